@@ -1,0 +1,27 @@
+//! Exact search over Boolean models, on the batsat library. It knows nothing of grids or puzzles.
+//!
+//! Build a [`Model`], then put a question to it through a [`Search`].
+
+mod cores;
+mod count;
+mod enumerate;
+mod lists;
+mod literal;
+mod model;
+mod oracle;
+mod parallel;
+mod partition;
+mod progress;
+mod propagate;
+mod search;
+mod split;
+mod strengthen;
+#[cfg(test)]
+mod tests;
+mod theory;
+mod totalizer;
+
+pub use literal::{Group, Lit, Solution};
+pub use model::{MAX_MODEL_SIZE, MAX_TOTAL_WEIGHT, Model, TooLarge};
+pub use oracle::Lazy;
+pub use search::{Search, Unproven};

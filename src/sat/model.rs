@@ -1,0 +1,334 @@
+//! A problem as variables, constraints and costs.
+
+use std::fmt;
+
+use super::lists::Lists;
+use super::literal::{Group, Lit, Solution};
+
+/// The most variables and literal occurrences, together, that a model may hold.
+pub const MAX_MODEL_SIZE: usize = 50_000_000;
+
+/// The most that the weights of one sum, or all penalties together, may add up to.
+pub const MAX_TOTAL_WEIGHT: i64 = 1 << 60;
+
+/// Why a model cannot be searched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TooLarge {
+    Size,
+    Weights,
+}
+
+impl fmt::Display for TooLarge {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Size => write!(
+                out,
+                "the constraints need more than {MAX_MODEL_SIZE} literals"
+            ),
+            Self::Weights => write!(out, "the weights add up to more than {MAX_TOTAL_WEIGHT}"),
+        }
+    }
+}
+
+/// The weights of the true literals must reach `bound`. Weights are positive and variables distinct.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Sum {
+    pub terms: Vec<(i64, Lit)>,
+    pub bound: i64,
+}
+
+/// Groups of options, constraints over them, and a cost to minimise.
+///
+/// Two solutions differ only if some group takes another option. Every method accepts constants
+/// and repeated literals.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Model {
+    pub(super) variables: usize,
+    pub(super) groups: Lists<Lit>,
+    pub(super) clauses: Lists<Lit>,
+    /// At most one literal of each list holds.
+    pub(super) exclusions: Lists<Lit>,
+    /// The first literal is the disjunction of the rest, which are all older.
+    pub(super) gates: Lists<Lit>,
+    pub(super) sums: Vec<Sum>,
+    /// What the lazy constraints may read and mention.
+    pub(super) lazy_scope: Vec<Lit>,
+    /// Each costs its penalty, which is positive, unless one of its literals holds.
+    pub(super) softs: Lists<Lit>,
+    pub(super) penalties: Vec<i64>,
+    pub(super) base_cost: i64,
+    sum_terms: usize,
+    total_cost: u64,
+    overweight: bool,
+}
+
+impl Default for Model {
+    fn default() -> Self {
+        Self {
+            variables: 1,
+            groups: Lists::default(),
+            clauses: Lists::default(),
+            exclusions: Lists::default(),
+            gates: Lists::default(),
+            sums: Vec::new(),
+            lazy_scope: Vec::new(),
+            softs: Lists::default(),
+            penalties: Vec::new(),
+            base_cost: 0,
+            sum_terms: 0,
+            total_cost: 0,
+            overweight: false,
+        }
+    }
+}
+
+impl Model {
+    /// A helper variable: solutions that differ only in such variables count as one.
+    pub fn variable(&mut self) -> Lit {
+        self.variables += 1;
+        Lit::positive(self.variables - 1)
+    }
+
+    /// A new decision among `size` options. Solutions are listed in the order of these calls.
+    pub fn group(&mut self, size: usize) -> Group {
+        let group = Group {
+            first_variable: self.variables as u32,
+            size: size as u32,
+        };
+        self.variables += if size <= 2 { size / 2 } else { size };
+        match size {
+            0 => self.clause([]),
+            1 => {}
+            _ => self.groups.push(group.options()),
+        }
+        group
+    }
+
+    /// Requires one of the literals.
+    pub fn clause(&mut self, lits: impl IntoIterator<Item = Lit>) {
+        push_unless_true(&mut self.clauses, lits);
+    }
+
+    /// Forbids any two of the literals together.
+    pub fn at_most_one(&mut self, lits: impl IntoIterator<Item = Lit>) {
+        self.exclusions
+            .push(lits.into_iter().filter(|&lit| lit != Lit::FALSE));
+        if self.exclusions[self.exclusions.len() - 1].len() < 2 {
+            self.exclusions.pop();
+        }
+    }
+
+    /// A literal that holds exactly when one of `lits` does. It costs nothing if left unused.
+    pub fn or(&mut self, lits: impl IntoIterator<Item = Lit>) -> Lit {
+        let output = Lit::positive(self.variables);
+        if !push_unless_true(&mut self.gates, [output].into_iter().chain(lits)) {
+            return Lit::TRUE;
+        }
+        let same = match self.gates[self.gates.len() - 1] {
+            [_] => Lit::FALSE,
+            [_, only] => only,
+            _ => return self.variable(),
+        };
+        self.gates.pop();
+        same
+    }
+
+    /// A literal that holds exactly when all of `lits` do.
+    pub fn and(&mut self, lits: impl IntoIterator<Item = Lit>) -> Lit {
+        !self.or(lits.into_iter().map(|lit| !lit))
+    }
+
+    /// Requires the weights of the true literals to add up to at least `bound`.
+    pub fn at_least(&mut self, terms: &[(i64, Lit)], bound: i64) {
+        self.add_sum(Lit::TRUE, terms, 1, bound.into());
+    }
+
+    /// Requires the weights of the true literals to add up to at most `bound`.
+    pub fn at_most(&mut self, terms: &[(i64, Lit)], bound: i64) {
+        self.add_sum(Lit::TRUE, terms, -1, -i128::from(bound));
+    }
+
+    /// A literal that holds exactly when the weights of the true literals reach `bound`.
+    pub fn reaches(&mut self, terms: &[(i64, Lit)], bound: i64) -> Lit {
+        let output = self.variable();
+        self.add_sum(output, terms, 1, bound.into());
+        self.add_sum(!output, terms, -1, 1 - i128::from(bound));
+        output
+    }
+
+    /// Adds `penalty`, of either sign, to the cost unless one of the literals holds.
+    pub fn soft_clause(&mut self, lits: impl IntoIterator<Item = Lit>, penalty: i64) {
+        if penalty < 0 {
+            let any = self.or(lits);
+            self.add_cost(penalty);
+            self.soft_clause([!any], penalty.saturating_neg());
+        } else if penalty > 0 && push_unless_true(&mut self.softs, lits) {
+            if self.softs.span(self.softs.len() - 1).is_empty() {
+                self.softs.pop();
+                self.add_cost(penalty);
+            } else {
+                self.penalties.push(penalty);
+                self.total_cost = self.total_cost.saturating_add(penalty as u64);
+            }
+        }
+    }
+
+    /// Adds a constant to the cost.
+    pub fn add_cost(&mut self, cost: i64) {
+        self.base_cost = self.base_cost.saturating_add(cost);
+        self.total_cost = self.total_cost.saturating_add(cost.unsigned_abs());
+    }
+
+    /// Lets the lazy constraints of a search read and mention these literals, and no others.
+    pub fn expose(&mut self, lits: impl IntoIterator<Item = Lit>) {
+        self.lazy_scope.extend(lits);
+    }
+
+    /// Whether the model is within its limits. Cheap enough to ask while building.
+    pub fn check_size(&self) -> Result<(), TooLarge> {
+        if self.overweight || self.total_cost > MAX_TOTAL_WEIGHT as u64 {
+            Err(TooLarge::Weights)
+        } else if self.size() > MAX_MODEL_SIZE {
+            Err(TooLarge::Size)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// How many variables and literal occurrences there are.
+    pub fn size(&self) -> usize {
+        let lists = [
+            &self.groups,
+            &self.clauses,
+            &self.exclusions,
+            &self.gates,
+            &self.softs,
+        ];
+        let literals: usize = lists.iter().map(|lists| lists.items().len()).sum();
+        self.variables + literals + self.sum_terms
+    }
+
+    pub fn variable_count(&self) -> usize {
+        self.variables - 1
+    }
+
+    pub fn constraint_count(&self) -> usize {
+        self.clauses.len() + self.exclusions.len() + self.gates.len() + self.sums.len()
+    }
+
+    pub fn soft_clause_count(&self) -> usize {
+        self.softs.len()
+    }
+
+    /// What a solution costs.
+    pub fn cost(&self, solution: &Solution) -> i64 {
+        let unmet = self.soft_clauses().filter(|(lits, _)| !solution.any(lits));
+        self.base_cost + unmet.map(|(_, penalty)| penalty).sum::<i64>()
+    }
+
+    pub(super) fn soft_clauses(&self) -> impl Iterator<Item = (&[Lit], i64)> + Clone {
+        self.softs.iter().zip(self.penalties.iter().copied())
+    }
+
+    /// Gives every gate the value that its inputs define.
+    pub(super) fn evaluate_gates(&self, solution: &mut Solution) {
+        for gate in self.gates.iter() {
+            solution.set(if solution.any(&gate[1..]) {
+                gate[0]
+            } else {
+                !gate[0]
+            });
+        }
+    }
+
+    /// The clause that rules out exactly the options of `solution`.
+    pub(super) fn blocking_clause(&self, solution: &Solution) -> Vec<Lit> {
+        let taken = self
+            .groups
+            .items()
+            .iter()
+            .filter(|&&lit| solution.holds(lit));
+        taken.map(|&lit| !lit).collect()
+    }
+
+    /// Requires `sign * terms >= bound` whenever `condition` holds.
+    fn add_sum(&mut self, condition: Lit, terms: &[(i64, Lit)], sign: i128, bound: i128) {
+        let (mut terms, bound) = with_positive_weights(terms, sign, bound);
+        if bound <= 0 {
+            return;
+        }
+        terms.iter_mut().for_each(|term| term.0 = bound.min(term.0));
+        let total: i128 = terms.iter().map(|term| term.0).sum();
+        let lightest = terms.iter().map(|term| term.0).min().unwrap_or(0);
+        let lits = terms.iter().map(|term| term.1);
+        if total < bound {
+            self.clause([!condition]);
+        } else if lightest == bound {
+            self.clause(lits.chain([!condition]));
+        } else if total - lightest < bound {
+            lits.for_each(|lit| self.clause([!condition, lit]));
+        } else if total > MAX_TOTAL_WEIGHT.into() {
+            self.overweight = true;
+        } else if condition == Lit::TRUE
+            && total - 2 * lightest < bound
+            && terms.iter().all(|term| total - term.0 >= bound)
+        {
+            self.at_most_one(lits.map(|lit| !lit));
+        } else {
+            let excuse = (condition != Lit::TRUE).then_some((bound, !condition));
+            let terms = terms.into_iter().chain(excuse);
+            let terms = terms.map(|(weight, lit)| (weight as i64, lit)).collect();
+            self.push_sum(Sum {
+                terms,
+                bound: bound as i64,
+            });
+        }
+    }
+
+    fn push_sum(&mut self, sum: Sum) {
+        self.sum_terms += sum.terms.len();
+        self.sums.push(sum);
+    }
+}
+
+/// Appends a disjunction without its false constants. Refuses one that has a true constant.
+fn push_unless_true(lists: &mut Lists<Lit>, lits: impl IntoIterator<Item = Lit>) -> bool {
+    lists.push(lits.into_iter().filter(|&lit| lit != Lit::FALSE));
+    let is_true = lists[lists.len() - 1].contains(&Lit::TRUE);
+    if is_true {
+        lists.pop();
+    }
+    !is_true
+}
+
+/// Restates `sign * terms >= bound` with positive weights, distinct variables and no constants.
+fn with_positive_weights(
+    terms: &[(i64, Lit)],
+    sign: i128,
+    mut bound: i128,
+) -> (Vec<(i128, Lit)>, i128) {
+    let mut merged: Vec<_> = terms
+        .iter()
+        .map(|&(weight, lit)| (sign * i128::from(weight), lit))
+        .collect();
+    let mut flip = |term: &mut (i128, Lit)| {
+        bound -= term.0;
+        *term = (-term.0, !term.1);
+    };
+    merged
+        .iter_mut()
+        .filter(|term| !term.1.is_positive())
+        .for_each(&mut flip);
+    merged.sort_unstable_by_key(|term| term.1);
+    merged.dedup_by(|next, kept| {
+        let same = next.1 == kept.1;
+        kept.0 += if same { next.0 } else { 0 };
+        same
+    });
+    merged
+        .iter_mut()
+        .filter(|term| term.0 < 0 || term.1 == Lit::TRUE)
+        .for_each(flip);
+    merged.retain(|&(weight, lit)| weight != 0 && lit != Lit::FALSE);
+    (merged, bound)
+}

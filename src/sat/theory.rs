@@ -1,0 +1,128 @@
+//! Weighted sums as a batsat theory, so that they need no clauses however large they are.
+
+use batsat::{Theory, TheoryArg, Var, lbool};
+
+use super::literal::Lit;
+use super::model::Model;
+use super::propagate::Rows;
+
+pub fn to_batsat(lit: Lit) -> batsat::Lit {
+    batsat::Lit::new(
+        Var::unsafe_from_idx(lit.variable() as u32),
+        lit.is_positive(),
+    )
+}
+
+pub fn from_batsat(lit: batsat::Lit) -> Lit {
+    let positive = Lit::positive(lit.var().idx() as usize);
+    if lit.sign() { positive } else { !positive }
+}
+
+const UNSEEN: usize = usize::MAX;
+
+#[derive(Default)]
+pub struct SumTheory {
+    rows: Rows,
+    /// The part of batsat's trail that `rows` accounts for, less variables the model lacks.
+    seen: Vec<Lit>,
+    /// By literal: its place in `seen`.
+    places: Vec<usize>,
+    /// How much of batsat's trail has been read.
+    read: usize,
+    /// `read` and the length of `seen` as each decision level began.
+    levels: Vec<(usize, usize)>,
+    /// By variable: the row that forced it, and the length of `seen` at the time.
+    causes: Vec<(usize, usize)>,
+    tight: Vec<usize>,
+    reason: Vec<batsat::Lit>,
+}
+
+impl SumTheory {
+    pub fn new(model: &Model) -> Self {
+        if model.sums.is_empty() {
+            return Self::default();
+        }
+        let rows = Rows::of_sums(model);
+        Self {
+            tight: (0..rows.len()).collect(),
+            places: vec![UNSEEN; 2 * model.variables],
+            causes: vec![(0, 0); model.variables],
+            rows,
+            ..Self::default()
+        }
+    }
+
+    /// Puts in `reason` the negations of the row's literals among the first `count` seen false.
+    fn gather_losses(&mut self, row: usize, count: usize) {
+        let losses = self.rows.lits(row).iter().map(|&lit| !lit);
+        self.reason.clear();
+        self.reason.extend(
+            losses
+                .filter(|lit| self.places[lit.index()] < count)
+                .map(to_batsat),
+        );
+    }
+
+    /// Forces what the tight rows need. False after a conflict.
+    fn settle(&mut self, solver: &mut TheoryArg) -> bool {
+        while let Some(row) = self.tight.pop() {
+            if self.rows.is_violated(row) {
+                self.gather_losses(row, UNSEEN);
+                self.reason.iter_mut().for_each(|lit| *lit = !*lit);
+                solver.raise_conflict(&self.reason, false);
+                self.tight.clear();
+                return false;
+            }
+            // A needed literal that is false but not read yet violates the row once it is read.
+            for lit in self.rows.needed(row) {
+                if solver.value(to_batsat(lit).var()) == lbool::UNDEF {
+                    self.causes[lit.variable()] = (row, self.seen.len());
+                    solver.propagate(to_batsat(lit));
+                }
+            }
+        }
+        true
+    }
+}
+
+impl Theory for SumTheory {
+    fn partial_check(&mut self, solver: &mut TheoryArg) {
+        while !self.places.is_empty() && self.settle(solver) && self.read < solver.model().len() {
+            let lit = from_batsat(solver.model()[self.read]);
+            self.read += 1;
+            if let Some(place) = self.places.get_mut(lit.index()) {
+                *place = self.seen.len();
+                self.seen.push(lit);
+                self.rows.apply(lit, &mut self.tight);
+            }
+        }
+    }
+
+    /// batsat calls `partial_check` first, which leaves nothing to check.
+    fn final_check(&mut self, _: &mut TheoryArg) {}
+
+    fn create_level(&mut self) {
+        self.levels.push((self.read, self.seen.len()));
+    }
+
+    fn pop_levels(&mut self, count: usize) {
+        let level = self.levels.len() - count;
+        let (read, seen) = self.levels[level];
+        self.levels.truncate(level);
+        self.read = read;
+        for lit in self.seen.drain(seen..) {
+            self.places[lit.index()] = UNSEEN;
+            self.rows.revert(lit);
+        }
+    }
+
+    fn n_levels(&self) -> usize {
+        self.levels.len()
+    }
+
+    fn explain_propagation(&mut self, lit: batsat::Lit) -> &[batsat::Lit] {
+        let (row, count) = self.causes[lit.var().idx() as usize];
+        self.gather_losses(row, count);
+        &self.reason
+    }
+}
