@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::literal::Lit;
 use super::model::Model;
-use super::oracle::{Oracle, Task};
+use super::oracle::Task;
 use super::propagate::Propagator;
 use super::split::{Costs, Split};
 use crate::error::Result;
@@ -37,7 +37,7 @@ pub fn count(task: Task) -> Result<BigUint> {
 
 /// Counts solutions one by one, up to `limit`.
 fn list(task: Task, limit: u64) -> Result<u64> {
-    let mut oracle = Oracle::new(task)?;
+    let mut oracle = task.oracle()?;
     let mut found = 0;
     while found < limit
         && let Some(solution) = oracle.find()?

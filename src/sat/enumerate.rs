@@ -7,7 +7,7 @@
 use std::ops::ControlFlow;
 
 use super::literal::{Lit, Solution};
-use super::oracle::{Oracle, Task, Verdict};
+use super::oracle::{Task, Verdict};
 use super::propagate::Propagator;
 use crate::error::Result;
 
@@ -27,7 +27,7 @@ pub fn enumerate(task: Task, mut visit: impl FnMut(Solution) -> ControlFlow<()>)
     let Some(known) = Propagator::new(task.model) else {
         return Ok(());
     };
-    let mut oracle = Oracle::new(task)?;
+    let mut oracle = task.oracle()?;
     let mut walk = Walk {
         task,
         known,

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use num_integer::Integer;
+
 use super::lists::Lists;
 use super::literal::{Group, Lit, Solution};
 
@@ -35,6 +37,16 @@ impl fmt::Display for TooLarge {
 pub(super) struct Sum {
     pub terms: Vec<(i64, Lit)>,
     pub bound: i64,
+}
+
+impl Sum {
+    pub fn lits(&self) -> impl Iterator<Item = Lit> {
+        self.terms.iter().map(|term| term.1)
+    }
+
+    pub fn is_count(&self) -> bool {
+        self.terms.iter().all(|term| term.0 == 1)
+    }
 }
 
 /// Groups of options, constraints over them, and a cost to minimise.
@@ -228,6 +240,44 @@ impl Model {
 
     pub(super) fn soft_clauses(&self) -> impl Iterator<Item = (&[Lit], i64)> + Clone {
         self.softs.iter().zip(self.penalties.iter().copied())
+    }
+
+    /// The groups that need constraining: the options of the rest are a literal and its negation.
+    pub(super) fn wide_groups(&self) -> impl Iterator<Item = &[Lit]> + Clone {
+        self.groups
+            .iter()
+            .filter(|options| options[0] != !options[1])
+    }
+
+    /// The largest number that divides every cost.
+    pub(super) fn grain(&self) -> i64 {
+        let gcd = |grain: i64, penalty: &i64| if grain == 1 { 1 } else { grain.gcd(penalty) };
+        self.penalties.iter().fold(self.base_cost, gcd).abs().max(1)
+    }
+
+    /// A copy with no clauses, hard or soft.
+    pub(super) fn without_clauses(&self) -> Self {
+        Self {
+            groups: self.groups.clone(),
+            clauses: Lists::default(),
+            exclusions: self.exclusions.clone(),
+            gates: self.gates.clone(),
+            sums: self.sums.clone(),
+            lazy_scope: self.lazy_scope.clone(),
+            softs: Lists::default(),
+            penalties: Vec::new(),
+            ..*self
+        }
+    }
+
+    /// The assignment that takes these options, one for each group, with helper variables false.
+    pub(super) fn taking(&self, choices: impl IntoIterator<Item = usize>) -> Solution {
+        let mut solution = Solution::blank(self.variables);
+        for (options, choice) in self.groups.iter().zip(choices) {
+            options.iter().for_each(|&option| solution.set(!option));
+            solution.set(options[choice]);
+        }
+        solution
     }
 
     /// Gives every gate the value that its inputs define.

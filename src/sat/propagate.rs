@@ -5,7 +5,7 @@
 
 use super::lists::Lists;
 use super::literal::{Lit, Solution};
-use super::model::Model;
+use super::model::{Model, Sum};
 
 /// Rows with their current slack.
 #[derive(Default)]
@@ -20,17 +20,13 @@ pub struct Rows {
 }
 
 impl Rows {
-    /// The model's sums alone.
-    pub fn of_sums(model: &Model) -> Self {
-        Self::default().finish(model)
+    pub fn of_sums(variables: usize, sums: Vec<&Sum>) -> Self {
+        Self::default().finish(variables, sums)
     }
 
     fn of_all_constraints(model: &Model) -> Self {
         let mut rows = Self::default();
-        let groups = model
-            .groups
-            .iter()
-            .filter(|options| options[0] != !options[1]);
+        let groups = model.wide_groups();
         for lits in model.clauses.iter().chain(groups.clone()) {
             rows.push(lits.iter().map(|&lit| (1, lit)), 1);
         }
@@ -42,7 +38,7 @@ impl Rows {
             rows.push(inputs.clone().map(|&lit| (1, lit)).chain([(1, !output)]), 1);
             rows.push(inputs.map(|&lit| (1, !lit)).chain([(count, output)]), count);
         }
-        rows.finish(model)
+        rows.finish(model.variables, &model.sums)
     }
 
     fn push(&mut self, terms: impl Iterator<Item = (i64, Lit)> + Clone, bound: i64) {
@@ -55,8 +51,8 @@ impl Rows {
             .push(weights.iter().copied().max().unwrap_or(0));
     }
 
-    fn finish(mut self, model: &Model) -> Self {
-        for sum in &model.sums {
+    fn finish<'a>(mut self, variables: usize, sums: impl IntoIterator<Item = &'a Sum>) -> Self {
+        for sum in sums {
             self.push(sum.terms.iter().copied(), sum.bound);
         }
         let lits = &self.lits;
@@ -64,7 +60,7 @@ impl Rows {
             lits.span(row)
                 .map(move |at| (lits.items()[at].index(), (row as u32, at as u32)))
         });
-        self.occurrences = Lists::collect(2 * model.variables, pairs);
+        self.occurrences = Lists::collect(2 * variables, pairs);
         self
     }
 

@@ -6,16 +6,16 @@ use num_bigint::BigUint;
 
 use super::literal::{Lit, Solution};
 use super::model::Model;
-use super::oracle::{Lazy, Oracle, Task, Verdict};
-use super::progress::{Incumbent, Progress};
+use super::optimise::{Incumbent, Optima, Progress, improve, reduce};
+use super::oracle::{Lazy, Task, Verdict};
 use super::split::{Costs, Part, Split};
 use super::strengthen::strengthen;
-use super::{cores, count, enumerate, parallel};
+use super::{count, enumerate, parallel};
 use crate::error::{Error, Result};
 use crate::watch::Watch;
 
 /// The effort spent on showing that a conflict can do without one of its members.
-const SHRINK_CONFLICTS: u64 = 5000;
+const SHRINK_DECISIONS: u64 = 200_000;
 
 /// What was known when an optimisation was stopped.
 #[derive(Debug)]
@@ -64,7 +64,16 @@ impl Search<'_> {
         &self,
         report: &(dyn Fn(i64, i64) + Sync),
     ) -> Result<Option<Solution>, Unproven> {
-        let Some(split) = self.split(Costs::Kept) else {
+        let reduced = reduce(self.model, Optima::One, self.watch).map_err(|stop| Unproven {
+            stop,
+            best: None,
+            bound: self.model.base_cost,
+        })?;
+        let Some(split) = (Search {
+            model: &reduced,
+            ..*self
+        })
+        .split(Costs::Kept) else {
             return Ok(None);
         };
         let bound = split.base_cost;
@@ -85,7 +94,7 @@ impl Search<'_> {
         let progress = Progress::new(bound + costs.iter().sum::<i64>(), bound, report);
         let incumbent = |(local, cost)| Incumbent::new(local, cost, 0, &progress);
         let mut bests: Vec<_> = locals.into_iter().zip(costs).map(incumbent).collect();
-        let outcome = self.for_parts(&split, &mut bests, |task, best| cores::minimise(task, best));
+        let outcome = self.for_parts(&split, &mut bests, improve);
         let best = Some(split.join(self.model, bests.iter().map(|best| &best.solution)));
         match outcome {
             Ok(()) => Ok(best),
@@ -100,7 +109,7 @@ impl Search<'_> {
     /// A solution that differs from `solution` in some group, whatever it costs.
     pub fn another(&self, solution: &Solution) -> Result<Option<Solution>> {
         self.vary_one_part(solution, Costs::Dropped, |task, local| {
-            let mut oracle = Oracle::new(task)?;
+            let mut oracle = task.oracle()?;
             oracle.clause(task.model.blocking_clause(&local));
             oracle.find()
         })
@@ -108,14 +117,15 @@ impl Search<'_> {
 
     /// A solution that differs from `optimum` in some group and costs the same.
     pub fn another_optimum(&self, optimum: &Solution) -> Result<Option<Solution>> {
-        self.vary_one_part(optimum, Costs::Kept, |task, local| {
+        let model = &reduce(self.model, Optima::All, self.watch)?;
+        Search { model, ..*self }.vary_one_part(optimum, Costs::Kept, |task, local| {
             let cost = task.model.cost(&local);
             let mut others = task.model.clone();
             others.clause(task.model.blocking_clause(&local));
             // Only a tie improves on an incumbent that is said to cost one more.
             let progress = Progress::new(cost + 1, cost, &|_, _| {});
             let mut best = Incumbent::new(local, cost + 1, cost, &progress);
-            cores::minimise(
+            improve(
                 Task {
                     model: &others,
                     ..task
@@ -160,11 +170,11 @@ impl Search<'_> {
     /// The indices of a few `conditions` that no solution meets together, or `None` if one meets
     /// them all. No member can be spared, unless showing that takes too long.
     pub fn conflict(&self, conditions: &[Lit]) -> Result<Option<Vec<usize>>> {
-        let mut oracle = Oracle::new(self.task(self.model))?;
+        let mut oracle = self.task(self.model).oracle()?;
         let Verdict::Core(core) = oracle.solve(conditions)? else {
             return Ok(None);
         };
-        let core = oracle.shrink(core, SHRINK_CONFLICTS, drop)?;
+        let core = oracle.shrink(core, SHRINK_DECISIONS, drop)?;
         let place = |lit: &Lit| conditions.iter().position(|condition| condition == lit);
         let mut places: Vec<usize> = core.iter().filter_map(place).collect();
         places.sort_unstable();
@@ -276,14 +286,7 @@ impl Search<'_> {
 /// Spares the SAT solver a part that has only groups.
 fn find(task: Task) -> Result<Option<Solution>> {
     if task.model.constraint_count() > 0 || task.lazy.is_some() {
-        return Oracle::new(task)?.find();
+        return task.oracle()?.find();
     }
-    let mut solution = Solution::blank(task.model.variables);
-    for options in task.model.groups.iter() {
-        options
-            .iter()
-            .enumerate()
-            .for_each(|(index, &lit)| solution.set(if index == 0 { lit } else { !lit }));
-    }
-    Ok(Some(solution))
+    Ok(Some(task.model.taking(std::iter::repeat(0))))
 }

@@ -43,9 +43,9 @@ pub fn strengthen(model: &mut Model) {
     let counts = model
         .sums
         .iter()
-        .filter(|sum| sum.terms.len() >= MIN_TERMS && sum.terms.iter().all(|term| term.0 == 1));
+        .filter(|sum| sum.terms.len() >= MIN_TERMS && sum.is_count());
     for sum in counts.take(MAX_SUMS).cloned().collect::<Vec<_>>() {
-        let lits: Vec<Lit> = sum.terms.iter().map(|term| term.1).collect();
+        let lits: Vec<Lit> = sum.lits().collect();
         let negated: Vec<Lit> = lits.iter().map(|&lit| !lit).collect();
         occupy_exclusions(model, &lits, sum.bound);
         limit_gates(model, &negated, lits.len() as i64 - sum.bound);

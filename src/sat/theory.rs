@@ -3,7 +3,7 @@
 use batsat::{Theory, TheoryArg, Var, lbool};
 
 use super::literal::Lit;
-use super::model::Model;
+use super::model::Sum;
 use super::propagate::Rows;
 
 pub fn to_batsat(lit: Lit) -> batsat::Lit {
@@ -38,15 +38,15 @@ pub struct SumTheory {
 }
 
 impl SumTheory {
-    pub fn new(model: &Model) -> Self {
-        if model.sums.is_empty() {
+    pub fn new(variables: usize, sums: Vec<&Sum>) -> Self {
+        if sums.is_empty() {
             return Self::default();
         }
-        let rows = Rows::of_sums(model);
+        let rows = Rows::of_sums(variables, sums);
         Self {
             tight: (0..rows.len()).collect(),
-            places: vec![UNSEEN; 2 * model.variables],
-            causes: vec![(0, 0); model.variables],
+            places: vec![UNSEEN; 2 * variables],
+            causes: vec![(0, 0); variables],
             rows,
             ..Self::default()
         }

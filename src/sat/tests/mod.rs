@@ -1,6 +1,6 @@
 //! Every question, on seeded random models, against trying every assignment of the groups.
 
-mod random;
+pub mod random;
 
 use std::ops::ControlFlow;
 

@@ -163,14 +163,22 @@ impl Case {
                 gates.push(self.or(&line))
             }
         }
+        if !is_packed && rng.bool() {
+            self.at_most_one(&lines(&taken, rng)[0]);
+        }
         for _ in 0..gates.len() {
             self.clause(&[0, 1].map(|_| gates[rng.usize(..gates.len())]));
         }
         let sign = if is_packed { 1 } else { -1 };
-        if rng.bool() {
+        for sign in [sign, -sign].into_iter().take(rng.usize(0..3)) {
             self.at_least(taken.iter().map(|&lit| (sign, lit)).collect(), sign * count);
         }
         taken.iter().for_each(|&lit| self.soft_clause(&[!lit], 2));
+        if rng.usize(..3) == 0 {
+            for _ in 0..20 {
+                self.soft_clause(&self.some(1..4, 0.0, rng), 3);
+            }
+        }
     }
 
     fn group(&mut self, size: usize) {
@@ -230,7 +238,7 @@ impl Case {
         self.penalties.push((Test::any(lits), penalty));
     }
 
-    fn values(&self, choices: &[usize]) -> Solution {
+    pub fn values(&self, choices: &[usize]) -> Solution {
         let mut values = Solution::blank(self.model.variables);
         for (group, &choice) in self.groups.iter().zip(choices) {
             values.set(group.option(choice));

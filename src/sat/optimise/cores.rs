@@ -5,16 +5,18 @@
 //! second one of them fails, accounts for the rest. A solution that meets every wish costs the
 //! bound. New wishes wait until the old ones are satisfiable, which keeps cores small.
 
+use num_integer::Integer;
 use rustc_hash::FxHashMap;
 
-use super::literal::{Lit, Solution};
-use super::oracle::{Oracle, Task, Verdict};
+use super::objective::Objective;
 use super::progress::Incumbent;
-use super::totalizer::Totalizer;
 use crate::error::Result;
+use crate::sat::literal::{Lit, Solution};
+use crate::sat::oracle::{Oracle, Task, Verdict};
+use crate::sat::totalizer::Totalizer;
 
-/// The effort spent on showing that a core can do without one of its wishes.
-const SHRINK_CONFLICTS: u64 = 200;
+/// The search spent on showing that a core can do without one of its wishes.
+const SHRINK_DECISIONS: u64 = 10;
 const MAX_CORE_TO_SHRINK: usize = 200;
 
 struct Wish {
@@ -24,64 +26,88 @@ struct Wish {
     counter: Option<(usize, usize)>,
 }
 
-struct Cores<'a> {
+pub struct Cores<'a> {
+    task: Task<'a>,
     oracle: Oracle<'a>,
     wishes: Vec<Wish>,
     index_of: FxHashMap<Lit, usize>,
     totalizers: Vec<Totalizer>,
     /// Wishes yet to be made: a totalizer, a count and a weight.
     delayed: Vec<(usize, usize, i64)>,
+    /// Lighter wishes are not assumed yet.
+    threshold: i64,
+    /// Weights and the bound are costs times `scale`, and costs are multiples of `grain`.
     bound: i64,
-}
-
-/// Improves `best` until it is proven optimal.
-pub fn minimise(task: Task, best: &mut Incumbent) -> Result<()> {
-    let mut cores = Cores::new(task)?;
-    let mut threshold = cores.next_threshold(i64::MAX);
-    best.raise_bound(cores.bound);
-    while !best.is_optimal() {
-        task.watch.check()?;
-        let pressing = cores.wishes.iter().filter(|wish| wish.weight >= threshold);
-        let assumptions: Vec<Lit> = pressing.map(|wish| wish.lit).collect();
-        let mut offer = |solution: Solution| best.offer(task.model.cost(&solution), solution);
-        match cores.oracle.solve(&assumptions)? {
-            Verdict::Solved(solution) => {
-                offer(solution);
-                if !cores.make_delayed_wishes() {
-                    threshold = cores.next_threshold(threshold);
-                }
-                cores.harden(best.cost() - cores.bound);
-            }
-            Verdict::Core(mut core) => {
-                if (2..=MAX_CORE_TO_SHRINK).contains(&core.len()) {
-                    core = cores.oracle.shrink(core, SHRINK_CONFLICTS, offer)?;
-                }
-                // Hardening rules out only what is no better than the incumbent.
-                let bound = cores.relax(&core).unwrap_or(i64::MAX);
-                best.raise_bound(bound);
-            }
-        }
-    }
-    Ok(())
+    scale: i64,
+    grain: i64,
 }
 
 impl<'a> Cores<'a> {
-    fn new(task: Task<'a>) -> Result<Self> {
+    pub fn new(task: Task<'a>, objective: &Objective) -> Result<Self> {
         let mut cores = Self {
-            oracle: Oracle::new(task)?,
+            task,
+            oracle: task.oracle()?,
             wishes: Vec::new(),
             index_of: FxHashMap::default(),
             totalizers: Vec::new(),
             delayed: Vec::new(),
-            bound: task.model.base_cost,
+            threshold: objective.first_stratum,
+            bound: objective.base,
+            scale: objective.scale,
+            grain: task.model.grain(),
         };
-        for (lits, penalty) in task.model.soft_clauses() {
-            cores.wish_for_any(lits, penalty);
+        for (lits, &weight) in objective.wanted.iter().zip(&objective.wanted_weights) {
+            cores.wish_for_any(lits, weight);
         }
+        for (lits, &weight) in objective.crowded.iter().zip(&objective.crowded_weights) {
+            cores.delayed.push((cores.totalizers.len(), 2, weight));
+            cores.totalizers.push(Totalizer::new(lits));
+        }
+        cores.make_delayed_wishes();
         for lits in task.model.exclusions.iter().chain(task.model.groups.iter()) {
             cores.merge_rivals(lits);
         }
         Ok(cores)
+    }
+
+    /// Goes on for about `effort` propagations.
+    pub fn run(&mut self, best: &mut Incumbent, mut effort: u64) -> Result<()> {
+        let model = self.task.model;
+        loop {
+            best.raise_bound(
+                Integer::div_ceil(&self.bound, &(self.scale * self.grain)) * self.grain,
+            );
+            if best.is_optimal() || effort == 0 {
+                return Ok(());
+            }
+            self.task.watch.check()?;
+            self.harden(best.cost());
+            let pressing = self
+                .wishes
+                .iter()
+                .filter(|wish| wish.weight >= self.threshold);
+            let assumptions: Vec<Lit> = pressing.map(|wish| wish.lit).collect();
+            let mut offer = |solution: Solution| best.offer(model.cost(&solution), solution);
+            match self.oracle.spend(&assumptions, &mut effort)? {
+                Some(Verdict::Solved(solution)) => {
+                    offer(solution);
+                    if !self.make_delayed_wishes() {
+                        self.lower_threshold();
+                    }
+                }
+                Some(Verdict::Core(mut core)) => {
+                    if (2..=MAX_CORE_TO_SHRINK).contains(&core.len()) {
+                        core = self.oracle.shrink(core, SHRINK_DECISIONS, offer)?;
+                    }
+                    if core.is_empty() {
+                        // Hardening has ruled out only what is no better than the incumbent.
+                        best.raise_bound(best.cost());
+                    }
+                    self.relax(&core);
+                }
+                None => {}
+            }
+        }
     }
 
     fn wish_for_any(&mut self, lits: &[Lit], weight: i64) {
@@ -135,18 +161,18 @@ impl<'a> Cores<'a> {
     }
 
     /// The next stratum reaches down to half the heaviest weight that has been left out.
-    fn next_threshold(&self, threshold: i64) -> i64 {
-        let left_out = self
-            .wishes
-            .iter()
-            .map(|wish| wish.weight)
-            .filter(|&weight| weight < threshold);
-        left_out.max().unwrap_or(0) / 2 + 1
+    fn lower_threshold(&mut self) {
+        let weights = self.wishes.iter().map(|wish| wish.weight);
+        self.threshold = weights
+            .filter(|&weight| weight < self.threshold)
+            .max()
+            .unwrap_or(0)
+            / 2
+            + 1;
     }
 
-    /// Pays for a core and returns the new bound, or `None` for the empty core.
-    fn relax(&mut self, core: &[Lit]) -> Option<i64> {
-        core.first()?;
+    /// Pays for a core.
+    fn relax(&mut self, core: &[Lit]) {
         let members: Vec<usize> = core.iter().map(|lit| self.index_of[lit]).collect();
         let weight = self.take_least_weight(&members);
         self.bound += weight;
@@ -159,7 +185,6 @@ impl<'a> Cores<'a> {
             self.totalizers.push(Totalizer::new(&failures));
         }
         self.oracle.clause(failures);
-        Some(self.bound)
     }
 
     fn make_delayed_wishes(&mut self) -> bool {
@@ -172,9 +197,10 @@ impl<'a> Cores<'a> {
         !delayed.is_empty()
     }
 
-    /// Requires the wishes that no better solution can afford to fail.
-    fn harden(&mut self, gap: i64) {
-        for wish in self.wishes.iter_mut().filter(|wish| wish.weight >= gap) {
+    /// Requires the wishes that no solution cheaper than `cost` can afford to fail.
+    fn harden(&mut self, cost: i64) {
+        let gap = (cost - 1).div_euclid(self.grain) * self.grain * self.scale - self.bound;
+        for wish in self.wishes.iter_mut().filter(|wish| wish.weight > gap) {
             self.oracle.clause([wish.lit]);
             wish.weight = 0;
         }
