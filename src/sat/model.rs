@@ -1,5 +1,6 @@
 //! A problem as variables, constraints and costs.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use num_integer::Integer;
@@ -247,6 +248,25 @@ impl Model {
         self.groups
             .iter()
             .filter(|options| options[0] != !options[1])
+    }
+
+    /// The soft clauses' literals, if every variable that is not a gate is a two-option group
+    /// with one such clause, all have one penalty, and no constraint is lazy.
+    pub(super) fn equal_wishes(&self) -> Option<&[Lit]> {
+        let (wishes, count) = (self.softs.items(), self.groups.len());
+        let fits = [
+            wishes.len(),
+            self.softs.len(),
+            self.variable_count() - self.gates.len(),
+        ] == [count; 3]
+            && self.lazy_scope.is_empty()
+            && self
+                .penalties
+                .iter()
+                .all(|&penalty| penalty == self.penalties[0]);
+        let wished = || BTreeSet::from_iter(wishes.iter().map(|lit| lit.variable()));
+        let decided = self.groups.iter().map(|options| options[0].variable());
+        (fits && wished().into_iter().eq(decided)).then_some(wishes)
     }
 
     /// The largest number that divides every cost.

@@ -70,6 +70,11 @@ impl<'a> Cores<'a> {
         Ok(cores)
     }
 
+    /// The bound before it is rounded up to a possible cost.
+    pub fn bound(&self) -> f64 {
+        self.bound as f64 / self.scale as f64
+    }
+
     /// Goes on for about `effort` propagations.
     pub fn run(&mut self, best: &mut Incumbent, mut effort: u64) -> Result<()> {
         let model = self.task.model;

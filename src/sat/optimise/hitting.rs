@@ -71,21 +71,14 @@ impl<'a> Hitting<'a> {
     /// `None` unless the model has this shape, with clauses over picks or over gates of picks.
     pub fn new(model: &'a Model) -> Option<Self> {
         let count = model.groups.len();
-        let fits = count.max(model.clauses.len()) <= CAPACITY
-            && model.sums.is_empty()
-            && model.lazy_scope.is_empty();
-        let alike = model
-            .soft_clauses()
-            .all(|(lits, penalty)| lits.len() == 1 && penalty == model.penalties[0]);
-        if !fits || !alike || model.softs.len() != count || model.wide_groups().next().is_some() {
+        if count.max(model.clauses.len()) > CAPACITY || !model.sums.is_empty() {
             return None;
         }
-        let picks: Vec<Lit> = model.softs.items().iter().map(|&lit| !lit).collect();
+        let picks: Vec<Lit> = model.equal_wishes()?.iter().map(|&lit| !lit).collect();
         // By literal, the picks that make it true.
         let mut causes: Vec<Option<Set>> = vec![None; 2 * model.variables];
-        for options in model.groups.iter() {
-            let pick = picks.iter().position(|pick| options.contains(pick))?;
-            causes[picks[pick].index()] = Some(Set::from_iter([pick]));
+        for (pick, lit) in picks.iter().enumerate() {
+            causes[lit.index()] = Some(Set::from_iter([pick]));
         }
         let union = |causes: &[Option<Set>], lits: &[Lit]| -> Option<Set> {
             let sets: Option<Vec<Set>> = lits.iter().map(|lit| causes[lit.index()]).collect();

@@ -12,7 +12,9 @@ mod dominance;
 mod eliminate;
 mod hitting;
 mod linear;
+mod matching;
 mod objective;
+mod priced;
 mod pricing;
 mod progress;
 
@@ -27,19 +29,20 @@ use self::cores::Cores;
 use self::descent::Descent;
 use self::hitting::Hitting;
 use self::objective::Objective;
+use self::priced::Priced;
 use self::pricing::Relaxation;
 use super::oracle::Task;
 use crate::error::Result;
 
 /// Each method's first turn, for each literal of the model.
-const FIRST_EFFORT: u64 = 100;
-/// Rounds of the relaxation in its first turn: enough to add cuts, and an end if it never stalls.
-const FIRST_ROUNDS: std::ops::Range<usize> = 4..30;
+const FIRST_EFFORT: u64 = 150;
 
 /// Improves `best` until it is proven optimal.
 pub fn improve(task: Task, best: &mut Incumbent) -> Result<()> {
-    if !best.is_optimal() {
-        eliminate::minimise(task.model, best, task.watch)?;
+    for method in [eliminate::minimise, matching::minimise] {
+        if !best.is_optimal() {
+            method(task.model, best, task.watch)?;
+        }
     }
     if best.is_optimal() {
         Ok(())
@@ -54,34 +57,37 @@ fn take_turns(task: Task, best: &mut Incumbent) -> Result<()> {
         .transpose()?;
     let mut priced = bundled
         .as_ref()
-        .map(|model| (Task { model, ..task }, Relaxation::new(model)));
+        .map(|model| Priced::new(Task { model, ..task }));
     let (mut plain, mut descent) = (None, Descent::new(task));
-    let (mut effort, mut rounds) = (FIRST_EFFORT * task.model.size() as u64, FIRST_ROUNDS);
-    loop {
-        if let Some((bundled, relaxation)) = &mut priced {
-            relaxation.tighten(rounds.clone(), task.watch)?;
-            if task.model.constraint_count() == 0 {
-                let rounded = task.model.taking(relaxation.favourites());
-                best.offer(task.model.cost(&rounded), rounded);
-            }
-            Cores::new(*bundled, &relaxation.objective())?.run(best, effort)?;
-            rounds = (2 * rounds.start).min(rounds.end)..rounds.end;
+    let mut effort = FIRST_EFFORT * task.model.size() as u64;
+    while !best.is_optimal() {
+        if let Some(priced) = &mut priced {
+            turn(best, |best| priced.run(best, effort))?;
         }
-        if best.is_optimal() {
-            return Ok(());
-        }
-        let cores = match &mut plain {
-            Some(cores) => cores,
-            None => plain.insert(Cores::new(task, &Objective::plain(task.model))?),
-        };
-        cores.run(best, effort)?;
-        descent.run(best, effort)?;
+        turn(best, |best| match &mut plain {
+            Some(cores) => Cores::run(cores, best, effort),
+            none => none
+                .insert(Cores::new(task, &Objective::plain(task.model))?)
+                .run(best, effort),
+        })?;
+        turn(best, |best| descent.run(best, effort))?;
         if let Some(mut hitting) = Hitting::new(task.model) {
-            hitting.run(best, effort, task.watch)?;
-        }
-        if best.is_optimal() {
-            return Ok(());
+            turn(best, |best| hitting.run(best, effort, task.watch))?;
         }
         effort = effort.saturating_mul(2);
     }
+    Ok(())
+}
+
+/// A method goes again for as long as it closes a good share of the gap.
+fn turn(best: &mut Incumbent, mut method: impl FnMut(&mut Incumbent) -> Result<()>) -> Result<()> {
+    const GOOD_SHARE: i64 = 64;
+    while !best.is_optimal() {
+        let gap = best.cost() - best.bound();
+        method(best)?;
+        if gap - (best.cost() - best.bound()) <= gap / GOOD_SHARE {
+            break;
+        }
+    }
+    Ok(())
 }

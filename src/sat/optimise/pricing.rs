@@ -20,6 +20,7 @@ const SCALE: i64 = 1 << 16;
 const MAX_PRICE: i64 = 1 << 18;
 /// Steps between restarts, each of which also looks for cuts.
 const STEPS_PER_ROUND: usize = 40;
+const ROUNDS_BEFORE_CUTS: usize = 2;
 /// The bound has stalled once a round moves it by less than this share of the cost's grain,
 const STALL: f64 = 0.15;
 /// and prices below this share are mostly the noise of an unfinished solve.
@@ -43,6 +44,7 @@ pub struct Relaxation<'a> {
     program: Program,
     origins: Vec<Origin>,
     cuts: Cuts<'a>,
+    rounds: usize,
 }
 
 impl<'a> Relaxation<'a> {
@@ -51,7 +53,8 @@ impl<'a> Relaxation<'a> {
     pub fn suits(model: &Model) -> bool {
         let views = Views::new(model);
         let mut inputs = model.gates.iter().flat_map(|gate| &gate[1..]);
-        model.lazy_scope.is_empty()
+        !model.softs.is_empty()
+            && model.lazy_scope.is_empty()
             && inputs.all(|&input| views.of(input).is_some())
             && model.penalties.iter().all(|&penalty| penalty <= MAX_PRICE)
     }
@@ -68,6 +71,7 @@ impl<'a> Relaxation<'a> {
             program,
             origins: Vec::new(),
             cuts: Cuts::new(model),
+            rounds: 0,
         };
         relaxation.add_rows(rows(model));
         relaxation
@@ -103,12 +107,14 @@ impl<'a> Relaxation<'a> {
         }
     }
 
-    /// Goes on until the bound stalls, but for a number of rounds within the range.
-    pub fn tighten(&mut self, rounds: std::ops::Range<usize>, watch: &Watch) -> Result<()> {
+    /// Goes on until the bound stalls, but for a number of rounds within the range. Gives the
+    /// bound, less a constant.
+    pub fn tighten(&mut self, rounds: std::ops::Range<usize>, watch: &Watch) -> Result<f64> {
         let stall = STALL * self.model.grain() as f64;
         let mut bound = f64::NEG_INFINITY;
         for round in 1..=rounds.end {
-            if round > 2 {
+            self.rounds += 1;
+            if self.rounds > ROUNDS_BEFORE_CUTS {
                 let cuts = self.cuts.broken_by(|lit| self.program.value(lit));
                 self.add_rows(cuts.into_iter().map(|cut| (Origin::Clause, cut)).collect());
             }
@@ -118,7 +124,7 @@ impl<'a> Relaxation<'a> {
                 break;
             }
         }
-        Ok(())
+        Ok(bound)
     }
 
     /// The option of each group that the relaxation favours.

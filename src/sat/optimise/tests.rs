@@ -58,7 +58,7 @@ fn plain_cores_prove_optima() {
 
 #[test]
 fn priced_cores_prove_optima_however_rough_the_prices() {
-    for rounds in [1..1, FIRST_ROUNDS] {
+    for rounds in [1..1, 4..30] {
         check(500, |task, best| {
             Relaxation::suits(task.model) && {
                 let model = &bundles::bundle(task.model, task.watch).unwrap();
@@ -83,6 +83,13 @@ fn descent_proves_optima() {
 fn elimination_proves_optima() {
     check(30, |task, best| {
         eliminate::minimise(task.model, best, task.watch).is_ok() && best.is_optimal()
+    });
+}
+
+#[test]
+fn matching_proves_optima() {
+    check(30, |task, best| {
+        matching::minimise(task.model, best, task.watch).is_ok() && best.is_optimal()
     });
 }
 
