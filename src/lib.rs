@@ -1,1 +1,66 @@
-//! puzzler.
+//! An interpreter for `.puz`, a declarative language for grid puzzles about beams, mirrors, cameras
+//! and routes.
+//!
+//! A [`Spec`] names the cell symbols, says what each does to a beam, and sets a goal. Running it on
+//! a grid gives the exact answer.
+//!
+//! ```
+//! let spec = puzzler::Spec::parse(
+//!     "maze.puz",
+//!     "input { grid of chars }
+//!      cells { '.' floor: pass; '#' wall: block; rim: block }
+//!      moves { all }
+//!      start at (1, 1); finish at (rows, cols)
+//!      goal steps: distance else -1",
+//! )?;
+//! assert_eq!(spec.solve(".#.\n...\n")?, "3\n");
+//! assert_eq!(spec.solve(".#\n#.\n")?, "-1\n");
+//! # Ok::<(), puzzler::Error>(())
+//! ```
+//!
+//! [`Spec::run`] takes [`Options`] and hands over each [`Answer`] as it is proven.
+//!
+//! ```
+//! use puzzler::{Options, Spec, Status};
+//!
+//! let spec = Spec::bundled("light-up").unwrap();
+//! let mut options = Options::default();
+//! options.unique = true;
+//! spec.run("...\n.4.\n...\n", &options, |answer| {
+//!     assert_eq!(answer.status(), Status::Solved);
+//!     assert_eq!(answer.text(), ".*.\n*4*\n.*.\n");
+//!     assert_eq!(answer.is_unique(), Some(true));
+//!     Ok(())
+//! })?;
+//! # Ok::<(), puzzler::Error>(())
+//! ```
+
+#![warn(missing_docs)]
+#![deny(unsafe_code)]
+#![allow(dead_code, unused_imports)]
+
+mod bits;
+mod board;
+#[doc(hidden)]
+pub mod cli;
+mod engine;
+mod error;
+mod geometry;
+mod graph;
+mod limits;
+mod plan;
+mod reference;
+mod render;
+mod report;
+mod rules;
+mod sat;
+mod solve;
+mod syntax;
+mod toolkit;
+mod watch;
+
+pub use board::Input;
+pub use error::{Diagnostic, Error, Result, Stop};
+pub use plan::methods;
+pub use solve::{Answer, Options, Spec, Status};
+pub use watch::{Budget, Progress};

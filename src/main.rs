@@ -1,1 +1,5 @@
-fn main() {}
+//! The `puzzler` command.
+
+fn main() -> std::process::ExitCode {
+    puzzler::cli::main()
+}

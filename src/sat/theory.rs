@@ -3,14 +3,11 @@
 use batsat::{Theory, TheoryArg, Var, lbool};
 
 use super::literal::Lit;
-use super::model::Sum;
+use super::model::Model;
 use super::propagate::Rows;
 
 pub fn to_batsat(lit: Lit) -> batsat::Lit {
-    batsat::Lit::new(
-        Var::unsafe_from_idx(lit.variable() as u32),
-        lit.is_positive(),
-    )
+    batsat::Lit::new(Var::unsafe_from_idx(lit.variable() as u32), lit.is_positive())
 }
 
 pub fn from_batsat(lit: batsat::Lit) -> Lit {
@@ -38,15 +35,15 @@ pub struct SumTheory {
 }
 
 impl SumTheory {
-    pub fn new(variables: usize, sums: Vec<&Sum>) -> Self {
-        if sums.is_empty() {
+    pub fn new(model: &Model) -> Self {
+        if model.sums.is_empty() {
             return Self::default();
         }
-        let rows = Rows::of_sums(variables, sums);
+        let rows = Rows::of_sums(model);
         Self {
             tight: (0..rows.len()).collect(),
-            places: vec![UNSEEN; 2 * variables],
-            causes: vec![(0, 0); variables],
+            places: vec![UNSEEN; 2 * model.variables],
+            causes: vec![(0, 0); model.variables],
             rows,
             ..Self::default()
         }
@@ -56,11 +53,7 @@ impl SumTheory {
     fn gather_losses(&mut self, row: usize, count: usize) {
         let losses = self.rows.lits(row).iter().map(|&lit| !lit);
         self.reason.clear();
-        self.reason.extend(
-            losses
-                .filter(|lit| self.places[lit.index()] < count)
-                .map(to_batsat),
-        );
+        self.reason.extend(losses.filter(|lit| self.places[lit.index()] < count).map(to_batsat));
     }
 
     /// Forces what the tight rows need. False after a conflict.

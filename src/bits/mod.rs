@@ -1,0 +1,23 @@
+//! Flat storage and the vector code over it.
+//!
+//! Vector instructions are chosen at run time, with a portable fallback, so a plain build is as
+//! fast as one for the machine at hand. All the crate's `unsafe` is in [`Buffer`].
+
+mod buffer;
+mod bytes;
+mod plane;
+mod transpose;
+
+pub use buffer::Buffer;
+pub use bytes::{ByteSet, Translation};
+pub use plane::{Plane, ones};
+pub use transpose::{transpose, window};
+
+use fearless_simd::{Level, dispatch};
+
+/// Runs `work` compiled for the best instructions that this processor has, bit counts included.
+/// That reaches only inlined code: mark the closure, and whatever hot it calls, `#[inline(always)]`.
+#[inline(always)]
+pub fn accelerated<R>(work: impl FnOnce() -> R) -> R {
+    dispatch!(Level::new(), _ => work())
+}

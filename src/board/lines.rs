@@ -1,0 +1,140 @@
+//! An input as lines. It is read in chunks that stay in cache, so a large file is never held whole.
+
+use std::io::{ErrorKind, Read};
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::error::{Diagnostic, Error, Result, Source, Stop};
+use crate::limits::MAX_LINE_BYTES;
+use crate::watch::Watch;
+
+const CHUNK: usize = 1 << 16;
+/// How many bytes a message shows on each side of what it points at.
+const REACH: usize = 120;
+
+/// A reader that gives UTF-8, whichever byte-order mark the bytes start with.
+pub fn decoded<'a>(bytes: impl Read + 'a) -> impl Read + 'a {
+    encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
+}
+
+pub struct Lines<'a> {
+    pub file: Arc<str>,
+    /// The current line's number, from 1; 0 before the first.
+    pub number: usize,
+    bytes: Box<dyn Read + 'a>,
+    watch: &'a Watch,
+    buffer: Vec<u8>,
+    line: Range<usize>,
+    unread: Range<usize>,
+    /// The last line ended in a carriage return, so a line feed that follows belongs to it.
+    after_return: bool,
+    is_exhausted: bool,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(file: &str, bytes: impl Read + 'a, watch: &'a Watch) -> Self {
+        Self {
+            file: file.into(),
+            number: 0,
+            bytes: Box::new(decoded(bytes)),
+            watch,
+            buffer: vec![0; CHUNK],
+            line: 0..0,
+            unread: 0..0,
+            after_return: false,
+            is_exhausted: false,
+        }
+    }
+
+    /// The current line, without its end.
+    pub fn line(&self) -> &[u8] {
+        &self.buffer[self.line.clone()]
+    }
+
+    /// Moves to the next line. At the end of the input the last line stays current.
+    #[inline]
+    pub fn advance(&mut self) -> Result<bool> {
+        let mut searched = 0;
+        loop {
+            if self.after_return && !self.unread.is_empty() {
+                self.unread.start += usize::from(self.buffer[self.unread.start] == b'\n');
+                self.after_return = false;
+            }
+            let Range { start, end } = self.unread;
+            if let Some(found) = memchr::memchr2(b'\n', b'\r', &self.buffer[start + searched..end]) {
+                self.line = start..start + searched + found;
+                self.after_return = self.buffer[self.line.end] == b'\r';
+                self.unread.start = self.line.end + 1;
+            } else if !self.is_exhausted {
+                searched = end - start;
+                self.fill()?;
+                continue;
+            } else if start < end {
+                (self.line, self.unread) = (start..end, end..end);
+            } else {
+                return Ok(false);
+            }
+            self.number += 1;
+            return Ok(true);
+        }
+    }
+
+    #[cold]
+    fn fill(&mut self) -> Result<()> {
+        if self.unread.len() > MAX_LINE_BYTES {
+            (self.line, self.number) = (self.unread.clone(), self.number + 1);
+            let error = Diagnostic::error(format!("a line is longer than {MAX_LINE_BYTES} bytes"));
+            return Err(self.point(error.hint("is this the right file?"), 0..1, "it starts here"));
+        }
+        // Only the start of the current line is kept, for a message about the end of the input.
+        let kept = self.line.len().min(REACH);
+        if self.unread.start > kept {
+            self.buffer.copy_within(self.line.start..self.line.start + kept, 0);
+            self.buffer.copy_within(self.unread.clone(), kept);
+            (self.line, self.unread) = (0..kept, kept..kept + self.unread.len());
+        }
+        if self.buffer.len() - self.unread.end < CHUNK / 2 {
+            self.buffer.try_reserve(CHUNK).map_err(|_| Error::Stopped(Stop::Memory))?;
+            self.buffer.resize(self.buffer.len() + CHUNK, 0);
+        }
+        self.watch.check()?;
+        let room = self.unread.end..self.buffer.len().min(self.unread.end + CHUNK);
+        match self.bytes.read(&mut self.buffer[room]) {
+            Ok(0) => self.is_exhausted = true,
+            Ok(count) => self.unread.end += count,
+            Err(error) if matches!(error.kind(), ErrorKind::Interrupted | ErrorKind::WouldBlock) => {}
+            Err(error) => return Err(Diagnostic::error(format!("cannot read {}: {error}", self.file)).into()),
+        }
+        Ok(())
+    }
+
+    /// Puts a label on some bytes of the current line.
+    pub fn point(&self, error: Diagnostic, bytes: Range<usize>, label: impl Into<String>) -> Error {
+        point(&self.file, self.number, self.line(), error, bytes, label)
+    }
+}
+
+/// Puts a label on some bytes of a line, keeping only the part of the line around them.
+pub fn point(
+    file: &str,
+    number: usize,
+    line: &[u8],
+    error: Diagnostic,
+    bytes: Range<usize>,
+    label: impl Into<String>,
+) -> Error {
+    let starts_character = |byte: &u8| byte & 0xc0 != 0x80;
+    let boundary =
+        |at: usize| (at.min(line.len())..line.len()).find(|&at| starts_character(&line[at])).unwrap_or(line.len());
+    let start = bytes.start.min(line.len());
+    let end = boundary(bytes.end.min(start + REACH));
+    let first = boundary(start.saturating_sub(REACH)).min(start);
+    let mut text = String::from_utf8_lossy(&line[first..start]).into_owned();
+    let before = text.len();
+    text += &String::from_utf8_lossy(&line[start..end]);
+    let span = (before..text.len()).into();
+    text += &String::from_utf8_lossy(&line[end..boundary(end + REACH)]);
+    let column = 1 + line[..first].iter().filter(|byte| starts_character(byte)).count();
+    let source = Arc::new(Source { name: file.to_owned(), text, origin: (number.max(1), column) });
+    error.label(span, label).within(&source).into()
+}

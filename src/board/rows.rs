@@ -1,0 +1,247 @@
+//! From a line of text to a row of symbols.
+//!
+//! Spaces, tabs, commas and semicolons separate cells unless they are symbols. A row of ASCII
+//! symbols is translated in bulk; anything else, and every mistake, goes cell by cell.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use crate::bits::Translation;
+use crate::rules::{Glyphs, Layout, Legend, Puzzle, TileId};
+
+/// Why a line is not a row.
+pub enum Flaw {
+    /// These bytes are no symbol.
+    Unknown(Range<usize>),
+    /// The row has this many cells; these bytes are its surplus, or its end.
+    Length(usize, Range<usize>),
+    /// Some cells are separated and some are not, where that could be read in two ways.
+    Mixed(Range<usize>),
+}
+
+/// Where a row is written to.
+pub struct Cells<'a> {
+    pub symbols: &'a mut [TileId],
+    /// Empty unless the legend has a wide symbol.
+    pub offsets: &'a mut [u32],
+    pub counts: &'a mut [usize],
+}
+
+pub struct RowReader<'a> {
+    legend: &'a Legend,
+    by_text: FxHashMap<&'a str, TileId>,
+    /// For the one-byte symbols, if every symbol is one character.
+    bulk: Option<Translation>,
+    /// The symbols of several code points in a grid of chars, longest first.
+    clusters: Vec<&'a str>,
+    /// Whether a cell runs to the next separator, rather than being one character.
+    by_words: bool,
+    is_words_layout: bool,
+    is_separator_byte: [bool; 256],
+    /// The symbol for a space. Short rows are padded with it.
+    pub padding: Option<(TileId, u32)>,
+    scratch: Vec<u8>,
+}
+
+impl<'a> RowReader<'a> {
+    pub fn new(puzzle: &'a Puzzle) -> Self {
+        let legend = &puzzle.legend;
+        let plain = legend.cell_symbols().filter_map(|(id, symbol)| match &symbol.text {
+            Glyphs::One(text) => Some((text.as_str(), id)),
+            _ => None,
+        });
+        let by_text: FxHashMap<&str, TileId> = plain.collect();
+        let is_words_layout = puzzle.format.layout() == Layout::Words;
+        let by_words = is_words_layout && !legend.cell_symbols().all(|(_, symbol)| symbol.text.is_single());
+        let mut clusters: Vec<&str> = by_text.keys().copied().filter(|text| text.chars().count() > 1).collect();
+        clusters.sort_unstable_by_key(|text| std::cmp::Reverse(text.len()));
+
+        let mut is_separator_byte = [false; 256];
+        // The last is the end-of-file mark that Windows tools leave.
+        for separator in [" ", "\t", ",", ";", "\x1a"] {
+            let is_in_symbol = legend.find(separator).is_some() || clusters.iter().any(|text| text.contains(separator));
+            is_separator_byte[usize::from(separator.as_bytes()[0])] = !is_in_symbol;
+        }
+        let bytes = by_text.iter().filter(|(text, _)| text.len() == 1).map(|(text, id)| (text.as_bytes()[0], *id));
+        let bulk = (!by_words).then(|| Translation::new(bytes));
+        Self {
+            legend,
+            by_text,
+            bulk,
+            clusters,
+            by_words,
+            is_words_layout,
+            is_separator_byte,
+            padding: legend.find(" "),
+            scratch: Vec::new(),
+        }
+    }
+
+    fn find(&self, text: &str) -> Option<(TileId, u32)> {
+        let known = self.by_text.get(text).map(|&id| (id, 0)).or_else(|| self.legend.find(text));
+        known.or(self.padding.filter(|_| text == "\u{a0}"))
+    }
+
+    fn is_separator(&self, letter: char) -> bool {
+        match u8::try_from(letter) {
+            Ok(byte @ ..128) => self.is_separator_byte[usize::from(byte)],
+            _ => is_gap(letter) && self.find(letter.encode_utf8(&mut [0; 4])).is_none(),
+        }
+    }
+
+    /// Whether a line holds no cell.
+    #[inline]
+    pub fn is_blank(&self, line: &[u8]) -> bool {
+        match self.trimmed(line).first() {
+            None => true,
+            Some(first) => !first.is_ascii() && self.cells(line).next().is_none(),
+        }
+    }
+
+    #[inline]
+    fn trimmed<'l>(&self, line: &'l [u8]) -> &'l [u8] {
+        let is_kept = |byte: &u8| !self.is_separator_byte[usize::from(*byte)];
+        let start = line.iter().position(is_kept).unwrap_or(line.len());
+        &line[start..line.iter().rposition(is_kept).map_or(start, |last| last + 1)]
+    }
+
+    /// The bytes of each cell of a line.
+    fn cells<'l>(&'l self, line: &'l [u8]) -> impl Iterator<Item = Range<usize>> + 'l {
+        let mut at = 0;
+        std::iter::from_fn(move || {
+            at = skip(line, at, |letter| self.is_separator(letter));
+            let start = at;
+            let (_, length) = character(line, at)?;
+            at = match self.by_words {
+                true => skip(line, at, |letter| !self.is_separator(letter)),
+                false => {
+                    at + self
+                        .clusters
+                        .iter()
+                        .find(|text| line[at..].starts_with(text.as_bytes()))
+                        .map_or(length, |text| text.len())
+                }
+            };
+            Some(start..at)
+        })
+    }
+
+    /// How many cells a line holds.
+    pub fn width(&self, line: &[u8]) -> usize {
+        match self.bulk.is_some() && line.is_ascii() {
+            true => line.iter().filter(|&&byte| !self.is_separator_byte[usize::from(byte)]).count(),
+            false => self.cells(line).count(),
+        }
+    }
+
+    /// Whether a line could be a row of some grid.
+    pub fn is_row(&self, line: &[u8]) -> bool {
+        self.cells(line).all(|cell| self.symbol(&line[cell]).is_some())
+    }
+
+    fn symbol(&self, bytes: &[u8]) -> Option<(TileId, u32)> {
+        self.find(str::from_utf8(bytes).ok()?)
+    }
+
+    #[inline]
+    pub fn read(&mut self, line: &[u8], mut row: Cells) -> Result<(), Flaw> {
+        if self.read_in_bulk(line, &mut row) { Ok(()) } else { self.read_slowly(line, row) }
+    }
+
+    /// Reads a row whose cells are one byte each and evenly spaced, with the same gap throughout.
+    #[inline]
+    fn read_in_bulk(&mut self, line: &[u8], row: &mut Cells) -> bool {
+        let Some(bulk) = &self.bulk else { return false };
+        let text = if self.padding.is_some() { line } else { self.trimmed(line) };
+        let cols = row.symbols.len();
+        if text.len() <= cols || cols == 1 {
+            return text.len() == cols && bulk.packed(text, row.symbols, row.counts);
+        }
+        let pitch = (text.len() - 1) / (cols - 1);
+        if pitch * (cols - 1) + 1 != text.len() || skip(text, 1, |letter| self.is_separator(letter)) != pitch {
+            return false;
+        }
+        if pitch == 2 {
+            return bulk.spaced(text, text[1], row.symbols, row.counts);
+        }
+        self.scratch.clear();
+        self.scratch.extend(text.chunks(pitch).map(|cell| cell[0]));
+        // Every gap is like the first if the text differs from itself, one cell on, only at the cells.
+        let changes = |bytes: &[u8], lag: usize| -> usize {
+            let blocks = bytes.chunks(128).zip(bytes[lag..].chunks(128));
+            blocks
+                .map(|(ours, later)| usize::from(ours.iter().zip(later).map(|(a, b)| u8::from(a != b)).sum::<u8>()))
+                .sum()
+        };
+        self.padding.is_none()
+            && changes(text, pitch) == changes(&self.scratch, 1)
+            && bulk.packed(&self.scratch, row.symbols, row.counts)
+    }
+
+    #[cold]
+    fn read_slowly(&self, line: &[u8], row: Cells) -> Result<(), Flaw> {
+        let cols = row.symbols.len();
+        let mut write = |col: usize, (symbol, offset): (TileId, u32)| {
+            row.symbols[col] = symbol;
+            row.counts[usize::from(symbol)] += 1;
+            if let Some(slot) = row.offsets.get_mut(col) {
+                *slot = offset;
+            }
+        };
+        let (mut found, mut end, mut first_gap, mut surplus) = (0, 0, None, None);
+        for cell in self.cells(line) {
+            let symbol = self.symbol(&line[cell.clone()]).ok_or_else(|| Flaw::Unknown(cell.clone()))?;
+            // In words, `1 11` may be a slip for three cells or for two. Where a space is a symbol,
+            // a tab or an empty field may stand for any number of them.
+            let gap = if self.padding.is_some() { cell.start - end } else { usize::from(cell.start > end) };
+            let is_uneven = if found == 0 {
+                self.padding.is_some() && gap > 0
+            } else {
+                *first_gap.get_or_insert(gap) != gap || gap > 1
+            };
+            if is_uneven && (self.is_words_layout || self.padding.is_some()) {
+                return Err(Flaw::Mixed(cell));
+            }
+            if found < cols {
+                write(found, symbol);
+            } else if Some(symbol) != self.padding {
+                surplus.get_or_insert(cell.start);
+            }
+            (found, end) = (found + 1, cell.end);
+        }
+        match (surplus, self.padding) {
+            (Some(start), _) => Err(Flaw::Length(found, start..end)),
+            (None, None) if found < cols => Err(Flaw::Length(found, end..end)),
+            (None, padding) => {
+                (found..cols).zip(padding.into_iter().cycle()).for_each(|(col, space)| write(col, space));
+                Ok(())
+            }
+        }
+    }
+}
+
+/// Whether a character is white space, or the invisible kind that copying text leaves behind.
+pub fn is_gap(letter: char) -> bool {
+    letter.is_whitespace() || matches!(letter, '\u{feff}' | '\u{200b}')
+}
+
+/// The character at an offset and its length. A byte that is not UTF-8 is a character of its own.
+#[inline]
+fn character(line: &[u8], at: usize) -> Option<(char, usize)> {
+    let first = *line.get(at)?;
+    if first.is_ascii() {
+        return Some((first.into(), 1));
+    }
+    let letter = line[at..line.len().min(at + 4)].utf8_chunks().next()?.valid().chars().next();
+    Some(letter.map_or((char::REPLACEMENT_CHARACTER, 1), |letter| (letter, letter.len_utf8())))
+}
+
+/// The offset of the first character from `at` on that fails the test.
+#[inline]
+pub fn skip(line: &[u8], mut at: usize, test: impl Fn(char) -> bool) -> usize {
+    while let Some((_, length)) = character(line, at).filter(|(letter, _)| test(*letter)) {
+        at += length;
+    }
+    at
+}

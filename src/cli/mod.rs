@@ -1,0 +1,98 @@
+//! The command line: files, the terminal, signals and the exit status.
+
+mod check;
+mod explain;
+mod files;
+mod list;
+mod manual;
+mod resources;
+mod run;
+mod terminal;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::error::{Error, Result};
+
+const EXAMPLES: &str = "\
+Examples:
+  puzzler list                               the specs that come with puzzler
+  puzzler run mirror-install house.txt       solve a grid with one of them
+  puzzler run my.puz < grid.txt              or with your own, from standard input
+  puzzler run queens --set n=8               give a header value instead of a file
+  puzzler check my.puz grid.txt              find mistakes without solving
+
+Exit status:
+  0 answered and proven    1 a test failed, or the solution is not unique    2 bad usage, spec or input
+  3 stopped before the proof    70 a fault in puzzler";
+
+/// Solves grid puzzles about beams, mirrors, cameras and routes from a short spec.
+#[derive(Parser)]
+#[command(name = "puzzler", version, after_help = EXAMPLES, arg_required_else_help = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Solve grids, and print what the judge expects
+    Run(run::Args),
+    /// Report the errors and warnings of a spec and its grids, without solving
+    Check(check::Args),
+    /// Say which method solves a grid, and why
+    Explain(explain::Args),
+    /// List the specs that come with puzzler, or print one
+    List(list::Args),
+    /// Print a completion script for a shell
+    Completions(manual::CompletionsArgs),
+    /// Print the man page
+    Man,
+}
+
+/// How a command ended. Of several, the greatest is the exit status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Exit {
+    Success = 0,
+    Failure = 1,
+    Invalid = 2,
+    Stopped = 3,
+    Fault = 70,
+}
+
+impl From<&Error> for Exit {
+    fn from(error: &Error) -> Self {
+        match error {
+            Error::Output(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Self::Success,
+            Error::Invalid(_) | Error::Output(_) => Self::Invalid,
+            Error::Stopped(_) => Self::Stopped,
+            Error::Fault(_) => Self::Fault,
+        }
+    }
+}
+
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
+    std::panic::set_hook(Box::new(|panic| {
+        terminal::report(&Error::Fault(panic.to_string().replace('\n', " ")));
+        std::process::exit(Exit::Fault as i32);
+    }));
+    let mut out = std::io::BufWriter::new(std::io::stdout());
+    let ended = dispatch(Cli::parse().command, &mut out);
+    let flushed = out.flush();
+    let exit = ended.and_then(|exit| Ok(flushed.map(|()| exit)?)).unwrap_or_else(|error| terminal::report(&error));
+    ExitCode::from(exit as u8)
+}
+
+fn dispatch(command: Command, out: &mut dyn Write) -> Result<Exit> {
+    match command {
+        Command::Run(args) => run::run(&args, out),
+        Command::Check(args) => check::run(&args),
+        Command::Explain(args) => explain::run(&args, out),
+        Command::List(args) => list::run(&args, out),
+        Command::Completions(args) => manual::completions(&args, out),
+        Command::Man => manual::man(out),
+    }
+}

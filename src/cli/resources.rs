@@ -1,0 +1,71 @@
+//! The options that limit time, memory and threads, and Ctrl-C.
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use signal_hook::consts::SIGINT;
+
+use super::Exit;
+use crate::error::{Error, Result};
+use crate::limits::DEFAULT_MEMORY_LIMIT;
+use crate::watch::Budget;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Limits")]
+pub struct ResourceArgs {
+    /// Give up after this long, and exit 3
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    time_limit: Option<Duration>,
+    /// Give up on reaching this much memory, such as 512M or 8G, and exit 3 [default: 4G]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    memory_limit: Option<usize>,
+    /// Use at most this many threads [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+}
+
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.filter(|seconds| !seconds.is_zero()).ok_or("give a positive number of seconds, such as 2.5")
+}
+
+fn size(text: &str) -> Result<usize, &'static str> {
+    let text = text.to_ascii_uppercase();
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let shift = match unit.trim_end_matches('B').trim_end_matches('I') {
+        "K" => Some(10),
+        "M" => Some(20),
+        "G" => Some(30),
+        _ => None,
+    };
+    let bytes =
+        number.trim().parse::<f64>().ok().zip(shift).map(|(number, shift)| (number * f64::from(1 << shift)) as usize);
+    bytes.filter(|&bytes| bytes > 0).ok_or("give a size with its unit, such as 512M or 8G")
+}
+
+impl ResourceArgs {
+    /// The budget that the options ask for. From here on Ctrl-C stops the work in good order, and a
+    /// second Ctrl-C ends the process at once.
+    pub fn budget(&self) -> Result<Budget> {
+        let budget = Budget {
+            deadline: self.time_limit.and_then(|limit| Instant::now().checked_add(limit)),
+            memory: self.memory_limit.unwrap_or_else(default_memory_limit),
+            threads: self.threads.map(usize::from),
+            ..Budget::default()
+        };
+        signal_hook::flag::register_conditional_shutdown(SIGINT, Exit::Stopped as i32, Arc::clone(&budget.interrupt))
+            .and_then(|_| signal_hook::flag::register(SIGINT, Arc::clone(&budget.interrupt)))
+            .map_err(|error| Error::Fault(format!("cannot catch Ctrl-C: {error}")))?;
+        Ok(budget)
+    }
+}
+
+/// Under a cap on address space, a table that doubles must still fit, so the limit is well below it.
+fn default_memory_limit() -> usize {
+    #[cfg(unix)]
+    if let Some(cap) = rustix::process::getrlimit(rustix::process::Resource::As).current {
+        return DEFAULT_MEMORY_LIMIT.min(usize::try_from(cap / 5 * 2).unwrap_or(usize::MAX));
+    }
+    DEFAULT_MEMORY_LIMIT
+}

@@ -1,0 +1,86 @@
+//! Standard error: messages and progress.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use super::Exit;
+use crate::error::{Diagnostic, Error, Stop};
+use crate::report::visible;
+use crate::watch::Progress;
+
+/// More errors than this are counted instead of shown.
+const MOST_SHOWN: usize = 20;
+/// A run that ends sooner shows no progress.
+const QUIET_START: Duration = Duration::from_millis(700);
+const CLEAR_LINE: &str = "\r\x1b[K";
+
+static SHOWS_PROGRESS: AtomicBool = AtomicBool::new(false);
+
+pub fn wants_colour(stream: &impl IsTerminal) -> bool {
+    stream.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
+/// Writes to standard error, where a failure has nowhere to be reported.
+fn write(text: &str) {
+    clear_progress();
+    let _ = io::stderr().write_all(text.as_bytes());
+}
+
+/// Writes lines to standard error, with any control characters in them made visible.
+pub fn say(text: &str) {
+    write(&text.lines().map(|line| visible(line) + "\n").collect::<String>());
+}
+
+pub fn show(diagnostics: &[Diagnostic]) {
+    for diagnostic in diagnostics.iter().take(MOST_SHOWN) {
+        write(&(diagnostic.render(wants_colour(&io::stderr())) + "\n"));
+    }
+    if diagnostics.len() > MOST_SHOWN {
+        say(&format!("and {} more", diagnostics.len() - MOST_SHOWN));
+    }
+}
+
+/// Shows an error, and gives the exit status that it calls for. A closed pipe is passed over.
+pub(super) fn report(error: &Error) -> Exit {
+    let exit = Exit::from(error);
+    let plain = Diagnostic::error(error.to_string());
+    match error {
+        _ if exit == Exit::Success => {}
+        Error::Invalid(diagnostics) => show(diagnostics),
+        Error::Stopped(Stop::Memory) => show(&[plain.hint("`--memory-limit` raises the limit")]),
+        Error::Fault(_) => {
+            show(&[plain.hint("please report this, with the spec and the grid; `--engine reference` may get round it")])
+        }
+        _ => show(&[plain]),
+    }
+    exit
+}
+
+/// A search's figures in words, such as "best so far 12, bound 9".
+pub fn describe(Progress { best, bound }: Progress) -> String {
+    let figures = [best.map(|best| format!("best so far {best}")), bound.map(|bound| format!("bound {bound}"))];
+    figures.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+/// An observer that keeps a line of progress on standard error, if that is a terminal.
+pub fn progress_line() -> impl Fn(Progress) + Send + Sync {
+    let (started, shown_tenths) = (Instant::now(), AtomicU64::new(0));
+    move |progress| {
+        let tenths = (started.elapsed().as_millis() / 100) as u64;
+        if started.elapsed() >= QUIET_START
+            && shown_tenths.swap(tenths, Relaxed) != tenths
+            && io::stderr().is_terminal()
+        {
+            let line = format!("{CLEAR_LINE}working for {}.{} s  {}", tenths / 10, tenths % 10, describe(progress));
+            let _ = io::stderr().write_all(line.as_bytes());
+            SHOWS_PROGRESS.store(true, Relaxed);
+        }
+    }
+}
+
+pub fn clear_progress() {
+    if SHOWS_PROGRESS.swap(false, Relaxed) {
+        let _ = io::stderr().write_all(CLEAR_LINE.as_bytes());
+    }
+}

@@ -1,0 +1,3 @@
+//! Searches of this kind, fastest first.
+
+pub const SEARCHES: &[super::Search] = &[];

@@ -1,0 +1,3 @@
+//! Tracers of this kind, fastest first.
+
+pub const TRACERS: &[super::Tracer] = &[];

@@ -1,0 +1,5 @@
+//! Tracers of this kind, fastest first.
+
+pub const TRACERS: &[super::Tracer] = &[];
+
+pub const SEARCHES: &[super::Search] = &[];

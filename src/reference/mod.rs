@@ -1,0 +1,50 @@
+//! The definition of every answer: try each configuration, trace it, and measure it.
+//!
+//! Everything here is the obvious method. The engines are tested against it, and it replays every
+//! solution that they find before that is printed.
+
+mod enumerate;
+mod light;
+mod traveller;
+
+pub use enumerate::search;
+
+use crate::bits::Plane;
+use crate::error::Result;
+use crate::geometry::Place;
+use crate::graph::{Instruments, Measure, Reading, Scene};
+use crate::rules::Expr;
+
+/// The instruments that follow the definitions to the letter.
+pub struct Reference;
+
+impl Instruments for Reference {
+    fn measure(&self, scene: &Scene, measure: Measure) -> Result<Reading> {
+        match measure {
+            Measure::Lit | Measure::Hit => {
+                let (lit, hit) = light::trace(scene)?;
+                let (wanted, other, spare) =
+                    if measure == Measure::Lit { (lit, Measure::Hit, hit) } else { (hit, Measure::Lit, lit) };
+                scene.record(other, Reading::Cells(spare));
+                Ok(Reading::Cells(wanted))
+            }
+            _ => traveller::measure(scene, measure),
+        }
+    }
+
+    fn select(&self, scene: &Scene, condition: &Expr) -> Result<Plane> {
+        select(scene, condition, scene.problem.shape.cells())
+    }
+}
+
+/// Those of some cells that meet a condition.
+pub fn select(scene: &Scene, condition: &Expr, cells: impl Iterator<Item = Place>) -> Result<Plane> {
+    let mut meeting = Plane::empty(scene.problem.shape);
+    for (step, cell) in cells.enumerate() {
+        scene.problem.watch.tick(step)?;
+        if scene.holds_at(condition, scene.at(cell))? {
+            meeting.insert(cell);
+        }
+    }
+    Ok(meeting)
+}

@@ -1,0 +1,72 @@
+//! Refusing a board that the puzzle has no meaning for.
+
+use crate::board::Board;
+use crate::error::{Diagnostic, Result};
+use crate::geometry::Place;
+use crate::graph::{At, Problem, Scene};
+use crate::plan::Plan;
+use crate::rules::{Aggregate, Condition, Expr, Fold, Puzzle};
+use crate::watch::Watch;
+
+pub fn check_expectations(puzzle: &Puzzle, board: &Board, watch: &Watch) -> Result<()> {
+    if puzzle.expectations.is_empty() {
+        return Ok(());
+    }
+    let plan = Plan::default();
+    let problem = Problem::of_input(puzzle, &puzzle.goals[0], board, watch, &plan);
+    let scene = problem.as_read();
+    for expectation in &puzzle.expectations {
+        if !scene.holds_at(&expectation.condition.expr, At::NOWHERE)? {
+            let message =
+                expectation.message.as_ref().map(|message| super::print::fill(message, &scene)).transpose()?;
+            let standard = || format!("the board does not meet `{}`", puzzle.quote(expectation.condition.span));
+            return Err(broken(&scene, &expectation.condition, message.unwrap_or_else(standard))?.into());
+        }
+    }
+    Ok(())
+}
+
+/// The error for a condition that does not hold. It points at a cell that is to blame, if one is.
+pub fn broken(scene: &Scene, condition: &Condition, message: String) -> Result<Diagnostic> {
+    let Problem { puzzle, board, shape, .. } = scene.problem;
+    let mut failing = &condition.expr;
+    for conjunct in condition.expr.conjuncts() {
+        failing = conjunct;
+        if !scene.holds_at(conjunct, At::NOWHERE)? {
+            break;
+        }
+    }
+    let (cell, label) = match first_aggregate(failing) {
+        Some(aggregate) => blame(scene, aggregate)?,
+        None => (None, "the board starts here".to_owned()),
+    };
+    let (line, _) = puzzle.source.position(condition.span.start);
+    let hint = format!("line {line} of {} asks for `{}`", puzzle.source.name, puzzle.quote(condition.span));
+    Ok(board.point_at(puzzle, cell.unwrap_or(shape.place(1, 1)), Diagnostic::error(message).hint(hint), &label))
+}
+
+fn first_aggregate(expr: &Expr) -> Option<&Aggregate> {
+    match expr {
+        Expr::Aggregate(aggregate) => Some(aggregate),
+        _ => expr.parts().find_map(first_aggregate),
+    }
+}
+
+/// The first cell that breaks an `all` or a `no`, or the last one that is counted, and what to say.
+fn blame(scene: &Scene, aggregate: &Aggregate) -> Result<(Option<Place>, String)> {
+    let (among, body) = (aggregate.among.clone(), aggregate.body.clone());
+    let notable = match aggregate.fold {
+        Fold::All => Expr::And(Box::new([among, Expr::Not(Box::new(body))])),
+        Fold::No | Fold::Count => Expr::And(Box::new([among, body])),
+        Fold::Sum => among,
+    };
+    let cells = scene.instruments.select(scene, &notable)?;
+    let puzzle = scene.problem.puzzle;
+    let value = puzzle.spell(&scene.value(&Expr::Aggregate(Box::new(aggregate.clone())))?);
+    let quoted = puzzle.quote(aggregate.span);
+    Ok(match (aggregate.fold, cells.iter().next()) {
+        (Fold::All | Fold::No, Some(first)) => (Some(first), format!("this cell breaks `{quoted}`")),
+        (Fold::Count, Some(_)) => (cells.iter().last(), format!("with this cell, `{quoted}` is {value}")),
+        _ => (None, format!("on this board `{quoted}` is {value}")),
+    })
+}

@@ -1,0 +1,206 @@
+//! Building statements. `None` means a pair that is punctuation, or junk that has been reported.
+
+use pest::iterators::Pair;
+
+use super::tree::{
+    Endpoint, Entry, Gait, Goal, GridContents, InputItem, InputKind, PieceOption, Question, Statement,
+    StatementKind as Kind, TableBranch, TableRow, Template, TemplatePart, Trait, TraitKind,
+};
+use super::{Builder, Change, Parts, Pick, Rule, span, word};
+
+impl Builder<'_> {
+    pub(super) fn statement(&mut self, pair: Pair<Rule>) -> Option<Statement> {
+        let (rule, span) = (pair.as_rule(), span(&pair));
+        if rule == Rule::junk_statement {
+            return self.junk(&pair, Rule::lone_statement);
+        }
+        let mut parts = Parts::of(pair);
+        let kind = match rule {
+            Rule::definition => Kind::Definition(parts.word(Rule::name)?, self.next_expression(&mut parts)?),
+            Rule::title => Kind::Title(parts.word(Rule::string)?),
+            Rule::input => Kind::Input(self.each(parts, Self::input_item)),
+            Rule::cells => Kind::Cells(self.each(parts, Self::entry)),
+            Rule::piece => Kind::Piece(parts.word(Rule::name)?, self.each(parts, Self::piece_trait)),
+            Rule::headings => Kind::Headings(parts.word(Rule::number)?),
+            Rule::spell => Kind::Spell(parts.words(Rule::name).into_iter().zip(parts.words(Rule::symbol)).collect()),
+            Rule::moves => Kind::Moves(self.each(Parts::of(parts.take(Rule::table)?), Self::row)),
+            Rule::register => Kind::Register {
+                name: parts.word(Rule::name)?,
+                is_set: parts.has(Rule::kw_set),
+                range: self.next_expression(&mut parts)?,
+            },
+            Rule::expect => {
+                let message = parts.take(Rule::template).map(|pair| self.template(pair));
+                Kind::Expect(self.next_expression(&mut parts)?, message)
+            }
+            Rule::limit => Kind::Limit(self.next_expression(&mut parts)?),
+            Rule::require => Kind::Require(self.next_expression(&mut parts)?),
+            Rule::start => Kind::Start(self.endpoint(parts)),
+            Rule::finish => Kind::Finish(self.endpoint(parts)),
+            Rule::place => {
+                let count = [Rule::number, Rule::name, Rule::group].into_iter().find_map(|rule| parts.take(rule));
+                Kind::Place {
+                    count: count.map(|pair| self.operand(pair)),
+                    on: self.next_expression(&mut parts)?,
+                    options: self.each(parts, Self::option),
+                }
+            }
+            Rule::goal => Kind::Goal(Box::new(self.goal(parts)?)),
+            _ => return None,
+        };
+        Some(Statement { kind, span })
+    }
+
+    fn each<T>(&mut self, parts: Parts, build: fn(&mut Self, Pair<Rule>) -> Option<T>) -> Vec<T> {
+        parts.0.into_iter().filter_map(|pair| build(self, pair)).collect()
+    }
+
+    fn input_item(&mut self, pair: Pair<Rule>) -> Option<InputItem> {
+        let (rule, span) = (pair.as_rule(), span(&pair));
+        if rule == Rule::junk_item {
+            return self.junk(&pair, Rule::lone_item);
+        }
+        let mut parts = Parts::of(pair);
+        let first = self.next_expression(&mut parts);
+        let kind = match rule {
+            Rule::read => {
+                let fields = parts.all(Rule::field).into_iter().map(Parts::of);
+                let named = |mut field: Parts| Some((field.word(Rule::name)?, field.has(Rule::kw_heading)));
+                InputKind::Read(fields.filter_map(named).collect())
+            }
+            Rule::grid => {
+                let contents = match parts.word(Rule::symbol) {
+                    Some(symbol) => GridContents::Filled(symbol),
+                    None if parts.has(Rule::kw_words) => GridContents::Words,
+                    None => GridContents::Chars,
+                };
+                InputKind::Grid(first.zip(self.next_expression(&mut parts)).map(Into::into), contents)
+            }
+            Rule::points => InputKind::Points(first?, parts.word(Rule::symbol)?),
+            Rule::cases => match parts.word(Rule::string) {
+                Some(end) => InputKind::CasesUntil(end, self.each(parts, Self::input_item)),
+                None => InputKind::Cases(first?, self.each(parts, Self::input_item)),
+            },
+            _ => return None,
+        };
+        Some(InputItem { kind, span })
+    }
+
+    fn entry(&mut self, pair: Pair<Rule>) -> Option<Entry> {
+        if pair.as_rule() == Rule::junk_entry {
+            return self.junk(&pair, Rule::lone_entry);
+        }
+        let span = span(&pair);
+        let mut parts = Parts::of(pair);
+        let kind = parts.word(Rule::name).or_else(|| parts.word(Rule::kw_rim))?;
+        let ranges = parts.all(Rule::symbols).into_iter().map(Parts::of);
+        let symbols = ranges.filter_map(|mut ends| Some((ends.word(Rule::symbol)?, ends.word(Rule::symbol))));
+        let (symbols, chooses) = (symbols.collect(), parts.has(Rule::kw_choose));
+        Some(Entry { symbols, kind, chooses, options: self.each(parts, Self::option), span })
+    }
+
+    fn option(&mut self, pair: Pair<Rule>) -> Option<PieceOption> {
+        (pair.as_rule() == Rule::option).then(|| {
+            let (span, parts) = (span(&pair), Parts::of(pair));
+            PieceOption { rotations: parts.has(Rule::kw_rotations), traits: self.each(parts, Self::piece_trait), span }
+        })
+    }
+
+    fn piece_trait(&mut self, pair: Pair<Rule>) -> Option<Trait> {
+        let (rule, span) = (pair.as_rule(), span(&pair));
+        if rule == Rule::name {
+            return Some(Trait { kind: TraitKind::Named(word(pair)), span });
+        }
+        let mut parts = Parts::of(pair);
+        let kind = match rule {
+            Rule::table => TraitKind::Table(self.each(parts, Self::row)),
+            Rule::emit => TraitKind::Emit(parts.words(Rule::name)),
+            Rule::price => TraitKind::Price(self.next_expression(&mut parts)?),
+            Rule::shown => TraitKind::Shown(parts.word(Rule::symbol)?),
+            Rule::condition => TraitKind::If(self.next_expression(&mut parts)?),
+            Rule::cost => TraitKind::Cost(self.next_expression(&mut parts)?),
+            Rule::updates => TraitKind::Then(self.each(parts, |builder, pair| {
+                let mut update = Parts::of(pair);
+                let change = match (update.has(Rule::increase), update.has(Rule::decrease)) {
+                    (true, _) => Change::Add,
+                    (_, true) => Change::Subtract,
+                    _ => Change::Assign,
+                };
+                Some((update.word(Rule::name)?, change, builder.next_expression(&mut update)?))
+            })),
+            _ => return None,
+        };
+        Some(Trait { kind, span })
+    }
+
+    fn row(&mut self, pair: Pair<Rule>) -> Option<TableRow> {
+        (pair.as_rule() == Rule::row).then(|| {
+            let (span, mut parts) = (span(&pair), Parts::of(pair));
+            let (headings, both_ways) = (parts.words(Rule::name), parts.has(Rule::both_ways));
+            TableRow { headings, both_ways, branches: self.each(parts, Self::branch), span }
+        })
+    }
+
+    fn branch(&mut self, pair: Pair<Rule>) -> Option<TableBranch> {
+        (pair.as_rule() == Rule::branch).then(|| {
+            let mut parts = Parts::of(pair);
+            let moves = parts.all(Rule::step).into_iter().map(Parts::of).filter_map(|mut step| {
+                let gait = match (step.has(Rule::kw_turn), step.has(Rule::kw_pivot)) {
+                    (true, _) => Gait::Turn,
+                    (_, true) => Gait::Pivot,
+                    _ => Gait::Plain,
+                };
+                Some((gait, step.word(Rule::name)?))
+            });
+            TableBranch { moves: moves.collect(), terms: self.each(parts, Self::piece_trait) }
+        })
+    }
+
+    fn endpoint(&mut self, mut parts: Parts) -> Endpoint {
+        let places = parts.all(Rule::location).into_iter().map(Parts::of).filter_map(|mut location| {
+            let pick = match (location.has(Rule::kw_first), location.has(Rule::kw_last)) {
+                (true, _) => Pick::First,
+                (_, true) => Pick::Last,
+                _ => Pick::Every,
+            };
+            Some((pick, self.next_expression(&mut location)?))
+        });
+        Endpoint {
+            places: places.collect(),
+            any_place: parts.has(Rule::kw_any),
+            any_heading: parts.has(Rule::any_of),
+            headings: parts.words(Rule::name),
+            condition: self.next_expression(&mut parts),
+        }
+    }
+
+    fn goal(&mut self, mut parts: Parts) -> Option<Goal> {
+        let with = parts.take(Rule::with).map(|with| self.each(Parts::of(with), Self::statement));
+        let mut asked = Parts::of(parts.take(Rule::question)?);
+        let question = match self.next_expression(&mut asked) {
+            Some(objective) if asked.has(Rule::kw_minimize) => Question::Minimize(objective),
+            Some(objective) if asked.has(Rule::kw_maximize) => Question::Maximize(objective),
+            Some(value) => Question::Value(value),
+            None if asked.has(Rule::kw_count) => Question::Count,
+            None if asked.has(Rule::kw_all) => Question::FindAll,
+            None => Question::Find,
+        };
+        Some(Goal {
+            name: parts.word(Rule::name)?,
+            with: with.unwrap_or_default(),
+            question,
+            condition: parts.take(Rule::filter).and_then(|filter| self.next_expression(&mut Parts::of(filter))),
+            prints: parts.take(Rule::prints).and_then(|clause| self.output(clause)),
+            fallback: parts.take(Rule::fallback).and_then(|clause| self.output(clause)),
+        })
+    }
+
+    /// A `prints` or an `else`. A bare expression is a template of one hole.
+    fn output(&mut self, clause: Pair<Rule>) -> Option<Template> {
+        let mut parts = Parts::of(clause);
+        match self.next_expression(&mut parts) {
+            Some(value) => Some(Template { span: value.span, parts: vec![TemplatePart::Hole(value)] }),
+            None => parts.take(Rule::template).map(|pair| self.template(pair)),
+        }
+    }
+}

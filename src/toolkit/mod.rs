@@ -1,0 +1,1 @@
+//! A problem's toolkit: validator, checker, generator and stress tester.
