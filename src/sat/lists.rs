@@ -10,7 +10,10 @@ pub struct Lists<T> {
 
 impl<T> Default for Lists<T> {
     fn default() -> Self {
-        Self { items: Vec::new(), ends: Vec::new() }
+        Self {
+            items: Vec::new(),
+            ends: Vec::new(),
+        }
     }
 }
 
@@ -41,7 +44,8 @@ impl<T> Lists<T> {
 
     pub fn pop(&mut self) {
         self.ends.pop();
-        self.items.truncate(self.ends.last().map_or(0, |&end| end as usize));
+        self.items
+            .truncate(self.ends.last().map_or(0, |&end| end as usize));
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &[T]> + ExactSizeIterator + Clone {

@@ -2,16 +2,16 @@
 //!
 //! Build a [`Model`], then put a question to it through a [`Search`].
 
-mod cores;
 mod count;
 mod enumerate;
 mod lists;
 mod literal;
 mod model;
+mod optimise;
 mod oracle;
 mod parallel;
 mod partition;
-mod progress;
+
 mod propagate;
 mod search;
 mod split;

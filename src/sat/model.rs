@@ -1,6 +1,9 @@
 //! A problem as variables, constraints and costs.
 
+use std::collections::BTreeSet;
 use std::fmt;
+
+use num_integer::Integer;
 
 use super::lists::Lists;
 use super::literal::{Group, Lit, Solution};
@@ -21,7 +24,10 @@ pub enum TooLarge {
 impl fmt::Display for TooLarge {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Size => write!(out, "the constraints need more than {MAX_MODEL_SIZE} literals"),
+            Self::Size => write!(
+                out,
+                "the constraints need more than {MAX_MODEL_SIZE} literals"
+            ),
             Self::Weights => write!(out, "the weights add up to more than {MAX_TOTAL_WEIGHT}"),
         }
     }
@@ -32,6 +38,16 @@ impl fmt::Display for TooLarge {
 pub(super) struct Sum {
     pub terms: Vec<(i64, Lit)>,
     pub bound: i64,
+}
+
+impl Sum {
+    pub fn lits(&self) -> impl Iterator<Item = Lit> {
+        self.terms.iter().map(|term| term.1)
+    }
+
+    pub fn is_count(&self) -> bool {
+        self.terms.iter().all(|term| term.0 == 1)
+    }
 }
 
 /// Groups of options, constraints over them, and a cost to minimise.
@@ -88,7 +104,10 @@ impl Model {
 
     /// A new decision among `size` options. Solutions are listed in the order of these calls.
     pub fn group(&mut self, size: usize) -> Group {
-        let group = Group { first_variable: self.variables as u32, size: size as u32 };
+        let group = Group {
+            first_variable: self.variables as u32,
+            size: size as u32,
+        };
         self.variables += if size <= 2 { size / 2 } else { size };
         match size {
             0 => self.clause([]),
@@ -105,7 +124,8 @@ impl Model {
 
     /// Forbids any two of the literals together.
     pub fn at_most_one(&mut self, lits: impl IntoIterator<Item = Lit>) {
-        self.exclusions.push(lits.into_iter().filter(|&lit| lit != Lit::FALSE));
+        self.exclusions
+            .push(lits.into_iter().filter(|&lit| lit != Lit::FALSE));
         if self.exclusions[self.exclusions.len() - 1].len() < 2 {
             self.exclusions.pop();
         }
@@ -190,7 +210,13 @@ impl Model {
 
     /// How many variables and literal occurrences there are.
     pub fn size(&self) -> usize {
-        let lists = [&self.groups, &self.clauses, &self.exclusions, &self.gates, &self.softs];
+        let lists = [
+            &self.groups,
+            &self.clauses,
+            &self.exclusions,
+            &self.gates,
+            &self.softs,
+        ];
         let literals: usize = lists.iter().map(|lists| lists.items().len()).sum();
         self.variables + literals + self.sum_terms
     }
@@ -217,16 +243,81 @@ impl Model {
         self.softs.iter().zip(self.penalties.iter().copied())
     }
 
+    /// The groups that need constraining: the options of the rest are a literal and its negation.
+    pub(super) fn wide_groups(&self) -> impl Iterator<Item = &[Lit]> + Clone {
+        self.groups
+            .iter()
+            .filter(|options| options[0] != !options[1])
+    }
+
+    /// The soft clauses' literals, if every variable that is not a gate is a two-option group
+    /// with one such clause, all have one penalty, and no constraint is lazy.
+    pub(super) fn equal_wishes(&self) -> Option<&[Lit]> {
+        let (wishes, count) = (self.softs.items(), self.groups.len());
+        let fits = [
+            wishes.len(),
+            self.softs.len(),
+            self.variable_count() - self.gates.len(),
+        ] == [count; 3]
+            && self.lazy_scope.is_empty()
+            && self
+                .penalties
+                .iter()
+                .all(|&penalty| penalty == self.penalties[0]);
+        let wished = || BTreeSet::from_iter(wishes.iter().map(|lit| lit.variable()));
+        let decided = self.groups.iter().map(|options| options[0].variable());
+        (fits && wished().into_iter().eq(decided)).then_some(wishes)
+    }
+
+    /// The largest number that divides every cost.
+    pub(super) fn grain(&self) -> i64 {
+        let gcd = |grain: i64, penalty: &i64| if grain == 1 { 1 } else { grain.gcd(penalty) };
+        self.penalties.iter().fold(self.base_cost, gcd).abs().max(1)
+    }
+
+    /// A copy with no clauses, hard or soft.
+    pub(super) fn without_clauses(&self) -> Self {
+        Self {
+            groups: self.groups.clone(),
+            clauses: Lists::default(),
+            exclusions: self.exclusions.clone(),
+            gates: self.gates.clone(),
+            sums: self.sums.clone(),
+            lazy_scope: self.lazy_scope.clone(),
+            softs: Lists::default(),
+            penalties: Vec::new(),
+            ..*self
+        }
+    }
+
+    /// The assignment that takes these options, one for each group, with helper variables false.
+    pub(super) fn taking(&self, choices: impl IntoIterator<Item = usize>) -> Solution {
+        let mut solution = Solution::blank(self.variables);
+        for (options, choice) in self.groups.iter().zip(choices) {
+            options.iter().for_each(|&option| solution.set(!option));
+            solution.set(options[choice]);
+        }
+        solution
+    }
+
     /// Gives every gate the value that its inputs define.
     pub(super) fn evaluate_gates(&self, solution: &mut Solution) {
         for gate in self.gates.iter() {
-            solution.set(if solution.any(&gate[1..]) { gate[0] } else { !gate[0] });
+            solution.set(if solution.any(&gate[1..]) {
+                gate[0]
+            } else {
+                !gate[0]
+            });
         }
     }
 
     /// The clause that rules out exactly the options of `solution`.
     pub(super) fn blocking_clause(&self, solution: &Solution) -> Vec<Lit> {
-        let taken = self.groups.items().iter().filter(|&&lit| solution.holds(lit));
+        let taken = self
+            .groups
+            .items()
+            .iter()
+            .filter(|&&lit| solution.holds(lit));
         taken.map(|&lit| !lit).collect()
     }
 
@@ -257,7 +348,10 @@ impl Model {
             let excuse = (condition != Lit::TRUE).then_some((bound, !condition));
             let terms = terms.into_iter().chain(excuse);
             let terms = terms.map(|(weight, lit)| (weight as i64, lit)).collect();
-            self.push_sum(Sum { terms, bound: bound as i64 });
+            self.push_sum(Sum {
+                terms,
+                bound: bound as i64,
+            });
         }
     }
 
@@ -278,20 +372,33 @@ fn push_unless_true(lists: &mut Lists<Lit>, lits: impl IntoIterator<Item = Lit>)
 }
 
 /// Restates `sign * terms >= bound` with positive weights, distinct variables and no constants.
-fn with_positive_weights(terms: &[(i64, Lit)], sign: i128, mut bound: i128) -> (Vec<(i128, Lit)>, i128) {
-    let mut merged: Vec<_> = terms.iter().map(|&(weight, lit)| (sign * i128::from(weight), lit)).collect();
+fn with_positive_weights(
+    terms: &[(i64, Lit)],
+    sign: i128,
+    mut bound: i128,
+) -> (Vec<(i128, Lit)>, i128) {
+    let mut merged: Vec<_> = terms
+        .iter()
+        .map(|&(weight, lit)| (sign * i128::from(weight), lit))
+        .collect();
     let mut flip = |term: &mut (i128, Lit)| {
         bound -= term.0;
         *term = (-term.0, !term.1);
     };
-    merged.iter_mut().filter(|term| !term.1.is_positive()).for_each(&mut flip);
+    merged
+        .iter_mut()
+        .filter(|term| !term.1.is_positive())
+        .for_each(&mut flip);
     merged.sort_unstable_by_key(|term| term.1);
     merged.dedup_by(|next, kept| {
         let same = next.1 == kept.1;
         kept.0 += if same { next.0 } else { 0 };
         same
     });
-    merged.iter_mut().filter(|term| term.0 < 0 || term.1 == Lit::TRUE).for_each(flip);
+    merged
+        .iter_mut()
+        .filter(|term| term.0 < 0 || term.1 == Lit::TRUE)
+        .for_each(flip);
     merged.retain(|&(weight, lit)| weight != 0 && lit != Lit::FALSE);
     (merged, bound)
 }

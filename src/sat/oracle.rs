@@ -2,11 +2,12 @@
 
 use std::cell::{Cell, OnceCell};
 
-use batsat::{Callbacks, ClauseKind, Solver, SolverInterface, SolverOpts, lbool};
+use batsat::{Callbacks, Solver, SolverInterface, SolverOpts, lbool};
 
 use super::literal::{Lit, Solution};
-use super::model::Model;
+use super::model::{Model, Sum};
 use super::theory::{SumTheory, from_batsat, to_batsat};
+use super::totalizer::Totalizer;
 use crate::error::{Error, Result};
 use crate::watch::Watch;
 
@@ -22,6 +23,12 @@ pub struct Task<'a> {
     pub watch: &'a Watch,
 }
 
+impl<'a> Task<'a> {
+    pub fn oracle(self) -> Result<Oracle<'a>> {
+        Oracle::new(self.model, self.lazy, self.watch)
+    }
+}
+
 pub enum Verdict {
     Solved(Solution),
     /// Assumptions that cannot all hold. Empty if there is no solution at all.
@@ -30,61 +37,95 @@ pub enum Verdict {
 
 /// Exclusions up to this long are encoded pair by pair, and longer ones as a chain of such.
 const MAX_PAIRWISE: usize = 6;
-const STEPS_PER_POLL: u32 = 256;
+/// A guess, as batsat can be interrupted only by counting its decisions.
+const PROPAGATIONS_PER_DECISION: u64 = 50;
+const STEPS_PER_POLL: u64 = 256;
 
-/// Interrupts batsat, which asks before each decision.
+/// A count that few of its literals may fail is spelled out: its helper variables make for far
+/// better learnt clauses.
+fn suits_a_totalizer(sum: &Sum) -> bool {
+    const LENGTHS: std::ops::Range<usize> = 8..2000;
+    const MAX_FAILURES: i64 = 16;
+    sum.is_count()
+        && LENGTHS.contains(&sum.terms.len())
+        && sum.terms.len() as i64 - sum.bound <= MAX_FAILURES
+}
+
+/// Interrupts batsat, which asks before each assumption and each decision.
 struct Brake<'a> {
     watch: &'a Watch,
-    conflicts_left: u64,
-    steps: Cell<u32>,
+    steps: Cell<u64>,
+    last_step: u64,
     stop: OnceCell<Error>,
 }
 
 impl Callbacks for Brake<'_> {
-    fn on_new_clause(&mut self, _: &[batsat::Lit], _: ClauseKind) {
-        self.conflicts_left = self.conflicts_left.saturating_sub(1);
-    }
-
     fn stop(&self) -> bool {
-        self.steps.set(self.steps.get().wrapping_add(1));
+        self.steps.set(self.steps.get() + 1);
         if self.steps.get().is_multiple_of(STEPS_PER_POLL)
             && let Err(stop) = self.watch.check()
         {
             self.stop.get_or_init(|| stop);
         }
-        self.conflicts_left == 0 || self.stop.get().is_some()
+        self.steps.get() > self.last_step || self.stop.get().is_some()
     }
 }
 
 pub struct Oracle<'a> {
-    task: Task<'a>,
+    /// How many of the solver's variables are the model's.
+    variables: usize,
+    lazy: Option<&'a Lazy<'a>>,
     solver: Solver<Brake<'a>>,
     sums: SumTheory,
     buffer: Vec<batsat::Lit>,
 }
 
 impl<'a> Oracle<'a> {
-    pub fn new(task: Task<'a>) -> Result<Self> {
-        let model = task.model;
-        let brake = Brake { watch: task.watch, conflicts_left: 0, steps: Cell::new(0), stop: OnceCell::new() };
-        let options = SolverOpts { min_learnts_lim: 2000, ..SolverOpts::default() };
+    pub fn new(model: &Model, lazy: Option<&'a Lazy<'a>>, watch: &'a Watch) -> Result<Self> {
+        let brake = Brake {
+            watch,
+            last_step: 0,
+            steps: Cell::new(0),
+            stop: OnceCell::new(),
+        };
+        let options = SolverOpts {
+            min_learnts_lim: 2000,
+            ..SolverOpts::default()
+        };
         let solver = Solver::new(options, brake);
-        let mut oracle = Self { task, solver, sums: SumTheory::new(model), buffer: Vec::new() };
+        let (counted, native): (Vec<_>, _) =
+            model.sums.iter().partition(|sum| suits_a_totalizer(sum));
+        let mut oracle = Self {
+            variables: model.variables,
+            lazy,
+            solver,
+            sums: SumTheory::new(model.variables, native),
+            buffer: Vec::new(),
+        };
         for _ in 0..model.variables {
             oracle.variable();
         }
         oracle.clause([Lit::TRUE]);
-        for lits in model.clauses.iter().chain(model.groups.iter()) {
+        for lits in model.clauses.iter().chain(model.wide_groups()) {
             oracle.clause(lits.iter().copied());
             oracle.poll()?;
         }
-        for lits in model.exclusions.iter().chain(model.groups.iter()) {
+        for lits in model.exclusions.iter().chain(model.wide_groups()) {
             oracle.at_most_one(lits);
             oracle.poll()?;
         }
         for gate in model.gates.iter() {
             oracle.clause(gate[1..].iter().copied().chain([!gate[0]]));
-            gate[1..].iter().for_each(|&input| oracle.clause([!input, gate[0]]));
+            gate[1..]
+                .iter()
+                .for_each(|&input| oracle.clause([!input, gate[0]]));
+            oracle.poll()?;
+        }
+        for sum in counted {
+            let failures: Vec<Lit> = sum.lits().map(|lit| !lit).collect();
+            let too_many = Totalizer::new(&failures)
+                .at_least(failures.len() + 1 - sum.bound as usize, &mut oracle);
+            oracle.clause([!too_many.unwrap_or(Lit::FALSE)]);
             oracle.poll()?;
         }
         Ok(oracle)
@@ -115,7 +156,9 @@ impl<'a> Oracle<'a> {
             for (at, &lit) in link.iter().enumerate() {
                 self.clause([!lit, so_far]);
                 self.clause([!lit, !earlier]);
-                link[..at].iter().for_each(|&other| self.clause([!lit, !other]));
+                link[..at]
+                    .iter()
+                    .for_each(|&other| self.clause([!lit, !other]));
             }
             (earlier, rest) = (so_far, later);
         }
@@ -130,13 +173,25 @@ impl<'a> Oracle<'a> {
     }
 
     pub fn solve(&mut self, assumptions: &[Lit]) -> Result<Verdict> {
-        Ok(self.try_solve(assumptions, u64::MAX)?.expect("only a stop ends an unlimited search"))
+        Ok(self
+            .try_solve(assumptions, u64::MAX)?
+            .expect("only a stop ends an unlimited search"))
     }
 
-    /// Like [`Self::solve`], but gives up with `None` after so many conflicts.
-    pub fn try_solve(&mut self, assumptions: &[Lit], conflicts: u64) -> Result<Option<Verdict>> {
+    /// Like [`Self::solve`], but takes its propagations from `effort`, and gives up near zero.
+    pub fn spend(&mut self, assumptions: &[Lit], effort: &mut u64) -> Result<Option<Verdict>> {
+        let before = self.solver.num_propagations();
+        let decisions = 2 * u64::from(self.solver.num_vars()) + *effort / PROPAGATIONS_PER_DECISION;
+        let verdict = self.try_solve(assumptions, decisions)?;
+        *effort = effort.saturating_sub(self.solver.num_propagations() - before + 1);
+        Ok(verdict)
+    }
+
+    /// Like [`Self::solve`], but gives up with `None` after so many decisions.
+    fn try_solve(&mut self, assumptions: &[Lit], decisions: u64) -> Result<Option<Verdict>> {
         let assumptions: Vec<_> = assumptions.iter().copied().map(to_batsat).collect();
-        self.solver.cb_mut().conflicts_left = conflicts;
+        let brake = self.solver.cb_mut();
+        brake.last_step = decisions.saturating_add(brake.steps.get() + assumptions.len() as u64);
         loop {
             let outcome = self.solver.solve_limited_th(&mut self.sums, &assumptions);
             self.poll()?;
@@ -145,32 +200,39 @@ impl<'a> Oracle<'a> {
             }
             if outcome == lbool::FALSE {
                 // batsat reports the clause that the assumptions break: their negations.
-                let core = self.solver.unsat_core().iter().map(|&lit| !from_batsat(lit));
+                let core = self
+                    .solver
+                    .unsat_core()
+                    .iter()
+                    .map(|&lit| !from_batsat(lit));
                 return Ok(Some(Verdict::Core(core.collect())));
             }
-            let values = &self.solver.get_model()[..self.task.model.variables];
+            let values = &self.solver.get_model()[..self.variables];
             let candidate = Solution(values.iter().map(|&value| value == lbool::TRUE).collect());
-            let cuts = self.task.lazy.map_or(Vec::new(), |lazy| lazy(&candidate));
+            let cuts = self.lazy.map_or(Vec::new(), |lazy| lazy(&candidate));
             if cuts.is_empty() {
                 return Ok(Some(Verdict::Solved(candidate)));
             }
-            assert!(cuts.iter().any(|cut| !candidate.any(cut)), "lazy clauses must cut off their candidate");
+            assert!(
+                cuts.iter().any(|cut| !candidate.any(cut)),
+                "lazy clauses must cut off their candidate"
+            );
             cuts.into_iter().for_each(|cut| self.clause(cut));
-            self.task.watch.check()?;
+            self.solver.cb().watch.check()?;
         }
     }
 
-    /// Drops each assumption without which the rest still fail within so many conflicts.
+    /// Drops each assumption without which the rest still fail within so many decisions.
     pub fn shrink(
         &mut self,
         mut core: Vec<Lit>,
-        conflicts: u64,
+        decisions: u64,
         mut on_solution: impl FnMut(Solution),
     ) -> Result<Vec<Lit>> {
         let mut kept = 0;
         while kept < core.len() {
             let tried = core.remove(kept);
-            match self.try_solve(&core, conflicts)? {
+            match self.try_solve(&core, decisions)? {
                 Some(Verdict::Core(mut smaller)) => {
                     smaller.sort_unstable();
                     let stays = |lit: &Lit| smaller.binary_search(lit).is_ok();

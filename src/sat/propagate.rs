@@ -5,7 +5,7 @@
 
 use super::lists::Lists;
 use super::literal::{Lit, Solution};
-use super::model::Model;
+use super::model::{Model, Sum};
 
 /// Rows with their current slack.
 #[derive(Default)]
@@ -20,14 +20,13 @@ pub struct Rows {
 }
 
 impl Rows {
-    /// The model's sums alone.
-    pub fn of_sums(model: &Model) -> Self {
-        Self::default().finish(model)
+    pub fn of_sums(variables: usize, sums: Vec<&Sum>) -> Self {
+        Self::default().finish(variables, sums)
     }
 
     fn of_all_constraints(model: &Model) -> Self {
         let mut rows = Self::default();
-        let groups = model.groups.iter().filter(|options| options[0] != !options[1]);
+        let groups = model.wide_groups();
         for lits in model.clauses.iter().chain(groups.clone()) {
             rows.push(lits.iter().map(|&lit| (1, lit)), 1);
         }
@@ -39,7 +38,7 @@ impl Rows {
             rows.push(inputs.clone().map(|&lit| (1, lit)).chain([(1, !output)]), 1);
             rows.push(inputs.map(|&lit| (1, !lit)).chain([(count, output)]), count);
         }
-        rows.finish(model)
+        rows.finish(model.variables, &model.sums)
     }
 
     fn push(&mut self, terms: impl Iterator<Item = (i64, Lit)> + Clone, bound: i64) {
@@ -48,17 +47,20 @@ impl Rows {
         self.lits.push(terms.map(|term| term.1));
         let weights = &self.weights[start..];
         self.slacks.push(weights.iter().sum::<i64>() - bound);
-        self.heaviest.push(weights.iter().copied().max().unwrap_or(0));
+        self.heaviest
+            .push(weights.iter().copied().max().unwrap_or(0));
     }
 
-    fn finish(mut self, model: &Model) -> Self {
-        for sum in &model.sums {
+    fn finish<'a>(mut self, variables: usize, sums: impl IntoIterator<Item = &'a Sum>) -> Self {
+        for sum in sums {
             self.push(sum.terms.iter().copied(), sum.bound);
         }
         let lits = &self.lits;
-        let pairs = (0..lits.len())
-            .flat_map(|row| lits.span(row).map(move |at| (lits.items()[at].index(), (row as u32, at as u32))));
-        self.occurrences = Lists::collect(2 * model.variables, pairs);
+        let pairs = (0..lits.len()).flat_map(|row| {
+            lits.span(row)
+                .map(move |at| (lits.items()[at].index(), (row as u32, at as u32)))
+        });
+        self.occurrences = Lists::collect(2 * variables, pairs);
         self
     }
 
@@ -93,8 +95,12 @@ impl Rows {
 
     /// The literals that the row cannot afford to lose, those already lost included.
     pub fn needed(&self, row: usize) -> impl Iterator<Item = Lit> {
-        let terms = self.lits[row].iter().zip(&self.weights[self.lits.span(row)]);
-        terms.filter(move |&(_, &weight)| weight > self.slacks[row]).map(|(&lit, _)| lit)
+        let terms = self.lits[row]
+            .iter()
+            .zip(&self.weights[self.lits.span(row)]);
+        terms
+            .filter(move |&(_, &weight)| weight > self.slacks[row])
+            .map(|(&lit, _)| lit)
     }
 }
 
@@ -113,9 +119,17 @@ impl Propagator {
     /// What the constraints force by themselves, or `None` if they conflict.
     pub fn new(model: &Model) -> Option<Self> {
         let rows = Rows::of_all_constraints(model);
-        let tight = (0..rows.len()).filter(|&row| rows.slacks[row] < rows.heaviest[row]).collect();
+        let tight = (0..rows.len())
+            .filter(|&row| rows.slacks[row] < rows.heaviest[row])
+            .collect();
         let holds = vec![false; 2 * model.variables];
-        let mut propagator = Self { rows, holds, trail: Vec::new(), applied: 0, tight };
+        let mut propagator = Self {
+            rows,
+            holds,
+            trail: Vec::new(),
+            applied: 0,
+            tight,
+        };
         propagator.assume(Lit::TRUE).then_some(propagator)
     }
 

@@ -6,16 +6,16 @@ use num_bigint::BigUint;
 
 use super::literal::{Lit, Solution};
 use super::model::Model;
-use super::oracle::{Lazy, Oracle, Task, Verdict};
-use super::progress::{Incumbent, Progress};
+use super::optimise::{Incumbent, Optima, Progress, improve, reduce};
+use super::oracle::{Lazy, Task, Verdict};
 use super::split::{Costs, Part, Split};
 use super::strengthen::strengthen;
-use super::{cores, count, enumerate, parallel};
+use super::{count, enumerate, parallel};
 use crate::error::{Error, Result};
 use crate::watch::Watch;
 
 /// The effort spent on showing that a conflict can do without one of its members.
-const SHRINK_CONFLICTS: u64 = 5000;
+const SHRINK_DECISIONS: u64 = 200_000;
 
 /// What was known when an optimisation was stopped.
 #[derive(Debug)]
@@ -54,34 +54,62 @@ impl Search<'_> {
         let Some(split) = self.split(Costs::Dropped) else {
             return Ok(None);
         };
-        Ok(self.find_parts(&split)?.map(|locals| split.join(self.model, &locals)))
+        Ok(self
+            .find_parts(&split)?
+            .map(|locals| split.join(self.model, &locals)))
     }
 
     /// A solution of least cost. `report` hears the best cost and the bound as they move.
-    pub fn minimise(&self, report: &(dyn Fn(i64, i64) + Sync)) -> Result<Option<Solution>, Unproven> {
-        let Some(split) = self.split(Costs::Kept) else {
+    pub fn minimise(
+        &self,
+        report: &(dyn Fn(i64, i64) + Sync),
+    ) -> Result<Option<Solution>, Unproven> {
+        let reduced = reduce(self.model, Optima::One, self.watch).map_err(|stop| Unproven {
+            stop,
+            best: None,
+            bound: self.model.base_cost,
+        })?;
+        let Some(split) = (Search {
+            model: &reduced,
+            ..*self
+        })
+        .split(Costs::Kept) else {
             return Ok(None);
         };
         let bound = split.base_cost;
-        let Some(locals) = self.find_parts(&split).map_err(|stop| Unproven { stop, best: None, bound })? else {
+        let Some(locals) = self.find_parts(&split).map_err(|stop| Unproven {
+            stop,
+            best: None,
+            bound,
+        })?
+        else {
             return Ok(None);
         };
-        let costs: Vec<i64> = split.parts.iter().zip(&locals).map(|(part, local)| part.model.cost(local)).collect();
+        let costs: Vec<i64> = split
+            .parts
+            .iter()
+            .zip(&locals)
+            .map(|(part, local)| part.model.cost(local))
+            .collect();
         let progress = Progress::new(bound + costs.iter().sum::<i64>(), bound, report);
         let incumbent = |(local, cost)| Incumbent::new(local, cost, 0, &progress);
         let mut bests: Vec<_> = locals.into_iter().zip(costs).map(incumbent).collect();
-        let outcome = self.for_parts(&split, &mut bests, |task, best| cores::minimise(task, best));
+        let outcome = self.for_parts(&split, &mut bests, improve);
         let best = Some(split.join(self.model, bests.iter().map(|best| &best.solution)));
         match outcome {
             Ok(()) => Ok(best),
-            Err(stop) => Err(Unproven { stop, best, bound: progress.bound() }),
+            Err(stop) => Err(Unproven {
+                stop,
+                best,
+                bound: progress.bound(),
+            }),
         }
     }
 
     /// A solution that differs from `solution` in some group, whatever it costs.
     pub fn another(&self, solution: &Solution) -> Result<Option<Solution>> {
         self.vary_one_part(solution, Costs::Dropped, |task, local| {
-            let mut oracle = Oracle::new(task)?;
+            let mut oracle = task.oracle()?;
             oracle.clause(task.model.blocking_clause(&local));
             oracle.find()
         })
@@ -89,14 +117,21 @@ impl Search<'_> {
 
     /// A solution that differs from `optimum` in some group and costs the same.
     pub fn another_optimum(&self, optimum: &Solution) -> Result<Option<Solution>> {
-        self.vary_one_part(optimum, Costs::Kept, |task, local| {
+        let model = &reduce(self.model, Optima::All, self.watch)?;
+        Search { model, ..*self }.vary_one_part(optimum, Costs::Kept, |task, local| {
             let cost = task.model.cost(&local);
             let mut others = task.model.clone();
             others.clause(task.model.blocking_clause(&local));
             // Only a tie improves on an incumbent that is said to cost one more.
             let progress = Progress::new(cost + 1, cost, &|_, _| {});
             let mut best = Incumbent::new(local, cost + 1, cost, &progress);
-            cores::minimise(Task { model: &others, ..task }, &mut best)?;
+            improve(
+                Task {
+                    model: &others,
+                    ..task
+                },
+                &mut best,
+            )?;
             Ok((best.cost() == cost).then_some(best.solution))
         })
     }
@@ -111,7 +146,9 @@ impl Search<'_> {
             return Ok(BigUint::ZERO);
         }
         let mut counts = vec![BigUint::ZERO; split.parts.len()];
-        self.for_parts(&split, &mut counts, |task, count| count::count(task).map(|found| *count = found))?;
+        self.for_parts(&split, &mut counts, |task, count| {
+            count::count(task).map(|found| *count = found)
+        })?;
         // Multiplying neighbours keeps the factors alike in size, which is far quicker.
         while counts.len() > 1 {
             self.watch.check()?;
@@ -133,11 +170,11 @@ impl Search<'_> {
     /// The indices of a few `conditions` that no solution meets together, or `None` if one meets
     /// them all. No member can be spared, unless showing that takes too long.
     pub fn conflict(&self, conditions: &[Lit]) -> Result<Option<Vec<usize>>> {
-        let mut oracle = Oracle::new(self.task(self.model))?;
+        let mut oracle = self.task(self.model).oracle()?;
         let Verdict::Core(core) = oracle.solve(conditions)? else {
             return Ok(None);
         };
-        let core = oracle.shrink(core, SHRINK_CONFLICTS, drop)?;
+        let core = oracle.shrink(core, SHRINK_DECISIONS, drop)?;
         let place = |lit: &Lit| conditions.iter().position(|condition| condition == lit);
         let mut places: Vec<usize> = core.iter().filter_map(place).collect();
         places.sort_unstable();
@@ -145,29 +182,50 @@ impl Search<'_> {
     }
 
     fn task<'b>(&'b self, model: &'b Model) -> Task<'b> {
-        Task { model, lazy: self.lazy, watch: self.watch }
+        Task {
+            model,
+            lazy: self.lazy,
+            watch: self.watch,
+        }
     }
 
     fn split(&self, costs: Costs) -> Option<Split> {
         let mut split = Split::of(self.model, costs)?;
-        split.parts.iter_mut().for_each(|part| strengthen(&mut part.model));
-        let is_settled = split.parts.iter().all(|part| part.model.lazy_scope.is_empty());
+        split
+            .parts
+            .iter_mut()
+            .for_each(|part| strengthen(&mut part.model));
+        let is_settled = split
+            .parts
+            .iter()
+            .all(|part| part.model.lazy_scope.is_empty());
         let is_refused = |lazy: &Lazy| !lazy(&split.fixed).is_empty();
         (!(is_settled && self.lazy.is_some_and(is_refused))).then_some(split)
     }
 
     /// Runs `work` on one part, with the lazy constraints translated if they concern it.
     fn on_part<T>(&self, split: &Split, part: &Part, work: impl FnOnce(Task) -> T) -> T {
-        let translated = self.lazy.filter(|_| !part.model.lazy_scope.is_empty()).map(|lazy| {
-            move |local: &Solution| {
-                let mut whole = split.fixed.clone();
-                part.write(local, &mut whole);
-                let rename = |lit: Lit| part.local(lit).unwrap_or_else(|| whole.holds(lit).into());
-                lazy(&whole).into_iter().map(|cut| cut.into_iter().map(rename).collect()).collect()
-            }
-        });
+        let translated = self
+            .lazy
+            .filter(|_| !part.model.lazy_scope.is_empty())
+            .map(|lazy| {
+                move |local: &Solution| {
+                    let mut whole = split.fixed.clone();
+                    part.write(local, &mut whole);
+                    let rename =
+                        |lit: Lit| part.local(lit).unwrap_or_else(|| whole.holds(lit).into());
+                    lazy(&whole)
+                        .into_iter()
+                        .map(|cut| cut.into_iter().map(rename).collect())
+                        .collect()
+                }
+            });
         let lazy = translated.as_ref().map(|lazy| lazy as &Lazy);
-        work(Task { model: &part.model, lazy, watch: self.watch })
+        work(Task {
+            model: &part.model,
+            lazy,
+            watch: self.watch,
+        })
     }
 
     fn for_parts<T: Send, E: Send + From<Error>>(
@@ -177,9 +235,12 @@ impl Search<'_> {
         work: impl Fn(Task, &mut T) -> Result<(), E> + Sync,
     ) -> Result<(), E> {
         let size = split.parts.iter().map(|part| part.model.size()).sum();
-        parallel::try_for_each(split.parts.iter().zip(results), self.watch, size, |(part, result)| {
-            self.on_part(split, part, |task| work(task, result))
-        })
+        parallel::try_for_each(
+            split.parts.iter().zip(results),
+            self.watch,
+            size,
+            |(part, result)| self.on_part(split, part, |task| work(task, result)),
+        )
     }
 
     fn find_parts(&self, split: &Split) -> Result<Option<Vec<Solution>>> {
@@ -209,7 +270,9 @@ impl Search<'_> {
         parts.sort_by_key(|part| part.model.size());
         for part in parts {
             self.watch.check()?;
-            if let Some(local) = self.on_part(&split, part, |task| vary(task, part.read(solution)))? {
+            if let Some(local) =
+                self.on_part(&split, part, |task| vary(task, part.read(solution)))?
+            {
                 let mut other = solution.clone();
                 part.write(&local, &mut other);
                 self.model.evaluate_gates(&mut other);
@@ -223,11 +286,7 @@ impl Search<'_> {
 /// Spares the SAT solver a part that has only groups.
 fn find(task: Task) -> Result<Option<Solution>> {
     if task.model.constraint_count() > 0 || task.lazy.is_some() {
-        return Oracle::new(task)?.find();
+        return task.oracle()?.find();
     }
-    let mut solution = Solution::blank(task.model.variables);
-    for options in task.model.groups.iter() {
-        options.iter().enumerate().for_each(|(index, &lit)| solution.set(if index == 0 { lit } else { !lit }));
-    }
-    Ok(Some(solution))
+    Ok(Some(task.model.taking(std::iter::repeat(0))))
 }

@@ -3,11 +3,14 @@
 use batsat::{Theory, TheoryArg, Var, lbool};
 
 use super::literal::Lit;
-use super::model::Model;
+use super::model::Sum;
 use super::propagate::Rows;
 
 pub fn to_batsat(lit: Lit) -> batsat::Lit {
-    batsat::Lit::new(Var::unsafe_from_idx(lit.variable() as u32), lit.is_positive())
+    batsat::Lit::new(
+        Var::unsafe_from_idx(lit.variable() as u32),
+        lit.is_positive(),
+    )
 }
 
 pub fn from_batsat(lit: batsat::Lit) -> Lit {
@@ -35,15 +38,15 @@ pub struct SumTheory {
 }
 
 impl SumTheory {
-    pub fn new(model: &Model) -> Self {
-        if model.sums.is_empty() {
+    pub fn new(variables: usize, sums: Vec<&Sum>) -> Self {
+        if sums.is_empty() {
             return Self::default();
         }
-        let rows = Rows::of_sums(model);
+        let rows = Rows::of_sums(variables, sums);
         Self {
             tight: (0..rows.len()).collect(),
-            places: vec![UNSEEN; 2 * model.variables],
-            causes: vec![(0, 0); model.variables],
+            places: vec![UNSEEN; 2 * variables],
+            causes: vec![(0, 0); variables],
             rows,
             ..Self::default()
         }
@@ -53,7 +56,11 @@ impl SumTheory {
     fn gather_losses(&mut self, row: usize, count: usize) {
         let losses = self.rows.lits(row).iter().map(|&lit| !lit);
         self.reason.clear();
-        self.reason.extend(losses.filter(|lit| self.places[lit.index()] < count).map(to_batsat));
+        self.reason.extend(
+            losses
+                .filter(|lit| self.places[lit.index()] < count)
+                .map(to_batsat),
+        );
     }
 
     /// Forces what the tight rows need. False after a conflict.

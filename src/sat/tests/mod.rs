@@ -1,6 +1,6 @@
 //! Every question, on seeded random models, against trying every assignment of the groups.
 
-mod random;
+pub mod random;
 
 use std::ops::ControlFlow;
 
@@ -11,7 +11,11 @@ use super::{Lit, Model, Search, Solution, TooLarge};
 use crate::watch::Watch;
 
 fn with_search<T>(model: &Model, ask: impl FnOnce(Search) -> T) -> T {
-    ask(Search { model, lazy: None, watch: &Watch::default() })
+    ask(Search {
+        model,
+        lazy: None,
+        watch: &Watch::default(),
+    })
 }
 
 fn for_cases(seeds: u64, check: impl Fn(&Case, Search)) {
@@ -22,10 +26,20 @@ fn for_cases(seeds: u64, check: impl Fn(&Case, Search)) {
         println!("seed {seed}");
         let watch = &Watch::default();
         let lazy = case.has_lazy_clauses().then_some(&lazy as _);
-        check(&case, Search { model: &case.model, lazy, watch });
+        check(
+            &case,
+            Search {
+                model: &case.model,
+                lazy,
+                watch,
+            },
+        );
         solvable += u64::from(!case.solutions.is_empty());
     }
-    assert!(solvable > seeds / 2 && solvable < seeds, "{solvable} of {seeds} have a solution");
+    assert!(
+        solvable > seeds / 2 && solvable < seeds,
+        "{solvable} of {seeds} have a solution"
+    );
 }
 
 #[test]
@@ -52,7 +66,11 @@ fn finds_an_optimum_and_another() {
         let first = search.minimise(&report).unwrap();
         assert_eq!(first.as_ref().map(|first| case.cost_of(first)), least);
         let Some(first) = first else { return };
-        let optima = case.solutions.values().filter(|&&cost| Some(cost) == least).count();
+        let optima = case
+            .solutions
+            .values()
+            .filter(|&&cost| Some(cost) == least)
+            .count();
         let second = search.another_optimum(&first).unwrap();
         assert_eq!(second.is_some(), optima > 1);
         if let Some(second) = second {
@@ -64,7 +82,9 @@ fn finds_an_optimum_and_another() {
 
 #[test]
 fn counts_solutions() {
-    for_cases(1500, |case, search| assert_eq!(search.count().unwrap(), case.solutions.len().into()));
+    for_cases(1500, |case, search| {
+        assert_eq!(search.count().unwrap(), case.solutions.len().into())
+    });
 }
 
 #[test]
@@ -84,15 +104,22 @@ fn lists_solutions_in_order() {
 #[test]
 fn a_conflict_is_impossible_and_has_no_spare_member() {
     for_cases(1000, |case, search| {
-        let conditions: Vec<_> = (0..case.groups.len()).map(|group| case.groups[group].option(0)).collect();
-        let possible =
-            |groups: &[usize]| case.solutions.keys().any(|choices| groups.iter().all(|&group| choices[group] == 0));
+        let conditions: Vec<_> = (0..case.groups.len())
+            .map(|group| case.groups[group].option(0))
+            .collect();
+        let possible = |groups: &[usize]| {
+            case.solutions
+                .keys()
+                .any(|choices| groups.iter().all(|&group| choices[group] == 0))
+        };
         let Some(conflict) = search.conflict(&conditions).unwrap() else {
             return assert!(possible(&Vec::from_iter(0..conditions.len())));
         };
         assert!(!possible(&conflict));
         for spared in 0..conflict.len() {
-            assert!(possible(&[&conflict[..spared], &conflict[spared + 1..]].concat()));
+            assert!(possible(
+                &[&conflict[..spared], &conflict[spared + 1..]].concat()
+            ));
         }
     });
 }

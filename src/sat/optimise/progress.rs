@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use super::literal::Solution;
+use crate::sat::literal::Solution;
 
 /// Adds up the parts' costs and bounds as they move, and passes the totals on.
 pub struct Progress<'a> {
@@ -13,7 +13,10 @@ pub struct Progress<'a> {
 impl<'a> Progress<'a> {
     pub fn new(cost: i64, bound: i64, report: &'a (dyn Fn(i64, i64) + Sync)) -> Self {
         report(cost, bound);
-        Self { totals: Mutex::new((cost, bound)), report }
+        Self {
+            totals: Mutex::new((cost, bound)),
+            report,
+        }
     }
 
     pub fn shift(&self, cost: i64, bound: i64) {
@@ -28,28 +31,37 @@ impl<'a> Progress<'a> {
 }
 
 /// The best solution known for one part, and a cost that none can beat.
-pub struct Incumbent<'a, S = Solution> {
-    pub solution: S,
+pub struct Incumbent<'a> {
+    pub solution: Solution,
     cost: i64,
     bound: i64,
     progress: &'a Progress<'a>,
 }
 
-impl<'a, S> Incumbent<'a, S> {
+impl<'a> Incumbent<'a> {
     /// `progress` must already include this cost and bound.
-    pub fn new(solution: S, cost: i64, bound: i64, progress: &'a Progress<'a>) -> Self {
-        Self { solution, cost, bound, progress }
+    pub fn new(solution: Solution, cost: i64, bound: i64, progress: &'a Progress<'a>) -> Self {
+        Self {
+            solution,
+            cost,
+            bound,
+            progress,
+        }
     }
 
     pub fn cost(&self) -> i64 {
         self.cost
     }
 
+    pub fn bound(&self) -> i64 {
+        self.bound
+    }
+
     pub fn is_optimal(&self) -> bool {
         self.bound >= self.cost
     }
 
-    pub fn offer(&mut self, cost: i64, solution: S) {
+    pub fn offer(&mut self, cost: i64, solution: Solution) {
         if cost < self.cost {
             self.progress.shift(cost - self.cost, 0);
             (self.cost, self.solution) = (cost, solution);
