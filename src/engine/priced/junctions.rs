@@ -1,0 +1,288 @@
+//! What each symbol's pieces do between the four sides of a cell, and whether a plain shortest path
+//! over sides is exact for them.
+//!
+//! A side is named by the heading that leaves through it. Write w(p, q) for the least surcharge of a
+//! piece that takes the traveller in by side p and out by side q. For distinct sides p, q, r and s,
+//! every symbol on the board must meet three conditions.
+//!
+//! 1. No gain from turning back: w(p, r) <= w(p, q) + w(q, r).
+//! 2. No paying twice: if a piece of surcharge c > 0 has a move in by p and a move out by q, then
+//!    w(p, q) <= c.
+//! 3. No clash: with t = w(p, q) + w(r, s), either w(p, s) <= t, or one piece of surcharge at most t
+//!    makes both moves.
+//!
+//! By 2, cutting the loops out of any configuration's route leaves a path that costs no more than
+//! the configuration. Conversely, take a cheapest path with no shortcut of equal cost. It repeats no
+//! side, and by 1 it never turns back at one, so the traveller can follow it. It crosses a cell at
+//! most twice, and by 3 one piece serves both crossings.
+
+use std::sync::Arc;
+
+use super::tariff::{self, Offer, Tariff, speculate};
+use crate::bits::{ByteSet, Plane};
+use crate::engine::{Attempt, Decline};
+use crate::geometry::{Heading, Headings, Place};
+use crate::graph::{At, Problem, Scene};
+use crate::rules::{Mover, Needs, RIM, Terms, TileId, Value};
+
+/// The side that a move comes in by, and the side that it goes out by.
+pub type Crossing = [usize; 2];
+
+/// The junctions of the symbols on a board, all of which meet the three conditions.
+pub struct Junctions {
+    /// By symbol. One that is not on the board has no pieces.
+    pub by_symbol: Vec<Junction>,
+    /// The distinct surcharges of crossings, from 0 up.
+    pub surcharges: Vec<i64>,
+    pub turns: Result<Turns, Decline>,
+}
+
+/// The pieces that one symbol offers.
+#[derive(Default)]
+pub struct Junction {
+    /// Cheapest first, and otherwise as written.
+    pieces: Vec<Switch>,
+    /// The charge of the cheapest piece less that of the symbol as read.
+    rebate: i64,
+    /// By the heading of arrival, as a quarter: the heading of each way out but back, with the
+    /// index of its surcharge in [`Junctions::surcharges`].
+    pub ways: [Vec<(usize, usize)>; 4],
+}
+
+/// A piece as a set of crossings.
+struct Switch {
+    offer: Offer,
+    blocks: bool,
+    /// By the side that is entered.
+    exits: [Headings; 4],
+}
+
+/// The fact that only turns cost anything: every cell either stops every run or lets both axes
+/// straight through for nothing, and wherever one turn is on offer all are, at one surcharge.
+#[derive(Clone, Copy, Default)]
+pub struct Turns {
+    pub open: ByteSet,
+    pub turning: ByteSet,
+    pub has_walls: bool,
+    pub surcharge: i64,
+}
+
+/// The side by which a heading enters a cell, and the other way round.
+pub const fn opposite(quarter: usize) -> usize {
+    quarter ^ 2
+}
+
+fn crossings() -> impl Iterator<Item = Crossing> {
+    (0..4).flat_map(|from| (0..4).map(move |to| [from, to])).filter(|[from, to]| from != to)
+}
+
+impl Junctions {
+    pub fn of(problem: &Problem) -> Attempt<Arc<Self>> {
+        if problem.restriction.is_some() {
+            return Err(Decline::because("some cells have lost options").into());
+        }
+        Attempt::clone(&problem.memo(|| Self::derive(problem).map(Arc::new)))
+    }
+
+    fn derive(problem: &Problem) -> Attempt<Self> {
+        let tariff = Tariff::of(problem)?;
+        if !tariff.is_by_tile {
+            return Err(Decline::because("the price of a piece depends on more than its symbol").into());
+        }
+        if problem.puzzle.compass != Headings::FOUR {
+            return Err(Decline::because("there are eight headings").into());
+        }
+        if let Some(register) = problem.rules.registers.first() {
+            return Err(Decline::at(register.span, "the traveller has a register").into());
+        }
+        let (scene, present) = (problem.as_read(), problem.board.present());
+        let symbols = (0..problem.rules.options.len()).map(|symbol| symbol as TileId);
+        let junction = |symbol| match symbol == RIM || present.contains(symbol) {
+            true => Junction::derive(&scene, &tariff, symbol),
+            false => Ok(Junction::default()),
+        };
+        let mut by_symbol: Vec<Junction> = symbols.map(junction).collect::<Attempt<_>>()?;
+        let costs = by_symbol.iter().flat_map(|junction| crossings().filter_map(|crossing| junction.cost(crossing)));
+        let mut surcharges: Vec<i64> = costs.chain([0]).collect();
+        surcharges.sort_unstable();
+        surcharges.dedup();
+        by_symbol.iter_mut().for_each(|junction| junction.list_ways(&surcharges));
+        Ok(Self { turns: Turns::derive(&by_symbol, present), by_symbol, surcharges })
+    }
+
+    pub fn at(&self, problem: &Problem, place: Place) -> &Junction {
+        &self.by_symbol[usize::from(problem.board.symbols()[place.index()])]
+    }
+
+    /// The goal's answer, given the sum of the surcharges on the cheapest path.
+    pub fn answer(&self, problem: &Problem, surcharge: i64) -> Attempt<Value> {
+        let rebates =
+            self.by_symbol.iter().zip(&problem.board.counts).map(|(junction, &cells)| junction.rebate * cells as i64);
+        tariff::answer(problem, surcharge + rebates.sum::<i64>())
+    }
+
+    /// In reading order, the cheapest piece for each cell that makes all of that cell's crossings.
+    /// Cells that may as well stay as they were read are left out.
+    pub fn furnish(&self, problem: &Problem, mut path: Vec<(Place, Crossing)>) -> Vec<(Place, TileId)> {
+        let symbols = (0..=TileId::MAX).zip(&self.by_symbol).filter(|(_, junction)| junction.rebate != 0);
+        let mut cells = Plane::matching(problem.board.symbols(), &symbols.map(|(symbol, _)| symbol).collect());
+        path.iter().for_each(|&(cell, _)| cells.insert(cell));
+        path.sort_unstable();
+        let mut rest = &path[..];
+        let furnished = cells.iter().filter_map(|cell| {
+            let here = rest.split_off(..rest.iter().take_while(|(other, _)| *other == cell).count())?;
+            let serves = |piece: &&Switch| here.iter().all(|&(_, crossing)| piece.makes(crossing));
+            Some((cell, self.at(problem, cell).pieces.iter().find(serves)?.offer.tile))
+        });
+        furnished.collect()
+    }
+}
+
+impl Junction {
+    fn derive(scene: &Scene, tariff: &Tariff, symbol: TileId) -> Attempt<Self> {
+        let mut offers = Vec::new();
+        let rebate = tariff.quote(scene, At::tile(symbol), tiles_on_offer(scene, symbol)?.into_iter(), &mut offers)?;
+        offers.sort_by_key(|offer| offer.surcharge);
+        let pieces = offers.into_iter().map(|offer| Switch::derive(scene, offer));
+        let junction = Self { pieces: pieces.collect::<Attempt<_>>()?, rebate, ways: Default::default() };
+        let reason = if junction.gains_by_turning_back() {
+            "a shortest path could turn back between two cells"
+        } else if junction.could_pay_twice() {
+            "a shortest path could pay twice for one piece"
+        } else if junction.has_clash() {
+            "a shortest path could use two pieces on one cell"
+        } else {
+            return Ok(junction);
+        };
+        Err(Decline::at(scene.problem.puzzle.legend.symbols[usize::from(symbol)].span, reason).into())
+    }
+
+    /// The least surcharge of a piece that makes all these crossings.
+    fn cost_of_all(&self, crossings: &[Crossing]) -> Option<i64> {
+        let serves = |piece: &&Switch| crossings.iter().all(|&crossing| piece.makes(crossing));
+        self.pieces.iter().find(serves).map(|piece| piece.offer.surcharge)
+    }
+
+    fn cost(&self, crossing: Crossing) -> Option<i64> {
+        self.cost_of_all(&[crossing])
+    }
+
+    fn affords(&self, crossings: &[Crossing], budget: i64) -> bool {
+        self.cost_of_all(crossings).is_some_and(|cost| cost <= budget)
+    }
+
+    /// Each two crossings that can be made, with the sum of their costs.
+    fn pairs(&self) -> impl Iterator<Item = (Crossing, Crossing, i64)> {
+        crossings().flat_map(move |first| {
+            crossings().filter_map(move |second| Some((first, second, self.cost(first)? + self.cost(second)?)))
+        })
+    }
+
+    fn gains_by_turning_back(&self) -> bool {
+        self.pairs().any(|([p, q], [back, r], sum)| back == q && r != p && !self.affords(&[[p, r]], sum))
+    }
+
+    fn could_pay_twice(&self) -> bool {
+        self.pieces.iter().filter(|piece| piece.offer.surcharge > 0).any(|piece| {
+            let joins =
+                |&[p, q]: &Crossing| !piece.exits[p].is_empty() && piece.all_exits().contains(Heading::from_quarter(q));
+            crossings().filter(joins).any(|crossing| !self.affords(&[crossing], piece.offer.surcharge))
+        })
+    }
+
+    fn has_clash(&self) -> bool {
+        self.pairs().any(|([p, q], [r, s], sum)| {
+            let are_distinct = ![p, q].contains(&r) && ![p, q].contains(&s);
+            are_distinct && !self.affords(&[[p, s]], sum) && !self.affords(&[[p, q], [r, s]], sum)
+        })
+    }
+
+    fn list_ways(&mut self, surcharges: &[i64]) {
+        for [from, to] in crossings() {
+            if let Some(cost) = self.cost([from, to]) {
+                self.ways[opposite(from)].push((to, surcharges.partition_point(|&lower| lower < cost)));
+            }
+        }
+    }
+
+    /// Whether the piece that stands here, off the path, can be entered.
+    pub fn is_enterable(&self) -> bool {
+        !self.pieces[0].blocks
+    }
+
+    /// The headings in which any piece here sends the traveller, if the one that stands here off the
+    /// path sends it in all of them.
+    pub fn free_exits(&self) -> Option<Headings> {
+        let all = self.pieces.iter().fold(Headings::NONE, |all, piece| all | piece.all_exits());
+        (all == self.pieces[0].all_exits()).then_some(all)
+    }
+}
+
+/// The tiles that every cell of a symbol may take.
+fn tiles_on_offer(scene: &Scene, symbol: TileId) -> Attempt<Vec<TileId>> {
+    let rules = scene.problem.rules;
+    let mut tiles = rules.options[usize::from(symbol)].clone();
+    for placement in rules.placements.iter().filter(|_| symbol != RIM) {
+        let mut applies = false;
+        for demand in &placement.demands {
+            if !demand.on.needs().within(Needs::TILE) {
+                return Err(
+                    Decline::at(demand.span, "where a piece may be placed depends on more than the symbol").into()
+                );
+            }
+            applies |= speculate(scene.holds_at(&demand.on, At::tile(symbol)))?;
+        }
+        tiles.extend(placement.tiles[usize::from(symbol)].iter().filter(|_| applies));
+    }
+    Ok(tiles)
+}
+
+impl Switch {
+    fn derive(scene: &Scene, offer: Offer) -> Attempt<Self> {
+        let (rules, tile) = (scene.problem.rules, offer.tile);
+        let conditional = |span| Decline::at(span, "a move depends on more than the piece and the heading");
+        let always_allows = |terms: &Terms| {
+            terms.needs().within(Needs::TABULATED) && matches!(scene.effect(terms, At::tile(tile)), Ok(Some(_)))
+        };
+        let rows = Headings::FOUR.iter().flat_map(|heading| rules.rows(Mover::Traveller, tile, heading));
+        let terms = rows.flat_map(|row| &row.branches).map(|branch| &branch.terms);
+        if let Some(terms) = terms.chain([&rules.piece(tile).terms]).find(|terms| !always_allows(terms)) {
+            return Err(conditional(terms.origin.0).into());
+        }
+        let mut exits = [Headings::NONE; 4];
+        for heading in Headings::FOUR.iter() {
+            exits[opposite(heading.quarter())] = rules.exits(Mover::Traveller, tile, heading).map_err(conditional)?;
+        }
+        Ok(Self { offer, blocks: rules.piece(tile).blocks(), exits })
+    }
+
+    fn makes(&self, [from, to]: Crossing) -> bool {
+        self.exits[from].contains(Heading::from_quarter(to))
+    }
+
+    fn all_exits(&self) -> Headings {
+        self.exits.iter().fold(Headings::NONE, |all, &exits| all | exits)
+    }
+}
+
+impl Turns {
+    fn derive(by_symbol: &[Junction], present: ByteSet) -> Result<Self, Decline> {
+        let (mut turns, mut surcharge) = (Self::default(), None);
+        for (symbol, junction) in (0..=TileId::MAX).zip(by_symbol).filter(|&(symbol, _)| present.contains(symbol)) {
+            let (straight, turn) = (junction.cost([0, 2]), junction.cost([0, 1]));
+            let is_uniform = crossings()
+                .all(|[from, to]| junction.cost([from, to]) == if to == opposite(from) { straight } else { turn });
+            match (straight, turn) {
+                (None, None) if is_uniform => turns.has_walls = true,
+                (Some(0), None) if is_uniform => turns.open.insert(symbol),
+                (Some(0), Some(turn)) if is_uniform && *surcharge.get_or_insert(turn) == turn => {
+                    turns.open.insert(symbol);
+                    turns.turning.insert(symbol);
+                    turns.surcharge = turn;
+                }
+                _ => return Err(Decline::because("the price of a route is not just its number of turns")),
+            }
+        }
+        Ok(turns)
+    }
+}
