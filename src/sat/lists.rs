@@ -32,6 +32,7 @@ impl<T> Lists<T> {
     }
 
     /// Where a list lies among [`Self::items`].
+    #[inline]
     pub fn span(&self, list: usize) -> Range<usize> {
         let start = if list == 0 { 0 } else { self.ends[list - 1] };
         start as usize..self.ends[list] as usize
@@ -71,15 +72,28 @@ impl<T: Copy + Default> Lists<T> {
     }
 }
 
+impl<T: Copy> Lists<T> {
+    /// For each of `count` keys, the lists that hold an item with that key.
+    pub fn inverse(&self, count: usize, key: impl Fn(T) -> usize + Copy) -> Lists<u32> {
+        let pairs = self
+            .iter()
+            .zip(0..)
+            .flat_map(|(items, list)| items.iter().map(move |&item| (key(item), list)));
+        Lists::collect(count, pairs)
+    }
+}
+
 impl<T> Index<usize> for Lists<T> {
     type Output = [T];
 
+    #[inline]
     fn index(&self, list: usize) -> &[T] {
         &self.items[self.span(list)]
     }
 }
 
 impl<T> IndexMut<usize> for Lists<T> {
+    #[inline]
     fn index_mut(&mut self, list: usize) -> &mut [T] {
         let span = self.span(list);
         &mut self.items[span]

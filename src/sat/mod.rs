@@ -16,6 +16,7 @@ mod propagate;
 mod search;
 mod split;
 mod strengthen;
+mod sums;
 #[cfg(test)]
 mod tests;
 mod theory;

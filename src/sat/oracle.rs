@@ -104,6 +104,7 @@ impl<'a> Oracle<'a> {
         };
         for _ in 0..model.variables {
             oracle.variable();
+            oracle.poll()?;
         }
         oracle.clause([Lit::TRUE]);
         for lits in model.clauses.iter().chain(model.wide_groups()) {

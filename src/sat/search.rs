@@ -51,7 +51,7 @@ impl From<Error> for Halt {
 impl Search<'_> {
     /// Any solution, whatever it costs.
     pub fn find(&self) -> Result<Option<Solution>> {
-        let Some(split) = self.split(Costs::Dropped) else {
+        let Some(split) = self.split(Costs::Dropped)? else {
             return Ok(None);
         };
         Ok(self
@@ -64,24 +64,26 @@ impl Search<'_> {
         &self,
         report: &(dyn Fn(i64, i64) + Sync),
     ) -> Result<Option<Solution>, Unproven> {
-        let reduced = reduce(self.model, Optima::One, self.watch).map_err(|stop| Unproven {
-            stop,
-            best: None,
-            bound: self.model.base_cost,
-        })?;
-        let Some(split) = (Search {
-            model: &reduced,
-            ..*self
-        })
-        .split(Costs::Kept) else {
-            return Ok(None);
-        };
-        let bound = split.base_cost;
-        let Some(locals) = self.find_parts(&split).map_err(|stop| Unproven {
+        let unsolved = |stop, bound| Unproven {
             stop,
             best: None,
             bound,
-        })?
+        };
+        let reduced = reduce(self.model, Optima::One, self.watch);
+        let split = reduced.and_then(|model| {
+            Search {
+                model: &model,
+                ..*self
+            }
+            .split(Costs::Kept)
+        });
+        let Some(split) = split.map_err(|stop| unsolved(stop, self.model.base_cost))? else {
+            return Ok(None);
+        };
+        let bound = split.base_cost;
+        let Some(locals) = self
+            .find_parts(&split)
+            .map_err(|stop| unsolved(stop, bound))?
         else {
             return Ok(None);
         };
@@ -138,7 +140,7 @@ impl Search<'_> {
 
     /// How many ways of taking options extend to a solution.
     pub fn count(&self) -> Result<BigUint> {
-        let Some(split) = self.split(Costs::Dropped) else {
+        let Some(split) = self.split(Costs::Dropped)? else {
             return Ok(BigUint::ZERO);
         };
         // One impossible part saves counting the rest.
@@ -189,8 +191,10 @@ impl Search<'_> {
         }
     }
 
-    fn split(&self, costs: Costs) -> Option<Split> {
-        let mut split = Split::of(self.model, costs)?;
+    fn split(&self, costs: Costs) -> Result<Option<Split>> {
+        let Some(mut split) = Split::of(self.model, costs, self.watch)? else {
+            return Ok(None);
+        };
         split
             .parts
             .iter_mut()
@@ -200,7 +204,7 @@ impl Search<'_> {
             .iter()
             .all(|part| part.model.lazy_scope.is_empty());
         let is_refused = |lazy: &Lazy| !lazy(&split.fixed).is_empty();
-        (!(is_settled && self.lazy.is_some_and(is_refused))).then_some(split)
+        Ok((!(is_settled && self.lazy.is_some_and(is_refused))).then_some(split))
     }
 
     /// Runs `work` on one part, with the lazy constraints translated if they concern it.
@@ -263,7 +267,7 @@ impl Search<'_> {
         costs: Costs,
         vary: impl Fn(Task, Solution) -> Result<Option<Solution>>,
     ) -> Result<Option<Solution>> {
-        let Some(split) = self.split(costs) else {
+        let Some(split) = self.split(costs)? else {
             return Ok(None);
         };
         let mut parts: Vec<&Part> = split.parts.iter().collect();

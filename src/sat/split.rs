@@ -7,6 +7,8 @@ use super::literal::{Lit, Solution};
 use super::model::Model;
 use super::partition::Partition;
 use super::propagate::Propagator;
+use crate::error::Result;
+use crate::watch::Watch;
 
 /// A model that shares no variable with its siblings.
 pub struct Part {
@@ -59,8 +61,13 @@ pub enum Costs {
 
 impl Split {
     /// Propagates and splits. `None` if that shows there is no solution.
-    pub fn of(model: &Model, costs: Costs) -> Option<Self> {
-        Some(Self::under(model, &Propagator::new(model)?, costs))
+    pub fn of(model: &Model, costs: Costs, watch: &Watch) -> Result<Option<Self>> {
+        let Some(mut known) = Propagator::new(model) else {
+            return Ok(None);
+        };
+        Ok(known
+            .probe(model, watch)?
+            .then(|| Self::under(model, &known, costs)))
     }
 
     pub fn under(model: &Model, known: &Propagator, costs: Costs) -> Self {
@@ -88,7 +95,7 @@ impl Split {
 }
 
 /// The constraints that are not met yet, over the open variables.
-pub fn remainder(model: &Model, known: &Propagator, costs: Costs) -> Model {
+fn remainder(model: &Model, known: &Propagator, costs: Costs) -> Model {
     fn open(lits: &[Lit], known: &Propagator) -> impl Iterator<Item = Lit> {
         lits.iter().copied().filter(|&lit| known.is_open(lit))
     }

@@ -4,7 +4,7 @@ use batsat::{Theory, TheoryArg, Var, lbool};
 
 use super::literal::Lit;
 use super::model::Sum;
-use super::propagate::Rows;
+use super::sums::Sums;
 
 pub fn to_batsat(lit: Lit) -> batsat::Lit {
     batsat::Lit::new(
@@ -22,8 +22,8 @@ const UNSEEN: usize = usize::MAX;
 
 #[derive(Default)]
 pub struct SumTheory {
-    rows: Rows,
-    /// The part of batsat's trail that `rows` accounts for, less variables the model lacks.
+    sums: Sums,
+    /// The part of batsat's trail that `sums` accounts for, less variables the model lacks.
     seen: Vec<Lit>,
     /// By literal: its place in `seen`.
     places: Vec<usize>,
@@ -31,7 +31,7 @@ pub struct SumTheory {
     read: usize,
     /// `read` and the length of `seen` as each decision level began.
     levels: Vec<(usize, usize)>,
-    /// By variable: the row that forced it, and the length of `seen` at the time.
+    /// By variable: the sum that forced it, and the length of `seen` at the time.
     causes: Vec<(usize, usize)>,
     tight: Vec<usize>,
     reason: Vec<batsat::Lit>,
@@ -42,19 +42,19 @@ impl SumTheory {
         if sums.is_empty() {
             return Self::default();
         }
-        let rows = Rows::of_sums(variables, sums);
+        let sums = Sums::new(variables, sums);
         Self {
-            tight: (0..rows.len()).collect(),
+            tight: (0..sums.len()).collect(),
             places: vec![UNSEEN; 2 * variables],
             causes: vec![(0, 0); variables],
-            rows,
+            sums,
             ..Self::default()
         }
     }
 
-    /// Puts in `reason` the negations of the row's literals among the first `count` seen false.
-    fn gather_losses(&mut self, row: usize, count: usize) {
-        let losses = self.rows.lits(row).iter().map(|&lit| !lit);
+    /// Puts in `reason` the negations of the sum's literals among the first `count` seen false.
+    fn gather_losses(&mut self, sum: usize, count: usize) {
+        let losses = self.sums.lits(sum).map(|lit| !lit);
         self.reason.clear();
         self.reason.extend(
             losses
@@ -63,20 +63,20 @@ impl SumTheory {
         );
     }
 
-    /// Forces what the tight rows need. False after a conflict.
+    /// Forces what the tight sums need. False after a conflict.
     fn settle(&mut self, solver: &mut TheoryArg) -> bool {
-        while let Some(row) = self.tight.pop() {
-            if self.rows.is_violated(row) {
-                self.gather_losses(row, UNSEEN);
+        while let Some(sum) = self.tight.pop() {
+            if self.sums.is_violated(sum) {
+                self.gather_losses(sum, UNSEEN);
                 self.reason.iter_mut().for_each(|lit| *lit = !*lit);
                 solver.raise_conflict(&self.reason, false);
                 self.tight.clear();
                 return false;
             }
-            // A needed literal that is false but not read yet violates the row once it is read.
-            for lit in self.rows.needed(row) {
+            // A needed literal that is false but not read yet violates the sum once it is read.
+            for lit in self.sums.needed(sum) {
                 if solver.value(to_batsat(lit).var()) == lbool::UNDEF {
-                    self.causes[lit.variable()] = (row, self.seen.len());
+                    self.causes[lit.variable()] = (sum, self.seen.len());
                     solver.propagate(to_batsat(lit));
                 }
             }
@@ -93,7 +93,7 @@ impl Theory for SumTheory {
             if let Some(place) = self.places.get_mut(lit.index()) {
                 *place = self.seen.len();
                 self.seen.push(lit);
-                self.rows.apply(lit, &mut self.tight);
+                self.sums.apply(lit, &mut self.tight);
             }
         }
     }
@@ -112,7 +112,7 @@ impl Theory for SumTheory {
         self.read = read;
         for lit in self.seen.drain(seen..) {
             self.places[lit.index()] = UNSEEN;
-            self.rows.revert(lit);
+            self.sums.revert(lit);
         }
     }
 
@@ -121,8 +121,8 @@ impl Theory for SumTheory {
     }
 
     fn explain_propagation(&mut self, lit: batsat::Lit) -> &[batsat::Lit] {
-        let (row, count) = self.causes[lit.var().idx() as usize];
-        self.gather_losses(row, count);
+        let (sum, count) = self.causes[lit.var().idx() as usize];
+        self.gather_losses(sum, count);
         &self.reason
     }
 }

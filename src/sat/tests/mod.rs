@@ -3,12 +3,14 @@
 pub mod random;
 
 use std::ops::ControlFlow;
+use std::sync::atomic::Ordering;
 
 use num_bigint::BigUint;
 
 use self::random::{Case, Shape};
 use super::{Lit, Model, Search, Solution, TooLarge};
-use crate::watch::Watch;
+use crate::error::{Error, Stop};
+use crate::watch::{Budget, Watch};
 
 fn with_search<T>(model: &Model, ask: impl FnOnce(Search) -> T) -> T {
     ask(Search {
@@ -146,4 +148,102 @@ fn weights_past_the_limit_are_refused() {
     let mut model = Model::default();
     model.soft_clause([Lit::FALSE], i64::MIN);
     assert_eq!(model.check_size(), Err(TooLarge::Weights));
+}
+
+fn switches(model: &mut Model, count: usize) -> Vec<Lit> {
+    (0..count).map(|_| model.group(2).option(1)).collect()
+}
+
+#[test]
+fn a_long_chain_is_counted_without_listing() {
+    let mut model = Model::default();
+    let (mut shorter, mut count) = (BigUint::from(1u8), BigUint::from(2u8));
+    for pair in switches(&mut model, 200).windows(2) {
+        model.at_most_one(pair.iter().copied());
+        shorter += &count;
+        std::mem::swap(&mut shorter, &mut count);
+    }
+    assert_eq!(with_search(&model, |search| search.count()).unwrap(), count);
+}
+
+#[test]
+fn listing_leaves_a_barren_subtree_that_propagation_cannot_see() {
+    let mut model = Model::default();
+    let lits = switches(&mut model, 62);
+    let (first, [one, other]) = (lits[0], [lits[60], lits[61]]);
+    for signs in [[one, other], [one, !other], [!one, other], [!one, !other]] {
+        model.clause(signs.into_iter().chain([first]));
+    }
+    let mut found = Vec::new();
+    let visit = |solution: &Solution| {
+        found.push(Vec::from_iter(
+            (0..62).filter(|&at| solution.holds(lits[at])),
+        ));
+        if found.len() < 3 {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
+    };
+    with_search(&model, |search| search.for_each(visit)).unwrap();
+    assert_eq!(found, [vec![0], vec![0, 61], vec![0, 60]]);
+}
+
+/// Independent parts, each too tangled to be reduced or eliminated.
+fn tangles(parts: usize) -> Model {
+    let (mut model, mut rng) = (Model::default(), fastrand::Rng::with_seed(1));
+    for _ in 0..parts {
+        let options: Vec<Lit> = (0..14).flat_map(|_| model.group(3).options()).collect();
+        for _ in 0..100 {
+            model.soft_clause(
+                [(); 4].map(|()| options[rng.usize(..options.len())]),
+                rng.i64(1..4),
+            );
+        }
+    }
+    model
+}
+
+#[test]
+fn the_optimum_is_the_same_on_any_number_of_threads() {
+    let model = &tangles(8);
+    let [alone, together] = [1, 4].map(|threads| {
+        let watch = &Watch::new(Budget {
+            threads: Some(threads),
+            ..Budget::default()
+        });
+        Search {
+            model,
+            lazy: None,
+            watch,
+        }
+        .minimise(&|_, _| {})
+        .unwrap()
+        .unwrap()
+    });
+    assert_eq!(alone, together);
+}
+
+#[test]
+fn a_stop_hands_back_the_best_solution_and_a_true_bound() {
+    let (model, budget) = (&tangles(4), Budget::default());
+    let optimum = with_search(model, |search| search.minimise(&|_, _| {}))
+        .unwrap()
+        .unwrap();
+    let interrupt = budget.interrupt.clone();
+    let report = |_, bound| interrupt.store(bound > model.base_cost, Ordering::Relaxed);
+    let watch = &Watch::new(Budget {
+        threads: Some(1),
+        ..budget
+    });
+    let unproven = Search {
+        model,
+        lazy: None,
+        watch,
+    }
+    .minimise(&report)
+    .unwrap_err();
+    assert!(matches!(unproven.stop, Error::Stopped(Stop::Interrupt)));
+    assert!((1..model.cost(&optimum)).contains(&unproven.bound));
+    assert!(model.cost(&unproven.best.unwrap()) > model.cost(&optimum));
 }
