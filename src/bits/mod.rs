@@ -6,11 +6,13 @@
 mod buffer;
 mod bytes;
 mod plane;
+mod scan;
 mod transpose;
 
 pub use buffer::Buffer;
 pub use bytes::{ByteSet, Translation};
 pub use plane::{Plane, ones};
+pub use scan::scan;
 pub use transpose::{transpose, window};
 
 use fearless_simd::{Level, dispatch};

@@ -1,3 +1,123 @@
-//! Tracers of this kind, fastest first.
+//! Tracing light, and a traveller whose moves have no conditions and change no registers.
+//!
+//! `docs/engines/flood.md` describes the methods.
 
-pub const TRACERS: &[super::Tracer] = &[];
+pub(super) mod beams;
+pub(super) mod census;
+pub(super) mod course;
+pub(super) mod forest;
+pub(super) mod lines;
+pub(super) mod table;
+pub(super) mod walk;
+
+use beams::Flood;
+use census::Census;
+use course::{Course, Pose};
+use table::Table;
+use walk::Walker;
+
+use super::{Attempt, Decline, Halt, Job, Tracer};
+use crate::bits::Plane;
+use crate::error::Result;
+use crate::graph::{Measure, Reading, Scene};
+use crate::rules::{Mover, Piece, Value};
+
+/// Tracers of this kind, fastest first.
+pub const TRACERS: &[Tracer] = &[
+    Tracer { name: "walk", summary: "follows the one path from each start", prepare: prepare_walk },
+    Tracer { name: "flood", summary: "spreads beams from stop to stop along lines of bits", prepare: prepare_flood },
+    Tracer { name: "census", summary: "takes the reachable states in topological order", prepare: prepare_census },
+];
+
+fn prepare_walk<'a>(scene: &'a Scene<'a>, measure: Measure, _: bool) -> Attempt<Job<'a, Reading>> {
+    if matches!(measure, Measure::Lit | Measure::Hit | Measure::Visited | Measure::OnBestRoute) {
+        return Err(Halt::Unrelated);
+    }
+    let table = Table::of(scene, Mover::Traveller)?;
+    if table.forks {
+        return Err(Decline::because("the traveller may fork").into());
+    }
+    Ok(Box::new(move || {
+        let course = Course::new(scene, table)?;
+        let journeys = Walker::new(&course).journeys(scene.start_states().map(Pose::from))?;
+        let distance = journeys.best.map_or(Value::Infinite, |best| Value::Int(best.cost as i64));
+        scene.record(Measure::Distance, Reading::Value(distance));
+        scene.record(Measure::Finishes, Reading::Value(Value::Bool(journeys.best.is_some())));
+        scene.record(Measure::Loops, Reading::Value(Value::Bool(journeys.loops)));
+        Ok(match measure {
+            Measure::Routes => Reading::Value(Value::big(journeys.routes)),
+            Measure::BestRoute => {
+                let poses = journeys.best.into_iter().flat_map(|best| walk::route(&course, best.start));
+                Reading::Route(poses.map(Into::into).collect())
+            }
+            _ => scene.read(measure)?.clone(),
+        })
+    }))
+}
+
+fn prepare_flood<'a>(scene: &'a Scene<'a>, measure: Measure, _: bool) -> Attempt<Job<'a, Reading>> {
+    let mover = match measure {
+        Measure::Lit | Measure::Hit => Mover::Light,
+        Measure::Visited | Measure::Finishes => Mover::Traveller,
+        _ => return Err(Halt::Unrelated),
+    };
+    let table = Table::of(scene, mover)?;
+    Ok(Box::new(move || {
+        let course = Course::new(scene, table)?;
+        Ok(match mover {
+            Mover::Light => Reading::Cells(shine(scene, &course, measure)?),
+            Mover::Traveller => travel(scene, &course, measure)?,
+        })
+    }))
+}
+
+fn prepare_census<'a>(scene: &'a Scene<'a>, measure: Measure, _: bool) -> Attempt<Job<'a, Reading>> {
+    if !matches!(measure, Measure::Loops | Measure::Routes) {
+        return Err(Halt::Unrelated);
+    }
+    let table = Table::of(scene, Mover::Traveller)?;
+    Ok(Box::new(move || {
+        let course = Course::new(scene, table)?;
+        let starts: Vec<Pose> = scene.start_states().map(Pose::from).collect();
+        let findings = Census::new(&course)?.take(&starts, measure == Measure::Routes)?;
+        let loops = Reading::Value(Value::Bool(findings.loops));
+        scene.record(Measure::Loops, loops.clone());
+        Ok(if measure == Measure::Routes { Reading::Value(findings.routes) } else { loops })
+    }))
+}
+
+/// The cells whose piece passes a test.
+pub(super) fn cells_holding(scene: &Scene, test: impl Fn(&Piece) -> bool) -> Plane {
+    let tiles = scene.present_tiles().filter(|&tile| test(scene.problem.rules.piece(tile)));
+    Plane::matching(&scene.tiles, &tiles.collect())
+}
+
+/// The beams that some cells emit.
+pub(super) fn emitted(scene: &Scene, course: &Course, cells: &Plane) -> impl Iterator<Item = Pose> {
+    cells.iter().flat_map(move |cell| {
+        let emits = scene.problem.rules.piece(course.tile(cell)).emits;
+        emits.iter().map(move |heading| course.stepped(cell, heading))
+    })
+}
+
+/// The cells that are lit, or those that are hit.
+fn shine(scene: &Scene, course: &Course, measure: Measure) -> Result<Plane> {
+    let emitters = cells_holding(scene, |piece| !piece.emits.is_empty());
+    let mut flood = Flood::new(course, false)?;
+    flood.spread(emitted(scene, course, &emitters), &mut ())?;
+    let covered = flood.into_covered();
+    Ok(match measure {
+        Measure::Hit => covered.intersection(&cells_holding(scene, |_| true)),
+        _ => covered.intersection(&cells_holding(scene, |piece| !piece.blocks())).union(&emitters),
+    })
+}
+
+/// The cells that are visited, or whether the traveller finishes.
+fn travel(scene: &Scene, course: &Course, measure: Measure) -> Result<Reading> {
+    let mut flood = Flood::new(course, measure == Measure::Finishes)?;
+    flood.spread(scene.start_states().filter_map(|start| Flood::beam_from(course, start.into())), &mut ())?;
+    Ok(match measure {
+        Measure::Finishes => Reading::Value(Value::Bool(flood.has_finished)),
+        _ => Reading::Cells(flood.into_covered().intersection(&cells_holding(scene, |piece| !piece.blocks()))),
+    })
+}

@@ -1,3 +1,44 @@
-//! Searches of this kind, fastest first.
+//! Goals with few candidates, one for each start or each cell, whose traces share their work.
+//!
+//! `docs/engines/sweep.md` describes the methods.
 
-pub const SEARCHES: &[super::Search] = &[];
+mod cores;
+mod detour;
+mod emitter;
+mod judge;
+mod placing;
+mod starts;
+mod tally;
+mod trial;
+
+use super::{Attempt, Job, Search};
+use crate::graph::{Outcome, Problem, Request};
+
+type Prepare = for<'a> fn(&'a Problem<'a>, &'a Request<'a>) -> Attempt<Job<'a, Outcome>>;
+
+/// Searches of this kind, fastest first.
+pub const SEARCHES: &[Search] = &[
+    sweep("starts", "traces every start, sharing what their traces have in common", starts::prepare),
+    sweep("emitter", "sums what is in sight of every cell, one heading at a time", emitter::prepare),
+    sweep("detour", "jumps along the traveller's old paths between meetings with the placed piece", detour::prepare),
+];
+
+const fn sweep(name: &'static str, summary: &'static str, prepare: Prepare) -> Search {
+    Search { name, summary, may_be_exponential: false, finds_rivals: true, takes_restrictions: false, prepare }
+}
+
+/// Whether the board holds a `choose` cell.
+fn has_options(problem: &Problem) -> bool {
+    problem.rules.options.iter().zip(&problem.board.counts).any(|(options, &count)| options.len() > 1 && count > 0)
+}
+
+/// Does two things, the first on a thread of its own if that is wanted.
+fn join<A: Send, B>(side_by_side: bool, first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
+    if !side_by_side {
+        return (first(), second());
+    }
+    std::thread::scope(|scope| {
+        let (first, second) = (scope.spawn(first), second());
+        (first.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), second)
+    })
+}

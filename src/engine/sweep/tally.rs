@@ -1,0 +1,110 @@
+//! An aggregate as a sum over the cells that a candidate changes.
+//!
+//! If what a cell adds to an aggregate depends on that cell alone, then the aggregate is its value
+//! in one scene, plus a difference for each cell that is as in another. Both scenes are made up
+//! (nothing is reached, everything is) and the condition itself is evaluated in them, so any
+//! condition will do.
+
+use crate::bits::Plane;
+use crate::engine::flood::course::speculative;
+use crate::engine::{Attempt, Decline};
+use crate::geometry::Place;
+use crate::graph::{At, Measure, Reading, Scene};
+use crate::rules::{Aggregate, Atom, Expr, Fold, Mark, Needs};
+
+/// With weights below this, the sum over the largest board still fits.
+const MAX_WEIGHT: u64 = 1 << 30;
+
+/// Each of these cells adds `weight` to the reading of a gauge.
+#[derive(Clone)]
+pub struct Term {
+    pub gauge: usize,
+    pub weight: i64,
+    pub cells: Plane,
+}
+
+impl Term {
+    #[inline(always)]
+    pub fn add_cell(&self, cell: Place, readings: &mut [i64]) {
+        readings[self.gauge] += self.weight * i64::from(self.cells.contains(cell));
+    }
+}
+
+/// Declines unless all that varies in an aggregate is a cell's own piece, and these marks on it.
+pub fn require_local(aggregate: &Aggregate, varying: Needs, marks: &[Mark]) -> Result<(), Decline> {
+    fn is_local(expr: &Expr, varying: Needs, marks: &[Mark]) -> bool {
+        match expr {
+            _ if !expr.needs().any(varying) => true,
+            Expr::Atom(Atom::Piece(_)) => true,
+            Expr::Atom(Atom::Mark(mark)) => marks.contains(mark),
+            Expr::Atom(_) | Expr::Aggregate(_) => false,
+            _ => expr.parts().all(|part| is_local(part, varying, marks)),
+        }
+    }
+    let decline = |reason| Err(Decline::at(aggregate.span, reason));
+    if !is_local(&aggregate.among, varying, marks) || !is_local(&aggregate.body, varying, marks) {
+        return decline("a count of cells takes a whole trace of each candidate");
+    }
+    if aggregate.fold == Fold::Sum && !aggregate.body.needs().within(Needs::TILE | Needs::HEADER) {
+        return decline("what is summed depends on more than a cell's symbol");
+    }
+    Ok(())
+}
+
+/// A scene in which the marks are as given, whatever tracing would say.
+pub fn supposing<'a>(scene: Scene<'a>, marks: impl IntoIterator<Item = (Measure, Plane)>) -> Scene<'a> {
+    marks.into_iter().for_each(|(measure, cells)| scene.record(measure, Reading::Cells(cells)));
+    scene
+}
+
+/// What each cell of a scene adds to some gauges. For the same gauges on the same board, the terms
+/// of any two scenes correspond one to one.
+pub fn terms<'a>(scene: &Scene, aggregates: impl Iterator<Item = (usize, &'a Aggregate)>) -> Attempt<Vec<Term>> {
+    let mut terms = Vec::new();
+    for (gauge, Aggregate { fold, among, body, span, .. }) in aggregates {
+        let select = |body| {
+            let condition = Expr::And(Box::new([among.clone(), body]));
+            scene.instruments.select(scene, &condition).map_err(speculative)
+        };
+        match fold {
+            Fold::Count | Fold::No if *body == Expr::TRUE => {
+                terms.push(Term {
+                    gauge,
+                    weight: 1,
+                    cells: scene.instruments.select(scene, among).map_err(speculative)?,
+                });
+            }
+            Fold::Count | Fold::No => terms.push(Term { gauge, weight: 1, cells: select(body.clone())? }),
+            Fold::All => terms.push(Term { gauge, weight: 1, cells: select(Expr::Not(Box::new(body.clone())))? }),
+            Fold::Sum => {
+                let (board, among) = (scene.problem.board, select(Expr::TRUE)?);
+                for symbol in (0..=u8::MAX)
+                    .filter(|&symbol| board.counts.get(usize::from(symbol)).is_some_and(|&count| count > 0))
+                {
+                    let weight = scene.value_at(body, At::tile(symbol)).map_err(speculative)?.to_int();
+                    let weight = weight.filter(|weight| weight.unsigned_abs() < MAX_WEIGHT);
+                    let weight = weight.ok_or(Decline::at(*span, "what is summed is too large"))?;
+                    let cells = Plane::matching(board.symbols(), &[symbol].into_iter().collect());
+                    terms.push(Term { gauge, weight, cells: cells.intersection(&among) });
+                }
+            }
+        }
+    }
+    Ok(terms)
+}
+
+/// What each cell adds by going from one scene's terms to another's.
+pub fn change(before: &[Term], after: &[Term]) -> Vec<Term> {
+    let only_in = |ours: &Term, theirs: &Term, sign| Term {
+        weight: sign * ours.weight,
+        cells: ours.cells.clone().difference(&theirs.cells),
+        gauge: ours.gauge,
+    };
+    let both_ways = before.iter().zip(after).flat_map(|(old, new)| [only_in(new, old, 1), only_in(old, new, -1)]);
+    both_ways.filter(|term| term.weight != 0 && term.cells.iter().next().is_some()).collect()
+}
+
+/// Adds all the cells of some terms to the readings.
+pub fn add_all(terms: &[Term], readings: &mut [i64]) {
+    terms.iter().for_each(|term| readings[term.gauge] += term.weight * term.cells.count() as i64);
+}
