@@ -1,0 +1,39 @@
+//! Every spec in `specs/`, on each of its grids in `tests/grids/`. Adding a puzzle takes no Rust.
+//!
+//! Which pieces win a tie is left open, so a grid whose answer shows a board must have one solution.
+
+mod support;
+
+use std::fs;
+use std::path::Path;
+
+use puzzler::Spec;
+
+#[test]
+fn every_spec_has_a_small_grid_a_title_and_no_warnings() {
+    let grids = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/grids");
+    for (name, text) in Spec::catalogue() {
+        let spec = support::parse(text);
+        assert!(grids.join(name).join("small.txt").is_file(), "{name} has no small.txt");
+        assert!(text.starts_with("# ") && spec.title().is_some(), "{name} does not introduce itself");
+        assert!(spec.warnings().is_empty(), "{name}: {:?}", spec.warnings());
+    }
+}
+
+#[test]
+fn answers() {
+    insta::glob!("grids/*/*.txt", |path| {
+        let name = path.parent().and_then(Path::file_name).unwrap().to_str().unwrap();
+        let spec = Spec::bundled(name).unwrap_or_else(|| panic!("{} has no spec", path.display()));
+        let grid = fs::read_to_string(path).unwrap();
+        let solve = |method| support::solve_by(&spec, &grid, method, false).unwrap().0;
+        let answer = solve(None);
+        assert_eq!(answer, solve(Some("reference")), "the default methods (left) disagree with enumeration");
+        // Snapshots ignore white space at the end, and judges may not.
+        assert_eq!(answer, format!("{}\n", answer.trim_end()));
+        let case = format!("{name}.{}", path.file_stem().unwrap().display());
+        insta::with_settings!({ snapshot_path => "snapshots/catalogue", snapshot_suffix => "", prepend_module_to_snapshot => false, omit_expression => true }, {
+            insta::assert_snapshot!(case, answer);
+        });
+    });
+}
