@@ -27,12 +27,7 @@ pub fn count(task: Task) -> Result<BigUint> {
     if task.lazy.is_some() {
         return list(task, u64::MAX).map(BigUint::from);
     }
-    Counter {
-        watch: task.watch,
-        cache: FxHashMap::default(),
-        cache_size: 0,
-    }
-    .count(task.model.clone())
+    Counter { watch: task.watch, cache: FxHashMap::default(), cache_size: 0 }.count(task.model.clone())
 }
 
 /// Counts solutions one by one, up to `limit`.
@@ -96,13 +91,7 @@ impl Counter<'_> {
 
     fn without_branching(&self, model: &Model) -> Result<Option<BigUint>> {
         if model.constraint_count() == 0 {
-            return Ok(Some(
-                model
-                    .groups
-                    .iter()
-                    .map(|options| BigUint::from(options.len()))
-                    .product(),
-            ));
+            return Ok(Some(model.groups.iter().map(|options| BigUint::from(options.len())).product()));
         }
         if let Some(count) = self.cache.get(model) {
             return Ok(Some(count.clone()));
@@ -110,14 +99,7 @@ impl Counter<'_> {
         if (1..MIN_GROUPS_TO_LIST).contains(&model.groups.len()) {
             return Ok(None);
         }
-        let found = list(
-            Task {
-                model,
-                lazy: None,
-                watch: self.watch,
-            },
-            FEW_SOLUTIONS,
-        )?;
+        let found = list(Task { model, lazy: None, watch: self.watch }, FEW_SOLUTIONS)?;
         Ok((found < FEW_SOLUTIONS).then(|| found.into()))
     }
 
@@ -147,26 +129,12 @@ fn branch(model: Model) -> Frame {
             }
         }
     }
-    Frame {
-        model,
-        branches,
-        product: 1u8.into(),
-        sum: BigUint::ZERO,
-    }
+    Frame { model, branches, product: 1u8.into(), sum: BigUint::ZERO }
 }
 
 fn shortest_choice(model: &Model) -> &[Lit] {
     let mut is_option = vec![false; model.variables];
-    model
-        .groups
-        .items()
-        .iter()
-        .for_each(|lit| is_option[lit.variable()] = true);
-    let over_options = model
-        .clauses
-        .iter()
-        .filter(|lits| lits.iter().all(|lit| is_option[lit.variable()]));
-    over_options
-        .min_by_key(|lits| lits.len())
-        .unwrap_or(&model.groups[0])
+    model.groups.items().iter().for_each(|lit| is_option[lit.variable()] = true);
+    let over_options = model.clauses.iter().filter(|lits| lits.iter().all(|lit| is_option[lit.variable()]));
+    over_options.min_by_key(|lits| lits.len()).unwrap_or(&model.groups[0])
 }

@@ -10,10 +10,7 @@ pub struct Lists<T> {
 
 impl<T> Default for Lists<T> {
     fn default() -> Self {
-        Self {
-            items: Vec::new(),
-            ends: Vec::new(),
-        }
+        Self { items: Vec::new(), ends: Vec::new() }
     }
 }
 
@@ -45,8 +42,7 @@ impl<T> Lists<T> {
 
     pub fn pop(&mut self) {
         self.ends.pop();
-        self.items
-            .truncate(self.ends.last().map_or(0, |&end| end as usize));
+        self.items.truncate(self.ends.last().map_or(0, |&end| end as usize));
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &[T]> + ExactSizeIterator + Clone {
@@ -75,10 +71,7 @@ impl<T: Copy + Default> Lists<T> {
 impl<T: Copy> Lists<T> {
     /// For each of `count` keys, the lists that hold an item with that key.
     pub fn inverse(&self, count: usize, key: impl Fn(T) -> usize + Copy) -> Lists<u32> {
-        let pairs = self
-            .iter()
-            .zip(0..)
-            .flat_map(|(items, list)| items.iter().map(move |&item| (key(item), list)));
+        let pairs = self.iter().zip(0..).flat_map(|(items, list)| items.iter().map(move |&item| (key(item), list)));
         Lists::collect(count, pairs)
     }
 }

@@ -24,10 +24,7 @@ pub enum TooLarge {
 impl fmt::Display for TooLarge {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Size => write!(
-                out,
-                "the constraints need more than {MAX_MODEL_SIZE} literals"
-            ),
+            Self::Size => write!(out, "the constraints need more than {MAX_MODEL_SIZE} literals"),
             Self::Weights => write!(out, "the weights add up to more than {MAX_TOTAL_WEIGHT}"),
         }
     }
@@ -104,10 +101,7 @@ impl Model {
 
     /// A new decision among `size` options. Solutions are listed in the order of these calls.
     pub fn group(&mut self, size: usize) -> Group {
-        let group = Group {
-            first_variable: self.variables as u32,
-            size: size as u32,
-        };
+        let group = Group { first_variable: self.variables as u32, size: size as u32 };
         self.variables += if size <= 2 { size / 2 } else { size };
         match size {
             0 => self.clause([]),
@@ -124,8 +118,7 @@ impl Model {
 
     /// Forbids any two of the literals together.
     pub fn at_most_one(&mut self, lits: impl IntoIterator<Item = Lit>) {
-        self.exclusions
-            .push(lits.into_iter().filter(|&lit| lit != Lit::FALSE));
+        self.exclusions.push(lits.into_iter().filter(|&lit| lit != Lit::FALSE));
         if self.exclusions[self.exclusions.len() - 1].len() < 2 {
             self.exclusions.pop();
         }
@@ -210,13 +203,7 @@ impl Model {
 
     /// How many variables and literal occurrences there are.
     pub fn size(&self) -> usize {
-        let lists = [
-            &self.groups,
-            &self.clauses,
-            &self.exclusions,
-            &self.gates,
-            &self.softs,
-        ];
+        let lists = [&self.groups, &self.clauses, &self.exclusions, &self.gates, &self.softs];
         let literals: usize = lists.iter().map(|lists| lists.items().len()).sum();
         self.variables + literals + self.sum_terms
     }
@@ -245,25 +232,16 @@ impl Model {
 
     /// The groups that need constraining: the options of the rest are a literal and its negation.
     pub(super) fn wide_groups(&self) -> impl Iterator<Item = &[Lit]> + Clone {
-        self.groups
-            .iter()
-            .filter(|options| options[0] != !options[1])
+        self.groups.iter().filter(|options| options[0] != !options[1])
     }
 
     /// The soft clauses' literals, if every variable that is not a gate is a two-option group
     /// with one such clause, all have one penalty, and no constraint is lazy.
     pub(super) fn equal_wishes(&self) -> Option<&[Lit]> {
         let (wishes, count) = (self.softs.items(), self.groups.len());
-        let fits = [
-            wishes.len(),
-            self.softs.len(),
-            self.variable_count() - self.gates.len(),
-        ] == [count; 3]
+        let fits = [wishes.len(), self.softs.len(), self.variable_count() - self.gates.len()] == [count; 3]
             && self.lazy_scope.is_empty()
-            && self
-                .penalties
-                .iter()
-                .all(|&penalty| penalty == self.penalties[0]);
+            && self.penalties.iter().all(|&penalty| penalty == self.penalties[0]);
         let wished = || BTreeSet::from_iter(wishes.iter().map(|lit| lit.variable()));
         let decided = self.groups.iter().map(|options| options[0].variable());
         (fits && wished().into_iter().eq(decided)).then_some(wishes)
@@ -303,21 +281,13 @@ impl Model {
     /// Gives every gate the value that its inputs define.
     pub(super) fn evaluate_gates(&self, solution: &mut Solution) {
         for gate in self.gates.iter() {
-            solution.set(if solution.any(&gate[1..]) {
-                gate[0]
-            } else {
-                !gate[0]
-            });
+            solution.set(if solution.any(&gate[1..]) { gate[0] } else { !gate[0] });
         }
     }
 
     /// The clause that rules out exactly the options of `solution`.
     pub(super) fn blocking_clause(&self, solution: &Solution) -> Vec<Lit> {
-        let taken = self
-            .groups
-            .items()
-            .iter()
-            .filter(|&&lit| solution.holds(lit));
+        let taken = self.groups.items().iter().filter(|&&lit| solution.holds(lit));
         taken.map(|&lit| !lit).collect()
     }
 
@@ -348,10 +318,7 @@ impl Model {
             let excuse = (condition != Lit::TRUE).then_some((bound, !condition));
             let terms = terms.into_iter().chain(excuse);
             let terms = terms.map(|(weight, lit)| (weight as i64, lit)).collect();
-            self.push_sum(Sum {
-                terms,
-                bound: bound as i64,
-            });
+            self.push_sum(Sum { terms, bound: bound as i64 });
         }
     }
 
@@ -372,33 +339,20 @@ fn push_unless_true(lists: &mut Lists<Lit>, lits: impl IntoIterator<Item = Lit>)
 }
 
 /// Restates `sign * terms >= bound` with positive weights, distinct variables and no constants.
-fn with_positive_weights(
-    terms: &[(i64, Lit)],
-    sign: i128,
-    mut bound: i128,
-) -> (Vec<(i128, Lit)>, i128) {
-    let mut merged: Vec<_> = terms
-        .iter()
-        .map(|&(weight, lit)| (sign * i128::from(weight), lit))
-        .collect();
+fn with_positive_weights(terms: &[(i64, Lit)], sign: i128, mut bound: i128) -> (Vec<(i128, Lit)>, i128) {
+    let mut merged: Vec<_> = terms.iter().map(|&(weight, lit)| (sign * i128::from(weight), lit)).collect();
     let mut flip = |term: &mut (i128, Lit)| {
         bound -= term.0;
         *term = (-term.0, !term.1);
     };
-    merged
-        .iter_mut()
-        .filter(|term| !term.1.is_positive())
-        .for_each(&mut flip);
+    merged.iter_mut().filter(|term| !term.1.is_positive()).for_each(&mut flip);
     merged.sort_unstable_by_key(|term| term.1);
     merged.dedup_by(|next, kept| {
         let same = next.1 == kept.1;
         kept.0 += if same { next.0 } else { 0 };
         same
     });
-    merged
-        .iter_mut()
-        .filter(|term| term.0 < 0 || term.1 == Lit::TRUE)
-        .for_each(flip);
+    merged.iter_mut().filter(|term| term.0 < 0 || term.1 == Lit::TRUE).for_each(flip);
     merged.retain(|&(weight, lit)| weight != 0 && lit != Lit::FALSE);
     (merged, bound)
 }

@@ -46,9 +46,7 @@ const STEPS_PER_POLL: u64 = 256;
 fn suits_a_totalizer(sum: &Sum) -> bool {
     const LENGTHS: std::ops::Range<usize> = 8..2000;
     const MAX_FAILURES: i64 = 16;
-    sum.is_count()
-        && LENGTHS.contains(&sum.terms.len())
-        && sum.terms.len() as i64 - sum.bound <= MAX_FAILURES
+    sum.is_count() && LENGTHS.contains(&sum.terms.len()) && sum.terms.len() as i64 - sum.bound <= MAX_FAILURES
 }
 
 /// Interrupts batsat, which asks before each assumption and each decision.
@@ -82,19 +80,10 @@ pub struct Oracle<'a> {
 
 impl<'a> Oracle<'a> {
     pub fn new(model: &Model, lazy: Option<&'a Lazy<'a>>, watch: &'a Watch) -> Result<Self> {
-        let brake = Brake {
-            watch,
-            last_step: 0,
-            steps: Cell::new(0),
-            stop: OnceCell::new(),
-        };
-        let options = SolverOpts {
-            min_learnts_lim: 2000,
-            ..SolverOpts::default()
-        };
+        let brake = Brake { watch, last_step: 0, steps: Cell::new(0), stop: OnceCell::new() };
+        let options = SolverOpts { min_learnts_lim: 2000, ..SolverOpts::default() };
         let solver = Solver::new(options, brake);
-        let (counted, native): (Vec<_>, _) =
-            model.sums.iter().partition(|sum| suits_a_totalizer(sum));
+        let (counted, native): (Vec<_>, _) = model.sums.iter().partition(|sum| suits_a_totalizer(sum));
         let mut oracle = Self {
             variables: model.variables,
             lazy,
@@ -117,15 +106,12 @@ impl<'a> Oracle<'a> {
         }
         for gate in model.gates.iter() {
             oracle.clause(gate[1..].iter().copied().chain([!gate[0]]));
-            gate[1..]
-                .iter()
-                .for_each(|&input| oracle.clause([!input, gate[0]]));
+            gate[1..].iter().for_each(|&input| oracle.clause([!input, gate[0]]));
             oracle.poll()?;
         }
         for sum in counted {
             let failures: Vec<Lit> = sum.lits().map(|lit| !lit).collect();
-            let too_many = Totalizer::new(&failures)
-                .at_least(failures.len() + 1 - sum.bound as usize, &mut oracle);
+            let too_many = Totalizer::new(&failures).at_least(failures.len() + 1 - sum.bound as usize, &mut oracle);
             oracle.clause([!too_many.unwrap_or(Lit::FALSE)]);
             oracle.poll()?;
         }
@@ -157,9 +143,7 @@ impl<'a> Oracle<'a> {
             for (at, &lit) in link.iter().enumerate() {
                 self.clause([!lit, so_far]);
                 self.clause([!lit, !earlier]);
-                link[..at]
-                    .iter()
-                    .for_each(|&other| self.clause([!lit, !other]));
+                link[..at].iter().for_each(|&other| self.clause([!lit, !other]));
             }
             (earlier, rest) = (so_far, later);
         }
@@ -174,9 +158,7 @@ impl<'a> Oracle<'a> {
     }
 
     pub fn solve(&mut self, assumptions: &[Lit]) -> Result<Verdict> {
-        Ok(self
-            .try_solve(assumptions, u64::MAX)?
-            .expect("only a stop ends an unlimited search"))
+        Ok(self.try_solve(assumptions, u64::MAX)?.expect("only a stop ends an unlimited search"))
     }
 
     /// Like [`Self::solve`], but takes its propagations from `effort`, and gives up near zero.
@@ -201,11 +183,7 @@ impl<'a> Oracle<'a> {
             }
             if outcome == lbool::FALSE {
                 // batsat reports the clause that the assumptions break: their negations.
-                let core = self
-                    .solver
-                    .unsat_core()
-                    .iter()
-                    .map(|&lit| !from_batsat(lit));
+                let core = self.solver.unsat_core().iter().map(|&lit| !from_batsat(lit));
                 return Ok(Some(Verdict::Core(core.collect())));
             }
             let values = &self.solver.get_model()[..self.variables];
@@ -214,10 +192,7 @@ impl<'a> Oracle<'a> {
             if cuts.is_empty() {
                 return Ok(Some(Verdict::Solved(candidate)));
             }
-            assert!(
-                cuts.iter().any(|cut| !candidate.any(cut)),
-                "lazy clauses must cut off their candidate"
-            );
+            assert!(cuts.iter().any(|cut| !candidate.any(cut)), "lazy clauses must cut off their candidate");
             cuts.into_iter().for_each(|cut| self.clause(cut));
             self.solver.cb().watch.check()?;
         }

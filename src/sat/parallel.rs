@@ -15,11 +15,7 @@ pub fn try_for_each<T: Send, E: Send + From<Error>>(
     size: usize,
     work: impl Fn(T) -> Result<(), E> + Sync,
 ) -> Result<(), E> {
-    let threads = if size < MIN_WORK_FOR_THREADS {
-        1
-    } else {
-        watch.threads().min(items.len())
-    };
+    let threads = if size < MIN_WORK_FOR_THREADS { 1 } else { watch.threads().min(items.len()) };
     let queue = Mutex::new(Ok(items));
     let lock = || queue.lock().expect("the lock is not held during work");
     let worker = || {
@@ -41,8 +37,5 @@ pub fn try_for_each<T: Send, E: Send + From<Error>>(
         }
         worker();
     });
-    queue
-        .into_inner()
-        .expect("the lock is not held during work")
-        .map(drop)
+    queue.into_inner().expect("the lock is not held during work").map(drop)
 }

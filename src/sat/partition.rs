@@ -6,9 +6,7 @@ pub struct Partition {
 
 impl Partition {
     pub fn new(members: usize) -> Self {
-        Self {
-            parents: (0..members as u32).collect(),
-        }
+        Self { parents: (0..members as u32).collect() }
     }
 
     pub fn least(&mut self, mut member: usize) -> usize {

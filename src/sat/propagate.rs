@@ -67,40 +67,24 @@ impl Propagator {
     /// What the constraints force by themselves, or `None` if they conflict.
     pub fn new(model: &Model) -> Option<Self> {
         let (mut clauses, mut exclusions) = (Lists::default(), model.exclusions.clone());
-        model
-            .wide_groups()
-            .for_each(|options| exclusions.push(options.iter().copied()));
+        model.wide_groups().for_each(|options| exclusions.push(options.iter().copied()));
         let written = model.clauses.iter().chain(model.wide_groups());
-        written
-            .clone()
-            .filter(|lits| lits.len() > 2)
-            .for_each(|lits| clauses.push(lits.iter().copied()));
-        model
-            .gates
-            .iter()
-            .for_each(|gate| clauses.push([!gate[0]].into_iter().chain(gate[1..].iter().copied())));
+        written.clone().filter(|lits| lits.len() > 2).for_each(|lits| clauses.push(lits.iter().copied()));
+        model.gates.iter().for_each(|gate| clauses.push([!gate[0]].into_iter().chain(gate[1..].iter().copied())));
 
         let pairs = written
             .filter(|lits| lits.len() <= 2)
             .map(|lits| [lits.first(), lits.last()].map(|lit| lit.copied().unwrap_or(Lit::FALSE)));
         // A clause of one literal is that literal or false, which the constant then sets off.
         let pairs = pairs.map(|[one, other]| [one, if one == other { Lit::FALSE } else { other }]);
-        let feeds = model
-            .gates
-            .iter()
-            .flat_map(|gate| gate[1..].iter().map(|&input| [!input, gate[0]]));
-        let implications = pairs
-            .chain(feeds)
-            .flat_map(|[one, other]| [((!one).index(), other), ((!other).index(), one)]);
+        let feeds = model.gates.iter().flat_map(|gate| gate[1..].iter().map(|&input| [!input, gate[0]]));
+        let implications =
+            pairs.chain(feeds).flat_map(|[one, other]| [((!one).index(), other), ((!other).index(), one)]);
 
         let literals = 2 * model.variables;
         let sums = Sums::new(model.variables, &model.sums);
         let mut propagator = Self {
-            trail: Trail {
-                holds: vec![false; literals],
-                lits: vec![Lit::TRUE; model.variables + 1],
-                len: 0,
-            },
+            trail: Trail { holds: vec![false; literals], lits: vec![Lit::TRUE; model.variables + 1], len: 0 },
             done: 0,
             implied: Lists::collect(literals, implications),
             shortened: clauses.inverse(literals, |lit| (!lit).index()),
@@ -166,17 +150,13 @@ impl Propagator {
                 return false;
             }
             // One that is false already has been paid for, or will violate the sum in its turn.
-            self.sums
-                .needed(sum)
-                .for_each(|lit| _ = self.trail.force(lit));
+            self.sums.needed(sum).for_each(|lit| _ = self.trail.force(lit));
         }
         true
     }
 
     pub fn undo(&mut self, mark: usize) {
-        self.trail.lits[mark..self.done]
-            .iter()
-            .for_each(|&lit| self.sums.revert(lit));
+        self.trail.lits[mark..self.done].iter().for_each(|&lit| self.sums.revert(lit));
         self.done = mark;
         for lit in &self.trail.lits[mark..self.trail.len] {
             self.trail.holds[lit.index()] = false;

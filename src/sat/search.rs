@@ -54,45 +54,22 @@ impl Search<'_> {
         let Some(split) = self.split(Costs::Dropped)? else {
             return Ok(None);
         };
-        Ok(self
-            .find_parts(&split)?
-            .map(|locals| split.join(self.model, &locals)))
+        Ok(self.find_parts(&split)?.map(|locals| split.join(self.model, &locals)))
     }
 
     /// A solution of least cost. `report` hears the best cost and the bound as they move.
-    pub fn minimise(
-        &self,
-        report: &(dyn Fn(i64, i64) + Sync),
-    ) -> Result<Option<Solution>, Unproven> {
-        let unsolved = |stop, bound| Unproven {
-            stop,
-            best: None,
-            bound,
-        };
+    pub fn minimise(&self, report: &(dyn Fn(i64, i64) + Sync)) -> Result<Option<Solution>, Unproven> {
+        let unsolved = |stop, bound| Unproven { stop, best: None, bound };
         let reduced = reduce(self.model, Optima::One, self.watch);
-        let split = reduced.and_then(|model| {
-            Search {
-                model: &model,
-                ..*self
-            }
-            .split(Costs::Kept)
-        });
+        let split = reduced.and_then(|model| Search { model: &model, ..*self }.split(Costs::Kept));
         let Some(split) = split.map_err(|stop| unsolved(stop, self.model.base_cost))? else {
             return Ok(None);
         };
         let bound = split.base_cost;
-        let Some(locals) = self
-            .find_parts(&split)
-            .map_err(|stop| unsolved(stop, bound))?
-        else {
+        let Some(locals) = self.find_parts(&split).map_err(|stop| unsolved(stop, bound))? else {
             return Ok(None);
         };
-        let costs: Vec<i64> = split
-            .parts
-            .iter()
-            .zip(&locals)
-            .map(|(part, local)| part.model.cost(local))
-            .collect();
+        let costs: Vec<i64> = split.parts.iter().zip(&locals).map(|(part, local)| part.model.cost(local)).collect();
         let progress = Progress::new(bound + costs.iter().sum::<i64>(), bound, report);
         let incumbent = |(local, cost)| Incumbent::new(local, cost, 0, &progress);
         let mut bests: Vec<_> = locals.into_iter().zip(costs).map(incumbent).collect();
@@ -100,11 +77,7 @@ impl Search<'_> {
         let best = Some(split.join(self.model, bests.iter().map(|best| &best.solution)));
         match outcome {
             Ok(()) => Ok(best),
-            Err(stop) => Err(Unproven {
-                stop,
-                best,
-                bound: progress.bound(),
-            }),
+            Err(stop) => Err(Unproven { stop, best, bound: progress.bound() }),
         }
     }
 
@@ -127,13 +100,7 @@ impl Search<'_> {
             // Only a tie improves on an incumbent that is said to cost one more.
             let progress = Progress::new(cost + 1, cost, &|_, _| {});
             let mut best = Incumbent::new(local, cost + 1, cost, &progress);
-            improve(
-                Task {
-                    model: &others,
-                    ..task
-                },
-                &mut best,
-            )?;
+            improve(Task { model: &others, ..task }, &mut best)?;
             Ok((best.cost() == cost).then_some(best.solution))
         })
     }
@@ -148,9 +115,7 @@ impl Search<'_> {
             return Ok(BigUint::ZERO);
         }
         let mut counts = vec![BigUint::ZERO; split.parts.len()];
-        self.for_parts(&split, &mut counts, |task, count| {
-            count::count(task).map(|found| *count = found)
-        })?;
+        self.for_parts(&split, &mut counts, |task, count| count::count(task).map(|found| *count = found))?;
         // Multiplying neighbours keeps the factors alike in size, which is far quicker.
         while counts.len() > 1 {
             self.watch.check()?;
@@ -184,52 +149,31 @@ impl Search<'_> {
     }
 
     fn task<'b>(&'b self, model: &'b Model) -> Task<'b> {
-        Task {
-            model,
-            lazy: self.lazy,
-            watch: self.watch,
-        }
+        Task { model, lazy: self.lazy, watch: self.watch }
     }
 
     fn split(&self, costs: Costs) -> Result<Option<Split>> {
         let Some(mut split) = Split::of(self.model, costs, self.watch)? else {
             return Ok(None);
         };
-        split
-            .parts
-            .iter_mut()
-            .for_each(|part| strengthen(&mut part.model));
-        let is_settled = split
-            .parts
-            .iter()
-            .all(|part| part.model.lazy_scope.is_empty());
+        split.parts.iter_mut().for_each(|part| strengthen(&mut part.model));
+        let is_settled = split.parts.iter().all(|part| part.model.lazy_scope.is_empty());
         let is_refused = |lazy: &Lazy| !lazy(&split.fixed).is_empty();
         Ok((!(is_settled && self.lazy.is_some_and(is_refused))).then_some(split))
     }
 
     /// Runs `work` on one part, with the lazy constraints translated if they concern it.
     fn on_part<T>(&self, split: &Split, part: &Part, work: impl FnOnce(Task) -> T) -> T {
-        let translated = self
-            .lazy
-            .filter(|_| !part.model.lazy_scope.is_empty())
-            .map(|lazy| {
-                move |local: &Solution| {
-                    let mut whole = split.fixed.clone();
-                    part.write(local, &mut whole);
-                    let rename =
-                        |lit: Lit| part.local(lit).unwrap_or_else(|| whole.holds(lit).into());
-                    lazy(&whole)
-                        .into_iter()
-                        .map(|cut| cut.into_iter().map(rename).collect())
-                        .collect()
-                }
-            });
+        let translated = self.lazy.filter(|_| !part.model.lazy_scope.is_empty()).map(|lazy| {
+            move |local: &Solution| {
+                let mut whole = split.fixed.clone();
+                part.write(local, &mut whole);
+                let rename = |lit: Lit| part.local(lit).unwrap_or_else(|| whole.holds(lit).into());
+                lazy(&whole).into_iter().map(|cut| cut.into_iter().map(rename).collect()).collect()
+            }
+        });
         let lazy = translated.as_ref().map(|lazy| lazy as &Lazy);
-        work(Task {
-            model: &part.model,
-            lazy,
-            watch: self.watch,
-        })
+        work(Task { model: &part.model, lazy, watch: self.watch })
     }
 
     fn for_parts<T: Send, E: Send + From<Error>>(
@@ -239,12 +183,9 @@ impl Search<'_> {
         work: impl Fn(Task, &mut T) -> Result<(), E> + Sync,
     ) -> Result<(), E> {
         let size = split.parts.iter().map(|part| part.model.size()).sum();
-        parallel::try_for_each(
-            split.parts.iter().zip(results),
-            self.watch,
-            size,
-            |(part, result)| self.on_part(split, part, |task| work(task, result)),
-        )
+        parallel::try_for_each(split.parts.iter().zip(results), self.watch, size, |(part, result)| {
+            self.on_part(split, part, |task| work(task, result))
+        })
     }
 
     fn find_parts(&self, split: &Split) -> Result<Option<Vec<Solution>>> {
@@ -274,9 +215,7 @@ impl Search<'_> {
         parts.sort_by_key(|part| part.model.size());
         for part in parts {
             self.watch.check()?;
-            if let Some(local) =
-                self.on_part(&split, part, |task| vary(task, part.read(solution)))?
-            {
+            if let Some(local) = self.on_part(&split, part, |task| vary(task, part.read(solution)))? {
                 let mut other = solution.clone();
                 part.write(&local, &mut other);
                 self.model.evaluate_gates(&mut other);

@@ -40,10 +40,7 @@ fn families(sets: &[Vec<Lit>]) -> Vec<Family> {
 
 /// Adds constraints, and gates numbered after all other variables, that every solution meets.
 pub fn strengthen(model: &mut Model) {
-    let counts = model
-        .sums
-        .iter()
-        .filter(|sum| sum.terms.len() >= MIN_TERMS && sum.is_count());
+    let counts = model.sums.iter().filter(|sum| sum.terms.len() >= MIN_TERMS && sum.is_count());
     for sum in counts.take(MAX_SUMS).cloned().collect::<Vec<_>>() {
         let lits: Vec<Lit> = sum.lits().collect();
         let negated: Vec<Lit> = lits.iter().map(|&lit| !lit).collect();
@@ -54,24 +51,13 @@ pub fn strengthen(model: &mut Model) {
 
 fn occupy_exclusions(model: &mut Model, lits: &[Lit], least: i64) {
     let counted: FxHashSet<Lit> = lits.iter().copied().collect();
-    let within = |set: &[Lit]| {
-        set.iter()
-            .copied()
-            .filter(|lit| counted.contains(lit))
-            .collect()
-    };
+    let within = |set: &[Lit]| set.iter().copied().filter(|lit| counted.contains(lit)).collect();
     let sets: Vec<Vec<Lit>> = model.exclusions.iter().map(within).collect();
     for family in families(&sets) {
-        let loose = lits
-            .iter()
-            .copied()
-            .filter(|lit| !family.members.contains(lit));
+        let loose = lits.iter().copied().filter(|lit| !family.members.contains(lit));
         let places = (family.sets.len() + loose.clone().count()) as i64;
         if 2 * places <= 3 * least {
-            let occupied = family
-                .sets
-                .iter()
-                .map(|&set| model.or(sets[set].iter().copied()));
+            let occupied = family.sets.iter().map(|&set| model.or(sets[set].iter().copied()));
             let terms: Vec<_> = occupied.chain(loose).map(|lit| (1, lit)).collect();
             model.at_least(&terms, least);
         }
@@ -80,21 +66,11 @@ fn occupy_exclusions(model: &mut Model, lits: &[Lit], least: i64) {
 
 fn limit_gates(model: &mut Model, lits: &[Lit], most: i64) {
     let counted: FxHashSet<Lit> = lits.iter().copied().collect();
-    let gates = model
-        .gates
-        .iter()
-        .filter(|gate| gate[1..].iter().all(|lit| counted.contains(lit)));
-    let (outputs, sets): (Vec<Lit>, Vec<Vec<Lit>>) =
-        gates.map(|gate| (gate[0], gate[1..].to_vec())).unzip();
+    let gates = model.gates.iter().filter(|gate| gate[1..].iter().all(|lit| counted.contains(lit)));
+    let (outputs, sets): (Vec<Lit>, Vec<Vec<Lit>>) = gates.map(|gate| (gate[0], gate[1..].to_vec())).unzip();
     for family in families(&sets) {
-        let loose = lits
-            .iter()
-            .copied()
-            .filter(|lit| !family.members.contains(lit));
+        let loose = lits.iter().copied().filter(|lit| !family.members.contains(lit));
         let on = family.sets.iter().map(|&set| outputs[set]);
-        model.at_most(
-            &on.chain(loose).map(|lit| (1, lit)).collect::<Vec<_>>(),
-            most,
-        );
+        model.at_most(&on.chain(loose).map(|lit| (1, lit)).collect::<Vec<_>>(), most);
     }
 }

@@ -23,20 +23,11 @@ impl Sums {
             terms[index].sort_by_key(|term| -term.0);
             slacks.push(sum.terms.iter().map(|term| term.0).sum::<i64>() - sum.bound);
         }
-        let pairs = terms
-            .iter()
-            .zip(0..)
-            .flat_map(|(terms, sum): (&[(i64, Lit)], u32)| {
-                terms
-                    .iter()
-                    .map(move |&(weight, lit)| ((!lit).index(), (sum, weight)))
-            });
+        let pairs = terms.iter().zip(0..).flat_map(|(terms, sum): (&[(i64, Lit)], u32)| {
+            terms.iter().map(move |&(weight, lit)| ((!lit).index(), (sum, weight)))
+        });
         let losses = Lists::collect(2 * variables, pairs);
-        Self {
-            terms,
-            slacks,
-            losses,
-        }
+        Self { terms, slacks, losses }
     }
 
     pub fn len(&self) -> usize {
@@ -72,9 +63,7 @@ impl Sums {
 
     /// The literals that the sum cannot afford to lose, those already lost included.
     pub fn needed(&self, sum: usize) -> impl Iterator<Item = Lit> {
-        let heavy = self.terms[sum]
-            .iter()
-            .take_while(move |term| term.0 > self.slacks[sum]);
+        let heavy = self.terms[sum].iter().take_while(move |term| term.0 > self.slacks[sum]);
         heavy.map(|term| term.1)
     }
 }

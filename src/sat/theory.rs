@@ -7,10 +7,7 @@ use super::model::Sum;
 use super::sums::Sums;
 
 pub fn to_batsat(lit: Lit) -> batsat::Lit {
-    batsat::Lit::new(
-        Var::unsafe_from_idx(lit.variable() as u32),
-        lit.is_positive(),
-    )
+    batsat::Lit::new(Var::unsafe_from_idx(lit.variable() as u32), lit.is_positive())
 }
 
 pub fn from_batsat(lit: batsat::Lit) -> Lit {
@@ -56,11 +53,7 @@ impl SumTheory {
     fn gather_losses(&mut self, sum: usize, count: usize) {
         let losses = self.sums.lits(sum).map(|lit| !lit);
         self.reason.clear();
-        self.reason.extend(
-            losses
-                .filter(|lit| self.places[lit.index()] < count)
-                .map(to_batsat),
-        );
+        self.reason.extend(losses.filter(|lit| self.places[lit.index()] < count).map(to_batsat));
     }
 
     /// Forces what the tight sums need. False after a conflict.

@@ -13,19 +13,11 @@ pub struct Totalizer {
 impl Totalizer {
     pub fn new(inputs: &[Lit]) -> Self {
         if inputs.len() == 1 {
-            return Self {
-                inputs: 1,
-                outputs: inputs.to_vec(),
-                halves: None,
-            };
+            return Self { inputs: 1, outputs: inputs.to_vec(), halves: None };
         }
         let (left, right) = inputs.split_at(inputs.len() / 2);
         let halves = Some(Box::new([Self::new(left), Self::new(right)]));
-        Self {
-            inputs: inputs.len(),
-            outputs: Vec::new(),
-            halves,
-        }
+        Self { inputs: inputs.len(), outputs: Vec::new(), halves }
     }
 
     /// A literal implied by at least `count` true inputs, unless there are not so many.
@@ -50,8 +42,6 @@ impl Totalizer {
     }
 
     fn reached(&self, count: usize) -> Lit {
-        count
-            .checked_sub(1)
-            .map_or(Lit::TRUE, |index| self.outputs[index])
+        count.checked_sub(1).map_or(Lit::TRUE, |index| self.outputs[index])
     }
 }

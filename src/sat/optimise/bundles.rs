@@ -19,11 +19,7 @@ const MAX_CLAUSE: usize = 64;
 pub fn bundle(model: &Model, watch: &Watch) -> Result<Model> {
     let softs = &model.softs;
     let short = || (0..softs.len()).filter(|&clause| softs[clause].len() <= MAX_CLAUSE);
-    let pairs = short().flat_map(|clause| {
-        softs
-            .span(clause)
-            .map(move |at| (softs.items()[at].index(), (clause, at)))
-    });
+    let pairs = short().flat_map(|clause| softs.span(clause).map(move |at| (softs.items()[at].index(), (clause, at))));
     let occurrences = Lists::collect(2 * model.variables, pairs);
 
     // Joins places among the clauses' literals.
@@ -34,9 +30,7 @@ pub fn bundle(model: &Model, watch: &Watch) -> Result<Model> {
         let beside = || places.iter().flat_map(|&(clause, _)| &softs[clause]);
         beside().for_each(|other| shared[other.index()] += 1);
         for &(clause, at) in places {
-            let others = softs
-                .span(clause)
-                .filter(|&other| other < at && shared[softs.items()[other].index()] > 1);
+            let others = softs.span(clause).filter(|&other| other < at && shared[softs.items()[other].index()] > 1);
             others.for_each(|other| companions.join(at, other));
         }
         beside().for_each(|other| shared[other.index()] = 0);
@@ -49,11 +43,7 @@ pub fn bundle(model: &Model, watch: &Watch) -> Result<Model> {
     for (clause, &penalty) in model.penalties.iter().enumerate() {
         watch.tick(clause)?;
         placed.clear();
-        placed.extend(
-            softs
-                .span(clause)
-                .map(|at| (companions.least(at), softs.items()[at])),
-        );
+        placed.extend(softs.span(clause).map(|at| (companions.least(at), softs.items()[at])));
         placed.sort_unstable();
         for members in placed.chunk_by(|one, other| one.0 == other.0) {
             set.clear();

@@ -79,18 +79,13 @@ impl<'a> Cores<'a> {
     pub fn run(&mut self, best: &mut Incumbent, mut effort: u64) -> Result<()> {
         let model = self.task.model;
         loop {
-            best.raise_bound(
-                Integer::div_ceil(&self.bound, &(self.scale * self.grain)) * self.grain,
-            );
+            best.raise_bound(Integer::div_ceil(&self.bound, &(self.scale * self.grain)) * self.grain);
             if best.is_optimal() || effort == 0 {
                 return Ok(());
             }
             self.task.watch.check()?;
             self.harden(best.cost());
-            let pressing = self
-                .wishes
-                .iter()
-                .filter(|wish| wish.weight >= self.threshold);
+            let pressing = self.wishes.iter().filter(|wish| wish.weight >= self.threshold);
             let assumptions: Vec<Lit> = pressing.map(|wish| wish.lit).collect();
             let mut offer = |solution: Solution| best.offer(model.cost(&solution), solution);
             match self.oracle.spend(&assumptions, &mut effort)? {
@@ -127,21 +122,14 @@ impl<'a> Cores<'a> {
     fn wish(&mut self, lit: Lit, weight: i64, counter: Option<(usize, usize)>) {
         let index = *self.index_of.entry(lit).or_insert(self.wishes.len());
         if index == self.wishes.len() {
-            self.wishes.push(Wish {
-                lit,
-                weight: 0,
-                counter,
-            });
+            self.wishes.push(Wish { lit, weight: 0, counter });
         }
         self.wishes[index].weight += weight;
     }
 
     /// Of wishes that exclude each other all but one must fail, which needs no search.
     fn merge_rivals(&mut self, exclusive: &[Lit]) {
-        let mut rivals: Vec<usize> = exclusive
-            .iter()
-            .filter_map(|lit| self.index_of.get(lit).copied())
-            .collect();
+        let mut rivals: Vec<usize> = exclusive.iter().filter_map(|lit| self.index_of.get(lit).copied()).collect();
         rivals.sort_unstable();
         rivals.dedup();
         rivals.retain(|&wish| self.wishes[wish].weight > 0);
@@ -154,26 +142,15 @@ impl<'a> Cores<'a> {
     }
 
     fn take_least_weight(&mut self, wishes: &[usize]) -> i64 {
-        let least = wishes
-            .iter()
-            .map(|&wish| self.wishes[wish].weight)
-            .min()
-            .unwrap_or(0);
-        wishes
-            .iter()
-            .for_each(|&wish| self.wishes[wish].weight -= least);
+        let least = wishes.iter().map(|&wish| self.wishes[wish].weight).min().unwrap_or(0);
+        wishes.iter().for_each(|&wish| self.wishes[wish].weight -= least);
         least
     }
 
     /// The next stratum reaches down to half the heaviest weight that has been left out.
     fn lower_threshold(&mut self) {
         let weights = self.wishes.iter().map(|wish| wish.weight);
-        self.threshold = weights
-            .filter(|&weight| weight < self.threshold)
-            .max()
-            .unwrap_or(0)
-            / 2
-            + 1;
+        self.threshold = weights.filter(|&weight| weight < self.threshold).max().unwrap_or(0) / 2 + 1;
     }
 
     /// Pays for a core.
@@ -182,8 +159,7 @@ impl<'a> Cores<'a> {
         let weight = self.take_least_weight(&members);
         self.bound += weight;
         let counters = members.iter().filter_map(|&wish| self.wishes[wish].counter);
-        self.delayed
-            .extend(counters.map(|(totalizer, count)| (totalizer, count + 1, weight)));
+        self.delayed.extend(counters.map(|(totalizer, count)| (totalizer, count + 1, weight)));
         let failures: Vec<Lit> = core.iter().map(|&lit| !lit).collect();
         if failures.len() > 1 {
             self.delayed.push((self.totalizers.len(), 2, weight));

@@ -35,12 +35,7 @@ impl<'a> Cuts<'a> {
         }
         pairs.dedup();
         let fed = Lists::collect(model.groups.len(), pairs.iter().copied());
-        Self {
-            gates: &model.gates,
-            views,
-            fed,
-            made: FxHashSet::default(),
-        }
+        Self { gates: &model.gates, views, fed, made: FxHashSet::default() }
     }
 
     /// For each group, the new cut that these values break most.
@@ -52,11 +47,7 @@ impl<'a> Cuts<'a> {
             };
             self.made.insert((group, one, other));
             let outputs = [one, other].map(|gate| !self.gates[gate as usize][0]);
-            let mut cut: Vec<Lit> = self
-                .outside(one, group)
-                .chain(self.outside(other, group))
-                .chain(outputs)
-                .collect();
+            let mut cut: Vec<Lit> = self.outside(one, group).chain(self.outside(other, group)).chain(outputs).collect();
             cut.sort_unstable();
             cut.dedup();
             cuts.push(cut);
@@ -75,9 +66,7 @@ impl<'a> Cuts<'a> {
         let (mut worst, mut pair) = (MIN_VIOLATION, None);
         for (at, &(one, options, lean)) in leaning.iter().enumerate() {
             for &(other, ..) in leaning[..at].iter().filter(|other| other.1 & options == 0) {
-                let fresh = self
-                    .outside(other, group)
-                    .filter(|lit| !self.gates[one as usize].contains(lit));
+                let fresh = self.outside(other, group).filter(|lit| !self.gates[one as usize].contains(lit));
                 let violation = lean + output(other) - 1.0 - fresh.map(value).sum::<f32>();
                 if violation > worst && !self.made.contains(&(group, one, other)) {
                     (worst, pair) = (violation, Some((one, other)));
@@ -89,12 +78,8 @@ impl<'a> Cuts<'a> {
 
     /// The options of the group that turn the gate on.
     fn inside(&self, gate: u32, group: u32) -> Mask {
-        let views = self.gates[gate as usize][1..]
-            .iter()
-            .filter_map(|&lit| self.views.of(lit));
-        views
-            .filter(|view| view.group == group)
-            .fold(0, |mask, view| mask | view.mask)
+        let views = self.gates[gate as usize][1..].iter().filter_map(|&lit| self.views.of(lit));
+        views.filter(|view| view.group == group).fold(0, |mask, view| mask | view.mask)
     }
 
     /// The gate's other inputs.

@@ -15,10 +15,7 @@ pub struct Descent<'a> {
 
 impl<'a> Descent<'a> {
     pub fn new(task: Task<'a>) -> Self {
-        Self {
-            task,
-            attempt: None,
-        }
+        Self { task, attempt: None }
     }
 
     /// Goes on for about `effort` propagations.
@@ -32,9 +29,7 @@ impl<'a> Descent<'a> {
                 }
             };
             match oracle.spend(&[], &mut effort)? {
-                Some(Verdict::Solved(solution)) => {
-                    best.offer(self.task.model.cost(&solution), solution)
-                }
+                Some(Verdict::Solved(solution)) => best.offer(self.task.model.cost(&solution), solution),
                 Some(Verdict::Core(_)) => best.raise_bound(cost),
                 None => self.attempt = Some((cost, oracle)),
             }
@@ -45,11 +40,8 @@ impl<'a> Descent<'a> {
     fn oracle_below(&self, cost: i64) -> Result<Oracle<'a>> {
         let mut model = self.task.model.clone();
         let grain = model.grain();
-        let unmet = self
-            .task
-            .model
-            .soft_clauses()
-            .map(|(lits, penalty)| (penalty / grain, !model.or(lits.iter().copied())));
+        let unmet =
+            self.task.model.soft_clauses().map(|(lits, penalty)| (penalty / grain, !model.or(lits.iter().copied())));
         let terms: Vec<_> = unmet.collect();
         model.at_most(&terms, (cost - 1 - model.base_cost).div_euclid(grain));
         strengthen(&mut model);

@@ -97,77 +97,34 @@ impl<'a> Reducer<'a> {
                 is_met |= masks[group as usize] == alive[group as usize];
             }
             if !is_met {
-                clauses.push(Clause {
-                    weight,
-                    hopes: (groups.len() as u32 + others).max(1),
-                    source: source as u32,
-                });
-                entries.push(groups.iter().map(|&group| View {
-                    group,
-                    mask: masks[group as usize],
-                }));
+                clauses.push(Clause { weight, hopes: (groups.len() as u32 + others).max(1), source: source as u32 });
+                entries.push(groups.iter().map(|&group| View { group, mask: masks[group as usize] }));
             }
             groups.drain(..).for_each(|group| masks[group as usize] = 0);
         }
-        let pairs = entries
-            .iter()
-            .zip(0..)
-            .flat_map(|(views, clause): (&[View], u32)| {
-                views
-                    .iter()
-                    .map(move |view| (view.group as usize, (clause, view.mask)))
-            });
+        let pairs = entries.iter().zip(0..).flat_map(|(views, clause): (&[View], u32)| {
+            views.iter().map(move |view| (view.group as usize, (clause, view.mask)))
+        });
         let occurrences = Lists::collect(alive.len(), pairs);
 
-        let mut is_free: Vec<bool> = model
-            .groups
-            .iter()
-            .map(|options| views.of(options[0]).is_some())
-            .collect();
-        let summed = model
-            .sums
-            .iter()
-            .flat_map(|sum| &sum.terms)
-            .map(|term| &term.1);
-        let bound = summed
-            .chain(model.exclusions.items())
-            .chain(model.gates.items())
-            .chain(&model.lazy_scope);
-        bound
-            .filter_map(|&lit| views.of(lit))
-            .for_each(|view| is_free[view.group as usize] = false);
-        let queue = (0..alive.len() as u32)
-            .filter(|&group| is_free[group as usize])
-            .collect();
+        let mut is_free: Vec<bool> = model.groups.iter().map(|options| views.of(options[0]).is_some()).collect();
+        let summed = model.sums.iter().flat_map(|sum| &sum.terms).map(|term| &term.1);
+        let bound = summed.chain(model.exclusions.items()).chain(model.gates.items()).chain(&model.lazy_scope);
+        bound.filter_map(|&lit| views.of(lit)).for_each(|view| is_free[view.group as usize] = false);
+        let queue = (0..alive.len() as u32).filter(|&group| is_free[group as usize]).collect();
         let is_waiting = vec![true; alive.len()];
-        Ok(Self {
-            model,
-            views,
-            clauses,
-            entries,
-            occurrences,
-            alive,
-            is_waiting,
-            queue,
-            stakes: Vec::new(),
-        })
+        Ok(Self { model, views, clauses, entries, occurrences, alive, is_waiting, queue, stakes: Vec::new() })
     }
 
     fn undominated(&mut self, group: usize, keep: Optima) -> Mask {
         let mut alive = self.alive[group];
         self.stakes.clear();
         for &(clause, mask) in &self.occurrences[group] {
-            let (Clause { weight, hopes, .. }, mask) =
-                (self.clauses[clause as usize], mask & alive);
+            let (Clause { weight, hopes, .. }, mask) = (self.clauses[clause as usize], mask & alive);
             if hopes > 0 && mask != 0 {
-                let (alone, total) = (
-                    i128::from(if hopes == 1 { weight } else { 0 }),
-                    i128::from(weight),
-                );
+                let (alone, total) = (i128::from(if hopes == 1 { weight } else { 0 }), i128::from(weight));
                 match self.stakes.iter_mut().rfind(|stake| stake.mask == mask) {
-                    Some(stake) => {
-                        (stake.alone, stake.total) = (stake.alone + alone, stake.total + total)
-                    }
+                    Some(stake) => (stake.alone, stake.total) = (stake.alone + alone, stake.total + total),
                     None => self.stakes.push(Stake { mask, alone, total }),
                 }
             }
@@ -175,12 +132,11 @@ impl<'a> Reducer<'a> {
         let margin = i128::from(keep == Optima::All);
         for worse in members(alive) {
             let gain = |better: usize| -> i128 {
-                let change =
-                    |stake: &Stake| match (stake.mask >> better & 1, stake.mask >> worse & 1) {
-                        (1, 0) => stake.alone,
-                        (0, 1) => -stake.total,
-                        _ => 0,
-                    };
+                let change = |stake: &Stake| match (stake.mask >> better & 1, stake.mask >> worse & 1) {
+                    (1, 0) => stake.alone,
+                    (0, 1) => -stake.total,
+                    _ => 0,
+                };
                 self.stakes.iter().map(change).sum()
             };
             if members(alive ^ 1 << worse).any(|better| gain(better) >= margin) {
@@ -225,12 +181,7 @@ impl<'a> Reducer<'a> {
             members(all_of(options) ^ alive).for_each(|dead| reduced.clause([!options[dead]]));
         }
         let (mut lits, mut index_by_hash) = (Vec::new(), FxHashMap::default());
-        for (index, clause) in self
-            .clauses
-            .iter()
-            .enumerate()
-            .filter(|(_, clause)| clause.hopes > 0)
-        {
+        for (index, clause) in self.clauses.iter().enumerate().filter(|(_, clause)| clause.hopes > 0) {
             watch.tick(index)?;
             self.live_literals(index, &mut lits);
             if clause.weight == HARD {
@@ -238,9 +189,7 @@ impl<'a> Reducer<'a> {
             } else if lits.is_empty() {
                 reduced.add_cost(clause.weight);
             } else {
-                let twin = *index_by_hash
-                    .entry(FxBuildHasher.hash_one(&lits))
-                    .or_insert(reduced.softs.len());
+                let twin = *index_by_hash.entry(FxBuildHasher.hash_one(&lits)).or_insert(reduced.softs.len());
                 if twin < reduced.softs.len() && reduced.softs[twin] == lits {
                     reduced.penalties[twin] += clause.weight;
                 } else {

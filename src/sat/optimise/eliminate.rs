@@ -22,11 +22,7 @@ const MAX_TABLE: usize = 1 << 18;
 /// Makes `best` an optimum, unless the model has another shape or is too tangled.
 pub fn minimise(model: &Model, best: &mut Incumbent, watch: &Watch) -> Result<()> {
     let views = Views::new(model);
-    let over_options = model
-        .softs
-        .items()
-        .iter()
-        .all(|&lit| views.of(lit).is_some());
+    let over_options = model.softs.items().iter().all(|&lit| views.of(lit).is_some());
     if model.constraint_count() > 0 || !model.lazy_scope.is_empty() || !over_options {
         return Ok(());
     }
@@ -51,22 +47,14 @@ fn order(model: &Model, views: &Views) -> Option<Lists<u32>> {
     let mut budget = ENTRIES_PER_LITERAL * model.size();
     for lits in model.softs.iter() {
         scope.clear();
-        scope.extend(
-            lits.iter()
-                .filter_map(|&lit| views.of(lit))
-                .map(|view| view.group),
-        );
+        scope.extend(lits.iter().filter_map(|&lit| views.of(lit)).map(|view| view.group));
         scope.dedup();
         table_size(model, &scope)?;
         connect(&scope, &mut neighbours);
     }
     let size = |neighbours: &[u32]| table_size(model, neighbours).unwrap_or(MAX_TABLE);
     let mut sizes: Vec<usize> = neighbours.iter().map(|list| size(list)).collect();
-    let mut heap: BinaryHeap<_> = sizes
-        .iter()
-        .zip(0..)
-        .map(|(&size, group)| Reverse((size, group)))
-        .collect();
+    let mut heap: BinaryHeap<_> = sizes.iter().zip(0..).map(|(&size, group)| Reverse((size, group))).collect();
     let mut scopes = Lists::default();
     while let Some(Reverse((listed_size, group))) = heap.pop() {
         if listed_size != sizes[group as usize] {
@@ -98,9 +86,8 @@ fn connect(groups: &[u32], neighbours: &mut [Vec<u32>]) {
 }
 
 fn table_size(model: &Model, scope: &[u32]) -> Option<usize> {
-    let grow = |size: usize, &group: &u32| {
-        Some(size * model.groups[group as usize].len()).filter(|&size| size <= MAX_TABLE)
-    };
+    let grow =
+        |size: usize, &group: &u32| Some(size * model.groups[group as usize].len()).filter(|&size| size <= MAX_TABLE);
     scope.iter().try_fold(1, grow)
 }
 
@@ -122,26 +109,15 @@ struct Tables<'a> {
 impl<'a> Tables<'a> {
     fn new(model: &'a Model, views: &'a Views, scopes: &'a Lists<u32>) -> Self {
         let mut step_of = vec![0; scopes.len()];
-        scopes
-            .iter()
-            .enumerate()
-            .for_each(|(step, scope)| step_of[scope[0] as usize] = step);
+        scopes.iter().enumerate().for_each(|(step, scope)| step_of[scope[0] as usize] = step);
         let clauses = model.softs.iter().zip(0..).filter_map(|(lits, clause)| {
-            let steps = lits
-                .iter()
-                .filter_map(|&lit| views.of(lit))
-                .map(|view| step_of[view.group as usize]);
+            let steps = lits.iter().filter_map(|&lit| views.of(lit)).map(|view| step_of[view.group as usize]);
             Some((steps.min()?, clause))
         });
-        let children = scopes.iter().zip(0..).filter_map(|(scope, step)| {
-            Some((
-                scope[1..]
-                    .iter()
-                    .map(|&group| step_of[group as usize])
-                    .min()?,
-                step,
-            ))
-        });
+        let children = scopes
+            .iter()
+            .zip(0..)
+            .filter_map(|(scope, step)| Some((scope[1..].iter().map(|&group| step_of[group as usize]).min()?, step)));
         Self {
             model,
             views,
@@ -163,46 +139,24 @@ impl<'a> Tables<'a> {
             table_size(model, faster)
         };
         self.costs.clear();
-        self.costs
-            .resize(table_size(model, scope).expect("the order was checked"), 0);
+        self.costs.resize(table_size(model, scope).expect("the order was checked"), 0);
         for &clause in &self.clauses[step] {
-            let views = model.softs[clause as usize]
-                .iter()
-                .filter_map(|&lit| self.views.of(lit));
+            let views = model.softs[clause as usize].iter().filter_map(|&lit| self.views.of(lit));
             let missing = |group: u32| {
                 let own = views.clone().filter(|view| view.group == group);
                 own.fold(all_of(options(group)), |missing, view| missing & !view.mask)
             };
-            let axes = scope
-                .iter()
-                .map(|&group| (missing(group), stride(scope, group).unwrap_or(0)));
+            let axes = scope.iter().map(|&group| (missing(group), stride(scope, group).unwrap_or(0)));
             spread(&mut self.indices, axes);
-            self.indices
-                .iter()
-                .for_each(|&index| self.costs[index] += model.penalties[clause as usize]);
+            self.indices.iter().for_each(|&index| self.costs[index] += model.penalties[clause as usize]);
         }
         for &child in &self.children[step] {
-            let (inner, least) = (
-                &self.scopes[child as usize][1..],
-                &self.least[child as usize],
-            );
-            let axes = scope
-                .iter()
-                .map(|&group| (all_of(options(group)), stride(inner, group).unwrap_or(0)));
+            let (inner, least) = (&self.scopes[child as usize][1..], &self.least[child as usize]);
+            let axes = scope.iter().map(|&group| (all_of(options(group)), stride(inner, group).unwrap_or(0)));
             spread(&mut self.indices, axes);
-            self.costs
-                .iter_mut()
-                .zip(&self.indices)
-                .for_each(|(cost, &index)| *cost += least[index]);
+            self.costs.iter_mut().zip(&self.indices).for_each(|(cost, &index)| *cost += least[index]);
         }
-        let best = |costs: &[i64]| {
-            costs
-                .iter()
-                .copied()
-                .zip(0..)
-                .min()
-                .expect("a group has options")
-        };
+        let best = |costs: &[i64]| costs.iter().copied().zip(0..).min().expect("a group has options");
         let settings = self.costs.chunks_exact(options(scope[0]).len());
         self.least.push(settings.clone().map(|costs| best(costs).0));
         self.choices.push(settings.map(|costs| best(costs).1));
@@ -212,9 +166,7 @@ impl<'a> Tables<'a> {
         let groups = &self.model.groups;
         let mut taken = vec![0; groups.len()];
         for (scope, choices) in self.scopes.iter().zip(self.choices.iter()).rev() {
-            let digit = |index: usize, &group: &u32| {
-                index * groups[group as usize].len() + taken[group as usize]
-            };
+            let digit = |index: usize, &group: &u32| index * groups[group as usize].len() + taken[group as usize];
             taken[scope[0] as usize] = choices[scope[1..].iter().rev().fold(0, digit)].into();
         }
         self.model.taking(taken)
@@ -228,16 +180,13 @@ fn spread(indices: &mut Vec<usize>, axes: impl Iterator<Item = (Mask, usize)>) {
     for (mask, stride) in axes {
         let block = indices.len();
         indices.resize(block * mask.count_ones() as usize, 0);
-        let Some((first, others)) = indices.split_at_mut_checked(block).filter(|_| block > 0)
-        else {
+        let Some((first, others)) = indices.split_at_mut_checked(block).filter(|_| block > 0) else {
             return;
         };
         let mut offsets = members(mask).map(|option| option * stride);
         let own = offsets.next().unwrap_or(0);
         for (copy, offset) in others.chunks_exact_mut(block).zip(offsets) {
-            copy.iter_mut()
-                .zip(&*first)
-                .for_each(|(index, base)| *index = base + offset);
+            copy.iter_mut().zip(&*first).for_each(|(index, base)| *index = base + offset);
         }
         first.iter_mut().for_each(|index| *index += own);
     }

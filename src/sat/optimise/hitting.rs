@@ -87,31 +87,18 @@ impl<'a> Hitting<'a> {
         let mut rivals: Vec<Set> = (0..count).map(|pick| Set::from_iter([pick])).collect();
         for lits in model.exclusions.iter() {
             let set = union(&causes, lits).filter(|set| set.len() as usize == lits.len())?;
-            set.iter()
-                .for_each(|pick| set.iter().for_each(|rival| rivals[pick].insert(rival)));
+            set.iter().for_each(|pick| set.iter().for_each(|rival| rivals[pick].insert(rival)));
         }
         for gate in model.gates.iter() {
             causes[gate[0].index()] = Some(union(&causes, &gate[1..])?);
         }
-        let mut meeting: Vec<Set> = model
-            .clauses
-            .iter()
-            .map(|lits| union(&causes, lits))
-            .collect::<Option<_>>()?;
+        let mut meeting: Vec<Set> = model.clauses.iter().map(|lits| union(&causes, lits)).collect::<Option<_>>()?;
         meeting.sort_by_key(|picks| picks.len());
         let mut met = vec![Set::default(); count];
         for (clause, picks) in meeting.iter().enumerate() {
             picks.iter().for_each(|pick| met[pick].insert(clause));
         }
-        Some(Self {
-            model,
-            picks,
-            meeting,
-            met,
-            rivals,
-            chosen: Vec::new(),
-            nodes_left: 0,
-        })
+        Some(Self { model, picks, meeting, met, rivals, chosen: Vec::new(), nodes_left: 0 })
     }
 
     /// Tries ever more picks, for at most `nodes` nodes.
@@ -120,16 +107,11 @@ impl<'a> Hitting<'a> {
         self.nodes_left = nodes;
         while !best.is_optimal() && (best.cost() - base) / price <= MAX_PICKS {
             let picks = (best.bound() - base) / price;
-            let (unmet, allowed) = (
-                (0..self.meeting.len()).collect(),
-                (0..self.picks.len()).collect(),
-            );
+            let (unmet, allowed) = ((0..self.meeting.len()).collect(), (0..self.picks.len()).collect());
             if self.search(unmet, allowed, picks as usize, watch)? {
                 let mut solution = self.model.taking([]);
                 self.picks.iter().for_each(|&pick| solution.set(!pick));
-                self.chosen
-                    .drain(..)
-                    .for_each(|pick| solution.set(self.picks[pick]));
+                self.chosen.drain(..).for_each(|pick| solution.set(self.picks[pick]));
                 self.model.evaluate_gates(&mut solution);
                 best.offer(self.model.cost(&solution), solution);
             } else if self.nodes_left == 0 {
@@ -150,13 +132,9 @@ impl<'a> Hitting<'a> {
             return Ok(false);
         }
         if left == 1 {
-            let narrow = |picks: Set, clause: usize| {
-                Some(picks.and(self.meeting[clause])).filter(|picks| !picks.is_empty())
-            };
-            let pick = unmet
-                .iter()
-                .try_fold(allowed, narrow)
-                .and_then(|picks| picks.iter().next());
+            let narrow =
+                |picks: Set, clause: usize| Some(picks.and(self.meeting[clause])).filter(|picks| !picks.is_empty());
+            let pick = unmet.iter().try_fold(allowed, narrow).and_then(|picks| picks.iter().next());
             self.chosen.extend(pick);
             return Ok(pick.is_some());
         }
@@ -168,12 +146,7 @@ impl<'a> Hitting<'a> {
             self.branches(unmet, allowed, left)
         };
         for pick in branches {
-            if self.search(
-                unmet.without(self.met[pick]),
-                allowed.without(self.rivals[pick]),
-                left - 1,
-                watch,
-            )? {
+            if self.search(unmet.without(self.met[pick]), allowed.without(self.rivals[pick]), left - 1, watch)? {
                 self.chosen.push(pick);
                 return Ok(true);
             }
@@ -188,14 +161,8 @@ impl<'a> Hitting<'a> {
         let mut gains: Vec<u32> = allowed.iter().map(gain).collect();
         gains.sort_unstable();
         let others: u32 = gains.iter().rev().take(left - 1).sum();
-        let scarcest = unmet
-            .iter()
-            .map(|clause| self.meeting[clause].and(allowed))
-            .min_by_key(|picks| picks.len());
-        let hopeful = scarcest
-            .into_iter()
-            .flat_map(Set::iter)
-            .filter(|&pick| gain(pick) + others >= unmet.len());
+        let scarcest = unmet.iter().map(|clause| self.meeting[clause].and(allowed)).min_by_key(|picks| picks.len());
+        let hopeful = scarcest.into_iter().flat_map(Set::iter).filter(|&pick| gain(pick) + others >= unmet.len());
         let mut picks: Vec<usize> = hopeful.collect();
         picks.sort_by_cached_key(|&pick| Reverse(gain(pick)));
         picks

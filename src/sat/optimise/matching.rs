@@ -23,32 +23,20 @@ struct Graph {
 /// Makes `best` an optimum, unless the model has another shape. It may have one clause, such as
 /// that which asks for a second optimum: each way of meeting it is tried.
 pub fn minimise(model: &Model, best: &mut Incumbent, watch: &Watch) -> Result<()> {
-    let only_exclusions =
-        model.gates.is_empty() && model.sums.is_empty() && model.clauses.len() <= 1;
+    let only_exclusions = model.gates.is_empty() && model.sums.is_empty() && model.clauses.len() <= 1;
     let Some(wanted) = model.equal_wishes().filter(|_| only_exclusions) else {
         return Ok(());
     };
     let mut edge_of = vec![None; 2 * model.variables];
-    wanted
-        .iter()
-        .enumerate()
-        .for_each(|(edge, lit)| edge_of[lit.index()] = Some(edge));
+    wanted.iter().enumerate().for_each(|(edge, lit)| edge_of[lit.index()] = Some(edge));
     let Some(graph) = Graph::new(model, &edge_of) else {
         return Ok(());
     };
-    for &met in if model.clauses.is_empty() {
-        &[Lit::TRUE]
-    } else {
-        &model.clauses[0]
-    } {
+    for &met in if model.clauses.is_empty() { &[Lit::TRUE] } else { &model.clauses[0] } {
         let mut solution = model.taking([]);
         wanted.iter().for_each(|&lit| solution.set(!lit));
-        let matching =
-            graph.largest_matching(edge_of[met.index()], edge_of[(!met).index()], watch)?;
-        matching
-            .into_iter()
-            .flatten()
-            .for_each(|edge| solution.set(wanted[edge]));
+        let matching = graph.largest_matching(edge_of[met.index()], edge_of[(!met).index()], watch)?;
+        matching.into_iter().flatten().for_each(|edge| solution.set(wanted[edge]));
         solution.set(met);
         best.offer(model.cost(&solution), solution);
         if best.is_optimal() {
@@ -63,14 +51,10 @@ impl Graph {
     fn new(model: &Model, edge_of: &[Option<usize>]) -> Option<Self> {
         // An edge in fewer than two exclusions ends in nodes of its own.
         let shared = model.exclusions.len();
-        let mut ends: Vec<_> = (0..model.groups.len())
-            .map(|edge| [shared + 2 * edge, shared + 2 * edge + 1])
-            .collect();
+        let mut ends: Vec<_> = (0..model.groups.len()).map(|edge| [shared + 2 * edge, shared + 2 * edge + 1]).collect();
         for (node, lits) in model.exclusions.iter().enumerate() {
             for lit in lits {
-                *ends[edge_of[lit.index()]?]
-                    .iter_mut()
-                    .find(|end| **end >= shared)? = node;
+                *ends[edge_of[lit.index()]?].iter_mut().find(|end| **end >= shared)? = node;
             }
         }
         // Member 2n says that node n is on the left, and 2n + 1 that it is on the right.
@@ -87,10 +71,7 @@ impl Graph {
                 Ordering::Greater => pair.reverse(),
             }
         }
-        let edges = Lists::collect(
-            nodes,
-            ends.iter().enumerate().map(|(edge, pair)| (pair[0], edge)),
-        );
+        let edges = Lists::collect(nodes, ends.iter().enumerate().map(|(edge, pair)| (pair[0], edge)));
         Some(Self { ends, edges })
     }
 
@@ -102,9 +83,7 @@ impl Graph {
         watch: &Watch,
     ) -> Result<Vec<Option<usize>>> {
         let mut matched = vec![None; self.edges.len()];
-        with.iter()
-            .flat_map(|&edge| self.ends[edge])
-            .for_each(|node| matched[node] = with);
+        with.iter().flat_map(|&edge| self.ends[edge]).for_each(|node| matched[node] = with);
         // By right node: the edge it was reached by. What a failed search reached stays useless.
         let mut reached = matched.clone();
         let (mut queue, mut touched) = (Vec::new(), Vec::new());
@@ -132,9 +111,7 @@ impl Graph {
             while let Some(edge) = free {
                 let [left, right] = self.ends[edge];
                 matched[right] = Some(edge);
-                free = matched[left]
-                    .replace(edge)
-                    .and_then(|held| reached[self.ends[held][1]]);
+                free = matched[left].replace(edge).and_then(|held| reached[self.ends[held][1]]);
             }
 
             touched.iter().for_each(|&right| reached[right] = None);

@@ -44,20 +44,12 @@ pub fn improve(task: Task, best: &mut Incumbent) -> Result<()> {
             method(task.model, best, task.watch)?;
         }
     }
-    if best.is_optimal() {
-        Ok(())
-    } else {
-        take_turns(task, best)
-    }
+    if best.is_optimal() { Ok(()) } else { take_turns(task, best) }
 }
 
 fn take_turns(task: Task, best: &mut Incumbent) -> Result<()> {
-    let bundled = Relaxation::suits(task.model)
-        .then(|| bundles::bundle(task.model, task.watch))
-        .transpose()?;
-    let mut priced = bundled
-        .as_ref()
-        .map(|model| Priced::new(Task { model, ..task }));
+    let bundled = Relaxation::suits(task.model).then(|| bundles::bundle(task.model, task.watch)).transpose()?;
+    let mut priced = bundled.as_ref().map(|model| Priced::new(Task { model, ..task }));
     let (mut plain, mut descent) = (None, Descent::new(task));
     let mut effort = FIRST_EFFORT * task.model.size() as u64;
     while !best.is_optimal() {
@@ -66,9 +58,7 @@ fn take_turns(task: Task, best: &mut Incumbent) -> Result<()> {
         }
         turn(best, |best| match &mut plain {
             Some(cores) => Cores::run(cores, best, effort),
-            none => none
-                .insert(Cores::new(task, &Objective::plain(task.model))?)
-                .run(best, effort),
+            none => none.insert(Cores::new(task, &Objective::plain(task.model))?).run(best, effort),
         })?;
         turn(best, |best| descent.run(best, effort))?;
         if let Some(mut hitting) = Hitting::new(task.model) {

@@ -27,11 +27,7 @@ impl Objective {
             base: model.base_cost,
             wanted: model.softs.clone(),
             wanted_weights: model.penalties.clone(),
-            first_stratum: model
-                .penalties
-                .iter()
-                .max()
-                .map_or(1, |heaviest| heaviest / 2 + 1),
+            first_stratum: model.penalties.iter().max().map_or(1, |heaviest| heaviest / 2 + 1),
             ..Self::default()
         }
     }

@@ -22,12 +22,7 @@ pub struct Priced<'a> {
 
 impl<'a> Priced<'a> {
     pub fn new(task: Task<'a>) -> Self {
-        Self {
-            task,
-            relaxation: Relaxation::new(task.model),
-            search: None,
-            gain: 0.0,
-        }
+        Self { task, relaxation: Relaxation::new(task.model), search: None, gain: 0.0 }
     }
 
     /// Refines the prices, and starts afresh if that has gained more than searching did.

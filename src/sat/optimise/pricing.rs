@@ -66,13 +66,7 @@ impl<'a> Relaxation<'a> {
         }
         let typical = model.penalties.iter().sum::<i64>() as f32 / model.penalties.len() as f32;
         let program = Program::new(costs, typical);
-        let mut relaxation = Self {
-            model,
-            program,
-            origins: Vec::new(),
-            cuts: Cuts::new(model),
-            rounds: 0,
-        };
+        let mut relaxation = Self { model, program, origins: Vec::new(), cuts: Cuts::new(model), rounds: 0 };
         relaxation.add_rows(rows(model));
         relaxation
     }
@@ -80,27 +74,13 @@ impl<'a> Relaxation<'a> {
     fn add_rows(&mut self, mut rows: Vec<(Origin, Vec<Lit>)>) {
         // Rows of one length in a run spare the inner loops their mispredicted branches.
         rows.sort_by_key(|row| row.1.len());
-        let hard = Row {
-            need: 1.0,
-            lowest: 0.0,
-            highest: MAX_PRICE as f32,
-        };
+        let hard = Row { need: 1.0, lowest: 0.0, highest: MAX_PRICE as f32 };
         for (origin, lits) in rows {
             let row = match origin {
-                Origin::Soft(penalty) => Row {
-                    highest: penalty as f32,
-                    ..hard
-                },
+                Origin::Soft(penalty) => Row { highest: penalty as f32, ..hard },
                 Origin::Clause | Origin::Gate => hard,
-                Origin::Exclusion => Row {
-                    need: (lits.len() - 1) as f32,
-                    ..hard
-                },
-                Origin::Count(count) => Row {
-                    need: count as f32,
-                    lowest: -hard.highest,
-                    ..hard
-                },
+                Origin::Exclusion => Row { need: (lits.len() - 1) as f32, ..hard },
+                Origin::Count(count) => Row { need: count as f32, lowest: -hard.highest, ..hard },
             };
             self.program.add_row(lits, row);
             self.origins.push(origin);
@@ -131,30 +111,19 @@ impl<'a> Relaxation<'a> {
     pub fn favourites(&self) -> impl Iterator<Item = usize> {
         self.model.groups.iter().map(|options| {
             let value = |option: &usize| self.program.value(options[*option]);
-            (0..options.len())
-                .max_by(|one, other| value(one).total_cmp(&value(other)))
-                .unwrap_or(0)
+            (0..options.len()).max_by(|one, other| value(one).total_cmp(&value(other))).unwrap_or(0)
         })
     }
 
     pub fn objective(&self) -> Objective {
         let (model, program) = (self.model, &self.program);
         let first_stratum = (NOISE * (SCALE * model.grain()) as f64) as i64;
-        let mut objective = Objective {
-            scale: SCALE,
-            base: SCALE * model.base_cost,
-            first_stratum,
-            ..Objective::default()
-        };
+        let mut objective =
+            Objective { scale: SCALE, base: SCALE * model.base_cost, first_stratum, ..Objective::default() };
         // What each literal costs when true.
         let mut costs = vec![0; 2 * model.variables];
         unit_softs(model).for_each(|(lit, penalty)| costs[(!lit).index()] += SCALE * penalty);
-        for ((lits, &origin), &price) in program
-            .lits()
-            .iter()
-            .zip(&self.origins)
-            .zip(program.prices())
-        {
+        for ((lits, &origin), &price) in program.lits().iter().zip(&self.origins).zip(program.prices()) {
             let price = (price * SCALE as f32).round() as i64;
             lits.iter().for_each(|lit| costs[lit.index()] -= price);
             objective.base += price
@@ -208,35 +177,13 @@ fn unit_softs(model: &Model) -> impl Iterator<Item = (Lit, i64)> {
 fn rows(model: &Model) -> Vec<(Origin, Vec<Lit>)> {
     let softs = model.soft_clauses().filter(|(lits, _)| lits.len() > 1);
     let negated = |lits: &[Lit]| lits.iter().map(|&lit| !lit).collect();
-    let counts = model
-        .sums
-        .array_windows()
-        .filter(|[one, other]| fix_a_count(one, other));
+    let counts = model.sums.array_windows().filter(|[one, other]| fix_a_count(one, other));
     softs
         .map(|(lits, penalty)| (Origin::Soft(penalty), lits.to_vec()))
-        .chain(
-            model
-                .clauses
-                .iter()
-                .map(|lits| (Origin::Clause, lits.to_vec())),
-        )
-        .chain(
-            model
-                .gates
-                .iter()
-                .map(|gate| (Origin::Gate, [&gate[1..], &[!gate[0]]].concat())),
-        )
-        .chain(
-            model
-                .exclusions
-                .iter()
-                .map(|lits| (Origin::Exclusion, negated(lits))),
-        )
-        .chain(
-            model
-                .wide_groups()
-                .map(|options| (Origin::Count(1), options.to_vec())),
-        )
+        .chain(model.clauses.iter().map(|lits| (Origin::Clause, lits.to_vec())))
+        .chain(model.gates.iter().map(|gate| (Origin::Gate, [&gate[1..], &[!gate[0]]].concat())))
+        .chain(model.exclusions.iter().map(|lits| (Origin::Exclusion, negated(lits))))
+        .chain(model.wide_groups().map(|options| (Origin::Count(1), options.to_vec())))
         .chain(counts.map(|[sum, _]| (Origin::Count(sum.bound), sum.lits().collect())))
         .collect()
 }

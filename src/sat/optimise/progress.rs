@@ -13,10 +13,7 @@ pub struct Progress<'a> {
 impl<'a> Progress<'a> {
     pub fn new(cost: i64, bound: i64, report: &'a (dyn Fn(i64, i64) + Sync)) -> Self {
         report(cost, bound);
-        Self {
-            totals: Mutex::new((cost, bound)),
-            report,
-        }
+        Self { totals: Mutex::new((cost, bound)), report }
     }
 
     pub fn shift(&self, cost: i64, bound: i64) {
@@ -41,12 +38,7 @@ pub struct Incumbent<'a> {
 impl<'a> Incumbent<'a> {
     /// `progress` must already include this cost and bound.
     pub fn new(solution: Solution, cost: i64, bound: i64, progress: &'a Progress<'a>) -> Self {
-        Self {
-            solution,
-            cost,
-            bound,
-            progress,
-        }
+        Self { solution, cost, bound, progress }
     }
 
     pub fn cost(&self) -> i64 {

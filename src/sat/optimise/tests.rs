@@ -12,24 +12,11 @@ fn check(least_accepted: usize, method: impl Fn(Task, &mut Incumbent) -> bool) {
     let mut accepted = 0;
     for seed in 0..1000 {
         let case = Case::new(Shape::ALL[seed as usize % Shape::ALL.len()], seed);
-        let task = Task {
-            model: &case.model,
-            lazy: None,
-            watch: &Watch::default(),
-        };
-        let Some(&least) = case
-            .solutions
-            .values()
-            .min()
-            .filter(|_| !case.has_lazy_clauses())
-        else {
+        let task = Task { model: &case.model, lazy: None, watch: &Watch::default() };
+        let Some(&least) = case.solutions.values().min().filter(|_| !case.has_lazy_clauses()) else {
             continue;
         };
-        let (choices, &cost) = case
-            .solutions
-            .iter()
-            .max_by_key(|(_, cost)| **cost)
-            .unwrap();
+        let (choices, &cost) = case.solutions.iter().max_by_key(|(_, cost)| **cost).unwrap();
         let report = |cost, bound| assert!(bound <= least && least <= cost, "seed {seed}");
         let progress = Progress::new(cost, case.model.base_cost, &report);
         let mut best = Incumbent::new(case.values(choices), cost, case.model.base_cost, &progress);
@@ -64,8 +51,7 @@ fn priced_cores_prove_optima_however_rough_the_prices() {
                 let model = &bundles::bundle(task.model, task.watch).unwrap();
                 let mut relaxation = Relaxation::new(model);
                 relaxation.tighten(rounds.clone(), task.watch).unwrap();
-                let mut cores =
-                    Cores::new(Task { model, ..task }, &relaxation.objective()).unwrap();
+                let mut cores = Cores::new(Task { model, ..task }, &relaxation.objective()).unwrap();
                 cores.run(best, u64::MAX).is_ok()
             }
         });
@@ -74,31 +60,24 @@ fn priced_cores_prove_optima_however_rough_the_prices() {
 
 #[test]
 fn descent_proves_optima() {
-    check(600, |task, best| {
-        Descent::new(task).run(best, u64::MAX).is_ok()
-    });
+    check(600, |task, best| Descent::new(task).run(best, u64::MAX).is_ok());
 }
 
 #[test]
 fn elimination_proves_optima() {
-    check(30, |task, best| {
-        eliminate::minimise(task.model, best, task.watch).is_ok() && best.is_optimal()
-    });
+    check(30, |task, best| eliminate::minimise(task.model, best, task.watch).is_ok() && best.is_optimal());
 }
 
 #[test]
 fn matching_proves_optima() {
-    check(30, |task, best| {
-        matching::minimise(task.model, best, task.watch).is_ok() && best.is_optimal()
-    });
+    check(30, |task, best| matching::minimise(task.model, best, task.watch).is_ok() && best.is_optimal());
 }
 
 #[test]
 fn hitting_proves_optima() {
     check(30, |task, best| {
-        Hitting::new(task.model).is_some_and(|mut hitting| {
-            hitting.run(best, u64::MAX, task.watch).is_ok() && best.is_optimal()
-        })
+        Hitting::new(task.model)
+            .is_some_and(|mut hitting| hitting.run(best, u64::MAX, task.watch).is_ok() && best.is_optimal())
     });
 }
 
@@ -114,9 +93,7 @@ fn crossing_lines(size: usize, rng: &mut Rng) -> Model {
             covers[at * size + down].push(group.option(2 + usize::from(at < across)));
         }
     }
-    covers
-        .into_iter()
-        .for_each(|lits| model.soft_clause(lits, rng.i64(1..3)));
+    covers.into_iter().for_each(|lits| model.soft_clause(lits, rng.i64(1..3)));
     model
 }
 
@@ -125,26 +102,13 @@ fn cuts_hold_in_every_solution() {
     let (rng, watch) = (&mut Rng::with_seed(1), &Watch::default());
     let model = bundles::bundle(&crossing_lines(12, rng), watch).unwrap();
     let value = |lit: Lit| {
-        if model.groups.items().contains(&lit) {
-            0.1
-        } else {
-            1.0
-        }
+        if model.groups.items().contains(&lit) { 0.1 } else { 1.0 }
     };
     let cuts = cuts::Cuts::new(&model).broken_by(value);
     assert!(cuts.len() > 10);
     for cut in cuts {
         let denial: Vec<Lit> = cut.iter().map(|&lit| !lit).collect();
-        assert!(
-            Search {
-                model: &model,
-                lazy: None,
-                watch
-            }
-            .conflict(&denial)
-            .unwrap()
-            .is_some()
-        );
+        assert!(Search { model: &model, lazy: None, watch }.conflict(&denial).unwrap().is_some());
     }
 }
 
@@ -153,25 +117,11 @@ fn the_whole_method_agrees_with_plain_cores_past_brute_force() {
     for seed in 0..12 {
         let model = &crossing_lines(8 + seed as usize / 2, &mut Rng::with_seed(seed));
         let watch = &Watch::default();
-        let optimum = Search {
-            model,
-            lazy: None,
-            watch,
-        }
-        .minimise(&|_, _| {})
-        .unwrap()
-        .unwrap();
+        let optimum = Search { model, lazy: None, watch }.minimise(&|_, _| {}).unwrap().unwrap();
         let first = model.taking(std::iter::repeat(0));
         let (cost, progress) = (model.cost(&first), Progress::new(0, 0, &|_, _| {}));
         let mut best = Incumbent::new(first, cost, 0, &progress);
-        prove_by_cores(
-            Task {
-                model,
-                lazy: None,
-                watch,
-            },
-            &mut best,
-        );
+        prove_by_cores(Task { model, lazy: None, watch }, &mut best);
         assert_eq!(model.cost(&optimum), best.cost(), "seed {seed}");
     }
 }

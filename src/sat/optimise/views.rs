@@ -21,14 +21,8 @@ impl Views {
         for (group, options) in (0..).zip(model.groups.iter()) {
             if options.len() <= Mask::BITS as usize {
                 for (bit, &lit) in options.iter().enumerate() {
-                    views[lit.index()] = Some(View {
-                        group,
-                        mask: 1 << bit,
-                    });
-                    views[(!lit).index()] = Some(View {
-                        group,
-                        mask: all_of(options) ^ 1 << bit,
-                    });
+                    views[lit.index()] = Some(View { group, mask: 1 << bit });
+                    views[(!lit).index()] = Some(View { group, mask: all_of(options) ^ 1 << bit });
                 }
             }
         }

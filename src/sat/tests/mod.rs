@@ -13,11 +13,7 @@ use crate::error::{Error, Stop};
 use crate::watch::{Budget, Watch};
 
 fn with_search<T>(model: &Model, ask: impl FnOnce(Search) -> T) -> T {
-    ask(Search {
-        model,
-        lazy: None,
-        watch: &Watch::default(),
-    })
+    ask(Search { model, lazy: None, watch: &Watch::default() })
 }
 
 fn for_cases(seeds: u64, check: impl Fn(&Case, Search)) {
@@ -28,20 +24,10 @@ fn for_cases(seeds: u64, check: impl Fn(&Case, Search)) {
         println!("seed {seed}");
         let watch = &Watch::default();
         let lazy = case.has_lazy_clauses().then_some(&lazy as _);
-        check(
-            &case,
-            Search {
-                model: &case.model,
-                lazy,
-                watch,
-            },
-        );
+        check(&case, Search { model: &case.model, lazy, watch });
         solvable += u64::from(!case.solutions.is_empty());
     }
-    assert!(
-        solvable > seeds / 2 && solvable < seeds,
-        "{solvable} of {seeds} have a solution"
-    );
+    assert!(solvable > seeds / 2 && solvable < seeds, "{solvable} of {seeds} have a solution");
 }
 
 #[test]
@@ -68,11 +54,7 @@ fn finds_an_optimum_and_another() {
         let first = search.minimise(&report).unwrap();
         assert_eq!(first.as_ref().map(|first| case.cost_of(first)), least);
         let Some(first) = first else { return };
-        let optima = case
-            .solutions
-            .values()
-            .filter(|&&cost| Some(cost) == least)
-            .count();
+        let optima = case.solutions.values().filter(|&&cost| Some(cost) == least).count();
         let second = search.another_optimum(&first).unwrap();
         assert_eq!(second.is_some(), optima > 1);
         if let Some(second) = second {
@@ -84,9 +66,7 @@ fn finds_an_optimum_and_another() {
 
 #[test]
 fn counts_solutions() {
-    for_cases(1500, |case, search| {
-        assert_eq!(search.count().unwrap(), case.solutions.len().into())
-    });
+    for_cases(1500, |case, search| assert_eq!(search.count().unwrap(), case.solutions.len().into()));
 }
 
 #[test]
@@ -106,22 +86,15 @@ fn lists_solutions_in_order() {
 #[test]
 fn a_conflict_is_impossible_and_has_no_spare_member() {
     for_cases(1000, |case, search| {
-        let conditions: Vec<_> = (0..case.groups.len())
-            .map(|group| case.groups[group].option(0))
-            .collect();
-        let possible = |groups: &[usize]| {
-            case.solutions
-                .keys()
-                .any(|choices| groups.iter().all(|&group| choices[group] == 0))
-        };
+        let conditions: Vec<_> = (0..case.groups.len()).map(|group| case.groups[group].option(0)).collect();
+        let possible =
+            |groups: &[usize]| case.solutions.keys().any(|choices| groups.iter().all(|&group| choices[group] == 0));
         let Some(conflict) = search.conflict(&conditions).unwrap() else {
             return assert!(possible(&Vec::from_iter(0..conditions.len())));
         };
         assert!(!possible(&conflict));
         for spared in 0..conflict.len() {
-            assert!(possible(
-                &[&conflict[..spared], &conflict[spared + 1..]].concat()
-            ));
+            assert!(possible(&[&conflict[..spared], &conflict[spared + 1..]].concat()));
         }
     });
 }
@@ -176,14 +149,8 @@ fn listing_leaves_a_barren_subtree_that_propagation_cannot_see() {
     }
     let mut found = Vec::new();
     let visit = |solution: &Solution| {
-        found.push(Vec::from_iter(
-            (0..62).filter(|&at| solution.holds(lits[at])),
-        ));
-        if found.len() < 3 {
-            ControlFlow::Continue(())
-        } else {
-            ControlFlow::Break(())
-        }
+        found.push(Vec::from_iter((0..62).filter(|&at| solution.holds(lits[at]))));
+        if found.len() < 3 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     };
     with_search(&model, |search| search.for_each(visit)).unwrap();
     assert_eq!(found, [vec![0], vec![0, 61], vec![0, 60]]);
@@ -195,10 +162,7 @@ fn tangles(parts: usize) -> Model {
     for _ in 0..parts {
         let options: Vec<Lit> = (0..14).flat_map(|_| model.group(3).options()).collect();
         for _ in 0..100 {
-            model.soft_clause(
-                [(); 4].map(|()| options[rng.usize(..options.len())]),
-                rng.i64(1..4),
-            );
+            model.soft_clause([(); 4].map(|()| options[rng.usize(..options.len())]), rng.i64(1..4));
         }
     }
     model
@@ -208,18 +172,8 @@ fn tangles(parts: usize) -> Model {
 fn the_optimum_is_the_same_on_any_number_of_threads() {
     let model = &tangles(8);
     let [alone, together] = [1, 4].map(|threads| {
-        let watch = &Watch::new(Budget {
-            threads: Some(threads),
-            ..Budget::default()
-        });
-        Search {
-            model,
-            lazy: None,
-            watch,
-        }
-        .minimise(&|_, _| {})
-        .unwrap()
-        .unwrap()
+        let watch = &Watch::new(Budget { threads: Some(threads), ..Budget::default() });
+        Search { model, lazy: None, watch }.minimise(&|_, _| {}).unwrap().unwrap()
     });
     assert_eq!(alone, together);
 }
@@ -227,22 +181,11 @@ fn the_optimum_is_the_same_on_any_number_of_threads() {
 #[test]
 fn a_stop_hands_back_the_best_solution_and_a_true_bound() {
     let (model, budget) = (&tangles(4), Budget::default());
-    let optimum = with_search(model, |search| search.minimise(&|_, _| {}))
-        .unwrap()
-        .unwrap();
+    let optimum = with_search(model, |search| search.minimise(&|_, _| {})).unwrap().unwrap();
     let interrupt = budget.interrupt.clone();
     let report = |_, bound| interrupt.store(bound > model.base_cost, Ordering::Relaxed);
-    let watch = &Watch::new(Budget {
-        threads: Some(1),
-        ..budget
-    });
-    let unproven = Search {
-        model,
-        lazy: None,
-        watch,
-    }
-    .minimise(&report)
-    .unwrap_err();
+    let watch = &Watch::new(Budget { threads: Some(1), ..budget });
+    let unproven = Search { model, lazy: None, watch }.minimise(&report).unwrap_err();
     assert!(matches!(unproven.stop, Error::Stopped(Stop::Interrupt)));
     assert!((1..model.cost(&optimum)).contains(&unproven.bound));
     assert!(model.cost(&unproven.best.unwrap()) > model.cost(&optimum));

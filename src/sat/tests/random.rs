@@ -21,13 +21,7 @@ pub enum Shape {
 }
 
 impl Shape {
-    pub const ALL: [Self; 5] = [
-        Self::Mixed,
-        Self::Lazy,
-        Self::Covering,
-        Self::Packing,
-        Self::Counted,
-    ];
+    pub const ALL: [Self; 5] = [Self::Mixed, Self::Lazy, Self::Covering, Self::Packing, Self::Counted];
 }
 
 /// The weights of the true literals reach the bound.
@@ -39,12 +33,7 @@ impl Test {
     }
 
     fn passes(&self, values: &Solution) -> bool {
-        self.0
-            .iter()
-            .filter(|term| values.holds(term.1))
-            .map(|term| term.0)
-            .sum::<i64>()
-            >= self.1
+        self.0.iter().filter(|term| values.holds(term.1)).map(|term| term.0).sum::<i64>() >= self.1
     }
 }
 
@@ -76,10 +65,7 @@ impl Case {
     }
 
     pub fn choices(&self, solution: &Solution) -> Vec<usize> {
-        self.groups
-            .iter()
-            .map(|&group| solution.choice(group))
-            .collect()
+        self.groups.iter().map(|&group| solution.choice(group)).collect()
     }
 
     /// Checks a solution in full and returns its cost.
@@ -95,12 +81,7 @@ impl Case {
     }
 
     pub fn broken_lazy_clauses(&self, candidate: &Solution) -> Vec<Vec<Lit>> {
-        self.lazy_clauses
-            .iter()
-            .filter(|lits| !candidate.any(lits))
-            .take(1)
-            .cloned()
-            .collect()
+        self.lazy_clauses.iter().filter(|lits| !candidate.any(lits)).take(1).cloned().collect()
     }
 
     fn mix(&mut self, is_lazy: bool, rng: &mut Rng) {
@@ -142,14 +123,10 @@ impl Case {
     fn pack(&mut self, rng: &mut Rng) {
         let taken = self.switches(rng.usize(2..11));
         for _ in 0..rng.usize(1..4) {
-            lines(&taken, rng)
-                .iter()
-                .for_each(|line| self.at_most_one(line));
+            lines(&taken, rng).iter().for_each(|line| self.at_most_one(line));
         }
         let most = rng.i64(1..3);
-        taken
-            .iter()
-            .for_each(|&lit| self.soft_clause(&[lit], rng.i64(1..=most)));
+        taken.iter().for_each(|&lit| self.soft_clause(&[lit], rng.i64(1..=most)));
     }
 
     fn tally(&mut self, rng: &mut Rng) {
@@ -157,11 +134,7 @@ impl Case {
         let (count, is_packed) = (rng.i64(1..5), rng.bool());
         let mut gates = Vec::new();
         for line in [lines(&taken, rng), lines(&taken, rng)].concat() {
-            if is_packed {
-                self.at_most_one(&line)
-            } else {
-                gates.push(self.or(&line))
-            }
+            if is_packed { self.at_most_one(&line) } else { gates.push(self.or(&line)) }
         }
         if !is_packed && rng.bool() {
             self.at_most_one(&lines(&taken, rng)[0]);
@@ -195,10 +168,7 @@ impl Case {
     fn some(&self, count: std::ops::Range<usize>, negated: f64, rng: &mut Rng) -> Vec<Lit> {
         let count = rng.usize(count);
         let mut pick = || (self.lits[rng.usize(..self.lits.len())], rng.f64() < negated);
-        (0..count)
-            .map(|_| pick())
-            .map(|(lit, negate)| if negate { !lit } else { lit })
-            .collect()
+        (0..count).map(|_| pick()).map(|(lit, negate)| if negate { !lit } else { lit }).collect()
     }
 
     fn clause(&mut self, lits: &[Lit]) {
@@ -208,8 +178,7 @@ impl Case {
 
     fn at_most_one(&mut self, lits: &[Lit]) {
         self.model.at_most_one(lits.iter().copied());
-        self.requirements
-            .push(Test(lits.iter().map(|&lit| (-1, lit)).collect(), -1));
+        self.requirements.push(Test(lits.iter().map(|&lit| (-1, lit)).collect(), -1));
     }
 
     fn at_least(&mut self, terms: Vec<(i64, Lit)>, bound: i64) {
@@ -232,8 +201,7 @@ impl Case {
         let variables = self.model.variables;
         self.model.soft_clause(lits.iter().copied(), penalty);
         if self.model.variables > variables {
-            self.definitions
-                .push((Lit::positive(variables), Test::any(lits)));
+            self.definitions.push((Lit::positive(variables), Test::any(lits)));
         }
         self.penalties.push((Test::any(lits), penalty));
     }
@@ -244,21 +212,13 @@ impl Case {
             values.set(group.option(choice));
         }
         for (output, test) in &self.definitions {
-            values.set(if test.passes(&values) {
-                *output
-            } else {
-                !*output
-            });
+            values.set(if test.passes(&values) { *output } else { !*output });
         }
         values
     }
 
     fn try_everything(&mut self) {
-        let sizes: Vec<usize> = self
-            .groups
-            .iter()
-            .map(|group| group.options().len())
-            .collect();
+        let sizes: Vec<usize> = self.groups.iter().map(|group| group.options().len()).collect();
         for mut code in 0..sizes.iter().product() {
             let digit = |&size: &usize| {
                 let digit: usize = code % size;
@@ -267,15 +227,10 @@ impl Case {
             };
             let choices: Vec<usize> = sizes.iter().map(digit).collect();
             let values = self.values(&choices);
-            if self.requirements.iter().all(|test| test.passes(&values))
-                && self.broken_lazy_clauses(&values).is_empty()
+            if self.requirements.iter().all(|test| test.passes(&values)) && self.broken_lazy_clauses(&values).is_empty()
             {
-                let unmet = self
-                    .penalties
-                    .iter()
-                    .filter(|(test, _)| !test.passes(&values));
-                self.solutions
-                    .insert(choices, unmet.map(|(_, penalty)| penalty).sum());
+                let unmet = self.penalties.iter().filter(|(test, _)| !test.passes(&values));
+                self.solutions.insert(choices, unmet.map(|(_, penalty)| penalty).sum());
             }
         }
     }
