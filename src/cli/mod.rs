@@ -7,6 +7,7 @@ mod list;
 mod manual;
 mod resources;
 mod run;
+mod save;
 mod terminal;
 
 use std::io::Write;

@@ -68,11 +68,11 @@ pub struct Expectation {
     pub message: Option<Template>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Goal {
     pub name: String,
     pub span: Span,
-    pub rules: Rules,
+    pub rules: Arc<Rules>,
     pub question: Question,
     /// Every `require`, then the `where`, each split at its outermost `and`s.
     pub conditions: Vec<Condition>,

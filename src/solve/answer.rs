@@ -59,7 +59,7 @@ impl Answer<'_> {
     /// Whether there is exactly one solution, or one optimum, if [`crate::Options::unique`] asked.
     pub fn is_unique(&self) -> Option<bool> {
         let is_only = match self.problem.goal.question {
-            Question::Count | Question::FindAll => self.outcome.answer == Some(Value::Int(1)),
+            Question::Count => self.outcome.answer == Some(Value::Int(1)),
             _ => self.status == Status::Solved && self.outcome.rival.is_none(),
         };
         (self.is_rival_sought && matches!(self.status, Status::Solved | Status::NoSolution)).then_some(is_only)

@@ -112,13 +112,25 @@ impl Spec {
         &self,
         input: impl Into<Input<'a>>,
         options: &Options,
+        sink: impl FnMut(&Answer) -> Result<()>,
+    ) -> Result<()> {
+        self.run_recovering(input.into(), options, sink, Err)
+    }
+
+    /// [`Spec::run`], which goes on to the next case if `recover` passes over the error of one.
+    pub(crate) fn run_recovering(
+        &self,
+        input: Input,
+        options: &Options,
         mut sink: impl FnMut(&Answer) -> Result<()>,
+        recover: impl FnMut(Error) -> Result<()>,
     ) -> Result<()> {
         let goals = self.chosen_goals(options.goal.as_deref())?;
         let watch = Watch::new(options.budget.clone());
-        self.each_board(input.into(), options.bare, &watch, |board| {
+        let visit = |board: &Board| {
             goals.iter().try_for_each(|goal| self.answer(goal, board, options, None, &watch, &mut sink))
-        })
+        };
+        self.each_board_recovering(input, options.bare, &watch, visit, recover)
     }
 
     /// The goal with this name, or all of them.
@@ -142,18 +154,30 @@ impl Spec {
         input: Input,
         bare: bool,
         watch: &Watch,
+        visit: impl FnMut(&Board) -> Result<()>,
+    ) -> Result<()> {
+        self.each_board_recovering(input, bare, watch, visit, Err)
+    }
+
+    /// `recover` is given the errors of boards that were read whole: the next case can still be found.
+    fn each_board_recovering(
+        &self,
+        input: Input,
+        bare: bool,
+        watch: &Watch,
         mut visit: impl FnMut(&Board) -> Result<()>,
+        mut recover: impl FnMut(Error) -> Result<()>,
     ) -> Result<()> {
         let puzzle = &self.puzzle;
         let mut reader = Reader::new(puzzle, input, bare, watch);
         while let Some(board) = reader.next_board().map_err(|error| error.within(&puzzle.source))? {
-            check_expectations(puzzle, &board, watch).and_then(|()| visit(&board)).map_err(|error| {
+            check_expectations(puzzle, &board, watch).and_then(|()| visit(&board)).or_else(|error| {
                 let is_about_spec = matches!(&error, Error::Invalid(all) if all.iter().any(|one| one.source.is_none()));
                 let error = match puzzle.format.cases {
                     Cases::One => error,
                     _ => error.prefixed(&format!("case {}", board.case)),
                 };
-                if is_about_spec { error.prefixed(&board.file).within(&puzzle.source) } else { error }
+                recover(if is_about_spec { error.prefixed(&board.file).within(&puzzle.source) } else { error })
             })?;
         }
         Ok(())
@@ -182,16 +206,20 @@ impl Spec {
         };
 
         let listing = RefCell::new((print::Listing::default(), sink));
+        let first_two = RefCell::new(Vec::new());
+        let most = options.max_solutions.unwrap_or(usize::MAX);
         let each = |config: &Config| {
             let (listing, sink) = &mut *listing.borrow_mut();
+            first_two.borrow_mut().extend((listing.count < 2).then(|| config.clone()));
+            if listing.count >= most.max(1) {
+                return Ok(ControlFlow::Break(()));
+            }
             let (text, count) = (listing.add(problem, config)?, listing.count);
             let outcome = Outcome { answer: Some(count.into()), winner: Some(config.clone()), rival: None };
             sink(&answer(Status::Listed, outcome, text))?;
-            Ok(if options.max_solutions.is_some_and(|most| count >= most) {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            })
+            // Whether the first is the only one is known only by looking for a second.
+            let is_done = count >= most && !(options.unique && count == 1);
+            Ok(if is_done { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
         };
         let incumbent = Mutex::default();
         let measures = |template: &rules::Template| template.needs_solution();
@@ -207,6 +235,7 @@ impl Spec {
 
         watch.report(Progress::default());
         let solved = plan.solve(problem, &request);
+        let solved = solved.and_then(|outcome| with_examples(problem, options, &request, outcome));
         let (listing, sink) = listing.into_inner();
         let mut outcome = match solved {
             Err(Error::Stopped(stop)) => {
@@ -219,10 +248,30 @@ impl Spec {
         };
         let text = if listing.count > 0 {
             outcome.answer = Some(Value::from(listing.count));
+            let mut first_two = first_two.into_inner().into_iter();
+            (outcome.winner, outcome.rival) = (first_two.next(), first_two.next());
             "\n".to_owned()
         } else {
             print::goal_text(problem, &outcome)?
         };
         sink(&answer(if outcome.answer.is_some() { Status::Solved } else { Status::NoSolution }, outcome, text))
+    }
+}
+
+/// Counting keeps no solution. This finds one to show, or two to tell apart, where they are wanted.
+fn with_examples(problem: &Problem, options: &Options, request: &Request, counted: Outcome) -> Result<Outcome> {
+    let exceeds = |count| matches!(problem.goal.question, Question::Count) && counted.answer > Some(Value::Int(count));
+    let rival = options.unique && exceeds(1);
+    if !(rival || options.witness && exceeds(0)) {
+        return Ok(counted);
+    }
+    let goal = Goal { question: Question::Find, ..problem.goal.clone() };
+    let plan = Plan::new(options.method.as_deref())?;
+    let unbound = Problem::of_input(problem.puzzle, &goal, problem.board, problem.watch, &plan);
+    let finding = Problem { restriction: problem.restriction, ..unbound }.bind()?;
+    match plan.solve(&finding, &Request { witness: true, rival, ..*request }) {
+        // The count is proven, with or without an example.
+        Err(Error::Stopped(_)) => Ok(counted),
+        found => Ok(Outcome { answer: counted.answer, ..found? }),
     }
 }

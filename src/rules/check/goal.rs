@@ -37,7 +37,7 @@ impl<'t> Checker<'t> {
             conditions: conditions.into_iter().collect::<Option<_>>()?,
             prints: prints.unwrap_or_else(|| Some(default_template(&question, span)))?,
             fallback: fallback.map_or(Some(None), |checked| checked.map(Some))?,
-            rules,
+            rules: rules.into(),
             question,
         };
         self.check_question(&goal, &written.question)?;

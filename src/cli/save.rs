@@ -1,0 +1,44 @@
+//! Writing a file whole or not at all, and never over an input.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use same_file::Handle;
+
+use crate::error::{Diagnostic, Result};
+
+/// Fails if `target` is one of `inputs`, or the file that standard input comes from, by any name.
+pub fn refuse_inputs<'a>(target: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+    // Opening a named pipe would wait for its other end.
+    let identify = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
+    let Some(existing) = identify(target) else {
+        return Ok(());
+    };
+    if inputs.into_iter().filter_map(identify).chain(Handle::stdin()).any(|input| input == existing) {
+        let error = Diagnostic::error(format!("{} is an input, and would be overwritten", target.display()));
+        return Err(error.hint("write to a file with another name").into());
+    }
+    Ok(())
+}
+
+/// Replaces a file in one step, so that a failure leaves what was there.
+pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace(path, bytes).map_err(|error| Diagnostic::error(format!("cannot write {}: {error}", path.display())).into())
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let existing = path.metadata().ok();
+    // A device or a pipe is written to, not replaced.
+    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+        return std::fs::write(path, bytes);
+    }
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let mut draft =
+        tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), |draft| std::fs::File::create_new(draft))?;
+    draft.write_all(bytes)?;
+    if let Some(metadata) = existing {
+        draft.as_file().set_permissions(metadata.permissions())?;
+    }
+    draft.persist(path)?;
+    Ok(())
+}
