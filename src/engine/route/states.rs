@@ -1,0 +1,240 @@
+//! The general method: a search over places and modes that takes every traveller.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+
+use super::automaton::{Automaton, Mode};
+use super::counter::Counter;
+use super::dijkstra::{Graph, Node, Trail, cheapest, count_state};
+use super::reading;
+use crate::bits::Plane;
+use crate::engine::{Attempt, Decline, Halt, Job};
+use crate::geometry::Place;
+use crate::graph::{Measure, Reading, Scene, State};
+use crate::rules::{Mark, Needs, RIM, Value};
+
+/// Bytes of marks for all modes together. Past this, the modes are too many and too sparse.
+const MAX_MARK_BYTES: usize = 1 << 30;
+
+pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, _forced: bool) -> Attempt<Job<'a, Reading>> {
+    let merged = || States::new(Automaton::merged(scene));
+    Ok(match measure {
+        Measure::Distance => Box::new(move || Ok(reading(measure, merged().search(None)?))),
+        Measure::Finishes => Box::new(move || Ok(Reading::Value(Value::Bool(merged().explore(None)?)))),
+        Measure::Visited => Box::new(move || {
+            let mut cells = Plane::empty(scene.problem.shape);
+            merged().explore(Some(&mut cells))?;
+            Ok(Reading::Cells(cells))
+        }),
+        Measure::OnBestRoute => Box::new(move || merged().on_best_route().map(Reading::Cells)),
+        Measure::BestRoute => Box::new(|| best_route(scene).map(Reading::Route)),
+        _ => return Err(Halt::Unrelated),
+    })
+}
+
+/// The graph of the traveller's states.
+pub struct States<'a> {
+    automaton: Automaton<'a>,
+    /// The places that the finish names, if there is one.
+    finishes: Option<Plane>,
+    /// The only cells that may be entered.
+    confines: Option<&'a Plane>,
+    /// Whether less of the only register is never worse.
+    has_counter: bool,
+    /// With a counter: by heading and place, the complement of its least settled value. Otherwise:
+    /// by mode, a bit for each settled place. Each list is empty until it is needed.
+    marks: Vec<Vec<u32>>,
+    mark_bytes: usize,
+    /// Whether a cost might be negative in some cell, which tables cannot rule out.
+    has_unchecked_costs: bool,
+    /// The moves of an untabulated state.
+    moves: Vec<(State, i64)>,
+}
+
+impl<'a> States<'a> {
+    pub fn new(automaton: Automaton<'a>) -> Self {
+        let (scene, problem) = (automaton.scene, automaton.scene.problem);
+        let has_registers = !problem.registers.is_empty();
+        Self {
+            automaton,
+            finishes: problem.finishes.as_ref().map(|ends| super::plane_of(scene, &ends.places)),
+            confines: None,
+            has_counter: has_registers && Counter::prove(scene).is_some(),
+            marks: Vec::new(),
+            mark_bytes: 0,
+            // With registers, a search of every state may take far longer than the answer.
+            has_unchecked_costs: !has_registers && problem.rules.needs.any(Needs::PLACE | Needs::BOARD),
+            moves: Vec::new(),
+        }
+    }
+
+    pub fn start(&mut self, state: State) -> Node {
+        let mode = match self.automaton.scene.tiles[state.place.index()] {
+            RIM => Mode::entering(state.heading),
+            _ => self.automaton.mode(state.heading, state.registers),
+        };
+        Node { place: state.place, mode }
+    }
+
+    #[inline]
+    fn state(&self, Node { place, mode }: Node) -> State {
+        State { place, heading: mode.heading(), registers: self.automaton.registers(mode) }
+    }
+
+    /// Calls `next` with every move from a node, and says whether the node finishes.
+    #[inline(always)]
+    pub fn follow(&mut self, node: Node, mut next: impl FnMut(&Self, Node, u64)) -> Attempt<bool> {
+        let scene = self.automaton.scene;
+        let tiles = &scene.tiles[..];
+        self.automaton.tabulate(node.mode, tiles[node.place.index()])?;
+        let Some(exits) = self.automaton.exits(node.mode, tiles[node.place.index()]) else {
+            return self.evaluate(node, next);
+        };
+        let may_finish = self.finishes.as_ref().is_some_and(|places| places.contains(node.place));
+        if may_finish && scene.is_named_finish(self.state(node))? {
+            return Ok(true);
+        }
+        let mut is_stuck = true;
+        for &exit in exits {
+            let place = Place(node.place.0.wrapping_add_signed(exit.offset));
+            if let Some(outcome) = self.automaton.outcome(exit, tiles[place.index()]) {
+                is_stuck = false;
+                next(self, Node { place, mode: outcome.mode }, outcome.cost);
+            }
+        }
+        Ok(is_stuck && self.finishes.is_none())
+    }
+
+    /// [`States::follow`] where the terms have to be evaluated on the spot.
+    #[inline(never)]
+    fn evaluate(&mut self, node: Node, mut next: impl FnMut(&Self, Node, u64)) -> Attempt<bool> {
+        let mut moves = std::mem::take(&mut self.moves);
+        let finishes = self.automaton.scene.moves(self.state(node), |state, cost| moves.push((state, cost)))?;
+        for (state, cost) in moves.drain(..) {
+            let mode = self.automaton.mode(state.heading, state.registers);
+            next(self, Node { place: state.place, mode }, cost.unsigned_abs());
+        }
+        self.moves = moves;
+        Ok(finishes)
+    }
+
+    /// Which list of marks holds a node, where, and the mark that says it is settled.
+    #[inline(always)]
+    fn locate(&self, Node { place, mode }: Node) -> (usize, usize, u32) {
+        match self.has_counter {
+            true => (
+                mode.heading().index() + 8 * usize::from(mode != Mode::entering(mode.heading())),
+                place.index(),
+                !(self.automaton.registers(mode).0 as u32),
+            ),
+            false => (mode.index(), place.index() / 32, 1 << (place.0 % 32)),
+        }
+    }
+
+    #[cold]
+    fn allocate(&mut self, list: usize) -> Attempt<()> {
+        let problem = self.automaton.scene.problem;
+        let len = problem.shape.place_count().div_ceil(if self.has_counter { 1 } else { 32 });
+        self.mark_bytes += 4 * len;
+        if self.mark_bytes > MAX_MARK_BYTES && !self.has_counter {
+            return Err(Decline::because("the registers take too many values for a board of this size").into());
+        }
+        problem.watch.afford(4 * len)?;
+        self.marks.resize_with(self.marks.len().max(list + 1), Vec::new);
+        self.marks[list] = vec![0; len];
+        Ok(())
+    }
+
+    fn search(&mut self, trail: Option<&mut Trail>) -> Attempt<Option<u64>> {
+        let scene = self.automaton.scene;
+        let starts: Vec<_> = scene.start_states().map(|state| (self.start(state), 0)).collect();
+        cheapest(self, &starts, scene.problem, trail)
+    }
+
+    /// Whether a finish can be reached. Given `visited`, it adds every cell that can be.
+    fn explore(&mut self, mut visited: Option<&mut Plane>) -> Attempt<bool> {
+        let scene = self.automaton.scene;
+        let mut waiting: VecDeque<_> = scene.start_states().map(|state| self.start(state)).collect();
+        let (mut finishes, mut states) = (false, 0);
+        while let Some(node) = waiting.pop_front().filter(|_| !finishes || visited.is_some()) {
+            if self.is_settled(node) {
+                continue;
+            }
+            self.settle(node)?;
+            count_state(scene.problem, &mut states)?;
+            if let Some(cells) = visited.as_mut().filter(|_| scene.tiles[node.place.index()] != RIM) {
+                cells.insert(node.place);
+            }
+            finishes |= self.expand(node, |next, _| waiting.push_back(next))?;
+        }
+        Ok(finishes)
+    }
+
+    fn on_best_route(&mut self) -> Attempt<Plane> {
+        let (scene, mut trail) = (self.automaton.scene, Trail::default());
+        self.search(Some(&mut trail))?;
+        let places = trail.on_best_route().map(|id| trail.node(id).place);
+        let cells: Vec<Place> = places.filter(|place| scene.tiles[place.index()] != RIM).collect();
+        Ok(super::plane_of(scene, &cells))
+    }
+}
+
+impl Graph for States<'_> {
+    #[inline(always)]
+    fn expand(&mut self, node: Node, mut next: impl FnMut(Node, u64)) -> Attempt<bool> {
+        self.follow(
+            node,
+            #[inline(always)]
+            |states, node, cost| {
+                let is_rim = || states.automaton.scene.tiles[node.place.index()] == RIM;
+                if !states.is_settled(node)
+                    && states.confines.is_none_or(|cells| cells.contains(node.place) || is_rim())
+                {
+                    next(node, cost);
+                }
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn is_settled(&self, node: Node) -> bool {
+        let (list, index, mark) = self.locate(node);
+        let found = self.marks.get(list).and_then(|marks| marks.get(index));
+        found.is_some_and(|&found| if self.has_counter { found >= mark } else { found & mark != 0 })
+    }
+
+    #[inline(always)]
+    fn settle(&mut self, node: Node) -> Attempt<()> {
+        let (list, index, mark) = self.locate(node);
+        if self.marks.get(list).is_none_or(Vec::is_empty) {
+            self.allocate(list)?;
+        }
+        let found = &mut self.marks[list][index];
+        *found = if self.has_counter { mark.max(*found) } else { mark | *found };
+        Ok(())
+    }
+
+    fn may_fail(&self) -> bool {
+        self.has_unchecked_costs || self.automaton.met_error
+    }
+}
+
+/// The route that wins ties. That takes every heading apart, but only on the cells of cheapest
+/// routes, which a faster method finds first.
+fn best_route(scene: &Scene) -> Attempt<Vec<State>> {
+    let (mut states, mut trail) = (States::new(Automaton::exact(scene)), Trail::default());
+    states.confines = Some(scene.marked(Mark::OnBestRoute)?);
+    states.search(Some(&mut trail))?;
+
+    let mut finishes = std::mem::take(&mut trail.finishes);
+    finishes.sort_by_key(|&id| (scene.problem.place_order(trail.node(id).place), trail.node(id).mode.heading()));
+    trail.finishes = finishes;
+    let onward = trail.onward();
+    let starts: Vec<Node> = scene.start_states().map(|state| states.start(state)).collect();
+    let ranks: FxHashMap<Node, usize> = starts.into_iter().zip(0..).collect();
+    let leading = (0..onward.len() as u32).filter(|&id| onward[id as usize].is_some());
+    let first = leading.filter_map(|id| Some((ranks.get(&trail.node(id))?, id))).min().map(|(_, id)| id);
+    let route = std::iter::successors(first, |&id| onward[id as usize].filter(|&next| next != id));
+    Ok(route.map(|id| states.state(trail.node(id))).collect())
+}

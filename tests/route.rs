@@ -1,0 +1,365 @@
+//! The methods for cheapest routes against the reference evaluator, and the facts that they insist on.
+
+mod support;
+
+use fastrand::Rng;
+use support::{agrees, parse, seeds, solve_by};
+
+/// Sizes on both sides of the edges of blocks, vectors and words.
+const SIDES: [usize; 16] = [1, 2, 3, 5, 6, 7, 9, 14, 15, 17, 30, 32, 33, 40, 63, 66];
+
+const MEASURES: &str = r#"
+goal cost: distance
+goal cells: count(on best route) prints "{answer} {sum(on best route: row * row * 131 + col * col * col)}"
+goal ends: finishes prints "{answer} {start.row} {start.col} {start.heading} {finish.row} {finish.col} {finish.heading}"
+"#;
+
+fn pick<'a>(rng: &mut Rng, choices: &[&'a str]) -> &'a str {
+    choices[rng.usize(..choices.len())]
+}
+
+/// A grid of `symbols`, some of them commoner than others, with each of `once` written on a cell.
+fn grid(rng: &mut Rng, sides: &[usize], symbols: &str, once: &str) -> String {
+    let rows = sides[rng.usize(..sides.len())];
+    let cols = sides[rng.usize(..sides.len())].max(once.len());
+    let mut bag: Vec<char> = symbols.chars().flat_map(|symbol| vec![symbol; rng.usize(..4)]).collect();
+    bag.extend(symbols.chars().take(1).cycle().take(rng.usize(1..8)));
+    let mut cells: Vec<char> = (0..rows * cols).map(|_| bag[rng.usize(..bag.len())]).collect();
+    for (index, symbol) in rng.choose_multiple(0..rows * cols, once.len()).into_iter().zip(once.chars()) {
+        cells[index] = symbol;
+    }
+    cells.chunks(cols).map(|row| String::from_iter(row) + "\n").collect()
+}
+
+fn spec(cells: &str, rest: &str) -> String {
+    format!(
+        "input {{ grid of chars }}\ncells {{ '.' floor: pass; '#' wall: block; 'S' from: pass; 'T' to: pass\n{cells} }}\n{rest}"
+    )
+}
+
+fn ends(rng: &mut Rng, headings: &str, finishing: &str) -> String {
+    let start = pick(rng, &["from", "first from", "last from", "(1, 1)"]);
+    let finish = pick(rng, &["to", "first to", "last to", "(rows, cols)", "(rows, cols)", "col == cols and row > 1"]);
+    format!("start at {start} heading {headings}\nfinish at {finish} {finishing}\n")
+}
+
+/// Holds a method to the reference evaluator, and makes sure that it took at least half of the cases.
+fn check(method: &str, usual: u64, case: impl Fn(&mut Rng) -> (String, String)) {
+    let cases = seeds(usual).map(|seed| case(&mut Rng::with_seed(seed)));
+    let verdicts: Vec<bool> = cases.map(|(spec, grid)| agrees(method, &spec, &grid)).collect();
+    let accepted = verdicts.iter().filter(|&&accepted| accepted).count();
+    assert!(2 * accepted >= verdicts.len(), "`{method}` took only {accepted} of {} cases", verdicts.len());
+}
+
+fn allowance_case(rng: &mut Rng) -> (String, String) {
+    let most = pick(rng, &["0", "1", "2", "3", "5", "8"]);
+    let toll = pick(
+        rng,
+        &[
+            "then used += 1",
+            "then used += 2",
+            "if used < 3 then used += 1",
+            "if not 2 * used > 5 then used = 1 + used",
+            "if used != most then used -= -1",
+        ],
+    );
+    let moves = pick(rng, &["all", "all", "all", "all cost 7", "right, down, up"]);
+    let extra = pick(rng, &["", "", "", "headings 8"]);
+    let ends = ends(rng, "left, up", "");
+    let rest = format!("{extra}\nmost = {most}\nregister used: 0..most\nmoves {{ {moves} }}\n{ends}{MEASURES}");
+    (spec(&format!("'x' toll: pass {toll}"), &rest), grid(rng, &SIDES[..13], ".xx#", "SSTT"))
+}
+
+fn turning_case(rng: &mut Rng) -> (String, String) {
+    let (step, turn) = (pick(rng, &["1", "1", "3"]), pick(rng, &["0", "1", "4", "1000"]));
+    let turns = match rng.bool() {
+        true => format!("pivot left, pivot right cost {turn}"),
+        false => format!("turn left, turn right cost {step} + {turn}"),
+    };
+    let headings = pick(rng, &["right", "up", "left, down"]);
+    let rest = format!("moves {{ straight cost {step}; {turns} }}\n{}{MEASURES}", ends(rng, headings, ""));
+    let sides = if rng.u8(..3) > 0 { &SIDES[10..] } else { &SIDES };
+    (spec("", &rest), grid(rng, sides, "..#", "SSTT"))
+}
+
+fn running_case(rng: &mut Rng) -> (String, String) {
+    let least = rng.usize(..5);
+    let most = least.max(1) + [0, 1, 2, 2, 6, 28][rng.usize(..6)];
+    let turn = pick(rng, &["", "", "cost 5"]);
+    let (moves, finishing) = match rng.u8(..5) {
+        0 => ("all".into(), ""),
+        _ => (
+            format!("straight then run += 1; turn left, turn right if run >= {least} {turn} then run = 1"),
+            pick(rng, &["", "if run >= 2", "if run == 1", "heading down, left"]),
+        ),
+    };
+    let (headings, weight) =
+        (pick(rng, &["right, down", "up", "all"]), pick(rng, &["value", "value + 1", "1000000 * value + 1"]));
+    let rest = format!("register run: 0..{most}\nmoves {{ {moves} }}\n{}{MEASURES}", ends(rng, headings, finishing));
+    let cells = format!("'0'..'9' street: pass cost {weight}");
+    let spec = spec(&cells, &rest).replace("pass;", "pass cost 2;").replace("to: pass", "to: pass cost 3");
+    let sides = if most > 10 { &SIDES[..13] } else { &SIDES };
+    (spec, grid(rng, sides, "912340#", "SSTT"))
+}
+
+fn general_case(rng: &mut Rng) -> (String, String) {
+    let (registers, first, second) = [
+        ("register keys: set of 1..26", "pass then keys += value", "pass if value in keys"),
+        ("register used: 2..6", "pass cost value then used += value", "pass if used < 5 cost row"),
+        ("register used: 0..4", "pass cost 0 then used += 1", "pass if used > 1"),
+        ("register used: 0..3", "pass then used += 1", "{ straight then used += 1 else pivot right cost 0 }"),
+        ("register a: 0..2; register b: 0..1", "pass then a += 1, b = 1 - b", "pass cost 1000000000000 * a"),
+        ("", "pass cost count(adjacent: wall)", "slash"),
+    ][rng.usize(..6)];
+    let moves = pick(
+        rng,
+        &["all", "all cost 0", "straight; pivot left cost 2", "straight, turn right", "up, right; back cost 3"],
+    );
+    let ends = match rng.u8(..6) {
+        0 => "start at rim heading inward\nfinish at to, (0, 1)\n".into(),
+        1 => "start at from heading all\n".into(),
+        _ => {
+            let finishing = pick(rng, &["", "", "heading left", "if row > 1"]);
+            ends(rng, "down, right", finishing)
+        }
+    };
+    let extra = pick(rng, &["", "", "headings 8"]);
+    let rest = format!(
+        "{extra}\n{registers}\nmoves {{ {moves} }}\n{ends}{MEASURES}goal seen: sum(visited: 37 * row + col * col)"
+    );
+    let cells = format!("'a'..'c' one: {first}; 'A'..'C' other: {second}");
+    (spec(&cells, &rest), grid(rng, &SIDES[..8], ".#abcABC", "SSTT"))
+}
+
+#[test]
+fn waves_agree_with_the_reference() {
+    check("route-waves", 250, allowance_case);
+}
+
+#[test]
+fn turns_agree_with_the_reference() {
+    check("route-turns", 150, turning_case);
+}
+
+#[test]
+fn runs_agree_with_the_reference() {
+    check("route-runs", 120, running_case);
+}
+
+#[test]
+fn states_agree_with_the_reference() {
+    check("route-states", 400, general_case);
+    check("route-states", 60, allowance_case);
+}
+
+fn choosing_case(rng: &mut Rng, sides: &[usize], choice: &str, questions: &[&str]) -> (String, String) {
+    let moves = pick(rng, &["all", "all", "all cost 2", "right, down", "straight; pivot left, pivot right cost 3"]);
+    let goals: String =
+        questions.iter().enumerate().map(|(index, question)| format!("goal g{index}: {question}\n")).collect();
+    (spec("", &format!("moves {{ {moves} }}\n{choice}\nfinish at to\n{goals}")), grid(rng, sides, ".##", "STT"))
+}
+
+const QUESTIONS: [&str; 6] = [
+    "minimize 2 * distance + 1",
+    "minimize distance where distance > 2",
+    "maximize distance",
+    "maximize distance where finishes",
+    "count solutions where not finishes",
+    "count solutions where distance < 5",
+];
+
+#[test]
+fn chosen_starts_agree_with_enumeration() {
+    let with_ties: Vec<String> = QUESTIONS[..4]
+        .iter()
+        .map(|question| format!("{question} prints \"{{answer}} {{start.row}} {{start.col}} {{start.heading}}\""))
+        .collect();
+    let questions: Vec<&str> = with_ties.iter().map(String::as_str).chain(QUESTIONS[4..].iter().copied()).collect();
+    check("route-starts", 100, |rng| {
+        let start =
+            pick(rng, &["any not to heading left", "any row == 1 heading any of down, up", "any rim heading inward"]);
+        choosing_case(rng, &SIDES[..6], &format!("start at {start}"), &questions)
+    });
+}
+
+#[test]
+fn blockers_agree_with_enumeration() {
+    check("route-blockers", 100, |rng| {
+        let choice =
+            format!("start at from heading up; place {} block on {}", rng.u8(..4), pick(rng, &["floor", "row < 3"]));
+        choosing_case(rng, &[2, 3, 4], &choice, &QUESTIONS)
+    });
+}
+
+#[test]
+fn openings_agree_with_enumeration() {
+    check("route-openings", 200, |rng| {
+        let choice = format!("start at from heading up; place {} pass on wall", rng.u8(..3));
+        let questions = ["minimize distance", "minimize distance - 1 where finishes prints \"{answer} {distance}\""];
+        choosing_case(rng, &[3, 4, 6], &choice, &questions)
+    });
+}
+
+const BOARD: &str = "S..x.#..\n.#x..y..\n.xx#.x.#\n..y...x.\n#.x.#.xx\n..x...xT\n";
+
+/// Checks a spec that a method must take, then each change to it that must be declined.
+fn insists(method: &str, cells: &str, rest: &str, changes: &[(&str, &str)]) {
+    let taken = spec(cells, rest);
+    assert!(agrees(method, &taken, BOARD), "`{method}` declined\n{taken}");
+    for (old, new) in changes {
+        assert!(taken.contains(old), "{old}");
+        assert!(!agrees(method, &taken.replace(old, new), BOARD), "`{method}` took `{new}`");
+    }
+}
+
+#[test]
+fn waves_need_even_steps_and_a_counter_where_less_is_never_worse() {
+    let rest =
+        "register n: 0..1000000000; moves { all }; start at from heading up; finish at to if row > 0; goal g: distance";
+    let toll = "if n < 9 then n += 1";
+    insists(
+        "route-waves",
+        &format!("'x' toll: pass {toll}; 'y' other: pass"),
+        rest,
+        &[
+            (toll, "if n < 9 or n == 777777 then n += 1"),
+            (toll, "if n < 9 and n != 4 then n += 1"),
+            (toll, "if n % 5 < 4 then n += 1"),
+            (toll, "if n * n < 9 then n += 1"),
+            (toll, "if n < 9 cost n then n += 1"),
+            (toll, "if n < 9 cost 2 then n += 1"),
+            (toll, "if n < 9 then n = 2 * n + 1"),
+            ("other: pass", "other: pass then n -= 1"),
+            ("other: pass", "other: pass then n = 0"),
+            ("other: pass", "other: pass if n > 1"),
+            ("other: pass", "other: pass if n < 9 then n += 2"),
+            ("other: pass", "other: { right }"),
+            ("{ all }", "{ straight, turn left, turn right }"),
+            ("{ all }", "{ right, down else up }"),
+            ("if row > 0", "if n == 3"),
+            ("if row > 0", "heading down"),
+        ],
+    );
+}
+
+#[test]
+fn turns_need_two_prices_and_nothing_else() {
+    let rest = "moves { straight cost 1; pivot left, pivot right cost 9 }; start at from heading up; finish at to if row > 0; goal g: distance";
+    insists(
+        "route-turns",
+        "'x', 'y' other: pass",
+        rest,
+        &[
+            ("straight cost 1", "straight cost 0"),
+            ("straight cost 1", "straight, back cost 1"),
+            ("pivot left, pivot right", "pivot left cost 8; pivot right"),
+            ("pivot left, pivot right", "turn left, pivot right"),
+            ("cost 1; pivot left, pivot right", "cost 10; turn left, turn right"),
+            ("cost 9", "cost row"),
+            ("other: pass", "other: pass cost 1"),
+            ("other: pass", "other: absorb"),
+            ("if row > 0", "heading down"),
+        ],
+    );
+}
+
+#[test]
+fn runs_need_a_register_that_only_measures_the_run() {
+    let rest = "register n: 0..3; moves { straight then n += 1; turn left, turn right if n > 1 then n = 1 }
+        start at from heading right, down; finish at to; goal g: distance";
+    insists(
+        "route-runs",
+        "'x', 'y' other: pass cost value",
+        rest,
+        &[
+            ("if n > 1", "if n != 2"),
+            ("if n > 1", "if n > 1 cost n"),
+            ("then n = 1", "then n = n - 1"),
+            ("turn left, turn right", "turn left"),
+            ("turn left, turn right", "turn left, turn right, back"),
+            ("turn left, turn right", "pivot left, pivot right"),
+            ("straight then", "straight cost 4 then"),
+            ("cost value", "cost value * n"),
+            ("cost value", "cost value then n = 1"),
+            ("cost value", "cost 1000000000000"),
+        ],
+    );
+}
+
+#[test]
+fn searches_need_choices_that_act_only_through_the_distance() {
+    let rest = |choice| format!("moves {{ all }}; start at from heading up; finish at to\n{choice}");
+    let cells = "'x', 'y' other: pass";
+    insists(
+        "route-blockers",
+        cells,
+        &rest("place 1 block on other; goal g: maximize distance"),
+        &[
+            ("{ all }", "{ right else down }"),
+            ("finish at to", ""),
+            ("1 block", "1 absorb"),
+            ("maximize distance", "maximize distance + count(visited)"),
+        ],
+    );
+    insists(
+        "route-openings",
+        cells,
+        &rest("place 1 pass on wall; goal g: minimize distance"),
+        &[
+            ("{ all }", "{ straight, turn right }"),
+            ("on wall", "on wall or other"),
+            ("minimize distance", "minimize 0 - distance"),
+            ("minimize distance", "minimize distance where distance > 12"),
+        ],
+    );
+    insists(
+        "route-starts",
+        cells,
+        &rest("goal g with start at any floor heading up: maximize distance"),
+        &[
+            ("maximize distance", "maximize distance + start.row"),
+            ("other: pass", "other: pass; 'z' mount: choose pass | block"),
+        ],
+    );
+}
+
+fn by(method: &str, spec: &str, grid: &str) -> String {
+    let (output, methods) = solve_by(&parse(spec), grid, Some(method), false).unwrap();
+    assert_eq!(methods, [method]);
+    output
+}
+
+#[test]
+fn a_huge_counter_costs_only_the_values_that_are_met() {
+    let rest = "register n: 0..1000000000; moves { all }; start at from; finish at to; goal g: distance";
+    let spec = spec("'x' toll: pass if n < 300 then n += 1", rest);
+    let walled = |walls: usize| format!("S{}T\n.{}.\n", "x".repeat(walls), "x".repeat(walls));
+    for method in ["route-waves", "route-states"] {
+        assert_eq!(by(method, &spec, &walled(300)), "301\n");
+        assert_eq!(by(method, &spec, &walled(301)), "infinite\n");
+    }
+}
+
+#[test]
+fn a_flood_of_a_whole_board_keeps_the_cells_that_lead_back() {
+    let spec = spec("", "moves { all }; start at from; finish at to; goal g: distance");
+    let mut rows = vec![".".repeat(300); 300];
+    rows[0].replace_range(..1, "S");
+    // A pocket that is entered from below, early in a flood of many more cells.
+    rows[80].replace_range(80..83, "###");
+    rows[81].replace_range(80..83, "#T#");
+    rows[82].replace_range(80..83, "#.#");
+    assert_eq!(by("route-waves", &spec, &(rows.join("\n") + "\n")), "166\n");
+}
+
+#[test]
+fn a_negative_cost_beyond_the_finish_is_still_an_error() {
+    for cost in ["value - 30", "3 - col"] {
+        let spec = spec(
+            &format!("'x' other: pass cost {cost}"),
+            "moves { all }; start at from; finish at to; goal g: distance",
+        );
+        let error = parse(&spec).solve("TS....x\n").unwrap_err();
+        assert!(error.to_string().contains("negative cost"), "{error}");
+    }
+}
