@@ -15,7 +15,8 @@ use miette::{
 use crate::error::{Diagnostic, Source};
 
 /// How many characters are shown on each side of a label in a long line.
-const REACH: usize = 48;
+const REACH: usize = 40;
+const LONG_LINE: usize = 140;
 
 /// Text with its control characters shown as their pictures, so that a terminal takes it for text.
 pub fn visible(text: &str) -> Cow<'_, str> {
@@ -44,7 +45,7 @@ impl Diagnostic {
         let excerpt = self.source.as_deref().map(|source| Excerpt::new(source, self));
         let mut text = String::new();
         match handler.render_report(&mut text, &Report { diagnostic: self, excerpt }) {
-            Ok(()) => text,
+            Ok(()) => text.lines().flat_map(|line| [line.trim_end(), "\n"]).collect(),
             Err(_) => format!("{}\n", visible(&self.to_string())),
         }
     }
@@ -75,16 +76,16 @@ impl Excerpt {
             kept.sort_by_key(|&label| labels[label].0.start);
             // The stretches of the line to show: around each label's start.
             let mut shown_to = 0;
+            let reach = if line.len() > LONG_LINE { REACH } else { LONG_LINE };
             for &label in &kept {
                 let span = labels[label].0;
                 let (start, end) = (local(span.start), local(span.end));
-                let from = line[..start].char_indices().rev().nth(REACH).map_or(0, |(at, _)| at);
+                let from = line[..start].char_indices().rev().nth(reach).map_or(0, |(at, _)| at);
                 if from > shown_to || (shown_to == 0 && line_start == 0 && source.origin.1 > 1) {
                     text.push('…');
                     shown_to = from;
                 }
-                let to =
-                    line[start..].char_indices().nth(2 * REACH).map_or(line.len(), |(at, _)| start + at).max(shown_to);
+                let to = line[start..].char_indices().nth(reach).map_or(line.len(), |(at, _)| start + at).max(shown_to);
                 text += &printable(&line[shown_to..to]);
                 shown_to = to;
                 let before_end = |offset: usize| text.len() - printable(&line[offset.min(to)..to]).len();

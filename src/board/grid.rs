@@ -1,7 +1,8 @@
 //! Reading the rows of one grid into a framed buffer.
 
 use super::Board;
-use super::reader::Reader;
+use super::lines::point;
+use super::reader::{LONGEST_HEADER, Reader};
 use super::rows::{Cells, Flaw};
 use crate::bits::Buffer;
 use crate::error::{Diagnostic, Error, Result};
@@ -86,12 +87,27 @@ impl Reader<'_> {
         let mut room = guess.min(self.size.map_or(FIRST_GUESS, |_| MAX_CELLS) / shape.stride()).max(1);
         self.check_cell_count(shape)?;
         let mut board = self.blank_board(shape, room)?;
+        let opening = (self.lines.line().len() <= LONGEST_HEADER).then(|| self.lines.line().to_vec());
+        let mut last_length;
         loop {
+            last_length = self.lines.line().trim_ascii().len();
             if let Err(flaw) = self.rows.read(self.lines.line(), board.row_mut(shape.rows)) {
                 return Err(self.flawed_row(flaw, self.lines.line(), self.lines.number, shape.rows, shape, false));
             }
             if !self.lines.advance()? || self.rows.is_blank(self.lines.line()) {
                 self.take_line();
+                if let Some(line) = opening.filter(|line| is_stray_header(line, shape, last_length)) {
+                    let error = Diagnostic::error("the first line could be a header or a row");
+                    let error = error.hint("this spec expects no header: remove it, or space it like the other rows");
+                    return Err(point(
+                        &self.lines.file,
+                        board.first_line,
+                        &line,
+                        error,
+                        0..line.len(),
+                        "this is also the grid's size",
+                    ));
+                }
                 return Ok(Board { shape, ..board });
             }
             shape.rows += 1;
@@ -185,7 +201,7 @@ impl Reader<'_> {
                 )
             }
         };
-        super::lines::point(&self.lines.file, number, line, error, bytes, label)
+        point(&self.lines.file, number, line, error, bytes, label)
     }
 
     fn symbol_hint(&self, text: &str, line: &[u8], may_be_title: bool) -> String {
@@ -211,6 +227,13 @@ impl Reader<'_> {
         let title = if may_be_title && is_prose { "if this line is a title or a header, remove it; " } else { "" };
         format!("{title}the symbols are {}", listed.join(" "))
     }
+}
+
+/// Whether the first row of a grid of digits gives the size of the rest, and is spaced unlike it.
+fn is_stray_header(line: &[u8], Shape { rows, cols }: Shape, row_length: usize) -> bool {
+    let text = String::from_utf8_lossy(line);
+    let sizes = || text.split_whitespace().map(|word| word.parse().ok());
+    row_length == cols && (sizes().eq([Some(rows - 1), Some(cols)]) || sizes().eq([Some(cols), Some(rows - 1)]))
 }
 
 impl Board {

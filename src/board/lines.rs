@@ -10,7 +10,7 @@ use crate::watch::Watch;
 
 const CHUNK: usize = 1 << 16;
 /// How many bytes a message shows on each side of what it points at.
-const REACH: usize = 120;
+const REACH: usize = 160;
 
 /// A reader that gives UTF-8, whichever byte-order mark the bytes start with.
 pub fn decoded<'a>(bytes: impl Read + 'a) -> impl Read + 'a {

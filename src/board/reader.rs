@@ -12,6 +12,9 @@ use crate::limits::MAX_BLANK_LINES;
 use crate::rules::{Atom, Cases, Expr, HeaderField, Layout, Puzzle, Step, TileId, Value};
 use crate::watch::Watch;
 
+/// No more than this of a line is looked at to tell a header from a row.
+pub(super) const LONGEST_HEADER: usize = 200;
+
 /// A grid file, or anything else that holds one.
 pub struct Input<'a> {
     name: &'a str,
@@ -270,6 +273,8 @@ impl<'a> Reader<'a> {
                 "this is not UTF-8 text; save the file as UTF-8"
             } else if self.rows.is_row(self.lines.line()) && !self.opens_with_row {
                 "this looks like a row: is a number missing before it, or has the grid more rows than its header says?"
+            } else if self.opens_with_row && self.lines.number == 1 {
+                "the file should start with its header"
             } else if bytes.start == 0 && !text.starts_with(|first: char| first.is_ascii_digit()) {
                 "if this line is a title or a comment, remove it"
             } else {
@@ -330,7 +335,6 @@ impl<'a> Reader<'a> {
 
     /// Whether the current line is made of symbols, and is not plainly the header.
     fn could_be_row(&self) -> bool {
-        const LONGEST_HEADER: usize = 200;
         let line = &self.lines.line()[..self.lines.line().len().min(LONGEST_HEADER)];
         self.puzzle.format.reads_rows() && self.rows.is_row(line)
     }

@@ -103,6 +103,7 @@ pub(super) fn describe(text: &str, start: usize, error: &Error<Rule>) -> Diagnos
     Diagnostic::error(format!("expected {wanted}, but found {found}")).label(place, format!("expected {wanted}")).hint(
         match form {
             Some((_, form)) => format!("this is written like `{form}`"),
+            None if before.contains('=') => "a definition is written like `NAME = EXPRESSION`, on one line".to_owned(),
             None => "`puzzler new NAME` writes a commented spec to start from".to_owned(),
         },
     )
@@ -157,8 +158,14 @@ fn keyword(rule: Rule) -> Option<String> {
 
 /// What could have come next, as a list in words.
 fn alternatives(expected: &[Rule]) -> String {
+    const OPENINGS: [Rule; 4] = [Rule::name, Rule::number, Rule::open, Rule::kw_on];
+    let is_implied = |rule: &Rule| match expected.contains(&Rule::negate) {
+        true => OPENINGS.contains(rule),
+        // Any name could be a call, but that is seldom what is missing.
+        false => *rule == Rule::open && expected.contains(&Rule::plus),
+    };
     let mut phrases: Vec<String> = Vec::new();
-    for phrase in expected.iter().map(|&rule| phrase(rule)) {
+    for phrase in expected.iter().filter(|rule| !is_implied(rule)).map(|&rule| phrase(rule)) {
         if !phrases.contains(&phrase) {
             phrases.push(phrase);
         }

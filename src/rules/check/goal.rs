@@ -96,7 +96,7 @@ impl<'t> Checker<'t> {
         Some(Template { parts: every(parts)?, span: written.span })
     }
 
-    fn rules(&mut self, with: &'t [Statement]) -> Option<Rules> {
+    pub(super) fn rules(&mut self, with: &'t [Statement]) -> Option<Rules> {
         let mut tiles = self.legend_tiles();
         let placements = self.placements(with, &mut tiles);
         let (moves, registers) = (self.moves(), self.registers());

@@ -82,7 +82,7 @@ impl Checker<'_> {
     pub(super) fn warnings(&self) -> Vec<Diagnostic> {
         let mut warnings = Vec::new();
         let mut warn = |message: String, span: Span, hint: &str| {
-            warnings.push(Diagnostic::warning(message).label(span, "here").hint(hint))
+            warnings.push(Diagnostic::warning(message).label(span, "this has no effect").hint(hint))
         };
         for &(name, (span, binding)) in self.unused.iter().filter(|(name, _)| !name.starts_with('_')) {
             let what = match binding {

@@ -124,6 +124,8 @@ impl<'t> Checker<'t> {
         }
         if self.written_goals().next().is_none() {
             self.missing("goal", "add one, such as `goal answer: count(lit)`");
+            // The rules are otherwise checked as each goal sees them.
+            self.rules(&[]);
         }
         let mut seen = FxHashMap::default();
         let mut chosen_names = Vec::new();

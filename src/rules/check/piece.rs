@@ -152,14 +152,14 @@ impl<'t> Checker<'t> {
                 }
             };
         }
-        let pieces = self.options(&entry.options);
+        let pieces = self.options(&entry.options)?;
         if let Some(option) =
             entry.options.iter().enumerate().find(|(at, option)| *at > 0 || option.rotations).filter(|_| !entry.chooses)
         {
             let error = Diagnostic::error("options need `choose`").label(option.1.span, "this offers another piece");
             return self.fail(error.hint(format!("write `{}: choose ...`", entry.kind.text)));
         }
-        pieces
+        Some(pieces)
     }
 
     /// The distinct pieces that some options stand for, as written.
