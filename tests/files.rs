@@ -1,0 +1,104 @@
+//! Files as people save them give the same answers as clean ones.
+
+mod support;
+
+use puzzler::{Input, Spec};
+use support::{command, parse, run};
+
+fn utf16(text: &str, to_bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(to_bytes).collect()
+}
+
+/// The ways to save any text.
+fn saved(text: &str) -> Vec<(&'static str, Vec<u8>)> {
+    let windows = text.replace('\n', "\r\n");
+    vec![
+        ("UTF-16, little end first", utf16(&windows, u16::to_le_bytes)),
+        ("UTF-16, big end first", utf16(text, u16::to_be_bytes)),
+        ("byte-order mark", format!("\u{feff}{text}").into()),
+        ("CRLF", windows.into()),
+        ("CR", text.replace('\n', "\r").into()),
+        ("no final newline", text.trim_end().into()),
+        ("trailing spaces", text.replace('\n', " \t\n").into()),
+        ("indented", format!("  {}", text.replace('\n', "\n\t")).into()),
+        ("blank lines around", format!("\n \n{text}\n\n").into()),
+    ]
+}
+
+/// The output with every goal's board, so that a misread cell shows.
+fn boards(legend: &str, format: &str, bytes: &[u8]) -> String {
+    let spec = parse(&format!("input {{ {format} }}\ncells {{ {legend} cell: pass }}\ngoal g: find"));
+    spec.solve(Input::new("grid.txt", bytes)).unwrap_or_else(|error| error.to_string())
+}
+
+#[test]
+fn specs_read_the_same_however_they_are_saved() {
+    let text = "# 미로\npuzzle \"미로 ☃\"\ninput { grid of chars }\ncells {\n  '.' 바닥: pass\n  '▓' wall: block\n}\ngoal g: count(바닥)\n  prints \"{answer}칸\"\n";
+    let respaced = [("tabs", "\t"), ("non-breaking spaces", "\u{a0} ")]
+        .map(|(how, space)| (how, text.replace(' ', space).into_bytes()));
+    for (how, bytes) in saved(text).into_iter().chain(respaced) {
+        let spec = Spec::read("maze.puz", &bytes[..], &[]).unwrap_or_else(|error| panic!("{how}: {error}"));
+        assert_eq!(spec.solve(".▓.\n").unwrap(), "2칸\n", "{how}");
+    }
+}
+
+#[test]
+fn grids_read_the_same_however_they_are_saved() {
+    for (legend, cells) in [("'.', '#'", [".", "#"]), ("'0'..'9'", ["0", "7"]), ("'·', '❤️'", ["·", "❤️"])] {
+        // Wide enough for the vector code, and narrow enough to go without it.
+        for cols in [1, 2, 3, 70] {
+            let grid = |gap: &str| -> String {
+                (0..3)
+                    .map(|row| (0..cols).map(|col| cells[(row + col / 2) % 2]).collect::<Vec<_>>().join(gap) + "\n")
+                    .collect()
+            };
+            for gap in ["", " ", "\t", ",", ";", ", ", "   ", "\u{a0}"] {
+                let header = format!("3{}{cols}\n", if gap.is_empty() { " " } else { gap });
+                let sized = "read rows, cols; grid rows by cols of chars";
+                for (how, bytes) in saved(&(header.clone() + &grid(gap))) {
+                    assert_eq!(boards(legend, sized, &bytes), grid(""), "{how}, {gap:?}");
+                }
+                for (how, bytes) in saved(&grid(gap)) {
+                    assert_eq!(boards(legend, "grid of chars", &bytes), grid(""), "{how}, {gap:?}");
+                }
+                let spread = (header + &grid(gap)).replace('\n', "\n\n");
+                assert_eq!(boards(legend, sized, spread.as_bytes()), grid(""), "blank lines between, {gap:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn words_of_one_character_need_no_separators() {
+    for row in ["101", "1 0 1", "1,0,1", "1  0\t1", "1,0,1,,"] {
+        assert_eq!(boards("'0', '1'", "grid of words", row.as_bytes()), "1 0 1\n", "{row}");
+    }
+    assert_eq!(boards("'0'..'101'", "grid of words", b"101"), "101\n");
+}
+
+#[test]
+fn a_separator_that_is_a_symbol_is_a_cell() {
+    assert_eq!(boards("'.', ','", "grid of chars", b".,.\n, , ,\n"), ".,.\n,,,\n");
+    assert_eq!(boards("'#', ' '", "grid 2 by 3 of chars", b" #\r\n#\r\n"), " # \n#\n");
+    assert!(boards("'#', ' '", "grid 1 by 3 of chars", b"\t#\n").contains("separated unevenly"));
+}
+
+#[test]
+fn lines_may_straddle_the_chunks_in_which_a_file_is_read() {
+    for cols in [1, 65_534, 65_535, 65_536, 200_001] {
+        let clean = format!("{}#\n", ".".repeat(cols - 1)).repeat(400_000 / cols + 1);
+        assert!(boards("'.', '#'", "grid of chars", clean.replace('\n', "\r\n").as_bytes()) == clean, "{cols}");
+    }
+}
+
+#[test]
+fn file_names_may_hold_spaces_and_hangul() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(
+        folder.path().join("내 퍼즐.puz"),
+        "input { grid of chars }\ncells { '.' a: pass }\ngoal g: count(a)",
+    )
+    .unwrap();
+    std::fs::write(folder.path().join("예제 입력 1.txt"), "..\n").unwrap();
+    assert_eq!(run(command().current_dir(&folder).args(["run", "내 퍼즐.puz", "예제 입력 1.txt"]), "").stdout, "2\n");
+}

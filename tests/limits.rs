@@ -1,0 +1,131 @@
+//! Each limit in docs/limits.md holds at its edge, and what is past it is refused with a message.
+
+mod support;
+
+use std::io::{self, Read};
+
+use puzzler::{Input, Spec};
+use support::{parse, puzzler};
+
+const PLAIN: &str = "input { grid of chars }\ncells { '.' floor: pass }\n";
+
+/// The output for a spec on a board of one cell, or the error.
+fn outcome(spec: &str) -> String {
+    Spec::parse("test.puz", spec).and_then(|spec| spec.solve(".\n")).unwrap_or_else(|error| error.to_string())
+}
+
+#[track_caller]
+fn assert_edge(limit: usize, message: &str, spec: impl Fn(usize) -> String) {
+    let within = outcome(&spec(limit));
+    assert!(!within.contains("test.puz"), "{within}");
+    let beyond = outcome(&spec(limit + 1));
+    assert!(beyond.contains(message), "{beyond}");
+}
+
+#[test]
+fn spec_size() {
+    let goal = format!("{PLAIN}goal g: 1\n#");
+    assert_edge(1 << 18, "too large to be a spec", |bytes| goal.clone() + &"x".repeat(bytes - goal.len()));
+    assert!(Spec::read("endless.puz", io::repeat(b'\n'), &[]).is_err());
+}
+
+#[test]
+fn nesting() {
+    let nested = |depth| format!("{PLAIN}goal g: {}1{}", "(".repeat(depth), ")".repeat(depth));
+    assert_edge(64, "nested too deeply", nested);
+    for opening in ["(", "{", "count(", "1 prints \"{("] {
+        let text = format!("{PLAIN}goal g: {}", opening.repeat(200_000 / opening.len()));
+        assert!(Spec::parse("test.puz", &text).is_err());
+    }
+    assert!(outcome(&nested(100_000)).contains("nested too deeply"));
+}
+
+#[test]
+fn chains_of_definitions() {
+    let chain = |link: &str, length| -> String {
+        let links: String =
+            (1..length).map(|n| format!("a{n} = {}\n", link.replace('@', &format!("a{}", n - 1)))).collect();
+        format!("{PLAIN}a0 = rows\n{links}goal g: a{}", length - 1)
+    };
+    assert_edge(64, "nested too deeply", |length| chain("@", length));
+    assert_edge(17, "the spec is too large", |length| chain("@ + @", length));
+    assert!(outcome(&chain("@ + @", 60)).contains("the spec is too large"));
+}
+
+#[test]
+fn chains_of_operators() {
+    assert_edge(256, "too long", |length| format!("{PLAIN}goal g: rows{}", " + 1".repeat(length)));
+    assert_edge(256, "too long", |length| format!("{PLAIN}goal g: {}rows", "-".repeat(length)));
+}
+
+#[test]
+fn goals_tiles_and_placements() {
+    assert_edge(256, "too many goals", |goals| {
+        (0..goals).fold(PLAIN.into(), |spec, goal| format!("{spec}goal g{goal}: 1\n"))
+    });
+    assert_edge(254, "too many symbols", |symbols| {
+        let others: String = (1..symbols).map(|symbol| format!(", '{symbol}'")).collect();
+        format!("input {{ grid of words }}\ncells {{ '.'{others} any: pass }}\ngoal g: 1")
+    });
+    assert_edge(6, "`place` statements", |places| {
+        format!("{PLAIN}{}goal g: find", "place any block on floor\n".repeat(places))
+    });
+}
+
+#[test]
+fn registers() {
+    let walker = |registers: String| format!("{PLAIN}{registers}\nstart at (1, 1) heading up\ngoal g: distance");
+    assert_edge(1 << 32, "too many values", |values| walker(format!("register r: 1..{values}")));
+    assert_edge(62, "no room", |members| walker(format!("register r: 0..3; register s: set of 1..{members}")));
+    assert!(outcome(&walker("register r: 0..1000000000000000000".into())).contains("too many values"));
+}
+
+#[test]
+fn cells() {
+    let spec = parse(
+        "input { read rows, cols; grid rows by cols filled '.' }\ncells { '.' floor: pass }\ngoal g: count(floor)",
+    );
+    assert_eq!(spec.solve("8192 16384").unwrap(), "134217728\n");
+    for header in ["8192 16385", "1000000000 1000000000", "9223372036854775807 9223372036854775807"] {
+        assert!(spec.solve(header).unwrap_err().to_string().contains("is too large"));
+    }
+}
+
+/// The same text, for ever.
+struct Endless(Vec<u8>, usize);
+
+impl Read for Endless {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = (&self.0[self.1..]).read(buffer)?;
+        self.1 = (self.1 + count) % self.0.len();
+        Ok(count)
+    }
+}
+
+#[test]
+fn endless_inputs() {
+    let spec = parse(&format!("{PLAIN}goal g: 1"));
+    for (text, message) in [
+        (".".repeat(9999) + "\n", "is too large"),
+        ("\n".repeat(9999), "blank lines"),
+        (".".repeat(9999), "longer than"),
+    ] {
+        let error = spec.solve(Input::new("endless", Endless(text.into(), 0))).unwrap_err().to_string();
+        assert!(error.contains(message), "{error}");
+    }
+    assert_eq!(spec.solve(("\n".repeat(1 << 20) + ".").as_str()).unwrap(), "1\n");
+}
+
+#[test]
+fn memory_and_time() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("counter.puz");
+    let counter = "register n: 0..4000000000\nmoves { all then n += 1 }\nstart at (1, 1)\ngoal g: routes";
+    std::fs::write(&path, format!("{PLAIN}{counter}")).unwrap();
+    for (option, amount, message) in [("--memory-limit", "40M", "memory limit"), ("--time-limit", "0.1", "time limit")]
+    {
+        let ran = puzzler(&["run", path.to_str().unwrap(), option, amount], "..\n..\n");
+        assert_eq!((ran.status, ran.stdout.as_str()), (3, ""));
+        assert!(ran.stderr.contains(message), "{}", ran.stderr);
+    }
+}
