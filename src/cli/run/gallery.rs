@@ -1,0 +1,112 @@
+//! The files that `--svg` and `--html` write, gathered a figure at a time.
+
+use std::path::{Path, PathBuf};
+
+use super::Args;
+use crate::cli::{save, terminal};
+use crate::error::{Diagnostic, Result};
+use crate::render::{counted, page, svg};
+use crate::solve::Spec;
+
+/// Figures in one picture.
+const MOST_PANELS: usize = 12;
+/// Figures in one page, and the bytes after which it takes no more.
+const MOST_VIEWS: usize = 1000;
+const MOST_PAGE_BYTES: usize = 64 << 20;
+
+/// One figure, in each form that there was room for.
+pub struct Exhibit {
+    pub panel: Option<svg::Panel>,
+    pub view: Option<String>,
+}
+
+impl Exhibit {
+    pub fn size(&self) -> usize {
+        self.panel.as_ref().map_or(0, svg::Panel::size) + self.view.as_ref().map_or(0, String::len)
+    }
+}
+
+#[derive(Default)]
+pub struct Gallery {
+    picture: Option<PathBuf>,
+    page: Option<PathBuf>,
+    panels: Vec<svg::Panel>,
+    views: Vec<String>,
+    page_bytes: usize,
+    /// How many figures there were, kept or not.
+    offered: usize,
+}
+
+impl Gallery {
+    /// Refuses a file that must not or cannot be written, before any time is spent on solving.
+    pub fn new(args: &Args) -> Result<Self> {
+        let (picture, page) = (args.output.svg.clone(), args.output.html.clone());
+        for (target, endings) in [(&picture, &["svg"][..]), (&page, &["html", "htm"])] {
+            if let Some(target) = target {
+                save::refuse_inputs(target, args.grids.iter().chain([&args.spec.spec]).map(PathBuf::as_path))?;
+                check_target(target, endings)?;
+            }
+        }
+        if picture.is_some() && picture == page {
+            return Err(Diagnostic::error("--svg and --html name the same file").hint("give each its own").into());
+        }
+        Ok(Self { picture, page, ..Self::default() })
+    }
+
+    pub fn is_wanted(&self) -> bool {
+        self.picture.is_some() || self.page.is_some()
+    }
+
+    /// Whether the picture, and whether the page, takes another figure.
+    pub fn room(&self) -> (bool, bool) {
+        let page_has_room = self.views.len() < MOST_VIEWS && self.page_bytes < MOST_PAGE_BYTES;
+        (self.picture.is_some() && self.panels.len() < MOST_PANELS, self.page.is_some() && page_has_room)
+    }
+
+    pub fn add(&mut self, Exhibit { panel, view }: Exhibit) {
+        let (takes_panel, takes_view) = self.room();
+        self.offered += 1;
+        self.page_bytes += view.as_ref().map_or(0, String::len);
+        self.panels.extend(panel.filter(|_| takes_panel));
+        self.views.extend(view.filter(|_| takes_view));
+    }
+
+    /// Writes each file, unless there is nothing to put in it.
+    pub fn save(self, spec: &Spec) -> Result<()> {
+        let write = |path: &Option<PathBuf>, kept: usize, document: &dyn Fn() -> String| {
+            let Some(path) = path.as_ref().filter(|_| kept > 0) else {
+                return Ok(());
+            };
+            if kept < self.offered {
+                terminal::say(&format!(
+                    "{} holds the first {kept} of {}",
+                    path.display(),
+                    counted(self.offered, "board")
+                ));
+            }
+            save::write_whole(path, document().as_bytes())
+        };
+        let picture = write(&self.picture, self.panels.len(), &|| svg::document(&self.panels));
+        picture.and(write(&self.page, self.views.len(), &|| page::document(&spec.puzzle, &self.views)))
+    }
+}
+
+fn check_target(target: &Path, endings: &[&str]) -> Result<()> {
+    let name = target.display();
+    let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty());
+    let is_own_sort =
+        target.extension().is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)));
+    let has_content = target.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() > 0);
+    let error = match folder {
+        _ if target.is_dir() => Diagnostic::error(format!("{name} is a folder")).hint("name a file in it"),
+        Some(folder) if !folder.is_dir() => {
+            Diagnostic::error(format!("cannot write {name}: there is no folder {}", folder.display()))
+                .hint("make the folder first")
+        }
+        // With the file's name forgotten, the option takes the first grid for it.
+        _ if has_content && !is_own_sort => Diagnostic::error(format!("{name} exists, and would be overwritten"))
+            .hint(format!("only a file that ends in .{} is replaced; is the name of the output missing?", endings[0])),
+        _ => return Ok(()),
+    };
+    Err(error.into())
+}

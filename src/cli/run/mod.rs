@@ -1,0 +1,177 @@
+//! `puzzler run`.
+
+mod gallery;
+mod presenter;
+mod printer;
+
+use std::cell::RefCell;
+use std::io::{IsTerminal, Write};
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Instant;
+
+use super::files::{SpecArgs, grids_or_standard_input, with_input};
+use super::resources::ResourceArgs;
+use super::{Exit, terminal};
+use crate::error::{Diagnostic, Error, Result};
+use crate::plan::Plan;
+use crate::render::{Screen, Window, counted, json};
+use crate::solve::{Options, Spec};
+use crate::watch::Watch;
+use gallery::Gallery;
+use presenter::Presenter;
+use printer::Printer;
+
+/// As much as the main thread usually has, so that a grid fares the same on any thread.
+const WORKER_STACK: usize = 8 << 20;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    spec: SpecArgs,
+    /// Grid files, solved side by side and printed in order; none, or -, is standard input
+    #[arg(value_name = "GRID")]
+    grids: Vec<PathBuf>,
+    /// Answer only this goal
+    #[arg(long, value_name = "NAME")]
+    goal: Option<String>,
+    /// The files hold only a grid, with no header
+    #[arg(long)]
+    bare: bool,
+    /// Exit 1, and show two, unless the solution or the optimum is the only one
+    #[arg(long)]
+    unique: bool,
+    /// End `find all` after this many solutions
+    #[arg(long, value_name = "N")]
+    max_solutions: Option<NonZeroUsize>,
+    /// Try this method first; `reference` tries every configuration
+    #[arg(long, value_name = "METHOD")]
+    engine: Option<String>,
+    #[command(flatten)]
+    output: OutputArgs,
+    #[command(flatten)]
+    resources: ResourceArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Output")]
+struct OutputArgs {
+    /// Draw the solved board after each answer
+    #[arg(long, conflicts_with = "json")]
+    show: bool,
+    /// Write a picture of the solved board
+    #[arg(long, value_name = "FILE")]
+    svg: Option<PathBuf>,
+    /// Write a page that plays the solution step by step
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Draw only these rows and columns in the terminal and the picture, such as 1..20,31..60
+    #[arg(long, value_name = "ROWS,COLS")]
+    window: Option<Window>,
+    /// Print a line of JSON for each answer or error
+    #[arg(long)]
+    json: bool,
+    /// Report the time and the methods of each answer
+    #[arg(long)]
+    stats: bool,
+}
+
+/// How large a stream's terminal is, and whether it takes colour.
+#[cfg(unix)]
+pub(super) fn screen(stream: &(impl IsTerminal + std::os::fd::AsFd)) -> Screen {
+    sized_screen(terminal_size::terminal_size_of(stream), terminal::wants_colour(stream))
+}
+
+#[cfg(not(unix))]
+pub(super) fn screen(stream: &impl IsTerminal) -> Screen {
+    sized_screen(terminal_size::terminal_size().filter(|_| stream.is_terminal()), terminal::wants_colour(stream))
+}
+
+fn sized_screen(size: Option<(terminal_size::Width, terminal_size::Height)>, has_colour: bool) -> Screen {
+    match size {
+        Some((width, height)) => Screen { columns: width.0.into(), lines: height.0.into(), has_colour },
+        None => Screen { has_colour, ..Screen::default() },
+    }
+}
+
+pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
+    match solve_all(args) {
+        Err(error @ (Error::Invalid(_) | Error::Fault(_))) if args.output.json => {
+            out.write_all(json::Stream::default().error(None, &error).as_bytes())?;
+            Ok(Exit::from(&error))
+        }
+        ended => ended,
+    }
+}
+
+/// Fails only with what is about no one grid.
+fn solve_all(args: &Args) -> Result<Exit> {
+    let spec = args.spec.load(&args.grids)?;
+    spec.chosen_goals(args.goal.as_deref())?;
+    Plan::new(args.engine.as_deref())?;
+    if args.grids.iter().filter(|grid| *grid == Path::new("-")).count() > 1 {
+        return Err(Diagnostic::error("standard input can be read only once").hint("give `-` at most once").into());
+    }
+    let gallery = Gallery::new(args)?;
+    let mut options = Options {
+        goal: args.goal.clone(),
+        method: args.engine.clone(),
+        bare: args.bare,
+        unique: args.unique,
+        witness: args.output.show || args.output.json || gallery.is_wanted(),
+        max_solutions: args.max_solutions.map(usize::from),
+        budget: args.resources.budget()?,
+    };
+    let printer = Arc::new(Printer::new(gallery, Arc::clone(&options.budget.interrupt)));
+    options.budget.observer = Some(Arc::new(Arc::clone(&printer).observer()));
+
+    let grids = grids_or_standard_input(&args.grids);
+    let unstarted = solve_side_by_side(&spec, &grids, options, &args.output, &printer);
+    let (mut exit, gallery) = printer.finish();
+    if unstarted > 0 && exit.is_ok() {
+        terminal::say(&format!("{} not started", counted(unstarted, "file")));
+        exit = exit.map(|exit| exit.max(Exit::Stopped));
+    }
+    gallery.save(&spec)?;
+    exit
+}
+
+/// Each thread takes the next grid until there is none or the run is stopped. Gives how many are left.
+fn solve_side_by_side(
+    spec: &Spec,
+    grids: &[Option<&Path>],
+    mut options: Options,
+    output: &OutputArgs,
+    printer: &Printer,
+) -> usize {
+    let budget = options.budget.clone();
+    let mut workers = 1;
+    if grids.len() > 1 {
+        let threads = Watch::new(budget.clone()).threads();
+        workers = threads.min(grids.len());
+        options.budget.threads = Some(threads / workers);
+    }
+    let is_stopped = || budget.interrupt.load(Relaxed) || budget.deadline.is_some_and(|end| end <= Instant::now());
+    let taken = AtomicUsize::new(0);
+    let take = |next: usize| (next < grids.len() && (next == 0 || !is_stopped())).then_some(next + 1);
+    let work = || {
+        while let Ok(turn) = taken.fetch_update(Relaxed, Relaxed, take) {
+            let presenter = RefCell::new(Presenter::new(output, &options, printer, grids, turn));
+            let solved = with_input(spec, grids[turn], |input| {
+                let recover = |error| presenter.borrow_mut().recover(error);
+                spec.run_recovering(input, &options, |answer| presenter.borrow_mut().present(answer), recover)
+            });
+            presenter.into_inner().end(solved);
+        }
+    };
+    std::thread::scope(|scope| {
+        for _ in 1..workers {
+            // Where the system has no thread to spare, the others do the work.
+            let _ = std::thread::Builder::new().stack_size(WORKER_STACK).spawn_scoped(scope, work);
+        }
+        work();
+    });
+    grids.len() - taken.into_inner()
+}

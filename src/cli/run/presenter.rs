@@ -1,0 +1,260 @@
+//! What is said about each answer of one grid file.
+
+use std::io::{self, IsTerminal};
+use std::path::Path;
+use std::sync::LazyLock;
+use std::time::Instant;
+
+use super::gallery::Exhibit;
+use super::printer::{Event, Printer};
+use super::{OutputArgs, screen};
+use crate::cli::{Exit, terminal};
+use crate::error::{Error, Result};
+use crate::plan::REFERENCE;
+use crate::render::json::{Record, Stats, Stream};
+use crate::render::{Figure, Window, differences, page, svg};
+use crate::report::visible;
+use crate::rules::{Cases, Question, Value};
+use crate::solve::{Answer, Options, Status};
+
+/// The differences between two solutions that are put in words. The pictures mark them all.
+const MOST_DIFFERENCES: usize = 8;
+
+static PRINTS_TO_TERMINAL: LazyLock<bool> = LazyLock::new(|| io::stdout().is_terminal());
+
+pub struct Presenter<'a> {
+    output: &'a OutputArgs,
+    options: &'a Options,
+    printer: &'a Printer,
+    turn: usize,
+    grid: Option<&'a Path>,
+    is_one_of_many: bool,
+    json: Stream,
+    /// When the work on the next answer began.
+    began: Instant,
+    /// The goals for which the chosen method is known to have declined.
+    declined: Vec<String>,
+    has_told_of_stop: bool,
+    exit: Exit,
+}
+
+/// Lines with any control characters in them made visible.
+fn safe(text: &str) -> String {
+    let parts = text.split_inclusive(['\n', '\t']).map(|part| part.split_at(part.trim_end_matches(['\n', '\t']).len()));
+    parts.flat_map(|(text, end)| [visible(text), end.into()]).collect()
+}
+
+/// Text for standard output: exact for a judge, safe for a terminal.
+fn printable(text: String) -> String {
+    if *PRINTS_TO_TERMINAL { safe(&text) } else { text }
+}
+
+impl<'a> Presenter<'a> {
+    pub fn new(
+        output: &'a OutputArgs,
+        options: &'a Options,
+        printer: &'a Printer,
+        grids: &[Option<&'a Path>],
+        turn: usize,
+    ) -> Self {
+        Self {
+            output,
+            options,
+            printer,
+            turn,
+            grid: grids[turn],
+            is_one_of_many: grids.len() > 1,
+            json: Stream::default(),
+            began: Instant::now(),
+            declined: Vec::new(),
+            has_told_of_stop: false,
+            exit: Exit::Success,
+        }
+    }
+
+    fn send(&self, event: Event) -> Result<()> {
+        self.printer.send(self.turn, event)
+    }
+
+    fn print(&self, text: String) -> Result<()> {
+        self.send(Event::Print(printable(text)))
+    }
+
+    /// Says something of an answer on standard error.
+    fn note(&self, answer: &Answer, text: &str) -> Result<()> {
+        let file = self.is_one_of_many.then(|| format!("{}: ", answer.problem.board.file));
+        let case =
+            (!matches!(answer.problem.puzzle.format.cases, Cases::One)).then(|| format!("case {}: ", answer.case()));
+        let subject: String = file.into_iter().chain(case).collect();
+        self.send(Event::Note(format!("{}\n", visible(&format!("{subject}{}: {text}", answer.goal())))))
+    }
+
+    fn window(&self) -> Window {
+        self.output.window.clone().unwrap_or(Window::WHOLE)
+    }
+
+    pub fn present(&mut self, answer: &Answer) -> Result<()> {
+        let is_listed = answer.status() == Status::Listed;
+        // These come first, as drawing takes time and methods of its own.
+        let stats = || Stats { seconds: self.began.elapsed().as_secs_f64(), methods: answer.methods() };
+        let stats = (!is_listed && (self.output.stats || self.options.method.is_some())).then(stats);
+        self.print_answer(answer, stats.clone().filter(|_| self.output.stats))?;
+        let drawn = self.draw(answer);
+        if let Some(stats) = stats {
+            self.note_methods(answer, &stats)?;
+        }
+        match answer.is_unique() {
+            _ if answer.status() == Status::Stopped => self.note_stop(answer)?,
+            Some(is_unique) => self.note_uniqueness(answer, is_unique)?,
+            None => {}
+        }
+        if self.output.stats && !is_listed {
+            self.began = Instant::now();
+        }
+        if matches!(drawn, Err(Error::Stopped(_))) {
+            self.note(answer, "the answer is proven, but drawing it was stopped")?;
+        }
+        drawn
+    }
+
+    fn print_answer(&mut self, answer: &Answer, stats: Option<Stats>) -> Result<()> {
+        if self.output.json && answer.status() == Status::Listed {
+            let solution = self.json.list(answer)?;
+            self.print(solution)
+        } else if self.output.json {
+            let mut record = Record::new(answer, stats);
+            // A proven answer is kept even if there is no time left for its witness.
+            let witnessed = record.add_witnesses();
+            let line = self.json.record(record);
+            self.print(line).and(witnessed)
+        } else if self.output.show && matches!(answer.problem.goal.question, Question::FindAll) {
+            // The gaps that a listing holds back would fall after the pictures.
+            let text = answer.text().trim_matches('\n');
+            self.print(if text.is_empty() { String::new() } else { format!("{text}\n") })
+        } else {
+            self.print(answer.text().to_owned())
+        }
+    }
+
+    /// Draws an answer wherever that is asked for.
+    fn draw(&self, answer: &Answer) -> Result<()> {
+        let is_exhibited = self.output.svg.is_some() || self.output.html.is_some();
+        let closes_listing = matches!(answer.problem.goal.question, Question::FindAll)
+            && matches!(answer.status(), Status::Solved | Status::Stopped);
+        let is_shown = self.output.show && answer.status() != Status::Stopped;
+        if closes_listing || !(is_shown || is_exhibited) {
+            return Ok(());
+        }
+        let (takes_panel, takes_view) = self.printer.gallery_room();
+        if !(is_shown || takes_panel || takes_view) {
+            let boards = 1 + usize::from(answer.outcome.rival.is_some());
+            return (0..boards).try_for_each(|_| self.send(Event::Exhibit(Exhibit { panel: None, view: None })));
+        }
+        let most_steps = if takes_view { page::MOST_STEPS } else { 0 };
+        let mut figures = Figure::rivals(answer, most_steps)?;
+        if figures.is_empty() {
+            figures.push(Figure::of(answer, most_steps)?);
+        }
+        // Two solutions are drawn on standard error, with or without `--show`.
+        if let ([figure], true) = (&figures[..], is_shown) {
+            self.send(Event::Print(format!("\n{}\n", screen(&io::stdout()).draw(figure, self.window()))))?;
+        }
+        figures.iter().filter(|_| is_exhibited).try_for_each(|figure| {
+            let panel = takes_panel.then(|| svg::Panel::new(figure, self.window()));
+            self.send(Event::Exhibit(Exhibit { panel, view: takes_view.then(|| page::view(figure)) }))
+        })
+    }
+
+    fn draw_aside(&self, figure: &Figure) -> Result<()> {
+        self.send(Event::Note(format!("\n{}", screen(&io::stderr()).draw(figure, self.window()))))
+    }
+
+    fn note_methods(&mut self, answer: &Answer, Stats { seconds, methods }: &Stats) -> Result<()> {
+        let workers = methods.iter().map(|method| format!("`{method}`")).collect::<Vec<_>>().join(" and ");
+        if self.output.stats && !self.output.json {
+            self.note(
+                answer,
+                &format!("{:.3} ms{}{workers}", 1e3 * seconds, if methods.is_empty() { "" } else { " by " }),
+            )?;
+        }
+        let Some(asked) = self.options.method.as_deref().filter(|&asked| asked != REFERENCE) else {
+            return Ok(());
+        };
+        let is_news = answer.status() != Status::Stopped && self.declined.iter().all(|goal| goal != answer.goal());
+        if is_news && !methods.is_empty() && !methods.contains(&asked) {
+            self.declined.push(answer.goal().to_owned());
+            self.note(answer, &format!("`{asked}` declined, and {workers} did the work; `puzzler explain` says why"))?;
+        }
+        Ok(())
+    }
+
+    fn note_stop(&mut self, answer: &Answer) -> Result<()> {
+        self.has_told_of_stop = true;
+        if self.output.json {
+            return Ok(());
+        }
+        let progress = answer.progress();
+        let figures = match (&answer.problem.goal.question, progress.best) {
+            (Question::Count, Some(count)) => format!("counted {count} so far"),
+            (Question::FindAll, _) => "there may be more solutions".to_owned(),
+            (_, None) if answer.outcome.winner.is_none() && progress.bound.is_none() => {
+                "nothing found so far".to_owned()
+            }
+            _ => terminal::describe(progress),
+        };
+        self.note(answer, format!("unproven: {figures}").trim_end_matches([':', ' ']))?;
+        match answer.outcome.winner {
+            Some(_) => self.draw_aside(&Figure::of(answer, 0)?),
+            None => Ok(()),
+        }
+    }
+
+    fn note_uniqueness(&mut self, answer: &Answer, is_unique: bool) -> Result<()> {
+        if !is_unique {
+            self.exit = self.exit.max(Exit::Failure);
+        }
+        if self.output.json {
+            return Ok(());
+        }
+        let question = &answer.problem.goal.question;
+        let what =
+            if matches!(question, Question::Minimize(_) | Question::Maximize(_)) { "optimum" } else { "solution" };
+        let is_none_counted = matches!(question, Question::Count) && answer.outcome.answer == Some(Value::Int(0));
+        if is_unique {
+            return self.note(answer, &format!("the {what} is unique"));
+        } else if answer.status() == Status::NoSolution || is_none_counted {
+            return self.note(answer, "not unique: there is no solution");
+        }
+        self.note(answer, &format!("the {what} is not unique"))?;
+        let mut differences = differences(answer);
+        let mut lines: Vec<String> = differences.by_ref().take(MOST_DIFFERENCES).collect();
+        lines.extend(Some(differences.count()).filter(|&more| more > 0).map(|more| format!("and {more} more")));
+        self.send(Event::Note(lines.iter().map(|line| format!("  {}\n", visible(line))).collect()))?;
+        Figure::rivals(answer, 0)?.iter().try_for_each(|figure| self.draw_aside(figure))
+    }
+
+    /// Reports a bad case, so that the next can be solved. Anything worse ends the file.
+    pub fn recover(&mut self, error: Error) -> Result<()> {
+        if matches!(error, Error::Invalid(_)) { self.complain(error) } else { Err(error) }
+    }
+
+    fn complain(&mut self, error: Error) -> Result<()> {
+        self.exit = self.exit.max(Exit::from(&error));
+        let file = self.grid.map_or("<stdin>".into(), Path::to_string_lossy);
+        let is_told = self.has_told_of_stop && matches!(error, Error::Stopped(_));
+        if self.output.json {
+            let lines = if is_told { String::new() } else { self.json.error(Some(&file), &error) };
+            return self.print(lines);
+        }
+        if self.is_one_of_many && !is_told && !matches!(error, Error::Invalid(_)) {
+            self.send(Event::Note(format!("{}:\n", visible(&file))))?;
+        }
+        self.send(Event::Report(error))
+    }
+
+    /// Gives up the turn. A failure to print is the printer's to report.
+    pub fn end(mut self, solved: Result<()>) {
+        let _ = solved.or_else(|error| self.complain(error));
+        let _ = self.send(Event::End(self.exit));
+    }
+}

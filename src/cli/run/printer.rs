@@ -1,0 +1,178 @@
+//! Putting out what several threads have to say, in the order of the files.
+//!
+//! The file whose turn it is prints at once, into a buffer that is flushed when it is full, when it
+//! has waited a moment, and before anything goes to standard error. What later files have to say is
+//! held until their turn.
+
+use std::collections::BTreeMap;
+use std::io::{self, BufWriter, Stdout, Write};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::gallery::{Exhibit, Gallery};
+use crate::cli::{Exit, terminal};
+use crate::error::{Error, Result};
+use crate::watch::Progress;
+
+/// Past this many bytes held, a file waits for its turn.
+const MOST_HELD: usize = 64 << 20;
+/// How long an answer may stay in the buffer.
+const LONGEST_WAIT: Duration = Duration::from_millis(50);
+
+pub enum Event {
+    /// For standard output.
+    Print(String),
+    /// For standard error, with nothing unsafe in it.
+    Note(String),
+    Report(Error),
+    Exhibit(Exhibit),
+    /// The file has no more to say.
+    End(Exit),
+}
+
+impl Event {
+    fn size(&self) -> usize {
+        size_of::<Self>()
+            + match self {
+                Self::Print(text) | Self::Note(text) => text.len(),
+                Self::Exhibit(exhibit) => exhibit.size(),
+                Self::Report(_) | Self::End(_) => 0,
+            }
+    }
+}
+
+pub struct Printer {
+    state: Mutex<State>,
+    next_turn: Condvar,
+}
+
+struct State {
+    turn: usize,
+    held: BTreeMap<usize, Vec<Event>>,
+    held_size: usize,
+    out: BufWriter<Stdout>,
+    flushed: Instant,
+    is_mid_line: bool,
+    gallery: Gallery,
+    /// The worst end of any file, or why the output cannot be written.
+    exit: Result<Exit>,
+    /// Raised once the output cannot be written, to end every search.
+    interrupt: Arc<AtomicBool>,
+}
+
+impl Printer {
+    pub fn new(gallery: Gallery, interrupt: Arc<AtomicBool>) -> Self {
+        let state = State {
+            turn: 0,
+            held: BTreeMap::new(),
+            held_size: 0,
+            out: BufWriter::new(io::stdout()),
+            flushed: Instant::now(),
+            is_mid_line: false,
+            gallery,
+            exit: Ok(Exit::Success),
+            interrupt,
+        };
+        Self { state: Mutex::new(state), next_turn: Condvar::new() }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Takes an event of the file with this turn. Fails once the output cannot be written.
+    pub fn send(&self, turn: usize, event: Event) -> Result<()> {
+        let must_wait = |state: &mut State| state.turn != turn && state.held_size > MOST_HELD;
+        let mut state = self.next_turn.wait_while(self.lock(), must_wait).unwrap_or_else(PoisonError::into_inner);
+        if state.turn != turn {
+            state.held_size += event.size();
+            state.held.entry(turn).or_default().push(event);
+        } else {
+            state.deliver(event);
+            if state.turn != turn {
+                state.catch_up();
+                self.next_turn.notify_all();
+            }
+        }
+        state.exit.clone().map(drop)
+    }
+
+    /// Which of the picture and the page can take another figure.
+    pub fn gallery_room(&self) -> (bool, bool) {
+        self.lock().gallery.room()
+    }
+
+    /// What a long search calls now and then: it brings out the answers so far, and shows progress.
+    pub fn observer(self: Arc<Self>) -> impl Fn(Progress) + Send + Sync {
+        let show = terminal::progress_line();
+        move |progress| {
+            let mut state = self.lock();
+            state.flush();
+            // The line of progress would wipe out an unfinished line.
+            if !state.is_mid_line {
+                show(progress);
+            }
+        }
+    }
+
+    pub fn finish(&self) -> (Result<Exit>, Gallery) {
+        let mut state = self.lock();
+        state.flush();
+        terminal::clear_progress();
+        (state.exit.clone(), std::mem::take(&mut state.gallery))
+    }
+}
+
+impl State {
+    fn catch_up(&mut self) {
+        while let Some(events) = self.held.remove(&self.turn) {
+            for event in events {
+                self.held_size -= event.size();
+                self.deliver(event);
+            }
+        }
+    }
+
+    fn deliver(&mut self, event: Event) {
+        match event {
+            Event::End(ended) => {
+                self.exit.iter_mut().for_each(|exit| *exit = ended.max(*exit));
+                self.turn += 1;
+            }
+            Event::Exhibit(exhibit) => self.gallery.add(exhibit),
+            _ if self.exit.is_err() => {}
+            Event::Print(text) => {
+                terminal::clear_progress();
+                self.is_mid_line = text.bytes().last().map_or(self.is_mid_line, |last| last != b'\n');
+                let written = self.out.write_all(text.as_bytes());
+                self.check(written);
+                if self.flushed.elapsed() >= LONGEST_WAIT {
+                    self.flush();
+                }
+            }
+            Event::Note(text) => {
+                self.flush();
+                terminal::clear_progress();
+                let _ = io::stderr().write_all(text.as_bytes());
+            }
+            Event::Report(error) => {
+                self.flush();
+                terminal::report(&error);
+            }
+        }
+    }
+
+    fn flush(&mut self) {
+        let flushed = self.out.flush();
+        self.check(flushed);
+        self.flushed = Instant::now();
+    }
+
+    fn check(&mut self, written: io::Result<()>) {
+        if let Err(error) = written {
+            self.exit = Err(error.into());
+            self.interrupt.store(true, Relaxed);
+        }
+    }
+}

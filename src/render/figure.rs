@@ -1,0 +1,291 @@
+//! One configuration of a board, with all that is worth seeing on it.
+
+use std::borrow::Cow;
+use std::ops::RangeInclusive;
+
+use super::glyph::{Form, Glyph, glyphs};
+use super::trail::Trail;
+use super::{Window, counted, excerpt};
+use crate::bits::Plane;
+use crate::error::Result;
+use crate::geometry::{Heading, Place, Shape};
+use crate::graph::{Config, Problem, Scene};
+use crate::rules::{Aggregate, Atom, Cases, Expr, Fold, Goal, Mark, Needs, Question, TemplatePart, TileId};
+use crate::solve::{Answer, Status, drawn_cell};
+
+/// More finishes than this would clutter a figure, so only the one that is reached is marked.
+const MOST_FINISHES: usize = 16;
+
+/// Something that a figure says of a place. Each is a bit of [`Figure::badges`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Badge {
+    Counted = 1,
+    Start = 2,
+    Finish = 4,
+    Flagged = 8,
+}
+
+impl Badge {
+    pub const ALL: [Self; 4] = [Self::Counted, Self::Start, Self::Finish, Self::Flagged];
+}
+
+/// What the highlighted cells are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Highlight {
+    /// Just those that the light's lines pass.
+    Lit,
+    /// Just those that the traveller's lines pass.
+    Travelled,
+    /// Chosen pieces, which stand out already.
+    Chosen,
+    /// Cells that nothing else would tell apart.
+    Own,
+}
+
+/// What a line of the legend explains.
+#[derive(Clone, Copy)]
+pub enum Sample {
+    /// Whatever stands on this cell.
+    Cell(Place),
+    Light,
+    Traveller,
+    Badge(Badge),
+}
+
+pub struct Figure<'a> {
+    pub scene: Scene<'a>,
+    /// The goal and what it came to.
+    pub caption: String,
+    /// By tile.
+    pub glyphs: Vec<Glyph>,
+    /// By place, a bit for each [`Badge`].
+    pub badges: Vec<u8>,
+    pub highlight: Highlight,
+    pub light: Option<Trail>,
+    pub traveller: Option<Trail>,
+    /// Whether the traveller's trail is one route, and not everywhere that it can go.
+    pub is_route: bool,
+    /// The legend, beyond the pieces.
+    keys: Vec<(Sample, String)>,
+}
+
+impl<'a> Figure<'a> {
+    /// The figure of an answer. Each trail keeps up to `most_steps` of its steps.
+    pub fn of(answer: &'a Answer, most_steps: usize) -> Result<Self> {
+        Self::of_solution(answer, answer.outcome.winner.as_ref(), most_steps)
+    }
+
+    /// The figure of one of an answer's solutions, or else of its board as read.
+    pub(super) fn of_solution(answer: &'a Answer, config: Option<&Config>, most_steps: usize) -> Result<Self> {
+        let mut figure = Self::untraced(answer.problem, config, caption(answer));
+        // A search that was stopped has no time left for tracing.
+        if answer.status != Status::Stopped && (config.is_some() || !answer.problem.has_choices()) {
+            figure.trace_light(most_steps)?;
+            figure.trace_traveller(most_steps)?;
+            figure.highlight_objective()?;
+        }
+        Ok(figure)
+    }
+
+    /// The pieces and the ends of a route, and nothing that moves.
+    pub(super) fn untraced(problem: &'a Problem, config: Option<&Config>, caption: String) -> Self {
+        let scene = config.map_or_else(|| problem.as_read(), |config| problem.scene(config));
+        let starts = scene.start.place.map_or_else(|| problem.starts.places.clone(), |chosen| vec![chosen]);
+        let mut figure = Self {
+            scene,
+            caption,
+            glyphs: glyphs(problem, config.is_some()),
+            badges: vec![0; problem.shape.place_count()],
+            highlight: Highlight::Own,
+            light: None,
+            traveller: None,
+            is_route: false,
+            keys: Vec::new(),
+        };
+        figure.award(Badge::Start, starts, "start");
+        let finishes = problem.finishes.iter().filter(|ends| ends.places.len() <= MOST_FINISHES);
+        figure.award(Badge::Finish, finishes.flat_map(|ends| ends.places.iter().copied()), "finish");
+        figure
+    }
+
+    /// Gives places a badge, and the legend a line for it.
+    pub(super) fn award(&mut self, badge: Badge, places: impl IntoIterator<Item = Place>, label: &str) {
+        let awarded = places.into_iter().map(|place| self.badges[place.index()] |= badge as u8).count();
+        if awarded > 0 && !self.explains(badge) {
+            self.keys.push((Sample::Badge(badge), label.to_owned()));
+        }
+    }
+
+    fn explains(&self, badge: Badge) -> bool {
+        self.keys.iter().any(|(sample, _)| matches!(sample, Sample::Badge(own) if *own == badge))
+    }
+
+    fn trace_light(&mut self, most_steps: usize) -> Result<()> {
+        if self.scene.present_tiles().any(|tile| !self.scene.problem.rules.piece(tile).emits.is_empty()) {
+            self.light = Some(Trail::light(&self.scene, most_steps)?);
+            self.keys.push((Sample::Light, "light".to_owned()));
+        }
+        Ok(())
+    }
+
+    /// Shows the best route if the goal is about one and there is one, and else all that is reached.
+    fn trace_traveller(&mut self, most_steps: usize) -> Result<()> {
+        let Problem { goal, rules, .. } = self.scene.problem;
+        if !travels(goal) {
+            return Ok(());
+        }
+        let mut is_of_route =
+            |atom| matches!(atom, Atom::Finishes | Atom::Distance | Atom::End(..) | Atom::Mark(Mark::OnBestRoute));
+        let wants_route = expressions(goal).any(|expr| expr.mentions(&mut is_of_route));
+        let route = if wants_route { self.scene.best_route()? } else { &[] };
+        // Lines for a traveller that forks on open floor would be a mesh, not a picture.
+        let forks = |rows: &Vec<crate::rules::Row>| rows.iter().flat_map(|row| row.branches[0].moves()).count() > 1;
+        if let Some(&last) = route.last() {
+            (self.traveller, self.is_route) = (Some(Trail::route(&self.scene, route, most_steps)?), true);
+            self.award(Badge::Finish, rules.finish.as_ref().map(|_| last.place), "finish");
+            self.keys.push((Sample::Traveller, "best route".to_owned()));
+        } else if !rules.moves.0.iter().any(forks) {
+            self.traveller = Some(Trail::flood(&self.scene, most_steps)?);
+            self.keys.push((Sample::Traveller, "traveller".to_owned()));
+        } else if goal.question.objective().and_then(first_count).is_none() {
+            let visited = self.scene.marked(Mark::Visited)?.clone();
+            self.highlight_cells(&visited, "visited");
+        }
+        Ok(())
+    }
+
+    fn highlight_objective(&mut self) -> Result<()> {
+        let problem = self.scene.problem;
+        let Some(Aggregate { fold, among, body, span, .. }) = problem.goal.question.objective().and_then(first_count)
+        else {
+            return Ok(());
+        };
+        let condition = match fold {
+            Fold::Count if *body != Expr::TRUE => Expr::And(Box::new([among.clone(), body.clone()])),
+            _ => among.clone(),
+        };
+        let cells = self.scene.instruments.select(&self.scene, &condition)?;
+        self.highlight = match condition {
+            Expr::Atom(Atom::Mark(Mark::Lit)) => Highlight::Lit,
+            Expr::Atom(Atom::Mark(Mark::Visited)) if self.traveller.is_some() && !self.is_route => Highlight::Travelled,
+            _ if cells.iter().all(|cell| self.glyph(cell).is_chosen) => Highlight::Chosen,
+            _ => Highlight::Own,
+        };
+        self.highlight_cells(&cells, &excerpt(problem.puzzle.quote(*span)));
+        Ok(())
+    }
+
+    fn highlight_cells(&mut self, cells: &Plane, what: &str) {
+        self.award(Badge::Counted, cells.iter(), &format!("{what}: {}", counted(cells.count(), "cell")));
+    }
+
+    pub fn shape(&self) -> Shape {
+        self.scene.problem.shape
+    }
+
+    /// The puzzle's title, and the case if the input has several.
+    pub fn title(&self) -> String {
+        let Problem { puzzle, board, .. } = self.scene.problem;
+        let title = excerpt(puzzle.title.as_ref().unwrap_or(&puzzle.source.name));
+        if matches!(puzzle.format.cases, Cases::One) { title } else { format!("{title}, case {}", board.case) }
+    }
+
+    pub fn glyph(&self, place: Place) -> &Glyph {
+        &self.glyphs[usize::from(self.scene.tiles[place.index()])]
+    }
+
+    /// A cell as `{board}` draws it.
+    pub fn text(&self, place: Place) -> Cow<'a, str> {
+        drawn_cell(self.scene.problem, place, self.scene.tiles[place.index()])
+    }
+
+    pub fn has(&self, badge: Badge, place: Place) -> bool {
+        self.badges[place.index()] & badge as u8 != 0
+    }
+
+    pub fn trails(&self) -> impl Iterator<Item = &Trail> {
+        self.light.iter().chain(&self.traveller)
+    }
+
+    /// The place one step on, which from the rim there may not be.
+    pub fn ahead(&self, place: Place, heading: Heading) -> Option<Place> {
+        let ((row, col), (down, right)) = (self.shape().coordinates(place), heading.delta());
+        self.shape().checked_place(row as i64 + down as i64, col as i64 + right as i64)
+    }
+
+    /// The first cell that holds a tile.
+    pub fn cell_with(&self, tile: TileId) -> Option<Place> {
+        memchr::memchr(tile, &self.scene.tiles).map(Place::from_index)
+    }
+
+    /// A line for each sort of piece but the floor, then for each trail and badge.
+    pub fn legend(&self) -> Vec<(Sample, String)> {
+        let mut lines: Vec<(Sample, String)> = Vec::new();
+        for cell in self.scene.present_tiles().filter_map(|tile| self.cell_with(tile)) {
+            let Glyph { form, label, .. } = self.glyph(cell);
+            if *form != Form::Floor && lines.iter().all(|(_, known)| known != label) {
+                lines.push((Sample::Cell(cell), label.clone()));
+            }
+        }
+        lines.extend(self.keys.iter().cloned());
+        lines
+    }
+
+    /// A window with the rim on each side where it reaches the edge and something happens there.
+    pub fn with_rim(&self, Window { rows, cols }: &Window) -> Window {
+        let shape = self.shape();
+        let is_used = |row, col| {
+            let place = shape.place(row, col);
+            let arrives = |heading: Heading, trail: &Trail| {
+                self.ahead(place, heading.opposite()).is_some_and(|from| trail.leaves[from.index()].contains(heading))
+            };
+            let mut compass = self.scene.problem.puzzle.compass.iter();
+            self.badges[place.index()] != 0
+                || compass.any(|heading| self.traveller.iter().any(|one| arrives(heading, one)))
+        };
+        let widen = |range: &RangeInclusive<usize>, size, is_used: &dyn Fn(usize) -> bool| {
+            let (first, last) = (*range.start(), *range.end());
+            first - usize::from(first == 1 && is_used(0))..=last + usize::from(last == size && is_used(size + 1))
+        };
+        let around = |range: &RangeInclusive<usize>| range.start() - 1..=range.end() + 1;
+        Window {
+            rows: widen(rows, shape.rows, &|row| around(cols).any(|col| is_used(row, col))),
+            cols: widen(cols, shape.cols, &|col| around(rows).any(|row| is_used(row, col))),
+        }
+    }
+}
+
+fn caption(answer: &Answer) -> String {
+    let (goal, value) = (answer.goal(), excerpt(&answer.value().unwrap_or_default()));
+    let has_solution = answer.outcome.winner.is_some();
+    match (answer.status, &answer.problem.goal.question) {
+        (Status::Stopped, _) if has_solution => format!("{goal}: the best so far, unproven"),
+        (Status::Stopped, _) => format!("{goal}: stopped"),
+        (Status::NoSolution, _) => format!("{goal}: no solution"),
+        (Status::Listed, _) => format!("{goal}: solution {value}"),
+        (_, Question::Find) => format!("{goal}: solved"),
+        (_, Question::Count | Question::FindAll) if has_solution && value != "1" => {
+            format!("{goal} = {value}, of which this is one")
+        }
+        _ => format!("{goal} = {value}"),
+    }
+}
+
+/// Everything that a goal evaluates.
+pub(super) fn expressions(goal: &Goal) -> impl Iterator<Item = &Expr> {
+    let parts = std::iter::once(&goal.prints).chain(&goal.fallback).flat_map(|template| &template.parts);
+    let printed = parts.filter_map(|part| if let TemplatePart::Value(expr) = part { Some(expr) } else { None });
+    goal.question.objective().into_iter().chain(goal.conditions.iter().map(|condition| &condition.expr)).chain(printed)
+}
+
+pub(super) fn travels(goal: &Goal) -> bool {
+    expressions(goal).any(|expr| expr.needs().any(Needs::TRAVELLER))
+}
+
+/// The first `count` or `sum` in an expression.
+pub(super) fn first_count(expr: &Expr) -> Option<&Aggregate> {
+    match expr {
+        Expr::Aggregate(aggregate) => matches!(aggregate.fold, Fold::Count | Fold::Sum).then_some(aggregate),
+        _ => expr.parts().find_map(first_count),
+    }
+}
