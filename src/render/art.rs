@@ -44,7 +44,7 @@ pens! {
     Grid      "grid"       "#dedbd2" "#2f3842" 1.0 0;
     Wall      "wall"       "#474f5c" "#626d7b" 0.0 0;
     Notch     "notch"      "#00805a" "#4fd1a1" 0.0 0;
-    Light     "light"      "#e89a00" "#ffc233" 3.0 0;
+    Light     "light"      "#e89a00" "#ffc233" 2.6 0;
     LightTip  "light-tip"  "#e89a00" "#ffc233" 0.0 0;
     Route     "route"      "#0b6bc2" "#5cb8ff" 2.6 0;
     RouteTip  "route-tip"  "#0b6bc2" "#5cb8ff" 0.0 0;
@@ -100,10 +100,8 @@ pub fn piece(glyph: &Glyph) -> Vec<Stamp> {
     let mut stamps = match glyph.form {
         Form::Floor | Form::Plain => Vec::new(),
         Form::Gate => vec![stamp(Pen::Gate, SQUARE)],
-        Form::Block if glyph.is_chosen || !glyph.emits.is_empty() => match glyph.emits.is_empty() {
-            true => vec![stamp(Pen::Wall, "m-10-10h20v20h-20z")],
-            false => vec![stamp(Pen::Gate, SQUARE)],
-        },
+        Form::Block if !glyph.emits.is_empty() => vec![stamp(Pen::Gate, SQUARE)],
+        Form::Block if glyph.is_chosen => vec![stamp(Pen::Wall, "m-10-10h20v20h-20z")],
         Form::Block => vec![stamp(Pen::Wall, SQUARE)],
         Form::Hole => vec![circle(Pen::Solid, 11.0)],
         Form::Mirror { rises, is_partial } => {
@@ -122,8 +120,8 @@ pub fn piece(glyph: &Glyph) -> Vec<Stamp> {
         let hub = if glyph.is_lettered { 7.5 } else { 5.5 };
         let half_width = if glyph.emits.len() > Headings::FOUR.len() { 2.6 } else { 4.2 };
         stamps
-            .extend(glyph.emits.iter().map(|heading| arrowhead(Pen::Emitter, heading, [hub + 1.0, 13.5], half_width)));
-        stamps.extend([circle(Pen::Disc, 12.0), circle(Pen::Emitter, hub)]);
+            .extend(glyph.emits.iter().map(|heading| arrowhead(Pen::Emitter, heading, [hub + 1.0, 14.0], half_width)));
+        stamps.push(circle(Pen::Emitter, hub));
     }
     stamps.extend(glyph.is_chosen.then(|| stamp(Pen::Chosen, FRAME)));
     stamps
@@ -148,7 +146,7 @@ pub fn badge(badge: Badge, highlight: Highlight) -> Vec<Stamp> {
     match (badge, highlight) {
         (Badge::Counted, Highlight::Lit) => vec![stamp(Pen::Lit, SQUARE)],
         (Badge::Counted, Highlight::Travelled) => vec![stamp(Pen::Travelled, SQUARE)],
-        (Badge::Counted, Highlight::Chosen) => vec![stamp(Pen::Counted, SQUARE)],
+        (Badge::Counted, Highlight::Chosen) => Vec::new(),
         (Badge::Counted, Highlight::Own) => vec![stamp(Pen::Counted, SQUARE), stamp(Pen::Notch, "m-16-16h9l-9 9z")],
         (Badge::Start, _) => vec![circle(Pen::Disc, 11.0), circle(Pen::End, 11.0)],
         (Badge::Finish, _) => vec![circle(Pen::Disc, 13.5), circle(Pen::End, 13.5), circle(Pen::End, 9.8)],
@@ -174,7 +172,7 @@ pub fn strokes() -> [[Stroke; 8]; 2] {
             let (down, right) = heading.delta();
             let edge = 16.0 * (down as f32).hypot(right as f32);
             let reach = |length: isize| (line, format!("l{} {}", length * right, length * down));
-            Stroke { whole: reach(32), half: reach(15), tip: arrowhead(tip, heading, [edge - 4.0, edge + 4.5], 4.8) }
+            Stroke { whole: reach(32), half: reach(14), tip: arrowhead(tip, heading, [edge - 5.5, edge + 2.5], 4.4) }
         })
     })
 }

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
+use rustc_hash::FxHashSet;
+
 use super::glyph::{Form, Glyph, glyphs};
 use super::trail::Trail;
 use super::{Window, counted, excerpt};
@@ -43,7 +45,7 @@ pub enum Highlight {
 }
 
 /// What a line of the legend explains.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Sample {
     /// Whatever stands on this cell.
     Cell(Place),
@@ -111,13 +113,14 @@ impl<'a> Figure<'a> {
     /// Gives places a badge, and the legend a line for it.
     pub(super) fn award(&mut self, badge: Badge, places: impl IntoIterator<Item = Place>, label: &str) {
         let awarded = places.into_iter().map(|place| self.badges[place.index()] |= badge as u8).count();
-        if awarded > 0 && !self.explains(badge) {
+        if awarded > 0 && self.label(badge).is_none() {
             self.keys.push((Sample::Badge(badge), label.to_owned()));
         }
     }
 
-    fn explains(&self, badge: Badge) -> bool {
-        self.keys.iter().any(|(sample, _)| matches!(sample, Sample::Badge(own) if *own == badge))
+    /// What the legend calls a badge, if it has a line for it.
+    pub fn label(&self, badge: Badge) -> Option<&str> {
+        self.keys.iter().find(|(sample, _)| *sample == Sample::Badge(badge)).map(|(_, label)| label.as_str())
     }
 
     fn trace_light(&mut self, most_steps: usize) -> Result<()> {
@@ -172,6 +175,9 @@ impl<'a> Figure<'a> {
             _ => Highlight::Own,
         };
         self.highlight_cells(&cells, &excerpt(problem.puzzle.quote(*span)));
+        if self.highlight == Highlight::Chosen {
+            self.keys.retain(|(sample, _)| *sample != Sample::Badge(Badge::Counted));
+        }
         Ok(())
     }
 
@@ -220,15 +226,18 @@ impl<'a> Figure<'a> {
 
     /// A line for each sort of piece but the floor, then for each trail and badge.
     pub fn legend(&self) -> Vec<(Sample, String)> {
-        let mut lines: Vec<(Sample, String)> = Vec::new();
-        for cell in self.scene.present_tiles().filter_map(|tile| self.cell_with(tile)) {
-            let Glyph { form, label, .. } = self.glyph(cell);
-            if *form != Form::Floor && lines.iter().all(|(_, known)| known != label) {
-                lines.push((Sample::Cell(cell), label.clone()));
-            }
-        }
-        lines.extend(self.keys.iter().cloned());
-        lines
+        let mut tiles: Vec<TileId> = self.scene.present_tiles().collect();
+        tiles.sort_by_key(|&tile| self.scene.problem.rules.tile(tile).symbol);
+        let mut labels = FxHashSet::default();
+        let is_new = |&cell: &Place| self.glyph(cell).form != Form::Floor && labels.insert(&self.glyph(cell).label);
+        let line = |cell| {
+            let Glyph { label, is_lettered, emits, .. } = self.glyph(cell);
+            // A sample that is its symbol need not be told it again.
+            let rest = label.strip_prefix(&format!("'{}' ", self.text(cell)));
+            (Sample::Cell(cell), rest.filter(|_| *is_lettered && emits.is_empty()).unwrap_or(label).to_owned())
+        };
+        let pieces = tiles.into_iter().filter_map(|tile| self.cell_with(tile)).filter(is_new).map(line);
+        pieces.chain(self.keys.iter().cloned()).collect()
     }
 
     /// A window with the rim on each side where it reaches the edge and something happens there.

@@ -40,6 +40,13 @@ pub struct Glyph {
     pub label: String,
 }
 
+impl Glyph {
+    /// Whether it shows by itself which ways things leave it.
+    pub fn has_arrows(&self) -> bool {
+        !self.emits.is_empty() || matches!(self.form, Form::Junction(_))
+    }
+}
+
 /// The glyph of every tile. Until the choices are settled, a cell with options shows its symbol.
 pub fn glyphs(problem: &Problem, is_settled: bool) -> Vec<Glyph> {
     let tiles = (0..problem.rules.tiles.len()).map(|tile| tile as TileId);

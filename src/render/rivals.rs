@@ -14,16 +14,20 @@ impl<'a> Figure<'a> {
         let Some((winner, rival)) = answer.outcome.winner.as_ref().zip(answer.outcome.rival.as_ref()) else {
             return Ok(Vec::new());
         };
-        let cells = differing_cells(answer.problem, winner, rival);
+        let problem = answer.problem;
+        let cells = differing_cells(problem, winner, rival);
         let figure = |(config, which): (&Config, &str)| {
             let mut figure = Self::of_solution(answer, Some(config), most_steps)?;
             let starts: Vec<Place> = figure.scene.start_states().map(|start| start.place).collect();
             let starts = starts.into_iter().filter(|_| winner.start != rival.start);
             figure.award(Badge::Flagged, cells.iter().map(|&(cell, _)| cell).chain(starts), "differs");
-            figure.caption = format!("{} ({which})", figure.caption);
+            figure.caption = match problem.goal.question.objective() {
+                Some(_) => format!("{}, {which} way", figure.caption),
+                None => format!("{}: {which} solution", answer.goal()),
+            };
             Ok(figure)
         };
-        [(winner, "first of two"), (rival, "second of two")].into_iter().map(figure).collect()
+        [(winner, "one"), (rival, "another")].into_iter().map(figure).collect()
     }
 }
 

@@ -297,8 +297,7 @@ impl Grid<'_> {
 fn overview(figure: &Figure, blocks: &Blocks, margin: usize, lines: &mut Vec<Spans>) -> Vec<(Spans, String)> {
     let tallies = blocks.tally(figure);
     let blocks_with = |shade: Shade| tallies.iter().filter(|tally| tally[shade as usize] > 0).count();
-    let label = |wanted: &dyn Fn(Sample) -> bool| figure.legend().into_iter().find(|(sample, _)| wanted(*sample));
-    let badge_label = |badge| label(&|sample| matches!(sample, Sample::Badge(own) if own == badge)).map(|key| key.1);
+    let badge_label = |badge| figure.label(badge).map(str::to_owned);
     // What is rare gets a character of its own, and the first of the rest is shown by its density.
     let badges = [(Shade::Flagged, Badge::Flagged), (Shade::Start, Badge::Start), (Shade::Finish, Badge::Finish)];
     let badges = badges.map(|(shade, badge)| (shade, badge_marks(badge).0, badge_marks(badge).2, badge_label(badge)));

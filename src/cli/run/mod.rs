@@ -17,7 +17,7 @@ use super::resources::ResourceArgs;
 use super::{Exit, terminal};
 use crate::error::{Diagnostic, Error, Result};
 use crate::plan::Plan;
-use crate::render::{Screen, Window, counted, json};
+use crate::render::{Screen, Window, json};
 use crate::solve::{Options, Spec};
 use crate::watch::Watch;
 use gallery::Gallery;
@@ -129,13 +129,8 @@ fn solve_all(args: &Args) -> Result<Exit> {
 
     let grids = grids_or_standard_input(&args.grids);
     let unstarted = solve_side_by_side(&spec, &grids, options, &args.output, &printer);
-    let (mut exit, gallery) = printer.finish();
-    if unstarted > 0 && exit.is_ok() {
-        terminal::say(&format!("{} not started", counted(unstarted, "file")));
-        exit = exit.map(|exit| exit.max(Exit::Stopped));
-    }
-    gallery.save(&spec)?;
-    exit
+    let (exit, gallery) = printer.finish(unstarted);
+    gallery.save(&spec).map(|()| exit)
 }
 
 /// Each thread takes the next grid until there is none or the run is stopped. Gives how many are left.

@@ -5,7 +5,7 @@
 //! held until their turn.
 
 use std::collections::BTreeMap;
-use std::io::{self, BufWriter, Stdout, Write};
+use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 use super::gallery::{Exhibit, Gallery};
 use crate::cli::{Exit, terminal};
 use crate::error::{Error, Result};
+use crate::render::counted;
 use crate::watch::Progress;
 
 /// Past this many bytes held, a file waits for its turn.
@@ -55,9 +56,11 @@ struct State {
     flushed: Instant,
     is_mid_line: bool,
     gallery: Gallery,
-    /// The worst end of any file, or why the output cannot be written.
-    exit: Result<Exit>,
-    /// Raised once the output cannot be written, to end every search.
+    /// The worst end of any file.
+    exit: Exit,
+    /// Why standard output cannot be written.
+    failure: Option<Error>,
+    /// Raised to end every search, once its answer would go nowhere.
     interrupt: Arc<AtomicBool>,
 }
 
@@ -71,7 +74,8 @@ impl Printer {
             flushed: Instant::now(),
             is_mid_line: false,
             gallery,
-            exit: Ok(Exit::Success),
+            exit: Exit::Success,
+            failure: None,
             interrupt,
         };
         Self { state: Mutex::new(state), next_turn: Condvar::new() }
@@ -81,7 +85,7 @@ impl Printer {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Takes an event of the file with this turn. Fails once the output cannot be written.
+    /// Takes an event of the file with this turn. Fails once nothing more can be put out.
     pub fn send(&self, turn: usize, event: Event) -> Result<()> {
         let must_wait = |state: &mut State| state.turn != turn && state.held_size > MOST_HELD;
         let mut state = self.next_turn.wait_while(self.lock(), must_wait).unwrap_or_else(PoisonError::into_inner);
@@ -95,7 +99,7 @@ impl Printer {
                 self.next_turn.notify_all();
             }
         }
-        state.exit.clone().map(drop)
+        state.check_demand()
     }
 
     /// Which of the picture and the page can take another figure.
@@ -110,17 +114,26 @@ impl Printer {
             let mut state = self.lock();
             state.flush();
             // The line of progress would wipe out an unfinished line.
-            if !state.is_mid_line {
+            if state.check_demand().is_ok() && !(state.is_mid_line && io::stdout().is_terminal()) {
                 show(progress);
             }
         }
     }
 
-    pub fn finish(&self) -> (Result<Exit>, Gallery) {
+    /// Ends the output, given how many files were never started, and hands over the figures.
+    pub fn finish(&self, unstarted: usize) -> (Exit, Gallery) {
         let mut state = self.lock();
         state.flush();
         terminal::clear_progress();
-        (state.exit.clone(), std::mem::take(&mut state.gallery))
+        let last = match &state.failure {
+            Some(failure) => terminal::report(failure),
+            None if unstarted > 0 => {
+                terminal::say(&format!("{} not started", counted(unstarted, "file")));
+                Exit::Stopped
+            }
+            None => Exit::Success,
+        };
+        (state.exit.max(last), std::mem::take(&mut state.gallery))
     }
 }
 
@@ -137,11 +150,11 @@ impl State {
     fn deliver(&mut self, event: Event) {
         match event {
             Event::End(ended) => {
-                self.exit.iter_mut().for_each(|exit| *exit = ended.max(*exit));
+                self.exit = if self.failure.is_some() { self.exit } else { self.exit.max(ended) };
                 self.turn += 1;
             }
             Event::Exhibit(exhibit) => self.gallery.add(exhibit),
-            _ if self.exit.is_err() => {}
+            _ if self.failure.is_some() => {}
             Event::Print(text) => {
                 terminal::clear_progress();
                 self.is_mid_line = text.bytes().last().map_or(self.is_mid_line, |last| last != b'\n');
@@ -170,9 +183,15 @@ impl State {
     }
 
     fn check(&mut self, written: io::Result<()>) {
-        if let Err(error) = written {
-            self.exit = Err(error.into());
-            self.interrupt.store(true, Relaxed);
-        }
+        self.failure = self.failure.take().or(written.err().map(Error::from));
+    }
+
+    /// Fails, and stops the searches, if standard output is gone and no picture waits for more.
+    fn check_demand(&self) -> Result<()> {
+        let Some(failure) = self.failure.as_ref().filter(|_| self.gallery.room() == (false, false)) else {
+            return Ok(());
+        };
+        self.interrupt.store(true, Relaxed);
+        Err(failure.clone())
     }
 }

@@ -75,7 +75,7 @@ function cellFacts() {
   const departures = [...replay.stepsAt("from", pointed)];
   return {
     subject: `${coordinates(pointed)} ${[piece.label, ...badges].join(" · ")}`,
-    facts: arrivals.length ? arrivals.map((step) => sentence(step, ` at step ${step.tick}`)) : [unreached()],
+    facts: arrivals.length ? arrivals.map((step) => sentence(step, ` at step ${replay.frameOf(step)}`)) : [unreached()],
     declared: piece.lines,
     acted: departures.map((step) => step.line),
   };
@@ -228,7 +228,7 @@ listen(board, "wheel", wheel, { passive: false });
 listen(darkTheme, "change", drawLegend);
 new ResizeObserver(() => {
   if (painter?.isFitted) painter.fit();
-  refresh();
+  painter?.paint(pointed, progress);
 }).observe(board);
 
 const hasSeveralFiles = views.some((view) => view.file !== views[0].file);

@@ -9,12 +9,12 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::art::{self, INKS, Pen, Stamp};
-use super::figure::{Badge, Figure, Highlight};
+use super::figure::{Badge, Figure, Highlight, Sample};
 use super::json::Held;
 use super::svg::escaped;
 use super::trail::{Step, Trail};
 use crate::error::Span;
-use crate::geometry::Heading;
+use crate::geometry::{Heading, Place};
 use crate::graph::{Scene, State};
 use crate::report::visible;
 use crate::rules::{Mover, Puzzle, RIM, Row, Terms, TileId};
@@ -46,12 +46,14 @@ struct View {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Piece {
     label: String,
     text: String,
     stamps: Vec<Stamp>,
     lettering: Option<(Pen, usize)>,
     blocks: bool,
+    has_arrows: bool,
     /// The lines of the spec that declare it.
     lines: Vec<usize>,
 }
@@ -116,19 +118,20 @@ pub fn view(figure: &Figure) -> String {
             stamps: if tile == RIM { Vec::new() } else { art::piece(glyph) },
             lettering: art::lettering(glyph).filter(|_| tile != RIM),
             blocks: rule.blocks(),
+            has_arrows: glyph.has_arrows(),
             lines: vec![lines.of(problem.puzzle.legend.symbols[symbol].span), lines.of(rule.origin.0)],
         })
     };
     let key = |(sample, label): (_, String)| {
         let (stamps, cell) = art::sample(figure, sample);
-        let badge = if let super::figure::Sample::Badge(badge) = sample { Some(badge as u8) } else { None };
+        let badge = if let Sample::Badge(badge) = sample { Some(badge as u8) } else { None };
         Key { label: shown(&label), stamps, cell: cell.map(|cell| cell.0), badge }
     };
     let leaves = |trail: &Option<Trail>| {
         packed(&trail.iter().flat_map(|trail| &trail.leaves).map(|headings| headings.0).collect::<Vec<_>>())
     };
     let replay = |trail: &Option<Trail>, mover| trail.as_ref().map(|trail| replay(scene, trail, mover, &lines));
-    let words = || (0..shape.place_count()).map(|index| shown(&figure.text(crate::geometry::Place::from_index(index))));
+    let words = || (0..shape.place_count()).map(|index| shown(&figure.text(Place::from_index(index))));
     let view = View {
         file: shown(&problem.board.file),
         case: problem.board.case,

@@ -51,6 +51,8 @@ class Painter {
     const isEnd = replay.view.badges.slice(1).reduce((bits, [bit]) => bits | bit, 0);
     this.markers = [];
     replay.badges.forEach((bits, place) => bits & isEnd && this.markers.push(place));
+    const ends = [...this.markers, ...(replay.view.trails[1]?.to ?? [])];
+    this.usesRim = ends.some((place) => replay.isRim(place));
     this.fit();
   }
 
@@ -134,7 +136,7 @@ class Painter {
         const piece = replay.piece(place);
         sheet.stamp(x, y, [...this.badgeStamps(place), ...piece.stamps]).letter(x, y, replay, place);
         if (!(leaves[0][place] | leaves[1][place])) continue;
-        leaves.forEach((plane, mover) => sheet.stamp(x, y, this.stepStamps(plane, shared.strokes[mover], row, col)));
+        leaves.forEach((plane, mover) => sheet.stamp(x, y, this.stepStamps(plane, mover, row, col)));
         if (piece.lettering?.[0] === "letter") sheet.stamp(x, y, [shared.backing]);
       }
     }
@@ -154,21 +156,28 @@ class Painter {
     return bits ? this.replay.view.badges.flatMap(([bit, stamps]) => (bits & bit ? stamps : [])) : [];
   }
 
-  *stepStamps(plane, strokes, row, col) {
-    const place = row * this.replay.stride + col;
+  /** Light ends at a wall, and at the edge of the board. */
+  stopsShort(mover, place) {
+    return this.replay.piece(place).blocks || (mover === 0 && this.replay.isRim(place));
+  }
+
+  *stepStamps(plane, mover, row, col) {
+    const { replay } = this;
+    const place = row * replay.stride + col;
     for (const [heading, [down, across]] of shared.deltas.entries()) {
       if (!((plane[place] >> heading) & 1)) continue;
-      const next = place + down * this.replay.stride + across;
-      const [bumps, goesOn] = [this.replay.piece(next).blocks, (plane[next] >> heading) & 1];
-      const comesBack = (plane[next] >> (heading + 4) % 8) & 1;
-      yield bumps ? strokes[heading].half : strokes[heading].whole;
-      if (!bumps && !comesBack && ((down ? row : col) % 3 === 0 || !goesOn)) yield strokes[heading].tip;
+      const [next, { whole, half, tip }] = [place + down * replay.stride + across, shared.strokes[mover][heading]];
+      const [goesOn, comesBack] = [heading, (heading + 4) % 8].map((way) => (plane[next] >> way) & 1);
+      const isShort = this.stopsShort(mover, next);
+      const isDue = ((down ? row : col) % 3 === 0 || !goesOn) && (isShort || !replay.piece(place).hasArrows);
+      yield isShort ? half : whole;
+      if (isDue && !comesBack && !replay.piece(next).blocks) yield tip;
     }
   }
 
   /** How far a step has gone, down and across, in cells. */
-  advance({ from, to, heading }, progress) {
-    const length = from === to ? 0 : Math.min(progress, this.replay.piece(to).blocks ? 0.47 : 1);
+  advance({ mover, from, to, heading }, progress) {
+    const length = from === to ? 0 : Math.min(progress, this.stopsShort(mover, to) ? 0.44 : 1);
     return shared.deltas[heading].map((delta) => delta * length);
   }
 
@@ -247,12 +256,12 @@ class Painter {
     Object.assign(context, { fillStyle: colour("faint"), strokeStyle: colour("paper"), lineJoin: "round" });
     const write = (number, x, y) => ["strokeText", "fillText"].forEach((how) => context[how](number, x, y));
     const [rowWidth, colWidth] = [rows, cols].map((size) => 7 * String(size).length + 8);
-    const gap = this.markers.some((place) => !this.replay.tiles[place]) ? 0 : side;
+    const gap = this.usesRim ? 0.1 * side : side;
     for (const col of numbers(left, Math.min(right, cols), colWidth)) {
-      write(col, (col + 0.5) * side, Math.max(gap - 10, 10 - this.y));
+      write(col, (col + 0.5) * side, Math.max(gap - 14, 10 - this.y));
     }
     for (const row of numbers(top, Math.min(bottom, rows), 16)) {
-      write(row, Math.max(gap - rowWidth / 2 - 3, rowWidth / 2 - this.x), (row + 0.5) * side);
+      write(row, Math.max(gap - rowWidth / 2 - 7, rowWidth / 2 - this.x), (row + 0.5) * side);
     }
   }
 }

@@ -70,6 +70,10 @@ class Replay {
     return { mover, from, to, heading, tick, line, holds };
   }
 
+  frameOf({ mover, tick }) {
+    return this.frames.findIndex((frame) => frame.mover === mover) + tick;
+  }
+
   /** The steps so far whose `from` or `to` is a place. */
   *stepsAt(field, place) {
     const current = this.frames[this.now];
@@ -87,6 +91,10 @@ class Replay {
     const [follows, [highlight]] = [this.view.highlightFollows, this.view.badges[0]];
     const isEarly = follows !== null && !this.isAtEnd && !this.reached[follows][place];
     return isEarly ? this.badges[place] & ~highlight : this.badges[place];
+  }
+
+  isRim(place) {
+    return this.tiles[place] === 0;
   }
 
   piece(place) {

@@ -119,6 +119,7 @@ fn step<'a>(
         layout.window.rows.contains(&next_row) && layout.window.cols.contains(&next_col) && !figure.scene.blocks(next);
     let onward = trail.leaves[next.index()];
     let is_due = (if heading.delta().0 == 0 { col } else { row }) % ARROW_SPACING == 0 || !onward.contains(heading);
+    let is_due = is_due && !(is_whole && figure.glyph(shape.place(row, col)).has_arrows());
     let has_tip = is_due && !figure.scene.blocks(next) && !onward.contains(heading.opposite());
     [if is_whole { &stroke.whole } else { &stroke.half }].into_iter().chain(has_tip.then_some(&stroke.tip))
 }

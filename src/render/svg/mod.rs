@@ -17,8 +17,10 @@ use cells::Sheet;
 const MOST_CELLS: usize = 160 * 160;
 /// The most that a board takes up each way, in pixels.
 const BOARD_SIZE: f64 = 1000.0;
-/// The side of a cell of a small board, in pixels.
-const LARGEST_CELL: f64 = 40.0;
+/// The side of a cell, in pixels, while the board fits. That of a tiny board is up to half as much again.
+const USUAL_CELL: f64 = 40.0;
+/// The least width of a panel's contents.
+const NARROWEST: f64 = 330.0;
 const MARGIN: f64 = 20.0;
 const HEADING_HEIGHT: f64 = 62.0;
 const KEY_SIZE: f64 = 22.0;
@@ -58,11 +60,12 @@ struct Layout {
 impl Layout {
     fn new(figure: &Figure, cells: Window) -> Self {
         let window = figure.with_rim(&cells);
-        let side = LARGEST_CELL.min(BOARD_SIZE / window.width().max(window.height()) as f64);
+        let longer = window.width().max(window.height()) as f64;
+        let side = (0.9 * NARROWEST / longer).floor().clamp(USUAL_CELL, 1.5 * USUAL_CELL).min(BOARD_SIZE / longer);
         let mut layout = Self { cells, window, scale: (side, side) };
         if layout.is_bitmap() {
             // A thin strip is stretched until it can be seen.
-            let stretched = |size: usize| side.max(LARGEST_CELL / size as f64);
+            let stretched = |size: usize| side.max(USUAL_CELL / size as f64);
             layout.scale = (stretched(layout.window.width()), stretched(layout.window.height()));
         }
         layout
@@ -93,11 +96,11 @@ impl Layout {
         let down = every(16.0, self.scale.1);
         let mut text = String::from(r#"<g class="faint" font-size="11" text-anchor="middle">"#);
         for col in self.cells.cols.clone().filter(|col| col % across == 0) {
-            let _ = write!(text, r#"<text x="{:.1}" y="-7">{col}</text>"#, self.centre(top, col).0);
+            let _ = write!(text, r#"<text x="{:.1}" y="-9">{col}</text>"#, self.centre(top, col).0);
         }
         for row in self.cells.rows.clone().filter(|row| row % down == 0) {
             let y = self.centre(row, left).1 + 4.0;
-            let _ = write!(text, r#"<text x="-7" y="{y:.1}" text-anchor="end">{row}</text>"#);
+            let _ = write!(text, r#"<text x="-9" y="{y:.1}" text-anchor="end">{row}</text>"#);
         }
         text + "</g>\n"
     }
@@ -111,13 +114,14 @@ impl Panel {
         let (board, keys) =
             if layout.is_bitmap() { bitmap::draw(figure, &layout) } else { cells::draw(figure, &layout) };
 
-        let left = MARGIN + 7.0 + text_width(&layout.cells.rows.end().to_string(), 11.0).ceil();
+        let left = MARGIN + 9.0 + text_width(&layout.cells.rows.end().to_string(), 11.0).ceil();
         let (top, (board_width, board_height)) = (HEADING_HEIGHT + MARGIN + 4.0, layout.size());
         let texts = keys
             .iter()
             .map(|(_, label)| key_width(label))
             .chain([text_width(&title, 19.0), text_width(&caption, 14.0)]);
-        let width = texts.map(|width| MARGIN + width).fold((left + board_width).max(300.0), f64::max).ceil() + MARGIN;
+        let width =
+            texts.map(|width| MARGIN + width).fold((left + board_width).max(NARROWEST), f64::max).ceil() + MARGIN;
         let mut body = format!(
             "<text class=\"letter\" x=\"{MARGIN}\" y=\"32\" font-size=\"17\" font-weight=\"600\">{}</text>\n\
              <text class=\"letter\" x=\"{MARGIN}\" y=\"53\" font-size=\"14\">{}</text>\n\
