@@ -12,7 +12,7 @@ use self::front::{Front, Mark};
 use super::counter::{Counter, Toll};
 use super::terrain::Terrain;
 use super::{plane_of, reading};
-use crate::bits::ByteSet;
+use crate::bits::{Buffer, ByteSet, Plane};
 use crate::engine::{Attempt, Decline, Halt, Job};
 use crate::error::Result;
 use crate::geometry::{Heading, Headings, Place};
@@ -100,14 +100,34 @@ impl<'a> Walk<'a> {
     }
 
     fn steps_with<M: Mark>(&self) -> Result<Option<u64>> {
+        let (marks, allowance) = (self.marks::<M>()?, self.allowance);
         if let Some((toward, shortest)) = self.bearing() {
-            let front = Front::<M, 2, 2>::new(self, toward, toward.map(|offset| -offset))?;
-            return Ok(relay::search(front, self)?.map(|detours| shortest + 2 * detours));
+            let front = Front::new(marks, allowance, toward, toward.map(|offset| -offset));
+            return Ok(relay::search(front, self)?.map(|detours| shortest + 2 * u64::from(detours)));
         }
-        match self.headings.len() <= 4 {
-            true => relay::search(Front::<M, 0, 4>::new(self, [], self.offsets())?, self),
-            false => relay::search(Front::<M, 0, 8>::new(self, [], self.offsets())?, self),
-        }
+        let steps = match self.headings.len() <= 4 {
+            true => relay::search(Front::new(marks, allowance, [], self.offsets::<4>()), self),
+            false => relay::search(Front::new(marks, allowance, [], self.offsets::<8>()), self),
+        };
+        Ok(steps?.map(u64::from))
+    }
+
+    /// The marks of a board on which only the starts have been entered.
+    fn marks<M: Mark>(&self) -> Result<Buffer<M>> {
+        let tiles = &self.scene.tiles[..];
+        self.scene.problem.watch.afford(tiles.len() * size_of::<M>())?;
+        let unvisited: [M; 256] = std::array::from_fn(|tile| match self.open.contains(tile as u8) {
+            true => M::narrow(self.tolled.contains(tile as u8).into()),
+            false => M::CLOSED,
+        });
+        let mut marks = Buffer::zeroed(tiles.len())?;
+        marks.iter_mut().zip(tiles).for_each(|(mark, &tile)| *mark = unvisited[usize::from(tile)]);
+        self.starts.iter().for_each(|start| marks[start.place.index()] = M::CLOSED);
+        Ok(marks)
+    }
+
+    fn start_cells(&self) -> Vec<u32> {
+        self.starts.iter().map(|start| start.place.0).collect()
     }
 
     /// The two steps that lead from the start toward a far finish, and how many of them it takes.
@@ -131,7 +151,7 @@ impl<'a> Walk<'a> {
         std::array::from_fn(|_| offsets.next().unwrap_or(0))
     }
 
-    fn finish_plane(&self) -> crate::bits::Plane {
+    fn finish_plane(&self) -> Plane {
         plane_of(self.scene, &self.finishes)
     }
 

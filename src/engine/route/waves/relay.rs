@@ -1,11 +1,9 @@
 //! Running a front until it finishes, on two threads if it is long.
 //!
 //! A band depends only on richer ones. So a second thread can take the poorer half, with marks of
-//! its own, and follow behind: the first passes it the cells that spill over, and never waits.
+//! its own, and follow a few levels behind the first, which hands it the cells that spill over.
 
-use std::sync::mpsc::{Receiver, Sender, channel};
-
-use fearless_simd::{Level, dispatch};
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
 use super::Walk;
 use super::front::{Front, Mark};
@@ -14,15 +12,21 @@ use crate::error::Result;
 use crate::geometry::Place;
 use crate::watch::Watch;
 
-/// How many cells are entered between looks at the watch, and between messages.
-const STRETCH: usize = 1 << 15;
+/// How many cells are entered between looks at the watch, and between handovers.
+pub const STRETCH: usize = 1 << 16;
 /// How many stretches pass before a second thread is worth its start.
-const STRETCHES_ALONE: usize = 8;
+const STRETCHES_ALONE: usize = 4;
+/// How many stretches the first thread may be ahead.
+const MAX_LEAD: usize = 8;
 
-/// The cells that spilled over, each with its level, up to the level `before`.
+/// Cells for the richest band of some levels.
+#[derive(Default)]
 struct Handover {
-    cells: Vec<(u64, u32)>,
-    before: u64,
+    cells: Vec<u32>,
+    /// Each of those levels, and how many of the cells it takes.
+    shares: Vec<(u32, u32)>,
+    /// Nothing more will come for the levels before this one.
+    horizon: u32,
 }
 
 /// How a front is known to have finished.
@@ -32,7 +36,7 @@ enum Goal {
 }
 
 enum Status {
-    Finished(u64),
+    Finished(u32),
     Empty,
     Going,
 }
@@ -40,54 +44,68 @@ enum Status {
 struct Runner<'a, M, const TOWARD: usize, const AWAY: usize> {
     front: Front<M, TOWARD, AWAY>,
     /// The number of the next level.
-    level: u64,
+    level: u32,
     goal: &'a Goal,
     watch: &'a Watch,
+    stretch: usize,
+}
+
+/// What is left of a handover.
+#[derive(Default)]
+struct Inflow<'a> {
+    cells: &'a [u32],
+    shares: &'a [(u32, u32)],
 }
 
 /// The first level that holds a finish.
 pub fn search<M: Mark, const TOWARD: usize, const AWAY: usize>(
     front: Front<M, TOWARD, AWAY>,
     walk: &Walk,
-) -> Result<Option<u64>> {
+) -> Result<Option<u32>> {
     let goal = match walk.finishes[..] {
         [only] => Goal::Cell(only.index()),
         _ => Goal::Any(walk.finish_plane()),
     };
-    let watch = walk.scene.problem.watch;
-    let mut runner = Runner { front, level: 0, goal: &goal, watch };
-    // Asked for by name, the method shows all its parts on any board.
+    let (watch, starts) = (walk.scene.problem.watch, walk.start_cells());
+    // Asked for by name, the method uses all its parts on any board.
     let (stretch, alone) = if walk.forced { (16, 1) } else { (STRETCH, STRETCHES_ALONE) };
-    let mut threads = None;
+    let mut runner = Runner { front, level: 0, goal: &goal, watch, stretch };
+    let (mut inflow, mut threads) = (Inflow { cells: &starts, shares: &[(0, starts.len() as u32)] }, None);
     for stretches in 1.. {
-        match runner.run(stretch, u64::MAX, &mut &[][..], &mut Vec::new())? {
+        match runner.run(u32::MAX, &mut inflow, &mut Handover::default())? {
             Status::Finished(level) => return Ok(Some(level)),
             Status::Empty => break,
             Status::Going => {}
         }
-        let bands = runner.front.level.bands.len();
-        if stretches >= alone && bands > 1 && *threads.get_or_insert_with(|| watch.threads()) > 1 {
-            watch.afford(size_of_val(&runner.front.marks[..]))?;
-            let follower = Runner { front: runner.front.split_off(bands / 2)?, ..runner };
-            let (sender, receiver) = channel();
-            return std::thread::scope(|scope| {
-                let followed = scope.spawn(move || follower.follow(&receiver));
-                let led = runner.lead(sender, stretch);
-                let followed = followed.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-                Ok(led?.into_iter().chain(followed?).min())
-            });
+        if stretches >= alone
+            && runner.front.level.bands.len() > 1
+            && *threads.get_or_insert_with(|| watch.threads()) > 1
+        {
+            return runner.share();
         }
     }
     Ok(None)
 }
 
 impl<M: Mark, const TOWARD: usize, const AWAY: usize> Runner<'_, M, TOWARD, AWAY> {
-    fn lead(mut self, sender: Sender<Handover>, stretch: usize) -> Result<Option<u64>> {
+    fn share(mut self) -> Result<Option<u32>> {
+        self.watch.afford(size_of_val(&self.front.marks[..]))?;
+        let follower = Runner { front: self.front.split_off(self.front.level.bands.len().div_ceil(2))?, ..self };
+        let (sender, receiver) = sync_channel(MAX_LEAD);
+        std::thread::scope(|scope| {
+            let followed = scope.spawn(move || follower.follow(&receiver));
+            let led = self.lead(sender);
+            let followed = followed.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            Ok(led?.into_iter().chain(followed?).min())
+        })
+    }
+
+    fn lead(mut self, sender: SyncSender<Handover>) -> Result<Option<u32>> {
         loop {
-            let mut cells = Vec::new();
-            let status = self.run(stretch, u64::MAX, &mut &[][..], &mut cells)?;
-            let before = if let Status::Empty = status { u64::MAX } else { self.level };
-            let is_followed = sender.send(Handover { cells, before }).is_ok();
+            let mut handover = Handover::default();
+            let status = self.run(u32::MAX, &mut Inflow::default(), &mut handover)?;
+            handover.horizon = if let Status::Empty = status { u32::MAX } else { self.level };
+            let is_followed = sender.send(handover).is_ok();
             match status {
                 Status::Finished(level) => return Ok(Some(level)),
                 Status::Going if is_followed => {}
@@ -96,13 +114,13 @@ impl<M: Mark, const TOWARD: usize, const AWAY: usize> Runner<'_, M, TOWARD, AWAY
         }
     }
 
-    fn follow(mut self, receiver: &Receiver<Handover>) -> Result<Option<u64>> {
-        for Handover { cells, before } in receiver {
-            let mut inflow = &cells[..];
-            while self.level < before {
-                match self.run(STRETCH, before, &mut inflow, &mut Vec::new())? {
+    fn follow(mut self, receiver: &Receiver<Handover>) -> Result<Option<u32>> {
+        for Handover { cells, shares, horizon } in receiver {
+            let mut inflow = Inflow { cells: &cells, shares: &shares };
+            while self.level < horizon {
+                match self.run(horizon, &mut inflow, &mut Handover::default())? {
                     Status::Finished(level) => return Ok(Some(level)),
-                    Status::Empty => self.level = before,
+                    Status::Empty => self.level = horizon,
                     Status::Going => {}
                 }
             }
@@ -110,41 +128,36 @@ impl<M: Mark, const TOWARD: usize, const AWAY: usize> Runner<'_, M, TOWARD, AWAY
         Ok(None)
     }
 
-    /// Advances through about `stretch` cells, or up to the level `before`.
+    /// Advances for a stretch, or up to the horizon.
     #[inline(never)]
-    fn run(
-        &mut self,
-        stretch: usize,
-        before: u64,
-        inflow: &mut &[(u64, u32)],
-        outflow: &mut Vec<(u64, u32)>,
-    ) -> Result<Status> {
+    fn run(&mut self, horizon: u32, inflow: &mut Inflow, outflow: &mut Handover) -> Result<Status> {
         self.watch.check()?;
-        let (front, goal) = (&mut self.front, self.goal);
-        let is_reached = |marks: &[M], cells: &[u32]| match goal {
+        let is_reached = |marks: &[M], cells: &[u32]| match self.goal {
             Goal::Cell(cell) => marks[*cell].into() > 1,
             Goal::Any(finishes) => cells.iter().any(|&cell| finishes.contains(Place(cell))),
         };
         let mut entered = 0;
-        dispatch!(Level::new(), simd => {
-            while entered < stretch && self.level < before {
-                while let Some((_, cell)) = inflow.first().filter(|(level, _)| *level == self.level) {
-                    front.spilled.push(*cell);
-                    *inflow = &inflow[1..];
-                }
-                if front.advance(simd, is_reached) {
-                    return Ok(Status::Finished(self.level));
-                }
-                while let Some(cell) = front.spilled.pop() {
-                    outflow.push((self.level, cell));
-                }
-                self.level += 1;
-                if front.level.cells.is_empty() && inflow.is_empty() {
-                    return Ok(Status::Empty);
-                }
-                entered += 1 + front.level.cells.len();
+        while entered < self.stretch && self.level < horizon {
+            let mut handed = &[][..];
+            if let [(level, count), later @ ..] = inflow.shares
+                && *level == self.level
+            {
+                (handed, inflow.cells) = inflow.cells.split_at(*count as usize);
+                inflow.shares = later;
             }
-            Ok(Status::Going)
-        })
+            let Some(spilled) = self.front.advance(handed, is_reached) else {
+                return Ok(Status::Finished(self.level));
+            };
+            if !spilled.is_empty() {
+                outflow.cells.extend(spilled);
+                outflow.shares.push((self.level, spilled.len() as u32));
+            }
+            self.level += 1;
+            if self.front.level.bands.is_empty() && inflow.cells.is_empty() {
+                return Ok(Status::Empty);
+            }
+            entered += 1 + self.front.level.cells().len();
+        }
+        Ok(Status::Going)
     }
 }

@@ -3,10 +3,9 @@
 //! A shortest route is in each of its cells at the very step at which the search entered it with at
 //! least as much left: had that come sooner, the route could be shortened.
 
-use fearless_simd::{Level, dispatch};
-
 use super::Walk;
 use super::front::{Front, Mark};
+use super::relay::STRETCH;
 use crate::bits::Plane;
 use crate::error::Result;
 use crate::geometry::Place;
@@ -29,21 +28,21 @@ impl Walk<'_> {
     }
 
     fn record<M: Mark>(&self) -> Result<History<'_>> {
-        let (mut front, finishes) = (Front::<M, 0, 8>::new(self, [], self.offsets())?, self.finish_plane());
+        let mut front = Front::new(self.marks::<M>()?, self.allowance, [], self.offsets::<8>());
+        let (mut starts, finishes, mut polled) = (self.start_cells(), self.finish_plane(), 0);
         let mut history =
             History { walk: self, cells: Vec::new(), bands: vec![(0, 0)], levels: vec![0], reached: Vec::new() };
-        let mut polled = 0;
         loop {
-            dispatch!(Level::new(), simd => front.advance(simd, |_, _| false));
-            let (level, first) = (&front.level, history.cells.len());
-            history.reached.extend(level.cells.iter().map(|&cell| Place(cell)).filter(|&cell| finishes.contains(cell)));
-            if level.cells.is_empty() || !history.reached.is_empty() {
+            front.advance(&std::mem::take(&mut starts), |_, _| false);
+            let (cells, first) = (front.level.cells(), history.cells.len());
+            history.reached.extend(cells.iter().map(|&cell| Place(cell)).filter(|&cell| finishes.contains(cell)));
+            if cells.is_empty() || !history.reached.is_empty() {
                 return Ok(history);
             }
-            history.cells.extend(&level.cells);
-            history.bands.extend(level.bands.iter().map(|band| (band.left, first + band.end as usize)));
+            history.cells.extend(cells);
+            history.bands.extend(front.level.bands.iter().map(|band| (band.left, first + band.end as usize)));
             history.levels.push(history.bands.len() - 1);
-            if first - polled > 1 << 15 {
+            if first - polled > STRETCH {
                 self.scene.problem.watch.check()?;
                 polled = first;
             }
