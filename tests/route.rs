@@ -109,8 +109,9 @@ fn general_case(rng: &mut Rng) -> (String, String) {
         ("register used: 0..4", "pass cost 0 then used += 1", "pass if used > 1"),
         ("register used: 0..3", "pass then used += 1", "{ straight then used += 1 else pivot right cost 0 }"),
         ("register a: 0..2; register b: 0..1", "pass then a += 1, b = 1 - b", "pass cost 1000000000000 * a"),
+        ("register keys: set of 1..3", "pass cost value - 1 then keys += value", "pass if value in keys cost col"),
         ("", "pass cost count(adjacent: wall)", "slash"),
-    ][rng.usize(..6)];
+    ][rng.usize(..7)];
     let moves = pick(
         rng,
         &["all", "all cost 0", "straight; pivot left cost 2", "straight, turn right", "up, right; back cost 3"],

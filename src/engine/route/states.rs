@@ -1,18 +1,17 @@
 //! The general method: a search over places and modes that takes every traveller.
 
-use std::collections::VecDeque;
-
 use rustc_hash::FxHashMap;
 
 use super::automaton::{Automaton, Mode};
 use super::counter::Counter;
-use super::dijkstra::{Graph, Node, Trail, cheapest, count_state};
+use super::dijkstra::{Graph, Node, Trail, cheapest, checked_cost, count_state};
+use super::queue::Queue;
 use super::reading;
 use crate::bits::Plane;
 use crate::engine::{Attempt, Decline, Halt, Job};
 use crate::geometry::Place;
 use crate::graph::{Measure, Reading, Scene, State};
-use crate::rules::{Mark, Needs, RIM, Value};
+use crate::rules::{Mark, Mover, Needs, RIM};
 
 /// Bytes of marks for all modes together. Past this, the modes are too many and too sparse.
 const MAX_MARK_BYTES: usize = 1 << 30;
@@ -20,11 +19,11 @@ const MAX_MARK_BYTES: usize = 1 << 30;
 pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, _forced: bool) -> Attempt<Job<'a, Reading>> {
     let merged = || States::new(Automaton::merged(scene));
     Ok(match measure {
-        Measure::Distance => Box::new(move || Ok(reading(measure, merged().search(None)?))),
-        Measure::Finishes => Box::new(move || Ok(Reading::Value(Value::Bool(merged().explore(None)?)))),
+        Measure::Distance => Box::new(move || Ok(reading(measure, merged().distance()?))),
+        Measure::Finishes => Box::new(move || Ok(reading(measure, merged().explore(false, None)?))),
         Measure::Visited => Box::new(move || {
             let mut cells = Plane::empty(scene.problem.shape);
-            merged().explore(Some(&mut cells))?;
+            merged().explore(false, Some(&mut cells))?;
             Ok(Reading::Cells(cells))
         }),
         Measure::OnBestRoute => Box::new(move || merged().on_best_route().map(Reading::Cells)),
@@ -152,23 +151,41 @@ impl<'a> States<'a> {
         cheapest(self, &starts, scene.problem, trail)
     }
 
-    /// Whether a finish can be reached. Given `visited`, it adds every cell that can be.
-    fn explore(&mut self, mut visited: Option<&mut Plane>) -> Attempt<bool> {
+    fn distance(&mut self) -> Attempt<Option<u64>> {
+        match !self.has_counter && costs_follow_from_place(self.automaton.scene) {
+            true => self.explore(true, None),
+            false => self.search(None),
+        }
+    }
+
+    /// Takes the first way into each state, and gives a number if a finish is among them. If it
+    /// `weighs` the moves, that is the cost of the way. Given `visited`, it adds every cell there is.
+    fn explore(&mut self, weighs: bool, mut visited: Option<&mut Plane>) -> Attempt<Option<u64>> {
         let scene = self.automaton.scene;
-        let mut waiting: VecDeque<_> = scene.start_states().map(|state| self.start(state)).collect();
-        let (mut finishes, mut states) = (false, 0);
-        while let Some(node) = waiting.pop_front().filter(|_| !finishes || visited.is_some()) {
-            if self.is_settled(node) {
-                continue;
+        let mut found: Vec<_> = scene.start_states().map(|state| (self.start(state), 0)).collect();
+        let (mut queue, mut key, mut least, mut states) = (Queue::new(), 0, None, 0);
+        loop {
+            for (node, cost) in found.drain(..) {
+                if !self.is_settled(node) {
+                    self.settle(node)?;
+                    // Whoever has spent least goes first, so that few states are outdone later.
+                    let spent = self.has_counter.then(|| self.automaton.registers(node.mode).0);
+                    queue.push(spent.unwrap_or(key + if weighs { cost } else { 1 }), node);
+                }
             }
-            self.settle(node)?;
+            let Some((next_key, node)) = queue.pop() else { return Ok(least) };
+            key = checked_cost(next_key)?;
             count_state(scene.problem, &mut states)?;
             if let Some(cells) = visited.as_mut().filter(|_| scene.tiles[node.place.index()] != RIM) {
                 cells.insert(node.place);
             }
-            finishes |= self.expand(node, |next, _| waiting.push_back(next))?;
+            if self.expand(node, |next, cost| found.push((next, cost)))? {
+                least = least.or(Some(key));
+                if visited.is_none() && !(weighs && self.may_fail()) {
+                    return Ok(least);
+                }
+            }
         }
-        Ok(finishes)
     }
 
     fn on_best_route(&mut self) -> Attempt<Plane> {
@@ -218,6 +235,16 @@ impl Graph for States<'_> {
     fn may_fail(&self) -> bool {
         self.has_unchecked_costs || self.automaton.met_error
     }
+}
+
+/// Whether all moves into a place cost the same, so that the first to be tried is on a cheapest way.
+fn costs_follow_from_place(scene: &Scene) -> bool {
+    let (rules, compass) = (scene.problem.rules, scene.problem.puzzle.compass);
+    scene.present_tiles().chain([RIM]).all(|tile| {
+        let rows = compass.iter().flat_map(|heading| rules.rows(Mover::Traveller, tile, heading));
+        rows.flat_map(|row| &row.branches).all(|branch| branch.terms.cost.is_none() && branch.pivots.is_empty())
+            && rules.piece(tile).terms.cost.as_ref().is_none_or(|cost| !cost.needs().any(Needs::REGISTERS))
+    })
 }
 
 /// The route that wins ties. That takes every heading apart, but only on the cells of cheapest

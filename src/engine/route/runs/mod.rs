@@ -31,6 +31,10 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Atte
     let mut terrain = Terrain::survey(scene, forced)?;
     let runs = Runs::prove(&mut terrain)
         .ok_or(Decline::because("the moves are not short straight runs with turns between"))?;
+    let ground: usize = terrain.ground.iter().map(|&tile| scene.counts[usize::from(tile)]).sum();
+    if !forced && 3 * ground < 2 * scene.problem.shape.cell_count() {
+        return Err(Decline::because("a third of the board is walls").into());
+    }
     // The field goes on through a finish, where a route ends. At no cost, that would add cells.
     if measure == Measure::OnBestRoute && runs.weights.contains(&Some(0)) {
         return Err(Decline::because("some steps are free").into());

@@ -17,7 +17,7 @@ use crate::error::Result;
 const MIN_BATCH: usize = 12;
 const BATCH: usize = 64;
 /// A band that grows by this many cells drops those that can lead nowhere.
-const PURGE_INTERVAL: usize = 1 << 14;
+const PURGE_INTERVAL: usize = 1 << 13;
 
 /// What a cell remembers: twice the least that must be left for entering it to be of use, less one
 /// if it takes a toll. So it may be entered with `left` if its mark is at most `2 * left`.

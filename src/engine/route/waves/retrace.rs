@@ -107,6 +107,10 @@ impl History<'_> {
             let toll = walk.tolls[usize::from(walk.scene.tiles[route[index].place.index()])];
             route[index].registers = Registers(route[index - 1].registers.0 + toll.spend);
         }
+        debug_assert!(route.windows(2).all(|pair| {
+            let mut is_move = false;
+            walk.scene.moves(pair[0], |next, _| is_move |= next == pair[1]).is_ok() && is_move
+        }));
         route
     }
 }
