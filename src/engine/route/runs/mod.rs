@@ -106,6 +106,11 @@ impl Routes<'_> {
         })
     }
 
+    /// The field holds states past a finish too, which no traveller meets: an error here may be none.
+    fn finishes(&self, state: State) -> Attempt<bool> {
+        Ok(self.scene.is_named_finish(state).map_err(|_| Decline::because("the finish's condition fails somewhere"))?)
+    }
+
     /// The least cost of a route, and the last runs of those that have it.
     fn last_runs(&self, finishes: &[Place]) -> Attempt<(Option<u64>, Vec<Run>)> {
         let (mut least, mut last_runs) = (None, Vec::new());
@@ -114,7 +119,7 @@ impl Routes<'_> {
             for run in Headings::FOUR.iter().flat_map(|heading| self.runs_into(place, heading)) {
                 let registers = self.runs.registers[run.heading.quarter()][run.length - 1];
                 if least.is_none_or(|least| run.cost <= least)
-                    && self.scene.is_named_finish(State { place, heading: run.heading, registers })?
+                    && self.finishes(State { place, heading: run.heading, registers })?
                 {
                     if least.replace(run.cost) != Some(run.cost) {
                         last_runs.clear();

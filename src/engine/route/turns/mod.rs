@@ -37,8 +37,9 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Atte
     }
     Ok(Box::new(move || {
         let maze = Maze::new(&terrain, prices, finishes);
-        match maze.measure(measure, None) {
-            Err(Halt::Declined(_)) => maze.measure(measure, Some(&Bound::new(&maze)?)),
+        // Asked for by name, the method uses all its parts on any board.
+        match maze.measure(measure, None, if forced { 8 } else { MAX_WAITING_UNGUIDED }) {
+            Err(Halt::Declined(_)) => maze.measure(measure, Some(&Bound::new(&maze)?), usize::MAX),
             result => result,
         }
     }))
@@ -144,10 +145,10 @@ impl<'a> Maze<'a> {
         }
     }
 
-    fn measure(&self, measure: Measure, bound: Option<&Bound>) -> Attempt<Reading> {
+    fn measure(&self, measure: Measure, bound: Option<&Bound>, max_waiting: usize) -> Attempt<Reading> {
         let mut trail = (measure == Measure::OnBestRoute).then(Trail::default);
         let settled = vec![0; self.scene.problem.shape.place_count().div_ceil(16)];
-        let mut graph = Junctions { maze: self, bound, settled };
+        let mut graph = Junctions { maze: self, bound, settled, max_waiting };
         let starts = bound.map_or(&self.starts, |bound| &bound.starts);
         let distance = accelerated(
             #[inline(always)]
@@ -176,6 +177,7 @@ struct Junctions<'a> {
     bound: Option<&'a Bound>,
     /// Four bits for each place.
     settled: Vec<u64>,
+    max_waiting: usize,
 }
 
 impl Junctions<'_> {
@@ -230,6 +232,6 @@ impl Graph for Junctions<'_> {
     }
 
     fn max_waiting(&self) -> usize {
-        if self.bound.is_some() { usize::MAX } else { MAX_WAITING_UNGUIDED }
+        self.max_waiting
     }
 }
