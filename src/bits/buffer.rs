@@ -1,7 +1,7 @@
 //! Zeroed arrays that sit on huge pages when large, since page faults dominate a first pass.
 //!
 //! The `unsafe` here keeps the address of the items beside their owner, so that indexing a buffer
-//! costs what indexing a slice does.
+//! costs what indexing a slice does, and asks the processor to prefetch.
 
 #![allow(unsafe_code, reason = "the one module that may")]
 
@@ -114,6 +114,19 @@ impl<T: fmt::Debug> fmt::Debug for Buffer<T> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         (**self).fmt(formatter)
     }
+}
+
+/// Asks for an item to be fetched into the cache, so that several fetches can overlap.
+#[inline(always)]
+pub fn prefetch<T>(items: &[T], index: usize) {
+    let address = items.as_ptr().wrapping_add(index);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has the instruction, and it faults on no address.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! Flat storage and the vector code over it.
 //!
 //! Vector instructions are chosen at run time, with a portable fallback, so a plain build is as
-//! fast as one for the machine at hand. All the crate's `unsafe` is in [`Buffer`].
+//! fast as one for the machine at hand. All the crate's `unsafe` is in `buffer`.
 
 mod buffer;
 mod bytes;
@@ -9,7 +9,7 @@ mod plane;
 mod scan;
 mod transpose;
 
-pub use buffer::Buffer;
+pub use buffer::{Buffer, prefetch};
 pub use bytes::{ByteSet, Translation};
 pub use plane::{Plane, ones};
 pub use scan::scan;

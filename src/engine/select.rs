@@ -1,10 +1,11 @@
 //! Cell conditions, a word of cells at a time.
 //!
 //! A part of a condition that reads only the tile is a set of bytes, and a mark is a plane already,
-//! so most conditions are a few passes of bit operations. The rest is evaluated cell by cell, on
-//! just the cells that `and` and `or` leave undecided, which also keeps their short-circuit meaning.
+//! so most conditions are a few passes of bit operations. A part that reads only the row or only the
+//! column is evaluated once for each. The rest goes cell by cell, on just the cells that `and` and `or`
+//! leave undecided, which also keeps their short-circuit meaning.
 
-use crate::bits::{ByteSet, Plane};
+use crate::bits::{ByteSet, Plane, ones};
 use crate::error::Result;
 use crate::geometry::Place;
 use crate::graph::{At, Scene};
@@ -35,17 +36,29 @@ pub fn select(scene: &Scene, condition: &Expr) -> Result<Plane> {
 }
 
 pub fn list(scene: &Scene, condition: &Expr) -> Result<Vec<Place>> {
-    let Some(tiles) = tiles_meeting(scene, condition) else {
-        return Ok(select(scene, condition)?.iter().collect());
-    };
-    let mut held = scene.present_tiles().filter(|&tile| tiles.contains(tile));
-    Ok(match (held.next(), held.next()) {
-        (Some(only), None) => {
-            let found = memchr::memchr_iter(only, &scene.tiles).map(Place::from_index);
-            found.take(scene.counts[usize::from(only)]).collect()
+    match tiles_meeting(scene, condition) {
+        Some(tiles) => Ok(cells_holding(scene, &tiles)),
+        None => Ok(select(scene, condition)?.iter().collect()),
+    }
+}
+
+/// The cells that hold some tiles, in reading order.
+pub fn cells_holding(scene: &Scene, tiles: &ByteSet) -> Vec<Place> {
+    /// The tiles that are marked in one go. The search ends with the last cell that is wanted.
+    const STRETCH: usize = 64 * 64;
+    let wanted = count_tiles(scene, tiles);
+    let (mut cells, mut marks) = (Vec::with_capacity(wanted), [0; STRETCH / 64]);
+    for (first, stretch) in (0..).step_by(STRETCH).zip(scene.tiles.chunks(STRETCH)) {
+        if cells.len() == wanted {
+            break;
         }
-        _ => Plane::matching(&scene.tiles, &tiles).iter().collect(),
-    })
+        let marks = &mut marks[..stretch.len().div_ceil(64)];
+        tiles.mark(stretch, marks);
+        for (at, &word) in marks.iter().enumerate() {
+            ones(word).for_each(|bit| cells.push(Place::from_index(first + 64 * at + bit)));
+        }
+    }
+    cells
 }
 
 /// How many cells meet `among`, and how many of those meet `body`.
@@ -80,6 +93,33 @@ fn narrow(scene: &Scene, condition: &Expr, within: Option<&Plane>) -> Result<Pla
             let first = narrow(scene, &both[0], within)?;
             narrow(scene, &both[1], Some(&all().difference(&first)))?.union(&first)
         }
-        _ => crate::reference::select(scene, condition, all().iter())?,
+        _ => match by_line(scene, condition) {
+            Some(cells) => confine(cells),
+            None => crate::reference::select(scene, condition, all().iter())?,
+        },
     })
+}
+
+/// The cells that meet a condition, if it reads only the row or only the column, and has a value for each.
+fn by_line(scene: &Scene, condition: &Expr) -> Option<Plane> {
+    let shape = scene.problem.shape;
+    let reads_only = |own| {
+        condition.needs().within(Needs::PLACE | Needs::HEADER)
+            && !condition.mentions(&mut |atom| atom != own && atom.needs().any(Needs::PLACE))
+    };
+    let holds = |row, col| scene.holds_at(condition, scene.at(shape.place(row, col))).ok().map(u8::from);
+    let mut bytes;
+    if reads_only(Atom::Row) {
+        bytes = vec![0; shape.place_count()];
+        for row in 1..=shape.rows {
+            bytes[shape.row(row)].fill(holds(row, 1)?);
+        }
+    } else if reads_only(Atom::Col) {
+        let line: Vec<u8> = (1..=shape.cols).map(|col| holds(1, col)).collect::<Option<_>>()?;
+        bytes = vec![0; shape.place_count()];
+        (1..=shape.rows).for_each(|row| bytes[shape.row(row)].copy_from_slice(&line));
+    } else {
+        return None;
+    }
+    Some(Plane::matching(&bytes, &ByteSet::from_iter([1])))
 }

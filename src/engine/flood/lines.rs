@@ -1,8 +1,9 @@
 //! The board as lines of bits, laid out so that a straight run is a range of bits on any axis.
 //!
 //! A step adds a fixed offset to a place's index. Read the places as a matrix of that width, and
-//! each column is a line of travel, so the transposed matrix has its lines side by side. That holds
-//! for diagonals too, where one column strings several together with the rim between them.
+//! each column is a line of travel. That holds for diagonals too, where one column strings several
+//! together with the rim between them. The matrix is transposed in *bands* of 64 rows, so a word holds
+//! 64 places of one line, and the next word holds the line beside it.
 
 use super::course::Shift;
 use crate::bits::{Buffer, ByteSet, Plane, transpose, window};
@@ -18,44 +19,45 @@ pub const STOPS: usize = 0;
 /// Where one heading's lines lie among the words.
 #[derive(Clone, Copy, Default)]
 pub struct Lane {
-    /// The distance between two places that are one step apart.
-    pub width: usize,
-    /// The length of a line.
-    height: usize,
-    /// `2^64 / width`, rounded up.
+    /// `2^64 / width`, rounded up; 0 for the board's rows, which are lines as they stand.
     reciprocal: u64,
-    /// `width * height - 1`.
-    wrap: usize,
+    /// The distance between two places that are one step apart, and between two words of a line.
+    pub width: u32,
+    /// The rows in a band: fewer than 64 if the matrix has no more.
+    height: u32,
     /// The position of the first place.
-    base: usize,
-    /// Whether travel is towards lower positions.
-    pub is_backward: bool,
+    base: u32,
     /// One step straight on.
     pub shift: Shift,
+    /// Whether travel is towards lower positions.
+    pub is_backward: bool,
 }
 
 impl Lane {
-    fn new(shape: Shape, heading: Heading, base: usize) -> Self {
+    fn new(shape: Shape, heading: Heading, first_word: usize) -> Self {
         let offset = shape.offset(heading);
         let width = offset.unsigned_abs();
-        let height = if width == 1 { 1 } else { shape.place_count().div_ceil(width) };
-        let reciprocal = (u64::MAX / width as u64).wrapping_add(1);
         Self {
-            width,
-            height,
-            reciprocal,
-            wrap: width * height - 1,
-            base,
-            is_backward: offset < 0,
+            reciprocal: (u64::MAX / width as u64).wrapping_add(1),
+            width: width as u32,
+            height: if width == 1 { 1 } else { shape.place_count().div_ceil(width).min(64) as u32 },
+            base: 64 * first_word as u32,
             shift: Shift::new(offset, heading, heading),
+            is_backward: offset < 0,
         }
     }
 
-    /// The index of a place's bit: `place % width * height + place / width`, without dividing.
+    /// A place's row in the matrix.
     #[inline(always)]
-    pub fn position(&self, place: Place) -> usize {
-        let row = ((u128::from(place.0) * u128::from(self.reciprocal)) >> 64) as usize;
-        place.index().wrapping_mul(self.height).wrapping_sub(row.wrapping_mul(self.wrap)).wrapping_add(self.base)
+    pub fn row(&self, place: Place) -> u32 {
+        ((u128::from(place.0) * u128::from(self.reciprocal)) >> 64) as u32
+    }
+
+    /// The index of a place's bit.
+    #[inline(always)]
+    pub fn position(&self, place: Place) -> u32 {
+        let row = self.row(place);
+        self.base + (row & !63) * self.width + (place.0 - row * self.width) * self.height + (row & 63)
     }
 
     /// The part of a [`Word`] that holds this heading's trail.
@@ -63,19 +65,38 @@ impl Lane {
     pub fn trail(&self) -> usize {
         1 + usize::from(self.is_backward)
     }
+
+    /// The places in a band, over 64. That is also the most words that it takes.
+    fn band_words(&self, shape: Shape) -> usize {
+        if self.width == 1 { shape.stride() } else { self.width as usize }
+    }
+
+    /// Calls `add` with indices of words and bits to set in them, so as to lay out one band's places.
+    #[inline(always)]
+    fn lay_band(&self, first_word: usize, places: &[u64], mut add: impl FnMut(usize, u64)) {
+        let (width, height, first) = (self.width as usize, self.height as usize, self.base as usize / 64 + first_word);
+        if width == 1 {
+            return places.iter().enumerate().for_each(|(at, &bits)| add(first + at, bits));
+        }
+        let read = |row, col| window(|at| places.get(at).copied().unwrap_or(0), row * width + col);
+        transpose(height, width, read, |col, _, bits| match height {
+            64 => add(first + col, bits),
+            _ => straddle(col * height, bits).into_iter().for_each(|(at, part)| add(first + at, part)),
+        });
+    }
 }
 
 pub struct Lines {
     pub words: Buffer<Word>,
     /// By heading.
     pub lanes: [Lane; 8],
+    pub compass: Headings,
     shape: Shape,
-    compass: Headings,
 }
 
-/// One heading of each axis, the rows' first.
+/// One heading of each axis: the rows', the columns', then the diagonals'.
 pub fn axes(compass: Headings) -> impl DoubleEndedIterator<Item = Heading> {
-    (2..6).map(Heading::from_index).filter(move |&heading| compass.contains(heading))
+    [2, 4, 3, 5].map(Heading::from_index).into_iter().filter(move |&heading| compass.contains(heading))
 }
 
 impl Lines {
@@ -84,53 +105,67 @@ impl Lines {
         let (mut lanes, mut word_count) = ([Lane::default(); 8], 0);
         for axis in axes(compass) {
             for heading in [axis, axis.opposite()] {
-                lanes[heading.index()] = Lane::new(shape, heading, 64 * word_count);
+                lanes[heading.index()] = Lane::new(shape, heading, word_count);
             }
-            word_count += (shape.place_count() + lanes[axis.index()].width).div_ceil(64) + 1;
+            let Lane { width, height, .. } = lanes[axis.index()];
+            let padded = tiles.len().next_multiple_of((width * height) as usize);
+            word_count += padded.div_ceil(64) + 1;
         }
-        let mut lines = Self { words: Buffer::zeroed(word_count)?, lanes, shape, compass };
-        let (mut plane, mut marked) = (Plane::empty(shape), None);
-        for axis in axes(compass) {
-            let set = stops(axis);
-            if marked.replace(set) != Some(set) {
-                set.mark(tiles, plane.words_mut());
-            }
-            lines.set_stops(lanes[axis.index()], plane.words());
-        }
-        Ok(lines)
-    }
-
-    fn set_stops(&mut self, Lane { width, height, base, .. }: Lane, stops: &[u64]) {
-        let words = &mut self.words[base / 64..];
-        if width == 1 {
-            return words.iter_mut().zip(stops).for_each(|(word, &bits)| word[STOPS] = bits);
-        }
-        let read = |row, col| window(|at| stops.get(at).copied().unwrap_or(0), row * width + col);
-        transpose(height, width, read, |col, row, bits| {
-            for (at, part) in straddle(col * height + row, bits) {
-                words[at][STOPS] |= part;
-            }
-        });
-    }
-
-    /// The places that some trail covers, rim and blocking cells included.
-    pub fn covered(&self) -> Plane {
-        let mut plane = Plane::empty(self.shape);
-        let covered = plane.words_mut();
-        for Lane { width, height, base, .. } in axes(self.compass).map(|axis| self.lanes[axis.index()]) {
-            let words = &self.words[base / 64..];
-            if width == 1 {
-                covered.iter_mut().zip(words).for_each(|(bits, word)| *bits = either_trail(word));
-                continue;
-            }
-            let read = |col, row| window(|at| either_trail(&words[at]), col * height + row);
-            transpose(width, height, read, |row, col, bits| {
-                for (at, part) in straddle(row * width + col, bits) {
-                    if let Some(word) = covered.get_mut(at) {
-                        *word |= part;
-                    }
+        let mut words = Buffer::<Word>::zeroed(word_count)?;
+        let stops: Vec<_> = axes(compass).map(|axis| (lanes[axis.index()], stops(axis))).collect();
+        let mut marks = vec![0; tiles.len().div_ceil(64).min(shape.stride() + 1)];
+        // All axes go through the board together, so that its tiles are fetched once.
+        for band in 0..tiles.len().div_ceil(64 * (shape.stride() - 1)) {
+            for (lane, set) in &stops {
+                let band_words = lane.band_words(shape);
+                if let Some(tiles) = tiles.chunks(64 * band_words).nth(band) {
+                    let marks = &mut marks[..tiles.len().div_ceil(64)];
+                    set.mark(tiles, marks);
+                    lane.lay_band(band * band_words, marks, |at, bits| words[at][STOPS] |= bits);
                 }
-            });
+            }
+        }
+        Ok(Self { words, lanes, compass, shape })
+    }
+
+    /// Some places, laid out as the words are.
+    pub fn lay(&self, places: &Plane) -> Buffer<u64> {
+        let mut laid = Buffer::modest(self.words.len());
+        for lane in axes(self.compass).map(|axis| &self.lanes[axis.index()]) {
+            let band_words = lane.band_words(self.shape);
+            for (band, places) in places.words().chunks(band_words).enumerate() {
+                lane.lay_band(band * band_words, places, |at, bits| laid[at] |= bits);
+            }
+        }
+        laid
+    }
+
+    /// The places that some trail covers, but for the stops along rows whose tile is not kept.
+    pub fn covered(&self, tiles: &[TileId], kept: &ByteSet) -> Plane {
+        let (mut plane, words) = (Plane::empty(self.shape), &self.words[..]);
+        let covered = plane.words_mut();
+        for lane in axes(self.compass).skip(1).map(|axis| self.lanes[axis.index()]) {
+            let (width, height) = (lane.width as usize, lane.height as usize);
+            for (band, covered) in covered.chunks_mut(width).enumerate() {
+                let words = &words[lane.base as usize / 64 + band * width..];
+                let read = |col: usize, _| match height {
+                    64 => either_trail(&words[col]),
+                    _ => window(|at| either_trail(&words[at]), col * height),
+                };
+                transpose(width, height, read, |row, col, bits| {
+                    for (at, part) in straddle(row * width + col, bits) {
+                        covered.get_mut(at).into_iter().for_each(|word| *word |= part);
+                    }
+                });
+            }
+        }
+        for ((bits, word), tiles) in covered.iter_mut().zip(words).zip(tiles.chunks(64)) {
+            *bits |= either_trail(word);
+            if *bits & word[STOPS] != 0 {
+                let mut members = [0];
+                kept.mark(tiles, &mut members);
+                *bits &= members[0];
+            }
         }
         plane
     }
@@ -140,7 +175,7 @@ impl Lines {
     pub fn has_trail(&self, place: Place, heading: Heading) -> bool {
         let lane = &self.lanes[heading.index()];
         let position = lane.position(place);
-        self.words[position / 64][lane.trail()] >> (position % 64) & 1 == 1
+        self.words[position as usize / 64][lane.trail()] >> (position % 64) & 1 == 1
     }
 }
 

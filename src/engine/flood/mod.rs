@@ -6,6 +6,7 @@ pub(super) mod beams;
 pub(super) mod census;
 pub(super) mod course;
 pub(super) mod forest;
+pub(super) mod hops;
 pub(super) mod lines;
 pub(super) mod table;
 pub(super) mod walk;
@@ -16,9 +17,10 @@ use course::{Course, Pose};
 use table::Table;
 use walk::Walker;
 
-use super::{Attempt, Decline, Halt, Job, Tracer};
-use crate::bits::Plane;
+use super::{Attempt, Decline, Halt, Job, Tracer, select};
+use crate::bits::{ByteSet, Plane};
 use crate::error::Result;
+use crate::geometry::{Headings, Place};
 use crate::graph::{Measure, Reading, Scene};
 use crate::rules::{Mover, Piece, Value};
 
@@ -86,30 +88,38 @@ fn prepare_census<'a>(scene: &'a Scene<'a>, measure: Measure, _: bool) -> Attemp
     }))
 }
 
-/// The cells whose piece passes a test.
-pub(super) fn cells_holding(scene: &Scene, test: impl Fn(&Piece) -> bool) -> Plane {
-    let tiles = scene.present_tiles().filter(|&tile| test(scene.problem.rules.piece(tile)));
-    Plane::matching(&scene.tiles, &tiles.collect())
+/// The tiles on the board whose piece passes a test.
+pub(super) fn tiles_holding(scene: &Scene, test: impl Fn(&Piece) -> bool) -> ByteSet {
+    scene.present_tiles().filter(|&tile| test(scene.problem.rules.piece(tile))).collect()
 }
 
-/// The beams that some cells emit.
-pub(super) fn emitted(scene: &Scene, course: &Course, cells: &Plane) -> impl Iterator<Item = Pose> {
-    cells.iter().flat_map(move |cell| {
+/// Floods all the light of a scene, and returns the cells that emit it.
+pub(super) fn emit(scene: &Scene, course: &Course, flood: &mut Flood) -> Result<Vec<Place>> {
+    let emitters = select::cells_holding(scene, &tiles_holding(scene, |piece| !piece.emits.is_empty()));
+    let beams = emitters.iter().flat_map(|&cell| {
         let emits = scene.problem.rules.piece(course.tile(cell)).emits;
         emits.iter().map(move |heading| course.stepped(cell, heading))
-    })
+    });
+    flood.spread(beams, &mut ())?;
+    Ok(emitters)
 }
 
 /// The cells that are lit, or those that are hit.
 fn shine(scene: &Scene, course: &Course, measure: Measure) -> Result<Plane> {
-    let emitters = cells_holding(scene, |piece| !piece.emits.is_empty());
-    let mut flood = Flood::new(course, false)?;
-    flood.spread(emitted(scene, course, &emitters), &mut ())?;
-    let covered = flood.into_covered();
-    Ok(match measure {
-        Measure::Hit => covered.intersection(&cells_holding(scene, |_| true)),
-        _ => covered.intersection(&cells_holding(scene, |piece| !piece.blocks())).union(&emitters),
-    })
+    let suits_one_way = |tile| match scene.problem.rules.piece(tile).emits {
+        Headings::NONE => course.table.is_reversible(tile, course.compass),
+        emits => emits == course.compass,
+    };
+    let mut flood = match measure == Measure::Lit && scene.present_tiles().all(suits_one_way) {
+        true => Flood::one_way(course, &tiles_holding(scene, |piece| !piece.emits.is_empty()))?,
+        false => Flood::new(course, false)?,
+    };
+    let emitters = emit(scene, course, &mut flood)?;
+    let mut cells = flood.covered(measure == Measure::Hit);
+    if measure == Measure::Lit {
+        emitters.into_iter().for_each(|cell| cells.insert(cell));
+    }
+    Ok(cells)
 }
 
 /// The cells that are visited, or whether the traveller finishes.
@@ -118,6 +128,6 @@ fn travel(scene: &Scene, course: &Course, measure: Measure) -> Result<Reading> {
     flood.spread(scene.start_states().filter_map(|start| Flood::beam_from(course, start.into())), &mut ())?;
     Ok(match measure {
         Measure::Finishes => Reading::Value(Value::Bool(flood.has_finished)),
-        _ => Reading::Cells(flood.into_covered().intersection(&cells_holding(scene, |piece| !piece.blocks()))),
+        _ => Reading::Cells(flood.covered(false)),
     })
 }

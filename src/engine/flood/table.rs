@@ -119,6 +119,17 @@ impl Table {
         firsts.fold(Default::default(), |(steps, pivots), branch| (steps | branch.steps, pivots | branch.pivots))
     }
 
+    /// Whether each arrival leads to one step or none, and every way through can be gone backwards.
+    pub fn is_reversible(&self, tile: TileId, compass: Headings) -> bool {
+        compass.iter().all(|heading| match *self.branches(tile, heading) {
+            [] => true,
+            [Branch { steps, pivots: Headings::NONE, .. }] if steps.len() <= 1 => {
+                steps.iter().all(|exit| self.first_moves(tile, exit.opposite()).0.contains(heading.opposite()))
+            }
+            _ => false,
+        })
+    }
+
     /// Whether a mover just goes straight on, unless it bumps.
     pub fn passes(&self, tile: TileId, heading: Heading) -> bool {
         self.first_moves(tile, heading) == (Headings::only(heading), Headings::NONE)

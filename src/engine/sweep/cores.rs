@@ -7,11 +7,11 @@
 
 use super::judge::{Gauges, INFINITE};
 use super::starts::Starts;
-use super::tally::{Term, add_all, change, supposing, terms};
-use super::trial::Trial;
+use super::tally::{Term, add_all, cells_with, change, supposing, terms};
+use super::trial::{LaidTerm, Trial};
 use crate::bits::Plane;
 use crate::engine::flood::beams::Flood;
-use crate::engine::flood::cells_holding;
+
 use crate::engine::flood::census::{Census, Findings};
 use crate::engine::flood::course::{Course, Pose};
 use crate::engine::{Attempt, Decline};
@@ -28,11 +28,11 @@ const MAX_SMALL: usize = 1 << 20;
 const WORTH_A_THREAD: usize = 1 << 19;
 
 /// What is known of every start that leads to some beams.
-#[derive(Clone)]
 struct Shared {
     readings: Vec<i64>,
     /// What each cell adds, if the beams do not reach it.
     terms: Vec<Term>,
+    laid_terms: Vec<LaidTerm>,
     has_finished: bool,
     findings: Option<Findings>,
 }
@@ -59,7 +59,7 @@ impl<'a> Survey<'a> {
         let reads = |atom| course.table.forks && gauges.index_of(atom).is_some();
         let flood = Flood::new(course, reads(Atom::Finishes))?;
         let census = (reads(Atom::Loops) || reads(Atom::Routes)).then(|| Census::new(course)).transpose()?;
-        let trial = Trial::new(16 + course.tiles.len() / 1024);
+        let trial = Trial::new(course.shape.rows, 16 + course.tiles.len() / 1024);
         Ok(Self { scene, course, gauges, starts, flood, backward: None, census, trial })
     }
 
@@ -98,23 +98,28 @@ impl<'a> Survey<'a> {
             terms(&scene, self.gauges.aggregates())
         };
         let before = terms_if(Plane::empty(self.course.shape))?;
-        let after = terms_if(cells_holding(self.scene, |piece| !piece.blocks()))?;
+        let after = terms_if(cells_with(self.scene, |piece| !piece.blocks()))?;
         let mut readings = vec![0; self.gauges.list.len()];
         add_all(&before, &mut readings);
-        Ok(Shared { readings, terms: change(&before, &after), has_finished: false, findings: None })
+        let terms = change(&before, &after);
+        Ok(Shared { readings, laid_terms: self.lay(&terms), terms, has_finished: false, findings: None })
+    }
+
+    fn lay(&self, terms: &[Term]) -> Vec<LaidTerm> {
+        terms.iter().map(|term| LaidTerm::new(term, &self.flood.lines)).collect()
     }
 
     /// What holds with the trails that are on the board now.
     fn share(&mut self, nothing: &Shared, core: Option<Pose>) -> Attempt<Shared> {
-        let (covered, mut readings) = (self.flood.lines.covered(), nothing.readings.clone());
+        let (covered, mut readings) = (self.flood.covered(false), nothing.readings.clone());
         let rest = |term: &Term| {
             let cells = term.cells.clone().difference(&covered);
             readings[term.gauge] += term.weight * (term.cells.count() - cells.count()) as i64;
             Term { cells, gauge: term.gauge, weight: term.weight }
         };
-        let terms = nothing.terms.iter().map(rest).collect();
+        let terms: Vec<_> = nothing.terms.iter().map(rest).collect();
         let findings = core.map(|core| self.take_census(&[core], false)).transpose()?.flatten();
-        Ok(Shared { readings, terms, has_finished: self.flood.has_finished, findings })
+        Ok(Shared { readings, laid_terms: self.lay(&terms), terms, has_finished: self.flood.has_finished, findings })
     }
 
     fn beams_of(&self, pick: usize) -> impl Iterator<Item = Pose> + use<'a> {
@@ -125,14 +130,14 @@ impl<'a> Survey<'a> {
     /// Reads a pick, unless it has been read or its flood is large. True if it is read now.
     fn try_small(&mut self, pick: usize, shared: &Shared, rows: &mut [Option<&mut [i64]>]) -> Attempt<bool> {
         let Some(readings) = &mut rows[pick] else { return Ok(true) };
-        self.flood.beams.clear();
+
         self.flood.has_finished = shared.has_finished;
         if !self.flood.spread(self.beams_of(pick), &mut self.trial)? {
-            self.trial.undo(&mut self.flood.lines, self.course.compass, &[], &mut []);
+            self.trial.undo(&mut self.flood.lines, &[], &mut []);
             return Ok(false);
         }
         readings.copy_from_slice(&shared.readings);
-        self.trial.undo(&mut self.flood.lines, self.course.compass, &shared.terms, readings);
+        self.trial.undo(&mut self.flood.lines, &shared.laid_terms, readings);
         self.read_forks(pick, shared, readings)?;
         rows[pick] = None;
         Ok(true)
@@ -170,16 +175,16 @@ impl<'a> Survey<'a> {
 
     /// One of the beams of a flood that has paused, whose own flood is large too.
     fn find_core(&mut self) -> Result<Option<Pose>> {
-        let (beams, mut core) = (std::mem::take(&mut self.flood.beams), None);
+        let (beams, mut core) = (self.flood.paused_beams().to_vec(), None);
         for &beam in beams.iter().step_by(beams.len().div_ceil(TRIES).max(1)) {
             let is_small = self.flood.spread([beam], &mut self.trial)?;
-            self.trial.undo(&mut self.flood.lines, self.course.compass, &[], &mut []);
+            self.trial.undo(&mut self.flood.lines, &[], &mut []);
             if !is_small {
                 core = Some(beam);
                 break;
             }
         }
-        self.flood.beams.clear();
+
         self.flood.has_finished = false;
         Ok(core)
     }

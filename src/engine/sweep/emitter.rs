@@ -6,13 +6,13 @@
 
 use super::judge::{Candidate, Gauges, Judge};
 use super::placing::{Placing, Price};
-use super::tally::{Term, add_all, change, require_local, supposing, terms};
-use super::trial::Trial;
+use super::tally::{Term, add_all, cells_with, change, require_local, supposing, terms};
+use super::trial::{LaidTerm, Trial};
 use crate::bits::{Buffer, Plane, accelerated, scan};
 use crate::engine::flood::beams::Flood;
 use crate::engine::flood::course::Course;
+use crate::engine::flood::emit;
 use crate::engine::flood::table::Table;
-use crate::engine::flood::{cells_holding, emitted};
 use crate::engine::{Attempt, Decline, Halt, Job};
 use crate::error::Result;
 use crate::geometry::Headings;
@@ -97,9 +97,9 @@ impl<'a> Sweep<'a> {
         gauges: &'a Gauges<'a>,
         placing: &'a Placing<'a>,
     ) -> Attempt<Self> {
-        let lit = cells_holding(scene, |piece| !piece.blocks() || !piece.emits.is_empty());
+        let lit = cells_with(scene, |piece| !piece.blocks() || !piece.emits.is_empty());
         let all_reached =
-            supposing(scene.problem.as_read(), [(Measure::Lit, lit), (Measure::Hit, cells_holding(scene, |_| true))]);
+            supposing(scene.problem.as_read(), [(Measure::Lit, lit), (Measure::Hit, cells_with(scene, |_| true))]);
         let (unreached, reached) = (terms(scene, gauges.aggregates())?, terms(&all_reached, gauges.aggregates())?);
         let cells_where = |test: &dyn Fn(&TileId) -> bool| {
             Plane::matching(&scene.tiles, &scene.present_tiles().filter(test).collect())
@@ -111,7 +111,7 @@ impl<'a> Sweep<'a> {
 
     /// What the cell that takes an option adds: if new light does not come back to it, and if it does.
     fn own_terms(&self, option: usize) -> Attempt<[Vec<Term>; 2]> {
-        let all = cells_holding(self.scene, |_| true);
+        let all = cells_with(self.scene, |_| true);
         let own = |hit: &Plane, ordinary| -> Attempt<_> {
             let placed =
                 supposing(self.placing.everywhere(option), [(Measure::Lit, all.clone()), (Measure::Hit, hit.clone())]);
@@ -133,8 +133,14 @@ impl<'a> Sweep<'a> {
         let mut bent = None;
         if self.turning.iter().next().is_some() {
             let mut flood = Flood::new(course, false)?;
-            flood.spread(emitted(scene, course, &cells_holding(scene, |piece| !piece.emits.is_empty())), &mut ())?;
-            bent = Some((self.count_in_sight(&self.turning, emits)?, flood, Trial::new(usize::MAX)));
+            emit(scene, course, &mut flood)?;
+            let laid: Vec<_> = gains.iter().map(|term| LaidTerm::new(term, &flood.lines)).collect();
+            bent = Some((
+                self.count_in_sight(&self.turning, emits)?,
+                flood,
+                Trial::new(course.shape.rows, usize::MAX),
+                laid,
+            ));
         }
         let mut as_read = vec![0; self.gauges.list.len()];
         add_all(&self.unreached, &mut as_read);
@@ -142,12 +148,12 @@ impl<'a> Sweep<'a> {
         for cell in placing.cells.iter() {
             readings.iter_mut().zip(&as_read).for_each(|(reading, &start)| *reading = start);
             let mut comes_back = false;
-            if let Some((turns, flood, trial)) = &mut bent
+            if let Some((turns, flood, trial, laid)) = &mut bent
                 && turns[cell.index()] > 0
             {
                 flood.spread(emits.iter().map(|heading| course.stepped(cell, heading)), trial)?;
                 comes_back = course.compass.iter().any(|heading| flood.lines.has_trail(cell, heading));
-                trial.undo(&mut flood.lines, course.compass, &gains, &mut readings);
+                trial.undo(&mut flood.lines, laid, &mut readings);
             } else {
                 for (term, counts) in gains.iter().zip(&in_sight) {
                     readings[term.gauge] += term.weight * i64::from(counts[cell.index()]);

@@ -7,10 +7,11 @@
 
 use crate::bits::Plane;
 use crate::engine::flood::course::speculative;
+use crate::engine::flood::tiles_holding;
 use crate::engine::{Attempt, Decline};
 use crate::geometry::Place;
 use crate::graph::{At, Measure, Reading, Scene};
-use crate::rules::{Aggregate, Atom, Expr, Fold, Mark, Needs};
+use crate::rules::{Aggregate, Atom, Expr, Fold, Mark, Needs, Piece};
 
 /// With weights below this, the sum over the largest board still fits.
 const MAX_WEIGHT: u64 = 1 << 30;
@@ -49,6 +50,11 @@ pub fn require_local(aggregate: &Aggregate, varying: Needs, marks: &[Mark]) -> R
         return decline("what is summed depends on more than a cell's symbol");
     }
     Ok(())
+}
+
+/// The cells whose piece passes a test.
+pub fn cells_with(scene: &Scene, test: impl Fn(&Piece) -> bool) -> Plane {
+    Plane::matching(&scene.tiles, &tiles_holding(scene, test))
 }
 
 /// A scene in which the marks are as given, whatever tracing would say.

@@ -1,0 +1,133 @@
+//! The flood's inner loop: taking many beams to their next stops at once.
+//!
+//! A beam is a pose that is about to be entered. One *hop* finds the next stop in its line with a
+//! bit scan, adds the run to the trail of its heading, and looks up what leaves the stop. A hop waits
+//! for memory twice, for its word and for its tile, so a batch of beams goes through each stage
+//! before the next, with no branch that depends on the board, and the waits overlap.
+
+use std::hint::select_unpredictable;
+
+use super::course::{Pose, Shift};
+use super::lines::{Lane, Lines, STOPS, Word};
+use super::table::slot;
+use crate::bits::prefetch;
+use crate::rules::TileId;
+
+/// The most beams that go through the stages together.
+pub const BATCH: usize = 128;
+/// The most beams that one hop can make.
+pub const FAN: usize = 4;
+/// With fewer beams than this, little overlaps, and it pays to branch on a word with no stop.
+const FEW: usize = 4;
+
+/// What leaves a stop.
+#[derive(Clone, Copy, Default)]
+pub struct Turn {
+    pub shifts: [Shift; FAN],
+    pub count: u8,
+    /// The stop is left for the caller to deal with.
+    pub is_set_aside: bool,
+}
+
+/// Is told what a flood adds to the trails.
+pub trait Journal {
+    /// The bits that a beam has added to its trail, in the word with this index.
+    fn record(&mut self, beam: Pose, word: usize, added: u64);
+
+    /// Whether the flood should pause.
+    fn is_full(&self) -> bool;
+}
+
+impl Journal for () {
+    #[inline(always)]
+    fn record(&mut self, _: Pose, _: usize, _: u64) {}
+
+    fn is_full(&self) -> bool {
+        false
+    }
+}
+
+pub struct Hopper {
+    /// By slot.
+    pub turns: Vec<Turn>,
+    /// All ones if a beam also ends where it meets one that came the other way.
+    pub head_on: u64,
+    pub set_aside: Vec<Pose>,
+    /// For each beam of a batch: its position, and then its stop and whether that state is new.
+    positions: [u32; BATCH],
+    stops: [(Pose, bool); BATCH],
+}
+
+impl Hopper {
+    pub fn new(turns: Vec<Turn>) -> Self {
+        Self { turns, head_on: 0, set_aside: Vec::new(), positions: [0; BATCH], stops: [Default::default(); BATCH] }
+    }
+
+    /// Hops a batch of beams, and says how many `successors` that makes. There must be room for all
+    /// that it might.
+    #[inline(always)]
+    pub fn hop(
+        &mut self,
+        lines: &mut Lines,
+        tiles: &[TileId],
+        beams: &mut [Pose],
+        successors: &mut [Pose],
+        journal: &mut impl Journal,
+    ) -> usize {
+        let (words, lanes, head_on) = (&mut lines.words[..], &lines.lanes, self.head_on);
+        if beams.len() < FEW {
+            for beam in beams.iter_mut() {
+                *beam = cross_empty_words(words, &lanes[beam.heading().index()], *beam, journal);
+            }
+        }
+        for (position, beam) in self.positions.iter_mut().zip(&*beams) {
+            *position = lanes[beam.heading().index()].position(beam.place());
+            prefetch(words, *position as usize / 64);
+        }
+        for ((stop, &position), &beam) in self.stops.iter_mut().zip(&self.positions).zip(&*beams) {
+            let (lane, index) = (&lanes[beam.heading().index()], position as usize / 64);
+            let word = &mut words[index];
+            let (length, run) = run_from(position % 64, word[STOPS], lane.is_backward);
+            let (trail, oncoming) = (word[lane.trail()], word[3 - lane.trail()] & !word[STOPS] & head_on);
+            word[lane.trail()] = trail | run;
+            journal.record(beam, index, run & !trail);
+            *stop = (beam.shifted(lane.shift.times(length)), run & (trail | oncoming) == 0);
+            prefetch(tiles, stop.0.place().index());
+        }
+        let (turns, mut count) = (&self.turns[..], 0);
+        for &(stop, is_new) in &self.stops[..beams.len()] {
+            let turn = &turns[slot(tiles[stop.place().index()], stop.heading())];
+            successors[count..][..FAN].copy_from_slice(&turn.shifts.map(|shift| stop.shifted(shift)));
+            count += select_unpredictable(is_new, usize::from(turn.count), 0);
+            if turn.is_set_aside && is_new {
+                self.set_aside.push(stop);
+            }
+        }
+        count
+    }
+}
+
+/// The steps from a bit to the next stop or the end of the word, and the bits of that run.
+#[inline(always)]
+fn run_from(bit: u32, stops: u64, is_backward: bool) -> (u32, u64) {
+    let ahead = ((stops | 1 << 63) >> bit).trailing_zeros();
+    let behind = ((stops | 1) << (63 - bit)).leading_zeros();
+    let (length, lowest) = select_unpredictable(is_backward, (behind, bit - behind), (ahead, bit));
+    (length, u64::MAX >> (63 - length) << lowest)
+}
+
+/// Takes a beam through whole words that hold neither a stop nor its own trail.
+#[inline(always)]
+fn cross_empty_words(words: &mut [Word], lane: &Lane, mut beam: Pose, journal: &mut impl Journal) -> Pose {
+    let position = lane.position(beam.place());
+    let (mut index, (length, mut run)) = (position as usize / 64, run_from(position % 64, 0, lane.is_backward));
+    let mut steps = length + 1;
+    while words[index][STOPS] | words[index][lane.trail()] == 0 {
+        words[index][lane.trail()] = run;
+        journal.record(beam, index, run);
+        beam = beam.shifted(lane.shift.times(steps));
+        index = if lane.is_backward { index - lane.width as usize } else { index + lane.width as usize };
+        (steps, run) = (64, u64::MAX);
+    }
+    beam
+}
