@@ -155,3 +155,52 @@ fn one_beam_winds_through_a_large_board() {
     );
     assert_eq!(spec.solve((0..SIDE).map(row).collect::<String>().as_str()).unwrap(), "1000000\n1000001\n");
 }
+
+#[test]
+fn a_traveller_that_ignores_its_heading_is_filled() {
+    let accepts = |&seed: &u64| {
+        let rng = &mut Rng::with_seed(seed);
+        let pieces = ["block", "block", "absorb", "pass", "pass cost 2"];
+        let spec = legend(rng, |rng, _| pick(rng, &pieces).into());
+        let spec = spec + &traveller(rng, &["all", "all", "down, right", "left, up, down", "left"]);
+        let size = size_at_an_edge(rng, 12);
+        agrees(
+            "fill",
+            &format!("{spec}goal g: finishes prints \"{{answer}} {}\"", fingerprint("visited")),
+            &grid(rng, size),
+        )
+    };
+    assert!(2 * seeds(200).filter(accepts).count() > seeds(200).count());
+    for (piece, finish) in
+        [("slash", ""), ("{ up }", ""), ("{ all else back }", ""), ("pass", "finish at odd heading down")]
+    {
+        let spec = format!(
+            "input {{ grid of chars }}\ncells {{ '.' air: pass; 'x' odd: {piece} }}\nmoves {{ all }}\nstart at (1, 1) heading up\n{finish}\ngoal g: count(visited)"
+        );
+        assert!(!agrees("fill", &spec, &rows(".x. x..")), "fill took `{piece}` with `{finish}`");
+    }
+}
+
+#[test]
+fn reversible_light_meets_head_on() {
+    const REVERSIBLE: &[&str] =
+        &["slash", "backslash", "slash", "backslash", "{ left <-> right }", "{ back }", "block", "absorb"];
+    for seed in seeds(300) {
+        let rng = &mut Rng::with_seed(seed);
+        // Now and then one fact is missing.
+        let (odd, emits) = [("{ turn left }", "all"), ("{ up -> right }", "all"), ("slash", "up")]
+            .get(rng.usize(..9))
+            .copied()
+            .unwrap_or(("backslash", "all"));
+        let piece = |rng: &mut Rng, kind| match kind {
+            4 => format!("{} emit {emits}", pick(rng, &["pass", "block", "slash"])),
+            3 => odd.to_owned(),
+            _ => pick(rng, REVERSIBLE).to_owned(),
+        };
+        let spec = format!("{}goal g: 0 prints \"{}\"", legend(rng, piece), fingerprint("lit"));
+        let size = size_at_an_edge(rng, 3);
+        let grid: String =
+            grid(rng, size).chars().map(|cell| if cell == '0' && rng.u8(..200) == 0 { '4' } else { cell }).collect();
+        assert!(agrees("flood", &spec, &grid));
+    }
+}

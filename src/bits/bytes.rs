@@ -35,19 +35,26 @@ impl ByteSet {
 
     #[inline(always)]
     fn mark_blocks<S: Simd>(self, simd: S, bytes: &[u8], last: &[u8; BLOCK], words: &mut [u64]) {
+        // One shuffle does for a set of small bytes, as most sets of tiles are.
+        let low = u16::from_le_bytes([self.0[0], self.0[1]]);
+        let table = u8x16::from_fn(simd, |byte| (low >> byte & 1) as u8).to_array();
+        let small = (low >> 15 == 0 && self.0[2..] == [0; 30]).then_some(&table);
         let (blocks, rest) = bytes.as_chunks();
         for (word, block) in words.iter_mut().zip(blocks) {
-            *word = self.members(simd, block);
+            *word = self.members(simd, small, block);
         }
         if !rest.is_empty() {
-            words[blocks.len()] = self.members(simd, last) >> (BLOCK - rest.len());
+            words[blocks.len()] = self.members(simd, small, last) >> (BLOCK - rest.len());
         }
     }
 
     #[inline(always)]
-    fn members<S: Simd>(&self, simd: S, block: &[u8; BLOCK]) -> u64 {
+    fn members<S: Simd>(&self, simd: S, small: Option<&[u8; 16]>, block: &[u8; BLOCK]) -> u64 {
         const BITS: [u8; 16] = [1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0];
         let bytes = u8x64::load_array_ref(simd, block);
+        if let Some(table) = small {
+            return look_up(simd, table, bytes.min(15)).simd_ne(0).to_bitmask();
+        }
         let group = (bytes >> 3) & 15;
         let groups =
             bytes.simd_lt(128).select(look_up(simd, &self.0[..16], group), look_up(simd, &self.0[16..], group));
@@ -219,9 +226,9 @@ mod tests {
     #[test]
     fn marks_exactly_the_members() {
         let mut random = fastrand::Rng::with_seed(1);
-        for len in LENGTHS {
-            let set: ByteSet = (0..100).map(|_| random.u8(..)).collect();
-            let bytes: Vec<u8> = (0..len).map(|_| random.u8(..)).collect();
+        for (len, most) in LENGTHS.into_iter().flat_map(|len| [(len, 14), (len, 15), (len, 255)]) {
+            let set: ByteSet = (0..most / 2).map(|_| random.u8(..=most)).chain([most]).collect();
+            let bytes: Vec<u8> = (0..len).map(|_| random.u8(..=most.saturating_mul(2))).collect();
             let mut words = vec![u64::MAX; len.div_ceil(64)];
             set.mark(&bytes, &mut words);
             for at in 0..64 * words.len() {

@@ -13,7 +13,7 @@ pub use buffer::{Buffer, prefetch};
 pub use bytes::{ByteSet, Translation};
 pub use plane::{Plane, ones};
 pub use scan::scan;
-pub use transpose::{transpose, window};
+pub use transpose::{straddle, transpose, window};
 
 use fearless_simd::{Level, dispatch};
 

@@ -11,6 +11,13 @@ pub fn window(word: impl Fn(usize) -> u64, start: usize) -> u64 {
     (pair >> (start % 64)) as u64
 }
 
+/// The two words that 64 bits from bit `start` on fall in, each with its share of them.
+#[inline(always)]
+pub fn straddle(start: usize, bits: u64) -> [(usize, u64); 2] {
+    let pair = u128::from(bits) << (start % 64);
+    [(start / 64, pair as u64), (start / 64 + 1, (pair >> 64) as u64)]
+}
+
 /// Transposes a matrix of `rows` by `cols` bits, however it is stored.
 ///
 /// `read(row, col)` gives the 64 bits of a row from `col` on; those past the row's end are ignored.
@@ -23,22 +30,18 @@ pub fn transpose(
     read: impl Fn(usize, usize) -> u64,
     mut write: impl FnMut(usize, usize, u64),
 ) {
-    /// Squares go in bands this many bits wide, so that both sides use whole cache lines.
-    const BAND: usize = 512;
     dispatch!(Level::new(), simd => {
-        for band in (0..cols).step_by(BAND) {
-            for top in (0..rows).step_by(64) {
-                for left in (band..cols.min(band + BAND)).step_by(64) {
-                    let (mut square, mut any) = ([0; 64], 0);
-                    for (word, row) in square.iter_mut().zip(top..rows) {
-                        *word = read(row, left);
-                        any |= *word;
-                    }
-                    if any != 0 {
-                        flip(simd, &mut square);
-                        for (&word, col) in square.iter().zip(left..cols) {
-                            write(col, top, word);
-                        }
+        for top in (0..rows).step_by(64) {
+            for left in (0..cols).step_by(64) {
+                let (mut square, mut any) = ([0; 64], 0);
+                for (word, row) in square.iter_mut().zip(top..rows) {
+                    *word = read(row, left);
+                    any |= *word;
+                }
+                if any != 0 {
+                    flip(simd, &mut square);
+                    for (&word, col) in square.iter().zip(left..cols) {
+                        write(col, top, word);
                     }
                 }
             }

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 
 use super::course::{Course, Pose, Shift};
 use super::hops::{BATCH, FAN, Hopper, Journal, Turn};
-use super::lines::{Lines, STOPS};
+use super::lines::Lines;
 use super::table::{slot, slots};
 use crate::bits::{ByteSet, Plane, accelerated};
 use crate::error::Result;
@@ -58,21 +58,22 @@ impl<'a> Flood<'a> {
             };
             Exits { steps, pivots, asks }
         };
-        Self::with_exits(course, exits, Exits { asks: true, ..Exits::default() })
+        Self::with_exits(course, exits, Exits { asks: true, ..Exits::default() }, 2)
     }
 
     /// A flood of light that covers the lit cells, emitters aside, and goes along each path once. It
     /// takes emitters that emit in every heading, and other tiles that are reversible.
     ///
     /// Then paths neither fork nor merge, and each runs from an emitter to an emitter or a dead end.
-    /// A beam that meets another head on can stop, as that one has come along the rest of the path.
+    /// A beam that meets another head on can stop, as that one has come along the rest of the path. So both
+    /// directions share one trail.
     pub fn one_way(course: &'a Course<'a>, emitters: &ByteSet) -> Result<Self> {
         let exits = |tile, heading| match emitters.contains(tile) {
             true => Exits::default(),
             false => Exits { steps: course.table.first_moves(tile, heading).0, ..Exits::default() },
         };
-        let mut flood = Self::with_exits(course, exits, Exits::default())?;
-        flood.hopper.head_on = u64::MAX;
+        let mut flood = Self::with_exits(course, exits, Exits::default(), 1)?;
+        flood.hopper.blind_at_stops = u64::MAX;
         Ok(flood)
     }
 
@@ -87,10 +88,15 @@ impl<'a> Flood<'a> {
                 ..Exits::default()
             }
         };
-        Self::with_exits(course, exits, Exits::default())
+        Self::with_exits(course, exits, Exits::default(), 2)
     }
 
-    fn with_exits(course: &'a Course<'a>, exits: impl Fn(TileId, Heading) -> Exits, at_finish: Exits) -> Result<Self> {
+    fn with_exits(
+        course: &'a Course<'a>,
+        exits: impl Fn(TileId, Heading) -> Exits,
+        at_finish: Exits,
+        trails: usize,
+    ) -> Result<Self> {
         let finish_tile = course.table.tile_count() as TileId;
         let mut tiles = Cow::Borrowed(course.tiles);
         for &cell in course.finish_cells.iter().filter(|&&cell| !course.table.blockers.contains(course.tile(cell))) {
@@ -112,7 +118,7 @@ impl<'a> Flood<'a> {
             (0..=finish_tile).filter(|&tile| !(passes(tile, axis) && passes(tile, axis.opposite()))).collect()
         };
         course.watch.afford(tiles.len() / 5 * course.compass.len())?;
-        let lines = Lines::new(course.shape, course.compass, &tiles, stops)?;
+        let lines = Lines::new(course.shape, course.compass, &tiles, trails, stops)?;
         let (hopper, beams, successors) = (Hopper::new(turns), Vec::new(), Vec::new());
         Ok(Self { course, tiles, exits, hopper, lines, beams, beam_count: 0, successors, has_finished: false })
     }
@@ -134,7 +140,7 @@ impl<'a> Flood<'a> {
 
     /// Forgets all that has been reached.
     pub fn clear(&mut self) {
-        self.lines.words.iter_mut().for_each(|word| *word = [word[STOPS], 0, 0]);
+        self.lines.words.clear_trails();
         self.has_finished = false;
     }
 
@@ -185,7 +191,7 @@ impl<'a> Flood<'a> {
             self.successors.resize(FAN * self.beam_count, Pose::default());
         }
         let mut count = 0;
-        for batch in self.beams[..self.beam_count].chunks_mut(BATCH) {
+        for batch in self.beams[..self.beam_count].chunks(BATCH) {
             count += self.hopper.hop(&mut self.lines, &self.tiles, batch, &mut self.successors[count..], journal);
         }
         std::mem::swap(&mut self.beams, &mut self.successors);

@@ -19,8 +19,7 @@ use crate::rules::{RIM, TileId};
 
 #[derive(Clone, Copy, Default)]
 struct Run {
-    /// The place of its last state.
-    end: u32,
+    last: Pose,
     /// The preorder numbers of its subtree start at `number`, its own.
     number: u32,
     size: u32,
@@ -57,20 +56,21 @@ impl Forest {
     pub fn new(course: &Course) -> Result<Self> {
         course.watch.afford(4 * course.tiles.len() * course.compass.len())?;
         let ends = run_ends(course)?;
-        course.watch.afford(64 * ends.iter().map(|(_, plane)| plane.count()).sum::<usize>())?;
+        let run_count = 1 + ends.iter().map(|(_, plane)| plane.count()).sum::<usize>();
+        course.watch.afford(40 * run_count)?;
         let mut forest = Self {
             run_at: std::array::from_fn(|_| Buffer::modest(0)),
-            runs: Vec::new(),
+            runs: Vec::with_capacity(run_count),
             roots: Vec::new(),
             strides: std::array::from_fn(|index| course.offset(Heading::from_index(index)).unsigned_abs() as u32),
         };
-        let mut lasts = vec![Pose::default()];
+        forest.runs.push(Run::default());
         for (heading, plane) in ends {
             course.watch.check()?;
             let mut run_at = Buffer::zeroed(course.tiles.len())?;
             for place in plane.iter() {
-                run_at[place.index()] = lasts.len() as u32;
-                lasts.push(Pose::new(place, heading));
+                run_at[place.index()] = forest.runs.len() as u32;
+                forest.runs.push(Run { last: Pose::new(place, heading), size: 1, ..Run::default() });
             }
             // A state that does not end a run has the run of the state ahead.
             scan(&mut run_at, course.tiles, course.offset(heading), |ahead, own, _| {
@@ -79,19 +79,18 @@ impl Forest {
             });
             forest.run_at[heading.index()] = run_at;
         }
-        forest.number(course, &lasts)?;
+        forest.number(course)?;
         Ok(forest)
     }
 
-    /// Links the runs that end in these states, and numbers them.
-    fn number(&mut self, course: &Course, lasts: &[Pose]) -> Result<()> {
-        self.runs = lasts.iter().map(|last| Run { end: last.place().0, size: 1, ..Run::default() }).collect();
-        let mut parents = vec![0; lasts.len()];
-        for (run, &last) in lasts.iter().enumerate().skip(1) {
+    /// Links the runs, and numbers them.
+    fn number(&mut self, course: &Course) -> Result<()> {
+        let mut parents = vec![0; self.runs.len()];
+        for (run, parent) in parents.iter_mut().enumerate().skip(1) {
             course.watch.tick(run)?;
-            if let Step::To(next, cost) = course.step(last) {
+            if let Step::To(next, cost) = course.step(self.runs[run].last) {
                 let next = self.locate(next);
-                parents[run] = next.run;
+                *parent = next.run;
                 self.runs[run].depth = cost + self.rest_of_run(next);
             }
         }
@@ -100,11 +99,11 @@ impl Forest {
             self.runs[parents[run as usize] as usize].size += self.runs[run as usize].size;
         }
         // By run, the first number that none of its children has taken.
-        let mut free = vec![1; lasts.len()];
+        let mut free = vec![1; self.runs.len()];
         for run in order.into_iter().rev().map(|run| run as usize) {
             let (parent, own) = (parents[run] as usize, self.runs[run]);
             let (root, depth) = if parent == 0 {
-                self.roots.push((lasts[run], course.step(lasts[run])));
+                self.roots.push((own.last, course.step(own.last)));
                 (self.roots.len() as u32 - 1, 0)
             } else {
                 (self.runs[parent].root, self.runs[parent].depth + own.depth)
@@ -121,7 +120,7 @@ impl Forest {
     pub fn locate(&self, pose: Pose) -> Spot {
         let index = self.run_at[pose.heading().index()][pose.place().index()];
         let run = &self.runs[index as usize];
-        let key = u64::from(run.number) << 32 | u64::from(run.end.abs_diff(pose.place().0));
+        let key = u64::from(run.number) << 32 | u64::from(run.last.place().0.abs_diff(pose.place().0));
         Spot { pose, key, limit: u64::from(run.number + run.size) << 32, run: index }
     }
 
@@ -180,8 +179,7 @@ fn run_ends(course: &Course) -> Result<Vec<(Heading, Plane)>> {
         let mut inner = tiles_where(&glides).intersection(&free.pulled(course.offset(heading)));
         course.finish_cells.iter().for_each(|&cell| inner.remove(cell));
         // A start on a rim that blocks is a state too.
-        let rim = tiles_where(&|tile| tile == RIM);
-        (heading, rim.union(&open).difference(&inner))
+        (heading, tiles_where(&|tile| tile == RIM || !table.blockers.contains(tile)).difference(&inner))
     };
     let turning: Vec<(Heading, Plane)> = course.compass.iter().map(ends_along).collect();
     let mut ends = turning.clone();

@@ -8,7 +8,7 @@
 use std::hint::select_unpredictable;
 
 use super::course::{Pose, Shift};
-use super::lines::{Lane, Lines, STOPS, Word};
+use super::lines::{Lane, Lines, Words};
 use super::table::slot;
 use crate::bits::prefetch;
 use crate::rules::TileId;
@@ -17,7 +17,8 @@ use crate::rules::TileId;
 pub const BATCH: usize = 128;
 /// The most beams that one hop can make.
 pub const FAN: usize = 4;
-/// With fewer beams than this, little overlaps, and it pays to branch on a word with no stop.
+/// With fewer beams than this, little overlaps, and it pays to take each through all
+/// the stages, and to branch on a word with no stop.
 const FEW: usize = 4;
 
 /// What leaves a stop.
@@ -50,8 +51,8 @@ impl Journal for () {
 pub struct Hopper {
     /// By slot.
     pub turns: Vec<Turn>,
-    /// All ones if a beam also ends where it meets one that came the other way.
-    pub head_on: u64,
+    /// All ones if a trail at a stop is ignored, since it does not say from which side it came.
+    pub blind_at_stops: u64,
     pub set_aside: Vec<Pose>,
     /// For each beam of a batch: its position, and then its stop and whether that state is new.
     positions: [u32; BATCH],
@@ -60,7 +61,13 @@ pub struct Hopper {
 
 impl Hopper {
     pub fn new(turns: Vec<Turn>) -> Self {
-        Self { turns, head_on: 0, set_aside: Vec::new(), positions: [0; BATCH], stops: [Default::default(); BATCH] }
+        Self {
+            turns,
+            blind_at_stops: 0,
+            set_aside: Vec::new(),
+            positions: [0; BATCH],
+            stops: [Default::default(); BATCH],
+        }
     }
 
     /// Hops a batch of beams, and says how many `successors` that makes. There must be room for all
@@ -70,41 +77,61 @@ impl Hopper {
         &mut self,
         lines: &mut Lines,
         tiles: &[TileId],
-        beams: &mut [Pose],
+        beams: &[Pose],
         successors: &mut [Pose],
         journal: &mut impl Journal,
     ) -> usize {
-        let (words, lanes, head_on) = (&mut lines.words[..], &lines.lanes, self.head_on);
-        if beams.len() < FEW {
-            for beam in beams.iter_mut() {
-                *beam = cross_empty_words(words, &lanes[beam.heading().index()], *beam, journal);
-            }
-        }
-        for (position, beam) in self.positions.iter_mut().zip(&*beams) {
-            *position = lanes[beam.heading().index()].position(beam.place());
-            prefetch(words, *position as usize / 64);
-        }
-        for ((stop, &position), &beam) in self.stops.iter_mut().zip(&self.positions).zip(&*beams) {
-            let (lane, index) = (&lanes[beam.heading().index()], position as usize / 64);
-            let word = &mut words[index];
-            let (length, run) = run_from(position % 64, word[STOPS], lane.is_backward);
-            let (trail, oncoming) = (word[lane.trail()], word[3 - lane.trail()] & !word[STOPS] & head_on);
-            word[lane.trail()] = trail | run;
-            journal.record(beam, index, run & !trail);
-            *stop = (beam.shifted(lane.shift.times(length)), run & (trail | oncoming) == 0);
-            prefetch(tiles, stop.0.place().index());
-        }
-        let (turns, mut count) = (&self.turns[..], 0);
-        for &(stop, is_new) in &self.stops[..beams.len()] {
+        let (words, lanes, turns, blind) = (&mut lines.words, &lines.lanes, &self.turns[..], self.blind_at_stops);
+        let mut count = 0;
+        let mut leave = |(stop, is_new): (Pose, bool)| {
             let turn = &turns[slot(tiles[stop.place().index()], stop.heading())];
             successors[count..][..FAN].copy_from_slice(&turn.shifts.map(|shift| stop.shifted(shift)));
             count += select_unpredictable(is_new, usize::from(turn.count), 0);
             if turn.is_set_aside && is_new {
                 self.set_aside.push(stop);
             }
+        };
+        if beams.len() < FEW {
+            for &beam in beams {
+                let lane = &lanes[beam.heading().index()];
+                prefetch(tiles, beam.place().index());
+                let (beam, position) = cross_empty_words(words, lane, beam, journal);
+                leave(advance(words, lane, beam, position, blind, journal));
+            }
+            return count;
+        }
+        for (position, beam) in self.positions.iter_mut().zip(beams) {
+            let lane = &lanes[beam.heading().index()];
+            *position = lane.position(beam.place());
+            words.prefetch(*position as usize / 64, lane);
+        }
+        for ((stop, &position), &beam) in self.stops.iter_mut().zip(&self.positions).zip(beams) {
+            *stop = advance(words, &lanes[beam.heading().index()], beam, position, blind, journal);
+            prefetch(tiles, stop.0.place().index());
+        }
+        for &stop in &self.stops[..beams.len()] {
+            leave(stop);
         }
         count
     }
+}
+
+/// Takes a beam to its next stop or the end of its word, and says whether it met no trail.
+#[inline(always)]
+fn advance(
+    words: &mut Words,
+    lane: &Lane,
+    beam: Pose,
+    position: u32,
+    blind_at_stops: u64,
+    journal: &mut impl Journal,
+) -> (Pose, bool) {
+    let (stops, trail) = words.get(position as usize / 64, lane);
+    let (length, run) = run_from(position % 64, stops, lane.is_backward);
+    let met = run & *trail & !(stops & blind_at_stops);
+    journal.record(beam, position as usize / 64, run & !*trail);
+    *trail |= run;
+    (beam.shifted(lane.shift.times(length)), met == 0)
 }
 
 /// The steps from a bit to the next stop or the end of the word, and the bits of that run.
@@ -116,18 +143,17 @@ fn run_from(bit: u32, stops: u64, is_backward: bool) -> (u32, u64) {
     (length, u64::MAX >> (63 - length) << lowest)
 }
 
-/// Takes a beam through whole words that hold neither a stop nor its own trail.
+/// Takes a beam through whole words that hold neither a stop nor its trail. Returns its position too.
 #[inline(always)]
-fn cross_empty_words(words: &mut [Word], lane: &Lane, mut beam: Pose, journal: &mut impl Journal) -> Pose {
-    let position = lane.position(beam.place());
-    let (mut index, (length, mut run)) = (position as usize / 64, run_from(position % 64, 0, lane.is_backward));
-    let mut steps = length + 1;
-    while words[index][STOPS] | words[index][lane.trail()] == 0 {
-        words[index][lane.trail()] = run;
-        journal.record(beam, index, run);
-        beam = beam.shifted(lane.shift.times(steps));
-        index = if lane.is_backward { index - lane.width as usize } else { index + lane.width as usize };
-        (steps, run) = (64, u64::MAX);
+fn cross_empty_words(words: &mut Words, lane: &Lane, mut beam: Pose, journal: &mut impl Journal) -> (Pose, u32) {
+    let mut position = lane.position(beam.place());
+    while let (0, trail @ 0) = words.get(position as usize / 64, lane) {
+        let (length, run) = run_from(position % 64, 0, lane.is_backward);
+        *trail = run;
+        journal.record(beam, position as usize / 64, run);
+        beam = beam.shifted(lane.shift.times(length + 1));
+        position =
+            if lane.is_backward { (position | 63) - 64 * lane.width } else { (position & !63) + 64 * lane.width };
     }
-    beam
+    (beam, position)
 }

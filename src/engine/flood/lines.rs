@@ -6,15 +6,41 @@
 //! 64 places of one line, and the next word holds the line beside it.
 
 use super::course::Shift;
-use crate::bits::{Buffer, ByteSet, Plane, transpose, window};
+use crate::bits::{Buffer, ByteSet, Plane, prefetch, straddle, transpose, window};
 use crate::error::Result;
 use crate::geometry::{Heading, Headings, Place, Shape};
 use crate::rules::TileId;
 
-/// For 64 places in a line: where a beam must stop, then where one has been, in each direction.
-pub type Word = [u64; 3];
+/// Words, each for 64 places in a line: where a beam must stop, and the trails where one has been.
+pub struct Words {
+    /// The stops of a word, then its one or two trails.
+    parts: Buffer<u64>,
+    /// How many parts a word has.
+    pitch: usize,
+}
 
-pub const STOPS: usize = 0;
+impl Words {
+    /// A word's stops, and its trail for one lane.
+    #[inline(always)]
+    pub fn get(&mut self, index: usize, lane: &Lane) -> (u64, &mut u64) {
+        (self.parts[index * self.pitch], &mut self.parts[index * self.pitch + usize::from(lane.trail)])
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, index: usize, lane: &Lane) {
+        prefetch(&self.parts, index * self.pitch);
+        prefetch(&self.parts, index * self.pitch + usize::from(lane.trail));
+    }
+
+    #[inline(always)]
+    pub fn either_trail(&self, index: usize) -> u64 {
+        self.parts[index * self.pitch + 1] | self.parts[(index + 1) * self.pitch - 1]
+    }
+
+    pub fn clear_trails(&mut self) {
+        self.parts.chunks_exact_mut(self.pitch).for_each(|word| (word[1], word[self.pitch - 1]) = (0, 0));
+    }
+}
 
 /// Where one heading's lines lie among the words.
 #[derive(Clone, Copy, Default)]
@@ -31,10 +57,12 @@ pub struct Lane {
     pub shift: Shift,
     /// Whether travel is towards lower positions.
     pub is_backward: bool,
+    /// The part of a word that holds its trail.
+    trail: u8,
 }
 
 impl Lane {
-    fn new(shape: Shape, heading: Heading, first_word: usize) -> Self {
+    fn new(shape: Shape, heading: Heading, first_word: usize, trails: usize) -> Self {
         let offset = shape.offset(heading);
         let width = offset.unsigned_abs();
         Self {
@@ -44,6 +72,7 @@ impl Lane {
             base: 64 * first_word as u32,
             shift: Shift::new(offset, heading, heading),
             is_backward: offset < 0,
+            trail: if offset < 0 { trails as u8 } else { 1 },
         }
     }
 
@@ -58,12 +87,6 @@ impl Lane {
     pub fn position(&self, place: Place) -> u32 {
         let row = self.row(place);
         self.base + (row & !63) * self.width + (place.0 - row * self.width) * self.height + (row & 63)
-    }
-
-    /// The part of a [`Word`] that holds this heading's trail.
-    #[inline(always)]
-    pub fn trail(&self) -> usize {
-        1 + usize::from(self.is_backward)
     }
 
     /// The places in a band, over 64. That is also the most words that it takes.
@@ -87,7 +110,7 @@ impl Lane {
 }
 
 pub struct Lines {
-    pub words: Buffer<Word>,
+    pub words: Words,
     /// By heading.
     pub lanes: [Lane; 8],
     pub compass: Headings,
@@ -101,19 +124,27 @@ pub fn axes(compass: Headings) -> impl DoubleEndedIterator<Item = Heading> {
 
 impl Lines {
     /// Lines with no trails, where `stops` gives the tiles at which a beam stops along an axis.
-    pub fn new(shape: Shape, compass: Headings, tiles: &[TileId], stops: impl Fn(Heading) -> ByteSet) -> Result<Self> {
+    /// Each axis has two trails, one for each direction, or one for both.
+    pub fn new(
+        shape: Shape,
+        compass: Headings,
+        tiles: &[TileId],
+        trails: usize,
+        stops: impl Fn(Heading) -> ByteSet,
+    ) -> Result<Self> {
         let (mut lanes, mut word_count) = ([Lane::default(); 8], 0);
         for axis in axes(compass) {
             for heading in [axis, axis.opposite()] {
-                lanes[heading.index()] = Lane::new(shape, heading, word_count);
+                lanes[heading.index()] = Lane::new(shape, heading, word_count, trails);
             }
             let Lane { width, height, .. } = lanes[axis.index()];
             let padded = tiles.len().next_multiple_of((width * height) as usize);
             word_count += padded.div_ceil(64) + 1;
         }
-        let mut words = Buffer::<Word>::zeroed(word_count)?;
+        let pitch = 1 + trails;
+        let mut parts = Buffer::<u64>::zeroed(word_count * pitch)?;
         let stops: Vec<_> = axes(compass).map(|axis| (lanes[axis.index()], stops(axis))).collect();
-        let mut marks = vec![0; tiles.len().div_ceil(64).min(shape.stride() + 1)];
+        let (target, mut marks) = (&mut parts[..], vec![0; tiles.len().div_ceil(64).min(shape.stride() + 1)]);
         // All axes go through the board together, so that its tiles are fetched once.
         for band in 0..tiles.len().div_ceil(64 * (shape.stride() - 1)) {
             for (lane, set) in &stops {
@@ -121,16 +152,16 @@ impl Lines {
                 if let Some(tiles) = tiles.chunks(64 * band_words).nth(band) {
                     let marks = &mut marks[..tiles.len().div_ceil(64)];
                     set.mark(tiles, marks);
-                    lane.lay_band(band * band_words, marks, |at, bits| words[at][STOPS] |= bits);
+                    lane.lay_band(band * band_words, marks, |at, bits| target[at * pitch] |= bits);
                 }
             }
         }
-        Ok(Self { words, lanes, compass, shape })
+        Ok(Self { words: Words { parts, pitch }, lanes, compass, shape })
     }
 
     /// Some places, laid out as the words are.
     pub fn lay(&self, places: &Plane) -> Buffer<u64> {
-        let mut laid = Buffer::modest(self.words.len());
+        let mut laid = Buffer::modest(self.words.parts.len() / self.words.pitch);
         for lane in axes(self.compass).map(|axis| &self.lanes[axis.index()]) {
             let band_words = lane.band_words(self.shape);
             for (band, places) in places.words().chunks(band_words).enumerate() {
@@ -142,15 +173,15 @@ impl Lines {
 
     /// The places that some trail covers, but for the stops along rows whose tile is not kept.
     pub fn covered(&self, tiles: &[TileId], kept: &ByteSet) -> Plane {
-        let (mut plane, words) = (Plane::empty(self.shape), &self.words[..]);
+        let (mut plane, words) = (Plane::empty(self.shape), &self.words);
         let covered = plane.words_mut();
         for lane in axes(self.compass).skip(1).map(|axis| self.lanes[axis.index()]) {
             let (width, height) = (lane.width as usize, lane.height as usize);
             for (band, covered) in covered.chunks_mut(width).enumerate() {
-                let words = &words[lane.base as usize / 64 + band * width..];
+                let first = lane.base as usize / 64 + band * width;
                 let read = |col: usize, _| match height {
-                    64 => either_trail(&words[col]),
-                    _ => window(|at| either_trail(&words[at]), col * height),
+                    64 => words.either_trail(first + col),
+                    _ => window(|at| words.either_trail(first + at), col * height),
                 };
                 transpose(width, height, read, |row, col, bits| {
                     for (at, part) in straddle(row * width + col, bits) {
@@ -159,9 +190,10 @@ impl Lines {
                 });
             }
         }
-        for ((bits, word), tiles) in covered.iter_mut().zip(words).zip(tiles.chunks(64)) {
-            *bits |= either_trail(word);
-            if *bits & word[STOPS] != 0 {
+        for ((bits, word), tiles) in covered.iter_mut().zip(words.parts.chunks_exact(words.pitch)).zip(tiles.chunks(64))
+        {
+            *bits |= word[1] | word[words.pitch - 1];
+            if *bits & word[0] != 0 {
                 let mut members = [0];
                 kept.mark(tiles, &mut members);
                 *bits &= members[0];
@@ -175,18 +207,7 @@ impl Lines {
     pub fn has_trail(&self, place: Place, heading: Heading) -> bool {
         let lane = &self.lanes[heading.index()];
         let position = lane.position(place);
-        self.words[position as usize / 64][lane.trail()] >> (position % 64) & 1 == 1
+        self.words.parts[position as usize / 64 * self.words.pitch + usize::from(lane.trail)] >> (position % 64) & 1
+            == 1
     }
-}
-
-#[inline(always)]
-pub fn either_trail(word: &Word) -> u64 {
-    word[1] | word[2]
-}
-
-/// The two words that 64 bits from `start` on fall in, each with its share of them.
-#[inline(always)]
-fn straddle(start: usize, bits: u64) -> [(usize, u64); 2] {
-    let pair = u128::from(bits) << (start % 64);
-    [(start / 64, pair as u64), (start / 64 + 1, (pair >> 64) as u64)]
 }

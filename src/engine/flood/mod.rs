@@ -5,6 +5,7 @@
 pub(super) mod beams;
 pub(super) mod census;
 pub(super) mod course;
+mod fill;
 pub(super) mod forest;
 pub(super) mod hops;
 pub(super) mod lines;
@@ -27,6 +28,11 @@ use crate::rules::{Mover, Piece, Value};
 /// Tracers of this kind, fastest first.
 pub const TRACERS: &[Tracer] = &[
     Tracer { name: "walk", summary: "follows the one path from each start", prepare: prepare_walk },
+    Tracer {
+        name: "fill",
+        summary: "spreads a traveller that ignores its heading, 64 cells at a time",
+        prepare: fill::prepare,
+    },
     Tracer { name: "flood", summary: "spreads beams from stop to stop along lines of bits", prepare: prepare_flood },
     Tracer { name: "census", summary: "takes the reachable states in topological order", prepare: prepare_census },
 ];

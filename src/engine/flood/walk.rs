@@ -66,6 +66,7 @@ impl<'a> Walker<'a> {
     pub fn journeys(&mut self, starts: impl IntoIterator<Item = Pose>) -> Result<Journeys> {
         let mut journeys = Journeys::default();
         for start in starts {
+            self.course.watch.tick(journeys.starts)?;
             if self.forest.is_none() && self.steps > self.course.tiles.len() * self.course.compass.len() {
                 self.forest = Some(Forest::new(self.course)?);
             }

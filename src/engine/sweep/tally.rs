@@ -101,13 +101,16 @@ pub fn terms<'a>(scene: &Scene, aggregates: impl Iterator<Item = (usize, &'a Agg
 
 /// What each cell adds by going from one scene's terms to another's.
 pub fn change(before: &[Term], after: &[Term]) -> Vec<Term> {
-    let only_in = |ours: &Term, theirs: &Term, sign| Term {
-        weight: sign * ours.weight,
-        cells: ours.cells.clone().difference(&theirs.cells),
-        gauge: ours.gauge,
+    let only_in = |ours: &Term, theirs: &Term, weight| {
+        let has_any = ours.cells.words().iter().zip(theirs.cells.words()).any(|(ours, theirs)| ours & !theirs != 0);
+        (has_any && weight != 0).then(|| Term {
+            gauge: ours.gauge,
+            weight,
+            cells: ours.cells.clone().difference(&theirs.cells),
+        })
     };
-    let both_ways = before.iter().zip(after).flat_map(|(old, new)| [only_in(new, old, 1), only_in(old, new, -1)]);
-    both_ways.filter(|term| term.weight != 0 && term.cells.iter().next().is_some()).collect()
+    let both_ways = |(old, new): (&Term, &Term)| [only_in(new, old, new.weight), only_in(old, new, -old.weight)];
+    before.iter().zip(after).flat_map(both_ways).flatten().collect()
 }
 
 /// Adds all the cells of some terms to the readings.

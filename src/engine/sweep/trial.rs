@@ -4,7 +4,7 @@ use super::tally::Term;
 use crate::bits::{Buffer, accelerated, ones};
 use crate::engine::flood::course::Pose;
 use crate::engine::flood::hops::Journal;
-use crate::engine::flood::lines::{Lines, axes, either_trail};
+use crate::engine::flood::lines::{Lines, axes};
 use crate::geometry::{Heading, Place};
 
 /// What one beam added to one word of its trail.
@@ -93,9 +93,9 @@ impl Mark {
     #[inline(always)]
     fn erase(&self, lines: &mut Lines, axis: Heading, marked_rows: &[u64]) -> u64 {
         let (lane, start) = (lines.lanes[self.beam.heading().index()], self.beam.place());
-        let word = &mut lines.words[self.word as usize];
-        word[lane.trail()] &= !self.bits;
-        let (mut bared, position, row) = (self.bits & !either_trail(word), lane.position(start), lane.row(start));
+        *lines.words.get(self.word as usize, &lane).1 &= !self.bits;
+        let (mut bared, position, row) =
+            (self.bits & !lines.words.either_trail(self.word as usize), lane.position(start), lane.row(start));
         let suspects = match axis {
             Heading::RIGHT => return bared,
             Heading::DOWN => bared & marked_rows[row as usize / 64].rotate_left(position.wrapping_sub(row)),
