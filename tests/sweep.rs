@@ -204,3 +204,17 @@ fn floods_that_share_a_core_on_a_board_worth_a_thread() {
     let solve = |method| solve_by(&parse(spec), &grid, Some(method), false).unwrap().0;
     assert_eq!(solve("starts"), solve("enumerate"));
 }
+
+#[test]
+fn a_bump_is_no_core() {
+    // Against a wall, a traveller that `2` turned is stuck, while one that was passing pivots.
+    for seed in seeds(150) {
+        let rng = &mut Rng::with_seed(seed);
+        let spec = "input { grid of chars }
+            cells { '0' air: pass; '1' wall: block; '2' bend: { up -> right; down -> left }; '3' bar: block; '4' mirror: slash }
+            moves { straight else pivot right }
+            start at any air heading any of all
+            goal g: count solutions where count(visited) % 3 == 1";
+        assert!(holds("starts", spec, &grid(rng, (9, 9))));
+    }
+}

@@ -9,7 +9,7 @@ use crate::bits::{ByteSet, Plane, ones};
 use crate::error::Result;
 use crate::geometry::Place;
 use crate::graph::{At, Scene};
-use crate::rules::{Atom, Expr, Needs};
+use crate::rules::{Atom, Expr, Needs, TileId};
 
 /// The tiles that meet a condition, if it reads nothing but the tile.
 pub fn tiles_meeting(scene: &Scene, condition: &Expr) -> Option<ByteSet> {
@@ -26,7 +26,8 @@ pub fn tiles_meeting(scene: &Scene, condition: &Expr) -> Option<ByteSet> {
     Some(tiles)
 }
 
-fn count_tiles(scene: &Scene, tiles: &ByteSet) -> usize {
+/// How many cells hold some tiles.
+pub fn count_tiles(scene: &Scene, tiles: &ByteSet) -> usize {
     let held = scene.present_tiles().filter(|&tile| tiles.contains(tile));
     held.map(|tile| scene.counts[usize::from(tile)]).sum()
 }
@@ -44,11 +45,15 @@ pub fn list(scene: &Scene, condition: &Expr) -> Result<Vec<Place>> {
 
 /// The cells that hold some tiles, in reading order.
 pub fn cells_holding(scene: &Scene, tiles: &ByteSet) -> Vec<Place> {
+    places_holding(&scene.tiles, tiles, count_tiles(scene, tiles))
+}
+
+/// [`cells_holding`], given the board and how many such cells it has.
+pub fn places_holding(board: &[TileId], tiles: &ByteSet, wanted: usize) -> Vec<Place> {
     /// The tiles that are marked in one go. The search ends with the last cell that is wanted.
     const STRETCH: usize = 64 * 64;
-    let wanted = count_tiles(scene, tiles);
     let (mut cells, mut marks) = (Vec::with_capacity(wanted), [0; STRETCH / 64]);
-    for (first, stretch) in (0..).step_by(STRETCH).zip(scene.tiles.chunks(STRETCH)) {
+    for (first, stretch) in (0..).step_by(STRETCH).zip(board.chunks(STRETCH)) {
         if cells.len() == wanted {
             break;
         }

@@ -99,28 +99,40 @@ pub(super) fn tiles_holding(scene: &Scene, test: impl Fn(&Piece) -> bool) -> Byt
     scene.present_tiles().filter(|&tile| test(scene.problem.rules.piece(tile))).collect()
 }
 
-/// Floods all the light of a scene, and returns the cells that emit it.
-pub(super) fn emit(scene: &Scene, course: &Course, flood: &mut Flood) -> Result<Vec<Place>> {
-    let emitters = select::cells_holding(scene, &tiles_holding(scene, |piece| !piece.emits.is_empty()));
-    let beams = emitters.iter().flat_map(|&cell| {
+/// The tiles on the board that emit.
+pub(super) fn emitting_tiles(scene: &Scene) -> ByteSet {
+    tiles_holding(scene, |piece| !piece.emits.is_empty())
+}
+
+/// The beams that some cells emit.
+pub(super) fn emitted(scene: &Scene, course: &Course, cells: &[Place]) -> impl Iterator<Item = Pose> {
+    cells.iter().flat_map(move |&cell| {
         let emits = scene.problem.rules.piece(course.tile(cell)).emits;
         emits.iter().map(move |heading| course.stepped(cell, heading))
-    });
-    flood.spread(beams, &mut ())?;
-    Ok(emitters)
+    })
 }
 
 /// The cells that are lit, or those that are hit.
 fn shine(scene: &Scene, course: &Course, measure: Measure) -> Result<Plane> {
+    /// On a board of this many places, looking for the emitters is worth a thread.
+    const WORTH_A_THREAD: usize = 1 << 23;
+    let emitting = emitting_tiles(scene);
+    let count = select::count_tiles(scene, &emitting);
+    if count == 0 {
+        return Ok(Plane::empty(course.shape));
+    }
     let suits_one_way = |tile| match scene.problem.rules.piece(tile).emits {
         Headings::NONE => course.table.is_reversible(tile, course.compass),
         emits => emits == course.compass,
     };
-    let mut flood = match measure == Measure::Lit && scene.present_tiles().all(suits_one_way) {
-        true => Flood::one_way(course, &tiles_holding(scene, |piece| !piece.emits.is_empty()))?,
-        false => Flood::new(course, false)?,
+    let lay_out = || match measure == Measure::Lit && scene.present_tiles().all(suits_one_way) {
+        true => Flood::one_way(course, &emitting),
+        false => Flood::new(course, false),
     };
-    let emitters = emit(scene, course, &mut flood)?;
+    let (emitters, flood) =
+        join(course, WORTH_A_THREAD, || select::places_holding(course.tiles, &emitting, count), lay_out);
+    let mut flood = flood?;
+    flood.spread(emitted(scene, course, &emitters), &mut ())?;
     let mut cells = flood.covered(measure == Measure::Hit);
     if measure == Measure::Lit {
         emitters.into_iter().for_each(|cell| cells.insert(cell));
@@ -135,5 +147,21 @@ fn travel(scene: &Scene, course: &Course, measure: Measure) -> Result<Reading> {
     Ok(match measure {
         Measure::Finishes => Reading::Value(Value::Bool(flood.has_finished)),
         _ => Reading::Cells(flood.covered(false)),
+    })
+}
+
+/// Does two things, side by side if the board has at least this many places and a thread is to be had.
+pub(super) fn join<A: Send, B>(
+    course: &Course,
+    places: usize,
+    first: impl FnOnce() -> A + Send,
+    second: impl FnOnce() -> B,
+) -> (A, B) {
+    if course.tiles.len() < places || course.watch.threads() < 2 {
+        return (first(), second());
+    }
+    std::thread::scope(|scope| {
+        let (first, second) = (scope.spawn(first), second());
+        (first.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), second)
     })
 }

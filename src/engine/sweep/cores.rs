@@ -14,6 +14,7 @@ use crate::engine::flood::beams::Flood;
 
 use crate::engine::flood::census::{Census, Findings};
 use crate::engine::flood::course::{Course, Pose};
+use crate::engine::flood::join;
 use crate::engine::{Attempt, Decline};
 use crate::error::Result;
 use crate::geometry::{Heading, Headings};
@@ -30,7 +31,7 @@ const WORTH_A_THREAD: usize = 1 << 19;
 /// What is known of every start that leads to some beams.
 struct Shared {
     readings: Vec<i64>,
-    /// What each cell adds, if the beams do not reach it.
+    /// What each cell adds, if the beams do not reach it. They come flat and laid out.
     terms: Vec<Term>,
     laid_terms: Vec<LaidTerm>,
     has_finished: bool,
@@ -130,7 +131,6 @@ impl<'a> Survey<'a> {
     /// Reads a pick, unless it has been read or its flood is large. True if it is read now.
     fn try_small(&mut self, pick: usize, shared: &Shared, rows: &mut [Option<&mut [i64]>]) -> Attempt<bool> {
         let Some(readings) = &mut rows[pick] else { return Ok(true) };
-
         self.flood.has_finished = shared.has_finished;
         if !self.flood.spread(self.beams_of(pick), &mut self.trial)? {
             self.trial.undo(&mut self.flood.lines, &[], &mut []);
@@ -175,7 +175,10 @@ impl<'a> Survey<'a> {
 
     /// One of the beams of a flood that has paused, whose own flood is large too.
     fn find_core(&mut self) -> Result<Option<Pose>> {
-        let (beams, mut core) = (self.flood.paused_beams().to_vec(), None);
+        // A beam that is about to bump is no state, and the backward flood cannot tell what leads to it.
+        let is_state = |beam: &Pose| !self.course.table.blockers.contains(self.course.tile(beam.place()));
+        let (beams, mut core): (Vec<_>, _) =
+            (self.flood.paused_beams().iter().copied().filter(is_state).collect(), None);
         for &beam in beams.iter().step_by(beams.len().div_ceil(TRIES).max(1)) {
             let is_small = self.flood.spread([beam], &mut self.trial)?;
             self.trial.undo(&mut self.flood.lines, &[], &mut []);
@@ -184,7 +187,6 @@ impl<'a> Survey<'a> {
                 break;
             }
         }
-
         self.flood.has_finished = false;
         Ok(core)
     }
@@ -200,11 +202,10 @@ impl<'a> Survey<'a> {
             backward.spread([course.stepped(core.place(), core.heading().opposite())], &mut ())?;
             Ok(backward)
         };
-        let (backward, shared) =
-            super::join(course.tiles.len() >= WORTH_A_THREAD && course.watch.threads() > 1, flood_backward, || {
-                self.flood.spread([core], &mut ())?;
-                self.share(nothing, Some(core))
-            });
+        let (backward, shared) = join(course, WORTH_A_THREAD, flood_backward, || {
+            self.flood.spread([core], &mut ())?;
+            self.share(nothing, Some(core))
+        });
         let (mut backward, shared, mut served) = (backward?, shared?, 0);
         let limit = self.trial.limit;
         self.trial.limit *= 4;

@@ -11,8 +11,9 @@ use super::trial::{LaidTerm, Trial};
 use crate::bits::{Buffer, Plane, accelerated, scan};
 use crate::engine::flood::beams::Flood;
 use crate::engine::flood::course::Course;
-use crate::engine::flood::emit;
 use crate::engine::flood::table::Table;
+use crate::engine::flood::{emitted, emitting_tiles};
+use crate::engine::select::cells_holding;
 use crate::engine::{Attempt, Decline, Halt, Job};
 use crate::error::Result;
 use crate::geometry::Headings;
@@ -133,7 +134,7 @@ impl<'a> Sweep<'a> {
         let mut bent = None;
         if self.turning.iter().next().is_some() {
             let mut flood = Flood::new(course, false)?;
-            emit(scene, course, &mut flood)?;
+            flood.spread(emitted(scene, course, &cells_holding(scene, &emitting_tiles(scene))), &mut ())?;
             let laid: Vec<_> = gains.iter().map(|term| LaidTerm::new(term, &flood.lines)).collect();
             bent = Some((
                 self.count_in_sight(&self.turning, emits)?,

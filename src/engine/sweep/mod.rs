@@ -31,14 +31,3 @@ const fn sweep(name: &'static str, summary: &'static str, prepare: Prepare) -> S
 fn has_options(problem: &Problem) -> bool {
     problem.rules.options.iter().zip(&problem.board.counts).any(|(options, &count)| options.len() > 1 && count > 0)
 }
-
-/// Does two things, the first on a thread of its own if that is wanted.
-fn join<A: Send, B>(side_by_side: bool, first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
-    if !side_by_side {
-        return (first(), second());
-    }
-    std::thread::scope(|scope| {
-        let (first, second) = (scope.spawn(first), second());
-        (first.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), second)
-    })
-}

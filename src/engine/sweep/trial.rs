@@ -1,7 +1,7 @@
 //! A flood that is taken back afterwards, at a cost that does not depend on the size of the board.
 
 use super::tally::Term;
-use crate::bits::{Buffer, accelerated, ones};
+use crate::bits::{Buffer, accelerated, ones, prefetch};
 use crate::engine::flood::course::Pose;
 use crate::engine::flood::hops::Journal;
 use crate::engine::flood::lines::{Lines, axes};
@@ -61,6 +61,7 @@ impl Trial {
         for mark in &self.marks {
             let row = columns.row(mark.beam.place());
             self.marked_rows[row as usize / 64] |= u64::from(mark.is_along(Heading::RIGHT)) << (row % 64);
+            terms.iter().for_each(|term| prefetch(&term.cells, mark.word as usize));
         }
         accelerated(
             #[inline(always)]
