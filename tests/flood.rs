@@ -204,3 +204,14 @@ fn reversible_light_meets_head_on() {
         assert!(agrees("flood", &spec, &grid));
     }
 }
+
+#[test]
+fn reversible_light_is_shared_between_threads() {
+    let rng = &mut Rng::with_seed(1);
+    let mut cell = || if rng.u16(..2000) == 0 { '*' } else { ['/', '\\', '/', '\\', '.'][rng.usize(..5)] };
+    let grid: String = (0..850 * 851).map(|at| if at % 851 == 850 { '\n' } else { cell() }).collect();
+    let spec = r"input { grid of chars }
+        cells { '.' air: pass; '/' a: slash; '\' b: backslash; '*' lamp: emit all }
+        goal g: count(lit)";
+    assert!(agrees("flood", spec, &grid));
+}

@@ -207,14 +207,17 @@ fn floods_that_share_a_core_on_a_board_worth_a_thread() {
 
 #[test]
 fn a_bump_is_no_core() {
-    // Against a wall, a traveller that `2` turned is stuck, while one that was passing pivots.
-    for seed in seeds(150) {
-        let rng = &mut Rng::with_seed(seed);
-        let spec = "input { grid of chars }
-            cells { '0' air: pass; '1' wall: block; '2' bend: { up -> right; down -> left }; '3' bar: block; '4' mirror: slash }
-            moves { straight else pivot right }
-            start at any air heading any of all
-            goal g: count solutions where count(visited) % 3 == 1";
-        assert!(holds("starts", spec, &grid(rng, (9, 9))));
+    // At the wall a traveller that was passing pivots and goes far, while one that the bend turned is
+    // stuck. At one of these lengths, the first flood pauses just before the wall.
+    for length in 10..24 {
+        let spec = format!(
+            "input {{ grid of chars }}
+            cells {{ '.' air: pass; '#' wall: block; 'b' bend: {{ up -> right; left -> up }} }}
+            moves {{ straight else pivot right }}
+            start at any (1, 1), (2, {length}) heading any of right, up
+            goal g: count solutions where count(visited) > 10"
+        );
+        let below = (".".repeat(length - 1) + "b.\n").repeat(40);
+        assert!(holds("starts", &spec, &format!("{}#\n{}\n{below}", "b".repeat(length), ".".repeat(length + 1))));
     }
 }

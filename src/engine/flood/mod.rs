@@ -8,6 +8,7 @@ pub(super) mod course;
 mod fill;
 pub(super) mod forest;
 pub(super) mod hops;
+pub(super) mod light;
 pub(super) mod lines;
 pub(super) mod table;
 pub(super) mod walk;
@@ -18,10 +19,10 @@ use course::{Course, Pose};
 use table::Table;
 use walk::Walker;
 
-use super::{Attempt, Decline, Halt, Job, Tracer, select};
-use crate::bits::{ByteSet, Plane};
+use super::{Attempt, Decline, Halt, Job, Tracer};
+use crate::bits::ByteSet;
 use crate::error::Result;
-use crate::geometry::{Headings, Place};
+
 use crate::graph::{Measure, Reading, Scene};
 use crate::rules::{Mover, Piece, Value};
 
@@ -73,7 +74,7 @@ fn prepare_flood<'a>(scene: &'a Scene<'a>, measure: Measure, _: bool) -> Attempt
     Ok(Box::new(move || {
         let course = Course::new(scene, table)?;
         Ok(match mover {
-            Mover::Light => Reading::Cells(shine(scene, &course, measure)?),
+            Mover::Light => Reading::Cells(light::shine(scene, &course, measure)?),
             Mover::Traveller => travel(scene, &course, measure)?,
         })
     }))
@@ -97,47 +98,6 @@ fn prepare_census<'a>(scene: &'a Scene<'a>, measure: Measure, _: bool) -> Attemp
 /// The tiles on the board whose piece passes a test.
 pub(super) fn tiles_holding(scene: &Scene, test: impl Fn(&Piece) -> bool) -> ByteSet {
     scene.present_tiles().filter(|&tile| test(scene.problem.rules.piece(tile))).collect()
-}
-
-/// The tiles on the board that emit.
-pub(super) fn emitting_tiles(scene: &Scene) -> ByteSet {
-    tiles_holding(scene, |piece| !piece.emits.is_empty())
-}
-
-/// The beams that some cells emit.
-pub(super) fn emitted(scene: &Scene, course: &Course, cells: &[Place]) -> impl Iterator<Item = Pose> {
-    cells.iter().flat_map(move |&cell| {
-        let emits = scene.problem.rules.piece(course.tile(cell)).emits;
-        emits.iter().map(move |heading| course.stepped(cell, heading))
-    })
-}
-
-/// The cells that are lit, or those that are hit.
-fn shine(scene: &Scene, course: &Course, measure: Measure) -> Result<Plane> {
-    /// On a board of this many places, looking for the emitters is worth a thread.
-    const WORTH_A_THREAD: usize = 1 << 23;
-    let emitting = emitting_tiles(scene);
-    let count = select::count_tiles(scene, &emitting);
-    if count == 0 {
-        return Ok(Plane::empty(course.shape));
-    }
-    let suits_one_way = |tile| match scene.problem.rules.piece(tile).emits {
-        Headings::NONE => course.table.is_reversible(tile, course.compass),
-        emits => emits == course.compass,
-    };
-    let lay_out = || match measure == Measure::Lit && scene.present_tiles().all(suits_one_way) {
-        true => Flood::one_way(course, &emitting),
-        false => Flood::new(course, false),
-    };
-    let (emitters, flood) =
-        join(course, WORTH_A_THREAD, || select::places_holding(course.tiles, &emitting, count), lay_out);
-    let mut flood = flood?;
-    flood.spread(emitted(scene, course, &emitters), &mut ())?;
-    let mut cells = flood.covered(measure == Measure::Hit);
-    if measure == Measure::Lit {
-        emitters.into_iter().for_each(|cell| cells.insert(cell));
-    }
-    Ok(cells)
 }
 
 /// The cells that are visited, or whether the traveller finishes.

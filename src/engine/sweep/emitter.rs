@@ -11,8 +11,8 @@ use super::trial::{LaidTerm, Trial};
 use crate::bits::{Buffer, Plane, accelerated, scan};
 use crate::engine::flood::beams::Flood;
 use crate::engine::flood::course::Course;
+use crate::engine::flood::light::{emitted, emitting_tiles};
 use crate::engine::flood::table::Table;
-use crate::engine::flood::{emitted, emitting_tiles};
 use crate::engine::select::cells_holding;
 use crate::engine::{Attempt, Decline, Halt, Job};
 use crate::error::Result;
@@ -134,7 +134,8 @@ impl<'a> Sweep<'a> {
         let mut bent = None;
         if self.turning.iter().next().is_some() {
             let mut flood = Flood::new(course, false)?;
-            flood.spread(emitted(scene, course, &cells_holding(scene, &emitting_tiles(scene))), &mut ())?;
+            flood
+                .spread(emitted(scene.problem.rules, course, &cells_holding(scene, &emitting_tiles(scene))), &mut ())?;
             let laid: Vec<_> = gains.iter().map(|term| LaidTerm::new(term, &flood.lines)).collect();
             bent = Some((
                 self.count_in_sight(&self.turning, emits)?,

@@ -8,7 +8,7 @@ use crate::engine::flood::course::speculative;
 use crate::engine::select::tiles_meeting;
 use crate::engine::{Attempt, Decline, Halt};
 use crate::geometry::Place;
-use crate::graph::{At, Outcome, Problem, Quota, Request, Scene};
+use crate::graph::{At, Problem, Quota, Scene};
 use crate::rules::{Atom, TileId};
 
 pub struct Placing<'a> {

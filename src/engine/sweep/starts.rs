@@ -29,10 +29,6 @@ impl Starts {
         Ok(starts)
     }
 
-    pub fn count(&self) -> usize {
-        self.bounds.len() - 1
-    }
-
     pub fn of(&self, pick: usize) -> &[Pose] {
         &self.poses[self.bounds[pick]..self.bounds[pick + 1]]
     }

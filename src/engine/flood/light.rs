@@ -1,0 +1,61 @@
+//! `lit` and `hit`.
+
+use super::beams::Flood;
+use super::course::{Course, Pose};
+use super::{join, tiles_holding};
+use crate::bits::{ByteSet, Plane};
+use crate::engine::select::{cells_holding, count_tiles, places_holding};
+use crate::error::Result;
+use crate::geometry::{Headings, Place};
+use crate::graph::{Measure, Scene};
+use crate::rules::Rules;
+
+/// On a board of this many places, looking for the emitters is worth a thread.
+const SEARCH_IS_LONG: usize = 1 << 23;
+/// With this many cells that turn light, following half the paths is worth a thread.
+const PATHS_ARE_LONG: usize = 1 << 19;
+
+/// The tiles on the board that emit.
+pub fn emitting_tiles(scene: &Scene) -> ByteSet {
+    tiles_holding(scene, |piece| !piece.emits.is_empty())
+}
+
+/// The beams that some cells emit.
+pub fn emitted(rules: &Rules, course: &Course, cells: &[Place]) -> impl Iterator<Item = Pose> {
+    cells.iter().flat_map(move |&cell| {
+        rules.piece(course.tile(cell)).emits.iter().map(move |heading| course.stepped(cell, heading))
+    })
+}
+
+/// The cells that are lit, or those that are hit.
+pub fn shine(scene: &Scene, course: &Course, measure: Measure) -> Result<Plane> {
+    let (rules, emitting) = (scene.problem.rules, emitting_tiles(scene));
+    let count = count_tiles(scene, &emitting);
+    if count == 0 {
+        return Ok(Plane::empty(course.shape));
+    }
+    let suits_one_way = |tile| match rules.piece(tile).emits {
+        Headings::NONE => course.table.is_reversible(tile, course.compass),
+        emits => emits == course.compass,
+    };
+    let is_one_way = measure == Measure::Lit && scene.present_tiles().all(suits_one_way);
+    let lay_out = || if is_one_way { Flood::one_way(course, &emitting) } else { Flood::new(course, false) };
+    let light_of = |mut flood: Flood, emitters: &[Place]| -> Result<Plane> {
+        flood.spread(emitted(rules, course, emitters), &mut ())?;
+        let mut cells = flood.covered(measure == Measure::Hit);
+        if measure == Measure::Lit {
+            emitters.iter().for_each(|&cell| cells.insert(cell));
+        }
+        Ok(cells)
+    };
+    let turning = count_tiles(scene, &tiles_holding(scene, |piece| piece.table().is_some()));
+    if is_one_way && count > 1 && turning >= PATHS_ARE_LONG && course.watch.threads() > 1 {
+        // Paths that never merge can be shared out with little done twice.
+        let emitters = cells_holding(scene, &emitting);
+        let (first, second) = emitters.split_at(count / 2);
+        let (first, second) = join(course, 0, || light_of(lay_out()?, first), || light_of(lay_out()?, second));
+        return Ok(first?.union(&second?));
+    }
+    let (emitters, flood) = join(course, SEARCH_IS_LONG, || places_holding(course.tiles, &emitting, count), lay_out);
+    light_of(flood?, &emitters)
+}
