@@ -24,5 +24,4 @@ mod totalizer;
 
 pub use literal::{Group, Lit, Solution};
 pub use model::{MAX_MODEL_SIZE, MAX_TOTAL_WEIGHT, Model, TooLarge};
-pub use oracle::Lazy;
 pub use search::{Search, Unproven};

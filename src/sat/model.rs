@@ -216,10 +216,6 @@ impl Model {
         self.clauses.len() + self.exclusions.len() + self.gates.len() + self.sums.len()
     }
 
-    pub fn soft_clause_count(&self) -> usize {
-        self.softs.len()
-    }
-
     /// What a solution costs.
     pub fn cost(&self, solution: &Solution) -> i64 {
         let unmet = self.soft_clauses().filter(|(lits, _)| !solution.any(lits));

@@ -21,9 +21,7 @@ const MAX_PRICE: i64 = 1 << 18;
 /// Steps between restarts, each of which also looks for cuts.
 const STEPS_PER_ROUND: usize = 40;
 const ROUNDS_BEFORE_CUTS: usize = 2;
-/// The bound has stalled once a round moves it by less than this share of the cost's grain,
-const STALL: f64 = 0.15;
-/// and prices below this share are mostly the noise of an unfinished solve.
+/// Prices below this share of the cost's grain are mostly the noise of an unfinished solve.
 const NOISE: f64 = 0.05;
 
 /// What a row of the relaxation stands for.
@@ -87,24 +85,15 @@ impl<'a> Relaxation<'a> {
         }
     }
 
-    /// Goes on until the bound stalls, but for a number of rounds within the range. Gives the
-    /// bound, less a constant.
-    pub fn tighten(&mut self, rounds: std::ops::Range<usize>, watch: &Watch) -> Result<f64> {
-        let stall = STALL * self.model.grain() as f64;
-        let mut bound = f64::NEG_INFINITY;
-        for round in 1..=rounds.end {
-            self.rounds += 1;
-            if self.rounds > ROUNDS_BEFORE_CUTS {
-                let cuts = self.cuts.broken_by(|lit| self.program.value(lit));
-                self.add_rows(cuts.into_iter().map(|cut| (Origin::Clause, cut)).collect());
-            }
-            self.program.run(STEPS_PER_ROUND, watch)?;
-            let earlier = std::mem::replace(&mut bound, self.program.bound());
-            if round >= rounds.start && (bound - earlier).abs() < stall {
-                break;
-            }
+    /// Adds cuts and takes some steps. Gives the bound, less a constant.
+    pub fn round(&mut self, watch: &Watch) -> Result<f64> {
+        self.rounds += 1;
+        if self.rounds > ROUNDS_BEFORE_CUTS {
+            let cuts = self.cuts.broken_by(|lit| self.program.value(lit));
+            self.add_rows(cuts.into_iter().map(|cut| (Origin::Clause, cut)).collect());
         }
-        Ok(bound)
+        self.program.run(STEPS_PER_ROUND, watch)?;
+        Ok(self.program.bound())
     }
 
     /// The option of each group that the relaxation favours.

@@ -45,12 +45,14 @@ fn plain_cores_prove_optima() {
 
 #[test]
 fn priced_cores_prove_optima_however_rough_the_prices() {
-    for rounds in [1..1, 4..30] {
+    for rounds in [1, 6] {
         check(500, |task, best| {
             Relaxation::suits(task.model) && {
                 let model = &bundles::bundle(task.model, task.watch).unwrap();
                 let mut relaxation = Relaxation::new(model);
-                relaxation.tighten(rounds.clone(), task.watch).unwrap();
+                for _ in 0..rounds {
+                    relaxation.round(task.watch).unwrap();
+                }
                 let mut cores = Cores::new(Task { model, ..task }, &relaxation.objective()).unwrap();
                 cores.run(best, u64::MAX).is_ok()
             }
@@ -71,6 +73,23 @@ fn elimination_proves_optima() {
 #[test]
 fn matching_proves_optima() {
     check(30, |task, best| matching::minimise(task.model, best, task.watch).is_ok() && best.is_optimal());
+}
+
+#[test]
+fn special_methods_decline_other_shapes() {
+    let (mut model, watch) = (Model::default(), &Watch::default());
+    let lits = [(); 3].map(|()| model.group(2).option(1));
+    for (at, &lit) in lits.iter().enumerate() {
+        model.soft_clause([lit], 1);
+        model.at_most_one([lit, lits[(at + 1) % 3]]);
+    }
+    let progress = Progress::new(3, 0, &|_, _| {});
+    let mut best = Incumbent::new(model.taking([0; 3]), 3, 0, &progress);
+    // The exclusions are an odd cycle, and bind the literals that cost nothing.
+    matching::minimise(&model, &mut best, watch).unwrap();
+    eliminate::minimise(&model, &mut best, watch).unwrap();
+    assert_eq!((best.cost(), best.bound()), (3, 0));
+    assert!(Hitting::new(&model).is_none());
 }
 
 #[test]
