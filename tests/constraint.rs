@@ -114,6 +114,14 @@ fn a_guarded_division_by_zero_is_no_error() {
 }
 
 #[test]
+fn a_traveller_with_few_configurations_is_left_to_enumeration() {
+    let spec = parse(&optics("", "start at source heading right\ngoal most: maximize count(visited)"));
+    let is_lowered = |grid| solve_by(&spec, grid, None, false).unwrap().1.contains(&METHOD);
+    assert!(!is_lowered(">!!\n"));
+    assert!(is_lowered(">!!!!\n!!!!!\n"));
+}
+
+#[test]
 fn queens_match_the_known_counts() {
     let spec = include_str!("../specs/queens.puz");
     for (side, expected) in [(1, "1\n1"), (3, "0\n1"), (6, "4\n3"), (8, "92\n5")] {
@@ -183,6 +191,7 @@ const LIGHT_CONDITIONS: &[&str] = &[
     "no(lamp: hit) and no(beacon: hit)",
     "no(hit and (lamp or beacon))",
     "no(wall: hit)",
+    "count(lamp: hit) == 0 and count(floor and not lit) == 0",
     "all(wall: count(adjacent: lamp) == 1)",
     "all(floor: lit == hit) or not no(lamp: hit)",
     "count(lit) != count(hit) + 1",
@@ -256,7 +265,7 @@ fn agrees_on_large_networks() {
               'd' door: choose block | pass price 1 shown 'o'
               'c' camera: choose rotations of emit up
             }}
-            moves {{ all if not lit }}
+            moves {{ all if not lit and no(prize: lit) }}
             start at (1, 1); finish at (rows, cols)
             goal g: {}",
             question(rng, WALKER_NUMBERS, WALKER_CONDITIONS),

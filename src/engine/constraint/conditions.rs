@@ -8,22 +8,20 @@ use super::numbers::Total;
 use crate::engine::{Attempt, Decline};
 use crate::geometry::Place;
 use crate::graph::At;
-use crate::rules::{Atom, Comparison, Expr, Fold, Mark, Needs};
+use crate::rules::{Aggregate, Atom, Comparison, Expr, Fold, Mark, Needs, Value};
 use crate::sat::{Lit, Model};
-
-const HIT: Expr = Expr::Atom(Atom::Mark(Mark::Hit));
 
 impl Lowering<'_> {
     /// Leaves only the solutions in which a condition has the `wanted` value.
     pub fn require(&mut self, condition: &Expr, wanted: bool, at: At) -> Attempt<()> {
         let start = self.stack.len();
+        if let Some(aggregate) = forbidden_cells(condition).filter(|_| wanted) {
+            return self.for_each_cell(aggregate, at, |lowering, cell, at| lowering.require(&cell.test, false, at));
+        }
         match (condition, wanted) {
             (Expr::Not(inner), _) => return self.require(inner, !wanted, at),
             (Expr::And(both), true) | (Expr::Or(both), false) => {
                 return both.iter().try_for_each(|part| self.require(part, wanted, at));
-            }
-            (Expr::Aggregate(aggregate), true) => {
-                return self.for_each_cell(aggregate, at, |lowering, cell, at| lowering.require(&cell.test, false, at));
             }
             (Expr::Compare(comparison, sides), _) => return self.require_comparison(*comparison, sides, wanted, at),
             (Expr::And(both), false) if both.iter().any(is_hit) => {
@@ -78,20 +76,36 @@ impl Lowering<'_> {
             }
             (Expr::Atom(Atom::Mark(mark)), true) => return self.push_mark(*mark, at.place),
             (Expr::And(_) | Expr::Or(_) | Expr::Atom(Atom::Mark(_)), _) => self.literal(condition, at)?,
-            (Expr::Compare(comparison, sides), _) => self.compare(*comparison, sides, at)?,
             (Expr::Atom(Atom::Finishes), _) => self.finishes()?,
             (Expr::Atom(Atom::Loops), _) => self.loops()?,
             _ if !condition.needs().any(Needs::CONFIGURATION) => self.fixed(condition, at)?.is_true().into(),
-            (Expr::Aggregate(aggregate), _) => {
-                debug_assert!(matches!(aggregate.fold, Fold::All | Fold::No));
+            _ => self.verdict(condition, at)?,
+        };
+        self.stack.push(if wanted { holds } else { !holds });
+        Ok(())
+    }
+
+    /// The literal of a comparison, an `all` or a `no`.
+    fn verdict(&mut self, condition: &Expr, at: At) -> Attempt<Lit> {
+        if let Some(&known) = self.verdicts.get(&std::ptr::from_ref(condition)) {
+            return Ok(known);
+        }
+        let holds = match condition {
+            Expr::Compare(comparison, sides) => {
+                let (difference, infinite) = self.difference(sides, at)?;
+                compare(&mut self.draft.model, *comparison, &difference, infinite)
+            }
+            Expr::Aggregate(aggregate) => {
                 let exceptions = self.tally(aggregate, at)?;
                 let some = exceptions.terms.iter().map(|term| term.1).chain([Lit::from(exceptions.constant > 0)]);
                 !self.draft.model.or(some)
             }
             _ => return Err(Decline::because("a choice decides which member of a set is asked for").into()),
         };
-        self.stack.push(if wanted { holds } else { !holds });
-        Ok(())
+        if !condition.needs().any(Needs::TILE | Needs::PLACE | Needs::REGISTERS) {
+            self.verdicts.insert(condition, holds);
+        }
+        Ok(holds)
     }
 
     fn mark(&mut self, mark: Mark, place: Place) -> Attempt<Lit> {
@@ -125,15 +139,10 @@ impl Lowering<'_> {
         Ok((difference, [left, right]))
     }
 
-    fn compare(&mut self, comparison: Comparison, sides: &[Expr; 2], at: At) -> Attempt<Lit> {
-        let (difference, infinite) = self.difference(sides, at)?;
-        Ok(compare(&mut self.draft.model, comparison, &difference, infinite))
-    }
-
     fn require_comparison(&mut self, comparison: Comparison, sides: &[Expr; 2], wanted: bool, at: At) -> Attempt<()> {
         let (difference, infinite) = self.difference(sides, at)?;
         let model = &mut self.draft.model;
-        let [less, equal, greater] = verdicts(comparison).map(|accepts| accepts == wanted);
+        let [less, equal, greater] = acceptance(comparison).map(|accepts| accepts == wanted);
         if infinite != [Lit::FALSE; 2] || (less && greater) {
             let holds = compare(model, comparison, &difference, infinite);
             model.clause([if wanted { holds } else { !holds }]);
@@ -150,12 +159,26 @@ impl Lowering<'_> {
     }
 }
 
+/// The aggregate of a condition that holds when no cell passes its test: `all`, `no`, or a count of 0.
+fn forbidden_cells(condition: &Expr) -> Option<&Aggregate> {
+    match condition {
+        Expr::Aggregate(aggregate) => Some(aggregate),
+        Expr::Compare(Comparison::Equal, sides) => match &**sides {
+            [Expr::Aggregate(aggregate), Expr::Constant(Value::Int(0))] if aggregate.fold == Fold::Count => {
+                Some(aggregate)
+            }
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
 fn is_hit(condition: &Expr) -> bool {
-    *condition == HIT
+    matches!(condition, Expr::Atom(Atom::Mark(Mark::Hit)))
 }
 
 /// Whether a comparison holds when its left side is less, equal and greater.
-fn verdicts(comparison: Comparison) -> [bool; 3] {
+fn acceptance(comparison: Comparison) -> [bool; 3] {
     [-1, 0, 1].map(|difference: i8| comparison.accepts(difference.cmp(&0)))
 }
 
@@ -171,7 +194,7 @@ fn compare(model: &mut Model, comparison: Comparison, difference: &Total, [left,
             model.and([!right, beyond])
         }
     };
-    let [less, equal, greater] = verdicts(comparison);
+    let [less, equal, greater] = acceptance(comparison);
     let at_least = if less == equal { Lit::TRUE } else { exceeds(0) };
     let more = if equal == greater { Lit::FALSE } else { exceeds(1) };
     let is_like_equal = model.and([at_least, !more]);

@@ -11,15 +11,13 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::lowering::Draft;
-use super::network::{Edge, ROOT};
+use super::network::{Edge, ROOT, flood};
 use crate::engine::Attempt;
 use crate::sat::{Lit, Model};
 use crate::watch::Watch;
 
 /// A node with at most this many pairs of a predecessor and a successor leaves the graph no larger.
 const CHEAP_PAIRS: usize = 2;
-/// The pairs that may be spent on the other nodes, if that gets rid of them all.
-const MAX_PAIRS: usize = 20_000;
 
 #[derive(Clone)]
 pub struct Elimination {
@@ -36,7 +34,7 @@ pub struct Elimination {
 }
 
 impl Elimination {
-    /// Eliminates every node if that is affordable, and otherwise the cheap ones.
+    /// Eliminates every node if that takes at most [`Draft::max_pairs`], and otherwise the cheap ones.
     pub fn run(nodes: usize, edges: &[Edge], draft: &mut Draft, watch: &Watch) -> Attempt<Self> {
         let mut graph = Self {
             sources: vec![Lit::FALSE; nodes],
@@ -46,19 +44,24 @@ impl Elimination {
             is_gone: vec![false; nodes],
             order: Vec::new(),
         };
+        let (leaders, max_pairs) = (leaders(nodes, edges), draft.max_pairs);
+        for (node, &leader) in leaders.iter().enumerate().filter(|(node, leader)| node != *leader) {
+            (graph.ins[node], graph.is_gone[node]) = (vec![(leader, Lit::TRUE)], true);
+            graph.order.push(node);
+        }
         for edge in edges {
-            graph.link(edge.from, edge.to, edge.guard, &mut draft.model);
+            graph.link(leaders[edge.from], leaders[edge.to], edge.guard, &mut draft.model);
             draft.step(watch)?;
         }
         graph.eliminate_while(|pairs| pairs <= CHEAP_PAIRS, draft, watch)?;
-        if (1..MAX_PAIRS / CHEAP_PAIRS).contains(&graph.remaining().count()) {
+        if (1..max_pairs / CHEAP_PAIRS).contains(&graph.remaining().count()) {
             let (before, mut spent) = ((graph.clone(), draft.model.clone()), 0);
             let is_affordable = |pairs| {
                 spent += pairs;
-                spent <= MAX_PAIRS
+                spent <= max_pairs
             };
             graph.eliminate_while(is_affordable, draft, watch)?;
-            if spent > MAX_PAIRS {
+            if spent > max_pairs {
                 (graph, draft.model) = before;
             }
         }
@@ -131,4 +134,30 @@ impl Elimination {
         self.order.push(node);
         successors
     }
+}
+
+/// By node, the one that stands for all that it reaches, and is reached by, in every configuration.
+/// This is Kosaraju's algorithm on the edges that are always open.
+fn leaders(nodes: usize, edges: &[Edge]) -> Vec<usize> {
+    let (mut outs, mut ins) = (vec![Vec::new(); nodes], vec![Vec::new(); nodes]);
+    for edge in edges.iter().filter(|edge| edge.guard == Lit::TRUE) {
+        outs[edge.from].push(edge.to);
+        ins[edge.to].push(edge.from);
+    }
+    let (mut finished, mut is_seen) = (Vec::new(), vec![false; nodes]);
+    let mut pending: Vec<_> = (0..nodes).map(|node| (node, false)).collect();
+    while let Some((node, is_done)) = pending.pop() {
+        if is_done {
+            finished.push(node);
+        } else if !std::mem::replace(&mut is_seen[node], true) {
+            pending.push((node, true));
+            pending.extend(outs[node].iter().map(|&next| (next, false)));
+        }
+    }
+    let (mut leaders, mut is_led) = (vec![ROOT; nodes], vec![false; nodes]);
+    for leader in finished.into_iter().rev() {
+        let members = flood(vec![leader], &mut is_led, |node| ins[node].iter().copied());
+        members.into_iter().for_each(|member| leaders[member] = leader);
+    }
+    leaders
 }

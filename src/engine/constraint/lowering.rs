@@ -15,14 +15,22 @@ use crate::engine::{Attempt, Decline, Halt};
 use crate::error::{Error, Result, Span};
 use crate::geometry::Place;
 use crate::graph::{At, Problem, Scene};
-use crate::rules::{Atom, Expr, Mark, Question, Value};
+use crate::rules::{Atom, Expr, Goal, Mark, Question, Value};
 use crate::sat::{Lit, MAX_MODEL_SIZE, Model, Search, Solution, TooLarge};
 use crate::watch::Watch;
 
 pub const TOO_LARGE: Decline = Decline::because("the constraints would be too many");
 pub const TOO_HEAVY: Decline = Decline::because("the numbers are too large for constraints");
 
+/// A cell with a choice takes up a dozen literals before much is said about it.
+const MAX_OPEN_CELLS: usize = MAX_MODEL_SIZE / 12;
+
 const STEPS_PER_CHECK: usize = 1024;
+
+/// What may be spent on turning a network into a circuit, where lazy cuts would do as well.
+const MAX_PAIRS: usize = 20_000;
+/// And where they would not: with them, solutions are counted one by one, and `loops` is unknown.
+const MAX_PAIRS_IF_NEEDED: usize = 1_000_000;
 
 /// A model, with the constraints that are added only when a candidate breaks them.
 #[derive(Default)]
@@ -30,11 +38,14 @@ pub struct Draft {
     pub model: Model,
     pub cycles: Vec<Cycles>,
     pub distance: Option<Distance>,
+    /// The most pairs of edges that eliminating a network may join.
+    pub max_pairs: usize,
     steps: usize,
 }
 
 impl Draft {
     /// Counts a step of work, and now and then fails if the work must stop or the model is too large.
+    #[inline]
     pub fn step(&mut self, watch: &Watch) -> Attempt<()> {
         self.steps += 1;
         if self.steps.is_multiple_of(STEPS_PER_CHECK) { self.check(watch) } else { Ok(()) }
@@ -80,6 +91,8 @@ pub struct Lowering<'a> {
     /// Literals that no solution has true while their cell is hit.
     pub shy: Vec<(Place, Lit)>,
     pub marks: FxHashMap<(usize, Place), Lit>,
+    /// Of comparisons and aggregates that are the same wherever they are evaluated, by their address.
+    pub verdicts: FxHashMap<*const Expr, Lit>,
     /// By aggregate, like the next.
     pub residuals: FxHashMap<usize, Rc<Residuals>>,
     /// Only of aggregates that are the same wherever they are evaluated.
@@ -95,10 +108,14 @@ pub struct Objective {
 
 impl<'a> Lowering<'a> {
     pub fn new(problem: &'a Problem<'a>) -> Attempt<Self> {
-        if problem.shape.cell_count() > MAX_MODEL_SIZE {
+        let cells = problem.shape.cell_count();
+        if cells > MAX_MODEL_SIZE || cells > MAX_OPEN_CELLS && problem.open_cells().count() > MAX_OPEN_CELLS {
             return Err(TOO_LARGE.into());
         }
-        let mut draft = Draft::default();
+        let needs_circuits = matches!(problem.goal.question, Question::Count)
+            || expressions(problem.goal).any(|(expr, _)| expr.mentions(&mut |atom| atom == Atom::Loops));
+        let mut draft =
+            Draft { max_pairs: if needs_circuits { MAX_PAIRS_IF_NEEDED } else { MAX_PAIRS }, ..Draft::default() };
         Ok(Self {
             problem,
             scene: problem.as_read(),
@@ -109,6 +126,7 @@ impl<'a> Lowering<'a> {
             stack: Vec::new(),
             shy: Vec::new(),
             marks: FxHashMap::default(),
+            verdicts: FxHashMap::default(),
             residuals: FxHashMap::default(),
             totals: FxHashMap::default(),
         })
@@ -145,6 +163,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// The light, with what it takes to ask it about a cell.
+    #[inline]
     pub fn light(&mut self) -> Attempt<(&mut Sight, &Choices<'a>, &mut Model, &mut Vec<Lit>)> {
         let sight = match &mut self.sight {
             Some(sight) => sight,
@@ -152,6 +171,12 @@ impl<'a> Lowering<'a> {
         };
         Ok((sight, &self.choices, &mut self.draft.model, &mut self.stack))
     }
+}
+
+/// A goal's conditions and its objective, each with the span to blame.
+pub fn expressions(goal: &Goal) -> impl Iterator<Item = (&Expr, Span)> {
+    let conditions = goal.conditions.iter().map(|condition| (&condition.expr, condition.span));
+    conditions.chain(goal.question.objective().map(|objective| (objective, goal.span)))
 }
 
 /// The lowering also evaluates what enumeration may never come to, so an error is not its to report.

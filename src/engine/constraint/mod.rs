@@ -15,14 +15,16 @@ mod numbers;
 mod optics;
 mod residual;
 mod sight;
+#[cfg(test)]
+mod tests;
 mod traveller;
 mod why;
 
 pub use why::{Clash, why_unsolvable};
 
-use super::{Attempt, Halt, Job, Outcome, Request, Search};
+use super::{Attempt, Decline, Halt, Job, Outcome, Request, Search};
 use crate::graph::Problem;
-use crate::rules::Question;
+use crate::rules::{Needs, Question};
 
 pub const SEARCHES: &[Search] = &[Search {
     name: "constraint",
@@ -33,16 +35,34 @@ pub const SEARCHES: &[Search] = &[Search {
     prepare,
 }];
 
+/// Lowering a traveller's states takes about as long as tracing them this many times.
+const FEW_WAYS: f64 = 256.0;
+
 fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attempt<Job<'a, Outcome>> {
     let goal = problem.goal;
     if matches!(goal.question, Question::Value(_)) {
         return Err(Halt::Unrelated);
     }
-    for condition in &goal.conditions {
-        lowering::check_measures(&condition.expr, condition.span)?;
+    let mut is_about_traveller = false;
+    for (expr, span) in lowering::expressions(goal) {
+        lowering::check_measures(expr, span)?;
+        is_about_traveller |= expr.needs().any(Needs::TRAVELLER);
     }
-    if let Some(objective) = goal.question.objective() {
-        lowering::check_measures(objective, goal.span)?;
+    if is_about_traveller && !request.forced && ways_to_set_pieces(problem) <= FEW_WAYS {
+        return Err(Decline::because("there are so few ways to set the pieces that trying each is quicker").into());
     }
     Ok(Box::new(move || answer::answer(problem, request)))
+}
+
+/// An estimate from above.
+fn ways_to_set_pieces(problem: &Problem) -> f64 {
+    let symbols = problem.rules.options.iter().zip(&problem.board.counts);
+    let chosen = symbols.map(|(options, &cells)| (options.len() as f64).powf(cells as f64));
+    let placed = problem.regions.iter().enumerate().map(|(placement, region)| {
+        let quotas = problem.quotas.iter().filter(|quota| quota.placement == placement && quota.cells == *region);
+        let most = quotas.map(|quota| quota.most).fold(region.count(), usize::min);
+        let pieces = problem.rules.placements[placement].tiles.iter().map(Vec::len).max().unwrap_or(0);
+        ((pieces * region.count()) as f64 + 1.0).powf(most as f64)
+    });
+    chosen.chain(placed).product()
 }

@@ -147,7 +147,7 @@ impl Cycles {
 }
 
 /// Marks and returns the unmarked nodes that can be reached from `pending`.
-fn flood<Next: Iterator<Item = usize>>(
+pub fn flood<Next: Iterator<Item = usize>>(
     mut pending: Vec<usize>,
     is_marked: &mut [bool],
     next: impl Fn(usize) -> Next,

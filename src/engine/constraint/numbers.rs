@@ -54,7 +54,9 @@ impl Total {
     }
 
     fn allow_infinite(&mut self, infinite: Lit, model: &mut Model) {
-        self.infinite = model.or([self.infinite, infinite]);
+        if infinite != Lit::FALSE {
+            self.infinite = model.or([self.infinite, infinite]);
+        }
     }
 
     fn with_constant(&self) -> impl Iterator<Item = (i64, Lit)> {
@@ -113,6 +115,7 @@ impl Lowering<'_> {
     /// Adds `weight` times a number to a total.
     pub fn add(&mut self, number: &Expr, weight: i64, at: At, total: &mut Total) -> Attempt<()> {
         let part = match number {
+            Expr::Constant(Value::Int(amount)) => return total.add_term(product(weight, *amount)?, Lit::TRUE),
             _ if !number.needs().any(Needs::CONFIGURATION) => {
                 return self.add_fixed(number, weight, Lit::TRUE, at, total);
             }
@@ -218,8 +221,8 @@ impl Lowering<'_> {
         let rules = self.problem.rules;
         for place in self.problem.shape.cells() {
             self.step()?;
-            for option in 0..self.choices.tiles(place).len() {
-                let (tile, taken) = (self.choices.tiles(place)[option], self.choices.group(place).option(option));
+            for option in 0..self.choices.options(place).len() {
+                let (tile, taken) = self.choices.options(place)[option];
                 self.add_fixed(&rules.piece(tile).price, weight, taken, At { place, ..At::tile(tile) }, total)?;
             }
         }

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::choices::Choices;
 use super::lowering::Draft;
 use super::network::{Network, ROOT, apply, guard};
+use crate::bits::Plane;
 use crate::engine::Attempt;
 use crate::geometry::{Heading, Headings, Place, Shape};
 use crate::graph::Problem;
@@ -55,21 +56,22 @@ impl Optics {
         let (rules, compass) = (problem.rules, problem.puzzle.compass);
         let by_tile: Vec<Traits> =
             (0..rules.tiles.len()).map(|tile| Traits::of(rules, tile as TileId, compass)).collect();
-        let traits = |tile: &TileId| by_tile[usize::from(*tile)];
-        let mut by_place: Vec<Traits> = problem.board.symbols().iter().map(traits).collect();
-        for (cell, tiles) in choices.slots.iter() {
-            by_place[cell.index()] = tiles.iter().map(traits).fold(Traits::default(), Traits::union);
-        }
-        let emitters = (0..by_place.len()).filter(|&index| !by_place[index].emits.is_empty());
-        let emitters = emitters.map(Place::from_index).collect();
-        let mut optics = Self { shape: problem.shape, by_tile, by_place, emitters, relayed: FxHashMap::default() };
+        let traits = |tile: TileId| by_tile[usize::from(tile)];
+        let mut by_place: Vec<Traits> = problem.board.symbols().iter().copied().map(traits).collect();
         // Light leaves a junction again only if that has a table, or an option that passes.
-        let diverts = |tile: TileId| optics.by_tile[usize::from(tile)].diverts;
-        let is_mixed =
-            |(cell, tiles): (Place, &[TileId])| !optics.is_clear(cell) && !tiles.iter().copied().all(diverts);
-        if problem.possible_tiles().any(|tile| rules.piece(tile).table().is_some())
-            || choices.slots.iter().any(is_mixed)
-        {
+        let mut relays = problem.possible_tiles().any(|tile| rules.piece(tile).table().is_some());
+        for &cell in &choices.open {
+            let mut options = choices.options(cell).iter().map(|&(tile, _)| traits(tile));
+            let all = options.clone().fold(Traits::default(), Traits::union);
+            relays |= all.diverts && options.any(|option| !option.diverts);
+            by_place[cell.index()] = all;
+        }
+        let emitting = (0..rules.tiles.len()).map(|tile| tile as TileId).filter(|&tile| !traits(tile).emits.is_empty());
+        let symbols = emitting.map(|tile| rules.tile(tile).symbol).collect();
+        let candidates = Plane::matching(problem.board.symbols(), &symbols);
+        let emitters = candidates.iter().filter(|cell| !by_place[cell.index()].emits.is_empty()).collect();
+        let mut optics = Self { shape: problem.shape, by_tile, by_place, emitters, relayed: FxHashMap::default() };
+        if relays {
             optics.relay(problem, choices, draft)?;
         }
         Ok(optics)
@@ -85,6 +87,7 @@ impl Optics {
     }
 
     /// Pushes literals of which one holds exactly when the place emits in one of the headings.
+    #[inline]
     pub fn push_emitting(&self, place: Place, headings: Headings, choices: &Choices, out: &mut Vec<Lit>) {
         if !(self.emits(place) & headings).is_empty() {
             choices.push_taking(place, |tile| !(self.by_tile[usize::from(tile)].emits & headings).is_empty(), out);
@@ -98,11 +101,14 @@ impl Optics {
     }
 
     /// The next junction in a heading, or an earlier cell that may emit in one of `headings`.
-    pub fn next_stop(&self, mut place: Place, heading: Heading, headings: Headings) -> Place {
+    #[inline]
+    pub fn next_stop(&self, place: Place, heading: Heading, headings: Headings) -> Place {
+        let (mut index, offset) = (place.index(), self.shape.offset(heading));
         loop {
-            place = self.shape.step(place, heading);
-            if !self.is_clear(place) || !(self.emits(place) & headings).is_empty() {
-                return place;
+            index = index.wrapping_add_signed(offset);
+            let Traits { diverts, emits } = self.by_place[index];
+            if diverts | !(emits & headings).is_empty() {
+                return Place::from_index(index);
             }
         }
     }
@@ -117,7 +123,7 @@ impl Optics {
                 network.link(node, Beam { place, heading, is_leaving: false }, Lit::TRUE, 0)?;
                 continue;
             }
-            for (tile, taken) in choices.options(place) {
+            for &(tile, taken) in choices.options(place) {
                 apply(problem.rules.rows(Mover::Light, tile, heading), |one, _, earlier, made| {
                     let ahead = self.shape.step(place, one.heading);
                     made.push(if one.is_pivot { Lit::TRUE } else { choices.passable(ahead, &mut draft.model) });

@@ -9,7 +9,7 @@ use super::lowering::Lowering;
 use crate::engine::Attempt;
 use crate::geometry::Place;
 use crate::graph::At;
-use crate::rules::{Aggregate, Atom, Expr, Fold, Needs, TileId, Value};
+use crate::rules::{Aggregate, Atom, Expr, Fold, Needs, RIM, TileId, Value};
 
 const FALSE: Expr = Expr::Constant(Value::Bool(false));
 
@@ -70,8 +70,12 @@ impl Lowering<'_> {
         if !aggregate.over_neighbours {
             return shape.cells().try_for_each(|cell| visit_cell(self, cell));
         }
-        let mut neighbours =
-            self.problem.puzzle.compass.iter().filter_map(|heading| shape.cell_ahead(outer.place, heading));
+        // No cell has the rim's symbol, so the rim is absent.
+        let ahead = |heading| match outer.tile {
+            RIM => shape.cell_ahead(outer.place, heading),
+            _ => Some(shape.step(outer.place, heading)),
+        };
+        let mut neighbours = self.problem.puzzle.compass.iter().filter_map(ahead);
         neighbours.try_for_each(|cell| visit_cell(self, cell))
     }
 

@@ -68,6 +68,8 @@ struct Spot {
 
 struct Axis {
     forward: Heading,
+    /// What a step forward adds to a place's index.
+    stride: usize,
     /// By place. The first spot is that of the junctions, and of runs that no light can reach.
     spots: Vec<u32>,
 }
@@ -103,10 +105,12 @@ impl Sight {
         };
         let mut senders = sight.optics.emitters.clone();
         senders.extend(sight.optics.relayed.keys().map(|&(junction, _)| junction));
+        sight.spots.reserve(senders.len() * problem.puzzle.compass.len());
         let mut scratch = (Vec::new(), Vec::new());
         let forwards = (Heading::RIGHT.index()..Heading::LEFT.index()).map(Heading::from_index);
         for forward in forwards.filter(|&heading| problem.puzzle.compass.contains(heading)) {
-            let mut axis = Axis { forward, spots: vec![0; sight.shape.place_count()] };
+            let stride = sight.shape.offset(forward) as usize;
+            let mut axis = Axis { forward, stride, spots: vec![0; sight.shape.place_count()] };
             for &sender in &senders {
                 let beside = [forward.opposite(), forward].map(|heading| sight.shape.step(sender, heading));
                 let seeds = if sight.optics.is_clear(sender) { &[sender][..] } else { &beside };
@@ -137,19 +141,17 @@ impl Sight {
     ) {
         let (forward, backward, (emitters, ahead)) = (axis.forward, axis.forward.opposite(), scratch);
         let before = self.optics.next_stop(seed, backward, Headings::NONE);
-        let (start, mut is_symmetric, mut length) = (self.end(), true, 0);
-        let mut cell = self.shape.step(before, forward);
+        let (start, mut is_symmetric) = (self.end(), true);
+        let either_way = Headings::only(forward) | Headings::only(backward);
+        let mut cell = self.optics.next_stop(before, forward, either_way);
         emitters.clear();
         while self.optics.is_clear(cell) {
-            if self.optics.emits(cell).contains(forward) || self.optics.emits(cell).contains(backward) {
-                let sent = (self.lits.len(), ahead.len());
-                self.optics.push_emitting(cell, Headings::only(backward), choices, &mut self.lits);
-                self.optics.push_emitting(cell, Headings::only(forward), choices, ahead);
-                is_symmetric &= self.lits[sent.0..].iter().eq(&ahead[sent.1..]);
-                emitters.push(Emitter { cell, backward: self.end(), forward: ahead.len() as u32 });
-            }
-            cell = self.shape.step(cell, forward);
-            length += 1;
+            let sent = (self.lits.len(), ahead.len());
+            self.optics.push_emitting(cell, Headings::only(backward), choices, &mut self.lits);
+            self.optics.push_emitting(cell, Headings::only(forward), choices, ahead);
+            is_symmetric &= self.lits[sent.0..].iter().eq(&ahead[sent.1..]);
+            emitters.push(Emitter { cell, backward: self.end(), forward: ahead.len() as u32 });
+            cell = self.optics.next_stop(cell, forward, either_way);
         }
         let entering = self.end();
         self.optics.push_leaving(cell, backward, choices, &mut self.lits);
@@ -160,8 +162,9 @@ impl Sight {
         let run = Run { all: Window { start, end: self.end() }, entering, middle, is_symmetric };
 
         // On a symmetric run every cell is lit alike. One gate pays if many cells would repeat many literals.
+        let is_full = before.index() + (emitters.len() + 1) * axis.stride == cell.index();
         let mut shared = is_symmetric.then_some(Window { start, end: entering.end });
-        if let Some(window) = shared.filter(|window| emitters.len() == length || window.range().len() > MAX_FLAT) {
+        if let Some(window) = shared.filter(|window| is_full || window.range().len() > MAX_FLAT) {
             self.lits.push(model.or(self.lits[window.range()].iter().copied()));
             shared = Some(Window { start: run.all.end, end: self.end() });
         }
@@ -181,10 +184,14 @@ impl Sight {
         let true_before = (run.all.start..run.middle).rfind(is_true).map_or(0, |index| index + 1);
         let true_after = (run.middle..run.all.end).find(is_true).unwrap_or(u32::MAX);
         let has_true = |window: Window| window.start < true_before || window.end > true_after;
-        let stride = self.shape.offset(axis.forward) as usize;
+        let stride = axis.stride;
         let mut add = |cells: Range<usize>, lit: Window, hit: Window| {
             if !cells.is_empty() {
-                cells.step_by(stride).for_each(|index| axis.spots[index] = self.spots.len() as u32);
+                let (spot, mut index) = (self.spots.len() as u32, cells.start);
+                while index < cells.end {
+                    axis.spots[index] = spot;
+                    index += stride;
+                }
                 let (own, lit) = (lit.start, if has_true(lit) { Window::ALWAYS } else { shared.unwrap_or(lit) });
                 self.spots.push(Spot { run: self.runs.len() as u32, lit, hit, own });
             }
@@ -201,6 +208,7 @@ impl Sight {
         self.runs.push(run);
     }
 
+    #[inline]
     fn spot(&self, axis: usize, place: Place) -> Spot {
         self.spots[self.axes[axis].spots[place.index()] as usize]
     }
@@ -247,10 +255,16 @@ impl Sight {
         }
     }
 
+    #[inline]
     fn push_window(&mut self, run: u32, window: Window, model: &mut Model, out: &mut Vec<Lit>) {
-        if window.range().len() <= MAX_FLAT {
-            return out.extend(self.lits[window.range()].iter().copied());
+        match &self.lits[window.range()] {
+            [only] => out.push(*only),
+            lits if lits.len() <= MAX_FLAT => out.extend_from_slice(lits),
+            _ => self.push_chains(run, window, model, out),
         }
+    }
+
+    fn push_chains(&mut self, run: u32, window: Window, model: &mut Model, out: &mut Vec<Lit>) {
         let Run { all, middle, .. } = self.runs[run as usize];
         let chain = self.chains.entry(run).or_insert_with(|| {
             let mut chain = self.lits[all.range()].to_vec();
@@ -272,26 +286,31 @@ impl Sight {
         choices: &Choices,
         draft: &mut Draft,
     ) -> Attempt<()> {
+        // A cell's glow adds up its spots': 1 for each that may light it, and more for one that must.
+        const CERTAIN: u8 = 8;
+        let glow =
+            |spot: &Spot| if spot.lit == Window::ALWAYS { CERTAIN } else { u8::from(!spot.lit.range().is_empty()) };
+        let glows: Vec<u8> = self.spots.iter().map(glow).collect();
         // The cells that only one spot lights share a clause. The first spot gathers those that none does.
         let mut alone = vec![0; self.spots.len()];
-        let mut lits = Vec::new();
-        for row in 1..=self.shape.rows {
+        let (mut row_glows, mut lits) = (Vec::new(), Vec::new());
+        let left_out: [u8; 256] =
+            std::array::from_fn(|symbol| if symbols.contains(symbol as u8) { 0 } else { CERTAIN });
+        for row in (1..=self.shape.rows).map(|row| problem.shape.row(row)) {
             draft.check(problem.watch)?;
-            let cells = self.shape.row(row).zip(&problem.board.symbols()[self.shape.row(row)]);
-            for cell in
-                cells.filter(|(_, symbol)| symbols.contains(**symbol)).map(|(index, _)| Place::from_index(index))
-            {
-                let (mut is_always, mut lighting, mut last) = (false, 0, 0);
-                for spot in self.axes.iter().map(|axis| axis.spots[cell.index()] as usize) {
-                    let window = self.spots[spot].lit;
-                    let lights = window.start != window.end;
-                    is_always |= window == Window::ALWAYS;
-                    lighting += usize::from(lights);
-                    last = if lights { spot } else { last };
-                }
-                if is_always {
-                } else if lighting < 2 && self.optics.is_clear(cell) {
-                    alone[last] += penalty;
+            row_glows.clear();
+            row_glows.extend(problem.board.symbols()[row.clone()].iter().map(|&symbol| left_out[usize::from(symbol)]));
+            for axis in &self.axes {
+                row_glows
+                    .iter_mut()
+                    .zip(&axis.spots[row.clone()])
+                    .for_each(|(glow, &spot)| *glow += glows[spot as usize]);
+            }
+            for (index, &glow) in row.zip(&row_glows).filter(|(_, glow)| **glow < CERTAIN) {
+                let cell = Place::from_index(index);
+                if glow < 2 && self.optics.is_clear(cell) {
+                    let spots = self.axes.iter().map(|axis| axis.spots[index] as usize);
+                    alone[spots.map(|spot| spot * usize::from(glows[spot])).sum::<usize>()] += penalty;
                 } else {
                     self.push_mark(Mark::Lit, cell, choices, &mut draft.model, &mut lits);
                     draft.model.soft_clause(lits.drain(..), penalty);

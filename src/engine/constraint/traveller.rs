@@ -125,13 +125,13 @@ impl Lowering<'_> {
 
     /// Headings that make no difference in a cell share one node, which keeps a walker's network small.
     fn representative(&self, state: State) -> State {
-        let (problem, tiles) = (self.problem, self.choices.tiles(state.place));
+        let (problem, options) = (self.problem, self.choices.options(state.place));
         let is_alike = |&heading: &Heading| {
-            let has_same_rows = |&tile: &TileId| {
+            let has_same_rows = |&(tile, _): &(TileId, Lit)| {
                 let rows = |heading| problem.rules.rows(Mover::Traveller, tile, heading);
                 tile != RIM && rows(heading) == rows(state.heading)
             };
-            tiles.iter().all(has_same_rows)
+            options.iter().all(has_same_rows)
                 && self.is_named_finish(State { heading, ..state }) == self.is_named_finish(state)
         };
         let heading = problem.puzzle.compass.iter().take_while(|&heading| heading < state.heading).find(is_alike);
@@ -154,8 +154,13 @@ impl Lowering<'_> {
             }
             None => Lit::FALSE,
         };
-        let options: Vec<_> =
-            self.choices.options(place).filter(|&(tile, _)| from_rim || !rules.piece(tile).blocks()).collect();
+        let options: Vec<_> = self
+            .choices
+            .options(place)
+            .iter()
+            .copied()
+            .filter(|&(tile, _)| from_rim || !rules.piece(tile).blocks())
+            .collect();
         let first_edge = network.edges.len();
         for &(tile, taken) in options.iter().filter(|_| stops != Lit::TRUE) {
             // The traveller is never on a blocking tile, so the only other one goes without saying.
@@ -186,7 +191,7 @@ impl Lowering<'_> {
         let entered: Vec<_> = match one.is_pivot {
             true => vec![(None, Lit::TRUE)],
             false => {
-                let open = self.choices.options(place).filter(|&(tile, _)| !rules.piece(tile).blocks());
+                let open = self.choices.options(place).iter().copied().filter(|&(tile, _)| !rules.piece(tile).blocks());
                 open.map(|(tile, taken)| (Some(tile), taken)).collect()
             }
         };
