@@ -108,7 +108,7 @@ fn each_kernel_takes_only_the_tables_that_license_it() {
     check(&board("x"), "'x' uneven: choose pass | slash price 1 | backslash price 2", "1", BRANCH);
     check(&board("x"), "'x' slat: { left <-> right }", "1", SIDES);
     check(&board("x"), "'x' splitter: { up, down -> left, right }", "0", SIDES);
-    check(&board("x"), &format!("'x' sided: choose pass | rotations of {ONE_SIDED} price 1"), "1", SIDES);
+    check(&board("x"), &format!("'x' sided: choose pass | rotations of {ONE_SIDED} price 1"), "1", LINES);
 }
 
 /// Pieces that a plain search takes.
@@ -346,4 +346,53 @@ fn a_placed_piece_is_counted() {
         assert!(agrees(method, spec, &rows("..* *.. ,*,")));
     }
     assert_eq!(support::solve(spec, &rows("..* *.. ,*,")), "3\n");
+}
+
+/// Routes that must pass a switch go over the same ground twice, so the bound is loose and the probe
+/// and the tree both have work to do. Transposing the board gives them different work and one answer.
+#[test]
+fn registers_on_boards_too_large_to_enumerate() {
+    const SIDE: usize = 30;
+    let spec = parse(&trap_spec("S+", "'+' switch: pass then flag = 1"));
+    let mut options = Options::default();
+    options.witness = true;
+    let mut dear_routes = 0;
+    for seed in seeds(20) {
+        let mut rng = Rng::with_seed(seed);
+        let mut cells: Vec<char> =
+            (0..SIDE * SIDE).map(|_| rng.choice("......!!*".chars().collect::<Vec<_>>()).unwrap()).collect();
+        cells[..3].copy_from_slice(&['S', '+', 'T']);
+        rng.shuffle(&mut cells);
+        let [answer, transposed] = [[SIDE, 1], [1, SIDE]].map(|[down, across]| {
+            let line = |row| (0..SIDE).map(|col| cells[row * down + col * across]).chain(['\n']).collect::<String>();
+            let mut text = String::new();
+            let ran = spec.run((0..SIDE).map(line).collect::<String>().as_str(), &options, |answer| {
+                assert_eq!(answer.methods(), [BRANCH]);
+                text += answer.text().trim();
+                Ok(())
+            });
+            ran.map(|_| text).unwrap()
+        });
+        assert_eq!(answer, transposed, "seed {seed}");
+        dear_routes += usize::from(answer.parse().is_ok_and(|price: i64| price >= 7));
+    }
+    assert!(dear_routes >= 4, "{dear_routes}");
+}
+
+/// Small crowded boards on which a switch must be passed twice, which takes real reuse of mirrors.
+#[test]
+fn pieces_used_twice_agree_with_enumeration() {
+    let spec = trap_spec("S+", "'+' switch: pass then flag += 1; 'u' reverser: { back }")
+        .replace("0..1", "0..2")
+        .replace("== 1", "== 2");
+    let mut solved = 0;
+    for seed in seeds(150) {
+        let mut cells: Vec<char> = "ST++!!!!!!uu".chars().collect();
+        Rng::with_seed(seed).shuffle(&mut cells);
+        let grid: String = cells.chunks(4).map(|row| String::from_iter(row) + "\n").collect();
+        let (expected, _) = solve_with_witness(&spec, &grid, "reference", true);
+        solved += usize::from(!expected.starts_with("none"));
+        assert_eq!(solve_with_witness(&spec, &grid, BRANCH, true), (expected, true), "\n{grid}");
+    }
+    assert!(solved >= 30, "{solved}");
 }

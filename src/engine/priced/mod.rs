@@ -5,14 +5,16 @@
 //! route. A plain shortest path pays a surcharge at each crossing and may use two pieces on one
 //! cell, so it is exact only for the tables that [`junctions`] and the ends that [`terminals`] accept.
 //! There [`sides`] finds it, or [`tiles`] or [`lines`] if only the number of turns counts. Everything
-//! else goes to the branch and bound of [`branch`], over the [`network`] of states.
+//! else goes to the branch and bound of [`branch`], over the [`network`] that a [`survey`] finds.
 
 mod branch;
 mod junctions;
 mod lines;
 mod network;
+mod probe;
 mod relaxation;
 mod sides;
+mod survey;
 mod tariff;
 mod terminals;
 mod tiles;

@@ -1,205 +1,194 @@
-//! A lower bound on the price of finishing, by Dijkstra's algorithm.
+//! A lower bound on the price of finishing, by Dijkstra's algorithm from the finish backwards.
 //!
 //! Paying at every crossing would be too much for a route that uses one piece twice. So a path may
-//! also *jump*: having paid for a piece, it may go on from any move that pays for that piece. Cut
-//! any route from its first use of a piece to its last, again and again, and what remains is such a
-//! path that costs no more than the route's configuration. Hence the cheapest path is a lower bound.
+//! also use a piece *on credit*: it then pays only what brings its total up to the least total at
+//! which any path has paid for that piece. A route that is walked backwards and comes to a piece
+//! again has paid at least that much already, so nowhere has it paid less than the search did.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
 
-use super::network::{FINISH, Link, Network, OfferId};
+use super::network::{FINISH, Link, NONE, Network, OfferId};
 use crate::error::Result;
 use crate::geometry::Place;
 use crate::watch::Watch;
 
-const NONE: u32 = u32::MAX;
-
-/// How good a path or a solution is; less is better.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Score {
-    pub surcharge: i64,
-    /// The index of the start's pick, which breaks ties.
-    pub pick: u32,
+/// Some of the configurations.
+#[derive(Clone, Copy)]
+pub struct Scope<'a> {
+    /// Pieces that stand, and are paid for whether or not the route uses them.
+    pub fixed: &'a [OfferId],
+    /// The starts that may be used, as in [`Network::starts`].
+    pub starts: &'a [(u32, u32)],
 }
 
-/// The cheapest path under some fixed pieces.
+/// The cheapest path in a scope.
 pub struct Bound {
-    pub score: Score,
-    pub verdict: Verdict,
+    pub surcharge: i64,
+    /// What the path costs in truth, unless it uses two pieces on one cell.
+    pub solution: Option<Solution>,
+    /// A cell on which the path does what no piece does for what it paid.
+    pub cheat: Option<Place>,
 }
 
-pub enum Verdict {
-    /// The path is a route once these pieces stand, the fixed ones among them.
-    Route(Vec<OfferId>),
-    /// The path does on this cell what no piece does for what it paid.
-    Cheats(Place),
+/// A start and the pieces that a route from it needs. Every other cell takes its first cheapest piece.
+pub struct Solution {
+    pub surcharge: i64,
+    pub pick: u32,
+    pub pieces: Vec<OfferId>,
 }
 
-/// Of equally cheap paths, one with few jumps and then few moves is the likeliest to be a route.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// Lower bounds on what the rest of a route costs, if it meets none of the pieces before it.
+pub struct Estimates {
+    /// [`i64::MAX`] where there is no way to finish.
+    pub from_node: Vec<i64>,
+    /// By offer, from just after any use of it.
+    pub after_offer: Vec<i64>,
+}
+
+/// Of equally cheap paths, one with little credit and then few moves is the likeliest to be a route.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Distance {
-    score: Score,
-    jumps: u32,
+    surcharge: i64,
+    credits: u32,
     moves: u32,
 }
 
-#[derive(Clone, Copy)]
-struct Label {
-    distance: Distance,
-    /// The node before, and the link from it. A jump has the link by which it lands.
-    from: u32,
-    link: u32,
-}
-
-const UNREACHED: Label = Label {
-    distance: Distance { score: Score { surcharge: i64::MAX, pick: 0 }, jumps: 0, moves: 0 },
-    from: NONE,
-    link: NONE,
-};
+const UNREACHED: Distance = Distance { surcharge: i64::MAX, credits: 0, moves: 0 };
 
 pub struct Relaxation<'a> {
     network: &'a Network,
     watch: &'a Watch,
-    /// Starts of earlier picks are left out.
-    pub first_pick: u32,
-    /// The links that pay a surcharge, sorted by payer.
-    paying: Vec<u32>,
-    /// By offer, where its links begin in `paying`.
-    first_paying: Vec<u32>,
+    /// How many nodes have been taken from the heap, over all searches.
+    pub work: usize,
     /// By offer, what using it costs: nothing once it is fixed, and `None` once another is.
     tolls: Vec<Option<i64>>,
-    /// By offer, whether the search has jumped from it.
-    has_jumped: Vec<bool>,
-    labels: Vec<Label>,
+    /// By offer, the least total at which a path has come to it.
+    first_met: Vec<i64>,
+    distances: Vec<Distance>,
+    /// By node, the link that its path takes.
+    onward: Vec<u32>,
+    /// By node, the first pick in scope that starts there.
+    picks: Vec<u32>,
     heap: BinaryHeap<Reverse<(Distance, u32)>>,
 }
 
 impl<'a> Relaxation<'a> {
     pub fn new(network: &'a Network, watch: &'a Watch) -> Result<Self> {
-        watch.afford(network.node_count() * size_of::<Label>() + network.offers.len() * size_of::<[i64; 3]>())?;
-        let payer = |&link: &u32| network.links[link as usize].payer;
-        let mut paying: Vec<u32> =
-            (0..network.links.len() as u32).filter(|link| network.surcharge(payer(link)) > 0).collect();
-        paying.sort_by_cached_key(payer);
-        let mut first_paying = vec![0; network.offers.len() + 1];
-        paying.iter().for_each(|link| first_paying[payer(link) as usize + 1] += 1);
-        (1..first_paying.len()).for_each(|offer| first_paying[offer] += first_paying[offer - 1]);
+        let (nodes, offers) = (network.node_count(), network.offers.len());
+        watch.afford((nodes + offers) * size_of::<[i64; 3]>())?;
         Ok(Self {
             network,
             watch,
-            first_pick: 0,
-            paying,
-            first_paying,
+            work: 0,
             tolls: network.offers.iter().map(|offer| Some(offer.surcharge)).collect(),
-            has_jumped: vec![false; network.offers.len()],
-            labels: vec![UNREACHED; network.node_count()],
+            first_met: vec![0; offers],
+            distances: vec![UNREACHED; nodes],
+            onward: vec![NONE; nodes],
+            picks: vec![NONE; nodes],
             heap: BinaryHeap::new(),
         })
     }
 
-    /// The cheapest path when the `fixed` pieces stand and are paid for, if it beats `cutoff`.
-    pub fn bound(&mut self, fixed: &[OfferId], cutoff: Score) -> Result<Option<Bound>> {
-        let network = self.network;
-        let rivals = |offer: OfferId| network.offers_at(network.places[offer as usize]);
-        for &offer in fixed {
-            rivals(offer).for_each(|other| self.tolls[other as usize] = (other == offer).then_some(0));
-        }
-        let paid = fixed.iter().map(|&offer| network.surcharge(offer)).sum();
-        let bound = self.search(paid, cutoff)?.map(|score| Bound { score, verdict: self.judge(fixed) });
-        for other in fixed.iter().flat_map(|&offer| rivals(offer)) {
-            self.tolls[other as usize] = Some(network.surcharge(other));
-        }
-        Ok(bound)
+    /// The cheapest path in a scope, if it comes to less than `cutoff`.
+    pub fn bound(&mut self, scope: Scope, cutoff: i64) -> Result<Option<Bound>> {
+        let start = self.search(scope, cutoff - self.network.total_surcharge(scope.fixed))?;
+        Ok(start.map(|(node, pick)| self.judge(scope.fixed, node, pick)))
     }
 
-    fn search(&mut self, paid: i64, cutoff: Score) -> Result<Option<Score>> {
-        self.watch.check()?;
-        self.labels.fill(UNREACHED);
-        self.has_jumped.fill(false);
-        self.heap.clear();
-        let first_pick = self.first_pick;
-        for &(node, pick) in self.network.starts.iter().filter(move |(_, pick)| *pick >= first_pick) {
-            let distance = Distance { score: Score { surcharge: paid, pick }, jumps: 0, moves: 0 };
-            self.offer(node, Label { distance, ..UNREACHED });
+    pub fn estimates(&mut self, fixed: &[OfferId]) -> Result<Estimates> {
+        self.search(Scope { fixed, starts: &[] }, i64::MAX)?;
+        let from_node = self.distances.iter().map(|distance| distance.surcharge).collect();
+        Ok(Estimates { from_node, after_offer: self.first_met.clone() })
+    }
+
+    /// The nearest start in a scope. The fixed pieces are not counted.
+    fn search(&mut self, Scope { fixed, starts }: Scope, cutoff: i64) -> Result<Option<(u32, u32)>> {
+        let network = self.network;
+        for &offer in fixed {
+            network.rivals(offer).for_each(|other| self.tolls[other as usize] = (other == offer).then_some(0));
         }
-        let mut work = 0;
+        starts.iter().for_each(|&(node, pick)| self.picks[node as usize] = self.picks[node as usize].min(pick));
+        let found = self.settle(cutoff);
+        starts.iter().for_each(|&(node, _)| self.picks[node as usize] = NONE);
+        for other in fixed.iter().flat_map(|&offer| network.rivals(offer)) {
+            self.tolls[other as usize] = Some(network.surcharge(other));
+        }
+        found
+    }
+
+    fn settle(&mut self, cutoff: i64) -> Result<Option<(u32, u32)>> {
+        self.distances.fill(UNREACHED);
+        self.first_met.fill(i64::MAX);
+        self.distances[FINISH as usize] = Distance::default();
+        self.heap.clear();
+        self.heap.push(Reverse((Distance::default(), FINISH)));
         while let Some(Reverse((distance, node))) = self.heap.pop() {
-            work += 1;
-            self.watch.tick(work)?;
-            if distance.score >= cutoff {
+            self.work += 1;
+            self.watch.tick(self.work)?;
+            if distance.surcharge >= cutoff {
                 break;
-            } else if node == FINISH {
-                return Ok(Some(distance.score));
-            } else if distance == self.labels[node as usize].distance {
-                self.expand(node, distance);
+            } else if self.picks[node as usize] != NONE {
+                return Ok(Some((node, self.picks[node as usize])));
+            } else if distance == self.distances[node as usize] {
+                self.network.links_to(node).iter().for_each(|&link| self.extend(distance, link, cutoff));
             }
         }
         Ok(None)
     }
 
-    fn expand(&mut self, node: u32, distance: Distance) {
-        let network = self.network;
-        for link in network.links_from(node) {
-            let Link { to, payer, .. } = network.links[link as usize];
-            let Some(toll) = self.toll(link) else {
-                continue;
-            };
-            let mut distance = distance;
-            distance.score.surcharge += toll;
-            distance.moves += 1;
-            self.offer(to, Label { distance, from: node, link });
-            // Nodes come up nearest first, so the first to use a piece jumps for the least.
-            if toll > 0 && !std::mem::replace(&mut self.has_jumped[payer as usize], true) {
-                distance.jumps += 1;
-                for index in self.first_paying[payer as usize]..self.first_paying[payer as usize + 1] {
-                    let link = self.paying[index as usize];
-                    if self.toll(link).is_some() {
-                        self.offer(network.links[link as usize].to, Label { distance, from: node, link });
-                    }
-                }
-            }
+    /// Puts a link in front of a path.
+    fn extend(&mut self, rest: Distance, index: u32, cutoff: i64) {
+        let link = self.network.links[index as usize];
+        let Some(toll) = self.toll(link) else {
+            return;
+        };
+        let first_met = &mut self.first_met[link.payer as usize];
+        *first_met = rest.surcharge.min(*first_met);
+        let surcharge = rest.surcharge.max(*first_met + toll);
+        let credits = rest.credits + u32::from(surcharge < rest.surcharge + toll);
+        let distance = Distance { surcharge, credits, moves: rest.moves + 1 };
+        if surcharge < cutoff && distance < self.distances[link.from as usize] {
+            self.distances[link.from as usize] = distance;
+            self.onward[link.from as usize] = index;
+            self.heap.push(Reverse((distance, link.from)));
         }
     }
 
     /// What a link costs, unless a fixed piece rules it out.
-    fn toll(&self, link: u32) -> Option<i64> {
-        let link = self.network.links[link as usize];
-        let is_allowed =
-            link.company == 0 || self.network.needs(link).all(|offer| self.tolls[offer as usize].is_some());
-        self.tolls[link.payer as usize].filter(|_| is_allowed)
+    fn toll(&self, link: Link) -> Option<i64> {
+        let is_allowed = |offer| self.tolls[offer as usize].is_some();
+        self.tolls[link.payer as usize].filter(|_| link.company == 0 || self.network.needs(link).all(is_allowed))
     }
 
-    fn offer(&mut self, node: u32, label: Label) {
-        if label.distance < self.labels[node as usize].distance {
-            self.labels[node as usize] = label;
-            self.heap.push(Reverse((label.distance, node)));
-        }
-    }
-
-    /// Whether the path just found is a route, for what it paid.
-    fn judge(&self, fixed: &[OfferId]) -> Verdict {
+    /// Walks the path just found backwards, paying for each piece once.
+    fn judge(&self, fixed: &[OfferId], start: u32, pick: u32) -> Bound {
         let network = self.network;
-        let place = |offer: OfferId| network.places[offer as usize];
-        let labels = std::iter::successors(Some(self.labels[FINISH as usize]), |label| {
-            self.labels.get(label.from as usize).copied()
-        });
-        let path: Vec<Label> = labels.take_while(|label| label.from != NONE).collect();
-        let mut standing: FxHashMap<Place, OfferId> = fixed.iter().map(|&offer| (place(offer), offer)).collect();
-        for label in path.iter().rev() {
-            let link = network.links[label.link as usize];
-            if !network.links_from(label.from).contains(&label.link) {
-                return Verdict::Cheats(place(link.payer));
-            }
+        let onward = |node: u32| network.links.get(self.onward[node as usize] as usize).copied();
+        let path: Vec<Link> = std::iter::successors(onward(start), |link| onward(link.to)).collect();
+        let paid_from = |node: u32| self.distances[node as usize].surcharge;
+        let mut standing: FxHashMap<Place, OfferId> =
+            fixed.iter().map(|&offer| (network.place(offer), offer)).collect();
+        let (mut clash, mut unpaid) = (None, None);
+        for &link in path.iter().rev() {
+            let mut paid = paid_from(link.from) - paid_from(link.to);
             for offer in network.needs(link) {
-                let is_paid = offer == link.payer || self.tolls[offer as usize] == Some(0);
-                if *standing.entry(place(offer)).or_insert(offer) != offer || !is_paid {
-                    return Verdict::Cheats(place(offer));
+                let place = network.place(offer);
+                match standing.insert(place, offer) {
+                    Some(other) if other != offer => clash = Some(place),
+                    None if network.surcharge(offer) > paid => unpaid = Some(place),
+                    None => paid -= network.surcharge(offer),
+                    Some(_) => {}
                 }
             }
         }
-        Verdict::Route(standing.into_values().collect())
+        let pieces: Vec<OfferId> = standing.into_values().collect();
+        Bound {
+            surcharge: network.total_surcharge(fixed) + paid_from(start),
+            solution: clash.is_none().then(|| Solution { surcharge: network.total_surcharge(&pieces), pick, pieces }),
+            cheat: unpaid.or(clash),
+        }
     }
 }

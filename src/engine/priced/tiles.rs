@@ -2,12 +2,14 @@
 //!
 //! A square is one word for each fact, so a few shifts spread any number of seeds along their runs
 //! inside it. What spills over its edge is queued for the same level, and the turning cells that
-//! were swept seed the other axis at the next. Nothing in the loop branches on the board.
+//! were swept seed the other axis at the next. The inner loop does not branch on the board.
 //!
 //! Going straight is free both ways and all turns cost the same, so the search from the finish is
 //! the same as the one from the start. The two take turns, whichever has less to do, and meet when
 //! one sweeps a turning cell that the other has swept along the other axis. That run was the
 //! other's next level, so the number of levels swept before this one is the number of turns.
+
+use std::hint::select_unpredictable;
 
 use super::junctions::Turns;
 use super::terminals::Terminals;
@@ -17,6 +19,7 @@ use crate::geometry::{Place, Shape};
 use crate::graph::Problem;
 
 const SIDE: usize = 8;
+const SPARE_SLOTS: usize = 64;
 const LEFT_COLUMN: u64 = 0x0101_0101_0101_0101;
 /// By axis, the cells at which runs enter a square from lower indices, and from higher ones.
 const EDGES: [[u64; 2]; 2] = [[0xff, 0xff << 56], [LEFT_COLUMN, LEFT_COLUMN << 7]];
@@ -32,8 +35,9 @@ const FROM_FINISH: usize = 3;
 
 /// Cells of one square whose runs are to be swept.
 #[derive(Clone, Copy, Default)]
+#[repr(C, packed(4))]
 struct Seed {
-    square: usize,
+    square: u32,
     cells: u64,
 }
 
@@ -67,8 +71,9 @@ pub fn fewest_turns(problem: &Problem, turns: &Turns, terminals: &Terminals) -> 
         let met = sweep::<0>(squares, stride, side, &mut front[0], &mut next[1])
             | sweep::<1>(squares, 1, side, &mut front[1], &mut next[0]);
         std::mem::swap(front, &mut next);
-        let is_swept =
-            |axis: usize| fronts[1][axis].slots.iter().any(|seed| seed.cells & !squares[seed.square][axis] != 0);
+        let is_swept = |axis: usize| {
+            fronts[1][axis].slots.iter().any(|seed| seed.cells & !squares[seed.square as usize][axis] != 0)
+        };
         if met || level == 0 && (is_swept(0) || is_swept(1)) {
             return Ok(Some(level as i64));
         }
@@ -88,12 +93,18 @@ fn sweep<const AXIS: usize>(
 ) -> bool {
     let ([low_edge, high_edge], across) = (EDGES[AXIS], (SIDE - 1) * SHIFTS[AXIS]);
     let (mut done, mut queued, mut turns, mut met) = (0, queue.len, 0, 0);
-    while done < queued {
-        let (seeds, turned) = (queue.room_for(queued + 2), turned.room_for(queued + 2));
-        let room = seeds.len().min(turned.len());
-        while done < queued && queued + 2 <= room {
-            let Seed { square: at, cells } = seeds[done];
+    while done < queued && met == 0 {
+        // The slots of the seeds that are done are used again, which keeps the queues small.
+        if done > 0 {
+            queue.slots.copy_within(done..queued, 0);
+            (done, queued) = (0, queued - done);
+        }
+        let (seeds, turned) = (queue.with_room(queued), turned.with_room(turns));
+        while done < queued && queued + 2 <= seeds.len() && turns < turned.len() {
+            let (at, cells) = (seeds[done].square as usize, seeds[done].cells);
             done += 1;
+            let [after, before] = [at + step, at - step];
+            let [open_after, open_before] = [squares[after][AXIS], squares[before][AXIS]];
             let square = &mut squares[at];
             let swept = spread::<AXIS>(cells, square[AXIS]);
             square[AXIS] &= !swept;
@@ -101,16 +112,14 @@ fn sweep<const AXIS: usize>(
             let (turning, crossable) = (swept & square[TURNING], square[1 - AXIS]);
             met |= turning & !crossable & (square[FROM_FINISH] ^ side);
             square[FROM_FINISH] |= turning & side;
-            turned[turns] = Seed { square: at, cells: turning & crossable };
+            turned[turns] = Seed::new(at, turning & crossable);
             turns += usize::from(turning & crossable != 0);
 
-            for (square, spilt) in
-                [(at + step, (swept & high_edge) >> across), (at - step, (swept & low_edge) << across)]
-            {
-                let cells = spilt & squares[square][AXIS];
-                seeds[queued] = Seed { square, cells };
-                queued += usize::from(cells != 0);
-            }
+            let onward = Seed::new(after, (swept & high_edge) >> across & open_after);
+            let back = Seed::new(before, (swept & low_edge) << across & open_before);
+            seeds[queued] = select_unpredictable(onward.cells != 0, onward, back);
+            seeds[queued + 1] = back;
+            queued += usize::from(onward.cells != 0) + usize::from(back.cells != 0);
         }
     }
     turned.len = turns;
@@ -120,23 +129,28 @@ fn sweep<const AXIS: usize>(
 /// The cells of `open` that are joined to an open seed along an axis, by doubling the reach thrice.
 #[inline]
 fn spread<const AXIS: usize>(seeds: u64, open: u64) -> u64 {
-    let [low_edge, high_edge] = EDGES[AXIS];
-    let (mut higher, mut lower) = (seeds & open, seeds & open);
-    let (mut rising, mut falling) = (open & !low_edge, open & !high_edge);
+    let mut swept = seeds & open;
+    // The cells that are joined to the one a shift below them.
+    let mut joined = open & open << SHIFTS[AXIS] & !EDGES[AXIS][0];
     for shift in [1, 2, 4].map(|cells| cells * SHIFTS[AXIS]) {
-        higher |= rising & higher << shift;
-        rising &= rising << shift;
-        lower |= falling & lower >> shift;
-        falling &= falling >> shift;
+        swept |= joined & swept << shift | (joined & swept) >> shift;
+        joined &= joined << shift;
     }
-    higher | lower
+    swept
+}
+
+impl Seed {
+    fn new(square: usize, cells: u64) -> Self {
+        Self { square: square as u32, cells }
+    }
 }
 
 impl Queue {
+    /// The slots, with room to spare beyond the first `used`.
     #[inline]
-    fn room_for(&mut self, seeds: usize) -> &mut [Seed] {
-        if self.slots.len() < seeds {
-            self.slots.resize(seeds + seeds / 2, Seed::default());
+    fn with_room(&mut self, used: usize) -> &mut [Seed] {
+        if self.slots.len() < used + used / 8 + SPARE_SLOTS {
+            self.slots.resize(used + used / 4 + 2 * SPARE_SLOTS, Seed::default());
         }
         &mut self.slots
     }
@@ -178,7 +192,7 @@ impl Mosaic {
             let (row, col) = shape.coordinates(cell);
             let (row, col) = (row - 1, col - 1);
             let square = (row / SIDE + 1) * self.stride + col / SIDE;
-            queues[axis].slots.push(Seed { square, cells: 1 << (row % SIDE * SIDE + col % SIDE) });
+            queues[axis].slots.push(Seed::new(square, 1 << (row % SIDE * SIDE + col % SIDE)));
             queues[axis].len += 1;
         }
         queues
@@ -186,6 +200,7 @@ impl Mosaic {
 }
 
 /// Turns eight rows of 64 cells into eight squares, by swapping ever smaller blocks of bytes.
+#[inline(always)]
 fn transpose_bytes(mut words: [u64; SIDE]) -> [u64; SIDE] {
     for (apart, mask) in [(4, 0x0000_0000_ffff_ffff), (2, 0x0000_ffff_0000_ffff), (1, 0x00ff_00ff_00ff_00ff)] {
         for first in (0..SIDE).filter(|first| first & apart == 0) {
