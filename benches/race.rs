@@ -62,26 +62,14 @@ const PIPE: &[Event] = &[
 /// The problems whose rows get a mean of their own.
 const HEADLINE: [&str; 2] = ["mirror-install", "air-conditioner"];
 
-const DUEL_COLUMNS: &[&str] = &[
-    "yardstick ms",
-    "puzzler ms",
-    "Ratio ",
-    "One thread",
-    "CPU ratio",
-    "yardstick MB",
-    "puzzler MB",
-];
+const DUEL_COLUMNS: &[&str] =
+    &["yardstick ms", "puzzler ms", "Ratio ", "One thread", "CPU ratio", "yardstick MB", "puzzler MB"];
 
 fn main() -> ExitCode {
     support::main(|options| {
         let yardstick = support::build_yardstick()?;
         let listing = String::from_utf8(Job::new(&yardstick).arg("list").output()?)?;
-        let mut race = Race {
-            options,
-            yardstick,
-            listing,
-            failures: 0,
-        };
+        let mut race = Race { options, yardstick, listing, failures: 0 };
         let scores = race.duels("The race", &race.rows("race", RACE, usize::MAX));
         summarise(&scores);
         race.duels("Judge-size boards", &race.rows("judge", JUDGE, 1));
@@ -127,23 +115,13 @@ impl Race<'_> {
     fn rows(&self, section: &str, events: &[Event], families: usize) -> Vec<Row> {
         let mut rows = Vec::new();
         for &event @ (problem, goal, size) in events {
-            let line = self
-                .listing
-                .lines()
-                .find_map(|line| line.strip_prefix(problem)?.strip_prefix(':'));
+            let line = self.listing.lines().find_map(|line| line.strip_prefix(problem)?.strip_prefix(':'));
             let words = line.unwrap_or_default().split_whitespace();
-            for family in words
-                .take_while(|word| !word.starts_with('('))
-                .take(families)
-            {
+            for family in words.take_while(|word| !word.starts_with('(')).take(families) {
                 let goal = goal.map(|goal| format!("/{goal}")).unwrap_or_default();
                 let name = format!("{problem}{goal}/{family} {size}");
                 if self.options.selects(&format!("{section}/{name}")) {
-                    rows.push(Row {
-                        name,
-                        event,
-                        family: family.into(),
-                    });
+                    rows.push(Row { name, event, family: family.into() });
                 }
             }
         }
@@ -152,32 +130,19 @@ impl Race<'_> {
 
     fn input(&self, row: &Row) -> Result<PathBuf> {
         let (problem, _, size) = row.event;
-        inputs::from_yardstick(
-            &self.yardstick,
-            problem,
-            &row.family,
-            size,
-            self.options.seed,
-        )
+        inputs::from_yardstick(&self.yardstick, problem, &row.family, size, self.options.seed)
     }
 
     fn duels(&mut self, title: &str, rows: &[Row]) -> Vec<Score> {
         let mut table = Table::new(title, DUEL_COLUMNS);
-        let score = |row| {
-            self.duel(row, &mut table)
-                .map_err(|error| self.fail(row, &*error))
-                .ok()
-        };
+        let score = |row| self.duel(row, &mut table).map_err(|error| self.fail(row, &*error)).ok();
         rows.iter().filter_map(score).collect()
     }
 
     fn duel(&self, row: &Row, table: &mut Table) -> Result<Score> {
         let (problem, goal, _) = row.event;
         let input = self.input(row)?;
-        let theirs = Job::new(&self.yardstick)
-            .args(["solve", problem])
-            .args(goal)
-            .arg(&input);
+        let theirs = Job::new(&self.yardstick).args(["solve", problem]).args(goal).arg(&input);
         let ours = row.puzzler().arg(&input);
         let alone = ours.clone().args(["--threads", "1"]);
         let measurements = measure([&theirs, &ours, &alone], self.options.budget())?;
@@ -203,12 +168,7 @@ impl Race<'_> {
     }
 
     fn pipes(&mut self, rows: &[Row]) {
-        let columns = [
-            "File ms",
-            "Pipe ms",
-            "Pipe alone ms",
-            "Pipe / (file + pipe alone)",
-        ];
+        let columns = ["File ms", "Pipe ms", "Pipe alone ms", "Pipe / (file + pipe alone)"];
         let mut table = Table::new("Standard input from a pipe", &columns);
         for row in rows {
             if let Err(error) = self.pipe(row, &mut table) {
@@ -225,15 +185,7 @@ impl Race<'_> {
         check_agreement(&measurements[..2])?;
         let [file, pipe, drain] = measurements.map(|measurement| measurement.wall);
         let excess = times(pipe.div_duration_f64(file + drain));
-        table.row(
-            &row.name,
-            &[
-                milliseconds(file),
-                milliseconds(pipe),
-                milliseconds(drain),
-                excess,
-            ],
-        );
+        table.row(&row.name, &[milliseconds(file), milliseconds(pipe), milliseconds(drain), excess]);
         Ok(())
     }
 
@@ -244,35 +196,19 @@ impl Race<'_> {
 }
 
 fn summarise(scores: &[Score]) {
-    let mut table = Table::new(
-        "Geometric means",
-        &["Rows", "Ratio ", "One thread", "CPU ratio", "Worst row"],
-    );
+    let mut table = Table::new("Geometric means", &["Rows", "Ratio ", "One thread", "CPU ratio", "Worst row"]);
     let mut line = |name: &str, belongs: &dyn Fn(&str) -> bool| {
-        let group: Vec<&Score> = scores
-            .iter()
-            .filter(|score| belongs(score.problem))
-            .collect();
-        let mean = |ratio: fn(&&Score) -> f64| {
-            times(geometric_mean(&group.iter().map(ratio).collect::<Vec<_>>()))
-        };
+        let group: Vec<&Score> = scores.iter().filter(|score| belongs(score.problem)).collect();
+        let mean = |ratio: fn(&&Score) -> f64| times(geometric_mean(&group.iter().map(ratio).collect::<Vec<_>>()));
         if let Some(worst) = group.iter().map(|score| score.wall).reduce(f64::min) {
-            let [wall, one_thread, cpu] = [
-                mean(|score| score.wall),
-                mean(|score| score.one_thread),
-                mean(|score| score.cpu),
-            ];
-            table.row(
-                name,
-                &[group.len().to_string(), wall, one_thread, cpu, times(worst)],
-            );
+            let [wall, one_thread, cpu] =
+                [mean(|score| score.wall), mean(|score| score.one_thread), mean(|score| score.cpu)];
+            table.row(name, &[group.len().to_string(), wall, one_thread, cpu, times(worst)]);
         }
     };
     for group in scores.chunk_by(|one, other| one.problem == other.problem) {
         line(group[0].problem, &|problem| problem == group[0].problem);
     }
-    line(&HEADLINE.join(" and "), &|problem| {
-        HEADLINE.contains(&problem)
-    });
+    line(&HEADLINE.join(" and "), &|problem| HEADLINE.contains(&problem));
     line("all rows", &|_| true);
 }

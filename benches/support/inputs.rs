@@ -23,13 +23,7 @@ pub fn cached(name: &str, generate: impl FnOnce() -> Result<Vec<u8>>) -> Result<
 }
 
 /// The path of a square input from one of yardstick's generators.
-pub fn from_yardstick(
-    yardstick: &Path,
-    problem: &str,
-    family: &str,
-    size: usize,
-    seed: u64,
-) -> Result<PathBuf> {
+pub fn from_yardstick(yardstick: &Path, problem: &str, family: &str, size: usize, seed: u64) -> Result<PathBuf> {
     cached(&format!("{problem}-{family}-{size}-{seed}.txt"), || {
         let job = Job::new(yardstick).args(["gen", problem, family]);
         job.args([size.to_string(), seed.to_string()]).output()

@@ -63,8 +63,7 @@ pub fn main(benchmark: impl FnOnce(&Options) -> Result<()>) -> ExitCode {
 
 /// `puzzler run SPEC`, to which grids and options may be added.
 pub fn puzzler_run(spec: impl AsRef<std::ffi::OsStr>) -> Job {
-    let program =
-        path_from("BENCH_PUZZLER").unwrap_or_else(|| env!("CARGO_BIN_EXE_puzzler").into());
+    let program = path_from("BENCH_PUZZLER").unwrap_or_else(|| env!("CARGO_BIN_EXE_puzzler").into());
     Job::new(program).arg("run").arg(spec)
 }
 

@@ -42,10 +42,7 @@ pub struct Measurement {
 impl Job {
     /// A run of `program` with no arguments.
     pub fn new(program: impl AsRef<OsStr>) -> Self {
-        Self {
-            words: vec![program.as_ref().into()],
-            piped: None,
-        }
+        Self { words: vec![program.as_ref().into()], piped: None }
     }
 
     /// Adds an argument.
@@ -55,8 +52,7 @@ impl Job {
 
     /// Adds arguments.
     pub fn args(mut self, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Self {
-        self.words
-            .extend(arguments.into_iter().map(|word| word.as_ref().into()));
+        self.words.extend(arguments.into_iter().map(|word| word.as_ref().into()));
         self
     }
 
@@ -89,19 +85,9 @@ impl Job {
 
     /// The answer and the peak memory of a run under the launcher.
     fn first_run(&self) -> Result<(String, u64)> {
-        let launcher = Job::new(std::env::current_exe()?)
-            .arg(LAUNCHER_FLAG)
-            .args(&self.words);
-        let output = String::from_utf8(
-            Job {
-                piped: self.piped.clone(),
-                ..launcher
-            }
-            .output()?,
-        )?;
-        let (answer, peak) = output
-            .rsplit_once('\n')
-            .ok_or("the launcher gave no figure")?;
+        let launcher = Job::new(std::env::current_exe()?).arg(LAUNCHER_FLAG).args(&self.words);
+        let output = String::from_utf8(Job { piped: self.piped.clone(), ..launcher }.output()?)?;
+        let (answer, peak) = output.rsplit_once('\n').ok_or("the launcher gave no figure")?;
         Ok((answer.into(), peak.parse()?))
     }
 
@@ -116,10 +102,7 @@ impl Job {
 /// Runs the jobs in turn, round after round, until the budget is spent.
 pub fn measure<const N: usize>(jobs: [&Job; N], budget: Duration) -> Result<[Measurement; N]> {
     let started = Instant::now();
-    let first_runs = jobs
-        .iter()
-        .map(|job| job.first_run())
-        .collect::<Result<Vec<_>>>()?;
+    let first_runs = jobs.iter().map(|job| job.first_run()).collect::<Result<Vec<_>>>()?;
     let mut samples = [const { Vec::new() }; N];
     for round in 0..*ROUNDS.end() {
         if round >= *ROUNDS.start() && started.elapsed() > budget {
@@ -133,31 +116,15 @@ pub fn measure<const N: usize>(jobs: [&Job; N], budget: Duration) -> Result<[Mea
     Ok(std::array::from_fn(|index| {
         let (samples, (answer, peak)) = (&mut samples[index], first_runs[index].clone());
         samples.sort();
-        let cpu = samples
-            .iter()
-            .map(|&(_, cpu)| cpu)
-            .min()
-            .unwrap_or_default();
-        Measurement {
-            answer,
-            wall: samples[samples.len() / 2].0,
-            cpu,
-            peak,
-        }
+        let cpu = samples.iter().map(|&(_, cpu)| cpu).min().unwrap_or_default();
+        Measurement { answer, wall: samples[samples.len() / 2].0, cpu, peak }
     }))
 }
 
 /// Fails unless all the measurements have one answer.
 pub fn check_agreement(measurements: &[Measurement]) -> Result<()> {
-    match measurements
-        .windows(2)
-        .find(|pair| pair[0].answer != pair[1].answer)
-    {
-        Some(pair) => Err(format!(
-            "answers differ: {:.40?} and {:.40?}",
-            pair[0].answer, pair[1].answer
-        )
-        .into()),
+    match measurements.windows(2).find(|pair| pair[0].answer != pair[1].answer) {
+        Some(pair) => Err(format!("answers differ: {:.40?} and {:.40?}", pair[0].answer, pair[1].answer).into()),
         None => Ok(()),
     }
 }
@@ -166,9 +133,7 @@ pub fn check_agreement(measurements: &[Measurement]) -> Result<()> {
 pub(super) fn serve_as_launcher() -> Option<Result<()>> {
     let words: Vec<OsString> = std::env::args_os().skip(1).collect();
     match &words[..] {
-        [flag, program, arguments @ ..] if flag == LAUNCHER_FLAG => {
-            Some(launch(program, arguments))
-        }
+        [flag, program, arguments @ ..] if flag == LAUNCHER_FLAG => Some(launch(program, arguments)),
         _ => None,
     }
 }
