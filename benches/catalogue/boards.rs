@@ -59,7 +59,9 @@ fn cells(spec: &str, rows: usize, cols: usize, rng: &mut Rng) -> Cells {
         "fire-net" => field(b'.', &[("X", 0.2)]),
         "guard-patrol" => with(field(b'.', &[("#", walls(0.01))]), middle, b'^'),
         "hide-from-teachers" => field(b'X', &[("ST", 0.3 / rows as f64 + 1.0 / (rows * cols) as f64)]),
-        "key-maze" => with_ends(field(b'.', &[("#", walls(0.2)), ("ABCDEF", walls(0.2)), ("abcdef", 0.005)]), *b"0.1"),
+        "key-maze" => {
+            with_ends(field(b'.', &[("#", walls(0.15)), ("ABCDEF", walls(0.05)), ("abcdef", 0.005)]), *b"0.1")
+        }
         "lamp" => with(field(b'.', &[("#", 0.01)]), middle, b'.'),
         "laser-phones" => with_ends(field(b'.', &[("*", walls(0.2))]), *b"C.C"),
         "lava-floor" => field(b'.', &[("/\\|-", walls(0.1))]),

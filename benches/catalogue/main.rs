@@ -95,8 +95,6 @@ const SMALL: &[Input] =
 /// Each form of output, and whether its flag takes a file.
 const OUTPUTS: &[(&str, bool)] = &[("--show", false), ("--json", false), ("--svg", true), ("--html", true)];
 const FILES: u64 = 200;
-/// The side of the boards on which variants and layouts are timed.
-const EDITED_SIDE: usize = 1000;
 
 impl Input {
     const fn times(self, cases: usize) -> Self {
@@ -211,7 +209,7 @@ fn edited_specs(options: &Options) -> usize {
     let table = Table::new("Edited specs", &["Bundled ms", "Edited ms", "Time  ", "Memory"]);
     let rows = VARIANTS.iter().map(|variant| (format!("{}, {}", variant.spec, variant.name), variant));
     section(options, ("variants", table), rows, |variant| {
-        let (input, folder) = (square(variant.spec, EDITED_SIDE), tempfile::tempdir()?);
+        let (input, folder) = (square(variant.spec, variant.side), tempfile::tempdir()?);
         let [spec, file] = ["edited.puz", "edited.txt"].map(|name| folder.path().join(name));
         std::fs::write(&spec, variant.spec_from(bundled_spec(variant.spec)?)?)?;
         std::fs::write(&file, variant.input_from(input.text(options.seed)))?;
@@ -224,7 +222,7 @@ fn layouts(options: &Options) -> usize {
     let table = Table::new("Other layouts of one input", &["Plain ms", "Other ms", "Time  ", "Memory"]);
     let rows = LAYOUTS
         .iter()
-        .map(|&(name, spec, old, new)| (format!("{spec}, {name}"), (square(spec, EDITED_SIDE), old, new)));
+        .map(|&(name, spec, old, new)| (format!("{spec}, {name}"), (square(spec, variants::SIDE), old, new)));
     section(options, ("layouts", table), rows, |(input, old, new)| {
         let file = tempfile::NamedTempFile::new()?;
         std::fs::write(&file, String::from_utf8(input.text(options.seed))?.replace(old, new))?;
@@ -242,7 +240,7 @@ fn outputs(options: &Options) -> usize {
         .flat_map(|(name, input)| OUTPUTS.iter().map(move |&form| (format!("{name}, {}", form.0), (input, form))));
     section(options, ("outputs", table), rows, |(input, (flag, takes_file))| {
         let (plain, folder) = (input.run(input.spec, &input.file(options.seed)?), tempfile::tempdir()?);
-        let other = plain.clone().arg(flag).args(takes_file.then(|| folder.path().join("output")));
+        let other = plain.clone().arg(flag).args(takes_file.then(|| folder.path().join(flag.replace("--", "output."))));
         Ok(compare(measure([&plain, &other], options.budget())?))
     })
 }
