@@ -174,12 +174,15 @@ fn run_ends(course: &Course) -> Result<Vec<(Heading, Plane)>> {
     };
     let open = tiles_where(&|tile| !table.blockers.contains(tile));
     let free = tiles_where(&|tile| !table.blockers.contains(tile) && table.tolls[usize::from(tile)].is_none());
+    let (cells, rim) = (tiles_where(&|tile| tile != RIM), tiles_where(&|tile| tile == RIM));
     let ends_along = |heading| {
         let glides = |tile| table.passes(tile, heading) && total(table.branches(tile, heading)[0].cost, None) == 1;
         let mut inner = tiles_where(&glides).intersection(&free.pulled(course.offset(heading)));
         course.finish_cells.iter().for_each(|&cell| inner.remove(cell));
-        // A start on a rim that blocks is a state too.
-        (heading, tiles_where(&|tile| tile == RIM || !table.blockers.contains(tile)).difference(&inner))
+        // The states on the rim are those that face a cell or have come from one.
+        let offset = course.offset(heading);
+        let rim = cells.pulled(offset).union(&cells.pulled(-offset)).intersection(&rim);
+        (heading, open.clone().intersection(&cells).union(&rim).difference(&inner))
     };
     let turning: Vec<(Heading, Plane)> = course.compass.iter().map(ends_along).collect();
     let mut ends = turning.clone();

@@ -12,8 +12,10 @@ use crate::rules::Rules;
 
 /// On a board of this many places, looking for the emitters is worth a thread.
 const SEARCH_IS_LONG: usize = 1 << 23;
-/// With this many cells that turn light, following half the paths is worth a thread.
+/// With this many cells that turn light, following half the paths is worth a thread,
 const PATHS_ARE_LONG: usize = 1 << 19;
+/// given this many emitters. With fewer, the time is that of the longest paths, on any number of threads.
+const MANY_EMITTERS: usize = 256;
 
 /// The tiles on the board that emit.
 pub fn emitting_tiles(scene: &Scene) -> ByteSet {
@@ -49,7 +51,7 @@ pub fn shine(scene: &Scene, course: &Course, measure: Measure) -> Result<Plane> 
         Ok(cells)
     };
     let turning = count_tiles(scene, &tiles_holding(scene, |piece| piece.table().is_some()));
-    if is_one_way && count > 1 && turning >= PATHS_ARE_LONG && course.watch.threads() > 1 {
+    if is_one_way && count >= MANY_EMITTERS && turning >= PATHS_ARE_LONG && course.watch.threads() > 1 {
         // Paths that never merge can be shared out with little done twice.
         let emitters = cells_holding(scene, &emitting);
         let (first, second) = emitters.split_at(count / 2);
