@@ -2,7 +2,7 @@
 //!
 //! Nothing here runs by itself: long loops call [`Watch::check`], so a short run pays for no thread.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -56,6 +56,8 @@ pub struct Watch {
     /// Memory may be freed again, but a search that has begun to unwind must keep unwinding.
     out_of_memory: AtomicBool,
     progress: Mutex<Progress>,
+    /// How many more checks may pass, if they are rationed.
+    ration: Option<AtomicI64>,
 }
 
 impl Watch {
@@ -66,7 +68,14 @@ impl Watch {
             polled: AtomicU64::new(0),
             out_of_memory: AtomicBool::new(false),
             progress: Mutex::default(),
+            ration: None,
         }
+    }
+
+    /// A watch on one thread that also stops the work after this many checks. Unlike a deadline,
+    /// that happens at the same point on every run.
+    pub fn rationed(&self, checks: i64) -> Self {
+        Self { ration: Some(checks.into()), ..Self::new(Budget { threads: Some(1), ..self.budget.clone() }) }
     }
 
     /// Fails once the work must stop. It reads the clock, so call it every few thousand steps.
@@ -75,7 +84,8 @@ impl Watch {
         if self.budget.interrupt.load(Relaxed) {
             return Err(Error::Stopped(Stop::Interrupt));
         }
-        if self.budget.deadline.is_some_and(|deadline| now >= deadline) {
+        let is_spent = self.ration.as_ref().is_some_and(|left| left.fetch_sub(1, Relaxed) <= 0);
+        if is_spent || self.budget.deadline.is_some_and(|deadline| now >= deadline) {
             return Err(Error::Stopped(Stop::Time));
         }
         let elapsed = now - self.started;

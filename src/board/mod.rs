@@ -40,7 +40,7 @@ pub struct Board {
 const EXCERPT_REACH: usize = 40;
 
 /// The value of an atom that needs only [`crate::rules::Needs::HEADER`].
-fn header_value(atom: Atom, header: &[Value], shape: Shape, case: usize) -> Value {
+pub fn header_value(atom: Atom, header: &[Value], shape: Shape, case: usize) -> Value {
     match atom {
         Atom::Header(field) => header[field].clone(),
         Atom::Rows => shape.rows.into(),
@@ -50,6 +50,21 @@ fn header_value(atom: Atom, header: &[Value], shape: Shape, case: usize) -> Valu
 }
 
 impl Board {
+    /// A board that was made rather than read. Each cell, in reading order, is a symbol and its offset.
+    pub fn of_cells(legend: &Legend, shape: Shape, cells: &[(TileId, u32)], header: Vec<Value>, case: usize) -> Self {
+        let mut symbols = Buffer::modest(shape.place_count());
+        let mut offsets = Buffer::modest(if legend.has_wide_symbol() { shape.place_count() } else { 0 });
+        let mut counts = vec![0; legend.symbols.len()];
+        for (place, &(symbol, offset)) in shape.cells().zip(cells) {
+            symbols[place.index()] = symbol;
+            counts[usize::from(symbol)] += 1;
+            if let Some(slot) = offsets.get_mut(place.index()) {
+                *slot = offset;
+            }
+        }
+        Self { shape, symbols, offsets, counts, header, case, file: "<board>".into(), first_line: 1, gaps: Vec::new() }
+    }
+
     /// The value of a header field, `rows`, `cols` or `case`.
     pub fn header_value(&self, atom: Atom) -> Value {
         header_value(atom, &self.header, self.shape, self.case)

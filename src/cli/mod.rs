@@ -9,6 +9,7 @@ mod resources;
 mod run;
 mod save;
 mod terminal;
+mod toolkit;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -24,6 +25,7 @@ Examples:
   puzzler run my.puz < grid.txt              or with your own, from standard input
   puzzler run queens --set n=8               give a header value instead of a file
   puzzler check my.puz grid.txt              find mistakes without solving
+  puzzler stress mirror-install -- ./a.out   find an input that your program gets wrong
 
 Exit status:
   0 answered and proven    1 a test failed, or the solution is not unique    2 bad usage, spec or input
@@ -37,7 +39,9 @@ struct Cli {
     command: Command,
 }
 
+// Deferring builds the arguments of only the command that is run.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Solve grids, and print what the judge expects
     Run(run::Args),
@@ -47,6 +51,16 @@ enum Command {
     Explain(explain::Args),
     /// List the specs that come with puzzler, or print one
     List(list::Args),
+    /// Write a starter spec and a grid for it
+    New(toolkit::new::Args),
+    /// Compare a spec, or your program, with a folder of inputs and answers
+    Test(toolkit::test::Args),
+    /// Print a valid input for a spec
+    Gen(toolkit::generate::Args),
+    /// Find a small input on which your program fails
+    Stress(toolkit::stress::Args),
+    /// Say whether an output is right for a grid, and if not, why
+    Judge(toolkit::judge::Args),
     /// Print a completion script for a shell
     Completions(manual::CompletionsArgs),
     /// Print the man page
@@ -82,8 +96,11 @@ pub fn main() -> ExitCode {
     }));
     let mut out = std::io::BufWriter::new(std::io::stdout());
     let ended = dispatch(Cli::parse().command, &mut out);
-    let flushed = out.flush();
-    let exit = ended.and_then(|exit| Ok(flushed.map(|()| exit)?)).unwrap_or_else(|error| terminal::report(&error));
+    let exit = match (ended, out.flush()) {
+        (Ok(exit), Ok(())) => exit,
+        (Ok(exit), Err(error)) => exit.max(terminal::report(&error.into())),
+        (Err(error), _) => terminal::report(&error),
+    };
     ExitCode::from(exit as u8)
 }
 
@@ -93,6 +110,11 @@ fn dispatch(command: Command, out: &mut dyn Write) -> Result<Exit> {
         Command::Check(args) => check::run(&args),
         Command::Explain(args) => explain::run(&args, out),
         Command::List(args) => list::run(&args, out),
+        Command::New(args) => toolkit::new::run(&args, out),
+        Command::Test(args) => toolkit::test::run(&args, &mut toolkit::Verdicts),
+        Command::Gen(args) => toolkit::generate::run(&args, out),
+        Command::Stress(args) => toolkit::stress::run(&args, &mut toolkit::Verdicts),
+        Command::Judge(args) => toolkit::judge::run(&args, &mut toolkit::Verdicts),
         Command::Completions(args) => manual::completions(&args, out),
         Command::Man => manual::man(out),
     }

@@ -29,6 +29,14 @@ pub fn check_expectations(puzzle: &Puzzle, board: &Board, watch: &Watch) -> Resu
 /// The error for a condition that does not hold. It points at a cell that is to blame, if one is.
 pub fn broken(scene: &Scene, condition: &Condition, message: String) -> Result<Diagnostic> {
     let Problem { puzzle, board, shape, .. } = scene.problem;
+    let (cell, label) = culprit(scene, condition)?;
+    let (line, _) = puzzle.source.position(condition.span.start);
+    let hint = format!("line {line} of {} asks for `{}`", puzzle.source.name, puzzle.quote(condition.span));
+    Ok(board.point_at(puzzle, cell.unwrap_or(shape.place(1, 1)), Diagnostic::error(message).hint(hint), &label))
+}
+
+/// The cell that is to blame for a condition that does not hold, if one is, and what to say there.
+pub fn culprit(scene: &Scene, condition: &Condition) -> Result<(Option<Place>, String)> {
     let mut failing = &condition.expr;
     for conjunct in condition.expr.conjuncts() {
         failing = conjunct;
@@ -36,31 +44,32 @@ pub fn broken(scene: &Scene, condition: &Condition, message: String) -> Result<D
             break;
         }
     }
-    let (cell, label) = match first_aggregate(failing) {
-        Some(aggregate) => blame(scene, aggregate)?,
-        None => (None, "the board starts here".to_owned()),
-    };
-    let (line, _) = puzzle.source.position(condition.span.start);
-    let hint = format!("line {line} of {} asks for `{}`", puzzle.source.name, puzzle.quote(condition.span));
-    Ok(board.point_at(puzzle, cell.unwrap_or(shape.place(1, 1)), Diagnostic::error(message).hint(hint), &label))
+    match first_aggregate(failing) {
+        Some(aggregate) => blame(scene, aggregate),
+        None => Ok((None, "the board starts here".to_owned())),
+    }
 }
 
-fn first_aggregate(expr: &Expr) -> Option<&Aggregate> {
+pub fn first_aggregate(expr: &Expr) -> Option<&Aggregate> {
     match expr {
         Expr::Aggregate(aggregate) => Some(aggregate),
         _ => expr.parts().find_map(first_aggregate),
     }
 }
 
-/// The first cell that breaks an `all` or a `no`, or the last one that is counted, and what to say.
-fn blame(scene: &Scene, aggregate: &Aggregate) -> Result<(Option<Place>, String)> {
+/// The condition on the cells that break an `all` or a `no`, or that are counted or summed.
+pub fn notable(aggregate: &Aggregate) -> Expr {
     let (among, body) = (aggregate.among.clone(), aggregate.body.clone());
-    let notable = match aggregate.fold {
+    match aggregate.fold {
         Fold::All => Expr::And(Box::new([among, Expr::Not(Box::new(body))])),
         Fold::No | Fold::Count => Expr::And(Box::new([among, body])),
         Fold::Sum => among,
-    };
-    let cells = scene.instruments.select(scene, &notable)?;
+    }
+}
+
+/// The first cell that breaks an `all` or a `no`, or the last one that is counted, and what to say.
+fn blame(scene: &Scene, aggregate: &Aggregate) -> Result<(Option<Place>, String)> {
+    let cells = scene.instruments.select(scene, &notable(aggregate))?;
     let puzzle = scene.problem.puzzle;
     let value = puzzle.spell(&scene.value(&Expr::Aggregate(Box::new(aggregate.clone())))?);
     let quoted = puzzle.quote(aggregate.span);

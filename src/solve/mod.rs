@@ -10,8 +10,8 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub use answer::{Answer, Status};
-pub use expect::{broken, check_expectations};
-pub use print::{drawn_board, drawn_cell};
+pub use expect::{broken, check_expectations, culprit, first_aggregate, notable};
+pub use print::{drawn_board, drawn_cell, fill};
 
 use crate::board::{Board, Input, Reader, decoded};
 use crate::error::{Diagnostic, Error, Result, Source};

@@ -1,0 +1,95 @@
+//! `puzzler stress`.
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::generate::RecipeArgs;
+use super::{budget_for_programs, counted, create_all, drawn, excerpt};
+use crate::cli::files::SpecArgs;
+use crate::cli::resources::seconds;
+use crate::cli::{Exit, save};
+use crate::error::Result;
+use crate::report::visible;
+use crate::toolkit::{Aim, CounterExample, Program, Stress, Toolkit, Verdict};
+use crate::watch::Watch;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    spec: SpecArgs,
+    /// How many inputs to try
+    #[arg(long, value_name = "N", default_value = "1000")]
+    runs: NonZeroUsize,
+    /// Another seed gives other inputs
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// Where to save a counter-example [default: counter-example.txt, numbered if that exists]
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// How long one run of the program may take
+    #[arg(long, value_name = "SECONDS", default_value = "2", value_parser = seconds)]
+    time_limit: Duration,
+    /// The program and its arguments. It reads standard input; no shell is used
+    #[arg(last = true, required = true, value_name = "COMMAND")]
+    command: Vec<OsString>,
+    #[command(flatten)]
+    recipe: RecipeArgs,
+}
+
+pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
+    let spec = args.spec.load(&[])?;
+    if let Some(target) = &args.save {
+        save::refuse_inputs(target, args.command.iter().map(Path::new).chain([args.spec.spec.as_path()]))?;
+    }
+    let watch = Watch::new(budget_for_programs()?);
+    let toolkit = args.recipe.toolkit(&spec, &watch)?;
+    let stress = Stress { toolkit, program: Program { words: &args.command, time_limit: args.time_limit } };
+    match stress.search(args.recipe.recipe(Aim::Fresh), args.seed, args.runs.get())? {
+        Verdict::Passed(runs) => {
+            let reason = if runs < args.runs.get() { "; no other input was found" } else { "" };
+            writeln!(out, "passed {}{reason}", counted(runs, "run"))?;
+            Ok(Exit::Success)
+        }
+        Verdict::Failed { run, cells, example } => {
+            // The input is shown even if it cannot be saved, and saved even if it cannot be shown.
+            let saved = keep(&example.input, args.save.as_deref());
+            let failure = example.run.failure.map_or("wrong answer".to_owned(), |failure| failure.to_string());
+            let shrunk = match example.cells() {
+                same if same == cells => String::new(),
+                fewer => format!(" (shrunk from {cells} cells to {fewer})"),
+            };
+            writeln!(out, "run {run}: {failure}{shrunk}\n")?;
+            // An interrupt that cut the shrinking short is not to stop the picture too.
+            show(&example, Toolkit { watch: &Watch::default(), ..toolkit }, out)?;
+            writeln!(out, "saved the input as {}", visible(&saved?.to_string_lossy()))?;
+            Ok(Exit::Failure)
+        }
+    }
+}
+
+fn show(example: &CounterExample, toolkit: Toolkit, out: &mut dyn Write) -> Result<()> {
+    let texts = [("input", &example.input), ("expected", &example.expected), ("your output", &example.run.output)];
+    let errors = Some(("your standard error", &example.run.errors)).filter(|(_, errors)| !errors.is_empty());
+    for (title, text) in texts.into_iter().chain(errors) {
+        writeln!(out, "{}", excerpt(title, text))?;
+    }
+    if let Some(mistake) = example.mistake.as_ref().filter(|mistake| mistake.is_in_board) {
+        writeln!(out, "{}", drawn(&mistake.diagnostic))?;
+    }
+    Ok(writeln!(out, "{}\n", example.picture(toolkit)?.trim_end())?)
+}
+
+fn keep(input: &str, target: Option<&Path>) -> Result<PathBuf> {
+    if let Some(path) = target {
+        return save::write_whole(path, input.as_bytes()).map(|()| path.to_owned());
+    }
+    let (mut path, mut number) = (PathBuf::from("counter-example.txt"), 1);
+    while path.symlink_metadata().is_ok() {
+        number += 1;
+        path = format!("counter-example-{number}.txt").into();
+    }
+    create_all(&[(&path, input)]).map(|()| path)
+}

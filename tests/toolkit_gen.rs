@@ -1,0 +1,158 @@
+//! `puzzler gen`: its inputs are valid, varied and repeatable, for any spec.
+
+mod scratch;
+mod support;
+
+use std::collections::HashSet;
+
+use scratch::Scratch;
+
+/// Writes some inputs, checks that the validator and `test` accept them all, and gives each with its answer.
+fn generate(spec: &str, count: usize, options: &[&str]) -> Vec<(String, String)> {
+    let scratch = Scratch::with(&[("own.puz", spec)]);
+    let name = if spec.contains('{') { "own.puz" } else { spec };
+    let succeed = |args: &[&str]| {
+        let ran = scratch.puzzler(args);
+        assert_eq!(ran.status, 0, "{spec}\n{args:?}\n{}{}", ran.stdout, ran.stderr);
+    };
+    succeed(&[&["gen", name, "--out", ".", "--count", &count.to_string()], options].concat());
+    let names = scratch.names();
+    let inputs: Vec<&str> = names.iter().map(String::as_str).filter(|name| name.ends_with(".in")).collect();
+    assert_eq!(inputs.len(), count);
+    succeed(&[&["check", "--strict", name], &inputs[..]].concat());
+    succeed(&["test", name, "."]);
+    inputs.iter().map(|input| (scratch.read(input), scratch.read(&input.replace(".in", ".out")))).collect()
+}
+
+fn print(args: &[&str]) -> String {
+    let ran = support::puzzler(&[&["gen"], args].concat(), "");
+    assert_eq!(ran.status, 0, "{}", ran.stderr);
+    ran.stdout
+}
+
+#[test]
+fn every_bundled_spec_gets_valid_inputs_with_varied_answers() {
+    for (name, text) in puzzler::Spec::catalogue() {
+        // A board that is all header varies only in size, and a large one is slow to solve.
+        let is_blank = text.contains(" filled ") && !text.contains("points ");
+        let made = generate(name, if is_blank { 1 } else { 10 }, if is_blank { &["--size", "5"] } else { &[] });
+        let answers: HashSet<&String> = made.iter().map(|(_, answer)| answer).collect();
+        let dull = made.iter().filter(|(_, answer)| {
+            ["-1\n", "0\n", "no solution\n", "infinite\n"].iter().any(|dull| answer.starts_with(dull))
+        });
+        assert!(is_blank || answers.len() > 1 && dull.count() <= 4, "{name}: {answers:?}");
+    }
+}
+
+#[test]
+fn unusual_formats_and_conditions_are_met() {
+    let light = "goal lit_cells: count(lit)";
+    for (input, rest) in [
+        ("read n; grid 2 * n + 1 by n + 2 of chars", "limit n >= 20 and n <= 22"),
+        ("grid 3 by 4 of chars; read k", "limit k % 7 == 3 and k > 100"),
+        ("read t, n; cases t { grid n by n of words }", "limit t >= 5"),
+        ("read t; cases t { grid of chars }", "expect count(wall) == count(lamp)"),
+        ("cases until \"1\" { read k; grid k by 2 of chars }", "limit not all(row == 1: floor)"),
+        ("read rows, cols, m; grid rows by cols filled '.'; points m of '#'; points 1 of '*'", "limit m >= 3"),
+        ("read n; grid n by n of chars; points 1 of '*'; points 2 of '*'", "limit count(wall) * 4 > n * n"),
+    ] {
+        let cells = "cells { '.' floor: pass; '#' wall: block; '*' lamp: emit all }";
+        generate(&format!("input {{ {input} }}\n{cells}\n{rest}\n{light}"), 5, &[]);
+    }
+    let wide = "input { read rows, cols; grid rows by cols of words; read heading facing }
+        headings 8
+        cells { '0'..'99999' hill: pass cost value }
+        limit all(hill: value <= 20 or row > 1)
+        start at (1, 1) heading facing
+        goal toil: distance";
+    assert!(generate(wide, 8, &[]).iter().any(|(input, _)| input.split_whitespace().any(|word| word.len() == 5)));
+}
+
+#[test]
+fn clues_are_made_to_agree() {
+    let mines = "input { grid of chars }
+        headings 8
+        piece mine = pass shown '*'
+        cells { '.' covered: pass; '0'..'8' clue: pass }
+        place any mine on covered
+        require all(clue: count(adjacent: mine) == value)
+        goal mines: find
+        limit finishes";
+    assert!(generate(mines, 4, &["--size", "8x8"]).iter().any(|(input, _)| input.contains('2')));
+    generate("light-up", 1, &["--size", "40x40"]);
+}
+
+#[test]
+fn a_seed_always_gives_the_same_input() {
+    let told = support::puzzler(&["gen", "key-maze"], "");
+    assert_eq!(print(&["key-maze", "--seed", told.stderr.trim().strip_prefix("seed ").unwrap()]), told.stdout);
+    let files = generate("light-up", 2, &["--seed", "7"]);
+    assert_eq!(files[1].0, print(&["light-up", "--seed", "8"]));
+    assert_ne!(files[0].0, files[1].0);
+}
+
+#[test]
+fn options_fix_the_size_the_cases_and_the_mix() {
+    assert!(print(&["laser-phones", "--size", "3x7"]).starts_with("7 3\n"));
+    assert!(print(&["reflection-on-grid", "--cases", "12", "--size", "1x2"]).starts_with("12\n1 2\n"));
+    assert!(print(&["wall-breaker", "--size", "4", "--set", "k=9"]).starts_with("4 4 9\n"));
+    assert!(print(&["surveillance", "--size", "9x9", "--no-limits"]).starts_with("9 9\n"));
+    assert_eq!(print(&["mirror-field", "--size", "2x3", "--mix", "/=1"]), "2 3\n///\n///\n");
+    let walls = print(&["lamp", "--size", "100", "--seed", "1", "--mix", "floor=1,wall=3"]).matches('#').count();
+    assert!((7200..7800).contains(&walls), "{walls}");
+}
+
+#[test]
+fn mazes_and_rooms_are_connected() {
+    let walk = "input { grid of chars }
+        cells { '.' floor: pass; '#' wall: block; rim: block }
+        moves { all }
+        start at first floor
+        goal cut_off: count(floor and not visited) prints \"{answer} {count(wall) > 20}\"";
+    for layout in ["maze", "rooms"] {
+        let made = generate(walk, 6, &["--size", "21x17", "--layout", layout]);
+        assert!(made.iter().all(|(_, answer)| answer == "0 yes\n"), "{made:?}");
+    }
+}
+
+#[test]
+fn unique_puzzles_have_one_solution() {
+    for (spec, size) in [("light-up", "10x10"), ("light-up", "3x5"), ("beaming-with-joy", "4x4")] {
+        for (input, _) in generate(spec, 3, &["--unique", "--size", size]) {
+            assert_eq!(support::puzzler(&["run", spec, "--unique"], &input).status, 0, "{input}");
+        }
+    }
+}
+
+#[test]
+fn hard_inputs_have_larger_answers() {
+    let largest = |count, options: &[&str]| {
+        let made = generate("mirror-install", count, &[&["--size", "8"], options].concat());
+        made.iter().map(|(_, answer)| answer.trim().parse::<u32>().unwrap()).max()
+    };
+    assert!(largest(1, &["--hard"]) > largest(20, &[]));
+}
+
+#[test]
+fn what_cannot_be_made_is_refused() {
+    for (args, message) in [
+        (&["surveillance", "--size", "9x9"][..], "limit rows <= 8"),
+        (&["mirror-install", "--size", "3x4"], "is the board meant to be square?"),
+        (&["laser-phones", "--size", "1x1"], "the board broke `count(phone) == 2`"),
+        (&["lamp", "--size", "999999x999999"], "too large"),
+        (&["lamp", "--cases", "2"], "holds one case"),
+        (&["lamp", "--mix", "wal=1"], "did you mean `wall`?"),
+        (&["lamp", "--mix", "wall=0"], "every weight"),
+        (&["light-up", "--hard"], "has no number to make large"),
+    ] {
+        let ran = support::puzzler(&[&["gen"], args].concat(), "");
+        assert!(ran.status == 2 && ran.stdout.is_empty() && ran.stderr.contains(message), "{args:?}\n{}", ran.stderr);
+    }
+}
+
+#[test]
+fn no_file_is_overwritten() {
+    let scratch = Scratch::with(&[("002.out", "keep")]);
+    assert_eq!(scratch.puzzler(&["gen", "lamp", "--out", ".", "--count", "3"]).status, 2);
+    assert_eq!((scratch.names(), scratch.read("002.out")), (vec!["002.out".to_owned()], "keep".to_owned()));
+}

@@ -1,0 +1,140 @@
+//! `puzzler stress`, against solutions with the mistakes that people make.
+
+mod scratch;
+mod solution;
+mod support;
+
+use scratch::Scratch;
+use solution::SOLUTION;
+use support::Ran;
+
+fn stress(scratch: &Scratch, spec: &str, options: &[&str], command: &[&str]) -> Ran {
+    scratch.puzzler(&[&["stress", spec], options, &["--"], command].concat())
+}
+
+/// Asserts that default options catch a mistake, and save a valid input of at most this many cells.
+fn catches(spec: &str, mistake: &str, most_cells: usize) -> String {
+    let scratch = Scratch::with(&[]);
+    let ran = stress(&scratch, spec, &[], &[SOLUTION.to_str().unwrap(), spec, mistake]);
+    assert_eq!(ran.status, 1, "{ran:?}");
+    let saved = scratch.read("counter-example.txt");
+    let cells = saved.lines().skip(1).flat_map(str::chars).filter(|symbol| *symbol != ' ').count();
+    assert!(cells <= most_cells && ran.stdout.contains(&saved), "{}", ran.stdout);
+    assert_eq!(scratch.puzzler(&["check", "--strict", spec, "counter-example.txt"]).stderr, "");
+    ran.stdout
+}
+
+#[test]
+fn a_visited_mark_without_the_heading() {
+    catches("mirror-install", "forgets-heading", 16);
+    catches("laser-phones", "forgets-heading", 12);
+}
+
+#[test]
+fn cameras_turned_greedily() {
+    catches("surveillance", "greedy", 6);
+}
+
+#[test]
+fn cameras_that_block_sight() {
+    catches("surveillance", "cameras-block", 6);
+}
+
+#[test]
+fn swapped_rows_and_columns() {
+    catches("laser-phones", "swaps-sizes", 6);
+}
+
+#[test]
+fn one_slant_reflected_wrongly() {
+    catches("air-conditioner", "wrong-slant", 4);
+}
+
+#[test]
+fn wind_that_loops_for_ever() {
+    assert!(catches("air-conditioner", "loops", 4).contains("still running after 2 s"));
+}
+
+#[test]
+fn right_solutions_pass() {
+    let scratch = Scratch::with(&[]);
+    for spec in ["mirror-install", "laser-phones", "surveillance", "air-conditioner"] {
+        let ran = stress(&scratch, spec, &["--runs", "200", "--time-limit", "60"], &[SOLUTION.to_str().unwrap(), spec]);
+        assert_eq!((ran.status, ran.stdout.as_str()), (0, "passed 200 runs\n"));
+    }
+    assert!(scratch.names().is_empty());
+}
+
+#[test]
+fn another_right_board_passes_and_a_wrong_one_is_explained() {
+    let (_, model) = puzzler::Spec::catalogue().find(|(name, _)| *name == "beaming-with-joy").unwrap();
+    let (other_order, careless) =
+        (model.replace("flat | tall", "tall | flat"), model.replace("all(floor: lit) and", ""));
+    let scratch = Scratch::with(&[("other.puz", &other_order), ("careless.puz", &careless)]);
+    let play = |spec| {
+        stress(&scratch, "beaming-with-joy", &["--runs", "40"], &[env!("CARGO_BIN_EXE_puzzler"), "run", spec]).stdout
+    };
+    assert_eq!(play("other.puz"), "passed 40 runs\n");
+    assert!(play("careless.puz").contains("the board breaks `all(floor: lit)` at ("));
+    assert!(scratch.read("counter-example.txt").starts_with("1\n"), "the other cases are removed");
+}
+
+#[test]
+fn a_command_that_cannot_start_is_no_counter_example() {
+    let scratch = Scratch::with(&[("notes.txt", "not a program")]);
+    for command in ["./missing", "./notes.txt", "echo 1; echo 2"] {
+        let ran = stress(&scratch, "lamp", &[], &[command]);
+        assert!(ran.status == 2 && ran.stdout.is_empty() && ran.stderr.contains("cannot start"), "{ran:?}");
+    }
+    assert_eq!(scratch.names(), ["notes.txt"]);
+}
+
+#[test]
+fn saving_spares_other_files() {
+    let scratch = Scratch::with(&[("counter-example.txt", "keep"), ("script", "keep")]);
+    let crashing = [SOLUTION.to_str().unwrap(), "script"];
+    assert!(stress(&scratch, "lamp", &[], &crashing).stdout.contains("there is no solution to script"));
+    assert_eq!(stress(&scratch, "lamp", &["--save", "script"], &crashing).status, 2);
+    assert_eq!(stress(&scratch, "lamp", &["--save", "named.txt"], &crashing).status, 1);
+    let texts = ["counter-example.txt", "script", "counter-example-2.txt", "named.txt"].map(|name| scratch.read(name));
+    assert_eq!(texts, ["keep", "keep", "1 1\n.\n", "1 1\n.\n"]);
+}
+
+#[cfg(unix)]
+mod processes {
+    use std::io::Read;
+    use std::process::Stdio;
+
+    use rustix::process::{Pid, Signal, kill_process};
+
+    use super::*;
+
+    #[test]
+    fn endless_output_is_cut_off() {
+        let ran = stress(&Scratch::with(&[]), "lamp", &["--time-limit", "60"], &["yes", "\u{1b}[2J"]);
+        assert!(ran.stdout.contains("printed more than 16 MB") && ran.stdout.len() < 2000, "{ran:?}");
+        assert!(!ran.stdout.contains('\u{1b}'));
+    }
+
+    /// The program leaves a child that holds a named pipe open. Reading that ends only when the child has.
+    #[test]
+    fn no_child_outlives_an_exit_a_time_out_or_a_signal() {
+        for (ending, signal, status) in [("exit", None, 1), ("wait", None, 1), ("wait", Some(Signal::TERM), 3)] {
+            let scratch = Scratch::with(&[]);
+            let pipe = scratch.0.path().join("pipe");
+            assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+            let script = format!("exec 3>pipe; (sleep 20; echo survived >&3) & {ending}");
+            let mut command = support::command();
+            command.args(["stress", "lamp", "--size", "1", "--time-limit", "1", "--", "sh", "-c", &script]);
+            let mut puzzler =
+                command.current_dir(&scratch.0).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+            let (mut reader, mut heard) = (std::fs::File::open(&pipe).unwrap(), String::new());
+            if let Some(signal) = signal {
+                kill_process(Pid::from_child(&puzzler), signal).unwrap();
+            }
+            assert_eq!(puzzler.wait().unwrap().code(), Some(status));
+            reader.read_to_string(&mut heard).unwrap();
+            assert_eq!(heard, "");
+        }
+    }
+}
