@@ -176,7 +176,7 @@ impl Field {
         let News { mut own, mut beside, mut seeded, .. } = std::mem::take(&mut self.news[block]);
         let [vertical, horizontal] = &mut self.credits;
         let Self { pitch, shortest, longest, turn, .. } = *self;
-        let mut sweep = Sweep { simd, weights: &self.weights, vertical, horizontal, pitch, shortest, longest, turn };
+        let mut sweep = Sweep { simd, weights: &self.weights, vertical, horizontal, shortest, longest, turn };
         let (mut above, mut below, mut risen, mut count) = (News::default(), News::default(), 0, 0);
         let mut best = [u32x16::splat(simd, 0); VECTORS];
         let (mut row, mut is_falling) = (0, true);
@@ -221,7 +221,6 @@ struct Sweep<'a, S> {
     weights: &'a [u32],
     vertical: &'a mut [u32],
     horizontal: &'a mut [u32],
-    pitch: usize,
     shortest: usize,
     longest: usize,
     turn: u32,
