@@ -26,6 +26,7 @@ fn states_and_choices_are_counted() {
         choices(&["queens", "--goal", "domination"], "8"),
         "any number of pieces to place on 64 cells: about 1.8 x 10^19 configurations"
     );
+    assert_eq!(choices(&["queens"], "100"), "100 pieces to place on 10000 cells: about 6.5 x 10^241 configurations");
     assert_eq!(choices(&["surveillance", "--bare"], "1 2 5\n"), "2 cells with options: 8 configurations");
     assert_eq!(choices(&["mirror-field", "--bare"], "//\n"), "6 starts: 6 configurations");
 }

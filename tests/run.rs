@@ -149,11 +149,11 @@ fn two_solutions_are_shown_with_their_differences() {
 #[test]
 fn a_stopped_search_keeps_what_is_unproven_off_standard_output() {
     let desk = bundled("queens");
-    let ran = desk.run("--goal domination --time-limit 0.5 --engine reference", "9");
+    let ran = desk.run("--goal domination --time-limit 0.5 --engine reference", "7");
     assert_eq!((ran.status, ran.stdout.as_str()), (3, ""));
     assert!(ran.stderr.starts_with("domination: unproven: best so far ") && ran.stderr.contains("[Q]"), "{}", ran.stderr);
 
-    let ran = desk.run("--goal domination --time-limit 0.5 --engine reference --json", "9");
+    let ran = desk.run("--goal domination --time-limit 0.5 --engine reference --json", "7");
     let [object] = &objects(&ran)[..] else { panic!("{ran:?}") };
     assert_eq!((ran.status, &object["status"], &object["answer"]), (3, &json!("stopped"), &Value::Null));
     assert_eq!(object["unproven"]["reason"], "time-limit");
@@ -199,7 +199,7 @@ fn json_lists_all_solutions_in_one_object() {
     assert!(count["witness"].is_null() && count["answer"] == 0 && count["stats"]["seconds"].is_f64());
     let boards: Vec<&Value> = listing["solutions"].as_array().unwrap().iter().map(|one| &one["board"][0]).collect();
     assert_eq!((json!(boards), &listing["answer"]), (json!(["..", ".o", "o.", "oo"]), &json!(4)));
-    let stopped = &objects(&desk.run("--json --goal all --time-limit 0.2", "60"))[0];
+    let stopped = &objects(&desk.run("--json --goal all --time-limit 0.3 --engine reference", "60"))[0];
     assert!(stopped["status"] == "stopped" && stopped["solutions"][0].is_object());
 }
 

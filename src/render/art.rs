@@ -53,7 +53,7 @@ pens! {
     Solid     "solid"      "#1d232b" "#e9eef3" 0.0 0;
     Thick     "thick"      "#1d232b" "#e9eef3" 3.6 0;
     Thin      "thin"       "#1d232b" "#e9eef3" 1.7 0;
-    Dashed    "dashed"     "#1d232b" "#e9eef3" 3.0 3;
+    Dashed    "dashed"     "#1d232b" "#e9eef3" 3.0 5;
     Chosen    "chosen"     "#a3309a" "#f28be6" 2.0 0;
     End       "end"        "#0b6bc2" "#5cb8ff" 2.0 0;
     Flag      "flag"       "#d32f17" "#ff7a66" 3.0 4;
@@ -83,10 +83,15 @@ fn circle(pen: Pen, radius: f32) -> Stamp {
     (pen, format!("m-{radius} 0{arc} {across} 0{arc}-{across} 0z"))
 }
 
+/// In cells.
+fn step_length(heading: Heading) -> f32 {
+    if Headings::FOUR.contains(heading) { 1.0 } else { std::f32::consts::SQRT_2 }
+}
+
 /// An arrowhead that points in a heading, with its base and its tip at these distances from the centre.
 fn arrowhead(pen: Pen, heading: Heading, [base, tip]: [f32; 2], half_width: f32) -> Stamp {
     let (down, right) = heading.delta();
-    let length = (down as f32).hypot(right as f32);
+    let length = step_length(heading);
     let point = |along: f32, aside: f32| {
         let tenths = |value: f32| (10.0 * value / length).round() / 10.0 + 0.0;
         let (down, right) = (down as f32, right as f32);
@@ -170,7 +175,7 @@ pub fn strokes() -> [[Stroke; 8]; 2] {
         std::array::from_fn(|index| {
             let heading = Heading::from_index(index);
             let (down, right) = heading.delta();
-            let edge = 16.0 * (down as f32).hypot(right as f32);
+            let edge = 16.0 * step_length(heading);
             let reach = |length: isize| (line, format!("l{} {}", length * right, length * down));
             Stroke { whole: reach(32), half: reach(14), tip: arrowhead(tip, heading, [edge - 5.5, edge + 2.5], 4.4) }
         })

@@ -4,13 +4,15 @@ use std::fmt::Write;
 use std::ops::ControlFlow;
 use std::sync::Mutex;
 
-use super::figure::{Badge, Figure, expressions};
+use super::figure::{Badge, Figure};
+use super::magnitude::Magnitude;
+use super::subject::expressions;
 use super::window::Window;
 use super::{Screen, counted, excerpt};
 use crate::engine::Halt;
 use crate::engine::constraint::{Clash, why_unsolvable};
 use crate::error::{Result, Span};
-use crate::graph::{Config, Measure, Problem, Request};
+use crate::graph::{Config, Measure, Problem, Quota, Request};
 use crate::plan::{ENUMERATE, Plan, Verdict};
 use crate::report::visible;
 use crate::rules::{Atom, Cases, Goal, Question, Value};
@@ -127,64 +129,49 @@ fn measures(problem: &Problem) -> impl Iterator<Item = (Measure, &'static str)> 
     })
 }
 
-/// A number from its logarithm: in full while that is exact, and else roughly.
-fn magnitude(log: f64) -> String {
-    const MOST_DIGITS: f64 = 10.0;
-    match log < MOST_DIGITS {
-        true => format!("{:.0}", 10_f64.powf(log)),
-        false => format!("about {:.1} x 10^{}", (10.0 * 10_f64.powf(log.fract())).floor() / 10.0, log.floor()),
-    }
-}
-
-fn log(count: usize) -> f64 {
-    (count as f64).log10()
-}
-
 fn states(problem: &Problem) -> String {
     let (cells, headings) = (problem.shape.cell_count(), problem.puzzle.compass.len());
-    let (mut total, mut factors) =
-        (log(cells) + log(headings), format!("{} x {headings} headings", counted(cells, "cell")));
+    let mut total = Magnitude::of(cells * headings);
+    let mut factors = format!("{} x {headings} headings", counted(cells, "cell"));
     for (register, slot) in problem.rules.registers.iter().zip(&problem.registers) {
-        let size = slot.high.abs_diff(slot.low) as f64 + 1.0;
-        let values = if slot.is_set { size * log(2) } else { size.log10() };
-        total += values;
-        let _ = write!(factors, " x {} values of `{}`", magnitude(values), register.name);
+        let size = slot.high.abs_diff(slot.low) as usize + 1;
+        let values = if slot.is_set { Magnitude::power(2, size) } else { Magnitude::of(size) };
+        total = total.times(values);
+        let _ = write!(factors, " x {values} values of `{}`", register.name);
     }
-    format!("{}: {factors}", magnitude(total))
+    format!("{total}: {factors}")
 }
 
 fn choices(problem: &Problem) -> String {
     let (rules, counts) = (problem.rules, &problem.board.counts);
     let chosen = || rules.options.iter().zip(counts).filter(|(options, _)| options.len() > 1);
-    let mut total: f64 = chosen().map(|(options, &cells)| cells as f64 * log(options.len())).sum();
+    let ways = chosen().map(|(options, &cells)| Magnitude::power(options.len(), cells));
+    let mut total = ways.fold(Magnitude::ONE, Magnitude::times);
     let choosing = chosen().map(|(_, cells)| cells).sum();
     let mut parts = Vec::from_iter((choosing > 0).then(|| format!("{} with options", counted(choosing, "cell"))));
     for (index, (placement, region)) in rules.placements.iter().zip(&problem.regions).enumerate() {
         let (cells, pieces) = (region.count(), placement.tiles.iter().map(Vec::len).max().unwrap_or(1));
-        let is_exact = |quota: &&crate::graph::Quota| {
-            quota.placement == index && quota.cells == *region && quota.least == quota.most
-        };
+        let is_exact = |quota: &&Quota| quota.placement == index && quota.cells == *region && quota.least == quota.most;
         let taken = problem.quotas.iter().find(is_exact).map(|quota| quota.least);
-        total += match taken {
-            Some(taken) if taken > cells => f64::NEG_INFINITY,
-            Some(taken) => (0..taken).map(|at| log(cells - at) - log(at + 1) + log(pieces)).sum(),
-            None => cells as f64 * log(pieces + 1),
-        };
+        total = total.times(match taken {
+            Some(taken) => Magnitude::binomial(cells, taken).times(Magnitude::power(pieces, taken.min(cells))),
+            None => Magnitude::power(pieces + 1, cells),
+        });
         let placed = taken.map_or("any number of pieces".to_owned(), |taken| counted(taken, "piece"));
         parts.push(format!("{placed} to place on {}", counted(cells, "cell")));
     }
     if rules.chooses_start() {
         let starts = problem.start_picks().len();
-        total += log(starts);
+        total = total.times(Magnitude::of(starts));
         parts.push(counted(starts, "start"));
     }
     let statements: usize = rules.placements.iter().map(|placement| placement.demands.len()).sum();
     let bound = if statements > 1 { "at most " } else { "" };
-    match (&parts[..], magnitude(total)) {
-        ([], _) => "none".to_owned(),
-        (_, total) => {
-            format!("{}: {bound}{total} configuration{}", parts.join(", "), if total == "1" { "" } else { "s" })
-        }
+    let plural = if total == Magnitude::ONE { "" } else { "s" };
+    if parts.is_empty() {
+        "none".to_owned()
+    } else {
+        format!("{}: {bound}{total} configuration{plural}", parts.join(", "))
     }
 }
 

@@ -6,13 +6,14 @@ use std::ops::RangeInclusive;
 use rustc_hash::FxHashSet;
 
 use super::glyph::{Form, Glyph, glyphs};
-use super::trail::Trail;
+use super::subject::{self, Counted};
+use super::trail::{Trail, emitting_tiles};
 use super::{Window, counted, excerpt};
 use crate::bits::Plane;
 use crate::error::Result;
 use crate::geometry::{Heading, Place, Shape};
 use crate::graph::{Config, Problem, Scene};
-use crate::rules::{Aggregate, Atom, Cases, Expr, Fold, Goal, Mark, Needs, Question, TemplatePart, TileId};
+use crate::rules::{Atom, Cases, Expr, Mark, Question, Row, TileId};
 use crate::solve::{Answer, Status, drawn_cell};
 
 /// More finishes than this would clutter a figure, so only the one that is reached is marked.
@@ -124,7 +125,7 @@ impl<'a> Figure<'a> {
     }
 
     fn trace_light(&mut self, most_steps: usize) -> Result<()> {
-        if self.scene.present_tiles().any(|tile| !self.scene.problem.rules.piece(tile).emits.is_empty()) {
+        if emitting_tiles(&self.scene).next().is_some() {
             self.light = Some(Trail::light(&self.scene, most_steps)?);
             self.keys.push((Sample::Light, "light".to_owned()));
         }
@@ -134,15 +135,12 @@ impl<'a> Figure<'a> {
     /// Shows the best route if the goal is about one and there is one, and else all that is reached.
     fn trace_traveller(&mut self, most_steps: usize) -> Result<()> {
         let Problem { goal, rules, .. } = self.scene.problem;
-        if !travels(goal) {
+        if !subject::travels(goal) {
             return Ok(());
         }
-        let mut is_of_route =
-            |atom| matches!(atom, Atom::Finishes | Atom::Distance | Atom::End(..) | Atom::Mark(Mark::OnBestRoute));
-        let wants_route = expressions(goal).any(|expr| expr.mentions(&mut is_of_route));
-        let route = if wants_route { self.scene.best_route()? } else { &[] };
+        let route = subject::route(&self.scene)?;
         // Lines for a traveller that forks on open floor would be a mesh, not a picture.
-        let forks = |rows: &Vec<crate::rules::Row>| rows.iter().flat_map(|row| row.branches[0].moves()).count() > 1;
+        let forks = |rows: &Vec<Row>| rows.iter().flat_map(|row| row.branches[0].moves()).count() > 1;
         if let Some(&last) = route.last() {
             (self.traveller, self.is_route) = (Some(Trail::route(&self.scene, route, most_steps)?), true);
             self.award(Badge::Finish, rules.finish.as_ref().map(|_| last.place), "finish");
@@ -150,7 +148,7 @@ impl<'a> Figure<'a> {
         } else if !rules.moves.0.iter().any(forks) {
             self.traveller = Some(Trail::flood(&self.scene, most_steps)?);
             self.keys.push((Sample::Traveller, "traveller".to_owned()));
-        } else if goal.question.objective().and_then(first_count).is_none() {
+        } else if subject::counted_cells(&self.scene)?.is_none() {
             let visited = self.scene.marked(Mark::Visited)?.clone();
             self.highlight_cells(&visited, "visited");
         }
@@ -159,22 +157,16 @@ impl<'a> Figure<'a> {
 
     fn highlight_objective(&mut self) -> Result<()> {
         let problem = self.scene.problem;
-        let Some(Aggregate { fold, among, body, span, .. }) = problem.goal.question.objective().and_then(first_count)
-        else {
+        let Some(Counted { condition, cells, span }) = subject::counted_cells(&self.scene)? else {
             return Ok(());
         };
-        let condition = match fold {
-            Fold::Count if *body != Expr::TRUE => Expr::And(Box::new([among.clone(), body.clone()])),
-            _ => among.clone(),
-        };
-        let cells = self.scene.instruments.select(&self.scene, &condition)?;
         self.highlight = match condition {
             Expr::Atom(Atom::Mark(Mark::Lit)) => Highlight::Lit,
             Expr::Atom(Atom::Mark(Mark::Visited)) if self.traveller.is_some() && !self.is_route => Highlight::Travelled,
             _ if cells.iter().all(|cell| self.glyph(cell).is_chosen) => Highlight::Chosen,
             _ => Highlight::Own,
         };
-        self.highlight_cells(&cells, &excerpt(problem.puzzle.quote(*span)));
+        self.highlight_cells(&cells, &excerpt(problem.puzzle.quote(span)));
         if self.highlight == Highlight::Chosen {
             self.keys.retain(|(sample, _)| *sample != Sample::Badge(Badge::Counted));
         }
@@ -192,7 +184,7 @@ impl<'a> Figure<'a> {
     /// The puzzle's title, and the case if the input has several.
     pub fn title(&self) -> String {
         let Problem { puzzle, board, .. } = self.scene.problem;
-        let title = excerpt(puzzle.title.as_ref().unwrap_or(&puzzle.source.name));
+        let title = super::title(puzzle);
         if matches!(puzzle.format.cases, Cases::One) { title } else { format!("{title}, case {}", board.case) }
     }
 
@@ -277,24 +269,5 @@ fn caption(answer: &Answer) -> String {
             format!("{goal} = {value}, of which this is one")
         }
         _ => format!("{goal} = {value}"),
-    }
-}
-
-/// Everything that a goal evaluates.
-pub(super) fn expressions(goal: &Goal) -> impl Iterator<Item = &Expr> {
-    let parts = std::iter::once(&goal.prints).chain(&goal.fallback).flat_map(|template| &template.parts);
-    let printed = parts.filter_map(|part| if let TemplatePart::Value(expr) = part { Some(expr) } else { None });
-    goal.question.objective().into_iter().chain(goal.conditions.iter().map(|condition| &condition.expr)).chain(printed)
-}
-
-pub(super) fn travels(goal: &Goal) -> bool {
-    expressions(goal).any(|expr| expr.needs().any(Needs::TRAVELLER))
-}
-
-/// The first `count` or `sum` in an expression.
-pub(super) fn first_count(expr: &Expr) -> Option<&Aggregate> {
-    match expr {
-        Expr::Aggregate(aggregate) => matches!(aggregate.fold, Fold::Count | Fold::Sum).then_some(aggregate),
-        _ => expr.parts().find_map(first_count),
     }
 }

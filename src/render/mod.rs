@@ -9,13 +9,17 @@ mod explain;
 mod figure;
 mod glyph;
 pub mod json;
+mod magnitude;
 mod overview;
 pub mod page;
 mod rivals;
+mod subject;
 pub mod svg;
 mod terminal;
 mod trail;
 mod window;
+
+use std::path::Path;
 
 pub use explain::{explain, explain_why};
 pub use figure::Figure;
@@ -24,6 +28,7 @@ pub use terminal::Screen;
 pub use window::Window;
 
 use crate::error::Result;
+use crate::rules::Puzzle;
 use crate::solve::Answer;
 
 /// Each of these shows the solution only if [`crate::Options::witness`] kept it.
@@ -49,6 +54,12 @@ impl Answer<'_> {
 /// A count with its noun, such as "1 cell" or "3 cells".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A puzzle's title, or else its file's name. The folder is nobody's business who is shown a picture.
+fn title(puzzle: &Puzzle) -> String {
+    let file = Path::new(&puzzle.source.name).file_name().unwrap_or_default().to_string_lossy();
+    excerpt(puzzle.title.as_deref().unwrap_or(&file))
 }
 
 /// Text of the spec on one line, cut short if it is long.

@@ -2,6 +2,7 @@
 
 use super::figure::{Badge, Figure};
 use super::glyph::Form;
+use super::trail::Trail;
 use super::window::Window;
 use crate::geometry::Place;
 use crate::rules::RIM;
@@ -43,8 +44,7 @@ pub fn shades<'a>(figure: &'a Figure) -> impl Fn(Place) -> u16 + 'a {
         shaded.map(|(badge, shade)| shade.when(badges & badge as usize != 0)).sum()
     });
     move |place| {
-        let leaves =
-            |trail: &Option<super::trail::Trail>| trail.iter().any(|one| !one.leaves[place.index()].is_empty());
+        let leaves = |trail: &Option<Trail>| trail.iter().any(|one| !one.leaves[place.index()].is_empty());
         by_tile[usize::from(figure.scene.tiles[place.index()])]
             | by_badges[usize::from(figure.badges[place.index()])]
             | Shade::Light.when(leaves(&figure.light))

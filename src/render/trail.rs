@@ -1,11 +1,14 @@
 //! Where light and the traveller went, and in what order.
 
+use std::collections::VecDeque;
+
 use rustc_hash::FxHashSet;
 
+use crate::bits::Plane;
 use crate::error::Result;
 use crate::geometry::{Heading, Headings, Place};
 use crate::graph::{Registers, Scene, State};
-use crate::rules::RIM;
+use crate::rules::{RIM, TileId};
 
 /// One move. A start, or an emitter about to shine, is a step of tick 0 that goes nowhere.
 #[derive(Clone, Copy)]
@@ -48,36 +51,35 @@ impl Trail {
         self.add(Step { from: state, to: state, tick: 0, cost: 0 });
     }
 
+    /// The next of the pending states. While steps are kept they go by tick; after that, following
+    /// one beam to its end is kinder to the cache.
+    fn take<T>(&self, pending: &mut VecDeque<T>) -> Option<T> {
+        if self.length < self.most_kept { pending.pop_front() } else { pending.pop_back() }
+    }
+
     /// All the light, spreading from every emitter at once.
     pub fn light(scene: &Scene, most_kept: usize) -> Result<Self> {
         let shape = scene.problem.shape;
         let state = |place, heading| State { place, heading, registers: Registers(0) };
         let emits = |cell: Place| scene.problem.rules.piece(scene.tiles[cell.index()]).emits;
-        let rays = shape.cells().flat_map(|cell| emits(cell).iter().map(move |heading| state(cell, heading)));
-        let mut trail = Self::new(scene, most_kept);
-        let mut arrived = vec![Headings::NONE; shape.place_count()];
-        let (mut front, mut next): (Vec<State>, _) = (rays.collect(), Vec::new());
-        front.iter().for_each(|&ray| trail.begin(ray));
-        for tick in 1.. {
-            for &from in &front {
-                let mut send = |heading: Heading, place: Place| {
-                    trail.add(Step { from, to: state(place, heading), tick, cost: 0 });
-                    let enters = scene.tiles[place.index()] != RIM && !scene.blocks(place);
-                    if enters && arrived[place.index()].insert(heading) {
-                        next.push(state(place, heading));
-                    }
-                };
-                match tick {
-                    1 => send(from.heading, shape.step(from.place, from.heading)),
-                    _ => scene.light_moves(from.place, from.heading, |one, place| send(one.heading, place)),
+        let emitters = Plane::matching(&scene.tiles, &emitting_tiles(scene).collect());
+        let rays = emitters.iter().flat_map(|cell| emits(cell).iter().map(move |heading| (state(cell, heading), 1)));
+        let (mut trail, mut pending) = (Self::new(scene, most_kept), rays.collect::<VecDeque<_>>());
+        pending.iter().for_each(|&(ray, _)| trail.begin(ray));
+        let (mut arrived, mut taken) = (vec![Headings::NONE; shape.place_count()], 0);
+        while let Some((from, tick)) = trail.take(&mut pending) {
+            taken += 1;
+            scene.problem.watch.tick(taken)?;
+            let mut send = |heading: Heading, place: Place| {
+                trail.add(Step { from, to: state(place, heading), tick, cost: 0 });
+                if scene.tiles[place.index()] != RIM && !scene.blocks(place) && arrived[place.index()].insert(heading) {
+                    pending.push_back((state(place, heading), tick + 1));
                 }
-                scene.problem.watch.tick(trail.length)?;
+            };
+            match tick {
+                1 => send(from.heading, shape.step(from.place, from.heading)),
+                _ => scene.light_moves(from.place, from.heading, |one, place| send(one.heading, place)),
             }
-            if next.is_empty() {
-                break;
-            }
-            std::mem::swap(&mut front, &mut next);
-            next.clear();
         }
         Ok(trail)
     }
@@ -90,21 +92,19 @@ impl Trail {
             Registers(0) => empty_handed[state.place.index()].insert(state.heading),
             _ => laden.insert(state),
         };
-        let mut front: Vec<_> = scene.start_states().filter(|&start| is_new(start)).map(|start| (start, 0)).collect();
-        front.iter().for_each(|&(start, _)| trail.begin(start));
-        let (mut next, mut tick, mut taken) = (Vec::new(), 0, 0);
-        while !front.is_empty() {
-            tick += 1;
-            for (from, spent) in front.drain(..) {
-                taken += 1;
-                scene.problem.watch.tick(taken)?;
-                scene.moves(from, |to, cost| {
-                    let cost = cost.saturating_add(spent);
-                    trail.add(Step { from, to, tick, cost });
-                    next.extend(is_new(to).then_some((to, cost)));
-                })?;
-            }
-            std::mem::swap(&mut front, &mut next);
+        let starts = scene.start_states().filter(|&start| is_new(start));
+        let (mut pending, mut taken) = (starts.map(|start| (start, 1, 0)).collect::<VecDeque<_>>(), 0);
+        pending.iter().for_each(|&(start, ..)| trail.begin(start));
+        while let Some((from, tick, spent)) = trail.take(&mut pending) {
+            taken += 1;
+            scene.problem.watch.tick(taken)?;
+            scene.moves(from, |to, cost| {
+                let cost = cost.saturating_add(spent);
+                trail.add(Step { from, to, tick, cost });
+                if is_new(to) {
+                    pending.push_back((to, tick + 1, cost));
+                }
+            })?;
         }
         Ok(trail)
     }
@@ -112,17 +112,28 @@ impl Trail {
     /// One route, from its start to its finish.
     pub fn route(scene: &Scene, route: &[State], most_kept: usize) -> Result<Self> {
         let mut trail = Self::new(scene, most_kept);
-        trail.begin(route[0]);
-        let mut spent: i64 = 0;
-        for (tick, (&from, &to)) in (1..).zip(route.iter().zip(&route[1..])) {
-            if tick < most_kept {
-                scene.problem.watch.tick(tick)?;
-                let mut least = i64::MAX;
-                scene.moves(from, |next, cost| least = if next == to { least.min(cost) } else { least })?;
-                spent = spent.saturating_add(least);
-            }
-            trail.add(Step { from, to, tick, cost: spent });
+        let costs = costs_along(scene, &route[..route.len().min(most_kept)])?;
+        for (tick, &to) in route.iter().enumerate() {
+            let (from, cost) = (route[tick.saturating_sub(1)], costs.get(tick).copied().unwrap_or_default());
+            trail.add(Step { from, to, tick, cost });
         }
         Ok(trail)
     }
+}
+
+/// The tiles of a scene that emit light.
+pub fn emitting_tiles(scene: &Scene) -> impl Iterator<Item = TileId> {
+    scene.present_tiles().filter(|&tile| !scene.problem.rules.piece(tile).emits.is_empty())
+}
+
+/// What a route has cost by each of its states.
+pub fn costs_along(scene: &Scene, route: &[State]) -> Result<Vec<i64>> {
+    let mut costs = vec![0_i64; route.len()];
+    for at in 1..route.len() {
+        scene.problem.watch.tick(at)?;
+        let mut least = i64::MAX;
+        scene.moves(route[at - 1], |next, cost| least = if next == route[at] { least.min(cost) } else { least })?;
+        costs[at] = costs[at - 1].saturating_add(least);
+    }
+    Ok(costs)
 }

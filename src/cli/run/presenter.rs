@@ -155,6 +155,9 @@ impl<'a> Presenter<'a> {
         if figures.is_empty() {
             figures.push(Figure::of(answer, most_steps)?);
         }
+        for figure in figures.iter_mut().filter(|_| self.is_one_of_many) {
+            figure.caption = format!("{}: {}", answer.problem.board.file, figure.caption);
+        }
         // Two solutions are drawn on standard error, with or without `--show`.
         if let ([figure], true) = (&figures[..], is_shown) {
             self.send(Event::Print(format!("\n{}\n", screen(&io::stdout()).draw(figure, self.window()))))?;

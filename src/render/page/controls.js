@@ -99,6 +99,7 @@ function frameFacts() {
 function describe() {
   const { subject, facts, declared, acted } = pointed === null ? frameFacts() : cellFacts();
   const more = facts.length > MOST_FACTS ? [`and ${facts.length - MOST_FACTS} more`] : [];
+  element("status").ariaLive = isPlaying ? "off" : "polite";
   element("subject").textContent = subject;
   element("facts").replaceChildren(...[...facts.slice(0, MOST_FACTS), ...more].map((fact) => make("li", fact)));
   const acting = new Set(acted);

@@ -190,7 +190,7 @@ fn cause(scene: &Scene, step: &Step, mover: Mover) -> Span {
 
 /// A whole HTML file.
 pub fn document(puzzle: &Puzzle, views: &[String]) -> String {
-    let title = escaped(puzzle.title.as_ref().unwrap_or(&puzzle.source.name));
+    let title = escaped(&super::title(puzzle));
     let spec: Vec<String> = puzzle.source.text.lines().map(|line| shown(&line.replace('\t', "  "))).collect();
     let shared = json!({
         "spec": spec,

@@ -20,8 +20,8 @@ class Sheet {
   }
 
   letter(x, y, replay, place) {
-    const { lettering } = replay.piece(place);
-    if (lettering) this.letters.push([x, y, replay.text(place), ...lettering]);
+    const [[pen, size], text] = [replay.piece(place).lettering ?? [], replay.text(place)];
+    if (pen) this.letters.push([x, y, text, pen, size * Math.min(1, 2.5 / text.length)]);
   }
 
   paint(context) {
@@ -168,9 +168,8 @@ class Painter {
       if (!((plane[place] >> heading) & 1)) continue;
       const [next, { whole, half, tip }] = [place + down * replay.stride + across, shared.strokes[mover][heading]];
       const [goesOn, comesBack] = [heading, (heading + 4) % 8].map((way) => (plane[next] >> way) & 1);
-      const isShort = this.stopsShort(mover, next);
-      const isDue = ((down ? row : col) % 3 === 0 || !goesOn) && (isShort || !replay.piece(place).hasArrows);
-      yield isShort ? half : whole;
+      const isDue = ((down ? row : col) % 3 === 0 || !goesOn) && !replay.piece(place).hasArrows;
+      yield this.stopsShort(mover, next) ? half : whole;
       if (isDue && !comesBack && !replay.piece(next).blocks) yield tip;
     }
   }

@@ -10,6 +10,7 @@ use super::cells::Sheet;
 use crate::render::art::{self, Pen};
 use crate::render::figure::{Badge, Figure, Highlight, Sample};
 use crate::render::overview::{Blocks, Shade, shades};
+use crate::render::trail::Trail;
 
 /// The most pixels each way.
 const MOST_PIXELS: usize = 2048;
@@ -19,15 +20,18 @@ const MOST_MARKERS: usize = 400;
 const MOST_ROUTE_STEPS: usize = 60_000;
 
 /// By shade, a colour and its opacity that show on either theme's floor.
-fn palette(highlight: Highlight) -> [[u8; 4]; Shade::COUNT] {
+fn palette(figure: &Figure) -> [[u8; 4]; Shade::COUNT] {
     let (light, route, chosen) = ([232, 154, 0, 255], [40, 135, 225, 255], [200, 85, 190, 255]);
-    let counted = match highlight {
+    let counted = match figure.highlight {
         Highlight::Lit => light,
         Highlight::Travelled => route,
         _ => [0, 160, 115, 255],
     };
     let grey = |opacity| [115, 124, 136, opacity];
-    [grey(0), grey(70), grey(200), light, counted, route, chosen, route, route, [230, 70, 45, 255]]
+    // Light is pale beside a highlight, so that the two differ in more than hue.
+    let is_rivalled = figure.highlight == Highlight::Own && figure.label(Badge::Counted).is_some();
+    let light = if is_rivalled { [255, 194, 51, 90] } else { light };
+    [grey(0), grey(50), grey(170), light, counted, route, chosen, route, route, [230, 70, 45, 255]]
 }
 
 /// The board's markup, and its legend.
@@ -39,8 +43,7 @@ pub fn draw(figure: &Figure, layout: &Layout) -> (String, Vec<(Sheet, String)>) 
         seen |= shades;
     });
     let (width, height) = layout.size();
-    let image =
-        BASE64_STANDARD.encode(png(&pixels, &blocks, palette(figure.highlight)).expect("memory takes any image"));
+    let image = BASE64_STANDARD.encode(png(&pixels, &blocks, palette(figure)).expect("memory takes any image"));
     let crisp = if 2 * blocks.across() <= width as usize { r#" style="image-rendering:pixelated""# } else { "" };
     let size = format!(r#"width="{width:.1}" height="{height:.1}""#);
     let board = format!(
@@ -76,7 +79,7 @@ fn png(pixels: &[u8], blocks: &Blocks, palette: [[u8; 4]; Shade::COUNT]) -> Resu
 }
 
 fn route(figure: &Figure, layout: &Layout) -> String {
-    let is_short = |trail: &&crate::render::trail::Trail| figure.is_route && trail.length <= MOST_ROUTE_STEPS;
+    let is_short = |trail: &&Trail| figure.is_route && trail.length <= MOST_ROUTE_STEPS;
     let Some(trail) = figure.traveller.as_ref().filter(is_short) else {
         return String::new();
     };

@@ -36,7 +36,7 @@ impl Sheet {
         let Some((pen, size)) = art::lettering(figure.glyph(cell)) else { return };
         let text = figure.text(cell);
         // A long word shrinks to fit its cell.
-        let size = (3 * size / text.width().max(3)).max(1);
+        let size = (5 * size / (2 * text.width()).max(5)).max(1);
         let (class, base, text) = (pen.ink().name, y + (size * 9 + 12) / 25, escaped(&text));
         let _ = write!(self.letters, r#"<text class="{class}" x="{x}" y="{base}" font-size="{size}">{text}</text>"#);
     }
@@ -119,7 +119,7 @@ fn step<'a>(
         layout.window.rows.contains(&next_row) && layout.window.cols.contains(&next_col) && !figure.scene.blocks(next);
     let onward = trail.leaves[next.index()];
     let is_due = (if heading.delta().0 == 0 { col } else { row }) % ARROW_SPACING == 0 || !onward.contains(heading);
-    let is_due = is_due && !(is_whole && figure.glyph(shape.place(row, col)).has_arrows());
+    let is_due = is_due && !figure.glyph(shape.place(row, col)).has_arrows();
     let has_tip = is_due && !figure.scene.blocks(next) && !onward.contains(heading.opposite());
     [if is_whole { &stroke.whole } else { &stroke.half }].into_iter().chain(has_tip.then_some(&stroke.tip))
 }

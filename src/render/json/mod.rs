@@ -1,17 +1,17 @@
 //! Answers and errors as lines of JSON. `docs/output.md` describes the fields.
 
-use std::collections::BTreeMap;
+mod witness;
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use serde_json::Value as Json;
 
-use super::figure::{Badge, Figure, first_count, travels};
-use super::glyph::exits;
+pub(super) use witness::Held;
+use witness::Witness;
+
 use crate::error::{Diagnostic, Error, Result, Stop};
-use crate::geometry::{Heading, Headings, Place};
-use crate::graph::{Config, Problem, Registers};
-use crate::rules::{Mark, Question, TileId, Value};
-use crate::solve::{Answer, Status, drawn_board};
+use crate::graph::{Config, Problem};
+use crate::rules::{Question, Value};
+use crate::solve::{Answer, Status};
 
 /// Most readers of JSON hold a number in a double, and would round a larger one.
 const LARGEST_NUMBER: u64 = (1 << 53) - 1;
@@ -193,140 +193,5 @@ impl Stream {
         };
         let lines: String = if let Error::Invalid(all) = error { &all[..] } else { &plain }.iter().map(line).collect();
         if std::mem::take(&mut self.is_listing) { format!("],\"status\":\"error\"}}\n{lines}") } else { lines }
-    }
-}
-
-/// A solution, and what happens on it.
-#[derive(Serialize)]
-struct Witness<'a> {
-    board: Vec<String>,
-    pieces: Vec<Chosen<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    start: Option<Start>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    route: Option<Vec<RouteState<'a>>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    lit: Option<Vec<String>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    visited: Option<Vec<String>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    counted: Option<Vec<String>>,
-}
-
-#[derive(Serialize)]
-struct Chosen<'a> {
-    row: usize,
-    col: usize,
-    #[serde(flatten)]
-    piece: Described<'a>,
-}
-
-#[derive(Serialize)]
-struct Start {
-    row: Option<usize>,
-    col: Option<usize>,
-    heading: Option<&'static str>,
-}
-
-#[derive(Serialize)]
-struct RouteState<'a> {
-    row: usize,
-    col: usize,
-    heading: &'static str,
-    cost: Json,
-    #[serde(skip_serializing_if = "Held::is_empty")]
-    registers: Held<'a>,
-}
-
-impl<'a> Witness<'a> {
-    fn new(answer: &'a Answer<'a>, config: &Config) -> Result<Self> {
-        let problem = answer.problem;
-        let figure = Figure::of_solution(answer, Some(config), 0)?;
-        let (scene, shape) = (&figure.scene, problem.shape);
-        let rows = |holds: &dyn Fn(Place) -> bool| {
-            let digit = |index| if holds(Place::from_index(index)) { '1' } else { '0' };
-            (1..=shape.rows).map(|row| shape.row(row).map(digit).collect()).collect()
-        };
-        let marked = |mark| scene.marked(mark).map(|cells| rows(&|cell| cells.contains(cell)));
-        let is_decided = |cell: &Place| {
-            figure.glyph(*cell).is_chosen || scene.tiles[cell.index()] != problem.board.symbols()[cell.index()]
-        };
-        let chosen = |cell: Place| {
-            let (row, col) = shape.coordinates(cell);
-            Chosen { row, col, piece: Described::new(problem, scene.tiles[cell.index()]) }
-        };
-        let state = |step: &super::trail::Step| {
-            let (row, col) = shape.coordinates(step.to.place);
-            let (heading, registers) = (step.to.heading.name(), Held(problem, step.to.registers));
-            RouteState { row, col, heading, cost: number(step.cost), registers }
-        };
-        let route = || super::trail::Trail::route(scene, scene.best_route()?, usize::MAX);
-        let (row, col) = config.start.place.map(|place| shape.coordinates(place)).unzip();
-        let is_traced = answer.status != Status::Stopped;
-        let counts = problem.goal.question.objective().and_then(first_count).is_some();
-        Ok(Self {
-            board: drawn_board(problem, |cell| figure.text(cell)).split('\n').map(str::to_owned).collect(),
-            pieces: shape.cells().filter(is_decided).map(chosen).collect(),
-            start: problem.rules.chooses_start().then(|| Start {
-                row,
-                col,
-                heading: config.start.heading.map(Heading::name),
-            }),
-            route: figure.is_route.then(route).transpose()?.map(|trail| trail.steps.iter().map(state).collect()),
-            lit: figure.light.as_ref().map(|_| marked(Mark::Lit)).transpose()?,
-            visited: (is_traced && travels(problem.goal) && !figure.is_route)
-                .then(|| marked(Mark::Visited))
-                .transpose()?,
-            counted: (is_traced && counts).then(|| rows(&|cell| figure.has(Badge::Counted, cell))),
-        })
-    }
-}
-
-/// What a piece is called and what it does.
-#[derive(Serialize)]
-struct Described<'a> {
-    names: Vec<&'a str>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    emits: Vec<&'static str>,
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    sends: BTreeMap<&'static str, Vec<&'static str>>,
-}
-
-impl<'a> Described<'a> {
-    fn new(problem: &'a Problem, tile: TileId) -> Self {
-        let piece = problem.rules.piece(tile);
-        let names = |headings: Headings| headings.iter().map(Heading::name).collect();
-        let sends = piece.table().into_iter().flat_map(|table| {
-            let listed = Headings::EIGHT.iter().filter(|&heading| !table.rows(heading).is_empty());
-            listed.map(|heading| (heading.name(), names(exits(table, heading))))
-        });
-        Self {
-            names: piece.names.iter().map(|name| problem.puzzle.piece_names[name.0].as_str()).collect(),
-            emits: names(piece.emits),
-            sends: sends.collect(),
-        }
-    }
-}
-
-/// The contents of the registers, by name.
-pub(super) struct Held<'a>(pub &'a Problem<'a>, pub Registers);
-
-impl Held<'_> {
-    fn is_empty(&self) -> bool {
-        self.0.registers.is_empty()
-    }
-
-    pub(super) fn values(&self) -> impl Iterator<Item = (&str, Json)> {
-        let Self(problem, held) = *self;
-        problem.rules.registers.iter().zip(&problem.registers).map(move |(register, slot)| {
-            let members = || (slot.low..=slot.high).filter(|&one| slot.contains(held, &Value::Int(one))).map(number);
-            (register.name.as_str(), if slot.is_set { members().collect() } else { number(slot.get(held)) })
-        })
-    }
-}
-
-impl Serialize for Held<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.values())
     }
 }
