@@ -87,6 +87,14 @@ fn a_bad_file_or_case_is_named_and_the_others_run() {
 }
 
 #[test]
+fn a_listing_that_fails_ends_its_line() {
+    let desk = Desk::new(&format!("{SUBSETS} prints \"{{6 / (1 - count(stone))}}\\n\""));
+    desk.write("grid", "1");
+    let ran = desk.run("grid grid --goal all", "");
+    assert_eq!((ran.status, ran.stdout.as_str()), (2, "6\n6\n"));
+}
+
+#[test]
 fn an_error_that_is_about_no_file_is_said_once() {
     for args in ["a b c --goal nope", "a b c --engine nope", "- -"] {
         let ran = Desk::new(LAMPS).run(args, "");

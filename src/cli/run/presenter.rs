@@ -35,6 +35,8 @@ pub struct Presenter<'a> {
     /// The goals for which the chosen method is known to have declined.
     declined: Vec<String>,
     has_told_of_stop: bool,
+    /// The last line of a listing is ended only by what follows it.
+    is_listing: bool,
     exit: Exit,
 }
 
@@ -68,6 +70,7 @@ impl<'a> Presenter<'a> {
             began: Instant::now(),
             declined: Vec::new(),
             has_told_of_stop: false,
+            is_listing: false,
             exit: Exit::Success,
         }
     }
@@ -132,6 +135,7 @@ impl<'a> Presenter<'a> {
             let text = answer.text().trim_matches('\n');
             self.print(if text.is_empty() { String::new() } else { format!("{text}\n") })
         } else {
+            self.is_listing = answer.status() == Status::Listed;
             self.print(answer.text().to_owned())
         }
     }
@@ -248,6 +252,9 @@ impl<'a> Presenter<'a> {
         if self.output.json {
             let lines = if is_told { String::new() } else { self.json.error(Some(&file), &error) };
             return self.print(lines);
+        }
+        if std::mem::take(&mut self.is_listing) {
+            self.print("\n".to_owned())?;
         }
         if self.is_one_of_many && !is_told && !matches!(error, Error::Invalid(_)) {
             self.send(Event::Note(format!("{}:\n", visible(&file))))?;

@@ -94,7 +94,7 @@ impl Layout {
         let (top, left) = (*self.cells.rows.start(), *self.cells.cols.start());
         let across = every(text_width(&self.cells.cols.end().to_string(), 11.0) + 10.0, self.scale.0);
         let down = every(16.0, self.scale.1);
-        let mut text = String::from(r#"<g class="faint" font-size="11" text-anchor="middle">"#);
+        let mut text = format!(r#"<g class="{}" font-size="11" text-anchor="middle">"#, art::Pen::Faint.ink().name);
         for col in self.cells.cols.clone().filter(|col| col % across == 0) {
             let _ = write!(text, r#"<text x="{:.1}" y="-9">{col}</text>"#, self.centre(top, col).0);
         }
