@@ -185,12 +185,14 @@ fn review(asked: impl Iterator<Item = (&'static str, &'static str, bool, Attempt
     Ok(verdicts)
 }
 
-/// Fails unless the reference evaluator finds that a configuration is a solution with this answer.
+/// Fails unless the reference tracer finds that a configuration is a solution with this answer.
 fn replay(problem: &Problem, config: &Config, answer: &Value) -> Result<()> {
     if !problem.offers(config) {
         return Err(Error::Fault(format!("a solution of `{}` makes a choice that is not on offer", problem.goal.name)));
     }
-    match Scene::new(problem, config, &Reference).score()? {
+    // Forcing a name that no tracer has leaves all the tracing to the reference evaluator.
+    let instruments = Plan { forced: Some("replay"), ..Plan::default() };
+    match Scene::new(problem, config, &instruments).score()? {
         Some(score) if score == *answer => Ok(()),
         score => {
             let found =

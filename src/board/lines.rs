@@ -8,7 +8,9 @@ use crate::error::{Diagnostic, Error, Result, Source, Stop};
 use crate::limits::MAX_LINE_BYTES;
 use crate::watch::Watch;
 
-const CHUNK: usize = 1 << 16;
+/// Reads start small, since a judge's board is, and grow while they are filled.
+const FIRST_CHUNK: usize = 1 << 12;
+const LARGEST_CHUNK: usize = 1 << 16;
 /// How many bytes a message shows on each side of what it points at.
 const REACH: usize = 160;
 
@@ -24,6 +26,7 @@ pub struct Lines<'a> {
     bytes: Box<dyn Read + 'a>,
     watch: &'a Watch,
     buffer: Vec<u8>,
+    chunk: usize,
     line: Range<usize>,
     unread: Range<usize>,
     /// The last line ended in a carriage return, so a line feed that follows belongs to it.
@@ -38,7 +41,8 @@ impl<'a> Lines<'a> {
             number: 0,
             bytes: Box::new(decoded(bytes)),
             watch,
-            buffer: vec![0; CHUNK],
+            buffer: Vec::new(),
+            chunk: FIRST_CHUNK,
             line: 0..0,
             unread: 0..0,
             after_return: false,
@@ -93,15 +97,18 @@ impl<'a> Lines<'a> {
             self.buffer.copy_within(self.unread.clone(), kept);
             (self.line, self.unread) = (0..kept, kept..kept + self.unread.len());
         }
-        if self.buffer.len() - self.unread.end < CHUNK / 2 {
-            self.buffer.try_reserve(CHUNK).map_err(|_| Error::Stopped(Stop::Memory))?;
-            self.buffer.resize(self.buffer.len() + CHUNK, 0);
+        let room = self.unread.end..self.unread.end + self.chunk;
+        if let Some(lacking) = room.end.checked_sub(self.buffer.len()) {
+            self.buffer.try_reserve(lacking).map_err(|_| Error::Stopped(Stop::Memory))?;
+            self.buffer.resize(room.end, 0);
         }
         self.watch.check()?;
-        let room = self.unread.end..self.buffer.len().min(self.unread.end + CHUNK);
         match self.bytes.read(&mut self.buffer[room]) {
             Ok(0) => self.is_exhausted = true,
-            Ok(count) => self.unread.end += count,
+            Ok(count) => {
+                self.unread.end += count;
+                self.chunk = (4 * count).clamp(self.chunk, LARGEST_CHUNK);
+            }
             Err(error) if matches!(error.kind(), ErrorKind::Interrupted | ErrorKind::WouldBlock) => {}
             Err(error) => return Err(Diagnostic::error(format!("cannot read {}: {error}", self.file)).into()),
         }

@@ -2,33 +2,40 @@
 
 use crate::bits::Plane;
 use crate::error::Result;
-use crate::geometry::{Headings, Place};
+use crate::geometry::{Heading, Headings, Place};
 use crate::graph::Scene;
-use crate::rules::{Move, RIM};
+use crate::rules::{Behaviour, Piece, RIM};
 
 /// The cells that are lit, and those that are hit.
 pub fn trace(scene: &Scene) -> Result<(Plane, Plane)> {
-    let (shape, rules) = (scene.problem.shape, scene.problem.rules);
+    let (shape, rules, tiles) = (scene.problem.shape, scene.problem.rules, &scene.tiles[..]);
+    let pieces: Vec<&Piece> = rules.tiles.iter().map(|tile| &rules.pieces[tile.piece]).collect();
     let (mut lit, mut hit) = (Plane::empty(shape), Plane::empty(shape));
-    let mut arrived = vec![Headings::NONE; shape.place_count()];
-    let mut pending: Vec<(Move, Place)> = Vec::new();
-    let mut steps = 0;
-    for cell in shape.cells() {
-        for heading in rules.piece(scene.tiles[cell.index()]).emits.iter() {
-            lit.insert(cell);
-            pending.push((Move { heading, is_pivot: false }, shape.step(cell, heading)));
+    let mut pending: Vec<(Place, Heading)> = Vec::new();
+    for (index, &tile) in tiles.iter().enumerate() {
+        for heading in pieces[usize::from(tile)].emits.iter() {
+            lit.insert(Place::from_index(index));
+            pending.push((shape.step(Place::from_index(index), heading), heading));
         }
-        while let Some((Move { heading, .. }, place)) = pending.pop() {
-            steps += 1;
-            scene.problem.watch.tick(steps)?;
-            if scene.tiles[place.index()] == RIM {
-                continue;
-            }
+    }
+
+    let mut arrived = vec![Headings::NONE; shape.place_count()];
+    let mut beams = 0;
+    while let Some((mut place, heading)) = pending.pop() {
+        beams += 1;
+        scene.problem.watch.tick(beams)?;
+        while tiles[place.index()] != RIM {
+            let piece = pieces[usize::from(tiles[place.index()])];
             hit.insert(place);
-            if !scene.blocks(place) && arrived[place.index()].insert(heading) {
-                lit.insert(place);
-                scene.light_moves(place, heading, |one, next| pending.push((one, next)));
+            if piece.blocks() || !arrived[place.index()].insert(heading) {
+                break;
             }
+            lit.insert(place);
+            if !matches!(piece.behaviour, Behaviour::Pass) {
+                scene.light_moves(place, heading, |one, next| pending.push((next, one.heading)));
+                break;
+            }
+            place = shape.step(place, heading);
         }
     }
     Ok((lit, hit))
