@@ -11,7 +11,8 @@ use crate::bits::ByteSet;
 const CAPACITY: usize = 256;
 
 /// The fact's type, the symbols on the board, and the header values that the tables read.
-type Key = (TypeId, ByteSet, Vec<i64>);
+/// No values is `None`, since comparing two empty vectors makes some processors stall.
+type Key = (TypeId, ByteSet, Option<Vec<i64>>);
 
 #[derive(Debug, Default)]
 pub struct Memo(Mutex<FxHashMap<Key, Arc<dyn Any + Send + Sync>>>);
@@ -19,7 +20,7 @@ pub struct Memo(Mutex<FxHashMap<Key, Arc<dyn Any + Send + Sync>>>);
 impl Memo {
     pub fn get<T: Any + Send + Sync>(&self, symbols: ByteSet, header: Vec<i64>, derive: impl FnOnce() -> T) -> Arc<T> {
         let facts = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let key = (TypeId::of::<T>(), symbols, header);
+        let key = (TypeId::of::<T>(), symbols, Some(header).filter(|values| !values.is_empty()));
         let known = facts().get(&key).cloned();
         if let Some(Ok(fact)) = known.map(Arc::downcast) {
             return fact;
