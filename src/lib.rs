@@ -39,6 +39,9 @@
 #![deny(unsafe_code)]
 #![allow(dead_code, unused_imports)]
 
+// The parser that pest generates without its `std` feature names this crate.
+extern crate alloc;
+
 mod bits;
 mod board;
 #[doc(hidden)]
