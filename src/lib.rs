@@ -37,7 +37,6 @@
 
 #![warn(missing_docs)]
 #![deny(unsafe_code)]
-#![allow(dead_code, unused_imports)]
 
 // The parser that pest generates without its `std` feature names this crate.
 extern crate alloc;
