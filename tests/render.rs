@@ -178,6 +178,13 @@ fn routes_show_their_direction_and_their_ends() {
 }
 
 #[test]
+fn a_board_with_no_solution_is_drawn_as_read() {
+    let spec = Spec::bundled("beaming-with-joy").unwrap();
+    let picture = &each(&spec, "1\n1 3\n-.|\n", None, |answer| answer.picture())[0];
+    assert_eq!(picture.lines().take(3).collect::<Vec<_>>(), ["aim: no solution", "   1  2  3", "1  -  ·  |"]);
+}
+
+#[test]
 fn wide_characters_stay_in_their_columns() {
     let spec = "input { grid of chars } ; cells { '.' floor: pass; '벽' wall: block; '문' door: pass; 'x' mark: pass }
         start at first door heading right; goal seen: count(mark and visited)";

@@ -68,6 +68,8 @@ pub struct Figure<'a> {
     pub traveller: Option<Trail>,
     /// Whether the traveller's trail is one route, and not everywhere that it can go.
     pub is_route: bool,
+    /// Whether the pieces are those of a solution, and not just each cell's first option.
+    is_settled: bool,
     /// The legend, beyond the pieces.
     keys: Vec<(Sample, String)>,
 }
@@ -103,6 +105,7 @@ impl<'a> Figure<'a> {
             light: None,
             traveller: None,
             is_route: false,
+            is_settled: config.is_some(),
             keys: Vec::new(),
         };
         figure.award(Badge::Start, starts, "start");
@@ -194,7 +197,11 @@ impl<'a> Figure<'a> {
 
     /// A cell as `{board}` draws it.
     pub fn text(&self, place: Place) -> Cow<'a, str> {
-        drawn_cell(self.scene.problem, place, self.scene.tiles[place.index()])
+        let problem = self.scene.problem;
+        match self.is_settled {
+            true => drawn_cell(problem, place, self.scene.tiles[place.index()]),
+            false => problem.board.text(&problem.puzzle.legend, place),
+        }
     }
 
     pub fn has(&self, badge: Badge, place: Place) -> bool {
