@@ -217,7 +217,10 @@ fn a_board_of_any_shape_fits() {
 
 #[test]
 fn a_window_picks_a_region() {
-    let ran = puzzler(&["run", "air-conditioner", "--bare", "--show", "--window", "2..3,3..99"], "0 0 0 0\n9 0 4 0\n0 0 0 0\n");
+    let ran = puzzler(
+        &["run", "air-conditioner", "--bare", "--show", "--window", "2..3,3..99"],
+        "0 0 0 0\n9 0 4 0\n0 0 0 0\n",
+    );
     insta::assert_snapshot!(ran.stdout);
     assert_eq!(puzzler(&["run", "lamp", "--window", "3..2,1..1"], "").status, 2);
 }
@@ -234,7 +237,9 @@ fn users_text_stays_text() {
 
 #[test]
 fn a_number_too_large_for_a_double_is_a_string() {
-    let spec = parse("input { grid of chars } ; cells { '.' floor: pass } ; goal a: 9007199254740991; goal b: 9007199254740992");
+    let spec = parse(
+        "input { grid of chars } ; cells { '.' floor: pass } ; goal a: 9007199254740991; goal b: 9007199254740992",
+    );
     let answer = |line: &String| serde_json::from_str::<Value>(line).unwrap()["answer"].take();
     let answers: Vec<Value> = each(&spec, ".", None, |answer| answer.json()).iter().map(answer).collect();
     assert_eq!(answers, [json!(9_007_199_254_740_991_u64), json!("9007199254740992")]);

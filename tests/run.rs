@@ -68,7 +68,9 @@ fn first_line(child: &mut Child) -> String {
 fn many_files_print_in_order() {
     let desk = Desk::new(LAMPS);
     let lamps = |file: usize| if file.is_multiple_of(50) { 200_000 } else { file };
-    (0..200).for_each(|file| desk.write(&file.to_string(), &format!("1\n{}\n.{}\n", lamps(file) + 1, "L".repeat(lamps(file)))));
+    (0..200).for_each(|file| {
+        desk.write(&file.to_string(), &format!("1\n{}\n.{}\n", lamps(file) + 1, "L".repeat(lamps(file))))
+    });
     let names: String = (0..200).map(|file| format!(" {file}")).collect();
     let ran = desk.run(&format!("--threads 4 {names}"), "");
     assert_eq!(ran.stdout, (0..200).map(|file| format!("{}\n", lamps(file))).collect::<String>());
@@ -159,7 +161,11 @@ fn a_stopped_search_keeps_what_is_unproven_off_standard_output() {
     let desk = bundled("queens");
     let ran = desk.run("--goal domination --time-limit 0.5 --engine reference", "7");
     assert_eq!((ran.status, ran.stdout.as_str()), (3, ""));
-    assert!(ran.stderr.starts_with("domination: unproven: best so far ") && ran.stderr.contains("[Q]"), "{}", ran.stderr);
+    assert!(
+        ran.stderr.starts_with("domination: unproven: best so far ") && ran.stderr.contains("[Q]"),
+        "{}",
+        ran.stderr
+    );
 
     let ran = desk.run("--goal domination --time-limit 0.5 --engine reference --json", "7");
     let [object] = &objects(&ran)[..] else { panic!("{ran:?}") };
@@ -228,9 +234,12 @@ fn no_input_is_overwritten() {
     desk.write("grid.svg", grid);
     desk.write("grid.txt", grid);
     fs::hard_link(desk.0.path().join("grid.svg"), desk.0.path().join("link.svg")).unwrap();
-    let redirected = desk.command("--svg grid.svg").stdin(fs::File::open(desk.0.path().join("grid.svg")).unwrap()).output();
+    let redirected =
+        desk.command("--svg grid.svg").stdin(fs::File::open(desk.0.path().join("grid.svg")).unwrap()).output();
     assert_eq!(redirected.unwrap().status.code(), Some(2));
-    for args in ["grid.svg --svg ./grid.svg", "grid.svg --svg link.svg", "--html spec.puz", "--svg grid.txt", "--svg no/a.svg"] {
+    for args in
+        ["grid.svg --svg ./grid.svg", "grid.svg --svg link.svg", "--html spec.puz", "--svg grid.txt", "--svg no/a.svg"]
+    {
         let ran = desk.run(args, grid);
         assert_eq!((ran.status, ran.stdout.as_str()), (2, ""), "{args}");
     }
@@ -242,12 +251,15 @@ fn no_input_is_overwritten() {
 #[test]
 #[cfg(target_os = "linux")]
 fn control_bytes_reach_a_pipe_but_not_a_terminal() {
-    let desk = Desk::new("input { grid of chars } ; cells { '\u{7}' bell: pass } ; goal a: find prints \"\u{1b}[2J{board}\"");
+    let desk =
+        Desk::new("input { grid of chars } ; cells { '\u{7}' bell: pass } ; goal a: find prints \"\u{1b}[2J{board}\"");
     desk.write("grid", "\u{7}\n");
     assert_eq!(desk.run("grid", "").stdout, "\u{1b}[2J\u{7}\n");
     let on_terminal = |no_colour: &str| {
         let terminal = nix::pty::openpty(None, None).unwrap();
-        assert!(desk.command("grid --show").env("NO_COLOR", no_colour).stdout(terminal.slave).status().unwrap().success());
+        assert!(
+            desk.command("grid --show").env("NO_COLOR", no_colour).stdout(terminal.slave).status().unwrap().success()
+        );
         let lines = BufReader::new(fs::File::from(terminal.master)).lines().take(3);
         lines.map(Result::unwrap).collect::<Vec<_>>()
     };

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::bits::Plane;
 use crate::error::{Error, Result};
-use crate::graph::{Measure, Reading, Scene, State, too_many_states};
+use crate::graph::{Measure, Reading, Registers, Scene, State, too_many_states};
 use crate::limits::MAX_STATES;
 use crate::rules::{RIM, Value, overflow};
 use crate::watch::Watch;
@@ -80,6 +80,34 @@ impl Edges {
     }
 }
 
+/// For each state its number plus one, or 0 until it is met.
+struct Numbers {
+    /// By place and heading, for the states whose registers are as they started.
+    fresh: Vec<u32>,
+    headings: usize,
+    others: FxHashMap<State, u32>,
+}
+
+impl Numbers {
+    fn new(scene: &Scene) -> Result<Self> {
+        let headings = scene.problem.puzzle.compass.len();
+        // Not on huge pages: a beam may touch few of them.
+        let count = scene.problem.shape.place_count() * headings;
+        scene.problem.watch.afford(count * size_of::<u32>())?;
+        let fresh = vec![0; count];
+        Ok(Self { fresh, headings, others: FxHashMap::default() })
+    }
+
+    fn of(&mut self, state: State) -> &mut u32 {
+        match state.registers {
+            Registers(0) => {
+                &mut self.fresh[state.place.index() * self.headings + state.heading.index() * self.headings / 8]
+            }
+            _ => self.others.entry(state).or_default(),
+        }
+    }
+}
+
 struct Graph {
     /// The starts come first, in the order that breaks ties.
     states: Vec<State>,
@@ -110,7 +138,8 @@ impl Graph {
     fn explore(scene: &Scene) -> Result<Self> {
         let watch = scene.problem.watch;
         let mut states: Vec<State> = scene.start_states().collect();
-        let mut numbers: FxHashMap<State, u32> = states.iter().copied().zip(0..).collect();
+        let mut numbers = Numbers::new(scene)?;
+        states.iter().zip(1..).for_each(|(&state, number)| *numbers.of(state) = number);
         let (start_count, mut finishes) = (states.len(), Vec::new());
         let mut edges = Edges { starts: vec![0], ends: Vec::new() };
         let mut moves = Vec::new();
@@ -119,8 +148,8 @@ impl Graph {
             if states.len() > MAX_STATES {
                 return Err(too_many_states(scene.problem));
             }
-            if states.len() + 8 > numbers.capacity() {
-                // The tables are about to double.
+            if edges.state_count().is_power_of_two() {
+                // Before the next such moment the tables will have doubled.
                 watch.afford(128 * states.len() + 32 * edges.ends.len())?;
             }
             if scene.moves(state, |next, cost| moves.push((next, cost)))? {
@@ -130,11 +159,12 @@ impl Graph {
             moves.sort_unstable();
             moves.dedup_by_key(|(next, _)| *next);
             for (next, cost) in moves.drain(..) {
-                let number = numbers.entry(next).or_insert_with(|| {
+                let number = numbers.of(next);
+                if *number == 0 {
                     states.push(next);
-                    states.len() as u32 - 1
-                });
-                edges.ends.push((*number, cost));
+                    *number = states.len() as u32;
+                }
+                edges.ends.push((*number - 1, cost));
             }
             edges.starts.push(edges.ends.len());
         }

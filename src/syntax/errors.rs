@@ -162,7 +162,7 @@ fn alternatives(expected: &[Rule]) -> String {
     let is_implied = |rule: &Rule| match expected.contains(&Rule::negate) {
         true => OPENINGS.contains(rule),
         // Any name could be a call, but that is seldom what is missing.
-        false => *rule == Rule::open && expected.contains(&Rule::plus),
+        false => *rule == Rule::open && !expected.contains(&Rule::number),
     };
     let mut phrases: Vec<String> = Vec::new();
     for phrase in expected.iter().filter(|rule| !is_implied(rule)).map(|&rule| phrase(rule)) {

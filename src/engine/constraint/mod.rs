@@ -57,12 +57,12 @@ fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attempt<Jo
 /// An estimate from above.
 fn ways_to_set_pieces(problem: &Problem) -> f64 {
     let symbols = problem.rules.options.iter().zip(&problem.board.counts);
-    let chosen = symbols.map(|(options, &cells)| (options.len() as f64).powf(cells as f64));
+    let chosen = symbols.map(|(options, &cells)| (options.len() as f64).powi(cells as i32));
     let placed = problem.regions.iter().enumerate().map(|(placement, region)| {
         let quotas = problem.quotas.iter().filter(|quota| quota.placement == placement && quota.cells == *region);
         let most = quotas.map(|quota| quota.most).fold(region.count(), usize::min);
         let pieces = problem.rules.placements[placement].tiles.iter().map(Vec::len).max().unwrap_or(0);
-        ((pieces * region.count()) as f64 + 1.0).powf(most as f64)
+        ((pieces * region.count()) as f64 + 1.0).powi(most.min(i32::MAX as usize) as i32)
     });
     chosen.chain(placed).product()
 }
