@@ -20,6 +20,8 @@ pub const MAX_REGISTER_VALUES: u64 = 1 << 32;
 pub const MAX_REGISTER_BITS: u32 = 64;
 /// Cells on a board.
 pub const MAX_CELLS: usize = 1 << 27;
+/// Rows on a board. Each takes far longer to read than a cell, and an endless input must end soon.
+pub const MAX_ROWS: usize = 1 << 25;
 /// Bytes in one line of input.
 pub const MAX_LINE_BYTES: usize = 2 * MAX_CELLS + 2;
 /// Blank lines in a row.

@@ -44,7 +44,9 @@ fn specs_read_the_same_however_they_are_saved() {
 
 #[test]
 fn grids_read_the_same_however_they_are_saved() {
-    for (legend, cells) in [("'.', '#'", [".", "#"]), ("'0'..'9'", ["0", "7"]), ("'·', '❤️'", ["·", "❤️"])] {
+    for (legend, cells) in
+        [("'.', '#'", [".", "#"]), ("'.', '벽'", [".", "벽"]), ("'0'..'9'", ["0", "7"]), ("'·', '❤️'", ["·", "❤️"])]
+    {
         // Wide enough for the vector code, and narrow enough to go without it.
         for cols in [1, 2, 3, 70] {
             let grid = |gap: &str| -> String {
@@ -65,6 +67,15 @@ fn grids_read_the_same_however_they_are_saved() {
                 assert_eq!(boards(legend, sized, spread.as_bytes()), grid(""), "blank lines between, {gap:?}");
             }
         }
+    }
+}
+
+#[test]
+fn uneven_spacing_and_stray_bytes() {
+    let legend = "'.', '·', '벽', '🧱'";
+    assert_eq!(boards(legend, "grid of chars", "\u{a0}.·  벽\u{3000}🧱\n🧱 벽·.".as_bytes()), ".·벽🧱\n🧱벽·.\n");
+    for stray in [&b".\xa0."[..], b".\xc2", b"\xff\xff\xff\xff.", b"\xc2\xb7\xb7."] {
+        assert!(boards(legend, "grid 1 by 2 of chars", stray).contains("unknown symbol"), "{stray:?}");
     }
 }
 

@@ -86,7 +86,8 @@ fn cells() {
         "input { read rows, cols; grid rows by cols filled '.' }\ncells { '.' floor: pass }\ngoal g: count(floor)",
     );
     assert_eq!(spec.solve("8192 16384").unwrap(), "134217728\n");
-    for header in ["8192 16385", "1000000000 1000000000", "9223372036854775807 9223372036854775807"] {
+    assert_eq!(spec.solve("33554432 1").unwrap(), "33554432\n");
+    for header in ["8192 16385", "33554433 1", "1000000000 1000000000", "9223372036854775807 9223372036854775807"] {
         assert!(spec.solve(header).unwrap_err().to_string().contains("is too large"));
     }
 }
@@ -114,6 +115,15 @@ fn endless_inputs() {
         assert!(error.contains(message), "{error}");
     }
     assert_eq!(spec.solve(("\n".repeat(1 << 20) + ".").as_str()).unwrap(), "1\n");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_cap_on_memory_is_never_an_abort() {
+    let mut shell = std::process::Command::new("sh");
+    let script = r#"ulimit -v 300000; exec "$0" run queens --set n=6000 --memory-limit 4G"#;
+    let ran = support::run(shell.args(["-c", script, env!("CARGO_BIN_EXE_puzzler")]), "");
+    assert_eq!((ran.status, ran.stdout.as_str()), (3, ""), "{}", ran.stderr);
 }
 
 #[test]

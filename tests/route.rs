@@ -355,10 +355,13 @@ fn a_flood_of_a_whole_board_keeps_the_cells_that_lead_back() {
 
 #[test]
 fn a_negative_cost_beyond_the_finish_is_still_an_error() {
-    for cost in ["value - 30", "3 - col"] {
+    let counted = "register n: 0..9; moves { all then n += 1 }";
+    for (cost, moves) in
+        [("value - 30", "moves { all }"), ("3 - col", "moves { all }"), ("3 - col", counted), ("3 - n", counted)]
+    {
         let spec = spec(
             &format!("'x' other: pass cost {cost}"),
-            "moves { all }; start at from; finish at to; goal g: distance",
+            &format!("{moves}; start at from; finish at to; goal g: distance"),
         );
         let error = parse(&spec).solve("TS....x\n").unwrap_err();
         assert!(error.to_string().contains("negative cost"), "{error}");

@@ -3,7 +3,7 @@
 //! The `unsafe` here keeps the address of the items beside their owner, so that indexing a buffer
 //! costs what indexing a slice does, and asks the processor to prefetch.
 
-#![allow(unsafe_code, reason = "the one module that may")]
+#![allow(unsafe_code, reason = "a raw address and a prefetch")]
 
 use std::fmt;
 use std::ops::{Deref, DerefMut};

@@ -1,14 +1,16 @@
 //! Flat storage and the vector code over it.
 //!
 //! Vector instructions are chosen at run time, with a portable fallback, so a plain build is as
-//! fast as one for the machine at hand. All the crate's `unsafe` is in `buffer`.
+//! fast as one for the machine at hand. All the crate's `unsafe` is in `buffer` and `allocator`.
 
+mod allocator;
 mod buffer;
 mod bytes;
 mod plane;
 mod scan;
 mod transpose;
 
+pub use allocator::Allocator;
 pub use buffer::{Buffer, prefetch};
 pub use bytes::{ByteSet, Translation};
 pub use plane::{Plane, ones};

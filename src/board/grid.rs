@@ -7,7 +7,7 @@ use super::rows::{Cells, Flaw};
 use crate::bits::Buffer;
 use crate::error::{Diagnostic, Error, Result};
 use crate::geometry::Shape;
-use crate::limits::MAX_CELLS;
+use crate::limits::{MAX_CELLS, MAX_ROWS};
 use crate::rules::TileId;
 
 /// The most places set aside for a grid of unknown height before any more of it is seen.
@@ -84,7 +84,8 @@ impl Reader<'_> {
         let mut shape = Shape { rows: 1, cols: self.rows.width(self.lines.line()) };
         // Untouched pages cost nothing, so it is better to guess high.
         let guess = self.size.map_or(shape.cols, |bytes| bytes / (self.lines.line().len() + 1)) + 1;
-        let mut room = guess.min(self.size.map_or(FIRST_GUESS, |_| MAX_CELLS) / shape.stride()).max(1);
+        let most_rows = (MAX_CELLS / shape.cols).min(MAX_ROWS);
+        let mut room = guess.min(self.size.map_or(FIRST_GUESS / shape.stride(), |_| most_rows)).max(1);
         self.check_cell_count(shape)?;
         let mut board = self.blank_board(shape, room)?;
         let opening = (self.lines.line().len() <= LONGEST_HEADER).then(|| self.lines.line().to_vec());
@@ -113,7 +114,7 @@ impl Reader<'_> {
             shape.rows += 1;
             if shape.rows > room {
                 self.check_cell_count(shape)?;
-                room = (2 * room).min(MAX_CELLS / shape.cols);
+                room = (2 * room).min(most_rows);
                 let larger = self.blank_board(shape, room)?;
                 let (symbols, offsets) = (
                     std::mem::replace(&mut board.symbols, larger.symbols),
@@ -148,11 +149,11 @@ impl Reader<'_> {
     }
 
     pub(super) fn check_cell_count(&self, Shape { rows, cols }: Shape) -> Result<()> {
-        if rows.saturating_mul(cols) <= MAX_CELLS {
+        if rows.saturating_mul(cols) <= MAX_CELLS && rows <= MAX_ROWS {
             return Ok(());
         }
         let error = Diagnostic::error(format!("a board of {rows} by {cols} cells is too large"));
-        let error = error.hint(self.header_hint(&format!("a board has at most {MAX_CELLS} cells")));
+        let error = error.hint(self.header_hint(&format!("a board has at most {MAX_CELLS} cells, in {MAX_ROWS} rows")));
         Err(self.lines.point(error, 0..self.lines.line().len(), "the limit is passed here"))
     }
 

@@ -1,5 +1,6 @@
 //! A board as read from an input file.
 
+mod characters;
 mod grid;
 mod lines;
 mod reader;

@@ -8,7 +8,7 @@ use super::lines::Lines;
 use super::rows::{RowReader, is_gap, skip};
 use crate::error::{Diagnostic, Error, Result};
 use crate::geometry::Shape;
-use crate::limits::MAX_BLANK_LINES;
+use crate::limits::{MAX_BLANK_LINES, MAX_CELLS};
 use crate::rules::{Atom, Cases, Expr, HeaderField, Layout, Puzzle, Step, TileId, Value};
 use crate::watch::Watch;
 
@@ -222,9 +222,16 @@ impl<'a> Reader<'a> {
     fn amount(&self, expr: &Expr, what: &str, least: usize, shape: Option<Shape>) -> Result<usize> {
         let value = self.evaluate(expr, shape)?;
         let amount = value.to_int().and_then(|amount| usize::try_from(amount).ok());
-        amount.filter(|&amount| amount >= least).ok_or_else(|| {
+        // Cases are answered one at a time, so any number of them will do.
+        let most = if shape.is_some() { MAX_CELLS } else { usize::MAX };
+        amount.filter(|amount| (least..=most).contains(amount)).ok_or_else(|| {
             let error = Diagnostic::error(format!("the header asks for {} {what}", self.puzzle.spell(&value)));
-            let error = error.hint(self.header_hint(&format!("it must be {least} or more")));
+            let hint = if amount > Some(most) {
+                format!("it must be at most {most}")
+            } else {
+                format!("it must be {least} or more")
+            };
+            let error = error.hint(self.header_hint(&hint));
             self.lines.point(error, 0..self.taken, "this header")
         })
     }

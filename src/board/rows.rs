@@ -1,14 +1,16 @@
 //! From a line of text to a row of symbols.
 //!
 //! Spaces, tabs, commas and semicolons separate cells unless they are symbols. A row of ASCII
-//! symbols is translated in bulk; anything else, and every mistake, goes cell by cell.
+//! symbols, evenly spaced, is translated in bulk, and other rows of single characters by a table.
+//! Longer symbols, and every mistake, go cell by cell.
 
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::characters::Characters;
 use crate::bits::Translation;
-use crate::rules::{Glyphs, Layout, Legend, Puzzle, TileId};
+use crate::rules::{Glyphs, Layout, Legend, Puzzle, RIM, TileId};
 
 /// Why a line is not a row.
 pub enum Flaw {
@@ -33,6 +35,8 @@ pub struct RowReader<'a> {
     by_text: FxHashMap<&'a str, TileId>,
     /// For the one-byte symbols, if every symbol is one character.
     bulk: Option<Translation>,
+    /// Built for the first row that needs it.
+    characters: Option<Characters>,
     /// The symbols of several code points in a grid of chars, longest first.
     clusters: Vec<&'a str>,
     /// Whether a cell runs to the next separator, rather than being one character.
@@ -69,6 +73,7 @@ impl<'a> RowReader<'a> {
             legend,
             by_text,
             bulk,
+            characters: None,
             clusters,
             by_words,
             is_words_layout,
@@ -146,7 +151,27 @@ impl<'a> RowReader<'a> {
 
     #[inline]
     pub fn read(&mut self, line: &[u8], mut row: Cells) -> Result<(), Flaw> {
-        if self.read_in_bulk(line, &mut row) { Ok(()) } else { self.read_slowly(line, row) }
+        let is_read = self.read_in_bulk(line, &mut row) || self.read_characters(line, &mut row);
+        if is_read { Ok(()) } else { self.read_slowly(line, row) }
+    }
+
+    fn read_characters(&mut self, line: &[u8], row: &mut Cells) -> bool {
+        const SPACES: [&str; 3] = ["\u{a0}", "\u{202f}", "\u{3000}"];
+        if self.bulk.is_none() || self.padding.is_some() || !self.clusters.is_empty() || !row.offsets.is_empty() {
+            return false;
+        }
+        let characters = self.characters.get_or_insert_with(|| {
+            let symbols = self.by_text.iter().map(|(text, symbol)| (*text, *symbol));
+            let known = SPACES.map(|space| (space, RIM)).into_iter().chain(symbols);
+            Characters::new(known, |byte| self.is_separator_byte[usize::from(byte)])
+        });
+        let gaps = row.symbols.len() - 1;
+        let is_even = |joined| !self.is_words_layout || joined == 0 || joined == gaps;
+        let is_read = characters.read(line, row.symbols).is_some_and(is_even);
+        if is_read {
+            row.symbols.iter().for_each(|&symbol| row.counts[usize::from(symbol)] += 1);
+        }
+        is_read
     }
 
     /// Reads a row whose cells are one byte each and evenly spaced, with the same gap throughout.

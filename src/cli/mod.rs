@@ -16,6 +16,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+pub use crate::bits::Allocator;
 use crate::error::{Error, Result};
 
 const EXAMPLES: &str = "\
@@ -86,6 +87,12 @@ impl From<&Error> for Exit {
             Error::Fault(_) => Self::Fault,
         }
     }
+}
+
+/// Ends the process when the system refuses it memory.
+pub fn out_of_memory() -> ! {
+    let _ = std::io::stderr().write_all("  × the system ran out of memory before the answer was proven\n".as_bytes());
+    std::process::exit(Exit::Stopped as i32)
 }
 
 /// Runs the command that the process was started with.

@@ -84,3 +84,11 @@ pub struct Search {
     pub takes_restrictions: bool,
     pub prepare: for<'a> fn(&'a Problem<'a>, &'a Request<'a>) -> Attempt<Job<'a, Outcome>>,
 }
+
+/// Does the first thing on a new thread and the second on this one.
+fn side_by_side<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
+    std::thread::scope(|scope| {
+        let (first, second) = (scope.spawn(first), second());
+        (first.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), second)
+    })
+}

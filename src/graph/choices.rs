@@ -76,14 +76,15 @@ impl Problem<'_> {
         }
     }
 
-    pub fn slots(&self) -> Slots {
+    pub fn slots(&self) -> Result<Slots> {
         let mut slots = Slots::default();
-        for cell in self.open_cells().iter() {
+        for (step, cell) in self.open_cells().iter().enumerate() {
+            self.watch.tick(step)?;
             slots.places.push(cell);
             slots.tiles.extend(self.options_at(cell));
             slots.ends.push(slots.tiles.len());
         }
-        slots
+        Ok(slots)
     }
 
     /// The configuration with these tiles on these cells, which are in reading order.

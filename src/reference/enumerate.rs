@@ -44,7 +44,7 @@ fn each_config(problem: &Problem, mut visit: impl FnMut(Config) -> Result<Contro
     if !problem.has_choices() {
         return visit(Config::default()).map(drop);
     }
-    let slots = problem.slots();
+    let slots = problem.slots()?;
     for start in problem.start_picks() {
         let mut odometer = Odometer::new(problem, &slots);
         while odometer.advance()? {

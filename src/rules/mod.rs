@@ -238,6 +238,13 @@ impl Rules {
         Ok(exits)
     }
 
+    /// The terms of every move, and of entering every piece.
+    pub fn terms(&self) -> impl Iterator<Item = &Terms> {
+        let tables = self.pieces.iter().filter_map(Piece::table).chain([&self.moves]);
+        let moves = tables.flat_map(Table::branches).map(|branch| &branch.terms);
+        moves.chain(self.pieces.iter().map(|piece| &piece.terms))
+    }
+
     /// Whether any cell could take more than one piece.
     pub fn chooses_pieces(&self) -> bool {
         self.tiles.len() > self.options.len() || !self.placements.is_empty()

@@ -27,7 +27,7 @@ pub struct Choices<'a> {
 impl<'a> Choices<'a> {
     /// The groups are made in the order of `find all`.
     pub fn new(problem: &'a Problem<'a>, model: &mut Model) -> Result<Self> {
-        let (picks, slots) = (problem.start_picks(), problem.slots());
+        let (picks, slots) = (problem.start_picks(), problem.slots()?);
         let start = model.group(picks.len());
         let mut options: Vec<_> =
             (0..problem.rules.options.len()).map(|symbol| (symbol as TileId, Lit::TRUE)).collect();

@@ -120,8 +120,5 @@ pub(super) fn join<A: Send, B>(
     if course.tiles.len() < places || course.watch.threads() < 2 {
         return (first(), second());
     }
-    std::thread::scope(|scope| {
-        let (first, second) = (scope.spawn(first), second());
-        (first.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), second)
-    })
+    super::side_by_side(first, second)
 }

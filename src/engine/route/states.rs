@@ -10,8 +10,8 @@ use super::reading;
 use crate::bits::Plane;
 use crate::engine::{Attempt, Decline, Halt, Job};
 use crate::geometry::Place;
-use crate::graph::{Measure, Reading, Scene, State};
-use crate::rules::{Mark, Mover, Needs, RIM};
+use crate::graph::{At, Measure, Reading, Scene, State};
+use crate::rules::{Arithmetic, Atom, Expr, Fold, Mark, Mover, Needs, RIM, Value};
 
 /// Bytes of marks for all modes together. Past this, the modes are too many and too sparse.
 const MAX_MARK_BYTES: usize = 1 << 30;
@@ -45,7 +45,7 @@ pub struct States<'a> {
     /// by mode, a bit for each settled place. Each list is empty until it is needed.
     marks: Vec<Vec<u32>>,
     mark_bytes: usize,
-    /// Whether a cost might be negative in some cell, which tables cannot rule out.
+    /// Whether a cost might be negative in some state, which tables cannot rule out.
     has_unchecked_costs: bool,
     /// The moves of an untabulated state.
     moves: Vec<(State, i64)>,
@@ -62,8 +62,7 @@ impl<'a> States<'a> {
             has_counter: has_registers && Counter::prove(scene).is_some(),
             marks: Vec::new(),
             mark_bytes: 0,
-            // With registers, a search of every state may take far longer than the answer.
-            has_unchecked_costs: !has_registers && problem.rules.needs.any(Needs::PLACE | Needs::BOARD),
+            has_unchecked_costs: has_unchecked_costs(scene),
             moves: Vec::new(),
         }
     }
@@ -234,6 +233,30 @@ impl Graph for States<'_> {
 
     fn may_fail(&self) -> bool {
         self.has_unchecked_costs || self.automaton.met_error
+    }
+}
+
+/// A negative cost anywhere would make an early answer wrong, so then the search has to see every state.
+fn has_unchecked_costs(scene: &Scene) -> bool {
+    !scene.problem.rules.terms().filter_map(|terms| terms.cost.as_ref()).all(|cost| is_never_negative(scene, cost))
+}
+
+/// A sufficient test, from the form of a number.
+fn is_never_negative(scene: &Scene, number: &Expr) -> bool {
+    let (problem, zero) = (scene.problem, Value::Int(0));
+    match number {
+        _ if number.needs().within(Needs::HEADER) => scene.value(number).is_ok_and(|value| value >= zero),
+        _ if number.needs().within(Needs::HEADER | Needs::TILE | Needs::PIECES) => {
+            scene.present_tiles().all(|tile| scene.value_at(number, At::tile(tile)).is_ok_and(|value| value >= zero))
+        }
+        Expr::Atom(Atom::Row | Atom::Col) => true,
+        Expr::Atom(Atom::Register(register)) => problem.registers[*register].low >= 0,
+        Expr::Atom(Atom::Value { .. }) => problem.puzzle.legend.symbols.iter().all(|symbol| symbol.text.value(0) >= 0),
+        Expr::Aggregate(aggregate) => aggregate.fold == Fold::Count,
+        Expr::Arithmetic(operator, both, _) => {
+            *operator != Arithmetic::Subtract && both.iter().all(|operand| is_never_negative(scene, operand))
+        }
+        _ => false,
     }
 }
 

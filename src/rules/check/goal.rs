@@ -201,12 +201,8 @@ fn default_template(question: &Question, span: Span) -> Template {
 
 /// What the tables read, and which header values are among that.
 fn dependencies(rules: &Rules) -> (Needs, Vec<Atom>) {
-    let tables = rules.pieces.iter().filter_map(Piece::table).chain([&rules.moves]);
-    let terms = tables
-        .flat_map(Table::branches)
-        .map(|branch| &branch.terms)
-        .chain(rules.pieces.iter().map(|piece| &piece.terms));
-    let expressions = terms
+    let expressions = rules
+        .terms()
         .flat_map(Terms::expressions)
         .chain(rules.pieces.iter().map(|piece| &piece.price))
         .chain(rules.registers.iter().flat_map(|register| &register.range))

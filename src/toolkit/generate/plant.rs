@@ -86,7 +86,7 @@ impl Generator<'_> {
     }
 
     fn random_solution(&mut self, problem: &Problem, board: &Board) -> Result<Option<Config>> {
-        let (slots, options) = (problem.slots(), Options { witness: true, ..Options::default() });
+        let (slots, options) = (problem.slots()?, Options { witness: true, ..Options::default() });
         for share in PINNED_SHARES {
             let mut pins: Vec<Option<TileId>> = vec![None; board.shape.place_count()];
             for (cell, tiles) in slots.iter() {

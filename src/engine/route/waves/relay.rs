@@ -92,12 +92,8 @@ impl<M: Mark, const TOWARD: usize, const AWAY: usize> Runner<'_, M, TOWARD, AWAY
         self.watch.afford(size_of_val(&self.front.marks[..]))?;
         let follower = Runner { front: self.front.split_off(self.front.level.bands.len().div_ceil(2))?, ..self };
         let (sender, receiver) = sync_channel(MAX_LEAD);
-        std::thread::scope(|scope| {
-            let followed = scope.spawn(move || follower.follow(&receiver));
-            let led = self.lead(sender);
-            let followed = followed.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-            Ok(led?.into_iter().chain(followed?).min())
-        })
+        let (followed, led) = crate::engine::side_by_side(move || follower.follow(&receiver), || self.lead(sender));
+        Ok(led?.into_iter().chain(followed?).min())
     }
 
     fn lead(mut self, sender: SyncSender<Handover>) -> Result<Option<u32>> {
