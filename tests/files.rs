@@ -74,6 +74,8 @@ fn grids_read_the_same_however_they_are_saved() {
 fn uneven_spacing_and_stray_bytes() {
     let legend = "'.', '·', '벽', '🧱'";
     assert_eq!(boards(legend, "grid of chars", "\u{a0}.·  벽\u{3000}🧱\n🧱 벽·.".as_bytes()), ".·벽🧱\n🧱벽·.\n");
+    assert_eq!(boards("'.', '#'", "grid of chars", "\u{a0}.#  #\t.\u{a0}\n#,, #..".as_bytes()), ".##.\n##..\n");
+    assert!(boards("'.', '#'", "grid 1 by 2 of chars", b".\xa0\xc2.").contains("unknown symbol"));
     for stray in [&b".\xa0."[..], b".\xc2", b"\xff\xff\xff\xff.", b"\xc2\xb7\xb7."] {
         assert!(boards(legend, "grid 1 by 2 of chars", stray).contains("unknown symbol"), "{stray:?}");
     }

@@ -1,29 +1,38 @@
-//! Every method against the reference evaluator, on random specs from the whole grammar.
+//! Every method against the reference evaluator, on random specs and on edits of the bundled ones.
 
 mod support;
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
-use support::{parse, random, seeds, solve_by};
+use support::{edited, parse, random, seeds, solve_by};
+
+/// Forces each method in turn, and gives those that did some of the work. `None` if enumeration
+/// finds the case invalid, since a method need not then meet the same error.
+fn methods_that_agree(seed: u64, text: &str, grid: &str) -> Option<Vec<&'static str>> {
+    let (spec, unique) = (parse(text), seed.is_multiple_of(4));
+    let (expected, _) = solve_by(&spec, grid, Some("reference"), unique).ok()?;
+    let forced = puzzler::methods().skip(1).map(Some).chain([None]).flat_map(|method| {
+        let (output, used) = solve_by(&spec, grid, method, unique)
+            .unwrap_or_else(|error| panic!("seed {seed}, {method:?}: {error}\n{text}\n{grid}"));
+        assert_eq!(output, expected, "seed {seed}: {method:?} (left) used {used:?} on\n{text}\n{grid}");
+        used
+    });
+    Some(forced.collect())
+}
 
 #[test]
-fn every_method_agrees_with_enumeration() {
-    let mut accepted: BTreeMap<&str, usize> = BTreeMap::new();
-    for seed in seeds(1500) {
+fn specs_from_the_whole_grammar() {
+    for seed in seeds(1000) {
         let (text, grid) = random::case(seed);
-        let (spec, unique) = (parse(&text), seed % 4 == 0);
-        let solve = |method| {
-            solve_by(&spec, &grid, method, unique)
-                .unwrap_or_else(|error| panic!("seed {seed}, {method:?}: {error}\n{text}\n{grid}"))
-        };
-        let (expected, _) = solve(Some("reference"));
-        for method in puzzler::methods().skip(1).map(Some).chain([None]) {
-            let (output, used) = solve(method);
-            assert_eq!(output, expected, "seed {seed}: {method:?} (left) used {used:?} on\n{text}\n{grid}");
-            for method in method.into_iter().filter(|method| used.contains(method)) {
-                *accepted.entry(method).or_default() += 1;
-            }
-        }
+        assert!(methods_that_agree(seed, &text, &grid).is_some(), "seed {seed} is invalid:\n{text}\n{grid}");
     }
-    println!("{accepted:#?}");
+}
+
+#[test]
+fn edits_of_the_bundled_specs() {
+    let agreeing = |seed| edited::case(seed).and_then(|(text, grid)| methods_that_agree(seed, &text, &grid));
+    let used: BTreeSet<&str> = seeds(600).filter_map(agreeing).flatten().collect();
+    let idle: Vec<&str> = puzzler::methods().filter(|method| !used.contains(method)).collect();
+    // No bundled spec is one edit away from what `route-openings` takes.
+    assert!(idle.iter().all(|&method| method == "route-openings"), "these were never put to the test: {idle:?}");
 }

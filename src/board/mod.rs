@@ -5,6 +5,7 @@ mod grid;
 mod lines;
 mod reader;
 mod rows;
+mod squeeze;
 
 use std::borrow::Cow;
 use std::sync::Arc;

@@ -1,7 +1,7 @@
 //! From a line of text to a row of symbols.
 //!
 //! Spaces, tabs, commas and semicolons separate cells unless they are symbols. A row of ASCII
-//! symbols, evenly spaced, is translated in bulk, and other rows of single characters by a table.
+//! symbols is translated in bulk, and other rows of single characters by a table.
 //! Longer symbols, and every mistake, go cell by cell.
 
 use std::ops::Range;
@@ -9,6 +9,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::characters::Characters;
+use super::squeeze::Squeezer;
 use crate::bits::Translation;
 use crate::rules::{Glyphs, Layout, Legend, Puzzle, RIM, TileId};
 
@@ -35,7 +36,8 @@ pub struct RowReader<'a> {
     by_text: FxHashMap<&'a str, TileId>,
     /// For the one-byte symbols, if every symbol is one character.
     bulk: Option<Translation>,
-    /// Built for the first row that needs it.
+    /// These two are built for the first row that needs them.
+    squeezer: Option<Squeezer>,
     characters: Option<Characters>,
     /// The symbols of several code points in a grid of chars, longest first.
     clusters: Vec<&'a str>,
@@ -45,7 +47,6 @@ pub struct RowReader<'a> {
     is_separator_byte: [bool; 256],
     /// The symbol for a space. Short rows are padded with it.
     pub padding: Option<(TileId, u32)>,
-    scratch: Vec<u8>,
 }
 
 impl<'a> RowReader<'a> {
@@ -73,13 +74,13 @@ impl<'a> RowReader<'a> {
             legend,
             by_text,
             bulk,
+            squeezer: None,
             characters: None,
             clusters,
             by_words,
             is_words_layout,
             is_separator_byte,
             padding: legend.find(" "),
-            scratch: Vec::new(),
         }
     }
 
@@ -165,43 +166,39 @@ impl<'a> RowReader<'a> {
             let known = SPACES.map(|space| (space, RIM)).into_iter().chain(symbols);
             Characters::new(known, |byte| self.is_separator_byte[usize::from(byte)])
         });
-        let gaps = row.symbols.len() - 1;
-        let is_even = |joined| !self.is_words_layout || joined == 0 || joined == gaps;
-        let is_read = characters.read(line, row.symbols).is_some_and(is_even);
+        let cols = row.symbols.len();
+        let is_read =
+            characters.read(line, row.symbols).is_some_and(|joined| is_even(self.is_words_layout, joined, cols));
         if is_read {
             row.symbols.iter().for_each(|&symbol| row.counts[usize::from(symbol)] += 1);
         }
         is_read
     }
 
-    /// Reads a row whose cells are one byte each and evenly spaced, with the same gap throughout.
+    /// Reads a row whose cells are one byte each.
     #[inline]
     fn read_in_bulk(&mut self, line: &[u8], row: &mut Cells) -> bool {
         let Some(bulk) = &self.bulk else { return false };
         let text = if self.padding.is_some() { line } else { self.trimmed(line) };
         let cols = row.symbols.len();
-        if text.len() <= cols || cols == 1 {
+        if text.len() <= cols {
             return text.len() == cols && bulk.packed(text, row.symbols, row.counts);
         }
-        let pitch = (text.len() - 1) / (cols - 1);
-        if pitch * (cols - 1) + 1 != text.len() || skip(text, 1, |letter| self.is_separator(letter)) != pitch {
+        let is_spaced = text.len() == 2 * cols - 1 && self.is_separator_byte[usize::from(text[1])];
+        if is_spaced && bulk.spaced(text, text[1], row.symbols, row.counts) {
+            return true;
+        }
+        // A symbol that is not ASCII could be a non-breaking space, or be swallowed with one.
+        if self.padding.is_some() || self.by_text.keys().any(|symbol| !symbol.is_ascii()) || !row.offsets.is_empty() {
             return false;
         }
-        if pitch == 2 {
-            return bulk.spaced(text, text[1], row.symbols, row.counts);
-        }
-        self.scratch.clear();
-        self.scratch.extend(text.chunks(pitch).map(|cell| cell[0]));
-        // Every gap is like the first if the text differs from itself, one cell on, only at the cells.
-        let changes = |bytes: &[u8], lag: usize| -> usize {
-            let blocks = bytes.chunks(128).zip(bytes[lag..].chunks(128));
-            blocks
-                .map(|(ours, later)| usize::from(ours.iter().zip(later).map(|(a, b)| u8::from(a != b)).sum::<u8>()))
-                .sum()
-        };
-        self.padding.is_none()
-            && changes(text, pitch) == changes(&self.scratch, 1)
-            && bulk.packed(&self.scratch, row.symbols, row.counts)
+        let squeezer =
+            self.squeezer.get_or_insert_with(|| Squeezer::new(|byte| self.is_separator_byte[usize::from(byte)]));
+        squeezer.squeeze(text).is_some_and(|(cells, joined)| {
+            cells.len() == cols
+                && is_even(self.is_words_layout, joined, cols)
+                && bulk.packed(cells, row.symbols, row.counts)
+        })
     }
 
     #[cold]
@@ -244,6 +241,11 @@ impl<'a> RowReader<'a> {
             }
         }
     }
+}
+
+/// Whether a row's spacing will do, given how many of its cells touch the one before.
+fn is_even(is_words_layout: bool, joined: usize, cols: usize) -> bool {
+    !is_words_layout || joined == 0 || joined + 1 == cols
 }
 
 /// Whether a character is white space, or the invisible kind that copying text leaves behind.

@@ -3,6 +3,7 @@
 // Each test file uses only some of this.
 #![allow(dead_code)]
 
+pub mod edited;
 pub mod random;
 
 use std::io::Write;
