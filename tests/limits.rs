@@ -92,6 +92,13 @@ fn cells() {
     }
 }
 
+#[test]
+fn a_search_too_large_for_the_solver() {
+    let ran = puzzler(&["run", "queens", "--set", "n=3000"], "");
+    assert_eq!((ran.status, ran.stdout.as_str()), (2, ""));
+    assert!(ran.stderr.contains("the search is too large"), "{}", ran.stderr);
+}
+
 /// The same text, for ever.
 struct Endless(Vec<u8>, usize);
 
@@ -121,7 +128,7 @@ fn endless_inputs() {
 #[cfg(target_os = "linux")]
 fn a_cap_on_memory_is_never_an_abort() {
     let mut shell = std::process::Command::new("sh");
-    let script = r#"ulimit -v 300000; exec "$0" run queens --set n=6000 --memory-limit 4G"#;
+    let script = r#"ulimit -v 300000; exec "$0" run queens --set n=2000 --memory-limit 4G"#;
     let ran = support::run(shell.args(["-c", script, env!("CARGO_BIN_EXE_puzzler")]), "");
     assert_eq!((ran.status, ran.stdout.as_str()), (3, ""), "{}", ran.stderr);
 }

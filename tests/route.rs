@@ -367,3 +367,18 @@ fn a_negative_cost_beyond_the_finish_is_still_an_error() {
         assert!(error.to_string().contains("negative cost"), "{error}");
     }
 }
+
+#[test]
+fn a_walker_can_finish_on_each_side_of_the_rim() {
+    for (terms, end) in ["", "if row > 0"]
+        .into_iter()
+        .flat_map(|terms| ["(0, 2)", "(2, 0)", "(2, 4)", "(4, 2)"].map(|end| (terms, end)))
+    {
+        let spec = format!(
+            "input {{ grid of chars }}; cells {{ '.' floor: pass }}
+             moves {{ all {terms} }}; start at (2, 2); finish at {end}
+             goal g: distance prints \"{{answer}} {{count(on best route)}}\""
+        );
+        assert_eq!(support::solve(&spec, "...\n...\n...\n"), "2 2\n", "{spec}");
+    }
+}

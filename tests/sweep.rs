@@ -221,3 +221,12 @@ fn a_bump_is_no_core() {
         assert!(holds("starts", &spec, &format!("{}#\n{}\n{below}", "b".repeat(length), ".".repeat(length + 1))));
     }
 }
+
+#[test]
+fn one_placed_piece_on_a_winding_path_is_never_left_to_the_constraint_search() {
+    let guard = puzzler::Spec::catalogue().find(|(name, _)| *name == "guard-patrol").unwrap().1;
+    let spec = parse(&guard.replace("count solutions where loops", "maximize count(visited)"));
+    let (output, methods) = solve_by(&spec, &rows("... .^. ..."), None, false).unwrap();
+    assert_eq!(output, "2\n2\n");
+    assert!(methods.contains(&"each-cell"), "{methods:?}");
+}

@@ -18,7 +18,7 @@ use crate::graph::{Measure, Problem, Reading, Scene};
 pub use crate::graph::{Outcome, Request};
 
 /// Why a method does not apply, in plain words that follow "declined, because".
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Decline {
     pub reason: &'static str,
     /// The part of the spec that is the cause.

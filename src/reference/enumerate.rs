@@ -9,10 +9,19 @@ use crate::watch::Progress;
 
 /// Answers any goal, measuring each configuration with the problem's instruments.
 pub fn search(problem: &Problem, request: &Request) -> Result<Outcome> {
+    search_among(problem, request, |visit| each_config(problem, visit))
+}
+
+/// Takes a configuration, and says whether to go on.
+type Visit<'a> = &'a mut dyn FnMut(Config) -> Result<ControlFlow<()>>;
+
+/// [`search`], over the configurations that `each` hands out. They must be all that there are, in order.
+pub fn search_among(problem: &Problem, request: &Request, each: impl FnOnce(Visit) -> Result<()>) -> Result<Outcome> {
     let question = &problem.goal.question;
     let mut outcome = Outcome::default();
     let mut count: i64 = 0;
-    each_config(problem, |config| {
+    each(&mut |config| {
+        problem.watch.check()?;
         let Some(score) = problem.scene(&config).score()? else {
             return Ok(ControlFlow::Continue(()));
         };
@@ -40,7 +49,7 @@ pub fn search(problem: &Problem, request: &Request) -> Result<Outcome> {
     Ok(outcome)
 }
 
-fn each_config(problem: &Problem, mut visit: impl FnMut(Config) -> Result<ControlFlow<()>>) -> Result<()> {
+fn each_config(problem: &Problem, visit: Visit) -> Result<()> {
     if !problem.has_choices() {
         return visit(Config::default()).map(drop);
     }
@@ -48,7 +57,6 @@ fn each_config(problem: &Problem, mut visit: impl FnMut(Config) -> Result<Contro
     for start in problem.start_picks() {
         let mut odometer = Odometer::new(problem, &slots);
         while odometer.advance()? {
-            problem.watch.check()?;
             let tiles = slots.iter().zip(&odometer.picks).map(|((cell, options), &pick)| (cell, options[pick]));
             if visit(problem.config(tiles, start))?.is_break() {
                 return Ok(());

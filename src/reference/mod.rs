@@ -7,7 +7,7 @@ mod enumerate;
 mod light;
 mod traveller;
 
-pub use enumerate::search;
+pub use enumerate::{search, search_among};
 
 use crate::bits::Plane;
 use crate::error::Result;

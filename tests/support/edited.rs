@@ -33,7 +33,7 @@ const EDITS: &[(&str, &[&str])] = &[
     ("heading right", &["heading all", "heading down", "heading any of left, down"]),
     ("heading up", &["heading all", "heading left", "heading any of all"]),
     ("start at ", &["start at any ", "start at (rows, 1), ", "start at rim and col == 0, "]),
-    ("finish at ", &["finish at rim, ", "finish at (1, cols), ", "# "]),
+    ("finish at ", &["finish at rim, ", "finish at (1, cols), ", "finish at (rows + 1, 1) #", "# "]),
     ("turn left, ", &["", "back, turn left, "]),
     ("pivot left, ", &["", "turn left, "]),
     ("pivot right", &["pivot left", "turn right", "back"]),

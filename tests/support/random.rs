@@ -266,6 +266,8 @@ impl Writer {
                     "(rows, cols)",
                     "(rows, cols)",
                     "(rows, cols + 1)",
+                    "(rows + 1, 1)",
+                    "(1, 0)",
                     "rim",
                     "k1",
                     "last k0",

@@ -23,6 +23,7 @@ mod why;
 pub use why::{Clash, why_unsolvable};
 
 use super::{Attempt, Decline, Halt, Job, Outcome, Request, Search};
+use crate::error::Diagnostic;
 use crate::graph::Problem;
 use crate::rules::{Needs, Question};
 
@@ -37,6 +38,8 @@ pub const SEARCHES: &[Search] = &[Search {
 
 /// Lowering a traveller's states takes about as long as tracing them this many times.
 const FEW_WAYS: f64 = 256.0;
+/// On a board too large for the model, enumerating this many configurations would take hours.
+const HOPELESS_WAYS: f64 = 1e6;
 
 fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attempt<Job<'a, Outcome>> {
     let goal = problem.goal;
@@ -51,7 +54,19 @@ fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attempt<Jo
     if is_about_traveller && !request.forced && ways_to_set_pieces(problem) <= FEW_WAYS {
         return Err(Decline::because("there are so few ways to set the pieces that trying each is quicker").into());
     }
-    Ok(Box::new(move || answer::answer(problem, request)))
+    Ok(Box::new(move || match answer::answer(problem, request) {
+        Err(Halt::Declined(lowering::TOO_LARGE)) if ways_to_set_pieces(problem) > HOPELESS_WAYS => {
+            Err(too_large(problem))
+        }
+        answered => answered,
+    }))
+}
+
+fn too_large(problem: &Problem) -> Halt {
+    let error = Diagnostic::error("the search is too large on this board")
+        .label(problem.goal.span, "its constraints pass the solver's limit")
+        .hint("use a smaller board, or leave fewer cells open to choice");
+    Halt::Failed(error.into())
 }
 
 /// An estimate from above.

@@ -124,6 +124,13 @@ impl<'a> Automaton<'a> {
         Mode(first + self.stand_ins[heading.index()].index() as u32)
     }
 
+    /// The mode after a move onto a tile. On the rim it keeps its own heading, as one that stood in
+    /// for it might face the board, and be taken for a start.
+    pub fn arrival(&mut self, tile: TileId, heading: Heading, registers: Registers) -> Mode {
+        let mode = self.mode(heading, registers);
+        if tile == RIM { Mode(mode.0 / 8 * 8 + heading.index() as u32) } else { mode }
+    }
+
     #[inline]
     pub fn registers(&self, mode: Mode) -> Registers {
         self.values[mode.index() / 8]
@@ -193,7 +200,7 @@ impl<'a> Automaton<'a> {
             if let Some(entering) = entering {
                 let cost = leaving.total_cost(entering);
                 self.met_error |= cost.is_none();
-                let mode = self.mode(by.heading, entering.registers);
+                let mode = self.arrival(tile, by.heading, entering.registers);
                 outcomes[usize::from(tile)] = Outcome { cost: cost?.unsigned_abs(), mode };
             }
         }

@@ -181,3 +181,17 @@ impl Trail {
         (0..).zip(self.onward()).filter_map(|(id, next)| next.and(Some(id)))
     }
 }
+
+#[test]
+fn states_are_refused_just_past_the_limit() {
+    let spec = crate::Spec::parse("test.puz", "input { grid of chars }; cells { '.' a: pass }; goal g: 1").unwrap();
+    let counted = spec.run(".", &crate::Options::default(), |answer| {
+        let mut states = MAX_STATES - 1;
+        assert!(count_state(answer.problem, &mut states).is_ok());
+        match count_state(answer.problem, &mut states) {
+            Err(crate::engine::Halt::Failed(error)) => Err(error),
+            _ => Ok(()),
+        }
+    });
+    assert!(counted.unwrap_err().to_string().contains("too many states"));
+}

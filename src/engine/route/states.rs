@@ -110,7 +110,8 @@ impl<'a> States<'a> {
         let mut moves = std::mem::take(&mut self.moves);
         let finishes = self.automaton.scene.moves(self.state(node), |state, cost| moves.push((state, cost)))?;
         for (state, cost) in moves.drain(..) {
-            let mode = self.automaton.mode(state.heading, state.registers);
+            let tile = self.automaton.scene.tiles[state.place.index()];
+            let mode = self.automaton.arrival(tile, state.heading, state.registers);
             next(self, Node { place: state.place, mode }, cost.unsigned_abs());
         }
         self.moves = moves;

@@ -4,6 +4,7 @@
 
 mod cores;
 mod detour;
+mod each_cell;
 mod emitter;
 mod judge;
 mod placing;
@@ -21,6 +22,7 @@ pub const SEARCHES: &[Search] = &[
     sweep("starts", "traces every start, sharing what their traces have in common", starts::prepare),
     sweep("emitter", "sums what is in sight of every cell, one heading at a time", emitter::prepare),
     sweep("detour", "jumps along the traveller's old paths between meetings with the placed piece", detour::prepare),
+    sweep("each-cell", "traces the board once for each cell that might take the piece", each_cell::prepare),
 ];
 
 const fn sweep(name: &'static str, summary: &'static str, prepare: Prepare) -> Search {

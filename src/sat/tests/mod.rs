@@ -111,6 +111,17 @@ fn counts_multiply_over_thousands_of_parts() {
 }
 
 #[test]
+fn size_is_refused_just_past_the_limit() {
+    let mut model = Model::default();
+    while model.size() < super::MAX_MODEL_SIZE {
+        model.variable();
+    }
+    assert_eq!(model.check_size(), Ok(()));
+    model.variable();
+    assert_eq!(model.check_size(), Err(TooLarge::Size));
+}
+
+#[test]
 fn weights_past_the_limit_are_refused() {
     let mut model = Model::default();
     let terms: Vec<(i64, Lit)> = (0..4).map(|_| (i64::MAX / 2, model.variable())).collect();
