@@ -9,6 +9,7 @@ const MOST_CONFIGURATIONS: f64 = 1500.0;
 pub fn case(seed: u64) -> (String, String) {
     let mut rng = Rng::with_seed(seed);
     let mut writer = Writer {
+        is_plain: rng.f64() < 0.35,
         is_eight: rng.f64() < 0.15,
         has_light: rng.f64() < 0.45,
         has_traveller: false,
@@ -29,6 +30,8 @@ pub fn case(seed: u64) -> (String, String) {
 
 struct Writer {
     rng: Rng,
+    /// Only simple pieces and moves, so that the methods with narrow facts meet every sort of end and goal.
+    is_plain: bool,
     is_eight: bool,
     has_light: bool,
     has_traveller: bool,
@@ -113,7 +116,7 @@ impl Writer {
     }
 
     fn options(&mut self) -> (String, usize) {
-        match self.rng.u8(..5) {
+        match if self.is_plain { 0 } else { self.rng.u8(..5) } {
             0 if self.has_prices => ("choose pass | slash price 1 shown 's' | backslash price 1 shown 'b'".into(), 3),
             1 if self.has_light => {
                 (format!("choose rotations of {} emit {}", self.pick(&["pass", "pass", "block"]), self.headings()), 4)
@@ -146,6 +149,7 @@ impl Writer {
     fn piece(&mut self, must_emit: bool) -> String {
         let mut piece = match self.rng.u8(..12) {
             _ if must_emit && self.chance(0.6) => "pass".into(),
+            _ if self.is_plain => self.pick(&["pass", "pass", "block"]).into(),
             0..=2 => "pass".into(),
             3 | 4 => "block".into(),
             5 => "absorb".into(),
@@ -236,7 +240,7 @@ impl Writer {
         if self.set {
             *spec += "register s: set of 1..4\n";
         }
-        let moves = match self.rng.u8(..12) {
+        let moves = match if self.is_plain { self.rng.u8(4..9) } else { self.rng.u8(..12) } {
             0..=4 => "{ straight }".into(),
             5 | 6 => "{ all }".into(),
             7 => "{ straight else pivot right }".into(),
@@ -250,12 +254,14 @@ impl Writer {
             "(1, 0)",
             "(rows, cols)",
             "first row > 0",
+            "(rows + 1, cols)",
+            "(rows / 2 + 1, cols / 2 + 1)",
             "rim",
             "row == 1 or k1",
             "(1, 1), (rows, 1)",
         ]);
         let heading = match start {
-            "(1, 0)" | "rim" if self.chance(0.8) => "inward".into(),
+            "(1, 0)" | "(rows + 1, cols)" | "rim" if self.chance(0.8) => "inward".into(),
             _ => self.headings(),
         };
         *spec += &format!("moves {moves}\nstart at {any_place}{start} heading {any_heading}{heading}\n");
