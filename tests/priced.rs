@@ -9,6 +9,7 @@ use support::{agrees, parse, rows, seeds, solve_by};
 const LINES: &str = "priced-lines";
 const TILES: &str = "priced-tiles";
 const SIDES: &str = "priced-sides";
+const ARRIVALS: &str = "priced-arrivals";
 const BRANCH: &str = "priced-branch";
 
 const MOUNT: &str = "choose pass | slash price 1 | backslash price 1";
@@ -92,7 +93,7 @@ fn a_register_does_not_let_one_cell_be_two_pieces() {
 
 #[test]
 fn a_price_off_the_route_is_paid() {
-    check("STM", "'M' either: choose slash price 1 | backslash price 1", "1", BRANCH);
+    check("STM", "'M' either: choose slash price 1 | backslash price 1", "1", ARRIVALS);
     check("STM", "'M' dear: choose pass price 3 | slash price 4 | backslash price 4", "3", LINES);
 }
 
@@ -105,7 +106,9 @@ fn each_kernel_takes_only_the_tables_that_license_it() {
     check(&board("x"), "'x' prism: choose pass | { all -> all } price 1", "1", LINES);
     check(&board("\\"), "", "0", SIDES);
     check(&board("x"), "'x' dearer: choose pass | slash price 2 | backslash price 2", "1", SIDES);
-    check(&board("x"), "'x' uneven: choose pass | slash price 1 | backslash price 2", "1", BRANCH);
+    check(&board("x"), "'x' uneven: choose pass | slash price 1 | backslash price 2", "1", ARRIVALS);
+    check(&board("x"), "'x' slant: choose pass | slash price 1", "1", ARRIVALS);
+    check(&board("x"), "'x' gate: choose block | pass price 1", "1", BRANCH);
     check(&board("x"), "'x' slat: { left <-> right }", "1", SIDES);
     check(&board("x"), "'x' splitter: { up, down -> left, right }", "0", SIDES);
     check(&board("x"), &format!("'x' sided: choose pass | rotations of {ONE_SIDED} price 1"), "1", LINES);
@@ -259,7 +262,9 @@ fn plain_searches_agree_with_enumeration() {
     for seed in seeds(1000) {
         let (spec, grid) = random_case(seed, false);
         let (expected, _) = solve_with_witness(&spec, &grid, "reference", false);
-        assert_eq!(solve_with_witness(&spec, &grid, SIDES, false).0, expected, "\n{spec}\n{grid}");
+        for method in [SIDES, ARRIVALS] {
+            assert_eq!(solve_with_witness(&spec, &grid, method, false).0, expected, "{method}\n{spec}\n{grid}");
+        }
         for (count, method) in accepted.iter_mut().zip([LINES, TILES, SIDES]) {
             let (output, methods) = solve_by(&parse(&spec), &grid, Some(method), false).unwrap();
             assert_eq!(format!("{output} None"), expected, "{method}\n{spec}\n{grid}");
@@ -283,6 +288,36 @@ fn branch_and_bound_agrees_with_enumeration_on_answers_starts_and_uniqueness() {
         let (expected, _) = solve_with_witness(&spec, &grid, "reference", true);
         assert_eq!(solve_with_witness(&spec, &grid, BRANCH, true), (expected, true), "\n{spec}\n{grid}");
     }
+}
+
+/// Crowded boards of mirrors, on which paths often come back to a cell.
+#[test]
+fn pieces_that_serve_once_agree_with_enumeration() {
+    const PIECES: &[&str] = &[
+        "choose pass | slash price 1 | backslash price 5",
+        "choose pass | slash price 1",
+        "choose slash | backslash price 2",
+        "choose block | pass price 2 | slash price 1",
+        "choose pass price 1 | backslash",
+        "choose absorb | { right -> up; down -> left; left, up -> absorb } price 1",
+        "choose pass | { back } price 1",
+    ];
+    let (mut accepted, mut solved) = (0, 0);
+    for seed in seeds(600) {
+        let rng = &mut Rng::with_seed(seed);
+        let mut cells: Vec<char> = r"Taaabbb///\\\..".chars().chain(rng.choice(['S', '>'])).collect();
+        rng.shuffle(&mut cells);
+        let grid: String = cells.chunks(4).map(|row| String::from_iter(row) + "\n").collect();
+        let spec = trap_spec(&grid, &format!("'a' one: {}; 'b' other: {}", pick(rng, PIECES), pick(rng, PIECES)));
+        let (expected, _) = solve_with_witness(&spec, &grid, "reference", true);
+        assert_eq!(solve_with_witness(&spec, &grid, BRANCH, true).0, expected, "\n{spec}\n{grid}");
+        let (output, did_the_work) = solve_with_witness(&spec, &grid, ARRIVALS, false);
+        assert_eq!(output.lines().next(), expected.lines().next(), "\n{spec}\n{grid}");
+        accepted += u64::from(did_the_work);
+        solved += u64::from(did_the_work && !output.starts_with("none"));
+    }
+    let tried = seeds(600).count() as u64;
+    assert!(accepted > tried / 4 && solved > tried / 10, "{accepted} {solved}");
 }
 
 /// The fewest turns are also a `distance`, which the reference evaluator finds on boards far too
@@ -323,7 +358,7 @@ fn kernels_count_turns_at_the_edges_of_squares_and_words() {
         let grid: String = cells.chunks(width).map(|row| String::from_iter(row) + "\n").collect();
         let (expected, _) = solve_by(&walked, &grid, Some("reference"), false).unwrap();
         long_routes += u64::from(expected.trim().parse::<i64>().unwrap() > 2);
-        for method in [TILES, SIDES, LINES].into_iter().filter(|&method| method != LINES || walls == 0.0) {
+        for method in [TILES, SIDES, ARRIVALS, LINES].into_iter().filter(|&method| method != LINES || walls == 0.0) {
             assert_eq!(
                 solve_by(&priced, &grid, Some(method), false).unwrap(),
                 (expected.clone(), vec![method]),

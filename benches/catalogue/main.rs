@@ -209,7 +209,7 @@ fn edited_specs(options: &Options) -> usize {
     let table = Table::new("Edited specs", &["Bundled ms", "Edited ms", "Time  ", "Memory"]);
     let rows = VARIANTS.iter().map(|variant| (format!("{}, {}", variant.spec, variant.name), variant));
     section(options, ("variants", table), rows, |variant| {
-        let (input, folder) = (square(variant.spec, variant.side), tempfile::tempdir()?);
+        let (input, folder) = (square(variant.spec, variants::SIDE), tempfile::tempdir()?);
         let [spec, file] = ["edited.puz", "edited.txt"].map(|name| folder.path().join(name));
         std::fs::write(&spec, variant.spec_from(bundled_spec(variant.spec)?)?)?;
         std::fs::write(&file, variant.input_from(input.text(options.seed)))?;

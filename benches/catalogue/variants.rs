@@ -9,8 +9,6 @@ pub struct Variant {
     pub name: &'static str,
     /// The spec edited.
     pub spec: &'static str,
-    /// The side of the board.
-    pub side: usize,
     /// Pairs of old and new text.
     edits: &'static [(&'static str, &'static str)],
     /// An old symbol, a new one, and n: every nth cell that holds the old one gets the new one.
@@ -18,7 +16,7 @@ pub struct Variant {
 }
 
 const fn edit(spec: &'static str, name: &'static str, edits: &'static [(&'static str, &'static str)]) -> Variant {
-    Variant { name, spec, side: SIDE, edits, redraw: None }
+    Variant { name, spec, edits, redraw: None }
 }
 
 /// Every variant that is timed.
@@ -34,11 +32,7 @@ pub const VARIANTS: &[Variant] = &[
     edit("mirror-install", "absorbing walls", &[("'*' wall:  block", "'*' wall: absorb")]),
     edit("mirror-install", "extra kind", &[("cells {", "cells {\n'~' pond: absorb")]).redrawing(b'.', b'~', 97),
     edit("mirror-install", "fixed mirrors", &[("cells {", "cells {\n'/' fixed: slash")]).redrawing(b'.', b'/', 97),
-    // No shortest path is exact for these tables, and branch and bound does not reach the usual size.
-    Variant {
-        side: 50,
-        ..edit("mirror-install", "two prices, 50 x 50", &[("backslash price 1", "backslash price 2")])
-    },
+    edit("mirror-install", "two prices", &[("backslash price 1", "backslash price 2")]),
     edit("chamber-of-secrets", "other price", &[("price 1", "price 3")]),
     edit("air-conditioner", "other symbols", &[("'0'", "'.'")]).redrawing(b'0', b'.', 1),
     edit("air-conditioner", "extra kind", &[("cells {", "cells {\n'7' wall: block")]).redrawing(b'0', b'7', 997),

@@ -39,9 +39,9 @@ struct Tree<'a> {
     relaxation: Relaxation<'a>,
 }
 
-pub fn solve(problem: &Problem, request: &Request, tariff: &Tariff) -> Attempt<Outcome> {
+pub fn solve(problem: &Problem, request: &Request, tariff: &Tariff, gives_credit: bool) -> Attempt<Outcome> {
     let network = &survey(problem, tariff)?;
-    let mut tree = Tree { problem, network, relaxation: Relaxation::new(network, problem.watch)? };
+    let mut tree = Tree { problem, network, relaxation: Relaxation::new(network, problem.watch, gives_credit)? };
     if tree.places().any(|place| network.offers_at(place).is_empty()) {
         return Ok(Outcome::default());
     }

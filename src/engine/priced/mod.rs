@@ -4,8 +4,9 @@
 //! given its cheapest piece, and what is left to minimize is the sum of the surcharges along a
 //! route. A plain shortest path pays a surcharge at each crossing and may use two pieces on one
 //! cell, so it is exact only for the tables that [`junctions`] and the ends that [`terminals`] accept.
-//! There [`sides`] finds it, or [`tiles`] or [`lines`] if only the number of turns counts. Everything
-//! else goes to the branch and bound of [`branch`], over the [`network`] that a [`survey`] finds.
+//! There [`sides`] finds it, or [`tiles`] or [`lines`] if only the number of turns counts. For some
+//! other tables it is never too high, and so is exact if it turns out to be a route. Everything else
+//! goes to the branch and bound of [`branch`], over the [`network`] that a [`survey`] finds.
 
 mod branch;
 mod junctions;
@@ -26,7 +27,7 @@ use crate::error::Result;
 use crate::graph::{Outcome, Problem, Request, StartPick};
 use junctions::{Junctions, Turns};
 use tariff::Tariff;
-use terminals::Terminals;
+use terminals::{Grain, Terminals};
 
 /// Searches of this kind, fastest first.
 pub const SEARCHES: &[Search] = &[
@@ -52,7 +53,15 @@ pub const SEARCHES: &[Search] = &[
         may_be_exponential: false,
         finds_rivals: false,
         takes_restrictions: false,
-        prepare: prepare_sides,
+        prepare: |problem, request| prepare_path(problem, request, Grain::Side),
+    },
+    Search {
+        name: "priced-arrivals",
+        summary: "shortest path over cells and headings, kept if it needs one piece on each cell",
+        may_be_exponential: false,
+        finds_rivals: false,
+        takes_restrictions: false,
+        prepare: |problem, request| prepare_path(problem, request, Grain::Arrival),
     },
     Search {
         name: "priced-branch",
@@ -89,7 +98,7 @@ fn count_turns<'a>(
     if request.witness {
         return Err(Decline::because("it finds the price but not the pieces").into());
     }
-    let terminals = Terminals::of(problem, &junctions)?;
+    let terminals = Terminals::of(problem, &junctions, Grain::Side)?;
     Ok(Box::new(move || {
         let count = if terminals.touch { Some(0) } else { counter(problem, &turns, &terminals)? };
         let answer = count.map(|count| junctions.answer(problem, count * turns.surcharge)).transpose()?;
@@ -97,16 +106,30 @@ fn count_turns<'a>(
     }))
 }
 
-fn prepare_sides<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attempt<Job<'a, Outcome>> {
+/// The junctions and the ends, if a shortest path of this grain costs no more than the best route.
+fn licence(problem: &Problem, grain: Grain) -> Attempt<(Arc<Junctions>, Terminals)> {
     let junctions = Junctions::of(problem)?;
+    match grain {
+        Grain::Side => junctions.sides_are_exact?,
+        Grain::Arrival => junctions.pieces_serve_once?,
+    }
+    let terminals = Terminals::of(problem, &junctions, grain)?;
+    Ok((junctions, terminals))
+}
+
+fn prepare_path<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>, grain: Grain) -> Attempt<Job<'a, Outcome>> {
+    let (junctions, terminals) = licence(problem, grain)?;
     if request.witness && problem.rules.chooses_start() {
         return Err(Decline::because("it does not break ties between starts").into());
     }
-    let terminals = Terminals::of(problem, &junctions)?;
+    let may_clash = grain == Grain::Arrival;
     Ok(Box::new(move || {
-        let Some(path) = sides::cheapest_path(problem, &junctions, &terminals, request.witness)? else {
+        let Some(path) = sides::cheapest_path(problem, &junctions, &terminals, request.witness || may_clash)? else {
             return Ok(Outcome::default());
         };
+        if may_clash && !junctions.is_route(problem, &path.crossings) {
+            return Err(Decline::because("the shortest path uses two pieces on one cell").into());
+        }
         let winner =
             request.witness.then(|| problem.config(junctions.furnish(problem, path.crossings), StartPick::default()));
         Ok(Outcome { answer: Some(junctions.answer(problem, path.surcharge)?), winner, rival: None })
@@ -115,5 +138,6 @@ fn prepare_sides<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Atte
 
 fn prepare_branch<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attempt<Job<'a, Outcome>> {
     let tariff = Tariff::of(problem)?;
-    Ok(Box::new(move || branch::solve(problem, request, &tariff)))
+    let gives_credit = licence(problem, Grain::Arrival).is_err();
+    Ok(Box::new(move || branch::solve(problem, request, &tariff, gives_credit)))
 }

@@ -4,6 +4,7 @@
 //! also use a piece *on credit*: it then pays only what brings its total up to the least total at
 //! which any path has paid for that piece. A route that is walked backwards and comes to a piece
 //! again has paid at least that much already, so nowhere has it paid less than the search did.
+//! Where no piece is worth using twice, there is no credit, and the bound is far tighter.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -61,6 +62,7 @@ const UNREACHED: Distance = Distance { surcharge: i64::MAX, credits: 0, moves: 0
 pub struct Relaxation<'a> {
     network: &'a Network,
     watch: &'a Watch,
+    gives_credit: bool,
     /// How many nodes have been taken from the heap, over all searches.
     pub work: usize,
     /// By offer, what using it costs: nothing once it is fixed, and `None` once another is.
@@ -76,12 +78,13 @@ pub struct Relaxation<'a> {
 }
 
 impl<'a> Relaxation<'a> {
-    pub fn new(network: &'a Network, watch: &'a Watch) -> Result<Self> {
+    pub fn new(network: &'a Network, watch: &'a Watch, gives_credit: bool) -> Result<Self> {
         let (nodes, offers) = (network.node_count(), network.offers.len());
         watch.afford((nodes + offers) * size_of::<[i64; 3]>())?;
         Ok(Self {
             network,
             watch,
+            gives_credit,
             work: 0,
             tolls: network.offers.iter().map(|offer| Some(offer.surcharge)).collect(),
             first_met: vec![0; offers],
@@ -147,7 +150,7 @@ impl<'a> Relaxation<'a> {
         };
         let first_met = &mut self.first_met[link.payer as usize];
         *first_met = rest.surcharge.min(*first_met);
-        let surcharge = rest.surcharge.max(*first_met + toll);
+        let surcharge = rest.surcharge.max(toll + if self.gives_credit { *first_met } else { rest.surcharge });
         let credits = rest.credits + u32::from(surcharge < rest.surcharge + toll);
         let distance = Distance { surcharge, credits, moves: rest.moves + 1 };
         if surcharge < cutoff && distance < self.distances[link.from as usize] {

@@ -8,7 +8,7 @@
 use std::collections::VecDeque;
 
 use super::junctions::{Crossing, Junctions, opposite};
-use super::terminals::{Arrival, Terminals};
+use super::terminals::{Arrival, Grain, Terminals};
 use crate::bits::Buffer;
 use crate::error::Result;
 use crate::geometry::{Heading, Place};
@@ -52,18 +52,19 @@ impl From<&Arrival> for Step {
     }
 }
 
-/// A mark for each side. A place owns the side above it and the side to its left.
+/// A mark for each side, where a place owns those above it and to its left, or else for each arrival.
 struct Marks<'a> {
     by_side: &'a mut [u8],
+    per_place: usize,
     /// By quarter, what a step adds to a place's index.
     offsets: [isize; 4],
-    /// By quarter, where the side that was crossed lies, from twice the index of the place entered.
+    /// By quarter, where the side that was crossed lies, from the first mark of the place entered.
     crossed: [usize; 4],
 }
 
 impl Marks<'_> {
     fn of(&mut self, step: Step) -> &mut u8 {
-        &mut self.by_side[2 * step.place() + self.crossed[step.quarter()]]
+        &mut self.by_side[self.per_place * step.place() + self.crossed[step.quarter()]]
     }
 
     /// Marks a side unless it has been reached, and queues the step. True if it was a sink.
@@ -97,11 +98,16 @@ pub fn cheapest_path(
         return Ok(Some(Path::default()));
     }
     let shape = problem.shape;
-    problem.watch.afford(2 * shape.place_count())?;
+    let (per_place, crossed) = match terminals.grain {
+        Grain::Side => (2, [2 * shape.stride(), 1, 0, 3]),
+        Grain::Arrival => (4, [0, 1, 2, 3]),
+    };
+    problem.watch.afford(per_place * shape.place_count())?;
     let mut marks = Marks {
-        by_side: &mut Buffer::zeroed(2 * shape.place_count())?,
+        by_side: &mut Buffer::zeroed(per_place * shape.place_count())?,
+        per_place,
         offsets: std::array::from_fn(|quarter| shape.offset(Heading::from_quarter(quarter))),
-        crossed: [2 * shape.stride(), 1, 0, 3],
+        crossed,
     };
     terminals.sinks.iter().for_each(|sink| *marks.of(sink.into()) = SINK);
     terminals.sources.iter().for_each(|source| *marks.of(source.into()) = SOURCE);

@@ -1,6 +1,6 @@
 //! The starts and the finishes as sides of cells, where a path over sides may stand for a route.
 //!
-//! Such a path ignores which way a side is crossed. That is harmless at a start only if going
+//! Such a path may ignore which way a side is crossed. That is harmless at a start only if going
 //! backwards from it gains nothing: because the traveller starts in every heading, or because
 //! nothing lies behind it. It is harmless at a finish that takes every heading it can be reached in.
 
@@ -24,6 +24,16 @@ pub struct Terminals {
     pub sinks: Vec<Arrival>,
     /// Whether it finishes before any cell is crossed.
     pub touch: bool,
+    pub grain: Grain,
+}
+
+/// What a path may do once only.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Grain {
+    /// Cross a side.
+    Side,
+    /// Cross a side in one direction.
+    Arrival,
 }
 
 impl Arrival {
@@ -39,13 +49,13 @@ impl Arrival {
 }
 
 impl Terminals {
-    pub fn of(problem: &Problem, junctions: &Junctions) -> Attempt<Self> {
+    pub fn of(problem: &Problem, junctions: &Junctions, grain: Grain) -> Attempt<Self> {
         let (shape, rules) = (problem.shape, problem.rules);
         let (Some(start), Some(finish), Some(finishes)) = (&rules.start, &rules.finish, &problem.finishes) else {
             return Err(Decline::because("every dead end is a finish").into());
         };
         let is_sink = |place, heading| finishes.contains(shape, place, heading);
-        let mut terminals = Self { sources: Vec::new(), sinks: Vec::new(), touch: false };
+        let mut terminals = Self { sources: Vec::new(), sinks: Vec::new(), touch: false, grain };
 
         for &place in &finishes.places {
             let headings: Headings = finishes.headings(shape, place).collect();
@@ -73,7 +83,8 @@ impl Terminals {
                     continue;
                 };
                 let (behind, back) = (source.behind(shape), heading.opposite());
-                if is_sink(behind, back) || !junctions.at(problem, behind).ways[back.quarter()].is_empty() {
+                let is_open = is_sink(behind, back) || !junctions.at(problem, behind).ways[back.quarter()].is_empty();
+                if is_open && grain == Grain::Side {
                     return Err(Decline::at(start.span, "a route could gain by coming back through its start").into());
                 }
                 terminals.sources.push(source);

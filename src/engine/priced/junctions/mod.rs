@@ -1,20 +1,7 @@
-//! What each symbol's pieces do between the four sides of a cell, and whether a plain shortest path
-//! over sides is exact for them.
-//!
-//! A side is named by the heading that leaves through it. Write w(p, q) for the least surcharge of a
-//! piece that takes the traveller in by side p and out by side q. For distinct sides p, q, r and s,
-//! every symbol on the board must meet three conditions.
-//!
-//! 1. No gain from turning back: w(p, r) <= w(p, q) + w(q, r).
-//! 2. No paying twice: if a piece of surcharge c > 0 has a move in by p and a move out by q, then
-//!    w(p, q) <= c.
-//! 3. No clash: with t = w(p, q) + w(r, s), either w(p, s) <= t, or one piece of surcharge at most t
-//!    makes both moves.
-//!
-//! By 2, cutting the loops out of any configuration's route leaves a path that costs no more than
-//! the configuration. Conversely, take a cheapest path with no shortcut of equal cost. It repeats no
-//! side, and by 1 it never turns back at one, so the traveller can follow it. It crosses a cell at
-//! most twice, and by 3 one piece serves both crossings.
+//! What each symbol's pieces do between the four sides of a cell. A side is named by the heading that
+//! leaves through it.
+
+mod facts;
 
 use std::sync::Arc;
 
@@ -28,12 +15,14 @@ use crate::rules::{Mover, Needs, RIM, Terms, TileId, Value};
 /// The side that a move comes in by, and the side that it goes out by.
 pub type Crossing = [usize; 2];
 
-/// The junctions of the symbols on a board, all of which meet the three conditions.
+/// The junctions of the symbols on a board, and the [`facts`] that hold for all of them.
 pub struct Junctions {
     /// By symbol. One that is not on the board has no pieces.
     pub by_symbol: Vec<Junction>,
     /// The distinct surcharges of crossings, from 0 up.
     pub surcharges: Vec<i64>,
+    pub sides_are_exact: Result<(), Decline>,
+    pub pieces_serve_once: Result<(), Decline>,
     pub turns: Result<Turns, Decline>,
 }
 
@@ -107,7 +96,16 @@ impl Junctions {
         surcharges.sort_unstable();
         surcharges.dedup();
         by_symbol.iter_mut().for_each(|junction| junction.list_ways(&surcharges));
-        Ok(Self { turns: Turns::derive(&by_symbol, present), by_symbol, surcharges })
+        let unless = |objection: fn(&Junction) -> Option<&'static str>| {
+            let mut symbols = by_symbol.iter().zip(&problem.puzzle.legend.symbols);
+            symbols
+                .find_map(|(junction, symbol)| Some(Decline::at(symbol.span, objection(junction)?)))
+                .map_or(Ok(()), Err)
+        };
+        let sides_are_exact = unless(Junction::objection_to_sides);
+        let pieces_serve_once = unless(Junction::objection_to_single_use);
+        let turns = sides_are_exact.and_then(|()| Turns::derive(&by_symbol, present));
+        Ok(Self { by_symbol, surcharges, sides_are_exact, pieces_serve_once, turns })
     }
 
     pub fn at(&self, problem: &Problem, place: Place) -> &Junction {
@@ -119,6 +117,16 @@ impl Junctions {
         let rebates =
             self.by_symbol.iter().zip(&problem.board.counts).map(|(junction, &cells)| junction.rebate * cells as i64);
         tariff::answer(problem, surcharge + rebates.sum::<i64>())
+    }
+
+    /// Whether on each cell one piece makes all of a path's crossings, for no more than the path paid.
+    pub fn is_route(&self, problem: &Problem, path: &[(Place, Crossing)]) -> bool {
+        let mut path = Vec::from_iter(path.iter().filter(|(cell, _)| self.at(problem, *cell).pieces.len() > 1));
+        path.sort_unstable();
+        path.chunk_by(|one, other| one.0 == other.0).filter(|here| here.len() > 1).all(|here| {
+            let (junction, made) = (self.at(problem, here[0].0), Vec::from_iter(here.iter().map(|step| step.1)));
+            junction.affords(&made, made.iter().filter_map(|&crossing| junction.cost(crossing)).sum())
+        })
     }
 
     /// In reading order, the cheapest piece for each cell that makes all of that cell's crossings.
@@ -144,17 +152,7 @@ impl Junction {
         let rebate = tariff.quote(scene, At::tile(symbol), tiles_on_offer(scene, symbol)?.into_iter(), &mut offers)?;
         offers.sort_by_key(|offer| offer.surcharge);
         let pieces = offers.into_iter().map(|offer| Switch::derive(scene, offer));
-        let junction = Self { pieces: pieces.collect::<Attempt<_>>()?, rebate, ways: Default::default() };
-        let reason = if junction.gains_by_turning_back() {
-            "a shortest path could turn back between two cells"
-        } else if junction.could_pay_twice() {
-            "a shortest path could pay twice for one piece"
-        } else if junction.has_clash() {
-            "a shortest path could use two pieces on one cell"
-        } else {
-            return Ok(junction);
-        };
-        Err(Decline::at(scene.problem.puzzle.legend.symbols[usize::from(symbol)].span, reason).into())
+        Ok(Self { pieces: pieces.collect::<Attempt<_>>()?, rebate, ways: Default::default() })
     }
 
     /// The least surcharge of a piece that makes all these crossings.
@@ -169,32 +167,6 @@ impl Junction {
 
     fn affords(&self, crossings: &[Crossing], budget: i64) -> bool {
         self.cost_of_all(crossings).is_some_and(|cost| cost <= budget)
-    }
-
-    /// Each two crossings that can be made, with the sum of their costs.
-    fn pairs(&self) -> impl Iterator<Item = (Crossing, Crossing, i64)> {
-        crossings().flat_map(move |first| {
-            crossings().filter_map(move |second| Some((first, second, self.cost(first)? + self.cost(second)?)))
-        })
-    }
-
-    fn gains_by_turning_back(&self) -> bool {
-        self.pairs().any(|([p, q], [back, r], sum)| back == q && r != p && !self.affords(&[[p, r]], sum))
-    }
-
-    fn could_pay_twice(&self) -> bool {
-        self.pieces.iter().filter(|piece| piece.offer.surcharge > 0).any(|piece| {
-            let joins =
-                |&[p, q]: &Crossing| !piece.exits[p].is_empty() && piece.all_exits().contains(Heading::from_quarter(q));
-            crossings().filter(joins).any(|crossing| !self.affords(&[crossing], piece.offer.surcharge))
-        })
-    }
-
-    fn has_clash(&self) -> bool {
-        self.pairs().any(|([p, q], [r, s], sum)| {
-            let are_distinct = ![p, q].contains(&r) && ![p, q].contains(&s);
-            are_distinct && !self.affords(&[[p, s]], sum) && !self.affords(&[[p, q], [r, s]], sum)
-        })
     }
 
     fn list_ways(&mut self, surcharges: &[i64]) {
