@@ -185,6 +185,7 @@ fn a_traveller_that_ignores_its_heading_is_filled() {
 fn reversible_light_meets_head_on() {
     const REVERSIBLE: &[&str] =
         &["slash", "backslash", "slash", "backslash", "{ left <-> right }", "{ back }", "block", "absorb"];
+    let mut stepped = 0;
     for seed in seeds(300) {
         let rng = &mut Rng::with_seed(seed);
         // Now and then one fact is missing.
@@ -202,6 +203,13 @@ fn reversible_light_meets_head_on() {
         let grid: String =
             grid(rng, size).chars().map(|cell| if cell == '0' && rng.u8(..200) == 0 { '4' } else { cell }).collect();
         assert!(agrees("flood", &spec, &grid));
+        stepped += usize::from(agrees("steps", &spec, &grid));
+    }
+    assert!(3 * stepped > seeds(300).count(), "{stepped}");
+    for piece in ["{ turn left }", "{ up -> right }", "{ left, right }", "emit up"] {
+        let spec =
+            format!("input {{ grid of chars }}\ncells {{ '*' lamp: emit all; 'x' odd: {piece} }}\ngoal g: count(lit)");
+        assert!(!agrees("steps", &spec, &rows("xx *x")), "steps took `{piece}`");
     }
 }
 

@@ -392,7 +392,8 @@ fn registers_on_boards_too_large_to_enumerate() {
     let mut options = Options::default();
     options.witness = true;
     let mut dear_routes = 0;
-    for seed in seeds(20) {
+    // No more seeds: about one such board in a hundred takes seconds or longer.
+    for seed in 0..20 {
         let mut rng = Rng::with_seed(seed);
         let mut cells: Vec<char> =
             (0..SIDE * SIDE).map(|_| rng.choice("......!!*".chars().collect::<Vec<_>>()).unwrap()).collect();

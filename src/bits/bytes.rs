@@ -26,11 +26,12 @@ impl ByteSet {
 
     /// Sets bit `i` of `words` to whether `bytes[i]` is a member, and clears the rest of that word.
     pub fn mark(&self, bytes: &[u8], words: &mut [u64]) {
-        match bytes.last_chunk() {
-            Some(last) => dispatch!(Level::new(), simd => self.mark_blocks(simd, bytes, last, words)),
-            None if bytes.is_empty() => {}
-            None => words[0] = bytes.iter().rfold(0, |bits, &byte| bits << 1 | u64::from(self.contains(byte))),
-        }
+        let mut padded = [0; BLOCK];
+        let last = bytes.last_chunk().unwrap_or_else(|| {
+            padded[BLOCK - bytes.len()..].copy_from_slice(bytes);
+            &padded
+        });
+        dispatch!(Level::new(), simd => self.mark_blocks(simd, bytes, last, words));
     }
 
     #[inline(always)]

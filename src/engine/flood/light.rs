@@ -2,6 +2,7 @@
 
 use super::beams::Flood;
 use super::course::{Course, Pose};
+use super::table::Table;
 use super::{join, tiles_holding};
 use crate::bits::{ByteSet, Plane};
 use crate::engine::select::{cells_holding, count_tiles, places_holding};
@@ -15,7 +16,7 @@ const SEARCH_IS_LONG: usize = 1 << 23;
 /// With this many cells that turn light, following half the paths is worth a thread,
 const PATHS_ARE_LONG: usize = 1 << 19;
 /// given this many emitters. With fewer, the time is that of the longest paths, on any number of threads.
-const MANY_EMITTERS: usize = 256;
+pub const MANY_EMITTERS: usize = 256;
 
 /// The tiles on the board that emit.
 pub fn emitting_tiles(scene: &Scene) -> ByteSet {
@@ -29,6 +30,15 @@ pub fn emitted(rules: &Rules, course: &Course, cells: &[Place]) -> impl Iterator
     })
 }
 
+/// Whether every emitter emits in all headings, and every other tile is reversible.
+pub fn is_one_way(scene: &Scene, table: &Table) -> bool {
+    let compass = scene.problem.puzzle.compass;
+    scene.present_tiles().all(|tile| match scene.problem.rules.piece(tile).emits {
+        Headings::NONE => table.is_reversible(tile, compass),
+        emits => emits == compass,
+    })
+}
+
 /// The cells that are lit, or those that are hit.
 pub fn shine(scene: &Scene, course: &Course, measure: Measure) -> Result<Plane> {
     let (rules, emitting) = (scene.problem.rules, emitting_tiles(scene));
@@ -36,11 +46,7 @@ pub fn shine(scene: &Scene, course: &Course, measure: Measure) -> Result<Plane> 
     if count == 0 {
         return Ok(Plane::empty(course.shape));
     }
-    let suits_one_way = |tile| match rules.piece(tile).emits {
-        Headings::NONE => course.table.is_reversible(tile, course.compass),
-        emits => emits == course.compass,
-    };
-    let is_one_way = measure == Measure::Lit && scene.present_tiles().all(suits_one_way);
+    let is_one_way = measure == Measure::Lit && is_one_way(scene, &course.table);
     let lay_out = || if is_one_way { Flood::one_way(course, &emitting) } else { Flood::new(course, false) };
     let light_of = |mut flood: Flood, emitters: &[Place]| -> Result<Plane> {
         flood.spread(emitted(rules, course, emitters), &mut ())?;

@@ -10,6 +10,7 @@ pub(super) mod forest;
 pub(super) mod hops;
 pub(super) mod light;
 pub(super) mod lines;
+mod steps;
 pub(super) mod table;
 pub(super) mod walk;
 
@@ -34,6 +35,7 @@ pub const TRACERS: &[Tracer] = &[
         summary: "spreads a traveller that ignores its heading, 64 cells at a time",
         prepare: fill::prepare,
     },
+    Tracer { name: "steps", summary: "steps beams a cell at a time, side by side", prepare: steps::prepare },
     Tracer { name: "flood", summary: "spreads beams from stop to stop along lines of bits", prepare: prepare_flood },
     Tracer { name: "census", summary: "takes the reachable states in topological order", prepare: prepare_census },
 ];

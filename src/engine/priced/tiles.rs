@@ -9,8 +9,6 @@
 //! one sweeps a turning cell that the other has swept along the other axis. That run was the
 //! other's next level, so the number of levels swept before this one is the number of turns.
 
-use std::hint::select_unpredictable;
-
 use super::junctions::Turns;
 use super::terminals::Terminals;
 use crate::bits::Buffer;
@@ -115,11 +113,12 @@ fn sweep<const AXIS: usize>(
             turned[turns] = Seed::new(at, turning & crossable);
             turns += usize::from(turning & crossable != 0);
 
-            let onward = Seed::new(after, (swept & high_edge) >> across & open_after);
-            let back = Seed::new(before, (swept & low_edge) << across & open_before);
-            seeds[queued] = select_unpredictable(onward.cells != 0, onward, back);
-            seeds[queued + 1] = back;
-            queued += usize::from(onward.cells != 0) + usize::from(back.cells != 0);
+            let onward = (swept & high_edge) >> across & open_after;
+            let back = (swept & low_edge) << across & open_before;
+            seeds[queued] = Seed::new(after, onward);
+            queued += usize::from(onward != 0);
+            seeds[queued] = Seed::new(before, back);
+            queued += usize::from(back != 0);
         }
     }
     turned.len = turns;

@@ -50,9 +50,8 @@ impl Junction {
 
     /// Each two crossings that can be made, with the sum of their costs.
     fn pairs(&self) -> impl Iterator<Item = (Crossing, Crossing, i64)> {
-        crossings().flat_map(move |first| {
-            crossings().filter_map(move |second| Some((first, second, self.cost(first)? + self.cost(second)?)))
-        })
+        let made = move || crossings().filter_map(move |crossing| Some((crossing, self.cost(crossing)?)));
+        made().flat_map(move |(first, one)| made().map(move |(second, other)| (first, second, one + other)))
     }
 
     fn gains_by_turning_back(&self) -> bool {

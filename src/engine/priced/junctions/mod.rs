@@ -31,6 +31,8 @@ pub struct Junctions {
 pub struct Junction {
     /// Cheapest first, and otherwise as written.
     pieces: Vec<Switch>,
+    /// By the two sides of a crossing, the least surcharge of a piece that makes it.
+    costs: [[Option<i64>; 4]; 4],
     /// The charge of the cheapest piece less that of the symbol as read.
     rebate: i64,
     /// By the heading of arrival, as a quarter: the heading of each way out but back, with the
@@ -62,7 +64,7 @@ pub const fn opposite(quarter: usize) -> usize {
 }
 
 fn crossings() -> impl Iterator<Item = Crossing> {
-    (0..4).flat_map(|from| (0..4).map(move |to| [from, to])).filter(|[from, to]| from != to)
+    (0..16).map(|pair| [pair / 4, pair % 4]).filter(|[from, to]| from != to)
 }
 
 impl Junctions {
@@ -152,7 +154,9 @@ impl Junction {
         let rebate = tariff.quote(scene, At::tile(symbol), tiles_on_offer(scene, symbol)?.into_iter(), &mut offers)?;
         offers.sort_by_key(|offer| offer.surcharge);
         let pieces = offers.into_iter().map(|offer| Switch::derive(scene, offer));
-        Ok(Self { pieces: pieces.collect::<Attempt<_>>()?, rebate, ways: Default::default() })
+        let mut junction = Self { pieces: pieces.collect::<Attempt<_>>()?, rebate, ..Self::default() };
+        crossings().for_each(|[from, to]| junction.costs[from][to] = junction.cost_of_all(&[[from, to]]));
+        Ok(junction)
     }
 
     /// The least surcharge of a piece that makes all these crossings.
@@ -161,8 +165,8 @@ impl Junction {
         self.pieces.iter().find(serves).map(|piece| piece.offer.surcharge)
     }
 
-    fn cost(&self, crossing: Crossing) -> Option<i64> {
-        self.cost_of_all(&[crossing])
+    fn cost(&self, [from, to]: Crossing) -> Option<i64> {
+        self.costs[from][to]
     }
 
     fn affords(&self, crossings: &[Crossing], budget: i64) -> bool {
