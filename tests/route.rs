@@ -102,6 +102,21 @@ fn running_case(rng: &mut Rng) -> (String, String) {
     (spec, grid(rng, sides, "912340#", "SSTT"))
 }
 
+fn keyed_case(rng: &mut Rng) -> (String, String) {
+    let (registers, first, second) = [
+        ("register keys: set of 1..26", "pass then keys += value", "pass if value in keys"),
+        ("register keys: set of 1..6", "pass if not value in keys then keys += value", "pass if value in keys"),
+        ("register n: 0..63", "pass then n = (n + value) % 64", "pass if n > 8 * value"),
+        ("register n: 0..64", "pass then n += value", "pass if n > 8 * value"),
+        ("register a: 0..5; register b: 0..1", "pass then a += 1, b = 1 - b", "pass if b == 1 then a -= 1"),
+    ][rng.usize(..5)];
+    let moves = pick(rng, &["all", "all", "all cost 0", "all cost 7", "right, down, up"]);
+    let (extra, ends) = (pick(rng, &["", "", "headings 8"]), ends(rng, "down, right", ""));
+    let rest = format!("{extra}\n{registers}\nmoves {{ {moves} }}\n{ends}goal cost: distance\ngoal ends: finishes");
+    let cells = format!("'a'..'f' one: {first}; 'A'..'F' other: {second}");
+    (spec(&cells, &rest), grid(rng, &SIDES[..10], ".#abcdefABCDEF", "SSTT"))
+}
+
 fn general_case(rng: &mut Rng) -> (String, String) {
     let (registers, first, second) = [
         ("register keys: set of 1..26", "pass then keys += value", "pass if value in keys"),
@@ -145,6 +160,11 @@ fn turns_agree_with_the_reference() {
 #[test]
 fn runs_agree_with_the_reference() {
     check("route-runs", 120, running_case);
+}
+
+#[test]
+fn layers_agree_with_the_reference() {
+    check("route-layers", 250, keyed_case);
 }
 
 #[test]
@@ -239,6 +259,23 @@ fn waves_need_even_steps_and_a_counter_where_less_is_never_worse() {
             ("{ all }", "{ right, down else up }"),
             ("if row > 0", "if n == 3"),
             ("if row > 0", "heading down"),
+        ],
+    );
+}
+
+#[test]
+fn layers_need_even_steps_and_few_values_that_only_the_tile_ahead_reads() {
+    insists(
+        "route-layers",
+        "'x' key: pass then n = (n + 1) % 64; 'y' door: pass if n > 2",
+        "register n: 0..99\nmoves { all }\nstart at from\nfinish at to\ngoal g: distance",
+        &[
+            ("% 64", "% 65"),
+            ("pass if n > 2", "pass cost n"),
+            ("pass if n > 2", "pass if n > row"),
+            ("{ all }", "{ up, down, left; right if n > 0 }"),
+            ("{ all }", "{ up, down, left; right then n = 0 }"),
+            ("finish at to", "finish at to if n == 3"),
         ],
     );
 }

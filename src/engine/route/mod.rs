@@ -1,12 +1,13 @@
 //! Cheapest routes of a traveller, and the choices that a search for them can settle.
 //!
-//! The terms are tabulated into an [`automaton`] over tiles and modes. Three special methods each
+//! The terms are tabulated into an [`automaton`] over tiles and modes. Four special methods each
 //! prove facts about it, and take the traveller if those hold; [`states`] takes any traveller.
 
 mod automaton;
 mod choices;
 mod counter;
 mod dijkstra;
+mod layers;
 mod queue;
 mod runs;
 mod states;
@@ -33,6 +34,11 @@ pub const TRACERS: &[Tracer] = &[
         prepare: turns::prepare,
     },
     Tracer { name: "route-runs", summary: "vector sweeps over whole straight runs", prepare: runs::prepare },
+    Tracer {
+        name: "route-layers",
+        summary: "a breadth-first search of up to 64 register values at once",
+        prepare: layers::prepare,
+    },
     Tracer {
         name: "route-states",
         summary: "Dijkstra's algorithm over places, headings and the register values that are met",
