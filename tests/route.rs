@@ -111,7 +111,9 @@ fn keyed_case(rng: &mut Rng) -> (String, String) {
         ("register a: 0..5; register b: 0..1", "pass then a += 1, b = 1 - b", "pass if b == 1 then a -= 1"),
     ][rng.usize(..5)];
     let moves = pick(rng, &["all", "all", "all cost 0", "all cost 7", "right, down, up"]);
-    let (extra, ends) = (pick(rng, &["", "", "headings 8"]), ends(rng, "down, right", ""));
+    let demand = [("keys:", "if 1 in keys and 4 in keys"), ("n:", "if n > 9"), ("b:", "if b == 1 and row > 1")];
+    let demand = demand.iter().find(|(name, _)| registers.contains(name) && rng.bool()).map_or("", |pair| pair.1);
+    let (extra, ends) = (pick(rng, &["", "", "headings 8"]), ends(rng, "down, right", demand));
     let rest = format!("{extra}\n{registers}\nmoves {{ {moves} }}\n{ends}goal cost: distance\ngoal ends: finishes");
     let cells = format!("'a'..'f' one: {first}; 'A'..'F' other: {second}");
     (spec(&cells, &rest), grid(rng, &SIDES[..10], ".#abcdefABCDEF", "SSTT"))
@@ -275,7 +277,7 @@ fn layers_need_even_steps_and_few_values_that_only_the_tile_ahead_reads() {
             ("pass if n > 2", "pass if n > row"),
             ("{ all }", "{ up, down, left; right if n > 0 }"),
             ("{ all }", "{ up, down, left; right then n = 0 }"),
-            ("finish at to", "finish at to if n == 3"),
+            ("finish at to", "finish at to heading down"),
         ],
     );
 }

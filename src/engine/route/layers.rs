@@ -6,15 +6,16 @@
 
 use super::automaton::Mode;
 use super::terrain::Terrain;
-use super::waves::MAX_STEP_COST;
 use super::{plane_of, reading};
-use crate::bits::{Buffer, Plane, ones};
+use crate::bits::{Buffer, ones};
 use crate::engine::{Attempt, Decline, Halt, Job};
 use crate::error::Result;
 use crate::geometry::{Heading, Place};
-use crate::graph::{Measure, Reading, Registers, Scene};
+use crate::graph::{Measure, Reading, Registers, Scene, State};
 
 const MAX_VALUES: usize = 64;
+/// No route's cost can overflow below this.
+const MAX_STEP_COST: u64 = 1 << 26;
 /// With fewer values, a bit for each state is far smaller than two words for each place.
 const MIN_VALUES: usize = 4;
 
@@ -31,7 +32,8 @@ struct Layers {
     gates: Vec<Gate>,
     offsets: Vec<i32>,
     cost: u64,
-    value_count: usize,
+    /// What each bit stands for.
+    values: Vec<Registers>,
 }
 
 pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Attempt<Job<'a, Reading>> {
@@ -42,16 +44,11 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Atte
     if !terrain.automaton.ignores_heading() {
         return Err(Decline::because("the moves depend on the heading").into());
     }
-    let finishes = terrain.plain_finishes().ok_or(Decline::because("finishing takes more than a place"))?;
     let layers = Layers::prove(&mut terrain)?;
-    if !forced && layers.value_count < MIN_VALUES {
+    if !forced && layers.values.len() < MIN_VALUES {
         return Err(Decline::because("the registers take few values").into());
     }
-    Ok(Box::new(move || {
-        let starts = terrain.starts.iter().map(|start| start.place);
-        let steps = layers.fewest_steps(scene, starts, &plane_of(scene, &finishes))?;
-        Ok(reading(measure, steps.map(|steps| steps * layers.cost)))
-    }))
+    Ok(Box::new(move || Ok(reading(measure, layers.fewest_steps(&terrain)?.map(|steps| steps * layers.cost)))))
 }
 
 impl Layers {
@@ -74,8 +71,7 @@ impl Layers {
                     return Err(UNEVEN);
                 }
                 let Some(outcome) = outcome else { continue };
-                if *cost.get_or_insert(outcome.cost) != outcome.cost || outcome.cost > MAX_STEP_COST / MAX_VALUES as u64
-                {
+                if *cost.get_or_insert(outcome.cost) != outcome.cost || outcome.cost > MAX_STEP_COST {
                     return Err(UNEVEN);
                 }
                 if !modes.contains(&outcome.mode) {
@@ -87,20 +83,18 @@ impl Layers {
             }
             value += 1;
         }
-        Ok(Self { gates, offsets: offsets.unwrap_or_default(), cost: cost.unwrap_or(0), value_count: modes.len() })
+        let values = modes.into_iter().map(|mode| terrain.automaton.registers(mode)).collect();
+        Ok(Self { gates, offsets: offsets.unwrap_or_default(), cost: cost.unwrap_or(0), values })
     }
 
-    fn fewest_steps(
-        &self,
-        scene: &Scene,
-        starts: impl Iterator<Item = Place>,
-        finishes: &Plane,
-    ) -> Result<Option<u64>> {
+    fn fewest_steps(&self, terrain: &Terrain) -> Result<Option<u64>> {
+        let scene = terrain.automaton.scene;
+        let finishes = plane_of(scene, &terrain.finishes);
         let (tiles, watch) = (&scene.tiles[..], scene.problem.watch);
         watch.afford(tiles.len() * size_of::<[u64; 2]>())?;
         // By place, the values that have been there, and those of them that came by the latest step.
         let marks: &mut [[u64; 2]] = &mut Buffer::zeroed(tiles.len())?;
-        let mut front: Vec<(Place, u64)> = starts.map(|start| (start, 1)).collect();
+        let mut front: Vec<(Place, u64)> = terrain.starts.iter().map(|start| (start.place, 1)).collect();
         let (mut reached, mut work) = (Vec::new(), 0);
         for steps in 1.. {
             reached.resize(reached.len().max(front.len() * self.offsets.len()), Place(0));
@@ -117,12 +111,17 @@ impl Layers {
                     (*seen, *latest) = (*seen | new, *latest | new);
                 }
             }
-            if reached[..count].iter().any(|&place| finishes.contains(place)) {
-                return Ok(Some(steps));
-            } else if count == 0 {
+            front.extend(reached[..count].iter().map(|&place| (place, std::mem::take(&mut marks[place.index()][1]))));
+            for &(place, values) in front.iter().filter(|(place, _)| finishes.contains(*place)) {
+                for value in ones(values) {
+                    if scene.is_named_finish(State { place, heading: Heading::UP, registers: self.values[value] })? {
+                        return Ok(Some(steps));
+                    }
+                }
+            }
+            if front.is_empty() {
                 break;
             }
-            front.extend(reached[..count].iter().map(|&place| (place, std::mem::take(&mut marks[place.index()][1]))));
         }
         Ok(None)
     }

@@ -19,7 +19,7 @@ use crate::geometry::{Heading, Headings, Place};
 use crate::graph::{Measure, Reading, Registers, Scene, State};
 
 /// No route's cost can overflow below this.
-pub const MAX_STEP_COST: u64 = 1 << 32;
+const MAX_STEP_COST: u64 = 1 << 32;
 
 pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Attempt<Job<'a, Reading>> {
     if !matches!(measure, Measure::Distance | Measure::Finishes | Measure::OnBestRoute | Measure::BestRoute) {
