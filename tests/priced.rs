@@ -221,9 +221,12 @@ fn random_case(seed: u64, is_wild: bool) -> (String, String) {
             "goal g: minimize count(slash or backslash) where finishes",
             "goal g: maximize 9 - price - count(k1 and slash) where finishes",
             "goal g: find where finishes prints \"found\"",
+            "goal g: minimize price where finishes and price < 2",
+            "goal g: find where rows - 1 >= price and finishes prints \"found\"",
+            "goal g: find where finishes and count(slash) > 1 prints \"found\"",
             "goal g: minimize sum(slash: col) + price where finishes",
         ],
-        5,
+        8,
     );
     if spec.contains("n +") || spec.contains("n =") {
         spec += "register n: 0..2\n";
@@ -286,7 +289,8 @@ fn branch_and_bound_agrees_with_enumeration_on_answers_starts_and_uniqueness() {
             );
         }
         let (expected, _) = solve_with_witness(&spec, &grid, "reference", true);
-        assert_eq!(solve_with_witness(&spec, &grid, BRANCH, true), (expected, true), "\n{spec}\n{grid}");
+        let is_for_cheapest = !spec.contains("find where") || spec.contains("find where finishes prints");
+        assert_eq!(solve_with_witness(&spec, &grid, BRANCH, true), (expected, is_for_cheapest), "\n{spec}\n{grid}");
     }
 }
 
@@ -367,6 +371,20 @@ fn kernels_count_turns_at_the_edges_of_squares_and_words() {
         }
     }
     assert!(long_routes >= 20, "{long_routes}");
+}
+
+#[test]
+fn only_a_budget_on_what_is_sought_is_taken() {
+    let accepts = |goal: &str| {
+        let spec = trap_spec("S", "").replace("minimize price where finishes", goal);
+        [TILES, SIDES, BRANCH].map(|method| agrees(method, &spec, &rows("S!! .*! T!!")))
+    };
+    for budget in ["price <= 0", "price < 0", "2 > price"] {
+        assert_eq!(accepts(&format!("minimize price where finishes and {budget}")), [true; 3]);
+    }
+    for other in ["price >= 2", "price == 2", "count(slash) < 2", "price < 5 and price < 3", "price < count(slash)"] {
+        assert_eq!(accepts(&format!("minimize price where finishes and {other}")), [false; 3], "{other}");
+    }
 }
 
 #[test]

@@ -92,6 +92,14 @@ const SHAPES: &[(&str, [(usize, usize); 2])] = &[
 /// Judge-size inputs, for the sections in which fixed costs matter.
 const SMALL: &[Input] =
     &[square("mirror-install", 50), square("surveillance", 8), square("lava-floor", 110), square("reindeer-maze", 141)];
+/// Large inputs, for the forms of output.
+const LARGE: &[Input] = &[
+    square("mirror-install", 2000),
+    square("air-conditioner", 2000),
+    square("lava-floor", 2000),
+    square("reindeer-maze", 2000),
+    square("surveillance", 500),
+];
 /// Each form of output, and whether its flag takes a file.
 const OUTPUTS: &[(&str, bool)] = &[("--show", false), ("--json", false), ("--svg", true), ("--html", true)];
 const FILES: u64 = 200;
@@ -235,7 +243,7 @@ fn layouts(options: &Options) -> usize {
 
 fn outputs(options: &Options) -> usize {
     let table = Table::new("Forms of output", &["Plain ms", "Other ms", "Time  ", "Memory"]);
-    let inputs = named(SMALL).chain(named(const { &[square("mirror-install", 500)] }));
+    let inputs = named(SMALL).chain(named(LARGE));
     let rows = inputs
         .flat_map(|(name, input)| OUTPUTS.iter().map(move |&form| (format!("{name}, {}", form.0), (input, form))));
     section(options, ("outputs", table), rows, |(input, (flag, takes_file))| {

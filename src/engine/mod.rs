@@ -59,6 +59,15 @@ impl From<Error> for Halt {
 
 pub type Attempt<T> = Result<T, Halt>;
 
+/// Turns an error in the spec into a refusal. It is for what is evaluated ahead of need, which
+/// enumeration might never evaluate.
+fn speculate<T>(result: Result<T>) -> Attempt<T> {
+    result.map_err(|error| match error {
+        Error::Invalid(_) => Decline::because("an expression has no value somewhere").into(),
+        other => other.into(),
+    })
+}
+
 pub type Job<'a, T> = Box<dyn FnOnce() -> Attempt<T> + 'a>;
 
 /// A way to measure one configuration.

@@ -11,8 +11,8 @@ use super::numbers::Total;
 use super::residual::Residuals;
 use super::sight::Sight;
 use super::traveller::Travels;
-use crate::engine::{Attempt, Decline, Halt};
-use crate::error::{Error, Result, Span};
+use crate::engine::{Attempt, Decline, Halt, speculate};
+use crate::error::Span;
 use crate::geometry::Place;
 use crate::graph::{At, Problem, Scene};
 use crate::rules::{Atom, Expr, Goal, Mark, Question, Value};
@@ -159,7 +159,7 @@ impl<'a> Lowering<'a> {
 
     /// The value of an expression that no choice affects.
     pub fn fixed(&self, expr: &Expr, at: At) -> Attempt<Value> {
-        unless_invalid(self.scene.value_at(expr, at))
+        speculate(self.scene.value_at(expr, at))
     }
 
     /// The light, with what it takes to ask it about a cell.
@@ -177,14 +177,6 @@ impl<'a> Lowering<'a> {
 pub fn expressions(goal: &Goal) -> impl Iterator<Item = (&Expr, Span)> {
     let conditions = goal.conditions.iter().map(|condition| (&condition.expr, condition.span));
     conditions.chain(goal.question.objective().map(|objective| (objective, goal.span)))
-}
-
-/// The lowering also evaluates what enumeration may never come to, so an error is not its to report.
-pub fn unless_invalid<T>(result: Result<T>) -> Attempt<T> {
-    result.map_err(|error| match error {
-        Error::Invalid(_) => Decline::because("an expression may have no value").into(),
-        other => other.into(),
-    })
 }
 
 /// Gives a span to a refusal that has none.

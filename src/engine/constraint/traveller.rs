@@ -5,10 +5,10 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::distance::Distance;
-use super::lowering::{Lowering, TOO_HEAVY, unless_invalid};
+use super::lowering::{Lowering, TOO_HEAVY};
 use super::network::{Edge, Network, ROOT, Reach, apply, guard};
 use super::numbers::Total;
-use crate::engine::{Attempt, Decline};
+use crate::engine::{Attempt, Decline, speculate};
 use crate::geometry::{Heading, Place};
 use crate::graph::{At, Effect, Registers, State};
 use crate::rules::{Expr, Move, Mover, Needs, RIM, Terms, TileId};
@@ -225,7 +225,7 @@ impl Lowering<'_> {
     /// What terms do on a tile, and the condition on which they allow the move at all.
     fn effect(&mut self, terms: &Terms, at: At) -> Attempt<Option<(Lit, Effect)>> {
         if !looks_beyond_tile(terms.needs()) {
-            return Ok(unless_invalid(self.scene.effect(terms, at))?.map(|effect| (Lit::TRUE, effect)));
+            return Ok(speculate(self.scene.effect(terms, at))?.map(|effect| (Lit::TRUE, effect)));
         }
         let rest = Terms { condition: None, ..terms.clone() };
         if looks_beyond_tile(rest.needs()) {
@@ -235,7 +235,7 @@ impl Lowering<'_> {
         }
         Ok(match self.literal(terms.condition.as_ref().unwrap_or(&Expr::TRUE), at)? {
             Lit::FALSE => None,
-            allowed => unless_invalid(self.scene.effect(&rest, at))?.map(|effect| (allowed, effect)),
+            allowed => speculate(self.scene.effect(&rest, at))?.map(|effect| (allowed, effect)),
         })
     }
 }

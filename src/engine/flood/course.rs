@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::table::{Cost, Table, slot, slots, total};
 use crate::bits::Buffer;
-use crate::engine::{Attempt, Decline, Halt};
+use crate::engine::{Attempt, speculate};
 use crate::error::Error;
 use crate::geometry::{Heading, Headings, Place, Shape};
 use crate::graph::{Registers, Scene, State};
@@ -104,15 +104,6 @@ pub struct Course<'a> {
     offsets: [isize; 8],
 }
 
-/// Turns an error in the spec into a refusal. It is for what is evaluated ahead of need, which
-/// enumeration might never evaluate.
-pub fn speculative(error: Error) -> Halt {
-    match error {
-        Error::Invalid(_) => Decline::because("an expression has no value somewhere").into(),
-        other => other.into(),
-    }
-}
-
 impl<'a> Course<'a> {
     pub fn new(scene: &'a Scene, table: Arc<Table>) -> Attempt<Self> {
         let problem = scene.problem;
@@ -135,7 +126,7 @@ impl<'a> Course<'a> {
             offsets,
         };
         if course.table.mover == Mover::Traveller {
-            course.name_finishes(scene).map_err(speculative)?;
+            speculate(course.name_finishes(scene))?;
         }
         Ok(course)
     }

@@ -11,11 +11,12 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashSet;
 
+use super::aim::Aim;
 use super::network::{Network, OfferId};
 use super::probe::Probe;
 use super::relaxation::{Relaxation, Scope, Solution};
 use super::survey::survey;
-use super::tariff::{self, Tariff};
+use super::tariff::Tariff;
 use crate::engine::Attempt;
 use crate::geometry::Place;
 use crate::graph::{Config, Outcome, Problem, Request};
@@ -35,24 +36,31 @@ struct Open {
 
 struct Tree<'a> {
     problem: &'a Problem<'a>,
+    aim: Aim<'a>,
     network: &'a Network,
     relaxation: Relaxation<'a>,
 }
 
 pub fn solve(problem: &Problem, request: &Request, tariff: &Tariff, gives_credit: bool) -> Attempt<Outcome> {
     let network = &survey(problem, tariff)?;
-    let mut tree = Tree { problem, network, relaxation: Relaxation::new(network, problem.watch, gives_credit)? };
+    let mut tree = Tree {
+        problem,
+        aim: Aim::of(problem)?,
+        network,
+        relaxation: Relaxation::new(network, problem.watch, gives_credit)?,
+    };
     if tree.places().any(|place| network.offers_at(place).is_empty()) {
         return Ok(Outcome::default());
     }
-    let Some(mut best) = tree.best(Scope { fixed: &[], starts: &network.starts }, i64::MAX, Some(request))? else {
+    let cutoff = tree.aim.max_excess()? - network.rebate + 1;
+    let Some(mut best) = tree.best(Scope { fixed: &[], starts: &network.starts }, cutoff, Some(request))? else {
         return Ok(Outcome::default());
     };
     if request.witness {
         best = tree.with_first_start(best)?;
     }
     Ok(Outcome {
-        answer: Some(tariff::answer(problem, network.rebate + best.surcharge)?),
+        answer: Some(tree.aim.answer(network.rebate + best.surcharge)?),
         winner: request.witness.then(|| tree.config(&best)),
         rival: if request.rival { tree.rival(&best)?.map(|rival| tree.config(&rival)) } else { None },
     })
@@ -100,8 +108,7 @@ impl Tree<'_> {
     }
 
     fn report(&self, floor: i64, best: Option<&Solution>) -> Attempt<()> {
-        let value =
-            |surcharge| tariff::answer(self.problem, self.network.rebate + surcharge).map(|value| value.to_int());
+        let value = |surcharge| self.aim.answer(self.network.rebate + surcharge).map(|value| value.to_int());
         let best = best.map(|best| value(best.surcharge)).transpose()?.flatten();
         self.problem.watch.report(Progress { best, bound: value(floor)? });
         Ok(self.problem.watch.check()?)

@@ -8,6 +8,7 @@
 //! other tables it is never too high, and so is exact if it turns out to be a route. Everything else
 //! goes to the branch and bound of [`branch`], over the [`network`] that a [`survey`] finds.
 
+mod aim;
 mod branch;
 mod junctions;
 mod lines;
@@ -25,6 +26,7 @@ use std::sync::Arc;
 use super::{Attempt, Decline, Job, Search};
 use crate::error::Result;
 use crate::graph::{Outcome, Problem, Request, StartPick};
+use aim::Aim;
 use junctions::{Junctions, Turns};
 use tariff::Tariff;
 use terminals::{Grain, Terminals};
@@ -101,7 +103,7 @@ fn count_turns<'a>(
     let terminals = Terminals::of(problem, &junctions, Grain::Side)?;
     Ok(Box::new(move || {
         let count = if terminals.touch { Some(0) } else { counter(problem, &turns, &terminals)? };
-        let answer = count.map(|count| junctions.answer(problem, count * turns.surcharge)).transpose()?;
+        let answer = count.map(|count| junctions.answer(problem, count * turns.surcharge)).transpose()?.flatten();
         Ok(Outcome { answer, ..Outcome::default() })
     }))
 }
@@ -130,14 +132,19 @@ fn prepare_path<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>, grain: G
         if may_clash && !junctions.is_route(problem, &path.crossings) {
             return Err(Decline::because("the shortest path uses two pieces on one cell").into());
         }
-        let winner =
-            request.witness.then(|| problem.config(junctions.furnish(problem, path.crossings), StartPick::default()));
-        Ok(Outcome { answer: Some(junctions.answer(problem, path.surcharge)?), winner, rival: None })
+        let answer = junctions.answer(problem, path.surcharge)?;
+        let winner = (request.witness && answer.is_some())
+            .then(|| problem.config(junctions.furnish(problem, path.crossings), StartPick::default()));
+        Ok(Outcome { answer, winner, rival: None })
     }))
 }
 
 fn prepare_branch<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attempt<Job<'a, Outcome>> {
     let tariff = Tariff::of(problem)?;
+    let compares_solutions = request.rival || request.witness && problem.rules.chooses_start();
+    if compares_solutions && Aim::of(problem)?.has_dearer_ties() {
+        return Err(Decline::because("it finds only the cheapest of the solutions within the budget").into());
+    }
     let gives_credit = licence(problem, Grain::Arrival).is_err();
     Ok(Box::new(move || branch::solve(problem, request, &tariff, gives_credit)))
 }

@@ -7,9 +7,9 @@
 use rustc_hash::FxHashMap;
 
 use super::network::{FINISH, Link, Network, OfferId};
-use super::tariff::{Offer, Tariff, speculate};
+use super::tariff::{Offer, Tariff};
 use crate::bits::Buffer;
-use crate::engine::{Attempt, Decline};
+use crate::engine::{Attempt, Decline, speculate};
 use crate::geometry::Place;
 use crate::graph::{At, Problem, Registers, Scene, State};
 use crate::limits::MAX_STATES;

@@ -1,16 +1,16 @@
 //! The objective as a sum of charges, one for each cell, that depend only on the piece there.
 
-use crate::engine::{Attempt, Decline, Halt};
-use crate::error::{Error, Result};
+use super::aim::{Aim, TOO_LARGE, is_settled};
+use crate::engine::{Attempt, Decline, speculate};
+use crate::error::Result;
 use crate::graph::{At, Problem, Scene};
 use crate::limits::MAX_CELLS;
-use crate::rules::{Aggregate, Arithmetic, Atom, Condition, Expr, Fold, Needs, Piece, Question, RIM, TileId, Value};
+use crate::rules::{Aggregate, Arithmetic, Atom, Expr, Fold, Needs, Piece, RIM, TileId, Value};
 
 /// With charges no larger than this, no sum over a board comes near overflow.
 const MAX_CHARGE: i64 = i64::MAX / 16 / MAX_CELLS as i64;
 
 const NOT_A_SUM: Decline = Decline::because("the objective is not a weighted sum of prices and counts of pieces");
-const TOO_LARGE: Decline = Decline::because("a price is infinite or too large");
 
 /// The part of the objective that choices affect. Lower charges are better, whatever the goal.
 pub struct Tariff<'a> {
@@ -34,11 +34,18 @@ pub struct Offer {
 
 impl<'a> Tariff<'a> {
     /// The tariff of a goal that asks only that the traveller finishes, as cheaply as it can.
-    pub fn of(problem: &Problem<'a>) -> Attempt<Self> {
-        check_shape(problem)?;
+    pub fn of(problem: &'a Problem<'a>) -> Attempt<Self> {
+        let aim = Aim::of(problem)?;
+        if !reads_one_piece(problem.rules.needs) {
+            return Err(Decline::because("a move depends on the light or on the pieces of other cells").into());
+        }
+        let mut demands = problem.rules.placements.iter().flat_map(|placement| &placement.demands);
+        if let Some(demand) = demands.find(|demand| demand.count.is_some()) {
+            return Err(Decline::at(demand.span, "an exact number of pieces is placed").into());
+        }
         let mut tariff = Self { terms: Vec::new(), is_by_tile: true };
-        if let Some(objective) = problem.goal.question.objective() {
-            tariff.add(&problem.as_read(), objective, sign(problem))?;
+        if let Some(objective) = aim.objective {
+            tariff.add(&problem.as_read(), objective, aim.sign)?;
         }
         Ok(tariff)
     }
@@ -118,59 +125,13 @@ fn share(scene: &Scene, total: &Aggregate, at: At) -> Result<Value> {
     })
 }
 
-fn check_shape(problem: &Problem) -> Attempt<()> {
-    let goal = problem.goal;
-    let is_finishes = |condition: &Condition| condition.expr == Expr::Atom(Atom::Finishes);
-    let wants_one = matches!(goal.question, Question::Minimize(_) | Question::Maximize(_) | Question::Find);
-    if !wants_one || !goal.conditions.iter().any(is_finishes) {
-        return Err(Halt::Unrelated);
-    }
-    if let Some(other) = goal.conditions.iter().find(|condition| !is_finishes(condition)) {
-        return Err(Decline::at(other.span, "a solution has to do more than finish").into());
-    }
-    if !reads_one_piece(problem.rules.needs) {
-        return Err(Decline::because("a move depends on the light or on the pieces of other cells").into());
-    }
-    let mut demands = problem.rules.placements.iter().flat_map(|placement| &placement.demands);
-    match demands.find(|demand| demand.count.is_some()) {
-        Some(demand) => Err(Decline::at(demand.span, "an exact number of pieces is placed").into()),
-        None => Ok(()),
-    }
-}
-
-fn is_settled(expr: &Expr) -> bool {
-    !expr.needs().any(Needs::CONFIGURATION)
-}
-
 /// Whether the only choice that can affect a value is the piece on the current cell.
 fn reads_one_piece(needs: Needs) -> bool {
     let reads_all_pieces = needs.any(Needs::PIECES) && needs.any(Needs::BOARD);
     !reads_all_pieces && !needs.any(Needs::LIGHT | Needs::TRAVELLER)
 }
 
-fn sign(problem: &Problem) -> i64 {
-    if matches!(problem.goal.question, Question::Maximize(_)) { -1 } else { 1 }
-}
-
 fn scaled(amount: &Value, weight: i64) -> Attempt<i64> {
     let product = amount.to_int().and_then(|amount| amount.checked_mul(weight));
     Ok(product.filter(|product| (-MAX_CHARGE..=MAX_CHARGE).contains(product)).ok_or(TOO_LARGE)?)
-}
-
-/// The goal's answer for a solution that is charged `excess` more than the board as read.
-pub fn answer(problem: &Problem, excess: i64) -> Attempt<Value> {
-    let Some(objective) = problem.goal.question.objective() else {
-        return Ok(Value::Bool(true));
-    };
-    let as_read = speculate(problem.as_read().value(objective))?.to_int();
-    let answer = as_read.and_then(|as_read| as_read.checked_add(sign(problem) * excess));
-    Ok(Value::Int(answer.ok_or(TOO_LARGE)?))
-}
-
-/// For a value that enumeration may never ask for, so that its error may not be the goal's.
-pub fn speculate<T>(result: Result<T>) -> Attempt<T> {
-    result.map_err(|error| match error {
-        Error::Stopped(_) => error.into(),
-        _ => Decline::because("a price or a move cannot be evaluated in some configuration").into(),
-    })
 }

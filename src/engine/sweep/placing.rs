@@ -4,9 +4,8 @@ use std::borrow::Cow;
 
 use super::judge::Gauges;
 use crate::bits::Plane;
-use crate::engine::flood::course::speculative;
 use crate::engine::select::tiles_meeting;
-use crate::engine::{Attempt, Decline, Halt};
+use crate::engine::{Attempt, Decline, Halt, speculate};
 use crate::geometry::Place;
 use crate::graph::{At, Problem, Quota, Scene};
 use crate::rules::{Atom, TileId};
@@ -70,7 +69,7 @@ const TOO_DEAR: Decline = Decline::because("a price is too large");
 impl<'a> Price<'a> {
     pub fn of(scene: &'a Scene<'a>, gauges: &Gauges) -> Attempt<Option<Self>> {
         let Some(gauge) = gauges.index_of(Atom::Price) else { return Ok(None) };
-        let as_read = scene.value(&crate::rules::Expr::Atom(Atom::Price)).map_err(speculative)?;
+        let as_read = speculate(scene.value(&crate::rules::Expr::Atom(Atom::Price)))?;
         Ok(Some(Self { scene, gauge, as_read: as_read.to_int().ok_or(TOO_DEAR)? }))
     }
 
@@ -78,7 +77,7 @@ impl<'a> Price<'a> {
         let price_of = |tile| -> Attempt<i128> {
             let price =
                 self.scene.value_at(&self.scene.problem.rules.piece(tile).price, At { tile, ..self.scene.at(cell) });
-            Ok(price.map_err(speculative)?.to_int().ok_or(TOO_DEAR)?.into())
+            Ok(speculate(price)?.to_int().ok_or(TOO_DEAR)?.into())
         };
         let total = i128::from(self.as_read) - price_of(self.scene.tiles[cell.index()])? + price_of(placed)?;
         readings[self.gauge] =

@@ -6,9 +6,8 @@
 //! condition will do.
 
 use crate::bits::Plane;
-use crate::engine::flood::course::speculative;
 use crate::engine::flood::tiles_holding;
-use crate::engine::{Attempt, Decline};
+use crate::engine::{Attempt, Decline, speculate};
 use crate::geometry::Place;
 use crate::graph::{At, Measure, Reading, Scene};
 use crate::rules::{Aggregate, Atom, Expr, Fold, Mark, Needs, Piece};
@@ -70,15 +69,11 @@ pub fn terms<'a>(scene: &Scene, aggregates: impl Iterator<Item = (usize, &'a Agg
     for (gauge, Aggregate { fold, among, body, span, .. }) in aggregates {
         let select = |body| {
             let condition = Expr::And(Box::new([among.clone(), body]));
-            scene.instruments.select(scene, &condition).map_err(speculative)
+            speculate(scene.instruments.select(scene, &condition))
         };
         match fold {
             Fold::Count | Fold::No if *body == Expr::TRUE => {
-                terms.push(Term {
-                    gauge,
-                    weight: 1,
-                    cells: scene.instruments.select(scene, among).map_err(speculative)?,
-                });
+                terms.push(Term { gauge, weight: 1, cells: speculate(scene.instruments.select(scene, among))? });
             }
             Fold::Count | Fold::No => terms.push(Term { gauge, weight: 1, cells: select(body.clone())? }),
             Fold::All => terms.push(Term { gauge, weight: 1, cells: select(Expr::Not(Box::new(body.clone())))? }),
@@ -87,7 +82,7 @@ pub fn terms<'a>(scene: &Scene, aggregates: impl Iterator<Item = (usize, &'a Agg
                 for symbol in (0..=u8::MAX)
                     .filter(|&symbol| board.counts.get(usize::from(symbol)).is_some_and(|&count| count > 0))
                 {
-                    let weight = scene.value_at(body, At::tile(symbol)).map_err(speculative)?.to_int();
+                    let weight = speculate(scene.value_at(body, At::tile(symbol)))?.to_int();
                     let weight = weight.filter(|weight| weight.unsigned_abs() < MAX_WEIGHT);
                     let weight = weight.ok_or(Decline::at(*span, "what is summed is too large"))?;
                     let cells = Plane::matching(board.symbols(), &[symbol].into_iter().collect());

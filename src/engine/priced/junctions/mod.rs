@@ -5,9 +5,10 @@ mod facts;
 
 use std::sync::Arc;
 
-use super::tariff::{self, Offer, Tariff, speculate};
+use super::aim::Aim;
+use super::tariff::{Offer, Tariff};
 use crate::bits::{ByteSet, Plane};
-use crate::engine::{Attempt, Decline};
+use crate::engine::{Attempt, Decline, speculate};
 use crate::geometry::{Heading, Headings, Place};
 use crate::graph::{At, Problem, Scene};
 use crate::rules::{Mover, Needs, RIM, Terms, TileId, Value};
@@ -114,11 +115,12 @@ impl Junctions {
         &self.by_symbol[usize::from(problem.board.symbols()[place.index()])]
     }
 
-    /// The goal's answer, given the sum of the surcharges on the cheapest path.
-    pub fn answer(&self, problem: &Problem, surcharge: i64) -> Attempt<Value> {
+    /// The goal's answer, given the sum of the surcharges on the cheapest path, unless that is over budget.
+    pub fn answer(&self, problem: &Problem, surcharge: i64) -> Attempt<Option<Value>> {
         let rebates =
             self.by_symbol.iter().zip(&problem.board.counts).map(|(junction, &cells)| junction.rebate * cells as i64);
-        tariff::answer(problem, surcharge + rebates.sum::<i64>())
+        let (aim, excess) = (Aim::of(problem)?, surcharge + rebates.sum::<i64>());
+        (excess <= aim.max_excess()?).then(|| aim.answer(excess)).transpose()
     }
 
     /// Whether on each cell one piece makes all of a path's crossings, for no more than the path paid.
