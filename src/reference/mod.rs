@@ -13,7 +13,7 @@ use crate::bits::Plane;
 use crate::error::Result;
 use crate::geometry::Place;
 use crate::graph::{Instruments, Measure, Reading, Scene};
-use crate::rules::Expr;
+use crate::rules::{Expr, Value};
 
 /// The instruments that follow the definitions to the letter.
 pub struct Reference;
@@ -27,6 +27,12 @@ impl Instruments for Reference {
                     if measure == Measure::Lit { (lit, Measure::Hit, hit) } else { (hit, Measure::Lit, lit) };
                 scene.record(other, Reading::Cells(spare));
                 Ok(Reading::Cells(wanted))
+            }
+            Measure::Visited | Measure::Finishes => {
+                let (visited, finishes) = traveller::roam(scene)?;
+                scene.record(Measure::Visited, Reading::Cells(visited));
+                scene.record(Measure::Finishes, Reading::Value(Value::Bool(finishes)));
+                scene.read(measure).cloned()
             }
             _ => traveller::measure(scene, measure),
         }

@@ -116,6 +116,34 @@ struct Graph {
     edges: Edges,
 }
 
+/// The cells of the states that can be reached, and whether one finishes. That takes no edges.
+pub fn roam(scene: &Scene) -> Result<(Plane, bool)> {
+    let (mut numbers, mut cells) = (Numbers::new(scene)?, Plane::empty(scene.problem.shape));
+    let (mut pending, mut count, mut finishes) = (Vec::from_iter(scene.start_states()), 0, false);
+    while let Some(state) = pending.pop() {
+        if std::mem::replace(numbers.of(state), 1) == 0 {
+            count += 1;
+            check_size(scene, count, size_of::<[State; 4]>() * numbers.others.len())?;
+            if scene.tiles[state.place.index()] != RIM {
+                cells.insert(state.place);
+            }
+            finishes |= scene.moves(state, |next, _| pending.push(next))?;
+        }
+    }
+    Ok((cells, finishes))
+}
+
+/// Polls the watch, given how many states have been met and what the tables take when they double.
+fn check_size(scene: &Scene, states: usize, bytes: usize) -> Result<()> {
+    if states > MAX_STATES {
+        return Err(too_many_states(scene.problem));
+    } else if states.is_power_of_two() {
+        scene.problem.watch.afford(bytes)?;
+    }
+    scene.problem.watch.tick(states)
+}
+
+/// A measure that [`roam`] does not give.
 pub fn measure(scene: &Scene, measure: Measure) -> Result<Reading> {
     if scene.workings.get().is_none() {
         let graph = Graph::explore(scene)?;
@@ -124,19 +152,16 @@ pub fn measure(scene: &Scene, measure: Measure) -> Result<Reading> {
     let graph = scene.workings.get().and_then(|workings| workings.downcast_ref::<Graph>());
     let graph = graph.ok_or_else(|| Error::Fault("the scene holds another tracer's workings".into()))?;
     Ok(match measure {
-        Measure::Finishes => Reading::Value(Value::Bool(!graph.finishes.is_empty())),
         Measure::Loops => Reading::Value(Value::Bool(graph.edges.in_order(|_| true).is_none())),
         Measure::Distance => Reading::Value(graph.distance(scene)?),
         Measure::Routes => Reading::Value(graph.routes(scene)?),
         Measure::BestRoute => Reading::Route(graph.best_route(scene)?),
-        Measure::OnBestRoute => Reading::Cells(graph.cells(scene, graph.on_best_routes(scene)?)),
-        _ => Reading::Cells(graph.cells(scene, 0..graph.states.len())),
+        _ => Reading::Cells(graph.cells(scene, graph.on_best_routes(scene)?)),
     })
 }
 
 impl Graph {
     fn explore(scene: &Scene) -> Result<Self> {
-        let watch = scene.problem.watch;
         let mut states: Vec<State> = scene.start_states().collect();
         let mut numbers = Numbers::new(scene)?;
         states.iter().zip(1..).for_each(|(&state, number)| *numbers.of(state) = number);
@@ -144,14 +169,7 @@ impl Graph {
         let mut edges = Edges { starts: vec![0], ends: Vec::new() };
         let mut moves = Vec::new();
         while let Some(&state) = states.get(edges.state_count()) {
-            watch.tick(edges.state_count())?;
-            if states.len() > MAX_STATES {
-                return Err(too_many_states(scene.problem));
-            }
-            if edges.state_count().is_power_of_two() {
-                // Before the next such moment the tables will have doubled.
-                watch.afford(128 * states.len() + 32 * edges.ends.len())?;
-            }
+            check_size(scene, edges.starts.len(), 128 * states.len() + 32 * edges.ends.len())?;
             if scene.moves(state, |next, cost| moves.push((next, cost)))? {
                 finishes.push(edges.state_count());
             }
