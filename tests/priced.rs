@@ -410,7 +410,7 @@ fn registers_on_boards_too_large_to_enumerate() {
     let mut options = Options::default();
     options.witness = true;
     let mut dear_routes = 0;
-    // No more seeds: about one such board in a hundred takes seconds or longer.
+    // No more seeds: a few such boards in a thousand take seconds.
     for seed in 0..20 {
         let mut rng = Rng::with_seed(seed);
         let mut cells: Vec<char> =
@@ -431,6 +431,16 @@ fn registers_on_boards_too_large_to_enumerate() {
         dear_routes += usize::from(answer.parse().is_ok_and(|price: i64| price >= 7));
     }
     assert!(dear_routes >= 4, "{dear_routes}");
+}
+
+/// A few cells make this board impossible. Splitting on the others first would never end.
+#[test]
+fn an_impossible_board_is_told_among_many_mounts() {
+    let spec = parse(&trap_spec("S+", "'+' switch: pass then flag = 1"));
+    for method in [BRANCH, "constraint"] {
+        let solved = solve_by(&spec, include_str!("support/impossible-switch.txt"), Some(method), false).unwrap();
+        assert_eq!(solved, ("none\n".into(), vec![method]));
+    }
 }
 
 /// Small crowded boards on which a switch must be passed twice, which takes real reuse of mirrors.

@@ -1,15 +1,15 @@
 //! Branch and bound, for the tables on which a shortest path is only a lower bound.
 //!
 //! If the [`Relaxation`]'s path is a route, it is the best one under the pieces fixed so far. If not,
-//! it cheats on some cell, and that cell is fixed to each of its pieces in turn; a fixed cell cannot
-//! be cheated on. The subproblem with the lowest bound is always taken first, so none is split whose
-//! bound exceeds the answer. Between splits a [`Probe`] gets about as much time, and either may
-//! finish the proof.
+//! it cheats on some cells, and the one that [`Experience`] favours is fixed to each of its pieces in
+//! turn; a fixed cell cannot be cheated on. The subproblem with the lowest bound is always taken first,
+//! so none is split whose bound exceeds the answer. Between splits a [`Probe`] gets about as much time,
+//! and either may finish the proof.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::aim::Aim;
 use super::network::{Network, OfferId};
@@ -31,7 +31,28 @@ struct Open {
     bound: Reverse<i64>,
     depth: usize,
     fixed: Vec<OfferId>,
-    cheat: Place,
+    cheats: Vec<Place>,
+}
+
+/// By cell, about how much work splitting it has left. A part with no solution leaves none, and each
+/// unit that a part's bound rises halves its share.
+#[derive(Default)]
+struct Experience(FxHashMap<Place, u32>);
+
+impl Experience {
+    fn share(rise: i64) -> u32 {
+        256 >> rise.clamp(0, 4)
+    }
+
+    fn learn(&mut self, cell: Place, work_left: u32) {
+        let usual = self.0.entry(cell).or_insert(work_left);
+        *usual = (2 * *usual + work_left) / 3;
+    }
+
+    /// A cell that has never been split, or else the one that leaves least.
+    fn most_promising(&self, cells: &[Place]) -> Option<Place> {
+        cells.iter().copied().rev().min_by_key(|cell| self.0.get(cell))
+    }
 }
 
 struct Tree<'a> {
@@ -72,18 +93,23 @@ impl Tree<'_> {
     fn best(&mut self, scope: Scope, mut cutoff: i64, request: Option<&Request>) -> Attempt<Option<Solution>> {
         let (mut best, mut probe): (Option<Solution>, Option<Probe>) = (None, None);
         let (mut open, mut fresh, mut floor) = (BinaryHeap::new(), vec![scope.fixed.to_vec()], 0);
+        let (mut experience, mut split) = (Experience::default(), None);
         loop {
-            let (work_before, cutoff_before) = (self.relaxation.work, cutoff);
+            let (work_before, cutoff_before, mut work_left) = (self.relaxation.work, cutoff, 0);
             for fixed in fresh {
                 let Some(bound) = self.relaxation.bound(Scope { fixed: &fixed, ..scope }, cutoff)? else {
                     continue;
                 };
+                work_left += Experience::share(bound.surcharge - floor);
                 if let Some(solution) = bound.solution.filter(|solution| solution.surcharge < cutoff) {
                     (cutoff, best) = (solution.surcharge, Some(solution));
                 }
                 let (depth, at_least) = (fixed.len(), Reverse(bound.surcharge.max(floor)));
-                open.extend(bound.cheat.map(|cheat| Open { bound: at_least, depth, fixed, cheat }));
+                if !bound.cheats.is_empty() {
+                    open.push(Open { bound: at_least, depth, fixed, cheats: bound.cheats });
+                }
             }
+            split.into_iter().for_each(|cell| experience.learn(cell, work_left));
             let Some(lowest) = open.pop().filter(|lowest| lowest.bound.0 < cutoff) else {
                 return Ok(best);
             };
@@ -103,7 +129,9 @@ impl Tree<'_> {
                 best.iter().filter(|_| cutoff < cutoff_before).for_each(|best| request.keep(self.config(best)));
                 self.report(floor.max(probe.limit), best.as_ref())?;
             }
-            fresh = self.network.offers_at(lowest.cheat).map(|offer| [&lowest.fixed[..], &[offer]].concat()).collect();
+            split = experience.most_promising(&lowest.cheats);
+            let offers = split.into_iter().flat_map(|cell| self.network.offers_at(cell));
+            fresh = offers.map(|offer| [&lowest.fixed[..], &[offer]].concat()).collect();
         }
     }
 

@@ -30,8 +30,8 @@ pub struct Bound {
     pub surcharge: i64,
     /// What the path costs in truth, unless it uses two pieces on one cell.
     pub solution: Option<Solution>,
-    /// A cell on which the path does what no piece does for what it paid.
-    pub cheat: Option<Place>,
+    /// The cells on which the path does what no piece does for what it paid.
+    pub cheats: Vec<Place>,
 }
 
 /// A start and the pieces that a route from it needs. Every other cell takes its first cheapest piece.
@@ -174,14 +174,17 @@ impl<'a> Relaxation<'a> {
         let paid_from = |node: u32| self.distances[node as usize].surcharge;
         let mut standing: FxHashMap<Place, OfferId> =
             fixed.iter().map(|&offer| (network.place(offer), offer)).collect();
-        let (mut clash, mut unpaid) = (None, None);
+        let (mut has_clash, mut cheats) = (false, Vec::new());
         for &link in path.iter().rev() {
             let mut paid = paid_from(link.from) - paid_from(link.to);
             for offer in network.needs(link) {
                 let place = network.place(offer);
                 match standing.insert(place, offer) {
-                    Some(other) if other != offer => clash = Some(place),
-                    None if network.surcharge(offer) > paid => unpaid = Some(place),
+                    Some(other) if other != offer => {
+                        has_clash = true;
+                        cheats.push(place);
+                    }
+                    None if network.surcharge(offer) > paid => cheats.push(place),
                     None => paid -= network.surcharge(offer),
                     Some(_) => {}
                 }
@@ -190,8 +193,8 @@ impl<'a> Relaxation<'a> {
         let pieces: Vec<OfferId> = standing.into_values().collect();
         Bound {
             surcharge: network.total_surcharge(fixed) + paid_from(start),
-            solution: clash.is_none().then(|| Solution { surcharge: network.total_surcharge(&pieces), pick, pieces }),
-            cheat: unpaid.or(clash),
+            solution: (!has_clash).then(|| Solution { surcharge: network.total_surcharge(&pieces), pick, pieces }),
+            cheats,
         }
     }
 }
