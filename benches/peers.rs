@@ -1,8 +1,8 @@
 //! puzzler's whole process against the search time alone of CP-SAT, HiGHS and clingo, one thread each.
 //!
-//!     python3 -m venv .venv && .venv/bin/pip install -r benches/peers/requirements.txt
-//!     BENCH_PYTHON=.venv/bin/python cargo bench --bench peers               # every row
-//!     BENCH_PYTHON=.venv/bin/python cargo bench --bench peers -- narrow/100 # some rows
+//!     python3 -m venv target/peers && target/peers/bin/pip install -r benches/peers/requirements.txt
+//!     BENCH_PYTHON=target/peers/bin/python cargo bench --bench peers               # every row
+//!     BENCH_PYTHON=target/peers/bin/python cargo bench --bench peers -- narrow/100 # some rows
 //!
 //! The Light Up rows need `PUZZLER_CORPUS`, a folder that holds `light-up/*.in`. A peer is stopped
 //! once it is slower than the fastest before it. The benchmark fails if two answers differ.
