@@ -60,7 +60,8 @@ pub const SEARCHES: &[Search] = &[
     Search {
         name: "priced-arrivals",
         summary: "shortest path over cells and headings, kept if it needs one piece on each cell",
-        may_be_exponential: false,
+        // If the path is not kept, branch and bound takes over.
+        may_be_exponential: true,
         finds_rivals: false,
         takes_restrictions: false,
         prepare: |problem, request| prepare_path(problem, request, Grain::Arrival),
