@@ -18,7 +18,7 @@ mod scene;
 pub use choices::{Config, Quota, Slots, StartPick};
 pub use evaluate::At;
 pub use moves::{Effect, State};
-pub use problem::{Problem, Restriction, too_many_states};
+pub use problem::{Problem, Restriction, count_state, too_many_states};
 pub use registers::{RegisterSlot, Registers};
 pub use request::{Outcome, Request};
 pub use scene::{Instruments, Measure, Reading, Scene};

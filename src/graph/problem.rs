@@ -107,6 +107,16 @@ impl<'a> Problem<'a> {
     }
 }
 
+/// Counts one more state, polls the watch, and refuses a search that has met too many.
+#[inline]
+pub fn count_state(problem: &Problem, states: &mut usize) -> Result<()> {
+    *states += 1;
+    if *states > MAX_STATES {
+        return Err(too_many_states(problem));
+    }
+    problem.watch.tick(*states)
+}
+
 /// The error for a traveller past [`MAX_STATES`].
 pub fn too_many_states(problem: &Problem) -> Error {
     let span = problem.rules.registers.first().map_or(problem.goal.span, |register| register.span);
@@ -133,4 +143,15 @@ impl Scene<'_> {
         let not_finite = || Diagnostic::error("a finite number is needed here").label(span, "this comes to infinite");
         Ok(self.value_at(expr, at)?.to_int().ok_or_else(not_finite)?)
     }
+}
+
+#[test]
+fn states_are_refused_just_past_the_limit() {
+    let spec = crate::Spec::parse("test.puz", "input { grid of chars }; cells { '.' a: pass }; goal g: 1").unwrap();
+    let counted = spec.run(".", &crate::Options::default(), |answer| {
+        let mut states = MAX_STATES - 1;
+        assert!(count_state(answer.problem, &mut states).is_ok());
+        count_state(answer.problem, &mut states)
+    });
+    assert!(counted.unwrap_err().to_string().contains("too many states"));
 }

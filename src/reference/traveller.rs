@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::bits::Plane;
 use crate::error::{Error, Result};
-use crate::graph::{Measure, Reading, Registers, Scene, State, too_many_states};
+use crate::graph::{Measure, Reading, Registers, Scene, State, count_state, too_many_states};
 use crate::limits::MAX_STATES;
 use crate::rules::{RIM, Value, overflow};
 use crate::watch::Watch;
@@ -122,8 +122,10 @@ pub fn roam(scene: &Scene) -> Result<(Plane, bool)> {
     let (mut pending, mut count, mut finishes) = (Vec::from_iter(scene.start_states()), 0, false);
     while let Some(state) = pending.pop() {
         if std::mem::replace(numbers.of(state), 1) == 0 {
-            count += 1;
-            check_size(scene, count, size_of::<[State; 4]>() * numbers.others.len())?;
+            count_state(scene.problem, &mut count)?;
+            if count.is_power_of_two() {
+                scene.problem.watch.afford(size_of::<[State; 4]>() * numbers.others.len())?;
+            }
             if scene.tiles[state.place.index()] != RIM {
                 cells.insert(state.place);
             }
@@ -131,16 +133,6 @@ pub fn roam(scene: &Scene) -> Result<(Plane, bool)> {
         }
     }
     Ok((cells, finishes))
-}
-
-/// Polls the watch, given how many states have been met and what the tables take when they double.
-fn check_size(scene: &Scene, states: usize, bytes: usize) -> Result<()> {
-    if states > MAX_STATES {
-        return Err(too_many_states(scene.problem));
-    } else if states.is_power_of_two() {
-        scene.problem.watch.afford(bytes)?;
-    }
-    scene.problem.watch.tick(states)
 }
 
 /// A measure that [`roam`] does not give.
@@ -162,6 +154,7 @@ pub fn measure(scene: &Scene, measure: Measure) -> Result<Reading> {
 
 impl Graph {
     fn explore(scene: &Scene) -> Result<Self> {
+        let watch = scene.problem.watch;
         let mut states: Vec<State> = scene.start_states().collect();
         let mut numbers = Numbers::new(scene)?;
         states.iter().zip(1..).for_each(|(&state, number)| *numbers.of(state) = number);
@@ -169,7 +162,14 @@ impl Graph {
         let mut edges = Edges { starts: vec![0], ends: Vec::new() };
         let mut moves = Vec::new();
         while let Some(&state) = states.get(edges.state_count()) {
-            check_size(scene, edges.starts.len(), 128 * states.len() + 32 * edges.ends.len())?;
+            watch.tick(edges.state_count())?;
+            if states.len() > MAX_STATES {
+                return Err(too_many_states(scene.problem));
+            }
+            if edges.state_count().is_power_of_two() {
+                // Before the next such moment the tables will have doubled.
+                watch.afford(128 * states.len() + 32 * edges.ends.len())?;
+            }
             if scene.moves(state, |next, cost| moves.push((next, cost)))? {
                 finishes.push(edges.state_count());
             }

@@ -11,8 +11,7 @@ use super::automaton::Mode;
 use super::queue::Queue;
 use crate::engine::{Attempt, Decline};
 use crate::geometry::Place;
-use crate::graph::{Problem, too_many_states};
-use crate::limits::MAX_STATES;
+use crate::graph::{Problem, count_state};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Node {
@@ -38,16 +37,6 @@ pub trait Graph {
     fn max_waiting(&self) -> usize {
         usize::MAX
     }
-}
-
-/// Polls the watch, and refuses a search that has met too many states.
-#[inline]
-pub fn count_state(problem: &Problem, states: &mut usize) -> Attempt<()> {
-    *states += 1;
-    if *states > MAX_STATES {
-        return Err(too_many_states(problem).into());
-    }
-    Ok(problem.watch.tick(*states)?)
 }
 
 /// Leaves a sum of costs that overflows to the reference evaluator, which knows if that is an error.
@@ -180,18 +169,4 @@ impl Trail {
     pub fn on_best_route(&self) -> impl Iterator<Item = u32> {
         (0..).zip(self.onward()).filter_map(|(id, next)| next.and(Some(id)))
     }
-}
-
-#[test]
-fn states_are_refused_just_past_the_limit() {
-    let spec = crate::Spec::parse("test.puz", "input { grid of chars }; cells { '.' a: pass }; goal g: 1").unwrap();
-    let counted = spec.run(".", &crate::Options::default(), |answer| {
-        let mut states = MAX_STATES - 1;
-        assert!(count_state(answer.problem, &mut states).is_ok());
-        match count_state(answer.problem, &mut states) {
-            Err(crate::engine::Halt::Failed(error)) => Err(error),
-            _ => Ok(()),
-        }
-    });
-    assert!(counted.unwrap_err().to_string().contains("too many states"));
 }

@@ -4,13 +4,13 @@ use rustc_hash::FxHashMap;
 
 use super::automaton::{Automaton, Mode};
 use super::counter::Counter;
-use super::dijkstra::{Graph, Node, Trail, cheapest, checked_cost, count_state};
+use super::dijkstra::{Graph, Node, Trail, cheapest, checked_cost};
 use super::queue::Queue;
 use super::reading;
 use crate::bits::Plane;
 use crate::engine::{Attempt, Decline, Halt, Job};
 use crate::geometry::Place;
-use crate::graph::{At, Measure, Reading, Scene, State};
+use crate::graph::{At, Measure, Reading, Scene, State, count_state};
 use crate::rules::{Arithmetic, Atom, Expr, Fold, Mark, Mover, Needs, RIM, Value};
 
 /// Bytes of marks for all modes together. Past this, the modes are too many and too sparse.

@@ -5,12 +5,12 @@ use rustc_hash::FxHashMap;
 
 use super::{Tally, minimizes_distance, nearest, require_distance_goal, require_forks};
 use crate::engine::route::automaton::Automaton;
-use crate::engine::route::dijkstra::{Node, checked_cost, count_state};
+use crate::engine::route::dijkstra::{Node, checked_cost};
 use crate::engine::route::queue::Queue;
 use crate::engine::route::reading;
 use crate::engine::route::states::States;
 use crate::engine::{Attempt, Decline, Halt, Job};
-use crate::graph::{Config, Measure, Outcome, Problem, Request, Scene, StartPick};
+use crate::graph::{Config, Measure, Outcome, Problem, Request, Scene, StartPick, count_state};
 use crate::limits::MAX_STATES;
 
 pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attempt<Job<'a, Outcome>> {
