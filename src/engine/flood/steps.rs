@@ -5,7 +5,7 @@
 //! Many beams take turns, with no branch on the board, and each asks for the cells ahead of it early.
 
 use super::course::{Course, Pose, Shift};
-use super::light::{MANY_EMITTERS, emitting_tiles, is_one_way};
+use super::light::{MANY_EMITTERS, emitted, emitting_tiles, is_one_way};
 use super::table::{Table, slot, slots};
 use super::tiles_holding;
 use crate::bits::{Buffer, ByteSet, Plane, prefetch};
@@ -47,18 +47,17 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Atte
 
 fn lit(scene: &Scene, course: &Course) -> Result<Plane> {
     let emitting = emitting_tiles(scene);
+    let emitters = cells_holding(scene, &emitting);
+    if emitters.is_empty() {
+        return Ok(Plane::empty(course.shape));
+    }
     let shifts = shifts(course, &emitting);
     course.watch.afford(course.tiles.len())?;
     let mut marks = Buffer::copy_of(course.tiles)?;
-    let emitters = cells_holding(scene, &emitting);
-    let (mut waiting, mut beams) = (&emitters[..], Vec::with_capacity(BEAMS));
+    let (mut waiting, mut beams) = (emitted(scene.problem.rules, course, &emitters), Vec::with_capacity(BEAMS));
     for round in 0.. {
         course.watch.tick(round)?;
-        while beams.len() + course.compass.len() <= BEAMS
-            && let Some(&emitter) = waiting.split_off_first()
-        {
-            course.compass.iter().for_each(|heading| beams.push(course.stepped(emitter, heading)));
-        }
+        beams.extend(waiting.by_ref().take(BEAMS - beams.len()));
         if beams.is_empty() {
             break;
         }

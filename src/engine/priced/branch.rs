@@ -57,19 +57,15 @@ impl Experience {
 
 struct Tree<'a> {
     problem: &'a Problem<'a>,
-    aim: Aim<'a>,
+    aim: &'a Aim<'a>,
     network: &'a Network,
     relaxation: Relaxation<'a>,
 }
 
 pub fn solve(problem: &Problem, request: &Request, tariff: &Tariff, gives_credit: bool) -> Attempt<Outcome> {
     let network = &survey(problem, tariff)?;
-    let mut tree = Tree {
-        problem,
-        aim: Aim::of(problem)?,
-        network,
-        relaxation: Relaxation::new(network, problem.watch, gives_credit)?,
-    };
+    let mut tree =
+        Tree { problem, aim: &tariff.aim, network, relaxation: Relaxation::new(network, problem.watch, gives_credit)? };
     if tree.places().any(|place| network.offers_at(place).is_empty()) {
         return Ok(Outcome::default());
     }
@@ -109,7 +105,9 @@ impl Tree<'_> {
                     open.push(Open { bound: at_least, depth, fixed, cheats: bound.cheats });
                 }
             }
-            split.into_iter().for_each(|cell| experience.learn(cell, work_left));
+            if let Some(cell) = split {
+                experience.learn(cell, work_left);
+            }
             let Some(lowest) = open.pop().filter(|lowest| lowest.bound.0 < cutoff) else {
                 return Ok(best);
             };

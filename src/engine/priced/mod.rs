@@ -26,7 +26,6 @@ use std::sync::Arc;
 use super::{Attempt, Decline, Job, Search};
 use crate::error::Result;
 use crate::graph::{Outcome, Problem, Request, StartPick};
-use aim::Aim;
 use junctions::{Junctions, Turns};
 use tariff::Tariff;
 use terminals::{Grain, Terminals};
@@ -143,7 +142,7 @@ fn prepare_path<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>, grain: G
 fn prepare_branch<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attempt<Job<'a, Outcome>> {
     let tariff = Tariff::of(problem)?;
     let compares_solutions = request.rival || request.witness && problem.rules.chooses_start();
-    if compares_solutions && Aim::of(problem)?.has_dearer_ties() {
+    if compares_solutions && tariff.aim.has_dearer_ties() {
         return Err(Decline::because("it finds only the cheapest of the solutions within the budget").into());
     }
     let gives_credit = licence(problem, Grain::Arrival).is_err();

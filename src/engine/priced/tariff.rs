@@ -14,6 +14,7 @@ const NOT_A_SUM: Decline = Decline::because("the objective is not a weighted sum
 
 /// The part of the objective that choices affect. Lower charges are better, whatever the goal.
 pub struct Tariff<'a> {
+    pub aim: Aim<'a>,
     terms: Vec<(i64, Term<'a>)>,
     /// Whether a charge follows from the tile, on every board with these symbols and tables.
     pub is_by_tile: bool,
@@ -43,9 +44,9 @@ impl<'a> Tariff<'a> {
         if let Some(demand) = demands.find(|demand| demand.count.is_some()) {
             return Err(Decline::at(demand.span, "an exact number of pieces is placed").into());
         }
-        let mut tariff = Self { terms: Vec::new(), is_by_tile: true };
-        if let Some(objective) = aim.objective {
-            tariff.add(&problem.as_read(), objective, aim.sign)?;
+        let mut tariff = Self { aim, terms: Vec::new(), is_by_tile: true };
+        if let Some(objective) = tariff.aim.objective {
+            tariff.add(&problem.as_read(), objective, tariff.aim.sign)?;
         }
         Ok(tariff)
     }

@@ -60,7 +60,7 @@ impl Layers {
         let mut modes: Vec<Mode> = vec![terrain.automaton.mode(Heading::UP, Registers(0))];
         let (mut offsets, mut cost, mut value) = (None, None, 0);
         while let Some(&mode) = modes.get(value) {
-            let exits = terrain.exits(mode).filter(|exits| exits.iter().all(|exit| !exit.by.is_pivot)).ok_or(UNEVEN)?;
+            let exits = terrain.steps(mode).ok_or(UNEVEN)?;
             let own: Vec<i32> = exits.iter().map(|exit| exit.offset).collect();
             if own.is_empty() || *offsets.get_or_insert_with(|| own.clone()) != own {
                 return Err(UNEVEN);
@@ -74,11 +74,12 @@ impl Layers {
                 if *cost.get_or_insert(outcome.cost) != outcome.cost || outcome.cost > MAX_STEP_COST {
                     return Err(UNEVEN);
                 }
-                if !modes.contains(&outcome.mode) {
+                let successor = modes.iter().position(|&mode| mode == outcome.mode).unwrap_or(modes.len());
+                if successor == MAX_VALUES {
+                    return Err(Decline::because("the registers take more than 64 values"));
+                } else if successor == modes.len() {
                     modes.push(outcome.mode);
                 }
-                let successor = modes.iter().take(MAX_VALUES).position(|&mode| mode == outcome.mode);
-                let successor = successor.ok_or(Decline::because("the registers take more than 64 values"))?;
                 gates[usize::from(tile)].admit(value, successor);
             }
             value += 1;

@@ -68,6 +68,11 @@ impl<'a> Terrain<'a> {
         self.ground.iter().all(|&tile| self.automaton.exits(mode, tile) == Some(exits)).then(|| exits.to_vec())
     }
 
+    /// [`Terrain::exits`], unless one of them is a pivot.
+    pub fn steps(&mut self, mode: Mode) -> Option<Vec<Exit>> {
+        self.exits(mode).filter(|exits| exits.iter().all(|exit| !exit.by.is_pivot))
+    }
+
     /// The moves in a mode, if the ground ahead changes nothing but their cost, and that of all alike.
     pub fn strides(&mut self, mode: Mode) -> Option<Vec<Stride>> {
         let mut strides = Vec::new();

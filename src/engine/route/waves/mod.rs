@@ -164,7 +164,7 @@ impl<'a> Walk<'a> {
 /// The headings of the steps, their one cost, and the tiles that they can enter with nothing spent.
 fn even_steps(terrain: &mut Terrain) -> Option<(Headings, u64, ByteSet)> {
     let mode = terrain.automaton.mode(Heading::UP, Registers(0));
-    let exits = terrain.exits(mode).filter(|exits| exits.iter().all(|exit| !exit.by.is_pivot))?;
+    let exits = terrain.steps(mode)?;
     let outcome = |exit, tile| terrain.automaton.outcome(exit, tile);
     let first = *exits.first()?;
     let open: Vec<u8> = terrain.ground.iter().copied().filter(|&tile| outcome(first, tile).is_some()).collect();
