@@ -116,6 +116,15 @@ mod processes {
         assert!(!ran.stdout.contains('\u{1b}'));
     }
 
+    #[test]
+    fn a_program_gets_the_stack_that_a_judge_gives() {
+        let hard = rustix::process::getrlimit(rustix::process::Resource::Stack).maximum.unwrap_or(u64::MAX);
+        let scratch = Scratch::with(&[("a.in", "1 1\n.\n"), ("a.out", "1\n")]);
+        let script = format!("s=$(ulimit -s); [ $s = unlimited ] || [ $s -ge {} ] && echo 1", hard.min(1 << 30) >> 10);
+        let ran = scratch.puzzler(&["test", "lamp", ".", "--", "sh", "-c", &script]);
+        assert_eq!(ran.status, 0, "{ran:?}");
+    }
+
     /// The program leaves a child that holds a named pipe open. Reading that ends only when the child has.
     #[test]
     fn no_child_outlives_an_exit_a_time_out_or_a_signal() {

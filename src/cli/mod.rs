@@ -98,6 +98,7 @@ pub fn out_of_memory() -> ! {
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
     std::panic::set_hook(Box::new(|panic| {
+        crate::toolkit::kill_programs();
         terminal::report(&Error::Fault(panic.to_string().replace('\n', " ")));
         std::process::exit(Exit::Fault as i32);
     }));

@@ -13,7 +13,7 @@ mod stress;
 pub use diff::side_by_side;
 pub use generate::{Aim, Generator, Recipe, Terrain};
 pub use judge::{Text, same_lines};
-pub use program::Program;
+pub use program::{Program, kill_programs};
 pub use stress::{CounterExample, Stress, Verdict};
 
 use crate::board::{Board, Input};

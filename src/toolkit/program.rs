@@ -8,9 +8,10 @@ use std::fmt;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::process::{Child, Command, ExitStatus};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::error::{Diagnostic, Error, Result};
+use crate::error::{Diagnostic, Error, Result, Stop};
 use crate::watch::Watch;
 
 /// Bytes that a program may write to its two streams, beyond twice the expected output.
@@ -19,6 +20,42 @@ const SPARE_OUTPUT: u64 = 16 << 20;
 const KEPT_ERRORS: u64 = 2000;
 /// A program is looked at more and more seldom, within these bounds.
 const PAUSES: [Duration; 2] = [Duration::from_micros(20), Duration::from_millis(5)];
+/// Judges let the stack grow to the memory limit. With no bound, endless recursion would fill the machine.
+#[cfg(unix)]
+const STACK_BYTES: u64 = 1 << 30;
+
+/// The programs that have been started and not yet reaped.
+static RUNNING: Mutex<Running> = Mutex::new(Running { children: Vec::new(), is_closed: false });
+
+struct Running {
+    children: Vec<Child>,
+    /// No more may start.
+    is_closed: bool,
+}
+
+impl Running {
+    fn lock() -> MutexGuard<'static, Self> {
+        RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn position(&self, id: u32) -> usize {
+        self.children.iter().position(|child| child.id() == id).expect("only its own run removes a program")
+    }
+}
+
+/// Kills every running program with its group, and lets no other start. Any thread may call this
+/// before it ends the process.
+pub fn kill_programs() {
+    // The caller may itself hold the lock, if it failed while starting a program.
+    const TRIES: usize = 200;
+    for _ in 0..TRIES {
+        if let Ok(mut running) = RUNNING.try_lock() {
+            running.is_closed = true;
+            return running.children.iter_mut().for_each(kill);
+        }
+        std::thread::sleep(Duration::from_millis(1));
+    }
+}
 
 #[derive(Clone, Copy)]
 pub struct Program<'a> {
@@ -52,22 +89,36 @@ impl Program<'_> {
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
 
+        let id = self.start(&mut command)?;
         let started = Instant::now();
-        let mut child = command.spawn().map_err(|error| self.cannot_start(&error))?;
         let cap = SPARE_OUTPUT + 2 * expected_bytes as u64;
-        let stopped = self.await_exit(&mut child, started, || Ok(streams.written()? > cap), watch);
+        let stopped = self.await_exit(id, started, || Ok(streams.written()? > cap), watch);
         let elapsed = started.elapsed();
-        let status = end(&mut child).map_err(cannot_keep)?;
+        let status = end(id).map_err(cannot_keep)?;
 
         let failure = stopped?.or((!status.success()).then_some(Failure::Crashed(status)));
         let [output, errors] = streams.read(cap).map_err(cannot_keep)?;
         Ok(Run { failure, output, errors, elapsed })
     }
 
+    /// Gives the program's process id.
+    fn start(&self, command: &mut Command) -> Result<u32> {
+        #[cfg(unix)]
+        lift_stack_limit();
+        let mut running = Running::lock();
+        if running.is_closed {
+            return Err(Error::Stopped(Stop::Interrupt));
+        }
+        let child = command.spawn().map_err(|error| self.cannot_start(&error))?;
+        let id = child.id();
+        running.children.push(child);
+        Ok(id)
+    }
+
     /// Returns once the program has exited or has to be stopped.
     fn await_exit(
         &self,
-        child: &mut Child,
+        id: u32,
         started: Instant,
         is_flooding: impl Fn() -> io::Result<bool>,
         watch: &Watch,
@@ -75,7 +126,14 @@ impl Program<'_> {
         loop {
             std::thread::sleep((started.elapsed() / 8).clamp(PAUSES[0], PAUSES[1]));
             watch.check()?;
-            let has_exited = has_exited(child).map_err(cannot_keep)?;
+            let has_exited = {
+                let mut running = Running::lock();
+                if running.is_closed {
+                    return Err(Error::Stopped(Stop::Interrupt));
+                }
+                let at = running.position(id);
+                has_exited(&mut running.children[at]).map_err(cannot_keep)?
+            };
             if is_flooding().map_err(cannot_keep)? {
                 return Ok(Some(Failure::Flooded));
             } else if has_exited {
@@ -117,11 +175,30 @@ fn has_exited(child: &mut Child) -> io::Result<bool> {
 }
 
 /// Kills whatever is left of a run. That fails, harmlessly, if nothing is.
-fn end(child: &mut Child) -> io::Result<ExitStatus> {
+fn kill(child: &mut Child) {
     #[cfg(unix)]
     let _ = rustix::process::kill_process_group(rustix::process::Pid::from_child(child), rustix::process::Signal::KILL);
     let _ = child.kill();
+}
+
+fn end(id: u32) -> io::Result<ExitStatus> {
+    let mut running = Running::lock();
+    let at = running.position(id);
+    let mut child = running.children.swap_remove(at);
+    kill(&mut child);
+    drop(running);
     child.wait()
+}
+
+/// Raises our own limit, as far as the system allows, for programs to inherit.
+#[cfg(unix)]
+fn lift_stack_limit() {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+    let Rlimit { current, maximum } = getrlimit(Resource::Stack);
+    let wanted = STACK_BYTES.min(maximum.unwrap_or(u64::MAX));
+    if current.is_some_and(|current| current < wanted) {
+        let _ = setrlimit(Resource::Stack, Rlimit { current: Some(wanted), maximum });
+    }
 }
 
 struct Streams {
