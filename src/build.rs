@@ -5,7 +5,6 @@ use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=specs");
-    link_unwinder_statically();
     let mut names = Vec::new();
     for entry in fs::read_dir("specs")? {
         names.extend(entry?.file_name().to_string_lossy().strip_suffix(".puz").map(str::to_owned));
@@ -17,11 +16,4 @@ fn main() -> io::Result<()> {
     let table: String = names.iter().map(row).collect();
     let folder = PathBuf::from(env::var_os("OUT_DIR").ok_or(io::ErrorKind::NotFound)?);
     fs::write(folder.join("bundled.rs"), format!("&[{table}]"))
-}
-
-/// Loading libgcc_s is a sixth of a whole run on a judge's board.
-fn link_unwinder_statically() {
-    if env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu")) {
-        println!("cargo::rustc-link-arg-bins=-Wl,--whole-archive,-lgcc_eh,--no-whole-archive");
-    }
 }

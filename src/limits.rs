@@ -28,5 +28,5 @@ pub const MAX_LINE_BYTES: usize = 2 * MAX_CELLS + 2;
 pub const MAX_BLANK_LINES: usize = 1 << 20;
 /// States of the traveller that are stored one by one.
 pub const MAX_STATES: usize = 1 << 28;
-/// The memory limit in bytes, unless another is given.
-pub const DEFAULT_MEMORY_LIMIT: usize = 4 << 30;
+/// The memory limit in bytes, unless another is given: 4 GiB, or half the address space if that is less.
+pub const DEFAULT_MEMORY_LIMIT: usize = if usize::BITS > 32 { (4_u64 << 30) as usize } else { 2 << 30 };

@@ -2,6 +2,9 @@
 
 mod support;
 
+use std::io::{ErrorKind, Read, Write};
+use std::process::Stdio;
+
 use puzzler::{Input, Spec};
 use support::{command, parse, run};
 
@@ -114,4 +117,66 @@ fn file_names_may_hold_spaces_and_hangul() {
     .unwrap();
     std::fs::write(folder.path().join("예제 입력 1.txt"), "..\n").unwrap();
     assert_eq!(run(command().current_dir(&folder).args(["run", "내 퍼즐.puz", "예제 입력 1.txt"]), "").stdout, "2\n");
+}
+
+/// Bytes that come in two parts, with a pause before each.
+struct Paused<'a> {
+    parts: [&'a [u8]; 2],
+    pause: ErrorKind,
+    has_paused: bool,
+}
+
+impl Read for Paused<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        self.has_paused = !self.has_paused;
+        match self.parts.iter_mut().find(|part| !part.is_empty()) {
+            _ if self.has_paused => Err(self.pause.into()),
+            Some(part) => part.read(buffer),
+            None => Ok(0),
+        }
+    }
+}
+
+#[test]
+fn bytes_may_pause_and_split_anywhere() {
+    let text = "input { read n; grid n by 2 of chars }\ncells { '1', '벽', '🧱' a: pass }\ngoal g: find";
+    let spec = parse(text);
+    let each_split = |text: &str, check: &dyn Fn(Paused, String)| {
+        for (how, bytes) in saved(text).into_iter().chain([("clean", text.into())]) {
+            for (at, pause) in
+                (0..=bytes.len()).flat_map(|at| [(at, ErrorKind::WouldBlock), (at, ErrorKind::Interrupted)])
+            {
+                let parts = bytes.split_at(at).into();
+                check(Paused { parts, pause, has_paused: false }, format!("{how}, split at {at}"));
+            }
+        }
+    };
+    each_split("2\n1벽\n🧱1\n", &|bytes, how| {
+        assert_eq!(spec.solve(Input::new("grid", bytes)).unwrap(), "1벽\n🧱1\n", "{how}");
+    });
+    each_split(text, &|bytes, how| {
+        assert_eq!(Spec::read("spec", bytes, &[]).unwrap().solve("1 \n벽🧱").unwrap(), "벽🧱\n", "{how}");
+    });
+}
+
+#[test]
+fn a_pipe_may_pause_after_its_first_line() {
+    let mut child = command()
+        .args(["run", "crucible", "--goal", "part1"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut pipe = child.stdin.take().unwrap();
+    pipe.write_all(b"9\n").unwrap();
+    std::thread::sleep(std::time::Duration::from_millis(200));
+    pipe.write_all(b"1\n1\n1\n").unwrap();
+    drop(pipe);
+    assert_eq!(child.wait_with_output().unwrap().stdout, b"3\n");
+}
+
+#[test]
+fn a_word_with_a_comma_is_named_whole() {
+    let error = boards("'0'..'99'", "grid 1 by 3 of words", b"1 14,7 2\n");
+    assert_eq!(error, "grid.txt:1:3: unknown symbol '14,7' in row 1");
 }

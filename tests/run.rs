@@ -266,3 +266,40 @@ fn control_bytes_reach_a_pipe_but_not_a_terminal() {
     assert_eq!(on_terminal("1"), ["␛[2J␇", "", "a: solved"]);
     assert_eq!(on_terminal(""), ["␛[2J␇", "", "\u{1b}[1ma: solved\u{1b}[0m"]);
 }
+
+#[test]
+fn the_cases_after_a_bad_one_are_solved_if_its_end_is_certain() {
+    let desk = Desk::new(LAMPS);
+    let ran = desk.run("--html out.html", "3\n2\n.L\n2\n<L\n3\nL.L\n");
+    assert_eq!((ran.status, ran.stdout.as_str()), (2, "1\n2\n"));
+    assert!(desk.read("out.html").contains("Not shown: &lt;stdin&gt;:5:1: case 2: unknown symbol"));
+    // Here the second case has lost its row, so the third's header is read in its place.
+    assert_eq!(desk.run("", "3\n2\n.L\n2\n3\nL.L\n").stdout, "1\n");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_link_does_not_lend_its_ending_to_another_file() {
+    let desk = Desk::new(LAMPS);
+    desk.write("notes.txt", "mine");
+    std::os::unix::fs::symlink("notes.txt", desk.0.path().join("pic.svg")).unwrap();
+    assert_eq!(desk.run("--svg pic.svg", "1\n1\n.\n").status, 2);
+    assert_eq!(desk.read("notes.txt"), "mine");
+}
+
+#[test]
+fn colour_follows_the_environment() {
+    let desk = Desk::new(LAMPS);
+    let is_coloured = |name: &str| {
+        let ran = support::run(desk.command("--show").env_remove("NO_COLOR").env(name, "1"), "1\n1\n.\n");
+        ran.stdout.contains('\u{1b}')
+    };
+    assert_eq!([is_coloured("CLICOLOR_FORCE"), is_coloured("CLICOLOR")], [true, false]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn help_that_cannot_be_written_is_an_error() {
+    let full = fs::File::create("/dev/full").unwrap();
+    assert_eq!(support::command().arg("--help").stdout(full).output().unwrap().status.code(), Some(2));
+}

@@ -1,18 +1,53 @@
-//! An allocator that ends the process in good order when the system has no more memory.
+//! Counting the memory that the process holds, so that a limit holds whatever the code does.
 //!
-//! The memory limit is polled, so under a tight cap one large table can outrun it, and Rust's answer
-//! to a failed allocation is to abort.
+//! A program that installs [`Allocator`] counts every allocation before it is made. One that would
+//! pass the ceiling, or that the system refuses, calls the program's own handler instead of aborting.
 
 #![allow(unsafe_code, reason = "an allocator's interface is unsafe")]
 
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
-/// The system's allocator, which calls this function instead of failing. It must not allocate.
+/// What the system's allocator spends on each block, beyond the bytes that were asked for.
+const BLOCK_OVERHEAD: usize = 16;
+
+static HELD: AtomicUsize = AtomicUsize::new(0);
+static CEILING: AtomicUsize = AtomicUsize::new(usize::MAX);
+static IS_INSTALLED: AtomicBool = AtomicBool::new(false);
+
+/// The system's allocator, with a count. It calls this function when there is no more room.
 pub struct Allocator(pub fn() -> !);
 
+/// The bytes that the process holds, if it counts them with an [`Allocator`].
+pub fn held_bytes() -> Option<usize> {
+    IS_INSTALLED.load(Relaxed).then(|| HELD.load(Relaxed))
+}
+
+/// Counts some more bytes, unless that would pass the ceiling.
+#[inline]
+pub(super) fn claim(bytes: usize) -> bool {
+    let fits = HELD.fetch_add(bytes, Relaxed).saturating_add(bytes) <= CEILING.load(Relaxed);
+    if !fits {
+        release(bytes);
+    }
+    fits
+}
+
+#[inline]
+pub(super) fn release(bytes: usize) {
+    HELD.fetch_sub(bytes, Relaxed);
+}
+
 impl Allocator {
+    /// Sets the most bytes that the process may hold from now on.
+    pub fn set_ceiling(bytes: usize) {
+        CEILING.store(bytes, Relaxed);
+        IS_INSTALLED.store(true, Relaxed);
+    }
+
     #[inline]
-    fn checked(&self, address: *mut u8) -> *mut u8 {
+    fn counted(&self, bytes: usize, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
+        let address = if claim(bytes) { allocate() } else { std::ptr::null_mut() };
         if address.is_null() { (self.0)() } else { address }
     }
 }
@@ -21,21 +56,23 @@ impl Allocator {
 unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        self.checked(unsafe { System.alloc(layout) })
+        self.counted(layout.size() + BLOCK_OVERHEAD, || unsafe { System.alloc(layout) })
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        self.checked(unsafe { System.alloc_zeroed(layout) })
+        self.counted(layout.size() + BLOCK_OVERHEAD, || unsafe { System.alloc_zeroed(layout) })
     }
 
     #[inline]
     unsafe fn realloc(&self, address: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        self.checked(unsafe { System.realloc(address, layout, size) })
+        release(layout.size());
+        self.counted(size, || unsafe { System.realloc(address, layout, size) })
     }
 
     #[inline]
     unsafe fn dealloc(&self, address: *mut u8, layout: Layout) {
+        release(layout.size() + BLOCK_OVERHEAD);
         unsafe { System.dealloc(address, layout) }
     }
 }

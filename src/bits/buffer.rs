@@ -12,6 +12,7 @@ use std::ptr::NonNull;
 use bytemuck::Pod;
 use memmap2::MmapMut;
 
+use super::allocator::{claim, release};
 use crate::error::{Error, Result, Stop};
 
 const HUGE_PAGE: usize = 2 << 20;
@@ -29,12 +30,15 @@ impl<T: Pod> Buffer<T> {
     /// Fails if the system has no room.
     pub fn zeroed(len: usize) -> Result<Self> {
         let bytes = len.saturating_mul(size_of::<T>());
-        if bytes < WORTH_A_HUGE_PAGE {
+        if bytes < WORTH_A_HUGE_PAGE || cfg!(target_family = "wasm") {
             return Ok(Self::on_heap(len));
         }
         let mut mapping =
             MmapMut::map_anon(bytes.saturating_add(2 * HUGE_PAGE)).map_err(|_| Error::Stopped(Stop::Memory))?;
         let start = mapping.as_ptr().align_offset(HUGE_PAGE);
+        if !claim(bytes) {
+            return Err(Error::Stopped(Stop::Memory));
+        }
         #[cfg(target_os = "linux")]
         {
             let huge = (bytes + HUGE_PAGE - WORTH_A_HUGE_PAGE) / HUGE_PAGE * HUGE_PAGE;
@@ -82,7 +86,9 @@ impl<T> DerefMut for Buffer<T> {
 
 impl<T> Drop for Buffer<T> {
     fn drop(&mut self) {
-        if self.mapping.is_none() {
+        if self.mapping.is_some() {
+            release(self.items.len() * size_of::<T>());
+        } else {
             // SAFETY: without a mapping the items are the box that `on_heap` leaked.
             drop(unsafe { Box::from_raw(self.items.as_ptr()) });
         }

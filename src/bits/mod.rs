@@ -10,7 +10,7 @@ mod plane;
 mod scan;
 mod transpose;
 
-pub use allocator::Allocator;
+pub use allocator::{Allocator, held_bytes};
 pub use buffer::{Buffer, prefetch};
 pub use bytes::{ByteSet, Translation};
 pub use plane::{Plane, ones};

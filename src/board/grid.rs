@@ -63,7 +63,12 @@ impl Reader<'_> {
             }
             previous_line = self.lines.number;
             if let Err(flaw) = self.rows.read(self.lines.line(), board.row_mut(row)) {
-                return Err(self.flawed_row(flaw, self.lines.line(), self.lines.number, row, shape, true));
+                let error = self.flawed_row(flaw, self.lines.line(), self.lines.number, row, shape, true);
+                // A line of another width may be the next case's header, after a missing row.
+                if self.rows.width(self.lines.line()) != shape.cols {
+                    return Err(error);
+                }
+                self.postpone(error)?;
             }
         }
         self.take_line();
@@ -93,7 +98,7 @@ impl Reader<'_> {
         loop {
             last_length = self.lines.line().trim_ascii().len();
             if let Err(flaw) = self.rows.read(self.lines.line(), board.row_mut(shape.rows)) {
-                return Err(self.flawed_row(flaw, self.lines.line(), self.lines.number, shape.rows, shape, false));
+                self.postpone(self.flawed_row(flaw, self.lines.line(), self.lines.number, shape.rows, shape, false))?;
             }
             if !self.lines.advance()? || self.rows.is_blank(self.lines.line()) {
                 self.take_line();
@@ -142,7 +147,7 @@ impl Reader<'_> {
         let mut board = Board { first_line, ..self.blank_board(shape, shape.rows)? };
         for (row, line) in (1..=shape.rows).zip(text.split(|&byte| byte == b'\n')) {
             if let Err(flaw) = self.rows.read(line, board.row_mut(row)) {
-                return Err(self.flawed_row(flaw, line, first_line + row - 1, row, shape, false));
+                self.postpone(self.flawed_row(flaw, line, first_line + row - 1, row, shape, false))?;
             }
         }
         Ok(board)
@@ -165,6 +170,15 @@ impl Reader<'_> {
                 (
                     Diagnostic::error(format!("unknown symbol '{text}' in row {row}")).hint(hint),
                     bytes,
+                    "not in the legend".to_owned(),
+                )
+            }
+            Flaw::Length(..) if let Some(word) = self.rows.split_word(line, shape.cols) => {
+                let text = String::from_utf8_lossy(&line[word.start..word.end.min(word.start + 40)]);
+                let hint = "a comma or a semicolon separates cells, unless a symbol of the legend holds one";
+                (
+                    Diagnostic::error(format!("unknown symbol '{text}' in row {row}")).hint(hint),
+                    word,
                     "not in the legend".to_owned(),
                 )
             }

@@ -1,8 +1,9 @@
 //! An input as lines. It is read in chunks that stay in cache, so a large file is never held whole.
 
-use std::io::{ErrorKind, Read};
+use std::io::{self, ErrorKind, Read};
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::error::{Diagnostic, Error, Result, Source, Stop};
 use crate::limits::MAX_LINE_BYTES;
@@ -13,10 +14,36 @@ const FIRST_CHUNK: usize = 1 << 12;
 const LARGEST_CHUNK: usize = 1 << 16;
 /// How many bytes a message shows on each side of what it points at.
 const REACH: usize = 160;
+/// How long to wait before asking again a stream that has nothing yet.
+const PAUSE: Duration = Duration::from_micros(200);
 
-/// A reader that gives UTF-8, whichever byte-order mark the bytes start with.
+/// A reader that gives UTF-8, whichever byte-order mark the bytes start with. Give it no stream that may
+/// fail with `WouldBlock`, unless through [`without_pauses`]: it would drop what it has read so far.
 pub fn decoded<'a>(bytes: impl Read + 'a) -> impl Read + 'a {
     encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
+}
+
+/// A reader that waits while a stream has nothing yet, for as long as the watch allows.
+pub fn without_pauses<'a>(bytes: impl Read + 'a, watch: &'a Watch) -> impl Read + 'a {
+    Waiting { bytes, watch }
+}
+
+struct Waiting<'a, R> {
+    bytes: R,
+    watch: &'a Watch,
+}
+
+impl<R: Read> Read for Waiting<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            self.watch.check().map_err(io::Error::other)?;
+            match self.bytes.read(buffer) {
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                Err(error) if error.kind() == ErrorKind::WouldBlock => std::thread::sleep(PAUSE),
+                read => return read,
+            }
+        }
+    }
 }
 
 pub struct Lines<'a> {
@@ -24,7 +51,6 @@ pub struct Lines<'a> {
     /// The current line's number, from 1; 0 before the first.
     pub number: usize,
     bytes: Box<dyn Read + 'a>,
-    watch: &'a Watch,
     buffer: Vec<u8>,
     chunk: usize,
     line: Range<usize>,
@@ -39,8 +65,7 @@ impl<'a> Lines<'a> {
         Self {
             file: file.into(),
             number: 0,
-            bytes: Box::new(decoded(bytes)),
-            watch,
+            bytes: Box::new(decoded(without_pauses(bytes, watch))),
             buffer: Vec::new(),
             chunk: FIRST_CHUNK,
             line: 0..0,
@@ -102,15 +127,16 @@ impl<'a> Lines<'a> {
             self.buffer.try_reserve(lacking).map_err(|_| Error::Stopped(Stop::Memory))?;
             self.buffer.resize(room.end, 0);
         }
-        self.watch.check()?;
         match self.bytes.read(&mut self.buffer[room]) {
             Ok(0) => self.is_exhausted = true,
             Ok(count) => {
                 self.unread.end += count;
                 self.chunk = (4 * count).clamp(self.chunk, LARGEST_CHUNK);
             }
-            Err(error) if matches!(error.kind(), ErrorKind::Interrupted | ErrorKind::WouldBlock) => {}
-            Err(error) => return Err(Diagnostic::error(format!("cannot read {}: {error}", self.file)).into()),
+            Err(error) => {
+                let unreadable = |error| Diagnostic::error(format!("cannot read {}: {error}", self.file)).into();
+                return Err(error.downcast::<Error>().unwrap_or_else(unreadable));
+            }
         }
         Ok(())
     }

@@ -10,7 +10,7 @@ mod squeeze;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-pub use lines::decoded;
+pub use lines::{decoded, without_pauses};
 pub use reader::{Input, Reader};
 
 use crate::bits::{Buffer, ByteSet};

@@ -59,6 +59,10 @@ pub struct Reader<'a> {
     cases_left: Option<usize>,
     /// The file's first line could be a row, so a header that goes wrong may simply be missing.
     opens_with_row: bool,
+    /// The first mistake in the current case that leaves the case's end in no doubt.
+    mistake: Option<Error>,
+    /// The last error was such a mistake, so the next case can be read.
+    pub can_go_on: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -78,12 +82,15 @@ impl<'a> Reader<'a> {
             header: puzzle.format.fields.iter().map(supplied).collect(),
             cases_left: None,
             opens_with_row: false,
+            mistake: None,
+            can_go_on: false,
         }
     }
 
     /// The next board. The last one is given only once nothing is left over after it.
     pub fn next_board(&mut self) -> Result<Option<Board>> {
         let format = &self.puzzle.format;
+        self.can_go_on = false;
         if self.case == 0 {
             self.cases_left = self.count_cases()?;
         }
@@ -97,13 +104,26 @@ impl<'a> Reader<'a> {
         }
         self.case += 1;
         let board = if self.is_bare { self.bare_board() } else { self.board() };
+        self.cases_left = self.cases_left.map(|left| left - 1);
+        if let Some(mistake) = self.mistake.take() {
+            self.can_go_on = board.is_ok();
+            return Err(self.in_case(mistake));
+        }
         let mut board = board.map_err(|error| self.in_case(error))?;
         board.header.clone_from(&self.header);
-        self.cases_left = self.cases_left.map(|left| left - 1);
         if self.cases_left == Some(0) {
             self.expect_end()?;
         }
         Ok(Some(board))
+    }
+
+    /// Keeps an error until the end of its case, so that the cases after it can still be read.
+    pub(super) fn postpone(&mut self, error: Error) -> Result<()> {
+        if matches!(self.puzzle.format.cases, Cases::One) {
+            return Err(error);
+        }
+        self.mistake.get_or_insert(error);
+        Ok(())
     }
 
     fn count_cases(&mut self) -> Result<Option<usize>> {
@@ -256,7 +276,7 @@ impl<'a> Reader<'a> {
             let Shape { rows, cols } = board.shape;
             let error = Diagnostic::error(format!("the point ({row}, {col}) is not on the board"));
             let error = error.hint(format!("a point is a row from 1 to {rows}, then a column from 1 to {cols}"));
-            return Err(self.lines.point(error, bytes, "the point ends here"));
+            return self.postpone(self.lines.point(error, bytes, "the point ends here"));
         };
         board.counts[usize::from(board.symbols[cell.index()])] -= 1;
         board.counts[usize::from(symbol)] += 1;

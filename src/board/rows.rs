@@ -141,6 +141,19 @@ impl<'a> RowReader<'a> {
         }
     }
 
+    /// The first word that holds several cells, if white space alone parts a line into this many words.
+    pub fn split_word(&self, line: &[u8], cols: usize) -> Option<Range<usize>> {
+        let mut words = Vec::new();
+        let mut at = skip(line, 0, is_gap);
+        while at < line.len() && words.len() <= cols {
+            let end = skip(line, at, |letter| !is_gap(letter));
+            words.push(at..end);
+            at = skip(line, end, is_gap);
+        }
+        let is_split = |word: &Range<usize>| self.cells(&line[word.clone()]).nth(1).is_some();
+        words.iter().find(|word| is_split(word)).filter(|_| self.is_words_layout && words.len() == cols).cloned()
+    }
+
     /// Whether a line could be a row of some grid.
     pub fn is_row(&self, line: &[u8]) -> bool {
         self.cells(line).all(|cell| self.symbol(&line[cell]).is_some())

@@ -40,9 +40,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
+    let mut budget = args.resources.budget()?;
     let spec = args.spec.load(args.grid.as_slice())?;
     let (goals, plan) = (spec.chosen_goals(args.goal.as_deref())?, Plan::new(args.engine.as_deref())?);
-    let mut budget = args.resources.budget()?;
     budget.observer = Some(Arc::new(terminal::progress_line()));
     let (watch, screen) = (Watch::new(budget), screen(&std::io::stdout()));
     let mut gap = "";

@@ -83,41 +83,40 @@ pub fn grids_or_standard_input(grids: &[PathBuf]) -> Vec<Option<&Path>> {
 
 /// Opens a grid and hands it over. With none named it is standard input, if the spec needs any.
 pub fn with_input<T>(spec: &Spec, grid: Option<&Path>, read: impl FnOnce(Input) -> Result<T>) -> Result<T> {
+    with_flushing_input(spec, grid, &|| (), read)
+}
+
+/// [`with_input`], which calls `flush` before each read: the next case may wait for the last one's answer.
+pub fn with_flushing_input<T>(
+    spec: &Spec,
+    grid: Option<&Path>,
+    flush: &dyn Fn(),
+    read: impl FnOnce(Input) -> Result<T>,
+) -> Result<T> {
     match grid {
         None if !spec.puzzle.format.needs_input() => read("".into()),
         Some(path) if path != Path::new(STANDARD_INPUT) => {
             let file = open(path)?;
             let size = file.metadata().map_or(0, |metadata| metadata.len());
-            read(Input::new(&path.to_string_lossy(), Patient(file, size == 0)).sized(size))
+            read(Input::new(&path.to_string_lossy(), Flushing { stream: file, flush }).sized(size))
         }
         _ => {
             if io::stdin().is_terminal() {
                 super::terminal::say("reading the grid from the terminal; end it with Ctrl-D");
             }
-            read(Input::new("<stdin>", Patient(io::stdin(), true)))
+            read(Input::new("<stdin>", Flushing { stream: io::stdin(), flush }))
         }
     }
 }
 
-/// A stream that, if the flag says that it may keep us waiting, gives up every so often so that the
-/// reader can notice a time limit or Ctrl-C.
-struct Patient<R>(R, bool);
-
-#[cfg(unix)]
-impl<R: Read + std::os::fd::AsFd> Read for Patient<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        use rustix::event::{PollFd, PollFlags, Timespec, poll};
-        const WAIT: Timespec = Timespec { tv_sec: 0, tv_nsec: 50_000_000 };
-        if self.1 && poll(&mut [PollFd::new(&self.0, PollFlags::IN)], Some(&WAIT))? == 0 {
-            return Err(io::ErrorKind::WouldBlock.into());
-        }
-        Ok(rustix::io::read(&self.0, buffer)?)
-    }
+struct Flushing<'a, R> {
+    stream: R,
+    flush: &'a dyn Fn(),
 }
 
-#[cfg(not(unix))]
-impl<R: Read> Read for Patient<R> {
+impl<R: Read> Read for Flushing<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer)
+        (self.flush)();
+        self.stream.read(buffer)
     }
 }

@@ -1,6 +1,7 @@
 //! The command line: files, the terminal, signals and the exit status.
 
 mod check;
+mod container;
 mod explain;
 mod files;
 mod list;
@@ -8,6 +9,7 @@ mod manual;
 mod resources;
 mod run;
 mod save;
+mod supervisor;
 mod terminal;
 mod toolkit;
 
@@ -15,6 +17,8 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+
+pub use supervisor::out_of_memory;
 
 pub use crate::bits::Allocator;
 use crate::error::{Error, Result};
@@ -89,12 +93,6 @@ impl From<&Error> for Exit {
     }
 }
 
-/// Ends the process when the system refuses it memory.
-pub fn out_of_memory() -> ! {
-    let _ = std::io::stderr().write_all("  × the system ran out of memory before the answer was proven\n".as_bytes());
-    std::process::exit(Exit::Stopped as i32)
-}
-
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
     std::panic::set_hook(Box::new(|panic| {
@@ -103,7 +101,12 @@ pub fn main() -> ExitCode {
         std::process::exit(Exit::Fault as i32);
     }));
     let mut out = std::io::BufWriter::new(std::io::stdout());
-    let ended = dispatch(Cli::parse().command, &mut out);
+    let ended = match Cli::try_parse() {
+        Ok(cli) => dispatch(cli.command, &mut out),
+        Err(usage) if usage.use_stderr() => usage.exit(),
+        // This is the help or the version, which must not be lost in silence.
+        Err(help) => help.print().map(|()| Exit::Success).map_err(Error::from),
+    };
     let exit = match (ended, out.flush()) {
         (Ok(exit), Ok(())) => exit,
         (Ok(exit), Err(error)) => exit.max(terminal::report(&error.into())),

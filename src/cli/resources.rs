@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use signal_hook::consts::SIGINT;
 
-use super::Exit;
+use super::{Exit, container, supervisor};
 use crate::error::{Error, Result};
 use crate::limits::DEFAULT_MEMORY_LIMIT;
 use crate::watch::Budget;
@@ -17,7 +17,7 @@ pub struct ResourceArgs {
     /// Give up after this long, and exit 3
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     time_limit: Option<Duration>,
-    /// Give up on reaching this much memory, such as 512M or 8G, and exit 3 [default: 4G]
+    /// Give up on reaching this much memory, such as 512M or 8G, and exit 3 [default: 4G, or less in a container]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     memory_limit: Option<usize>,
     /// Use at most this many threads [default: one for each core]
@@ -45,27 +45,35 @@ fn size(text: &str) -> Result<usize, &'static str> {
 }
 
 impl ResourceArgs {
-    /// The budget that the options ask for. From here on Ctrl-C stops the work in good order, and a
-    /// second Ctrl-C ends the process at once.
+    /// The budget that the options ask for. From here on the process is held to it, and Ctrl-C stops
+    /// the work. A second Ctrl-C ends the process at once.
     pub fn budget(&self) -> Result<Budget> {
         let budget = Budget {
             deadline: self.time_limit.and_then(|limit| Instant::now().checked_add(limit)),
             memory: self.memory_limit.unwrap_or_else(default_memory_limit),
             threads: self.threads.map(usize::from),
+            observer: Some(Arc::new(supervisor::remember)),
             ..Budget::default()
         };
         signal_hook::flag::register_conditional_shutdown(SIGINT, Exit::Stopped as i32, Arc::clone(&budget.interrupt))
             .and_then(|_| signal_hook::flag::register(SIGINT, Arc::clone(&budget.interrupt)))
             .map_err(|error| Error::Fault(format!("cannot catch Ctrl-C: {error}")))?;
+        supervisor::start(&budget);
         Ok(budget)
     }
 }
 
-/// Under a cap on address space, a table that doubles must still fit, so the limit is well below it.
+/// The peak may pass the limit by a quarter, and must still fit in the container.
 fn default_memory_limit() -> usize {
+    let in_container = container::memory_limit("/".as_ref()).map(|bytes| bytes / 4 * 3);
+    in_container.into_iter().chain(address_space_limit()).fold(DEFAULT_MEMORY_LIMIT, usize::min)
+}
+
+/// Threads and the allocator take address space that they never touch, so the limit is well below the cap.
+fn address_space_limit() -> Option<usize> {
     #[cfg(unix)]
     if let Some(cap) = rustix::process::getrlimit(rustix::process::Resource::As).current {
-        return DEFAULT_MEMORY_LIMIT.min(usize::try_from(cap / 5 * 2).unwrap_or(usize::MAX));
+        return usize::try_from(cap / 5 * 2).ok();
     }
-    DEFAULT_MEMORY_LIMIT
+    None
 }

@@ -4,7 +4,10 @@ use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use super::Exit;
+use anstream::stream::RawStream;
+use anstream::{AutoStream, ColorChoice};
+
+use super::{Exit, supervisor};
 use crate::error::{Diagnostic, Error, Stop};
 use crate::report::visible;
 use crate::watch::Progress;
@@ -17,8 +20,9 @@ const CLEAR_LINE: &str = "\r\x1b[K";
 
 static SHOWS_PROGRESS: AtomicBool = AtomicBool::new(false);
 
-pub fn wants_colour(stream: &impl IsTerminal) -> bool {
-    stream.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+/// Follows `NO_COLOR`, `CLICOLOR`, `CLICOLOR_FORCE` and `TERM`, as the help does.
+pub fn wants_colour(stream: &impl RawStream) -> bool {
+    AutoStream::choice(stream) != ColorChoice::Never
 }
 
 /// Writes to standard error, where a failure has nowhere to be reported.
@@ -67,10 +71,12 @@ pub fn describe(Progress { best, bound }: Progress) -> String {
 pub fn progress_line() -> impl Fn(Progress) + Send + Sync {
     let (started, shown_tenths) = (Instant::now(), AtomicU64::new(0));
     move |progress| {
+        supervisor::remember(progress);
         let tenths = (started.elapsed().as_millis() / 100) as u64;
         if started.elapsed() >= QUIET_START
             && shown_tenths.swap(tenths, Relaxed) != tenths
             && io::stderr().is_terminal()
+            && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
         {
             let line = format!("{CLEAR_LINE}working for {}.{} s  {}", tenths / 10, tenths % 10, describe(progress));
             let _ = io::stderr().write_all(line.as_bytes());

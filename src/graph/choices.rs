@@ -78,8 +78,8 @@ impl Problem<'_> {
 
     pub fn slots(&self) -> Result<Slots> {
         let mut slots = Slots::default();
-        for (step, cell) in self.open_cells().iter().enumerate() {
-            self.watch.tick(step)?;
+        for cell in self.open_cells().iter() {
+            self.watch.tick()?;
             slots.places.push(cell);
             slots.tiles.extend(self.options_at(cell));
             slots.ends.push(slots.tiles.len());

@@ -41,6 +41,7 @@ impl Scene<'_> {
     }
 
     pub fn value_at(&self, expr: &Expr, at: At) -> Result<Value> {
+        self.problem.watch.tick()?;
         expr.evaluate(&Viewpoint { scene: self, at })
     }
 
@@ -113,8 +114,7 @@ impl Scene<'_> {
     /// Folds an aggregate over some cells, in reading order.
     fn fold(&self, aggregate: &Aggregate, outer: At, cells: impl Iterator<Item = Place>) -> Result<Value> {
         let (mut among, mut meeting, mut sum) = (0, 0, Value::Int(0));
-        for (step, cell) in cells.enumerate() {
-            self.problem.watch.tick(step)?;
+        for cell in cells {
             let at = At { enclosing: Some(outer.place), ..self.at(cell).holding(outer.registers) };
             if !self.holds_at(&aggregate.among, at)? {
                 continue;
@@ -188,7 +188,6 @@ impl Context for Viewpoint<'_> {
             return scene.fold(aggregate, at, neighbours);
         }
         if aggregate.needs.any(Needs::PLACE | Needs::REGISTERS) {
-            scene.problem.watch.check()?;
             return scene.fold(aggregate, at, shape.cells());
         }
         if let Some(known) = scene.aggregates.borrow().get(&aggregate.id) {

@@ -89,6 +89,7 @@ impl Scene<'_> {
     /// Calls `next` with the state after each move and that move's cost, and says whether this state
     /// finishes, in which case it has no moves. Several moves may lead to the same state.
     pub fn moves(&self, state: State, mut next: impl FnMut(State, i64)) -> Result<bool> {
+        self.problem.watch.tick()?;
         if self.is_named_finish(state)? {
             return Ok(true);
         }

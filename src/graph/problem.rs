@@ -114,7 +114,7 @@ pub fn count_state(problem: &Problem, states: &mut usize) -> Result<()> {
     if *states > MAX_STATES {
         return Err(too_many_states(problem));
     }
-    problem.watch.tick(*states)
+    problem.watch.tick()
 }
 
 /// The error for a traveller past [`MAX_STATES`].

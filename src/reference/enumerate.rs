@@ -86,8 +86,8 @@ impl<'a> Odometer<'a> {
     /// Moves to the next way that fills every slot.
     fn advance(&mut self) -> Result<bool> {
         let mut must_change = std::mem::replace(&mut self.has_started, true);
-        for step in 0.. {
-            self.problem.watch.tick(step)?;
+        loop {
+            self.problem.watch.tick()?;
             let mut quotas = self.problem.quotas.iter().zip(&self.tallies);
             must_change |= quotas.any(|(quota, &(taken, possible))| taken > quota.most || possible < quota.least);
             let next = match must_change {

@@ -20,10 +20,8 @@ pub fn trace(scene: &Scene) -> Result<(Plane, Plane)> {
     }
 
     let mut arrived = vec![Headings::NONE; shape.place_count()];
-    let mut beams = 0;
     while let Some((mut place, heading)) = pending.pop() {
-        beams += 1;
-        scene.problem.watch.tick(beams)?;
+        scene.problem.watch.tick()?;
         while tiles[place.index()] != RIM {
             let piece = pieces[usize::from(tiles[place.index()])];
             hit.insert(place);

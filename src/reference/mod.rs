@@ -46,8 +46,7 @@ impl Instruments for Reference {
 /// Those of some cells that meet a condition.
 pub fn select(scene: &Scene, condition: &Expr, cells: impl Iterator<Item = Place>) -> Result<Plane> {
     let mut meeting = Plane::empty(scene.problem.shape);
-    for (step, cell) in cells.enumerate() {
-        scene.problem.watch.tick(step)?;
+    for cell in cells {
         if scene.holds_at(condition, scene.at(cell))? {
             meeting.insert(cell);
         }

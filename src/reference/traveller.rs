@@ -49,10 +49,8 @@ impl Edges {
     fn distances(&self, sources: impl Iterator<Item = usize>, watch: &Watch) -> Result<Distances> {
         let mut settled = vec![None; self.state_count()];
         let mut queue: BinaryHeap<_> = sources.map(|state| Reverse((0, state))).collect();
-        let mut steps = 0;
         while let Some(Reverse((distance, state))) = queue.pop() {
-            steps += 1;
-            watch.tick(steps)?;
+            watch.tick()?;
             if settled[state].is_none() {
                 settled[state] = Some(distance);
                 let open = self.from(state).filter(|&(next, _)| settled[next].is_none());
@@ -162,7 +160,7 @@ impl Graph {
         let mut edges = Edges { starts: vec![0], ends: Vec::new() };
         let mut moves = Vec::new();
         while let Some(&state) = states.get(edges.state_count()) {
-            watch.tick(edges.state_count())?;
+            watch.tick()?;
             if states.len() > MAX_STATES {
                 return Err(too_many_states(scene.problem));
             }
@@ -250,8 +248,8 @@ impl Graph {
         let mut ways = vec![BigUint::ZERO; self.states.len()];
         ways[..self.start_count].fill(1_u8.into());
         let mut total = BigUint::ZERO;
-        for (step, state) in order.into_iter().enumerate() {
-            scene.problem.watch.tick(step)?;
+        for state in order {
+            scene.problem.watch.tick()?;
             let here = std::mem::take(&mut ways[state]);
             self.edges.from(state).filter(|&(next, _)| left[next].is_some()).for_each(|(next, _)| ways[next] += &here);
             if self.finishes.binary_search(&state).is_ok() {

@@ -66,10 +66,9 @@ impl Trail {
         let rays = emitters.iter().flat_map(|cell| emits(cell).iter().map(move |heading| (state(cell, heading), 1)));
         let (mut trail, mut pending) = (Self::new(scene, most_kept), rays.collect::<VecDeque<_>>());
         pending.iter().for_each(|&(ray, _)| trail.begin(ray));
-        let (mut arrived, mut taken) = (vec![Headings::NONE; shape.place_count()], 0);
+        let mut arrived = vec![Headings::NONE; shape.place_count()];
         while let Some((from, tick)) = trail.take(&mut pending) {
-            taken += 1;
-            scene.problem.watch.tick(taken)?;
+            scene.problem.watch.tick()?;
             let mut send = |heading: Heading, place: Place| {
                 trail.add(Step { from, to: state(place, heading), tick, cost: 0 });
                 if scene.tiles[place.index()] != RIM && !scene.blocks(place) && arrived[place.index()].insert(heading) {
@@ -93,11 +92,10 @@ impl Trail {
             _ => laden.insert(state),
         };
         let starts = scene.start_states().filter(|&start| is_new(start));
-        let (mut pending, mut taken) = (starts.map(|start| (start, 1, 0)).collect::<VecDeque<_>>(), 0);
+        let mut pending = starts.map(|start| (start, 1, 0)).collect::<VecDeque<_>>();
         pending.iter().for_each(|&(start, ..)| trail.begin(start));
         while let Some((from, tick, spent)) = trail.take(&mut pending) {
-            taken += 1;
-            scene.problem.watch.tick(taken)?;
+            scene.problem.watch.tick()?;
             scene.moves(from, |to, cost| {
                 let cost = cost.saturating_add(spent);
                 trail.add(Step { from, to, tick, cost });
@@ -130,7 +128,7 @@ pub fn emitting_tiles(scene: &Scene) -> impl Iterator<Item = TileId> {
 pub fn costs_along(scene: &Scene, route: &[State]) -> Result<Vec<i64>> {
     let mut costs = vec![0_i64; route.len()];
     for at in 1..route.len() {
-        scene.problem.watch.tick(at)?;
+        scene.problem.watch.tick()?;
         let mut least = i64::MAX;
         scene.moves(route[at - 1], |next, cost| least = if next == route[at] { least.min(cost) } else { least })?;
         costs[at] = costs[at - 1].saturating_add(least);

@@ -22,10 +22,6 @@ pub enum Value {
     Heading(Heading),
 }
 
-/// Bits in a product of counts. Counts themselves have no limit, but squaring one again and again
-/// would exhaust memory.
-const MAX_PRODUCT_BITS: u64 = 1 << 24;
-
 impl Value {
     pub fn big(number: impl Into<BigInt>) -> Self {
         Self::Big(Arc::new(number.into()))
@@ -62,7 +58,7 @@ impl Value {
         let result = match (self, other) {
             (Self::Int(left), Self::Int(right)) => apply_small(*left, operator, *right).map(Self::Int),
             _ => match (self.to_big(), other.to_big()) {
-                (Some(left), Some(right)) => apply_big(left, operator, &right).map(Self::big),
+                (Some(left), Some(right)) => Some(Self::big(apply_big(left, operator, &right))),
                 _ => Some(Self::Infinite),
             },
         };
@@ -90,13 +86,13 @@ fn apply_small(left: i64, operator: Arithmetic, right: i64) -> Option<i64> {
     }
 }
 
-fn apply_big(left: BigInt, operator: Arithmetic, right: &BigInt) -> Option<BigInt> {
+fn apply_big(left: BigInt, operator: Arithmetic, right: &BigInt) -> BigInt {
     match operator {
-        Arithmetic::Add => Some(left + right),
-        Arithmetic::Subtract => Some(left - right),
-        Arithmetic::Multiply => (left.bits() + right.bits() <= MAX_PRODUCT_BITS).then(|| left * right),
-        Arithmetic::Divide => Some(left.div_floor(right)),
-        Arithmetic::Remainder => Some(left.mod_floor(right)),
+        Arithmetic::Add => left + right,
+        Arithmetic::Subtract => left - right,
+        Arithmetic::Multiply => left * right,
+        Arithmetic::Divide => left.div_floor(right),
+        Arithmetic::Remainder => left.mod_floor(right),
     }
 }
 

@@ -172,12 +172,13 @@ impl Propagator {
         let mut budget = PROBES_PER_LITERAL * model.size();
         loop {
             let before = self.mark();
-            for (step, &option) in model.groups.items().iter().enumerate() {
-                watch.tick(step)?;
+            for &option in model.groups.items().iter() {
+                watch.tick()?;
                 if budget > 0 && option.is_positive() && self.is_open(option) {
                     let mark = self.mark();
                     let is_possible = self.assume(option);
                     budget = budget.saturating_sub(self.mark() - mark);
+                    watch.spend(self.mark() - mark)?;
                     self.undo(mark);
                     if !is_possible && !self.assume(!option) {
                         return Ok(false);

@@ -13,7 +13,7 @@ pub use answer::{Answer, Status};
 pub use expect::{broken, check_expectations, culprit, first_aggregate, notable};
 pub use print::{drawn_board, drawn_cell, fill};
 
-use crate::board::{Board, Input, Reader, decoded};
+use crate::board::{Board, Input, Reader, decoded, without_pauses};
 use crate::error::{Diagnostic, Error, Result, Source};
 use crate::graph::{Config, Outcome, Problem, Request, Restriction};
 use crate::limits::MAX_SPEC_BYTES;
@@ -60,7 +60,8 @@ impl Spec {
     /// definition or a header value, and the value that replaces its own.
     pub fn read(name: &str, bytes: impl Read, settings: &[(String, String)]) -> Result<Self> {
         let mut text = Vec::new();
-        let read = decoded(bytes).take(MAX_SPEC_BYTES as u64 + 1).read_to_end(&mut text);
+        let read =
+            decoded(without_pauses(bytes, &Watch::default())).take(MAX_SPEC_BYTES as u64 + 1).read_to_end(&mut text);
         read.map_err(|error| Diagnostic::error(format!("cannot read {name}: {error}")))?;
         if text.len() > MAX_SPEC_BYTES {
             let error = Diagnostic::error(format!("{name} is too large to be a spec"));
@@ -170,7 +171,16 @@ impl Spec {
     ) -> Result<()> {
         let puzzle = &self.puzzle;
         let mut reader = Reader::new(puzzle, input, bare, watch);
-        while let Some(board) = reader.next_board().map_err(|error| error.within(&puzzle.source))? {
+        loop {
+            let board = match reader.next_board().map_err(|error| error.within(&puzzle.source)) {
+                Ok(Some(board)) => board,
+                Ok(None) => return Ok(()),
+                Err(error) if reader.can_go_on => {
+                    recover(error)?;
+                    continue;
+                }
+                Err(error) => return Err(error),
+            };
             check_expectations(puzzle, &board, watch).and_then(|()| visit(&board)).or_else(|error| {
                 let is_about_spec = matches!(&error, Error::Invalid(all) if all.iter().any(|one| one.source.is_none()));
                 let error = match puzzle.format.cases {
@@ -180,7 +190,6 @@ impl Spec {
                 recover(if is_about_spec { error.prefixed(&board.file).within(&puzzle.source) } else { error })
             })?;
         }
-        Ok(())
     }
 
     /// Answers one goal on one board.

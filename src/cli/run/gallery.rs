@@ -35,6 +35,8 @@ pub struct Gallery {
     page_bytes: usize,
     /// How many figures there were, kept or not.
     offered: usize,
+    /// Why some boards have no figure.
+    omissions: Vec<String>,
 }
 
 impl Gallery {
@@ -71,6 +73,10 @@ impl Gallery {
         self.views.extend(view.filter(|_| takes_view));
     }
 
+    pub fn omit(&mut self, reason: String) {
+        self.omissions.extend((self.omissions.len() < MOST_VIEWS).then_some(reason));
+    }
+
     /// Writes each file, unless there is nothing to put in it.
     pub fn save(self, spec: &Spec) -> Result<()> {
         let write = |path: &Option<PathBuf>, kept: usize, document: &dyn Fn() -> String| {
@@ -87,16 +93,19 @@ impl Gallery {
             save::write_whole(path, document().as_bytes())
         };
         let picture = write(&self.picture, self.panels.len(), &|| svg::document(&self.panels));
-        picture.and(write(&self.page, self.views.len(), &|| page::document(&spec.puzzle, &self.views)))
+        picture.and(write(&self.page, self.views.len(), &|| page::document(&spec.puzzle, &self.views, &self.omissions)))
     }
 }
 
 fn check_target(target: &Path, endings: &[&str]) -> Result<()> {
     let name = target.display();
     let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty());
+    // A link's own name says nothing about the file that would be replaced.
+    let replaced = target.canonicalize().unwrap_or_else(|_| target.to_owned());
     let is_own_sort =
-        target.extension().is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)));
+        replaced.extension().is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)));
     let has_content = target.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() > 0);
+    let shown = if target.is_symlink() { replaced.display() } else { target.display() };
     let error = match folder {
         _ if target.is_dir() => Diagnostic::error(format!("{name} is a folder")).hint("name a file in it"),
         Some(folder) if !folder.is_dir() => {
@@ -104,7 +113,7 @@ fn check_target(target: &Path, endings: &[&str]) -> Result<()> {
                 .hint("make the folder first")
         }
         // With the file's name forgotten, the option takes the first grid for it.
-        _ if has_content && !is_own_sort => Diagnostic::error(format!("{name} exists, and would be overwritten"))
+        _ if has_content && !is_own_sort => Diagnostic::error(format!("{shown} exists, and would be overwritten"))
             .hint(format!("only a file that ends in .{} is replaced; is the name of the output missing?", endings[0])),
         _ => return Ok(()),
     };

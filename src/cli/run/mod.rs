@@ -5,16 +5,18 @@ mod presenter;
 mod printer;
 
 use std::cell::RefCell;
-use std::io::{IsTerminal, Write};
+use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
-use super::files::{SpecArgs, grids_or_standard_input, with_input};
+use anstream::stream::RawStream;
+
+use super::files::{SpecArgs, grids_or_standard_input, with_flushing_input};
 use super::resources::ResourceArgs;
-use super::{Exit, terminal};
+use super::{Exit, supervisor, terminal};
 use crate::error::{Diagnostic, Error, Result};
 use crate::plan::Plan;
 use crate::render::{Screen, Window, json};
@@ -80,12 +82,12 @@ struct OutputArgs {
 
 /// How large a stream's terminal is, and whether it takes colour.
 #[cfg(unix)]
-pub(super) fn screen(stream: &(impl IsTerminal + std::os::fd::AsFd)) -> Screen {
+pub(super) fn screen(stream: &(impl RawStream + std::os::fd::AsFd)) -> Screen {
     sized_screen(terminal_size::terminal_size_of(stream), terminal::wants_colour(stream))
 }
 
 #[cfg(not(unix))]
-pub(super) fn screen(stream: &impl IsTerminal) -> Screen {
+pub(super) fn screen(stream: &impl RawStream) -> Screen {
     sized_screen(terminal_size::terminal_size().filter(|_| stream.is_terminal()), terminal::wants_colour(stream))
 }
 
@@ -108,6 +110,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
 
 /// Fails only with what is about no one grid.
 fn solve_all(args: &Args) -> Result<Exit> {
+    let budget = args.resources.budget()?;
     let spec = args.spec.load(&args.grids)?;
     spec.chosen_goals(args.goal.as_deref())?;
     Plan::new(args.engine.as_deref())?;
@@ -122,10 +125,14 @@ fn solve_all(args: &Args) -> Result<Exit> {
         unique: args.unique,
         witness: args.output.show || args.output.json || gallery.is_wanted(),
         max_solutions: args.max_solutions.map(usize::from),
-        budget: args.resources.budget()?,
+        budget,
     };
     let printer = Arc::new(Printer::new(gallery, Arc::clone(&options.budget.interrupt)));
     options.budget.observer = Some(Arc::new(Arc::clone(&printer).observer()));
+    let (waiting, is_json) = (Arc::clone(&printer), args.output.json);
+    supervisor::before_exit(move |stop| {
+        waiting.cut_off(is_json.then(|| json::Stream::default().error(None, &Error::Stopped(stop))));
+    });
 
     let grids = grids_or_standard_input(&args.grids);
     let unstarted = solve_side_by_side(&spec, &grids, options, &args.output, &printer);
@@ -154,7 +161,7 @@ fn solve_side_by_side(
     let work = || {
         while let Ok(turn) = taken.fetch_update(Relaxed, Relaxed, take) {
             let presenter = RefCell::new(Presenter::new(output, &options, printer, grids, turn));
-            let solved = with_input(spec, grids[turn], |input| {
+            let solved = with_flushing_input(spec, grids[turn], &|| printer.flush(), |input| {
                 let recover = |error| presenter.borrow_mut().recover(error);
                 spec.run_recovering(input, &options, |answer| presenter.borrow_mut().present(answer), recover)
             });

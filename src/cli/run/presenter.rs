@@ -249,6 +249,9 @@ impl<'a> Presenter<'a> {
         self.exit = self.exit.max(Exit::from(&error));
         let file = self.grid.map_or("<stdin>".into(), Path::to_string_lossy);
         let is_told = self.has_told_of_stop && matches!(error, Error::Stopped(_));
+        if self.output.html.is_some() {
+            self.send(Event::Omit(error.to_string()))?;
+        }
         if self.output.json {
             let lines = if is_told { String::new() } else { self.json.error(Some(&file), &error) };
             return self.print(lines);

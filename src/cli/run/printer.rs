@@ -11,7 +11,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::gallery::{Exhibit, Gallery};
-use crate::cli::{Exit, terminal};
+use crate::cli::{Exit, supervisor, terminal};
 use crate::error::{Error, Result};
 use crate::render::counted;
 use crate::watch::Progress;
@@ -28,6 +28,8 @@ pub enum Event {
     Note(String),
     Report(Error),
     Exhibit(Exhibit),
+    /// A board has no figure, for this reason.
+    Omit(String),
     /// The file has no more to say.
     End(Exit),
 }
@@ -36,7 +38,7 @@ impl Event {
     fn size(&self) -> usize {
         size_of::<Self>()
             + match self {
-                Self::Print(text) | Self::Note(text) => text.len(),
+                Self::Print(text) | Self::Note(text) | Self::Omit(text) => text.len(),
                 Self::Exhibit(exhibit) => exhibit.size(),
                 Self::Report(_) | Self::End(_) => 0,
             }
@@ -102,6 +104,10 @@ impl Printer {
         state.check_demand()
     }
 
+    pub fn flush(&self) {
+        self.lock().flush();
+    }
+
     /// Which of the picture and the page can take another figure.
     pub fn gallery_room(&self) -> (bool, bool) {
         self.lock().gallery.room()
@@ -111,13 +117,28 @@ impl Printer {
     pub fn observer(self: Arc<Self>) -> impl Fn(Progress) + Send + Sync {
         let show = terminal::progress_line();
         move |progress| {
+            supervisor::remember(progress);
             let mut state = self.lock();
-            state.flush();
+            if state.flushed.elapsed() >= LONGEST_WAIT {
+                state.flush();
+            }
             // The line of progress would wipe out an unfinished line.
             if state.check_demand().is_ok() && !(state.is_mid_line && io::stdout().is_terminal()) {
                 show(progress);
             }
         }
+    }
+
+    /// Brings out what is buffered, and then a last line, as the process is about to be ended.
+    pub fn cut_off(&self, last_line: Option<String>) {
+        let mut state = self.lock();
+        if state.is_mid_line {
+            state.deliver(Event::Print("\n".to_owned()));
+        }
+        state.deliver(Event::Print(last_line.unwrap_or_default()));
+        state.flush();
+        // Nothing may follow the last line.
+        std::mem::forget(state);
     }
 
     /// Ends the output, given how many files were never started, and hands over the figures.
@@ -154,6 +175,7 @@ impl State {
                 self.turn += 1;
             }
             Event::Exhibit(exhibit) => self.gallery.add(exhibit),
+            Event::Omit(reason) => self.gallery.omit(reason),
             _ if self.failure.is_some() => {}
             Event::Print(text) => {
                 terminal::clear_progress();

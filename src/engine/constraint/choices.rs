@@ -34,7 +34,7 @@ impl<'a> Choices<'a> {
         let mut starts: Vec<u32> = (0..=options.len() as u32).collect();
         let (mut lists, mut offered) = (vec![0; problem.shape.place_count()], ByteSet::default());
         for (cell, tiles) in slots.iter() {
-            problem.watch.tick(starts.len())?;
+            problem.watch.tick()?;
             let group = model.group(tiles.len());
             for (option, &tile) in tiles.iter().enumerate() {
                 options.push((tile, group.option(option)));

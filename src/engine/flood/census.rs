@@ -64,7 +64,7 @@ impl<'a> Census<'a> {
             if counts_routes && let Some(earlier) = waiting.remove(&pose) {
                 count += earlier;
             }
-            course.watch.tick(taken.0)?;
+            course.watch.tick()?;
             let moves = course.moves(pose);
             taken = (taken.0 + 1, taken.1 + usize::from(moves.finishes));
             if moves.finishes {
@@ -88,7 +88,7 @@ impl<'a> Census<'a> {
         let (course, mut states, mut finishes) = (self.course, 0, 0);
         let mut pending: Vec<Pose> = starts.iter().copied().filter(|&start| arrive(self.state(start))).collect();
         while let Some(pose) = pending.pop() {
-            course.watch.tick(states)?;
+            course.watch.tick()?;
             let moves = course.moves(pose);
             (states, finishes) = (states + 1, finishes + usize::from(moves.finishes));
             let targets = course.targets(pose.place(), moves.steps, moves.pivots);

@@ -136,8 +136,8 @@ impl<'a> Course<'a> {
             return Ok(());
         };
         let mut finishes = Buffer::zeroed(self.shape.place_count())?;
-        for (step, &place) in ends.places.iter().enumerate() {
-            self.watch.tick(step)?;
+        for &place in ends.places.iter() {
+            self.watch.tick()?;
             if finish.condition.as_ref().map_or(Ok(true), |condition| scene.holds_at(condition, scene.at(place)))? {
                 finishes[place.index()] = ends.headings(self.shape, place).collect::<Headings>().0;
                 self.finish_cells.extend((self.tile(place) != RIM).then_some(place));

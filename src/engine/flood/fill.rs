@@ -80,8 +80,8 @@ fn fill(
     let (unseen, fresh_words) = (open.words_mut(), fresh.words_mut());
     let mut pending = VecDeque::new();
     let mut arrivals: Vec<_> = starts.map(|start| (start.index() / 64, 1 << (start.index() % 64))).collect();
-    for turn in 0.. {
-        course.watch.tick(turn)?;
+    loop {
+        course.watch.tick()?;
         for (at, bits) in arrivals.drain(..) {
             let Some(new) = unseen.get(at).map(|unseen| unseen & bits).filter(|&new| new != 0) else { continue };
             pending.extend((fresh_words[at] == 0).then_some(at));

@@ -87,7 +87,7 @@ impl Forest {
     fn number(&mut self, course: &Course) -> Result<()> {
         let mut parents = vec![0; self.runs.len()];
         for (run, parent) in parents.iter_mut().enumerate().skip(1) {
-            course.watch.tick(run)?;
+            course.watch.tick()?;
             if let Step::To(next, cost) = course.step(self.runs[run].last) {
                 let next = self.locate(next);
                 *parent = next.run;
@@ -187,8 +187,8 @@ fn run_ends(course: &Course) -> Result<Vec<(Heading, Plane)>> {
     let turning: Vec<(Heading, Plane)> = course.compass.iter().map(ends_along).collect();
     let mut ends = turning.clone();
     let poses = turning.iter().flat_map(|(heading, plane)| plane.iter().map(|place| Pose::new(place, *heading)));
-    for (count, pose) in poses.enumerate() {
-        course.watch.tick(count)?;
+    for pose in poses {
+        course.watch.tick()?;
         if let Step::To(joining, _) = course.step(pose) {
             // Behind a cell lies a place; behind the rim, the cell that the step came from.
             let behind = course.stepped(joining.place(), joining.heading().opposite()).place();

@@ -55,8 +55,8 @@ fn lit(scene: &Scene, course: &Course) -> Result<Plane> {
     course.watch.afford(course.tiles.len())?;
     let mut marks = Buffer::copy_of(course.tiles)?;
     let (mut waiting, mut beams) = (emitted(scene.problem.rules, course, &emitters), Vec::with_capacity(BEAMS));
-    for round in 0.. {
-        course.watch.tick(round)?;
+    loop {
+        course.watch.spend(beams.len())?;
         beams.extend(waiting.by_ref().take(BEAMS - beams.len()));
         if beams.is_empty() {
             break;

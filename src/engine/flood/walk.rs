@@ -66,7 +66,7 @@ impl<'a> Walker<'a> {
     pub fn journeys(&mut self, starts: impl IntoIterator<Item = Pose>) -> Result<Journeys> {
         let mut journeys = Journeys::default();
         for start in starts {
-            self.course.watch.tick(journeys.starts)?;
+            self.course.watch.tick()?;
             if self.forest.is_none() && self.steps > self.course.tiles.len() * self.course.compass.len() {
                 self.forest = Some(Forest::new(self.course)?);
             }
@@ -83,8 +83,8 @@ impl<'a> Walker<'a> {
         let (course, mut spent) = (self.course, 0);
         for lap in (0..).map(|power| 1_usize << power) {
             let kept = pose;
-            for leg in 0..lap {
-                course.watch.tick(leg)?;
+            for _ in 0..lap {
+                course.watch.tick()?;
                 let (next, cost) = match course.step(pose) {
                     Step::To(next, cost) => (next, cost),
                     Step::Finish => return Ok(Fate::Finishes(pose, spent)),

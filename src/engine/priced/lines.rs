@@ -43,7 +43,7 @@ pub fn fewest_turns(problem: &Problem, turns: &Turns, terminals: &Terminals) -> 
     let [mut reach, goal] = terminals.runs(problem, turns).map(|runs| Reach::of(shape, &runs));
     let (mut rows, mut columns) = (Vec::new(), Vec::new());
     for level in 0.. {
-        problem.watch.tick(level)?;
+        problem.watch.tick()?;
         rows.append(&mut reach.new_rows);
         columns.extend(
             reach.new_words.drain(..).map(|word| Columns { word, bits: std::mem::take(&mut reach.fresh[word]) }),
@@ -75,7 +75,7 @@ impl Matrix {
         let mut line = vec![0; shape.cols.div_ceil(64)];
         let mut matrix = Self { words: Vec::new(), first_word: vec![0], rows_by_word: vec![Vec::new(); line.len()] };
         for row in 0..shape.rows {
-            problem.watch.tick(row)?;
+            problem.watch.tick()?;
             turns.turning.mark(&problem.board.symbols()[shape.row(row + 1)], &mut line);
             for (word, &bits) in line.iter().enumerate().filter(|(_, bits)| **bits != 0) {
                 matrix.words.push(Columns { word, bits });

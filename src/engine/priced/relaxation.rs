@@ -130,7 +130,7 @@ impl<'a> Relaxation<'a> {
         self.heap.push(Reverse((Distance::default(), FINISH)));
         while let Some(Reverse((distance, node))) = self.heap.pop() {
             self.work += 1;
-            self.watch.tick(self.work)?;
+            self.watch.tick()?;
             if distance.surcharge >= cutoff {
                 break;
             } else if self.picks[node as usize] != NONE {

@@ -127,11 +127,10 @@ fn search(
 ) -> Result<Option<(i64, Step)>> {
     let symbols = problem.board.symbols();
     let mut queues: Vec<VecDeque<(i64, Step, u8)>> = vec![VecDeque::new(); junctions.surcharges.len()];
-    let (mut cost, mut work) = (0, 0);
+    let mut cost = 0;
     loop {
         while let Some(step) = reached.pop() {
-            work += 1;
-            problem.watch.tick(work)?;
+            problem.watch.tick()?;
             let mark = AFTER + step.quarter() as u8;
             for &(out, level) in &junctions.by_symbol[usize::from(symbols[step.place()])].ways[step.quarter()] {
                 let next = Step::new(step.place().wrapping_add_signed(marks.offsets[out]), out);

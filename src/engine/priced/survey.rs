@@ -55,7 +55,7 @@ pub fn survey(problem: &Problem, tariff: &Tariff) -> Attempt<Network> {
     builder.add_offers(tariff)?;
     builder.add_starts();
     while let Some(&node) = builder.nodes.get(builder.from as usize) {
-        problem.watch.tick(builder.from as usize)?;
+        problem.watch.tick()?;
         if builder.nodes.len().max(builder.network.links.len()) > MAX_STATES {
             return Err(Decline::because("there are too many states").into());
         }
@@ -77,7 +77,7 @@ impl Builder<'_> {
     fn add_offers(&mut self, tariff: &Tariff) -> Attempt<()> {
         let (problem, network) = (self.scene.problem, &mut self.network);
         for place in (0..problem.shape.place_count()).map(Place::from_index) {
-            problem.watch.tick(place.index())?;
+            problem.watch.tick()?;
             match self.scene.at(place) {
                 At { tile: RIM, .. } => network.offers.push(Offer { tile: RIM, surcharge: 0 }),
                 cell => {

@@ -59,7 +59,7 @@ pub fn fewest_turns(problem: &Problem, turns: &Turns, terminals: &Terminals) -> 
     let mut next: [Queue; 2] = Default::default();
     let size = |front: &[Queue; 2]| front[0].len + front[1].len;
     for level in 0.. {
-        problem.watch.tick(level)?;
+        problem.watch.tick()?;
         let is_backward = level == 1 || level > 1 && size(&fronts[1]) < size(&fronts[0]);
         let side = if is_backward { u64::MAX } else { 0 };
         let front = &mut fronts[usize::from(is_backward)];

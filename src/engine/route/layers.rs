@@ -96,13 +96,12 @@ impl Layers {
         // By place, the values that have been there, and those of them that came by the latest step.
         let marks: &mut [[u64; 2]] = &mut Buffer::zeroed(tiles.len())?;
         let mut front: Vec<(Place, u64)> = terrain.starts.iter().map(|start| (start.place, 1)).collect();
-        let (mut reached, mut work) = (Vec::new(), 0);
+        let mut reached = Vec::new();
         for steps in 1.. {
             reached.resize(reached.len().max(front.len() * self.offsets.len()), Place(0));
             let mut count = 0;
             for (from, values) in front.drain(..) {
-                work += 1;
-                watch.tick(work)?;
+                watch.tick()?;
                 for &offset in &self.offsets {
                     let place = Place(from.0.wrapping_add_signed(offset));
                     let [seen, latest] = &mut marks[place.index()];

@@ -70,7 +70,7 @@ impl<'a> Survey<'a> {
         let nothing = self.nothing()?;
         let mut rows: Vec<_> = readings.chunks_mut(self.gauges.list.len()).map(Some).collect();
         for pick in 0..rows.len() {
-            self.course.watch.tick(pick)?;
+            self.course.watch.tick()?;
             if self.try_small(pick, &nothing, &mut rows)? {
                 continue;
             }
@@ -210,7 +210,7 @@ impl<'a> Survey<'a> {
         let limit = self.trial.limit;
         self.trial.limit *= 4;
         for pick in 0..rows.len() {
-            course.watch.tick(pick)?;
+            course.watch.tick()?;
             let leads_to_core = |&start: &Pose| {
                 course.moves(start).steps.iter().any(|step| backward.lines.has_trail(start.place(), step.opposite()))
             };

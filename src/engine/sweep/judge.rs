@@ -153,7 +153,7 @@ impl<'a> Judge<'a> {
     #[inline(always)]
     pub fn offer(&mut self, candidate: Candidate, readings: &[i64]) -> Result<()> {
         self.offers += 1;
-        self.scene.problem.watch.tick(self.offers)?;
+        self.scene.problem.watch.tick()?;
         let hash = readings.iter().fold(0_i64, |hash, &reading| hash.wrapping_mul(0x9e37_79b1) ^ reading);
         let start = (hash as usize & self.slot_mask) * (readings.len() + 1);
         let slot = &self.memory[start..=start + readings.len()];

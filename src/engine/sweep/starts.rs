@@ -20,8 +20,8 @@ impl Starts {
     /// A start on a cell that blocks in this scene is dropped.
     pub fn new(mut scene: Scene, picks: &[StartPick]) -> Attempt<Self> {
         let (problem, mut starts) = (scene.problem, Self { poses: Vec::new(), bounds: vec![0] });
-        for (index, &pick) in picks.iter().enumerate() {
-            problem.watch.tick(index)?;
+        for &pick in picks.iter() {
+            problem.watch.tick()?;
             scene.start = pick;
             starts.poses.extend(scene.start_states().map(Pose::from));
             starts.bounds.push(starts.poses.len());

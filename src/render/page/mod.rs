@@ -189,7 +189,8 @@ fn cause(scene: &Scene, step: &Step, mover: Mover) -> Span {
 }
 
 /// A whole HTML file.
-pub fn document(puzzle: &Puzzle, views: &[String]) -> String {
+pub fn document(puzzle: &Puzzle, views: &[String], omissions: &[String]) -> String {
+    let omission = |reason: &String| format!("  <p class=\"omission\">Not shown: {}</p>\n", escaped(reason));
     let title = escaped(&super::title(puzzle));
     let spec: Vec<String> = puzzle.source.text.lines().map(|line| shown(&line.replace('\t', "  "))).collect();
     let shared = json!({
@@ -205,6 +206,7 @@ pub fn document(puzzle: &Puzzle, views: &[String]) -> String {
     format!(
         include_str!("page.html"),
         title = title,
+        omissions = omissions.iter().map(omission).collect::<String>(),
         data = data,
         style = include_str!("page.css"),
         script = concat!(include_str!("replay.js"), include_str!("painter.js"), include_str!("controls.js")),

@@ -25,8 +25,8 @@ pub fn bundle(model: &Model, watch: &Watch) -> Result<Model> {
     // Joins places among the clauses' literals.
     let mut companions = Partition::new(softs.items().len());
     let mut shared = vec![0u32; 2 * model.variables];
-    for (lit, places) in occurrences.iter().enumerate() {
-        watch.tick(lit * 65)?;
+    for places in occurrences.iter() {
+        watch.spend(64)?;
         let beside = || places.iter().flat_map(|&(clause, _)| &softs[clause]);
         beside().for_each(|other| shared[other.index()] += 1);
         for &(clause, at) in places {
@@ -41,7 +41,7 @@ pub fn bundle(model: &Model, watch: &Watch) -> Result<Model> {
     let mut gates: FxHashMap<Vec<Lit>, Lit> = FxHashMap::default();
     let (mut placed, mut set, mut lits) = (Vec::new(), Vec::new(), Vec::new());
     for (clause, &penalty) in model.penalties.iter().enumerate() {
-        watch.tick(clause)?;
+        watch.tick()?;
         placed.clear();
         placed.extend(softs.span(clause).map(|at| (companions.least(at), softs.items()[at])));
         placed.sort_unstable();

@@ -61,10 +61,8 @@ struct Reducer<'a> {
 /// A model over the same variables with fewer options and clauses, and the same least cost.
 pub fn reduce(model: &Model, keep: Optima, watch: &Watch) -> Result<Model> {
     let mut reducer = Reducer::new(model, watch)?;
-    let mut steps = 0;
     while let Some(group) = reducer.queue.pop_front() {
-        watch.tick(steps)?;
-        steps += 1;
+        watch.tick()?;
         let group = group as usize;
         let survivors = reducer.undominated(group, keep);
         if survivors != reducer.alive[group] {
@@ -83,7 +81,7 @@ impl<'a> Reducer<'a> {
         let (mut masks, mut groups) = (vec![0; alive.len()], Vec::new());
         let hard = model.clauses.iter().map(|lits| (lits, HARD));
         for (source, (lits, weight)) in model.soft_clauses().chain(hard).enumerate() {
-            watch.tick(source)?;
+            watch.tick()?;
             let (mut others, mut is_met) = (0, false);
             for &lit in lits {
                 let Some(View { group, mask }) = views.of(lit) else {
@@ -182,7 +180,7 @@ impl<'a> Reducer<'a> {
         }
         let (mut lits, mut index_by_hash) = (Vec::new(), FxHashMap::default());
         for (index, clause) in self.clauses.iter().enumerate().filter(|(_, clause)| clause.hopes > 0) {
-            watch.tick(index)?;
+            watch.tick()?;
             self.live_literals(index, &mut lits);
             if clause.weight == HARD {
                 reduced.clause(lits.iter().copied());

@@ -31,7 +31,7 @@ pub fn minimise(model: &Model, best: &mut Incumbent, watch: &Watch) -> Result<()
     };
     let mut tables = Tables::new(model, &views, &scopes);
     for step in 0..scopes.len() {
-        watch.tick(step * 65)?;
+        watch.spend(64)?;
         tables.eliminate(step);
     }
     let optimum = tables.read_back();

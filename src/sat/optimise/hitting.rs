@@ -139,7 +139,7 @@ impl<'a> Hitting<'a> {
             return Ok(pick.is_some());
         }
         self.nodes_left -= 1;
-        watch.tick(self.nodes_left as usize)?;
+        watch.tick()?;
         let branches = if left == 2 {
             self.meeting[first].and(allowed).iter().collect()
         } else {

@@ -57,8 +57,8 @@ impl Generator<'_> {
         let faults: Vec<Expr> = self.conditions.iter().filter_map(|condition| fault(&condition.expr)).collect();
         let glyphs = self.palette.glyphs(scene.problem.puzzle, &mut self.rng);
         let mut left = wanted.abs_diff(count);
-        for (step, cell) in cells.into_iter().enumerate() {
-            scene.problem.watch.tick(step)?;
+        for cell in cells {
+            scene.problem.watch.tick()?;
             let suits = |&glyph: &Glyph| {
                 would_hold(scene, &sort, cell, glyph) == is_adding
                     && !faults.iter().any(|fault| would_hold(scene, fault, cell, glyph))

@@ -45,8 +45,8 @@ fn score_every_start(scene: &Scene, request: &Request) -> Attempt<Outcome> {
     let graph = Reversed::explore(&mut states, scene)?;
     let distances = graph.distances(problem)?;
     let (mut tally, mut scores) = (Tally::new(problem, request), FxHashMap::default());
-    for (index, pick) in problem.start_picks().into_iter().enumerate() {
-        problem.watch.tick(index)?;
+    for pick in problem.start_picks() {
+        problem.watch.tick()?;
         let picked = problem.scene(&starting(pick));
         let distance = picked.start_states().filter_map(|state| distances[graph.id(states.start(state))]).min();
         let score = scores.entry(distance).or_insert_with(|| {

@@ -114,8 +114,8 @@ impl Routes<'_> {
     /// The least cost of a route, and the last runs of those that have it.
     fn last_runs(&self, finishes: &[Place]) -> Attempt<(Option<u64>, Vec<Run>)> {
         let (mut least, mut last_runs) = (None, Vec::new());
-        for (index, &place) in finishes.iter().enumerate() {
-            self.scene.problem.watch.tick(index)?;
+        for &place in finishes.iter() {
+            self.scene.problem.watch.tick()?;
             for run in Headings::FOUR.iter().flat_map(|heading| self.runs_into(place, heading)) {
                 let registers = self.runs.registers[run.heading.quarter()][run.length - 1];
                 if least.is_none_or(|least| run.cost <= least)
@@ -138,10 +138,8 @@ impl Routes<'_> {
     fn cells(&self, mut pending: Vec<Run>) -> Attempt<Plane> {
         let shape = self.scene.problem.shape;
         let (mut cells, mut retraced) = (Plane::empty(shape), [Plane::empty(shape), Plane::empty(shape)]);
-        let mut count = 0;
         while let Some(run) = pending.pop() {
-            count += 1;
-            self.scene.problem.watch.tick(count)?;
+            self.scene.problem.watch.tick()?;
             let along = std::iter::successors(Some(run.from), |&cell| Some(shape.step(cell, run.heading)));
             along.take(run.length + 1).for_each(|cell| cells.insert(cell));
             let (across, retraced) = (run.heading.turned(1), &mut retraced[run.heading.quarter() % 2]);

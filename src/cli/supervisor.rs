@@ -1,0 +1,104 @@
+//! Ends the process when a limit has passed and the work has not stopped by itself.
+//!
+//! The library polls its budget and unwinds in good order, which is the usual way to stop. But a
+//! blocked read or write cannot poll, and a loop may forget to. So a thread that does nothing else
+//! gives the work a moment, says what is known, and exits. The allocator wakes it in the same way.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, mpsc};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::{Exit, terminal};
+use crate::bits::Allocator;
+use crate::error::{Error, Stop};
+use crate::watch::{Budget, Progress};
+
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
+/// How long the work has to stop by itself.
+const GRACE: Duration = Duration::from_millis(500);
+/// How long each last message may take: its stream may be a full pipe.
+const MESSAGE_TIME: Duration = Duration::from_millis(100);
+/// Saying that memory has run out takes a little more.
+const MESSAGE_BYTES: usize = 1 << 20;
+
+static IS_SUPERVISED: AtomicBool = AtomicBool::new(false);
+static IS_OUT_OF_MEMORY: AtomicBool = AtomicBool::new(false);
+static PROGRESS: Mutex<Progress> = Mutex::new(Progress { best: None, bound: None });
+static FLUSH: OnceLock<Box<dyn Fn(Stop) + Send + Sync>> = OnceLock::new();
+
+/// Holds the process to a budget from now on.
+pub fn start(budget: &Budget) {
+    // The work is told at the limit itself. The rest is room for it to unwind.
+    Allocator::set_ceiling(budget.memory.saturating_add(budget.memory / 8));
+    let (deadline, interrupt) = (budget.deadline, Arc::clone(&budget.interrupt));
+    let supervise = move || {
+        let mut first_noticed = None;
+        loop {
+            thread::sleep(POLL_INTERVAL);
+            let now = Instant::now();
+            let stop = match deadline {
+                _ if IS_OUT_OF_MEMORY.load(Relaxed) => end_process(Stop::Memory),
+                _ if interrupt.load(Relaxed) => Stop::Interrupt,
+                Some(deadline) if now >= deadline => Stop::Time,
+                _ => continue,
+            };
+            if now >= *first_noticed.get_or_insert(now) + GRACE {
+                end_process(stop);
+            }
+        }
+    };
+    // Where the system has no thread to spare, the polls still do their work.
+    IS_SUPERVISED.store(thread::Builder::new().stack_size(1 << 18).spawn(supervise).is_ok(), Relaxed);
+}
+
+/// Keeps a search's figures, to report if it has to be cut off.
+pub fn remember(progress: Progress) {
+    *PROGRESS.lock().unwrap_or_else(PoisonError::into_inner) = progress;
+}
+
+/// Names what brings out the proven answers that are still in a buffer.
+pub fn before_exit(flush: impl Fn(Stop) + Send + Sync + 'static) {
+    let _ = FLUSH.set(Box::new(flush));
+}
+
+/// What the allocator calls when there is no more room.
+pub fn out_of_memory() -> ! {
+    if !IS_OUT_OF_MEMORY.swap(true, Relaxed) && !IS_SUPERVISED.load(Relaxed) {
+        end_process(Stop::Memory);
+    }
+    // This thread may hold any lock, so the supervisor speaks for it.
+    thread::sleep(GRACE);
+    exit()
+}
+
+fn end_process(stop: Stop) -> ! {
+    Allocator::set_ceiling(crate::bits::held_bytes().unwrap_or(0) + MESSAGE_BYTES);
+    if let Some(flush) = FLUSH.get() {
+        briefly(move || flush(stop));
+    }
+    briefly(move || {
+        let figures = terminal::describe(*PROGRESS.lock().unwrap_or_else(PoisonError::into_inner));
+        if !figures.is_empty() {
+            terminal::say(&format!("unproven: {figures}"));
+        }
+        terminal::report(&Error::Stopped(stop));
+    });
+    exit()
+}
+
+/// Does something that may block, and does not wait long for it.
+fn briefly(work: impl FnOnce() + Send + 'static) {
+    let (done, waiting) = mpsc::channel();
+    let _ = thread::Builder::new().stack_size(1 << 18).spawn(move || {
+        work();
+        done.send(())
+    });
+    let _ = waiting.recv_timeout(MESSAGE_TIME);
+}
+
+/// Unlike the standard exit, this flushes nothing, and so cannot block.
+fn exit() -> ! {
+    crate::toolkit::kill_programs();
+    signal_hook::low_level::exit(Exit::Stopped as i32)
+}
