@@ -156,3 +156,25 @@ fn no_file_is_overwritten() {
     assert_eq!(scratch.puzzler(&["gen", "lamp", "--out", ".", "--count", "3"]).status, 2);
     assert_eq!((scratch.names(), scratch.read("002.out")), (vec!["002.out".to_owned()], "keep".to_owned()));
 }
+
+#[test]
+fn a_vast_count_is_not_counted_through() {
+    let args = ["gen", "lamp", "--out", ".", "--count", "1000000000000", "--time-limit", "0.2"];
+    assert_eq!(Scratch::with(&[("999999999999.in", "keep")]).puzzler(&args).status, 2);
+    assert_eq!(Scratch::with(&[]).puzzler(&args).status, 3);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_terminal_is_shown_control_characters_and_a_pipe_is_sent_them() {
+    use std::io::Read;
+    let scratch = Scratch::with(&[("own.puz", "input { grid of chars }; cells { '\u{1b}' odd: pass }; goal g: 1")]);
+    let args = ["gen", "own.puz", "--size", "1", "--seed", "1"];
+    assert_eq!(scratch.puzzler(&args).stdout, "\u{1b}\n");
+    let terminal = nix::pty::openpty(None, None).unwrap();
+    let screen = terminal.slave.try_clone().unwrap();
+    assert!(support::command().current_dir(&scratch.0).args(args).stdout(screen).status().unwrap().success());
+    let mut shown = [0; "␛".len()];
+    std::fs::File::from(terminal.master).read_exact(&mut shown).unwrap();
+    assert_eq!(shown, "␛".as_bytes());
+}

@@ -125,6 +125,30 @@ mod processes {
         assert_eq!(ran.status, 0, "{ran:?}");
     }
 
+    /// The program signals its parent on the third run.
+    #[test]
+    fn nohup_protects_a_search_and_a_stopped_one_counts_its_runs() {
+        let script = |signal| {
+            format!("echo >>runs; [ $(wc -l <runs) != 3 ] || {{ kill -{signal} $PPID; sleep 0.3; }}; \"$0\" run lamp")
+        };
+        for (signal, status, report) in
+            [("HUP", 0, "passed 5 runs\n"), ("TERM", 3, "interrupted after 2 runs passed\n")]
+        {
+            let (scratch, puzzler) = (Scratch::with(&[]), env!("CARGO_BIN_EXE_puzzler"));
+            let mut command = std::process::Command::new("nohup");
+            command.args([puzzler, "stress", "lamp", "--runs", "5", "--", "sh", "-c", &script(signal), puzzler]);
+            let ran = support::run(command.current_dir(&scratch.0), "");
+            assert_eq!((ran.status, ran.stdout.as_str()), (status, report));
+        }
+    }
+
+    #[test]
+    fn tokens_forgive_spacing() {
+        let command = ["sh", "-c", "\"$0\" run voyager | tr 'A-Z\\n' 'a-z '", env!("CARGO_BIN_EXE_puzzler")];
+        let status = |options| stress(&Scratch::with(&[]), "voyager", options, &command).status;
+        assert_eq!([status(&["--runs", "9"]), status(&["--runs", "9", "--tokens"])], [1, 0]);
+    }
+
     /// The program leaves a child that holds a named pipe open. Reading that ends only when the child has.
     #[test]
     fn no_child_outlives_an_exit_a_time_out_or_a_signal() {

@@ -1,18 +1,21 @@
 //! `puzzler check`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::files::{SpecArgs, with_input};
+use super::toolkit::judge::TestLabels;
+use super::toolkit::protocol::{self, Protocol};
 use super::toolkit::read_whole;
 use super::{Exit, terminal};
 use crate::board::Input;
 use crate::error::Result;
 use crate::graph::Problem;
 use crate::plan::Plan;
-use crate::toolkit::Toolkit;
+use crate::toolkit::{LineEnd, Toolkit};
 use crate::watch::Watch;
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("inputs").args(["grids", "protocol"]))]
 pub struct Args {
     #[command(flatten)]
     spec: SpecArgs,
@@ -23,11 +26,25 @@ pub struct Args {
     #[arg(long)]
     bare: bool,
     /// Also hold the grids to every `limit`, and to exact spacing and line ends
-    #[arg(long, requires = "grids", conflicts_with = "bare")]
+    #[arg(long, requires = "inputs", conflicts_with = "bare")]
     strict: bool,
+    /// Every line has to end in a carriage return and a line feed, as in Polygon
+    #[arg(long, requires = "strict")]
+    crlf: bool,
+    /// Validate standard input, and give the verdict, as this judge's validators do
+    #[arg(long = "as", value_enum, value_name = "PROTOCOL", requires = "strict")]
+    protocol: Option<Protocol>,
+    #[command(flatten)]
+    _labels: TestLabels,
+    // Polygon asks for a list of the bounds that a test reaches. It is left empty.
+    #[arg(long = "testOverviewLogFileName", hide = true, requires = "protocol")]
+    overview: Option<PathBuf>,
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
+    if let Some(protocol) = args.protocol {
+        return protocol::validated(protocol, validate_standard_input(args));
+    }
     let spec = args.spec.load(&args.grids)?;
     terminal::show(spec.warnings());
     let watch = Watch::default();
@@ -35,15 +52,28 @@ pub fn run(args: &Args) -> Result<Exit> {
     let mut exit = Exit::Success;
     for grid in &args.grids {
         let checked = match args.strict {
-            true => read_whole(grid).and_then(|(name, bytes)| {
-                check(toolkit, Input::new(&name, &bytes[..]), false)?;
-                toolkit.validate(&name, &bytes)
-            }),
+            true => validate(args, toolkit, grid),
             false => with_input(&spec, Some(grid), |input| check(toolkit, input, args.bare)),
         };
         exit = exit.max(checked.map_or_else(|error| terminal::report(&error), |()| Exit::Success));
     }
     Ok(exit)
+}
+
+/// The outer error is the spec's or the judge's, and the inner is the input's.
+fn validate_standard_input(args: &Args) -> Result<Result<()>> {
+    let (spec, watch) = (args.spec.load(&[])?, Watch::default());
+    if let Some(path) = &args.overview {
+        super::save::refuse_inputs(path, [args.spec.spec.as_path()])?;
+        protocol::write_file(path, "")?;
+    }
+    Ok(validate(args, Toolkit::new(&spec, None, &watch)?, Path::new("-")))
+}
+
+fn validate(args: &Args, toolkit: Toolkit, grid: &Path) -> Result<()> {
+    let (name, bytes) = read_whole(grid)?;
+    check(toolkit, Input::new(&name, &bytes[..]), false)?;
+    toolkit.validate(&name, &bytes, if args.crlf { LineEnd::Crlf } else { LineEnd::Lf })
 }
 
 /// Fails unless every goal has a meaning on every board.

@@ -79,6 +79,9 @@ enum Exit {
     Failure = 1,
     Invalid = 2,
     Stopped = 3,
+    /// The verdicts of a Kattis validator.
+    KattisAccepted = 42,
+    KattisRejected = 43,
     Fault = 70,
 }
 
@@ -103,7 +106,10 @@ pub fn main() -> ExitCode {
     let mut out = std::io::BufWriter::new(std::io::stdout());
     let ended = match Cli::try_parse() {
         Ok(cli) => dispatch(cli.command, &mut out),
-        Err(usage) if usage.use_stderr() => usage.exit(),
+        Err(usage) if usage.use_stderr() => {
+            let _ = usage.print();
+            Ok(toolkit::protocol::status_of_misuse())
+        }
         // This is the help or the version, which must not be lost in silence.
         Err(help) => help.print().map(|()| Exit::Success).map_err(Error::from),
     };

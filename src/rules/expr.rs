@@ -151,6 +151,11 @@ impl BitOr for Needs {
 }
 
 impl Atom {
+    pub fn is_condition(self) -> bool {
+        use Atom::{Adjacent, Finishes, Kind, Loops, Mark, Piece, Rim, Solvable};
+        matches!(self, Solvable | Kind(_) | Piece(_) | Rim | Adjacent | Mark(_) | Finishes | Loops)
+    }
+
     pub fn needs(self) -> Needs {
         match self {
             Self::Header(_) | Self::Rows | Self::Cols | Self::Case => Needs::HEADER,
@@ -242,6 +247,25 @@ impl Expr {
         match self {
             Self::Atom(atom) => test(*atom),
             _ => self.parts().any(|part| part.mentions(test)),
+        }
+    }
+
+    /// A copy in which each atom that `replacement` has something for gives way to that.
+    pub fn replacing(&self, replacement: &impl Fn(Atom) -> Option<Self>) -> Self {
+        let one = |part: &Self| part.replacing(replacement);
+        let both = |both: &[Self; 2]| Box::new(both.each_ref().map(one));
+        match self {
+            Self::Constant(_) => self.clone(),
+            Self::Atom(atom) => replacement(*atom).unwrap_or(Self::Atom(*atom)),
+            Self::Not(inner) => Self::Not(Box::new(one(inner))),
+            Self::And(parts) => Self::And(both(parts)),
+            Self::Or(parts) => Self::Or(both(parts)),
+            Self::Compare(comparison, parts) => Self::Compare(*comparison, both(parts)),
+            Self::Arithmetic(operator, parts, origin) => Self::Arithmetic(*operator, both(parts), *origin),
+            Self::Member(number, set) => Self::Member(Box::new(one(number)), *set),
+            Self::Aggregate(old) => {
+                Self::Aggregate(Box::new(Aggregate::new(old.id, old.fold, one(&old.among), one(&old.body), old.span)))
+            }
         }
     }
 

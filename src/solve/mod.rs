@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 pub use answer::{Answer, Status};
 pub use expect::{broken, check_expectations, culprit, first_aggregate, notable};
-pub use print::{drawn_board, drawn_cell, fill};
+pub use print::{drawn_board, drawn_cell, goal_text};
 
 use crate::board::{Board, Input, Reader, decoded, without_pauses};
 use crate::error::{Diagnostic, Error, Result, Source};

@@ -12,8 +12,9 @@ mod stress;
 
 pub use diff::side_by_side;
 pub use generate::{Aim, Generator, Recipe, Terrain};
-pub use judge::{Text, same_lines};
-pub use program::{Program, kill_programs};
+pub use judge::{Flaw, Likeness, Mistake, Text};
+pub use program::{Failure, Program, Run, kill_programs};
+pub use spacing::LineEnd;
 pub use stress::{CounterExample, Stress, Verdict};
 
 use crate::board::{Board, Input};
@@ -29,6 +30,7 @@ pub struct Toolkit<'a> {
     pub spec: &'a Spec,
     pub goals: &'a [Goal],
     pub limits: &'a [Condition],
+    pub likeness: Likeness,
     pub watch: &'a Watch,
 }
 
@@ -46,7 +48,13 @@ struct Solved {
 impl<'a> Toolkit<'a> {
     /// For the goal with this name, or for all of them.
     pub fn new(spec: &'a Spec, goal: Option<&str>, watch: &'a Watch) -> Result<Self> {
-        Ok(Self { spec, goals: spec.chosen_goals(goal)?, limits: &spec.puzzle.limits, watch })
+        Ok(Self {
+            spec,
+            goals: spec.chosen_goals(goal)?,
+            limits: &spec.puzzle.limits,
+            likeness: Likeness::default(),
+            watch,
+        })
     }
 
     fn puzzle(&self) -> &'a Puzzle {

@@ -1,5 +1,5 @@
 //! Holding a file to the judge's exact layout: each `read`, row and point on a line of its own,
-//! words one space apart, plain numbers, and a line feed after every line.
+//! words one space apart, plain numbers, and a line end after every line.
 //!
 //! The reader has already accepted the file, so only its white space and spelling are in question.
 
@@ -10,11 +10,18 @@ use crate::board::{Board, Input};
 use crate::error::{Diagnostic, Result};
 use crate::rules::{Cases, Layout, Puzzle, Step};
 
+/// What ends each line of an input.
+#[derive(Clone, Copy)]
+pub enum LineEnd {
+    Lf,
+    Crlf,
+}
+
 impl Toolkit<'_> {
     /// Fails unless a file is laid out exactly as the judge would write it, and keeps every limit.
-    pub fn validate(&self, name: &str, bytes: &[u8]) -> Result<()> {
+    pub fn validate(&self, name: &str, bytes: &[u8], line_end: LineEnd) -> Result<()> {
         let (puzzle, text) = (self.puzzle(), String::from_utf8_lossy(bytes));
-        let mut cursor = Cursor { puzzle, file: Text { name, text: &text }, at: 0 };
+        let mut cursor = Cursor { puzzle, file: Text { name, text: &text }, line_end, at: 0 };
         self.spec.each_board(Input::new(name, bytes), false, self.watch, |board| {
             match board.case {
                 1 => cursor.steps(&puzzle.format.preamble, board)?,
@@ -39,6 +46,7 @@ impl Toolkit<'_> {
 struct Cursor<'a> {
     puzzle: &'a Puzzle,
     file: Text<'a>,
+    line_end: LineEnd,
     at: usize,
 }
 
@@ -110,7 +118,10 @@ impl<'a> Cursor<'a> {
     }
 
     fn line_end(&mut self) -> Result<()> {
-        self.take("\n", || "a line feed".into())
+        match self.line_end {
+            LineEnd::Lf => self.take("\n", || "a line feed".into()),
+            LineEnd::Crlf => self.take("\r\n", || "a carriage return and a line feed".into()),
+        }
     }
 
     fn take(&mut self, text: &str, describe: impl Fn() -> String) -> Result<()> {
@@ -132,8 +143,12 @@ impl<'a> Cursor<'a> {
             Some('\u{feff}') => "a byte-order mark".to_owned(),
             Some(other) => format!("{other:?}"),
         };
-        let error = Diagnostic::error(format!("expected {wanted}, but found {found}"))
-            .hint("a judge's input is UTF-8, with words one space apart and one line feed after each line");
+        let hint = match (next, self.line_end) {
+            (Some('\r'), LineEnd::Lf) => "for a judge whose lines end as on Windows, such as Polygon, add `--crlf`",
+            (Some('\n'), LineEnd::Crlf) => "`--crlf` asks for one carriage return and one line feed after each line",
+            _ => "a judge's input is UTF-8, with words one space apart and one line end after each line",
+        };
+        let error = Diagnostic::error(format!("expected {wanted}, but found {found}")).hint(hint);
         self.file.point(error, self.at..self.at + next.map_or(0, char::len_utf8), "here")
     }
 }

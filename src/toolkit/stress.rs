@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::Toolkit;
 use super::case::{Case, Position, input_text, shared_fields};
 use super::generate::{Aim, FIRST_RATION, Generator, Recipe};
-use super::judge::{Mistake, Text, same_lines};
+use super::judge::{Mistake, Text};
 use super::program::{Failure, Program, Run};
 use super::shrink::shrink;
 use crate::error::{Error, Result, Stop};
@@ -28,6 +28,8 @@ pub struct Stress<'a> {
 pub enum Verdict {
     /// The program passed this many runs: all that were asked for, or one for each input that could be found.
     Passed(usize),
+    /// The search was stopped after the program had passed this many runs.
+    Stopped(usize, Stop),
     /// The run that failed, from 1, its number of cells, and what that was shrunk to.
     Failed { run: usize, cells: usize, example: Box<CounterExample> },
 }
@@ -46,11 +48,14 @@ impl Stress<'_> {
         let mut generator = Generator::new(self.toolkit, Recipe { aim: Aim::Fresh, ..recipe }, seed)?;
         let mut spent = Duration::ZERO;
         for passed in 0..runs {
-            let (cases, expected) = match generator.input_and_output((2 + passed.isqrt() / 3).min(LONGEST_SIDE)) {
+            let tried = match generator.input_and_output((2 + passed.isqrt() / 3).min(LONGEST_SIDE)) {
                 Err(Error::Invalid(_)) if passed > 0 => return Ok(Verdict::Passed(passed)),
-                generated => generated?,
+                generated => generated.and_then(|(cases, expected)| self.try_input(self.program, cases, expected)),
             };
-            match self.try_input(self.program, cases, expected)? {
+            if let Err(Error::Stopped(stop)) = tried {
+                return Ok(Verdict::Stopped(passed, stop));
+            }
+            match tried? {
                 Ok(elapsed) => spent += elapsed,
                 Err(example) => {
                     let (cells, usual) = (example.cells(), spent.checked_div(passed.try_into().unwrap_or(u32::MAX)));
@@ -70,9 +75,9 @@ impl Stress<'_> {
     ) -> Result<Result<Duration, Box<CounterExample>>> {
         let input = input_text(self.toolkit.puzzle(), &cases);
         let run = program.run(input.as_bytes(), expected.len(), self.toolkit.watch)?;
-        let mistake = match run.failure.is_some() || same_lines(&run.output, &expected) {
-            true => None,
-            false => self.toolkit.judge(input.as_str().into(), Text { name: "your output", text: &run.output })?,
+        let [mistake] = match run.failure.is_some() || self.toolkit.likeness.are_alike(&run.output, &expected) {
+            true => [None],
+            false => self.toolkit.judge(input.as_str().into(), [Text { name: "your output", text: &run.output }])?,
         };
         Ok(match run.failure.is_some() || mistake.is_some() {
             true => Err(Box::new(CounterExample { cases, input, expected, run, mistake })),

@@ -1,6 +1,6 @@
 //! `puzzler gen`, and the options that `stress` shares with it.
 
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
@@ -10,6 +10,7 @@ use crate::cli::resources::ResourceArgs;
 use crate::cli::{Exit, terminal};
 use crate::error::{Diagnostic, Result};
 use crate::geometry::Shape;
+use crate::report::visible;
 use crate::solve::Spec;
 use crate::toolkit::{Aim, Generator, Recipe, Terrain, Toolkit};
 use crate::watch::Watch;
@@ -109,19 +110,26 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
         if args.seed.is_none() {
             terminal::say(&format!("seed {seed}"));
         }
-        out.write_all(text.as_bytes())?;
+        match std::io::stdout().is_terminal() {
+            true => text.lines().try_for_each(|line| writeln!(out, "{}", visible(line)))?,
+            false => out.write_all(text.as_bytes())?,
+        }
     }
     Ok(Exit::Success)
 }
 
 fn write_files(args: &Args, folder: &Path, toolkit: Toolkit, input: impl Fn(u64) -> Result<String>) -> Result<()> {
-    let seeds = (0..args.count.get() as u64).map(|step| args.seed.unwrap_or(1).wrapping_add(step));
+    let (first, count) = (args.seed.unwrap_or(1), args.count.get() as u64);
     let answer = args.recipe.goal.as_ref().map_or("out".to_owned(), |goal| format!("{goal}.out"));
     let paths = |seed: u64| ["in", &answer].map(|extension| folder.join(format!("{seed:03}.{extension}")));
-    if let Some(taken) = seeds.clone().flat_map(paths).find(|path| path.symlink_metadata().is_ok()) {
+    // The files that are there may be far fewer than those that are asked for.
+    let seed_of = |entry: std::fs::DirEntry| entry.file_name().to_str()?.split('.').next()?.parse::<u64>().ok();
+    let present = folder.read_dir().into_iter().flatten().flatten().filter_map(seed_of);
+    let wanted = present.filter(|seed| seed.wrapping_sub(first) < count).flat_map(paths);
+    if let Some(taken) = wanted.filter(|path| path.symlink_metadata().is_ok()).min() {
         return Err(already_exists(&taken));
     }
-    for seed in seeds {
+    for seed in (0..count).map(|step| first.wrapping_add(step)) {
         let (text, [input_path, output_path]) = (input(seed)?, paths(seed));
         let output = toolkit.output(text.as_str().into())?;
         std::fs::create_dir_all(folder)

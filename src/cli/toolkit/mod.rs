@@ -1,8 +1,10 @@
 //! The commands that make a spec a problem's toolkit, and what they share.
 
+mod folder;
 pub mod generate;
 pub mod judge;
 pub mod new;
+pub mod protocol;
 pub mod stress;
 pub mod test;
 
@@ -15,12 +17,26 @@ use super::files::open;
 use crate::board::decoded;
 use crate::error::{Diagnostic, Error, Result};
 use crate::report::visible;
+use crate::toolkit::{Failure, Likeness, Run};
 use crate::watch::Budget;
 
 /// Bytes in a file that is held whole: an output, or an input that is validated or fed to a program.
 const MAX_FILE_BYTES: u64 = 1 << 30;
 /// Lines that are shown of a program's output or errors, and characters of each.
 const MOST_SHOWN: (usize, usize) = (40, 200);
+
+#[derive(clap::Args)]
+pub struct LikenessArgs {
+    /// Compare outputs word by word, ignoring letter case
+    #[arg(long)]
+    tokens: bool,
+}
+
+impl LikenessArgs {
+    fn get(&self) -> Likeness {
+        if self.tokens { Likeness::Tokens } else { Likeness::Lines }
+    }
+}
 
 /// Standard output for a command whose exit status is its verdict. A reader that leaves early, as
 /// `head` does, must not turn a failure into a success, so what it would have read is dropped.
@@ -92,12 +108,37 @@ fn budget_for_programs() -> Result<Budget> {
     let budget = Budget::default();
     let signals = signal_hook::consts::TERM_SIGNALS.iter().copied();
     #[cfg(unix)]
-    let signals = signals.chain([signal_hook::consts::SIGHUP]);
+    let signals = signals.chain([signal_hook::consts::SIGHUP]).filter(|&signal| !is_ignored(signal));
     for signal in signals {
         signal_hook::flag::register(signal, Arc::clone(&budget.interrupt))
             .map_err(|error| Error::Fault(format!("cannot catch signal {signal}: {error}")))?;
     }
     Ok(budget)
+}
+
+/// Whether we were started with a signal turned off, as `nohup` does. Catching it would turn it on.
+#[cfg(unix)]
+#[allow(unsafe_code)]
+fn is_ignored(signal: i32) -> bool {
+    // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills that in.
+    unsafe {
+        let mut current: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut current) == 0 && current.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+/// What to try, if a program that failed printed nothing and may have wanted a file by name.
+fn advice_on_silence(run: &Run) -> Option<&'static str> {
+    let may_want_file = match run.failure {
+        // Reading from a file that did not open is what crashes a C program.
+        Some(Failure::Crashed(_)) if run.errors.is_empty() => true,
+        None => true,
+        Some(_) => ["No such file", "FileNotFound", "ENOENT"].iter().any(|sign| run.errors.contains(sign)),
+    };
+    (may_want_file && run.output.trim().is_empty()).then_some(
+        "hint: the program has to read standard input and print to standard output; \
+         if it opens files by name, as with `freopen`, take that out",
+    )
 }
 
 /// A title and the start of a program's text, made safe for a terminal.

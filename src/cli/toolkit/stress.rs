@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::generate::RecipeArgs;
-use super::{budget_for_programs, counted, create_all, drawn, excerpt};
+use super::{LikenessArgs, advice_on_silence, budget_for_programs, counted, create_all, drawn, excerpt};
 use crate::cli::files::SpecArgs;
 use crate::cli::resources::seconds;
 use crate::cli::{Exit, save};
 use crate::error::Result;
 use crate::report::visible;
-use crate::toolkit::{Aim, CounterExample, Program, Stress, Toolkit, Verdict};
+use crate::toolkit::{Aim, CounterExample, Flaw, Program, Stress, Toolkit, Verdict};
 use crate::watch::Watch;
 
 #[derive(clap::Args)]
@@ -32,6 +32,8 @@ pub struct Args {
     /// How long one run of the program may take
     #[arg(long, value_name = "SECONDS", default_value = "2", value_parser = seconds)]
     time_limit: Duration,
+    #[command(flatten)]
+    likeness: LikenessArgs,
     /// The program and its arguments. It reads standard input; no shell is used
     #[arg(last = true, required = true, value_name = "COMMAND")]
     command: Vec<OsString>,
@@ -45,13 +47,17 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
         save::refuse_inputs(target, args.command.iter().map(Path::new).chain([args.spec.spec.as_path()]))?;
     }
     let watch = Watch::new(budget_for_programs()?);
-    let toolkit = args.recipe.toolkit(&spec, &watch)?;
+    let toolkit = Toolkit { likeness: args.likeness.get(), ..args.recipe.toolkit(&spec, &watch)? };
     let stress = Stress { toolkit, program: Program { words: &args.command, time_limit: args.time_limit } };
     match stress.search(args.recipe.recipe(Aim::Fresh), args.seed, args.runs.get())? {
         Verdict::Passed(runs) => {
             let reason = if runs < args.runs.get() { "; no other input was found" } else { "" };
             writeln!(out, "passed {}{reason}", counted(runs, "run"))?;
             Ok(Exit::Success)
+        }
+        Verdict::Stopped(runs, stop) => {
+            writeln!(out, "{stop} after {} passed", counted(runs, "run"))?;
+            Ok(Exit::Stopped)
         }
         Verdict::Failed { run, cells, example } => {
             // The input is shown even if it cannot be saved, and saved even if it cannot be shown.
@@ -76,7 +82,10 @@ fn show(example: &CounterExample, toolkit: Toolkit, out: &mut dyn Write) -> Resu
     for (title, text) in texts.into_iter().chain(errors) {
         writeln!(out, "{}", excerpt(title, text))?;
     }
-    if let Some(mistake) = example.mistake.as_ref().filter(|mistake| mistake.is_in_board) {
+    if let Some(advice) = advice_on_silence(&example.run) {
+        writeln!(out, "{advice}\n")?;
+    }
+    if let Some(mistake) = example.mistake.as_ref().filter(|mistake| mistake.flaw == Flaw::Meaning) {
         writeln!(out, "{}", drawn(&mistake.diagnostic))?;
     }
     Ok(writeln!(out, "{}\n", example.picture(toolkit)?.trim_end())?)

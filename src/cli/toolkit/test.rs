@@ -4,19 +4,20 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io::Write;
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use super::{budget_for_programs, counted, drawn, excerpt, read_text, read_whole};
+use super::folder::Contents;
+use super::{LikenessArgs, advice_on_silence, budget_for_programs, counted, drawn, excerpt, read_text, read_whole};
 use crate::board::Input;
 use crate::cli::Exit;
 use crate::cli::files::SpecArgs;
 use crate::cli::resources::seconds;
-use crate::error::{Diagnostic, Error, Result, Stop};
+use crate::error::{Error, Result, Stop};
 use crate::report::visible;
-use crate::toolkit::{Program, Text, Toolkit, same_lines, side_by_side};
+use crate::toolkit::{Program, Text, Toolkit, side_by_side};
 use crate::watch::{Budget, Watch};
 
 const PROGRAM_TIME_LIMIT: Duration = Duration::from_secs(10);
@@ -25,12 +26,14 @@ const PROGRAM_TIME_LIMIT: Duration = Duration::from_secs(10);
 pub struct Args {
     #[command(flatten)]
     spec: SpecArgs,
-    /// A folder of CASE.in files, each beside its CASE.out, CASE.ans or CASE.GOAL.out
+    /// A folder of inputs and answers, such as CASE.in beside CASE.out, at any depth
     #[arg(value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
     folder: PathBuf,
     /// Test only this goal; a program then prints only its answer
     #[arg(long, value_name = "NAME")]
     goal: Option<String>,
+    #[command(flatten)]
+    likeness: LikenessArgs,
     /// How long one case may take [default: 10 for a program, and no limit for the spec]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     time_limit: Option<Duration>,
@@ -42,12 +45,14 @@ pub struct Args {
     command: Vec<OsString>,
 }
 
-/// An input and one of its answer files.
+/// An input, and its answer files for some goals.
 struct Trial<'a> {
     name: String,
     input: PathBuf,
-    /// The file, if there is one, and the goals that it answers.
-    answer: Option<(PathBuf, Toolkit<'a>)>,
+    /// They have to agree.
+    answers: Vec<PathBuf>,
+    /// It has the goals that they answer.
+    toolkit: Toolkit<'a>,
 }
 
 /// Why a trial failed, and the exit status that this calls for.
@@ -57,11 +62,15 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
     let spec = args.spec.load(&[])?;
     let budget = Budget { threads: args.threads.map(usize::from), ..budget_for_programs()? };
     let watch = Watch::new(budget.clone());
-    let toolkit = Toolkit::new(&spec, args.goal.as_deref(), &watch)?;
-    let trials = find_trials(&args.folder, toolkit)?;
+    let toolkit = Toolkit { likeness: args.likeness.get(), ..Toolkit::new(&spec, args.goal.as_deref(), &watch)? };
+    let mut contents = Contents::of(&args.folder, &spec.goals().collect::<Vec<_>>())?;
+    let trials = trials(&mut contents, toolkit);
+    for (name, reason) in &contents.skipped {
+        writeln!(out, "skipped {}: {reason}", visible(name))?;
+    }
     if trials.is_empty() {
         let goal = args.goal.as_ref().map(|goal| format!(" with an answer to `{goal}`")).unwrap_or_default();
-        writeln!(out, "{}", visible(&format!("found no CASE.in{goal} in {}", args.folder.display())))?;
+        writeln!(out, "{}", visible(&format!("found no case{goal} in {}", args.folder.display())))?;
         return Ok(Exit::Failure);
     }
     let (mut exit, mut failed) = (Exit::Success, 0);
@@ -76,38 +85,34 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
         }
         Ok(())
     })?;
-    writeln!(out, "{}: {} passed, {failed} failed", counted(trials.len(), "case"), trials.len() - failed)?;
+    let skipped =
+        if contents.skipped.is_empty() { String::new() } else { format!("; {} skipped", contents.skipped.len()) };
+    writeln!(out, "{}: {} passed, {failed} failed{skipped}", counted(trials.len(), "case"), trials.len() - failed)?;
     Ok(exit)
 }
 
-fn find_trials<'a>(folder: &Path, toolkit: Toolkit<'a>) -> Result<Vec<Trial<'a>>> {
-    let listed = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut inputs: Vec<PathBuf> =
-        listed.map_err(|error| Diagnostic::error(format!("cannot list the folder {}: {error}", folder.display())))?;
-    inputs.retain(|path| path.extension().is_some_and(|extension| extension == "in"));
-    inputs.sort();
-
-    let every_goal = &toolkit.spec.puzzle.goals[..];
-    let mut trials = Vec::new();
-    for input in inputs {
-        let case = input.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        let single = every_goal.chunks(1).map(|goals| (format!("{}.", goals[0].name), goals));
-        let mut has_answer = false;
-        for (infix, goals) in [(String::new(), every_goal)].into_iter().chain(single) {
-            let mut files = ["out", "ans"].into_iter().map(|ending| input.with_extension(format!("{infix}{ending}")));
-            let file = files.find(|file| file.exists());
-            has_answer |= file.is_some();
+/// A case that has answers, but none to the goal that is asked for, is added to the skipped.
+fn trials<'a>(contents: &mut Contents, toolkit: Toolkit<'a>) -> Vec<Trial<'a>> {
+    let (every_goal, mut trials) = (&toolkit.spec.puzzle.goals[..], Vec::new());
+    for case in &contents.cases {
+        let before = trials.len();
+        for goal in std::iter::once(None).chain((0..every_goal.len()).map(Some)) {
+            let answers = case.answers.iter().filter(|(of, _)| *of == goal).map(|(_, file)| file.clone());
+            let answers: Vec<PathBuf> = answers.collect();
+            let (name, goals) = match goal {
+                Some(at) => (format!("{}.{}", case.name, every_goal[at].name), &every_goal[at..=at]),
+                None => (case.name.clone(), every_goal),
+            };
             let is_wanted = goals.iter().any(|goal| toolkit.goals.iter().any(|wanted| wanted.name == goal.name));
-            if let Some(file) = file.filter(|_| is_wanted) {
-                let name = if infix.is_empty() { case.clone() } else { format!("{case}.{}", goals[0].name) };
-                trials.push(Trial { name, input: input.clone(), answer: Some((file, Toolkit { goals, ..toolkit })) });
+            if is_wanted && !answers.is_empty() || goal.is_none() && case.answers.is_empty() {
+                trials.push(Trial { name, input: case.input.clone(), answers, toolkit: Toolkit { goals, ..toolkit } });
             }
         }
-        if !has_answer {
-            trials.push(Trial { name: case, input, answer: None });
+        if trials.len() == before {
+            contents.skipped.push((case.name.clone(), "its answers are to other goals"));
         }
     }
-    Ok(trials)
+    trials
 }
 
 /// Does the work on several threads, and hands over the results in order.
@@ -137,18 +142,31 @@ fn each_in_parallel<T: Sync, R: Send>(
 
 /// Fails only if no other trial could do better. What is wrong with this one alone is a complaint.
 fn attempt(args: &Args, asked: Toolkit, trial: &Trial, budget: &Budget) -> Result<Option<Complaint>> {
-    let Some((file, answered)) = &trial.answer else {
-        return Ok(Some((Exit::Failure, "  there is no .out or .ans file beside it".to_owned())));
-    };
+    if trial.answers.is_empty() {
+        return Ok(Some((
+            Exit::Failure,
+            format!("  no answer file goes with {}", visible(&trial.input.to_string_lossy())),
+        )));
+    }
     let own_limit = args.time_limit.filter(|_| args.command.is_empty());
     let watch =
         &Watch::new(Budget { deadline: own_limit.and_then(|it| Instant::now().checked_add(it)), ..budget.clone() });
-    let ((input_name, input), (name, text)) = match (read_whole(&trial.input), read_text(file)) {
-        (Ok(input), Ok(expected)) => (input, expected),
+    let answers = trial.answers.iter().map(|file| read_text(file)).collect::<Result<Vec<_>>>();
+    let ((input_name, input), answers) = match (read_whole(&trial.input), answers) {
+        (Ok(input), Ok(answers)) => (input, answers),
         (Err(error), _) | (_, Err(error)) => return complain(error),
     };
     let input = (input_name.as_str(), &input[..]);
-    let expected = (Toolkit { watch, ..*answered }, Text { name: &name, text: &text });
+    let answers: Vec<_> =
+        answers.iter().map(|(name, text)| (Toolkit { watch, ..trial.toolkit }, Text { name, text })).collect();
+    let expected = answers[0];
+    for &other in &answers[1..] {
+        match compare(input, expected, other) {
+            Ok(None) => {}
+            Ok(Some((exit, how))) => return Ok(Some((exit, format!("  the answer files disagree\n{how}")))),
+            Err(error) => return complain(error),
+        }
+    }
 
     if args.command.is_empty() {
         let toolkit = if asked.goals.len() == 1 { Toolkit { watch, ..asked } } else { expected.0 };
@@ -158,12 +176,16 @@ fn attempt(args: &Args, asked: Toolkit, trial: &Trial, budget: &Budget) -> Resul
         return compared.or_else(complain);
     }
     let program = Program { words: &args.command, time_limit: args.time_limit.unwrap_or(PROGRAM_TIME_LIMIT) };
-    let run = program.run(input.1, text.len(), watch)?;
-    match run.failure {
-        Some(failure) if run.errors.is_empty() => Ok(Some((Exit::Failure, format!("  {failure}")))),
-        Some(failure) => Ok(Some((Exit::Failure, excerpt(&format!("  {failure}; its standard error"), &run.errors)))),
-        None => compare(input, expected, (asked, Text { name: "your output", text: &run.output })).or_else(complain),
-    }
+    let run = program.run(input.1, expected.1.text.len(), watch)?;
+    let complaint = match run.failure {
+        Some(failure) => Some((Exit::Failure, format!("  {failure}\n"))),
+        None => compare(input, expected, (asked, Text { name: "your output", text: &run.output })).or_else(complain)?,
+    };
+    Ok(complaint.map(|(exit, reason)| {
+        let errors = if run.errors.is_empty() { String::new() } else { excerpt("  its standard error", &run.errors) };
+        let advice = advice_on_silence(&run).map(|advice| format!("  {advice}")).unwrap_or_default();
+        (exit, format!("{}\n{errors}{advice}", reason.trim_end()))
+    }))
 }
 
 fn complain(error: Error) -> Result<Option<Complaint>> {
@@ -177,15 +199,15 @@ fn complain(error: Error) -> Result<Option<Complaint>> {
 /// Two texts that differ still agree if the checker accepts both, each for the goals that it answers.
 fn compare(input: (&str, &[u8]), expected: (Toolkit, Text), output: (Toolkit, Text)) -> Result<Option<Complaint>> {
     let is_like_for_like = std::ptr::eq(expected.0.goals, output.0.goals);
-    if is_like_for_like && same_lines(expected.1.text, output.1.text) {
+    if is_like_for_like && output.0.likeness.are_alike(expected.1.text, output.1.text) {
         return Ok(None);
     }
     let diff = || side_by_side([expected.1.name, output.1.name], [expected.1.text, output.1.text]);
-    if is_like_for_like && !output.0.prints_board() {
+    if is_like_for_like && !output.0.has_open_output() {
         return Ok(Some((Exit::Failure, diff())));
     }
     for (toolkit, text) in [output, expected] {
-        if let Some(mistake) = toolkit.judge(Input::new(input.0, input.1), text)? {
+        if let [Some(mistake)] = toolkit.judge(Input::new(input.0, input.1), [text])? {
             let diff = if is_like_for_like { diff() } else { String::new() };
             return Ok(Some((Exit::Failure, diff + &drawn(&mistake.diagnostic))));
         }

@@ -350,14 +350,7 @@ impl<'t> Checker<'t> {
         let sort = match atom {
             Atom::Header(field) if self.format.fields[field].is_heading => Type::Heading,
             Atom::End(_, Field::Heading) => Type::Heading,
-            Atom::Solvable
-            | Atom::Kind(_)
-            | Atom::Piece(_)
-            | Atom::Rim
-            | Atom::Adjacent
-            | Atom::Mark(_)
-            | Atom::Finishes
-            | Atom::Loops => Type::Condition,
+            _ if atom.is_condition() => Type::Condition,
             _ => Type::Number,
         };
         Some((Expr::Atom(atom), sort))
