@@ -152,6 +152,7 @@ impl Context for Viewpoint<'_> {
             Atom::Answer | Atom::Solvable => {
                 scene.answer.clone().ok_or_else(|| Error::Fault("the answer was read too early".into()))?
             }
+            Atom::Total(_) => return Err(Error::Fault("a total was asked of one board".into())),
             Atom::Register(register) => Value::Int(registers[register].get(at.registers)),
             Atom::Kind(kind) => {
                 let symbol = usize::from(rules.tile(at.tile).symbol);

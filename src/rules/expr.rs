@@ -44,6 +44,8 @@ pub enum Atom {
     Answer,
     /// In a `limit`: every goal has a solution.
     Solvable,
+    /// In a limit on a file: the `total` with this index.
+    Total(usize),
     /// The integer register with this index.
     Register(usize),
     Kind(KindId),
@@ -124,6 +126,8 @@ impl Needs {
     pub const LIGHT: Self = Self(1 << 7);
     pub const TRAVELLER: Self = Self(1 << 8);
     pub const ANSWER: Self = Self(1 << 9);
+    /// Every case of a file.
+    pub const TOTALS: Self = Self(1 << 10);
 
     /// All that a choice can change.
     pub const CONFIGURATION: Self = Self::PIECES.with(Self::LIGHT).with(Self::TRAVELLER);
@@ -160,6 +164,7 @@ impl Atom {
         match self {
             Self::Header(_) | Self::Rows | Self::Cols | Self::Case => Needs::HEADER,
             Self::Answer | Self::Solvable => Needs::ANSWER,
+            Self::Total(_) => Needs::TOTALS,
             Self::Register(_) => Needs::REGISTERS,
             Self::Kind(_) | Self::Rim | Self::Value { by_place: false } => Needs::TILE,
             Self::Piece(_) => Needs::TILE | Needs::PIECES,

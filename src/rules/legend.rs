@@ -122,6 +122,8 @@ pub struct Format {
     pub cases: Cases,
     /// What is read for each case. Exactly one step is a grid, and any points come after it.
     pub steps: Vec<Step>,
+    /// The symbol of each `points` that has an `on`, and the symbol that the rows promise to hold there.
+    pub beneath_points: Vec<[(TileId, u32); 2]>,
 }
 
 #[derive(Clone, Debug)]
@@ -162,6 +164,16 @@ pub enum Layout {
 }
 
 impl Format {
+    /// The fields that are read once, for all the cases.
+    pub fn shared_fields(&self) -> impl Iterator<Item = usize> {
+        self.preamble.iter().flat_map(|step| if let Step::Read(fields) = step { &fields[..] } else { &[] }).copied()
+    }
+
+    /// The symbol that a point has to be written over, if the format says.
+    pub fn beneath(&self, point: (TileId, u32)) -> Option<(TileId, u32)> {
+        self.beneath_points.iter().find(|[symbol, _]| *symbol == point).map(|[_, beneath]| *beneath)
+    }
+
     pub fn reads_rows(&self) -> bool {
         !matches!(self.layout(), Layout::Filled(..))
     }

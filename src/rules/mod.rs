@@ -49,8 +49,11 @@ pub struct Puzzle {
     /// The predefined names, then the spec's own.
     pub piece_names: Vec<String>,
     pub expectations: Vec<Expectation>,
-    /// The judge's promises. Solving ignores them.
+    /// The judge's promises about each case. Solving ignores them.
     pub limits: Vec<Condition>,
+    /// Its promises about a whole file. They read only totals, and the header values before `cases`.
+    pub file_limits: Vec<Condition>,
+    pub totals: Vec<Total>,
     /// At least one.
     pub goals: Vec<Goal>,
     pub warnings: Vec<Diagnostic>,
@@ -59,6 +62,13 @@ pub struct Puzzle {
 #[derive(Clone, Debug)]
 pub struct Condition {
     pub expr: Expr,
+    pub span: Span,
+}
+
+/// A number of each case, which a limit adds up over a file.
+#[derive(Debug)]
+pub struct Total {
+    pub term: Expr,
     pub span: Span,
 }
 
@@ -144,7 +154,7 @@ pub struct Placement {
 }
 
 /// One `place` statement.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Demand {
     /// `None` for `any`.
     pub count: Option<Expr>,

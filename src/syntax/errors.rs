@@ -71,6 +71,10 @@ pub(super) fn describe(text: &str, start: usize, error: &Error<Rule>) -> Diagnos
         return Diagnostic::error(message).label(place, "here").hint(hint);
     }
 
+    if let Some(error) = broken_line(text, at) {
+        return error;
+    }
+
     // A misspelt keyword is either where parsing stopped, or was taken for a name just before.
     let wanted: Vec<String> = expected.iter().filter_map(|&rule| keyword(rule)).collect();
     let keywords: Vec<String> = Rule::all_rules().iter().filter_map(|&rule| keyword(rule)).collect();
@@ -107,6 +111,22 @@ pub(super) fn describe(text: &str, start: usize, error: &Error<Rule>) -> Diagnos
             None => "`puzzler new NAME` writes a commented spec to start from".to_owned(),
         },
     )
+}
+
+/// The error for a line that opens with a word that can only carry on the line before.
+fn broken_line(text: &str, at: usize) -> Option<Diagnostic> {
+    const CARRY_ON: &[&str] = &["then", "if", "cost", "emit", "price", "shown", "heading", "with", "on"];
+    let line_start = text[..at].rfind(['\n', '\r'])? + 1;
+    let start = text.len() - text[line_start..].trim_start().len();
+    let word = token_at(text, start);
+    let after = text[start + word.len()..].trim_start_matches([' ', '\t']);
+    // Any of these words may also be the name of a definition.
+    let is_at_word = at <= text.len() - after.len();
+    (CARRY_ON.contains(&word) && is_at_word && !after.starts_with('=')).then(|| {
+        Diagnostic::error(format!("a line cannot open with `{word}`"))
+            .label((start..start + word.len()).into(), "the line before has ended")
+            .hint("move it to the end of that line; only `where`, `prints`, `else`, `and`, `or` and `|` carry a line on")
+    })
 }
 
 fn is_letter(letter: char) -> bool {

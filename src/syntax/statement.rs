@@ -76,7 +76,7 @@ impl Builder<'_> {
                 };
                 InputKind::Grid(first.zip(self.next_expression(&mut parts)).map(Into::into), contents)
             }
-            Rule::points => InputKind::Points(first?, parts.word(Rule::symbol)?),
+            Rule::points => InputKind::Points(first?, parts.word(Rule::symbol)?, parts.word(Rule::symbol)),
             Rule::cases => match parts.word(Rule::string) {
                 Some(end) => InputKind::CasesUntil(end, self.each(parts, Self::input_item)),
                 None => InputKind::Cases(first?, self.each(parts, Self::input_item)),

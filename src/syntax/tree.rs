@@ -55,7 +55,8 @@ pub enum InputKind {
     /// Each name, and whether it is read as a heading.
     Read(Vec<(Word, bool)>),
     Grid(Option<[Expression; 2]>, GridContents),
-    Points(Expression, Word),
+    /// The count, the symbol, and the symbol after `on`.
+    Points(Expression, Word, Option<Word>),
     Cases(Expression, Vec<InputItem>),
     CasesUntil(Word, Vec<InputItem>),
 }

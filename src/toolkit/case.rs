@@ -113,7 +113,7 @@ impl Case {
         let (gap, ground) = (if layout == Layout::Words { " " } else { "" }, ground(puzzle));
         for row in self.cells.chunks(self.shape.cols) {
             for (col, &cell) in (1..).zip(row) {
-                let (symbol, offset) = if is_point(&puzzle.format, cell) { ground } else { cell };
+                let (symbol, offset) = if is_point(&puzzle.format, cell) { puzzle.format.beneath(cell).unwrap_or(ground) } else { cell };
                 *text += &puzzle.legend.symbols[usize::from(symbol)].text.text(offset);
                 *text += if col < row.len() { gap } else { "\n" };
             }
@@ -153,11 +153,6 @@ pub fn frame_claims(format: &Format, shape: Shape, cases: usize) -> Vec<(Expr, u
 
 pub fn reads_field(expr: &Expr, field: usize) -> bool {
     expr.mentions(&mut |atom| atom == Atom::Header(field))
-}
-
-/// The fields that are read once, for all the cases.
-pub fn shared_fields(format: &Format) -> impl Iterator<Item = usize> {
-    format.preamble.iter().flat_map(|step| if let Step::Read(fields) = step { &fields[..] } else { &[] }).copied()
 }
 
 pub fn written_size(format: &Format) -> Option<&[Expr; 2]> {

@@ -46,7 +46,7 @@ impl Toolkit<'_> {
     }
 
     /// Checks the limits that say `finishes` if its value is given, and the others if not.
-    fn check_some_limits(&self, board: &Board, finishes: Option<bool>) -> Result<()> {
+    pub(super) fn check_some_limits(&self, board: &Board, finishes: Option<bool>) -> Result<()> {
         let plan = Plan::default();
         let problem = Problem::of_input(self.puzzle(), &self.goals[0], board, self.watch, &plan);
         let mut scene = problem.as_read();
@@ -83,6 +83,11 @@ impl Toolkit<'_> {
 }
 
 impl Solved {
+    /// The answer, if it is a finite number.
+    pub(super) fn number(&self) -> Option<&Value> {
+        self.value.as_ref().filter(|value| matches!(value, Value::Int(_) | Value::Big(_)))
+    }
+
     /// Whether there is a solution, with a finite answer.
     pub(super) fn solves(&self, goal: &Goal) -> bool {
         match &self.value {

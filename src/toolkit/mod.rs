@@ -9,6 +9,7 @@ mod program;
 mod shrink;
 mod spacing;
 mod stress;
+mod totals;
 
 pub use diff::side_by_side;
 pub use generate::{Aim, Generator, Recipe, Terrain};
@@ -30,6 +31,7 @@ pub struct Toolkit<'a> {
     pub spec: &'a Spec,
     pub goals: &'a [Goal],
     pub limits: &'a [Condition],
+    pub file_limits: &'a [Condition],
     pub likeness: Likeness,
     pub watch: &'a Watch,
 }
@@ -51,7 +53,7 @@ impl<'a> Toolkit<'a> {
         Ok(Self {
             spec,
             goals: spec.chosen_goals(goal)?,
-            limits: &spec.puzzle.limits,
+            limits: &spec.puzzle.limits, file_limits: &spec.puzzle.file_limits,
             likeness: Likeness::default(),
             watch,
         })

@@ -4,8 +4,9 @@
 //! The reader has already accepted the file, so only its white space and spelling are in question.
 
 use super::Toolkit;
-use super::case::{has_open_grid, is_point};
+use super::case::{Glyph, has_open_grid, is_point};
 use super::judge::Text;
+use super::totals::Totals;
 use crate::board::{Board, Input};
 use crate::error::{Diagnostic, Result};
 use crate::rules::{Cases, Layout, Puzzle, Step};
@@ -22,6 +23,7 @@ impl Toolkit<'_> {
     pub fn validate(&self, name: &str, bytes: &[u8], line_end: LineEnd) -> Result<()> {
         let (puzzle, text) = (self.puzzle(), String::from_utf8_lossy(bytes));
         let mut cursor = Cursor { puzzle, file: Text { name, text: &text }, line_end, at: 0 };
+        let mut totals = Totals::default();
         self.spec.each_board(Input::new(name, bytes), false, self.watch, |board| {
             match board.case {
                 1 => cursor.steps(&puzzle.format.preamble, board)?,
@@ -29,7 +31,8 @@ impl Toolkit<'_> {
                 _ => {}
             }
             cursor.steps(&puzzle.format.steps, board)?;
-            self.check_limits(board)
+            self.check_limits(board)?;
+            self.add_to_totals(&mut totals, board)
         })?;
         if cursor.at == 0 {
             let error = Diagnostic::error(format!("{name} holds no case"));
@@ -39,7 +42,10 @@ impl Toolkit<'_> {
             cursor.take(&closing.join(" "), || format!("the closing line `{}`", closing.join(" ")))?;
             cursor.line_end()?;
         }
-        if cursor.rest().is_empty() { Ok(()) } else { Err(cursor.unexpected("the end of the file").into()) }
+        if !cursor.rest().is_empty() {
+            return Err(cursor.unexpected("the end of the file").into());
+        }
+        self.check_totals(&totals, name)
     }
 }
 
@@ -94,8 +100,9 @@ impl<'a> Cursor<'a> {
             if col > 1 && layout == Layout::Words {
                 self.space()?;
             }
-            let text = match is_point(&self.puzzle.format, (board.symbols()[cell.index()], board.offset(cell))) {
-                true => self.any_symbol().into(),
+            let (format, glyph) = (&self.puzzle.format, (board.symbols()[cell.index()], board.offset(cell)));
+            let text = match is_point(format, glyph) {
+                true => self.under_point(glyph)?.into(),
                 false => board.text(&self.puzzle.legend, cell),
             };
             self.take(&text, || format!("'{text}'"))?;
@@ -107,10 +114,20 @@ impl<'a> Cursor<'a> {
     }
 
     /// The longest symbol that stands here. A point has since been written over it.
-    fn any_symbol(&self) -> &'a str {
+    fn under_point(&self, point: Glyph) -> Result<&'a str> {
         const LONGEST: usize = 64;
         let starts = (1..=LONGEST).rev().filter_map(|length| self.rest().get(..length));
-        starts.into_iter().find(|text| self.puzzle.legend.find(text).is_some()).unwrap_or_default()
+        let legend = &self.puzzle.legend;
+        let found = starts.into_iter().find(|text| legend.find(text).is_some()).unwrap_or_default();
+        let text = |(symbol, offset): Glyph| legend.symbols[usize::from(symbol)].text.text(offset);
+        match self.puzzle.format.beneath(point).map(text) {
+            Some(wanted) if wanted != found && !found.is_empty() => {
+                let error = Diagnostic::error(format!("expected '{wanted}', but found '{found}'"));
+                let error = error.hint(format!("only `points` writes '{}', and only on '{wanted}'", text(point)));
+                Err(self.file.point(error, self.at..self.at + found.len(), "here").into())
+            }
+            _ => Ok(found),
+        }
     }
 
     fn space(&mut self) -> Result<()> {

@@ -4,16 +4,20 @@ use std::mem::discriminant;
 use std::time::{Duration, Instant};
 
 use super::Toolkit;
-use super::case::{Case, Position, input_text, shared_fields};
+use super::case::{Case, Position, input_text};
 use super::generate::{Aim, FIRST_RATION, Generator, Recipe};
 use super::judge::{Mistake, Text};
 use super::program::{Failure, Program, Run};
 use super::shrink::shrink;
+use super::totals::Totals;
 use crate::error::{Error, Result, Stop};
 use crate::solve::Options;
 
 /// The longest side that a board grows to, unless a size is given.
 const LONGEST_SIDE: usize = 30;
+/// After so many runs, one in every few aims at an edge that the spec names.
+const PLAIN_RUNS: usize = 48;
+const RUNS_PER_EDGE: usize = 4;
 /// Shrinking settles for what it has after this long.
 const SHRINKING_TIME: Duration = Duration::from_secs(30);
 /// A program that timed out is shrunk under a limit of this, plus some times its usual run.
@@ -48,7 +52,8 @@ impl Stress<'_> {
         let mut generator = Generator::new(self.toolkit, Recipe { aim: Aim::Fresh, ..recipe }, seed)?;
         let mut spent = Duration::ZERO;
         for passed in 0..runs {
-            let tried = match generator.input_and_output((2 + passed.isqrt() / 3).min(LONGEST_SIDE)) {
+            let is_at_edge = passed >= PLAIN_RUNS && passed % RUNS_PER_EDGE == 0;
+            let tried = match generator.input_and_output((2 + passed.isqrt() / 3).min(LONGEST_SIDE), is_at_edge) {
                 Err(Error::Invalid(_)) if passed > 0 => return Ok(Verdict::Passed(passed)),
                 generated => generated.and_then(|(cases, expected)| self.try_input(self.program, cases, expected)),
             };
@@ -128,21 +133,25 @@ impl Stress<'_> {
     /// Refits the headers of an edited input, and solves it if it is valid and not too hard.
     fn output_if_valid(&self, cases: &mut [Case]) -> Result<Option<String>> {
         let (puzzle, count, mut output) = (self.toolkit.puzzle(), cases.len(), String::new());
+        let mut totals = Totals::default();
         for index in 0..count {
             let position = Position { number: index + 1, cases: count };
             if !cases[index].fit(puzzle, position)
-                || shared_fields(&puzzle.format).any(|field| cases[index].header[field] != cases[0].header[field])
+                || puzzle.format.shared_fields().any(|field| cases[index].header[field] != cases[0].header[field])
             {
                 return Ok(None);
             }
             let board = cases[index].board(puzzle, position);
-            match self.toolkit.within(FIRST_RATION, |toolkit| toolkit.appraise(&board, &Options::default())) {
+            match self.toolkit.within(FIRST_RATION, |toolkit| {
+                toolkit.add_to_totals(&mut totals, &board)?;
+                toolkit.appraise(&board, &Options::default())
+            }) {
                 Ok(Some(answers)) => output.extend(answers.into_iter().map(|answer| answer.text)),
                 Ok(None) | Err(Error::Invalid(_)) => return Ok(None),
                 Err(error) => return Err(error),
             }
         }
-        Ok(Some(output))
+        Ok(self.toolkit.check_totals(&totals, "the input").is_ok().then_some(output))
     }
 }
 

@@ -83,7 +83,7 @@ fn weight(text: &str) -> Result<(String, f64), &'static str> {
 impl RecipeArgs {
     pub fn toolkit<'a>(&self, spec: &'a Spec, watch: &'a Watch) -> Result<Toolkit<'a>> {
         let toolkit = Toolkit::new(spec, self.goal.as_deref(), watch)?;
-        Ok(if self.no_limits { Toolkit { limits: &[], ..toolkit } } else { toolkit })
+        Ok(if self.no_limits { Toolkit { limits: &[], file_limits: &[], ..toolkit } } else { toolkit })
     }
 
     pub fn recipe(&self, aim: Aim) -> Recipe {

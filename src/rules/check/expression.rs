@@ -51,14 +51,15 @@ const CELL: Needs = Needs::TILE.with(Needs::PLACE);
 impl Site {
     pub const FORMAT: Self = Self::fixed("`input`", Needs::HEADER);
     pub const EXPECT: Self = Self::fixed("`expect`, which sees the input alone", BOARD);
-    pub const LIMIT: Self = Self::fixed("`limit`, which sees the input alone", BOARD.with(Needs::ANSWER));
+    pub const LIMIT: Self = Self::fixed("`limit`, which sees the input alone", Self::TOTAL.allows.with(Needs::TOTALS));
+    pub const TOTAL: Self = Self::fixed("`total`, which sees the input of one case", BOARD.with(Needs::ANSWER));
     pub const SIZE: Self = Self::fixed("a range, a count or a coordinate", BOARD);
     pub const PLACES: Self = Self::fixed("a condition that picks places", BOARD.with(CELL).with(Needs::LIGHT));
     pub const PRICE: Self = Self::fixed("a price", Needs::HEADER.with(Needs::BOARD).with(CELL));
     pub const TERMS: Self =
         Self::free("the terms of a move", BOARD.with(CELL).with(Needs::LIGHT).with(Needs::REGISTERS));
     pub const GOAL: Self = Self::free("a goal", BOARD.with(Needs::LIGHT).with(Needs::TRAVELLER));
-    pub const ANYWHERE: Self = Self::free("", Self::TERMS.allows.with(Needs::TRAVELLER).with(Needs::ADJACENT));
+    pub const ANYWHERE: Self = Self::free("", Self::TERMS.allows.with(Needs::TRAVELLER).with(Needs::ADJACENT).with(Needs::TOTALS));
 
     const fn fixed(name: &'static str, allows: Needs) -> Self {
         Self { name, allows, is_fixed: true, answer: None }
@@ -91,14 +92,17 @@ fn folded(expr: Expr) -> Expr {
 
 impl<'t> Checker<'t> {
     pub(super) fn typed(&mut self, written: &'t Expression, wanted: Type, site: Site) -> Option<Expr> {
+        self.typed_or_hint(written, wanted, site, None)
+    }
+
+    /// `hint` is for a number where a condition is wanted, or the other way round, if the usual would mislead.
+    fn typed_or_hint(&mut self, written: &'t Expression, wanted: Type, site: Site, hint: Option<&str>) -> Option<Expr> {
         let (expr, found) = self.expression(written, site)?;
         if found == wanted {
             return Some(expr);
         }
-        let hint = match (wanted, found, &written.kind) {
-            (Type::Number, Type::Condition, Kind::Binary(Operator::Compare(_), _)) => {
-                "comparisons do not chain: write `a < b and b < c`"
-            }
+        let hint = match (wanted, found, hint) {
+            (Type::Number, Type::Condition, Some(hint)) | (Type::Condition, Type::Number, Some(hint)) => hint,
             (Type::Number, Type::Condition, _) => "`count(...)` gives the number of cells that meet a condition",
             (Type::Condition, Type::Number, _) => "compare it with something, as in `... > 0`",
             _ => "headings can only be compared with `==` and `!=`, printed, or given to `start` and `finish`",
@@ -148,6 +152,9 @@ impl<'t> Checker<'t> {
                     Diagnostic::error("a place is not a value").label(span, "only `start` and `finish` take a place");
                 self.fail(error.hint("to test a cell, write `row == 1 and col == 2`"))
             }
+            Kind::Call(name, term, second) if name.text == "total" => {
+                Some((self.total(term, second.as_deref(), span, site)?, Type::Number))
+            }
             Kind::Call(name, among, body) => self.aggregate(name, among, body.as_deref(), span, site),
             Kind::Not(inner) => {
                 Some((folded(Expr::Not(Box::new(self.typed(inner, Type::Condition, site)?))), Type::Condition))
@@ -167,6 +174,8 @@ impl<'t> Checker<'t> {
     }
 
     fn binary(&mut self, operator: Operator, both: &'t [Expression; 2], span: Span, site: Site) -> Option<Typed> {
+        let is_chain = matches!(&both[0].kind, Kind::Binary(Operator::Compare(_), inner) if inner[0].span.start == both[0].span.start);
+        let chain_hint = is_chain.then_some("comparisons do not chain: write `a < b and b < c`");
         let expr = match operator {
             Operator::And => Expr::And(Box::new(self.both(both, Type::Condition, site)?)),
             Operator::Or => Expr::Or(Box::new(self.both(both, Type::Condition, site)?)),
@@ -174,9 +183,13 @@ impl<'t> Checker<'t> {
                 let Some((left, sort)) = self.expression(&both[0], site) else {
                     return self.expression(&both[1], site).and(None);
                 };
-                Expr::Compare(comparison, Box::new([left, self.typed(&both[1], sort, site)?]))
+                Expr::Compare(comparison, Box::new([left, self.typed_or_hint(&both[1], sort, site, chain_hint)?]))
             }
-            Operator::Compare(comparison) => Expr::Compare(comparison, Box::new(self.both(both, Type::Number, site)?)),
+            Operator::Compare(comparison) => {
+                let left = self.typed_or_hint(&both[0], Type::Number, site, chain_hint);
+                let right = self.typed(&both[1], Type::Number, site);
+                Expr::Compare(comparison, Box::new([left?, right?]))
+            }
             Operator::Arithmetic(Arithmetic::Divide | Arithmetic::Remainder)
                 if matches!(both[1].kind, Kind::Number(0)) =>
             {
@@ -185,15 +198,26 @@ impl<'t> Checker<'t> {
             }
             Operator::Arithmetic(operator) => {
                 let both = Box::new(self.both(both, Type::Number, site)?);
+                if operator == Arithmetic::Subtract {
+                    self.warn_of_one_cell(&both, span);
+                }
                 return Some((folded(Expr::Arithmetic(operator, both, Origin(span))), Type::Number));
             }
-            Operator::In => return Some((self.membership(both, site)?, Type::Condition)),
+            Operator::In => self.membership(both, site)?,
             Operator::Range => {
                 let error = Diagnostic::error("a range is not a value").label(span, "a range");
                 return self.fail(error.hint("a range follows `in`, as in `value in 1..3`"));
             }
         };
-        Some((folded(expr), Type::Condition))
+        if matches!(operator, Operator::Compare(_) | Operator::In) {
+            for comparison in expr.conjuncts() {
+                if let Expr::Compare(_, checked) = comparison {
+                    self.warn_of_one_cell(checked, span);
+                }
+            }
+            self.warn_of_alias(both, span);
+        }
+        Some((if operator == Operator::In { expr } else { folded(expr) }, Type::Condition))
     }
 
     fn membership(&mut self, [number, set]: &'t [Expression; 2], site: Site) -> Option<Expr> {
@@ -232,21 +256,28 @@ impl<'t> Checker<'t> {
             "no" => (Fold::No, Type::Condition, Type::Condition),
             "sum" => (Fold::Sum, Type::Number, Type::Number),
             other => {
-                let hint = "the functions are `count`, `all`, `no` and `sum`";
-                return self.unknown("function", other, name.span, &["count", "all", "no", "sum"], hint);
+                let hint = "the functions are `count`, `all`, `no` and `sum`, and in a limit `total`";
+                return self.unknown("function", other, name.span, &["count", "all", "no", "sum", "total"], hint);
             }
         };
         self.permit(Needs::BOARD, &name.text, name.span, site)?;
+        let hint = match fold {
+            Fold::Sum => Some("`sum` adds numbers; `count(A: B)` counts the cells that meet a condition, and `sum(A and B: value)` adds them up"),
+            Fold::Count => Some("compare it with something, as in `... > 0`; to add numbers up, write `sum`"),
+            Fold::All | Fold::No => None,
+        };
         let (among, body) = match (fold, body) {
             (_, Some(body)) => {
-                (self.typed(among, Type::Condition, site.inside()), self.typed(body, wanted, site.inside()))
+                (self.typed(among, Type::Condition, site.inside()), self.typed_or_hint(body, wanted, site.inside(), hint))
             }
             (Fold::Count | Fold::No, None) => (self.typed(among, wanted, site.inside()), Some(Expr::TRUE)),
-            (Fold::All | Fold::Sum, None) => (Some(Expr::TRUE), self.typed(among, wanted, site.inside())),
+            (Fold::All | Fold::Sum, None) => (Some(Expr::TRUE), self.typed_or_hint(among, wanted, site.inside(), hint)),
         };
         // Every part has been counted, so the count so far is a number that no other aggregate has.
         self.spend(1, span)?;
-        Some((Expr::Aggregate(Box::new(Aggregate::new(self.parts, fold, among?, body?, span))), result))
+        let aggregate = Aggregate::new(self.parts, fold, among?, body?, span);
+        self.warn_of_aggregate(&aggregate);
+        Some((Expr::Aggregate(Box::new(aggregate)), result))
     }
 
     pub(super) fn name(&mut self, name: &str, span: Span, site: Site) -> Option<Typed> {
@@ -392,7 +423,7 @@ impl<'t> Checker<'t> {
     }
 
     /// Points at the use of the definition that brought something to where it cannot stand.
-    fn with_usage(&self, error: Diagnostic) -> Diagnostic {
+    pub(super) fn with_usage(&self, error: Diagnostic) -> Diagnostic {
         self.expanding.first().into_iter().fold(error, |error, (_, usage)| error.label(*usage, "used here"))
     }
 }

@@ -62,7 +62,8 @@ impl<'t> Checker<'t> {
             }
             InputKind::Grid(size, contents) => {
                 if let Some(first) = grid.replace(item.span) {
-                    self.repeated("the grid", first, item.span);
+                    let hint = "an input has one grid; for several boards in a file, put it in `cases N { ... }`";
+                    self.repeated("the grid", [first, item.span], hint);
                 }
                 let size = size.as_ref().map(|size| size.each_ref().map(|side| self.size(side, false)));
                 let layout = self.layout(contents)?;
@@ -80,8 +81,12 @@ impl<'t> Checker<'t> {
                     .label(item.span, "there is no grid to write on yet");
                 self.fail(error.hint("put `grid ROWS by COLS filled '.'` before it"))
             }
-            InputKind::Points(count, symbol) => {
+            InputKind::Points(count, symbol, beneath) => {
                 let (count, symbol) = (self.size(count, true), self.symbol(symbol));
+                if let Some(beneath) = beneath {
+                    let pair = symbol.zip(self.symbol(beneath));
+                    self.format.beneath_points.extend(pair.map(<[_; 2]>::from));
+                }
                 Some(Step::Points { count: count?, symbol: symbol? })
             }
             InputKind::Cases(..) | InputKind::CasesUntil(..) => {

@@ -41,6 +41,7 @@ impl<'t> Checker<'t> {
             question,
         };
         self.check_question(&goal, &written.question)?;
+        self.warn_of_no_choice(&goal, written);
         Some(goal)
     }
 
@@ -100,9 +101,7 @@ impl<'t> Checker<'t> {
         let mut tiles = self.legend_tiles();
         let placements = self.placements(with, &mut tiles);
         let (moves, registers) = (self.moves(), self.registers());
-        let pieces = tiles.iter().flat_map(|tiles| &tiles.pieces);
-        let tables: Vec<&Table> = pieces.filter_map(Piece::table).chain(&moves).collect();
-        let (start, finish) = (self.start(with, &tables), self.finish(with));
+        let (start, finish) = (self.start(with, tiles.as_ref().zip(moves.as_ref())), self.finish(with));
 
         let Tiles { pieces, tiles, options } = tiles?;
         let mut rules = Rules {
@@ -142,22 +141,27 @@ impl<'t> Checker<'t> {
         let demands: Vec<Option<Demand>> = demands.collect();
 
         let tiles = tiles.as_mut()?;
+        let offered = offers.into_iter().zip(demands).map(|(offer, demand)| Some((tiles.intern(offer?), demand?)));
+        let offered: Vec<(Vec<usize>, Demand)> = offered.collect::<Option<_>>()?;
         let mut groups: Vec<(Vec<usize>, Placement)> = Vec::new();
-        for (offer, demand) in offers.into_iter().zip(demands) {
-            let (pieces, demand) = (tiles.intern(offer?), demand?);
-            match groups.iter_mut().find(|(offered, _)| offered.iter().any(|piece| pieces.contains(piece))) {
-                Some((offered, group)) if *offered == pieces && group.demands.len() < MAX_SHARED_PLACEMENTS => {
-                    group.demands.push(demand)
-                }
-                Some((_, group)) => {
-                    let error = Diagnostic::error("these `place` statements overlap in a way that is not supported");
+        for (pieces, demand) in without_needless_overlaps(&offered) {
+            match groups.iter_mut().find(|(offered, _)| shared(offered, &pieces) > 0) {
+                Some((offered, group)) if !are_same(offered, &pieces) => {
+                    let error = Diagnostic::error("these `place` statements share some of their pieces, but not all");
                     let error = error
                         .label(demand.span, "this offers a piece")
                         .label(group.demands[0].span, "that this offers too");
-                    return self.fail(error.hint(format!(
-                        "at most {MAX_SHARED_PLACEMENTS} statements may share pieces, and they must list the same ones"
-                    )));
+                    return self.fail(error.hint(
+                        "a `place N` with several pieces shares all of them or none; \
+                         write `place any` for each piece, and give the numbers in a `require count(...) == N`",
+                    ));
                 }
+                Some((_, group)) if group.demands.len() == MAX_SHARED_PLACEMENTS => {
+                    let error = Diagnostic::error("too many `place` statements offer the same piece");
+                    let error = error.label(demand.span, format!("at most {MAX_SHARED_PLACEMENTS} may"));
+                    return self.fail(error.hint("write one `place any`, and give the numbers in `require` statements"));
+                }
+                Some((_, group)) => group.demands.push(demand),
                 None => {
                     let placement =
                         Placement { tiles: self.placed_tiles(tiles, &pieces, groups.len())?, demands: vec![demand] };
@@ -177,6 +181,25 @@ impl<'t> Checker<'t> {
         });
         by_symbol.collect()
     }
+}
+
+fn shared(pieces: &[usize], others: &[usize]) -> usize {
+    pieces.iter().filter(|piece| others.contains(piece)).count()
+}
+
+fn are_same(pieces: &[usize], others: &[usize]) -> bool {
+    shared(pieces, others) == pieces.len().max(others.len())
+}
+
+/// `place any a | b` says the same as one statement for each piece, and is split so where another
+/// statement offers only some of them.
+fn without_needless_overlaps(offered: &[(Vec<usize>, Demand)]) -> Vec<(Vec<usize>, Demand)> {
+    let split = |(pieces, demand): &(Vec<usize>, Demand)| {
+        let overlaps = || offered.iter().any(|(others, _)| shared(pieces, others) > 0 && !are_same(pieces, others));
+        let size = if demand.count.is_none() && pieces.len() > 1 && overlaps() { 1 } else { pieces.len() };
+        pieces.chunks(size).map(|part| (part.to_vec(), demand.clone())).collect::<Vec<_>>()
+    };
+    offered.iter().flat_map(split).collect()
 }
 
 fn conjuncts(condition: &Expression) -> Vec<&Expression> {

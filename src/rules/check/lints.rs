@@ -80,7 +80,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn warnings(&self) -> Vec<Diagnostic> {
-        let mut warnings = Vec::new();
+        let mut warnings = self.traps.clone();
         let mut warn = |message: String, span: Span, hint: &str| {
             warnings.push(Diagnostic::warning(message).label(span, "this has no effect").hint(hint))
         };

@@ -12,19 +12,23 @@ mod lints;
 mod names;
 mod piece;
 mod table;
+mod totals;
+mod traps;
 mod traveller;
 
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Condition, Expectation, Format, Legend, NameId, Puzzle};
+use super::{Condition, Expectation, Format, Legend, NameId, Puzzle, Total};
 use crate::error::{Diagnostic, Error, Result, Source, Span};
 use crate::geometry::{Heading, Headings};
 use crate::limits::{MAX_GOALS, MAX_SPEC_PARTS};
 use crate::syntax::tree::{self, Statement, StatementKind as Kind, Tree, Word};
 use expression::{Site, Type};
 use names::Binding;
+
+const RENAME: &str = "remove or rename one of the two";
 
 /// Parses and checks a spec. Each setting is a name and the value that replaces its own.
 pub fn check(source: Arc<Source>, settings: &[(String, String)]) -> Result<Puzzle> {
@@ -71,6 +75,9 @@ struct Checker<'t> {
     chosen_names: Vec<NameId>,
     chooses_pieces: bool,
     measures: lints::Measures,
+    totals: Vec<Total>,
+    /// The warnings about what is unlikely to be meant.
+    traps: Vec<Diagnostic>,
 }
 
 impl<'t> Checker<'t> {
@@ -93,6 +100,7 @@ impl<'t> Checker<'t> {
 
         let goals = self.goals();
         let (expectations, limits) = self.input_conditions();
+        let ((limits, file_limits), totals) = (self.split_limits(limits), std::mem::take(&mut self.totals));
         self.check_unused_declarations();
         let warnings = self.warnings().into_iter().map(|warning| warning.within(source)).collect();
         Some(Puzzle {
@@ -106,6 +114,8 @@ impl<'t> Checker<'t> {
             piece_names: std::mem::take(&mut self.piece_names),
             expectations,
             limits,
+            file_limits,
+            totals,
             warnings,
         })
     }
@@ -131,7 +141,7 @@ impl<'t> Checker<'t> {
         let mut chosen_names = Vec::new();
         let goals = self.written_goals().map(|(span, goal)| {
             if let Some(first) = seen.insert(&goal.name.text, goal.name.span) {
-                self.repeated(&format!("the goal `{}`", goal.name.text), first, goal.name.span);
+                self.repeated(&format!("the goal `{}`", goal.name.text), [first, goal.name.span], RENAME);
             }
             let goal = self.goal(goal, span);
             chosen_names.append(&mut self.chosen_names);
@@ -189,7 +199,7 @@ impl<'t> Checker<'t> {
         for (name, text) in statements.flatten() {
             let Some(heading) = self.heading(name, &[]) else { continue };
             match spelled.iter().find(|(other, earlier)| *other == heading || earlier.text == text.text) {
-                Some((_, earlier)) => self.repeated("this spelling", earlier.span, text.span),
+                Some((_, earlier)) => self.repeated("this spelling", [earlier.span, text.span], "give each heading one spelling, of its own"),
                 None => spelled.push((heading, text)),
             }
             self.spelling[heading.index()].clone_from(&text.text);
@@ -210,16 +220,21 @@ impl<'t> Checker<'t> {
         let mut found = statements.iter().filter_map(|statement| Some((statement.span, pick(&statement.kind)?)));
         let first = found.next()?;
         let opening = |span: Span| Span::from(span.start..span.start + keyword.len());
+        let hint = match keyword {
+            "start" | "finish" => format!("list all the places in one, as in `{keyword} at A, B`, or give each goal its own after `with`"),
+            "input" | "cells" | "moves" => "join the two in one pair of braces".to_owned(),
+            _ => "remove one of the two".to_owned(),
+        };
         for (again, _) in found {
-            self.repeated(&format!("`{keyword}`"), opening(first.0), opening(again));
+            self.repeated(&format!("`{keyword}`"), [opening(first.0), opening(again)], &hint);
         }
         Some(first)
     }
 
-    fn repeated(&mut self, what: &str, first: Span, again: Span) {
+    fn repeated(&mut self, what: &str, [first, again]: [Span; 2], hint: &str) {
         let error = Diagnostic::error(format!("{what} is defined twice"));
         let error = error.label(first.max(again), "defined again here").label(first.min(again), "first defined here");
-        self.report(error.hint("remove or rename one of the two"));
+        self.report(error.hint(hint));
     }
 
     /// Reports that the spec lacks a statement, unless it may be among what did not parse.

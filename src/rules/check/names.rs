@@ -1,6 +1,6 @@
 //! The one namespace of header values, kinds, pieces, registers and definitions.
 
-use super::{Checker, every};
+use super::{Checker, RENAME, every};
 use crate::error::{Diagnostic, Span};
 use crate::geometry::{Heading, Headings};
 use crate::limits::MAX_NESTING;
@@ -50,7 +50,7 @@ impl<'t> Checker<'t> {
             return;
         }
         match self.names.get(name.text.as_str()) {
-            Some(&(first, _)) => self.repeated(&format!("the name `{}`", name.text), first, name.span),
+            Some(&(first, _)) => self.repeated(&format!("the name `{}`", name.text), [first, name.span], RENAME),
             None => drop(self.names.insert(&name.text, (name.span, binding))),
         }
     }
@@ -63,7 +63,7 @@ impl<'t> Checker<'t> {
             let (text, binding) = (name.text.as_str(), Binding::Definition(value));
             let outer = self.names.get(text).filter(|(_, outer)| !matches!(outer, Binding::Definition(_)));
             if let Some(&(first, _)) = self.locals.get(text).or(outer) {
-                self.repeated(&format!("the name `{text}`"), first, name.span);
+                self.repeated(&format!("the name `{text}`"), [first, name.span], RENAME);
             } else if self.is_free(name, binding) {
                 self.locals.insert(text, (name.span, binding));
             }
@@ -98,8 +98,28 @@ impl<'t> Checker<'t> {
         if self.excused.contains(name) {
             return None;
         }
+        // A word that means something else is no slip of the fingers.
+        if let Some(sort) = self.sort_of(name) {
+            let error = Diagnostic::error(format!("`{name}` is {sort}, not a {what}")).label(span, format!("expected a {what}"));
+            return self.fail(error.hint(hint));
+        }
         let error = Diagnostic::error(format!("unknown {what} `{name}`")).label(span, format!("not a known {what}"));
         self.fail(error.hint(hint).suggest(name, known.iter().copied()))
+    }
+
+    /// What a word stands for, in words.
+    pub(super) fn sort_of(&self, name: &str) -> Option<&'static str> {
+        Some(match self.locals.get(name).or_else(|| self.names.get(name)) {
+            Some((_, Binding::Header(_))) => "a header value",
+            Some((_, Binding::Kind(_))) => "a kind",
+            Some((_, Binding::Piece(..))) => "a piece",
+            Some((_, Binding::Register { .. })) => "a register",
+            Some((_, Binding::Definition(_))) => "a definition",
+            None if PREDEFINED.contains(&name) => "a piece",
+            None if Heading::named(name).is_some() => "a heading",
+            None if matches!(name, "straight" | "back") => "a move",
+            None => return None,
+        })
     }
 
     pub(super) fn names_where(&self, test: impl Fn(Binding) -> bool) -> Vec<&'t str> {

@@ -235,13 +235,12 @@ impl<'t> Checker<'t> {
                     "then",
                     "rotations",
                 ]));
-                return self.unknown(
-                    "piece",
-                    other,
-                    name.span,
-                    &known,
-                    &format!("declare it, as in `piece {other} = block`"),
-                );
+                let hint = match self.sort_of(other) {
+                    Some("a heading" | "a move") => format!("a move stands in a table, as in `{{ {other} }}`"),
+                    Some(_) => "write a piece, such as `block`, or declare one under another name".to_owned(),
+                    None => format!("declare it, as in `piece {other} = block`"),
+                };
+                return self.unknown("piece", other, name.span, &known, &hint);
             }
         };
         draft.names.push(id);

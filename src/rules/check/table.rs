@@ -75,6 +75,14 @@ impl<'t> Checker<'t> {
             (Gait::Plain, "all") => (&mut branch.absolute, self.compass),
             (Gait::Plain, "straight") => (&mut branch.relative.steps, Headings::only(Heading::UP)),
             (Gait::Plain, "back") => (&mut branch.relative.steps, Headings::only(Heading::DOWN)),
+            (Gait::Plain, other) if self.sort_of(other) == Some("a piece") => {
+                let hint = match other {
+                    "block" => "a table acts on what has already entered: `absorb` stops it there, and `back` returns it",
+                    "pass" => "write `straight`; a heading with no row passes too",
+                    _ => "a row lists moves, as in `up -> left, right`; a piece stands outside the braces",
+                };
+                return self.unknown("move", other, word.span, &[], hint);
+            }
             (Gait::Plain, _) => {
                 (&mut branch.absolute, Headings::only(self.heading(word, &["all", "straight", "back", "absorb"])?))
             }

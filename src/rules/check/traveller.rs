@@ -1,10 +1,11 @@
 //! Checking the traveller: its moves, registers, start and finish.
 
 use super::expression::{Site, Type};
+use super::piece::Tiles;
 use super::{Checker, every};
 use crate::error::{Diagnostic, Span};
 use crate::geometry::Heading;
-use crate::rules::{Aim, Expr, Finish, Origin, Pick, Places, Register, Start, Table, Value};
+use crate::rules::{Aim, Atom, Expr, Finish, Origin, Pick, Places, RIM, Register, Start, Table, Value};
 use crate::syntax::tree::{Endpoint, ExpressionKind, Operator, Statement, StatementKind as Kind, Word};
 
 impl<'t> Checker<'t> {
@@ -51,8 +52,8 @@ impl<'t> Checker<'t> {
         self.only_among(with, keyword, pick).or(outer)
     }
 
-    /// The inner `None` means that there is no start. `tables` are all that the traveller may follow.
-    pub(super) fn start(&mut self, with: &'t [Statement], tables: &[&Table]) -> Option<Option<Start>> {
+    /// The inner `None` means that there is no start. `physics` is the tiles and `moves`, if they are valid.
+    pub(super) fn start(&mut self, with: &'t [Statement], physics: Option<(&Tiles, &Table)>) -> Option<Option<Start>> {
         let written = self.endpoint(with, "start", |kind| match kind {
             Kind::Start(start) => Some(start),
             _ => None,
@@ -62,14 +63,8 @@ impl<'t> Checker<'t> {
         };
         let (places, mut headings) = (self.places(written), self.aims(&written.headings)?);
         if headings.is_empty() {
-            let differs =
-                |table: &&Table| self.compass.iter().any(|heading| table.rows(heading) != table.rows(Heading::UP));
-            if tables.iter().any(differs) {
-                let error = Diagnostic::error("this start needs a heading")
-                    .label(span, "how the traveller moves depends on its heading");
-                return self.fail(error.hint(
-                    "add `heading right` or `heading all`; for a traveller that walks freely, add `moves { all }`",
-                ));
+            if let Some((places, (tiles, moves))) = places.as_ref().zip(physics) {
+                self.check_headless_start(span, places, tiles, moves)?;
             }
             headings.push(along(Heading::UP));
         }
@@ -80,6 +75,38 @@ impl<'t> Checker<'t> {
             chooses_heading: written.any_heading,
             span,
         }))
+    }
+
+    /// Fails if the first move depends on a heading that the start does not give. Later ones have their own.
+    fn check_headless_start(&mut self, span: Span, places: &[Places], tiles: &Tiles, moves: &Table) -> Option<()> {
+        let may_start_on = |symbol: usize| {
+            let is_other_kind = |part: &&Expr| matches!(part, Expr::Atom(Atom::Kind(kind)) if self.legend.symbols[symbol].kind != Some(*kind));
+            places.iter().any(|item| !matches!(item, Places::Matching(_, condition) if condition.conjuncts().iter().any(is_other_kind)))
+        };
+        let possible = tiles.tiles.iter().filter(|tile| tile.symbol != RIM && may_start_on(tile.symbol.into()));
+        let reader = possible.map(|tile| &tiles.pieces[tile.piece]).find_map(|piece| {
+            let rows = |heading| piece.rows(heading, moves);
+            self.compass.iter().any(|heading| rows(heading) != rows(Heading::UP)).then_some(piece)
+        });
+        let is_on_rim = |item: &Places| match item {
+            Places::At(both) => both.contains(&Expr::ZERO),
+            Places::Matching(_, condition) => condition.conjuncts().contains(&&Expr::Atom(Atom::Rim)),
+        };
+        let error = Diagnostic::error("this start needs a heading").label(span, "the first move depends on it");
+        match reader {
+            Some(piece) if piece.table().is_some() => self.fail(
+                error.label(piece.origin.0, "it may start here, where the table reads its heading").hint("add `heading right` or `heading all`"),
+            ),
+            Some(piece) => self.fail(error.label(piece.origin.0, "it may start here, and pass as `moves` says, or else straight on").hint(
+                "add `heading right` or `heading all`; for a traveller that walks freely, add `moves { all }`",
+            )),
+            None if places.iter().any(is_on_rim) => {
+                let label = "from the rim it steps straight, and so up";
+                self.warn("this start on the rim has no heading", span, label, "add `heading inward`");
+                Some(())
+            }
+            None => Some(()),
+        }
     }
 
     /// The inner `None` means that there is no finish.

@@ -6,7 +6,7 @@ use crate::error::{Diagnostic, Error, Result};
 use crate::geometry::Shape;
 use crate::limits::MAX_CELLS;
 use crate::rules::{Cases, Condition, Expr, Needs, Value};
-use crate::toolkit::case::{Case, Position, frame_claims, points, reads_field, shared_fields, written_size};
+use crate::toolkit::case::{Case, Position, frame_claims, points, reads_field, written_size};
 
 const MOST_TRIES: usize = 2000;
 /// After this many tries, sizes are also drawn near the numbers in the broken condition.
@@ -22,15 +22,13 @@ impl Generator<'_> {
         let mut broken: Option<Condition> = None;
         for attempt in 0..MOST_TRIES {
             let hints = broken.as_ref().filter(|_| attempt >= PLAIN_TRIES).map_or(Vec::new(), |it| numbers(&it.expr));
-            let Some(position) = self.frame(&mut case, side + attempt / 100, &hints, later) else {
+            // The conditions may want a larger board, or a smaller.
+            let reach = if attempt >= PLAIN_TRIES && attempt % 2 == 1 { self.rng.usize(1..=side) } else { side + attempt / 100 };
+            let Some(position) = self.frame(&mut case, reach, &hints, later) else {
                 case.header = (0..fields).map(|field| self.field(field, side)).collect();
                 continue;
             };
-            let is_broken = |condition: &&Condition| {
-                condition.expr.needs().within(Needs::HEADER)
-                    && !case.evaluate(&condition.expr, position.number).is_some_and(|value| value.is_true())
-            };
-            let Some(condition) = self.conditions.iter().find(is_broken).cloned() else {
+            let Some(condition) = self.broken_by_header(&case, position) else {
                 return Ok((case, position));
             };
             for field in (0..fields).filter(|&field| reads_field(&condition.expr, field)) {
@@ -41,7 +39,17 @@ impl Generator<'_> {
         Err(self.no_header(broken.as_ref()))
     }
 
-    /// Draws a size and a number of cases, and takes the nearest that the header can express.
+    /// The first condition on the header alone that a case breaks.
+    pub(super) fn broken_by_header(&mut self, case: &Case, position: Position) -> Option<Condition> {
+        self.share_totals(position);
+        let is_broken = |condition: &&Condition| {
+            condition.expr.needs().within(Needs::HEADER)
+                && !case.evaluate(&condition.expr, position.number).is_some_and(|value| value.is_true())
+        };
+        self.conditions.iter().find(is_broken).cloned()
+    }
+
+    /// Draws a size and a number of cases.
     fn frame(
         &mut self,
         case: &mut Case,
@@ -50,7 +58,7 @@ impl Generator<'_> {
         later: Option<(&Case, Position)>,
     ) -> Option<Position> {
         let format = &self.toolkit.puzzle().format;
-        let mut position = match (later, &format.cases) {
+        let position = match (later, &format.cases) {
             (Some((_, position)), _) => position,
             (None, Cases::One) => Position { number: 1, cases: 1 },
             (None, _) => {
@@ -59,9 +67,16 @@ impl Generator<'_> {
         };
         case.shape =
             self.recipe.size.unwrap_or_else(|| Shape { rows: self.side(side, hints), cols: self.side(side, hints) });
+        self.fit_frame(case, position, later.map(|(first, _)| first))
+    }
+
+    /// Takes the size and the number of cases nearest to those given that the header can express.
+    /// A later case has the preamble of the first.
+    pub(super) fn fit_frame(&self, case: &mut Case, mut position: Position, first: Option<&Case>) -> Option<Position> {
+        let format = &self.toolkit.puzzle().format;
         case.settle(format, &frame_claims(format, case.shape, position.cases), position.number);
-        if let Some((first, _)) = later {
-            shared_fields(format).for_each(|field| case.header[field] = first.header[field].clone());
+        if let Some(first) = first {
+            format.shared_fields().for_each(|field| case.header[field] = first.header[field].clone());
         } else if let Cases::Counted(count) = &format.cases {
             position.cases = case.amount(count, 0)?;
         }
@@ -109,7 +124,7 @@ impl Generator<'_> {
     pub(super) fn board(&self, case: &mut Case, position: Position) -> Result<Board> {
         let (puzzle, before) = (self.toolkit.puzzle(), case.header.clone());
         match case.fit(puzzle, position)
-            && shared_fields(&puzzle.format).all(|field| case.header[field] == before[field])
+            && puzzle.format.shared_fields().all(|field| case.header[field] == before[field])
         {
             true => Ok(case.board(puzzle, position)),
             false => Err(Diagnostic::error("no header could describe the board").into()),
@@ -132,7 +147,7 @@ impl Generator<'_> {
 }
 
 /// The numbers that are written in an expression.
-fn numbers(expr: &Expr) -> Vec<i64> {
+pub fn numbers(expr: &Expr) -> Vec<i64> {
     match expr {
         Expr::Constant(value) => value.to_int().into_iter().collect(),
         _ => expr.parts().flat_map(numbers).collect(),

@@ -7,6 +7,7 @@
 //!
 //! Nothing depends on the clock: solving is rationed by steps, so a seed always gives the same input.
 
+mod edge;
 mod header;
 mod improve;
 mod palette;
@@ -23,7 +24,9 @@ pub use terrain::Terrain;
 
 use super::case::{Case, Position, input_text};
 use super::limits::asks_for_solution;
+use super::totals::Totals;
 use super::{Solved, Toolkit};
+use crate::board::Board;
 use crate::error::{Diagnostic, Error, Result, Stop};
 use crate::geometry::Shape;
 use crate::limits::MAX_CELLS;
@@ -71,8 +74,11 @@ pub struct Generator<'a> {
     toolkit: Toolkit<'a>,
     recipe: Recipe,
     palette: Palette,
-    /// Every `expect` and `limit` that takes no solving, split at its `and`s.
+    /// Every `expect` and `limit` that takes no solving, split at its `and`s. The last are the
+    /// current case's share of each limit on a file.
     conditions: Vec<Condition>,
+    /// Of the cases of the current input that have been made.
+    totals: Totals,
     rng: Rng,
     /// Boards with longer sides than this have proved too hard.
     ceiling: usize,
@@ -90,7 +96,7 @@ struct Sample {
 impl Sample {
     /// The last goal's answer, if that is a finite number.
     fn height(&self) -> Option<&Value> {
-        self.answers.as_ref()?.last()?.value.as_ref().filter(|value| matches!(value, Value::Int(_) | Value::Big(_)))
+        self.answers.as_ref()?.last()?.number()
     }
 }
 
@@ -120,11 +126,13 @@ impl<'a> Generator<'a> {
             whole.expr.conjuncts().into_iter().map(|part| Condition { expr: part.clone(), span: whole.span })
         };
         let conditions = expected.chain(toolkit.limits).flat_map(split).filter(|part| !asks_for_solution(&part.expr));
+        let conditions = conditions.chain(toolkit.shares(&Totals::default(), 1, 1));
         Ok(Self {
             toolkit,
             palette: Palette::new(puzzle, &recipe.mix)?,
             recipe,
             conditions: conditions.collect(),
+            totals: Totals::default(),
             rng: Rng::with_seed(seed),
             ceiling: usize::MAX,
             ration: FIRST_RATION,
@@ -135,24 +143,50 @@ impl<'a> Generator<'a> {
     /// The text of an input.
     pub fn input(&mut self) -> Result<String> {
         let side = self.rng.usize(USUAL_SIDES);
-        let cases: Vec<Case> = self.samples(side)?.into_iter().map(|sample| sample.case).collect();
+        let cases: Vec<Case> = self.samples(side, false)?.into_iter().map(|sample| sample.case).collect();
         Ok(input_text(self.toolkit.puzzle(), &cases))
     }
 
     /// An input whose boards have sides of about this length at most, and what a judge expects for it.
-    pub(super) fn input_and_output(&mut self, side: usize) -> Result<(Vec<Case>, String)> {
-        let (cases, answers): (_, Vec<_>) = self.samples(side)?.into_iter().map(|one| (one.case, one.answers)).unzip();
+    /// If it is to be at an edge, one case is pushed there, whatever size that takes.
+    pub(super) fn input_and_output(&mut self, side: usize, is_at_edge: bool) -> Result<(Vec<Case>, String)> {
+        let (cases, answers): (_, Vec<_>) = self.samples(side, is_at_edge)?.into_iter().map(|one| (one.case, one.answers)).unzip();
         Ok((cases, answers.into_iter().flatten().flatten().map(|answer| answer.text).collect()))
     }
 
-    fn samples(&mut self, side: usize) -> Result<Vec<Sample>> {
-        let (first, position) = self.sample(side, None)?;
+    fn samples(&mut self, side: usize, is_at_edge: bool) -> Result<Vec<Sample>> {
+        self.totals = Totals::default();
+        let edge = if is_at_edge { self.edge_sample(side)? } else { None };
+        // At an edge there may be very many cases.
+        let side = if edge.is_some() { side.min(edge::TINY_SIDE) } else { side };
+        let (first, position) = edge.map_or_else(|| self.sample(side, None), Ok)?;
         let mut samples = vec![first];
         for number in 2..=position.cases {
+            if !self.toolkit.file_limits.is_empty() {
+                let latest = samples[number - 2].case.board(self.toolkit.puzzle(), Position { number: number - 1, ..position });
+                self.toolkit.add_to_totals(&mut self.totals, &latest)?;
+            }
             let (sample, _) = self.sample(side, Some((&samples[0].case, Position { number, ..position })))?;
             samples.push(sample);
         }
         Ok(samples)
+    }
+
+    /// Makes the conditions those of the case at a position.
+    fn share_totals(&mut self, position: Position) {
+        self.conditions.truncate(self.conditions.len() - self.toolkit.file_limits.len());
+        self.conditions.extend(self.toolkit.shares(&self.totals, position.number, position.cases));
+    }
+
+    /// Every `expect`, and the limits that take no solving.
+    fn check_input(&self, board: &Board) -> Result<()> {
+        self.toolkit.check_input(board)?;
+        self.check_shares(board)
+    }
+
+    fn check_shares(&self, board: &Board) -> Result<()> {
+        let limits = &self.conditions[self.conditions.len() - self.toolkit.file_limits.len()..];
+        if limits.is_empty() { Ok(()) } else { Toolkit { limits, ..self.toolkit }.check_some_limits(board, None) }
     }
 
     /// Draws boards until one will do. A later case is given the first, whose preamble it shares.
@@ -193,6 +227,7 @@ impl<'a> Generator<'a> {
             }
         }
         let (sample, position) = best.map_err(|refusal| self.gave_up(&refusal))?;
+        self.share_totals(position);
         let sample = match self.recipe.aim {
             Aim::Hard(steps) => self.harden(sample, position, steps)?,
             Aim::Varied if self.recipe.terrain.is_none() => self.enliven(sample, position)?,
@@ -203,15 +238,11 @@ impl<'a> Generator<'a> {
 
     /// Fills a blank case. Fails if it turns out invalid, and gives `None` if it is too hard.
     fn draw(&mut self, mut case: Case, position: Position) -> Result<Option<Sample>> {
-        let puzzle = self.toolkit.puzzle();
-        self.palette.paint(puzzle, &mut case, position.number, self.recipe.terrain, &mut self.rng);
-        self.repair(&mut case, position)?;
-        self.plant(&mut case, position)?;
+        self.fill(&mut case, position)?;
         if self.recipe.aim == Aim::Unique {
             return self.make_unique(case, position);
         }
-        let is_alone = self.recipe.aim == Aim::Fresh && matches!(puzzle.format.cases, Cases::One);
-        if is_alone && !self.seen.insert(FxBuildHasher.hash_one(input_text(puzzle, std::slice::from_ref(&case)))) {
+        if !self.is_new(&case) {
             return Err(Diagnostic::error("it has been made before").into());
         }
         let answers = self.appraise(&mut case, position)?;
@@ -219,9 +250,23 @@ impl<'a> Generator<'a> {
         Ok((answers.is_some() || !needs_answers).then_some(Sample { case, answers }))
     }
 
+    fn fill(&mut self, case: &mut Case, position: Position) -> Result<()> {
+        self.palette.paint(self.toolkit.puzzle(), case, position.number, self.recipe.terrain, &mut self.rng);
+        self.repair(case, position)?;
+        self.plant(case, position)
+    }
+
+    /// Remembers a case. It is old only if inputs have to be fresh, and it is the whole of an earlier one.
+    fn is_new(&mut self, case: &Case) -> bool {
+        let puzzle = self.toolkit.puzzle();
+        let is_alone = self.recipe.aim == Aim::Fresh && matches!(puzzle.format.cases, Cases::One);
+        !is_alone || self.seen.insert(FxBuildHasher.hash_one(input_text(puzzle, std::slice::from_ref(case))))
+    }
+
     /// Refits the header and solves the case. Fails if it is invalid, and gives `None` if it is too hard.
     fn appraise(&self, case: &mut Case, position: Position) -> Result<Option<Vec<Solved>>> {
         let board = self.board(case, position)?;
+        self.check_shares(&board)?;
         let options = Options { unique: self.recipe.aim == Aim::Unique, ..Options::default() };
         self.toolkit.within(self.ration, |toolkit| toolkit.appraise(&board, &options))
     }
