@@ -41,28 +41,17 @@
 // The parser that pest generates without its `std` feature names this crate.
 extern crate alloc;
 
-mod bits;
-mod board;
+mod algorithms;
+mod answers;
+mod base;
 #[doc(hidden)]
 pub mod cli;
-mod engine;
-mod error;
-mod geometry;
-mod graph;
-mod limits;
-mod plan;
-mod reference;
-mod render;
-mod report;
-mod rules;
-mod sat;
-mod solve;
-mod syntax;
-mod toolkit;
-mod watch;
+mod engines;
+mod language;
+mod meaning;
 
-pub use board::Input;
-pub use error::{Diagnostic, Error, Result, Stop};
-pub use plan::methods;
-pub use solve::{Answer, Options, Spec, Status};
-pub use watch::{Budget, Progress};
+pub use answers::solve::{Answer, Options, Spec, Status};
+pub use base::error::{Diagnostic, Error, Result, Stop};
+pub use base::watch::{Budget, Progress};
+pub use engines::plan::methods;
+pub use meaning::board::Input;

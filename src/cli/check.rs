@@ -7,12 +7,12 @@ use super::toolkit::judge::TestLabels;
 use super::toolkit::protocol::{self, Protocol};
 use super::toolkit::read_whole;
 use super::{Exit, terminal};
-use crate::board::Input;
-use crate::error::Result;
-use crate::graph::Problem;
-use crate::plan::Plan;
-use crate::toolkit::{LineEnd, Toolkit};
-use crate::watch::Watch;
+use crate::answers::toolkit::{LineEnd, Toolkit};
+use crate::base::error::Result;
+use crate::base::watch::Watch;
+use crate::engines::plan::Plan;
+use crate::meaning::Problem;
+use crate::meaning::board::Input;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("inputs").args(["grids", "protocol"]))]

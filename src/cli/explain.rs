@@ -8,11 +8,11 @@ use super::files::{SpecArgs, with_input};
 use super::resources::ResourceArgs;
 use super::run::screen;
 use super::{Exit, terminal};
-use crate::error::Result;
-use crate::graph::Problem;
-use crate::plan::Plan;
-use crate::render::{explain, explain_why};
-use crate::watch::Watch;
+use crate::answers::render::{explain, explain_why};
+use crate::base::error::Result;
+use crate::base::watch::Watch;
+use crate::engines::plan::Plan;
+use crate::meaning::Problem;
 
 #[derive(clap::Args)]
 pub struct Args {

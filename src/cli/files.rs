@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
-use crate::board::Input;
-use crate::error::{Diagnostic, Error, Result};
-use crate::solve::Spec;
+use crate::answers::solve::Spec;
+use crate::base::error::{Diagnostic, Error, Result};
+use crate::meaning::board::Input;
 
 /// The name of standard input among the grids.
 const STANDARD_INPUT: &str = "-";

@@ -3,8 +3,8 @@
 use std::io::Write;
 
 use super::Exit;
-use crate::error::Result;
-use crate::solve::Spec;
+use crate::answers::solve::Spec;
+use crate::base::error::Result;
 
 #[derive(clap::Args)]
 pub struct Args {

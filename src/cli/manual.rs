@@ -6,7 +6,7 @@ use clap::CommandFactory;
 use clap_mangen::Man;
 
 use super::{Cli, Exit};
-use crate::error::Result;
+use crate::base::error::Result;
 
 #[derive(clap::Args)]
 pub struct CompletionsArgs {

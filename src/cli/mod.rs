@@ -20,8 +20,8 @@ use clap::{Parser, Subcommand};
 
 pub use supervisor::out_of_memory;
 
-pub use crate::bits::Allocator;
-use crate::error::{Error, Result};
+pub use crate::base::bits::Allocator;
+use crate::base::error::{Error, Result};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -99,7 +99,7 @@ impl From<&Error> for Exit {
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
     std::panic::set_hook(Box::new(|panic| {
-        crate::toolkit::kill_programs();
+        crate::answers::toolkit::kill_programs();
         terminal::report(&Error::Fault(panic.to_string().replace('\n', " ")));
         std::process::exit(Exit::Fault as i32);
     }));

@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use signal_hook::consts::SIGINT;
 
 use super::{Exit, container, supervisor};
-use crate::error::{Error, Result};
-use crate::limits::DEFAULT_MEMORY_LIMIT;
-use crate::watch::Budget;
+use crate::base::error::{Error, Result};
+use crate::base::limits::DEFAULT_MEMORY_LIMIT;
+use crate::base::watch::Budget;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Limits")]

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use same_file::Handle;
 
-use crate::error::{Diagnostic, Result};
+use crate::base::error::{Diagnostic, Result};
 
 /// Fails if `target` is one of `inputs`, or the file that standard input comes from, by any name.
 pub fn refuse_inputs<'a>(target: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {

@@ -10,9 +10,9 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::{Exit, terminal};
-use crate::bits::Allocator;
-use crate::error::{Error, Stop};
-use crate::watch::{Budget, Progress};
+use crate::base::bits::Allocator;
+use crate::base::error::{Error, Stop};
+use crate::base::watch::{Budget, Progress};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 /// How long the work has to stop by itself.
@@ -73,7 +73,7 @@ pub fn out_of_memory() -> ! {
 }
 
 fn end_process(stop: Stop) -> ! {
-    Allocator::set_ceiling(crate::bits::held_bytes().unwrap_or(0) + MESSAGE_BYTES);
+    Allocator::set_ceiling(crate::base::bits::held_bytes().unwrap_or(0) + MESSAGE_BYTES);
     if let Some(flush) = FLUSH.get() {
         briefly(move || flush(stop));
     }
@@ -99,6 +99,6 @@ fn briefly(work: impl FnOnce() + Send + 'static) {
 
 /// Unlike the standard exit, this flushes nothing, and so cannot block.
 fn exit() -> ! {
-    crate::toolkit::kill_programs();
+    crate::answers::toolkit::kill_programs();
     signal_hook::low_level::exit(Exit::Stopped as i32)
 }

@@ -8,9 +8,9 @@ use anstream::stream::RawStream;
 use anstream::{AutoStream, ColorChoice};
 
 use super::{Exit, supervisor};
-use crate::error::{Diagnostic, Error, Stop};
-use crate::report::visible;
-use crate::watch::Progress;
+use crate::answers::report::visible;
+use crate::base::error::{Diagnostic, Error, Stop};
+use crate::base::watch::Progress;
 
 /// More errors than this are counted instead of shown.
 const MOST_SHOWN: usize = 20;

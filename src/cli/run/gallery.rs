@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::Args;
+use crate::answers::render::{counted, page, svg};
+use crate::answers::solve::Spec;
+use crate::base::error::{Diagnostic, Result};
 use crate::cli::{save, terminal};
-use crate::error::{Diagnostic, Result};
-use crate::render::{counted, page, svg};
-use crate::solve::Spec;
 
 /// Figures in one picture.
 const MOST_PANELS: usize = 12;

@@ -8,14 +8,14 @@ use std::time::Instant;
 use super::gallery::Exhibit;
 use super::printer::{Event, Printer};
 use super::{OutputArgs, screen};
+use crate::answers::render::json::{Record, Stats, Stream};
+use crate::answers::render::{Figure, Window, differences, page, svg};
+use crate::answers::report::visible;
+use crate::answers::solve::{Answer, Options, Status};
+use crate::base::error::{Error, Result};
 use crate::cli::{Exit, terminal};
-use crate::error::{Error, Result};
-use crate::plan::REFERENCE;
-use crate::render::json::{Record, Stats, Stream};
-use crate::render::{Figure, Window, differences, page, svg};
-use crate::report::visible;
-use crate::rules::{Cases, Question, Value};
-use crate::solve::{Answer, Options, Status};
+use crate::engines::plan::REFERENCE;
+use crate::language::rules::{Cases, Question, Value};
 
 /// The differences between two solutions that are put in words. The pictures mark them all.
 const MOST_DIFFERENCES: usize = 8;

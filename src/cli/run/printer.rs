@@ -11,10 +11,10 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::gallery::{Exhibit, Gallery};
+use crate::answers::render::counted;
+use crate::base::error::{Error, Result};
+use crate::base::watch::Progress;
 use crate::cli::{Exit, supervisor, terminal};
-use crate::error::{Error, Result};
-use crate::render::counted;
-use crate::watch::Progress;
 
 /// Past this many bytes held, a file waits for its turn.
 const MOST_HELD: usize = 64 << 20;

@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::error::{Diagnostic, Result};
+use crate::base::error::{Diagnostic, Result};
 
 /// A case: its input, and its answer files, each with the one goal that it answers, if not all.
 pub struct StoredCase {

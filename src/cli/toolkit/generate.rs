@@ -5,15 +5,15 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use super::{already_exists, counted, create_all};
+use crate::answers::report::visible;
+use crate::answers::solve::Spec;
+use crate::answers::toolkit::{Aim, Generator, Recipe, Terrain, Toolkit};
+use crate::base::error::{Diagnostic, Result};
+use crate::base::geometry::Shape;
+use crate::base::watch::Watch;
 use crate::cli::files::SpecArgs;
 use crate::cli::resources::ResourceArgs;
 use crate::cli::{Exit, terminal};
-use crate::error::{Diagnostic, Result};
-use crate::geometry::Shape;
-use crate::report::visible;
-use crate::solve::Spec;
-use crate::toolkit::{Aim, Generator, Recipe, Terrain, Toolkit};
-use crate::watch::Watch;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use super::protocol::{self, Protocol, ReportFile};
 use super::{LikenessArgs, drawn, read_text};
+use crate::answers::toolkit::{Likeness, Mistake, Text, Toolkit};
+use crate::base::error::{Diagnostic, Error, Result};
+use crate::base::watch::Watch;
 use crate::cli::files::{SpecArgs, with_input};
 use crate::cli::resources::ResourceArgs;
 use crate::cli::{Exit, save};
-use crate::error::{Diagnostic, Error, Result};
-use crate::toolkit::{Likeness, Mistake, Text, Toolkit};
-use crate::watch::Watch;
 
 const USAGE: &str = "puzzler judge [OPTIONS] SPEC INPUT OUTPUT
        puzzler judge --as testlib [OPTIONS] SPEC INPUT OUTPUT ANSWER [REPORT [-appes]]

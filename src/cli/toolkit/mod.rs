@@ -14,11 +14,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::files::open;
-use crate::board::decoded;
-use crate::error::{Diagnostic, Error, Result};
-use crate::report::visible;
-use crate::toolkit::{Failure, Likeness, Run};
-use crate::watch::Budget;
+use crate::answers::report::visible;
+use crate::answers::toolkit::{Failure, Likeness, Run};
+use crate::base::error::{Diagnostic, Error, Result};
+use crate::base::watch::Budget;
+use crate::meaning::board::decoded;
 
 /// Bytes in a file that is held whole: an output, or an input that is validated or fed to a program.
 const MAX_FILE_BYTES: u64 = 1 << 30;

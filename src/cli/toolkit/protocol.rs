@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 use std::path::Path;
 
+use crate::answers::report::visible;
+use crate::answers::toolkit::{Flaw, Mistake};
+use crate::base::error::{Diagnostic, Error, Result};
 use crate::cli::Exit;
-use crate::error::{Diagnostic, Error, Result};
-use crate::report::visible;
-use crate::toolkit::{Flaw, Mistake};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Protocol {

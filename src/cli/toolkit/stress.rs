@@ -8,13 +8,13 @@ use std::time::Duration;
 
 use super::generate::RecipeArgs;
 use super::{LikenessArgs, advice_on_silence, budget_for_programs, counted, create_all, drawn, excerpt};
+use crate::answers::report::visible;
+use crate::answers::toolkit::{Aim, CounterExample, Flaw, Program, Stress, Toolkit, Verdict};
+use crate::base::error::Result;
+use crate::base::watch::Watch;
 use crate::cli::files::SpecArgs;
 use crate::cli::resources::seconds;
 use crate::cli::{Exit, save};
-use crate::error::Result;
-use crate::report::visible;
-use crate::toolkit::{Aim, CounterExample, Flaw, Program, Stress, Toolkit, Verdict};
-use crate::watch::Watch;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -11,14 +11,14 @@ use std::time::{Duration, Instant};
 
 use super::folder::Contents;
 use super::{LikenessArgs, advice_on_silence, budget_for_programs, counted, drawn, excerpt, read_text, read_whole};
-use crate::board::Input;
+use crate::answers::report::visible;
+use crate::answers::toolkit::{Program, Text, Toolkit, side_by_side};
+use crate::base::error::{Error, Result, Stop};
+use crate::base::watch::{Budget, Watch};
 use crate::cli::Exit;
 use crate::cli::files::SpecArgs;
 use crate::cli::resources::seconds;
-use crate::error::{Error, Result, Stop};
-use crate::report::visible;
-use crate::toolkit::{Program, Text, Toolkit, side_by_side};
-use crate::watch::{Budget, Watch};
+use crate::meaning::board::Input;
 
 const PROGRAM_TIME_LIMIT: Duration = Duration::from_secs(10);
 

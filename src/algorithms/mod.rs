@@ -1,0 +1,3 @@
+//! Algorithms over plain facts: bytes, numbers, graphs and clauses. Nothing here can name a spec's rules.
+
+pub mod sat;

@@ -1,0 +1,227 @@
+//! One incremental batsat solver, loaded with a model's constraints.
+
+use std::cell::{Cell, OnceCell};
+
+use batsat::{Callbacks, Solver, SolverInterface, SolverOpts, lbool};
+
+use super::literal::{Lit, Solution};
+use super::model::{Model, Sum};
+use super::theory::{SumTheory, from_batsat, to_batsat};
+use super::totalizer::Totalizer;
+use crate::base::error::{Error, Result};
+use crate::base::watch::Watch;
+
+/// Constraints too many to list. Given a candidate, returns no clause to accept it, or clauses
+/// that every solution meets, of which the candidate breaks at least one.
+pub type Lazy<'a> = dyn Fn(&Solution) -> Vec<Vec<Lit>> + Sync + 'a;
+
+/// A model together with what else a search on it must heed.
+#[derive(Clone, Copy)]
+pub struct Task<'a> {
+    pub model: &'a Model,
+    pub lazy: Option<&'a Lazy<'a>>,
+    pub watch: &'a Watch,
+}
+
+impl<'a> Task<'a> {
+    pub fn oracle(self) -> Result<Oracle<'a>> {
+        Oracle::new(self.model, self.lazy, self.watch)
+    }
+}
+
+pub enum Verdict {
+    Solved(Solution),
+    /// Assumptions that cannot all hold. Empty if there is no solution at all.
+    Core(Vec<Lit>),
+}
+
+/// Exclusions up to this long are encoded pair by pair, and longer ones as a chain of such.
+const MAX_PAIRWISE: usize = 6;
+/// A guess, as batsat can be interrupted only by counting its decisions.
+const PROPAGATIONS_PER_DECISION: u64 = 50;
+const STEPS_PER_POLL: u64 = 256;
+
+/// A count that few of its literals may fail is spelled out: its helper variables make for far
+/// better learnt clauses.
+fn suits_a_totalizer(sum: &Sum) -> bool {
+    const LENGTHS: std::ops::Range<usize> = 8..2000;
+    const MAX_FAILURES: i64 = 16;
+    sum.is_count() && LENGTHS.contains(&sum.terms.len()) && sum.terms.len() as i64 - sum.bound <= MAX_FAILURES
+}
+
+/// Interrupts batsat, which asks before each assumption and each decision.
+struct Brake<'a> {
+    watch: &'a Watch,
+    steps: Cell<u64>,
+    last_step: u64,
+    stop: OnceCell<Error>,
+}
+
+impl Callbacks for Brake<'_> {
+    fn stop(&self) -> bool {
+        self.steps.set(self.steps.get() + 1);
+        if self.steps.get().is_multiple_of(STEPS_PER_POLL)
+            && let Err(stop) = self.watch.check()
+        {
+            self.stop.get_or_init(|| stop);
+        }
+        self.steps.get() > self.last_step || self.stop.get().is_some()
+    }
+}
+
+pub struct Oracle<'a> {
+    /// How many of the solver's variables are the model's.
+    variables: usize,
+    lazy: Option<&'a Lazy<'a>>,
+    solver: Solver<Brake<'a>>,
+    sums: SumTheory,
+    buffer: Vec<batsat::Lit>,
+}
+
+impl<'a> Oracle<'a> {
+    pub fn new(model: &Model, lazy: Option<&'a Lazy<'a>>, watch: &'a Watch) -> Result<Self> {
+        let brake = Brake { watch, last_step: 0, steps: Cell::new(0), stop: OnceCell::new() };
+        let options = SolverOpts { min_learnts_lim: 2000, ..SolverOpts::default() };
+        let solver = Solver::new(options, brake);
+        let (counted, native): (Vec<_>, _) = model.sums.iter().partition(|sum| suits_a_totalizer(sum));
+        let mut oracle = Self {
+            variables: model.variables,
+            lazy,
+            solver,
+            sums: SumTheory::new(model.variables, native),
+            buffer: Vec::new(),
+        };
+        for _ in 0..model.variables {
+            oracle.variable();
+            oracle.poll()?;
+        }
+        oracle.clause([Lit::TRUE]);
+        for lits in model.clauses.iter().chain(model.wide_groups()) {
+            oracle.clause(lits.iter().copied());
+            oracle.poll()?;
+        }
+        for lits in model.exclusions.iter().chain(model.wide_groups()) {
+            oracle.at_most_one(lits);
+            oracle.poll()?;
+        }
+        for gate in model.gates.iter() {
+            oracle.clause(gate[1..].iter().copied().chain([!gate[0]]));
+            gate[1..].iter().for_each(|&input| oracle.clause([!input, gate[0]]));
+            oracle.poll()?;
+        }
+        for sum in counted {
+            let failures: Vec<Lit> = sum.lits().map(|lit| !lit).collect();
+            let too_many = Totalizer::new(&failures).at_least(failures.len() + 1 - sum.bound as usize, &mut oracle);
+            oracle.clause([!too_many.unwrap_or(Lit::FALSE)]);
+            oracle.poll()?;
+        }
+        Ok(oracle)
+    }
+
+    fn poll(&self) -> Result<()> {
+        self.solver.cb().stop();
+        self.solver.cb().stop.get().cloned().map_or(Ok(()), Err)
+    }
+
+    pub fn variable(&mut self) -> Lit {
+        Lit::positive(self.solver.new_var_default().idx() as usize)
+    }
+
+    pub fn clause(&mut self, lits: impl IntoIterator<Item = Lit>) {
+        self.buffer.clear();
+        self.buffer.extend(lits.into_iter().map(to_batsat));
+        self.solver.add_clause_reuse(&mut self.buffer);
+    }
+
+    fn at_most_one(&mut self, lits: &[Lit]) {
+        let (mut earlier, mut rest) = (Lit::FALSE, lits);
+        while !rest.is_empty() {
+            let is_last = rest.len() <= MAX_PAIRWISE;
+            let (link, later) = rest.split_at(if is_last { rest.len() } else { 3 });
+            let so_far = if is_last { Lit::TRUE } else { self.variable() };
+            self.clause([!earlier, so_far]);
+            for (at, &lit) in link.iter().enumerate() {
+                self.clause([!lit, so_far]);
+                self.clause([!lit, !earlier]);
+                link[..at].iter().for_each(|&other| self.clause([!lit, !other]));
+            }
+            (earlier, rest) = (so_far, later);
+        }
+    }
+
+    /// A solution, if there is one.
+    pub fn find(&mut self) -> Result<Option<Solution>> {
+        Ok(match self.solve(&[])? {
+            Verdict::Solved(solution) => Some(solution),
+            Verdict::Core(_) => None,
+        })
+    }
+
+    pub fn solve(&mut self, assumptions: &[Lit]) -> Result<Verdict> {
+        Ok(self.try_solve(assumptions, u64::MAX)?.expect("only a stop ends an unlimited search"))
+    }
+
+    /// Like [`Self::solve`], but takes its propagations from `effort`, and gives up near zero.
+    pub fn spend(&mut self, assumptions: &[Lit], effort: &mut u64) -> Result<Option<Verdict>> {
+        let before = self.solver.num_propagations();
+        let decisions = 2 * u64::from(self.solver.num_vars()) + *effort / PROPAGATIONS_PER_DECISION;
+        let verdict = self.try_solve(assumptions, decisions)?;
+        *effort = effort.saturating_sub(self.solver.num_propagations() - before + 1);
+        Ok(verdict)
+    }
+
+    /// Like [`Self::solve`], but gives up with `None` after so many decisions.
+    fn try_solve(&mut self, assumptions: &[Lit], decisions: u64) -> Result<Option<Verdict>> {
+        let assumptions: Vec<_> = assumptions.iter().copied().map(to_batsat).collect();
+        let brake = self.solver.cb_mut();
+        brake.last_step = decisions.saturating_add(brake.steps.get() + assumptions.len() as u64);
+        loop {
+            let outcome = self.solver.solve_limited_th(&mut self.sums, &assumptions);
+            self.poll()?;
+            if outcome == lbool::UNDEF {
+                return Ok(None);
+            }
+            if outcome == lbool::FALSE {
+                // batsat reports the clause that the assumptions break: their negations.
+                let core = self.solver.unsat_core().iter().map(|&lit| !from_batsat(lit));
+                return Ok(Some(Verdict::Core(core.collect())));
+            }
+            let values = &self.solver.get_model()[..self.variables];
+            let candidate = Solution(values.iter().map(|&value| value == lbool::TRUE).collect());
+            let cuts = self.lazy.map_or(Vec::new(), |lazy| lazy(&candidate));
+            if cuts.is_empty() {
+                return Ok(Some(Verdict::Solved(candidate)));
+            }
+            assert!(cuts.iter().any(|cut| !candidate.any(cut)), "lazy clauses must cut off their candidate");
+            cuts.into_iter().for_each(|cut| self.clause(cut));
+            self.solver.cb().watch.check()?;
+        }
+    }
+
+    /// Drops each assumption without which the rest still fail within so many decisions.
+    pub fn shrink(
+        &mut self,
+        mut core: Vec<Lit>,
+        decisions: u64,
+        mut on_solution: impl FnMut(Solution),
+    ) -> Result<Vec<Lit>> {
+        let mut kept = 0;
+        while kept < core.len() {
+            let tried = core.remove(kept);
+            match self.try_solve(&core, decisions)? {
+                Some(Verdict::Core(mut smaller)) => {
+                    smaller.sort_unstable();
+                    let stays = |lit: &Lit| smaller.binary_search(lit).is_ok();
+                    kept = core[..kept].iter().filter(|lit| stays(lit)).count();
+                    core.retain(stays);
+                    continue;
+                }
+                Some(Verdict::Solved(solution)) => on_solution(solution),
+                None => {}
+            }
+            core.insert(kept, tried);
+            kept += 1;
+        }
+        Ok(core)
+    }
+}

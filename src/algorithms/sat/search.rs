@@ -1,0 +1,235 @@
+//! The questions that can be asked of a model.
+
+use std::ops::ControlFlow;
+
+use num_bigint::BigUint;
+
+use super::literal::{Lit, Solution};
+use super::model::Model;
+use super::optimise::{Incumbent, Optima, Progress, improve, reduce};
+use super::oracle::{Lazy, Task, Verdict};
+use super::split::{Costs, Part, Split};
+use super::strengthen::strengthen;
+use super::{count, enumerate, parallel};
+use crate::base::error::{Error, Result};
+use crate::base::watch::Watch;
+
+/// The effort spent on showing that a conflict can do without one of its members.
+const SHRINK_DECISIONS: u64 = 200_000;
+
+/// What was known when an optimisation was stopped.
+#[derive(Debug)]
+pub struct Unproven {
+    pub stop: Error,
+    pub best: Option<Solution>,
+    /// No solution costs less.
+    pub bound: i64,
+}
+
+/// A model and the means to search it. The number of threads changes no result.
+#[derive(Clone, Copy)]
+pub struct Search<'a> {
+    /// Must pass [`Model::check_size`].
+    pub model: &'a Model,
+    /// May read and mention only literals given to [`Model::expose`].
+    pub lazy: Option<&'a Lazy<'a>>,
+    pub watch: &'a Watch,
+}
+
+/// Why the other parts need not be searched.
+enum Halt {
+    NoSolution,
+    Stopped(Error),
+}
+
+impl From<Error> for Halt {
+    fn from(stop: Error) -> Self {
+        Self::Stopped(stop)
+    }
+}
+
+impl Search<'_> {
+    /// Any solution, whatever it costs.
+    pub fn find(&self) -> Result<Option<Solution>> {
+        let Some(split) = self.split(Costs::Dropped)? else {
+            return Ok(None);
+        };
+        Ok(self.find_parts(&split)?.map(|locals| split.join(self.model, &locals)))
+    }
+
+    /// A solution of least cost. `report` hears the best cost and the bound as they move.
+    pub fn minimise(&self, report: &(dyn Fn(i64, i64) + Sync)) -> Result<Option<Solution>, Unproven> {
+        let unsolved = |stop, bound| Unproven { stop, best: None, bound };
+        let reduced = reduce(self.model, Optima::One, self.watch);
+        let split = reduced.and_then(|model| Search { model: &model, ..*self }.split(Costs::Kept));
+        let Some(split) = split.map_err(|stop| unsolved(stop, self.model.base_cost))? else {
+            return Ok(None);
+        };
+        let bound = split.base_cost;
+        let Some(locals) = self.find_parts(&split).map_err(|stop| unsolved(stop, bound))? else {
+            return Ok(None);
+        };
+        let costs: Vec<i64> = split.parts.iter().zip(&locals).map(|(part, local)| part.model.cost(local)).collect();
+        let progress = Progress::new(bound + costs.iter().sum::<i64>(), bound, report);
+        let incumbent = |(local, cost)| Incumbent::new(local, cost, 0, &progress);
+        let mut bests: Vec<_> = locals.into_iter().zip(costs).map(incumbent).collect();
+        let outcome = self.for_parts(&split, &mut bests, improve);
+        let best = Some(split.join(self.model, bests.iter().map(|best| &best.solution)));
+        match outcome {
+            Ok(()) => Ok(best),
+            Err(stop) => Err(Unproven { stop, best, bound: progress.bound() }),
+        }
+    }
+
+    /// A solution that differs from `solution` in some group, whatever it costs.
+    pub fn another(&self, solution: &Solution) -> Result<Option<Solution>> {
+        self.vary_one_part(solution, Costs::Dropped, |task, local| {
+            let mut oracle = task.oracle()?;
+            oracle.clause(task.model.blocking_clause(&local));
+            oracle.find()
+        })
+    }
+
+    /// A solution that differs from `optimum` in some group and costs the same.
+    pub fn another_optimum(&self, optimum: &Solution) -> Result<Option<Solution>> {
+        let model = &reduce(self.model, Optima::All, self.watch)?;
+        Search { model, ..*self }.vary_one_part(optimum, Costs::Kept, |task, local| {
+            let cost = task.model.cost(&local);
+            let mut others = task.model.clone();
+            others.clause(task.model.blocking_clause(&local));
+            // Only a tie improves on an incumbent that is said to cost one more.
+            let progress = Progress::new(cost + 1, cost, &|_, _| {});
+            let mut best = Incumbent::new(local, cost + 1, cost, &progress);
+            improve(Task { model: &others, ..task }, &mut best)?;
+            Ok((best.cost() == cost).then_some(best.solution))
+        })
+    }
+
+    /// How many ways of taking options extend to a solution.
+    pub fn count(&self) -> Result<BigUint> {
+        let Some(split) = self.split(Costs::Dropped)? else {
+            return Ok(BigUint::ZERO);
+        };
+        // One impossible part saves counting the rest.
+        if split.parts.len() > 1 && self.find_parts(&split)?.is_none() {
+            return Ok(BigUint::ZERO);
+        }
+        let mut counts = vec![BigUint::ZERO; split.parts.len()];
+        self.for_parts(&split, &mut counts, |task, count| count::count(task).map(|found| *count = found))?;
+        // Multiplying neighbours keeps the factors alike in size, which is far quicker.
+        while counts.len() > 1 {
+            self.watch.check()?;
+            counts = counts.chunks(2).map(|pair| pair.iter().product()).collect();
+        }
+        Ok(counts.iter().product())
+    }
+
+    /// Visits the solutions in the order of the groups and their options, until told to break.
+    pub fn for_each(&self, mut visit: impl FnMut(&Solution) -> ControlFlow<()>) -> Result<()> {
+        let mut model = self.model.clone();
+        strengthen(&mut model);
+        enumerate::enumerate(self.task(&model), |mut solution| {
+            solution.0.truncate(self.model.variables);
+            visit(&solution)
+        })
+    }
+
+    /// The indices of a few `conditions` that no solution meets together, or `None` if one meets
+    /// them all. No member can be spared, unless showing that takes too long.
+    pub fn conflict(&self, conditions: &[Lit]) -> Result<Option<Vec<usize>>> {
+        let mut oracle = self.task(self.model).oracle()?;
+        let Verdict::Core(core) = oracle.solve(conditions)? else {
+            return Ok(None);
+        };
+        let core = oracle.shrink(core, SHRINK_DECISIONS, drop)?;
+        let place = |lit: &Lit| conditions.iter().position(|condition| condition == lit);
+        let mut places: Vec<usize> = core.iter().filter_map(place).collect();
+        places.sort_unstable();
+        Ok(Some(places))
+    }
+
+    fn task<'b>(&'b self, model: &'b Model) -> Task<'b> {
+        Task { model, lazy: self.lazy, watch: self.watch }
+    }
+
+    fn split(&self, costs: Costs) -> Result<Option<Split>> {
+        let Some(mut split) = Split::of(self.model, costs, self.watch)? else {
+            return Ok(None);
+        };
+        split.parts.iter_mut().for_each(|part| strengthen(&mut part.model));
+        let is_settled = split.parts.iter().all(|part| part.model.lazy_scope.is_empty());
+        let is_refused = |lazy: &Lazy| !lazy(&split.fixed).is_empty();
+        Ok((!(is_settled && self.lazy.is_some_and(is_refused))).then_some(split))
+    }
+
+    /// Runs `work` on one part, with the lazy constraints translated if they concern it.
+    fn on_part<T>(&self, split: &Split, part: &Part, work: impl FnOnce(Task) -> T) -> T {
+        let translated = self.lazy.filter(|_| !part.model.lazy_scope.is_empty()).map(|lazy| {
+            move |local: &Solution| {
+                let mut whole = split.fixed.clone();
+                part.write(local, &mut whole);
+                let rename = |lit: Lit| part.local(lit).unwrap_or_else(|| whole.holds(lit).into());
+                lazy(&whole).into_iter().map(|cut| cut.into_iter().map(rename).collect()).collect()
+            }
+        });
+        let lazy = translated.as_ref().map(|lazy| lazy as &Lazy);
+        work(Task { model: &part.model, lazy, watch: self.watch })
+    }
+
+    fn for_parts<T: Send, E: Send + From<Error>>(
+        &self,
+        split: &Split,
+        results: &mut [T],
+        work: impl Fn(Task, &mut T) -> Result<(), E> + Sync,
+    ) -> Result<(), E> {
+        let size = split.parts.iter().map(|part| part.model.size()).sum();
+        parallel::try_for_each(split.parts.iter().zip(results), self.watch, size, |(part, result)| {
+            self.on_part(split, part, |task| work(task, result))
+        })
+    }
+
+    fn find_parts(&self, split: &Split) -> Result<Option<Vec<Solution>>> {
+        let mut locals = vec![Solution(Vec::new()); split.parts.len()];
+        let outcome = self.for_parts(split, &mut locals, |task, local| {
+            *local = find(task)?.ok_or(Halt::NoSolution)?;
+            Ok(())
+        });
+        match outcome {
+            Ok(()) => Ok(Some(locals)),
+            Err(Halt::NoSolution) => Ok(None),
+            Err(Halt::Stopped(stop)) => Err(stop),
+        }
+    }
+
+    /// Tries the parts, smallest first, until `vary` changes one.
+    fn vary_one_part(
+        &self,
+        solution: &Solution,
+        costs: Costs,
+        vary: impl Fn(Task, Solution) -> Result<Option<Solution>>,
+    ) -> Result<Option<Solution>> {
+        let Some(split) = self.split(costs)? else {
+            return Ok(None);
+        };
+        let mut parts: Vec<&Part> = split.parts.iter().collect();
+        parts.sort_by_key(|part| part.model.size());
+        for part in parts {
+            self.watch.check()?;
+            if let Some(local) = self.on_part(&split, part, |task| vary(task, part.read(solution)))? {
+                let mut other = solution.clone();
+                part.write(&local, &mut other);
+                self.model.evaluate_gates(&mut other);
+                return Ok(Some(other));
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// Spares the SAT solver a part that has only groups.
+fn find(task: Task) -> Result<Option<Solution>> {
+    if task.model.constraint_count() > 0 || task.lazy.is_some() {
+        return task.oracle()?.find();
+    }
+    Ok(Some(task.model.taking(std::iter::repeat(0))))
+}

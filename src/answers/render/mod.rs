@@ -1,0 +1,73 @@
+//! Showing an answer: in the terminal, as a picture, as a page, as JSON, and in words.
+//!
+//! A [`Figure`] is one configuration of a board with all that is worth seeing on it, and each
+//! medium draws figures. Nothing here knows a puzzle: a piece looks like what its table does, and
+//! every beam is traced by asking the scene for its moves.
+
+mod art;
+mod explain;
+mod figure;
+mod glyph;
+pub mod json;
+mod magnitude;
+mod overview;
+pub mod page;
+mod rivals;
+mod subject;
+pub mod svg;
+mod terminal;
+mod trail;
+mod window;
+
+use std::path::Path;
+
+pub use explain::{explain, explain_why};
+pub use figure::Figure;
+pub use rivals::differences;
+pub use terminal::Screen;
+pub use window::Window;
+
+use crate::answers::solve::Answer;
+use crate::base::error::Result;
+use crate::language::rules::Puzzle;
+
+/// Each of these shows the solution only if [`crate::Options::witness`] kept it.
+impl Answer<'_> {
+    /// The solved board and its legend, drawn in plain text at most 120 columns wide.
+    pub fn picture(&self) -> Result<String> {
+        Ok(Screen::default().draw(&Figure::of(self, 0)?, Window::WHOLE))
+    }
+
+    /// The solved board as an SVG document.
+    pub fn svg(&self) -> Result<String> {
+        Ok(svg::document(&[svg::Panel::new(&Figure::of(self, 0)?, Window::WHOLE)]))
+    }
+
+    /// The answer and its witness as one line of JSON, in the form of `puzzler run --json`.
+    pub fn json(&self) -> Result<String> {
+        let mut record = json::Record::new(self, None);
+        record.add_witnesses()?;
+        Ok(record.line())
+    }
+}
+
+/// A count with its noun, such as "1 cell" or "3 cells".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A puzzle's title, or else its file's name. The folder is nobody's business who is shown a picture.
+fn title(puzzle: &Puzzle) -> String {
+    let file = Path::new(&puzzle.source.name).file_name().unwrap_or_default().to_string_lossy();
+    excerpt(puzzle.title.as_deref().unwrap_or(&file))
+}
+
+/// Text of the spec on one line, cut short if it is long.
+fn excerpt(text: &str) -> String {
+    const LONGEST: usize = 72;
+    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    match line.char_indices().nth(LONGEST) {
+        Some((end, _)) => format!("{}…", &line[..end]),
+        None => line,
+    }
+}

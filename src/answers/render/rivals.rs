@@ -1,0 +1,73 @@
+//! Two solutions side by side, and where they differ.
+
+use super::figure::{Badge, Figure};
+use super::glyph::exits;
+use crate::answers::solve::Answer;
+use crate::base::error::Result;
+use crate::base::geometry::{Headings, Place};
+use crate::language::rules::TileId;
+use crate::meaning::{Config, Problem, Scene};
+
+impl<'a> Figure<'a> {
+    /// The figures of an answer's winner and its rival, with the places where they differ flagged.
+    pub fn rivals(answer: &'a Answer, most_steps: usize) -> Result<Vec<Self>> {
+        let Some((winner, rival)) = answer.outcome.winner.as_ref().zip(answer.outcome.rival.as_ref()) else {
+            return Ok(Vec::new());
+        };
+        let problem = answer.problem;
+        let cells = differing_cells(problem, winner, rival);
+        let figure = |(config, which): (&Config, &str)| {
+            let mut figure = Self::of_solution(answer, Some(config), most_steps)?;
+            let starts: Vec<Place> = figure.scene.start_states().map(|start| start.place).collect();
+            let starts = starts.into_iter().filter(|_| winner.start != rival.start);
+            figure.award(Badge::Flagged, cells.iter().map(|&(cell, _)| cell).chain(starts), "differs");
+            figure.caption = match problem.goal.question.objective() {
+                Some(_) => format!("{}, {which} way", figure.caption),
+                None => format!("{}: {which} solution", answer.goal()),
+            };
+            Ok(figure)
+        };
+        [(winner, "one"), (rival, "another")].into_iter().map(figure).collect()
+    }
+}
+
+/// Each difference between an answer's winner and its rival, in words.
+pub fn differences<'a>(answer: &'a Answer) -> impl Iterator<Item = String> + 'a {
+    let problem = answer.problem;
+    answer.outcome.winner.iter().zip(&answer.outcome.rival).flat_map(move |(winner, rival)| {
+        let contrast = |what: String, [first, second]: [String; 2]| format!("{what}: {first}, or {second}");
+        let starts = || [winner, rival].map(|config| describe_start(problem, config));
+        let start = (winner.start != rival.start).then(|| contrast("start".to_owned(), starts()));
+        start.into_iter().chain(differing_cells(problem, winner, rival).into_iter().map(move |(cell, tiles)| {
+            contrast(format!("{:?}", problem.shape.coordinates(cell)), tiles.map(|tile| describe_piece(problem, tile)))
+        }))
+    })
+}
+
+fn differing_cells(problem: &Problem, first: &Config, second: &Config) -> Vec<(Place, [TileId; 2])> {
+    let scenes = [first, second].map(|config| problem.scene(config));
+    let tiles = |cell: Place| scenes.each_ref().map(|scene: &Scene| scene.tiles[cell.index()]);
+    problem.shape.cells().map(|cell| (cell, tiles(cell))).filter(|(_, [one, other])| one != other).collect()
+}
+
+fn describe_start(problem: &Problem, config: &Config) -> String {
+    let place = config.start.place.map(|place| format!("at {:?}", problem.shape.coordinates(place)));
+    let heading = config.start.heading.map(|heading| format!("heading {}", heading.name()));
+    place.into_iter().chain(heading).collect::<Vec<_>>().join(" ")
+}
+
+/// A piece as the spec writes it, and which way it is turned if that text stands for several.
+fn describe_piece(problem: &Problem, tile: TileId) -> String {
+    let (piece, rules) = (problem.rules.piece(tile), problem.rules);
+    let written = super::excerpt(problem.puzzle.quote(piece.origin.0));
+    if rules.pieces.iter().filter(|other| other.origin.0 == piece.origin.0).count() == 1 {
+        return format!("`{written}`");
+    }
+    let names = |headings: Headings| headings.iter().map(|heading| heading.name()).collect::<Vec<_>>().join(", ");
+    let rows = piece.table().into_iter().flat_map(|table| {
+        let turned = problem.puzzle.compass.iter().filter(|&heading| !table.rows(heading).is_empty());
+        turned.map(|heading| format!("{} -> {}", heading.name(), names(exits(table, heading))))
+    });
+    let emits = (!piece.emits.is_empty()).then(|| format!("emit {}", names(piece.emits)));
+    format!("`{}`", emits.into_iter().chain(rows).collect::<Vec<_>>().join("; "))
+}

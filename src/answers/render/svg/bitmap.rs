@@ -1,0 +1,118 @@
+//! A large board as an embedded bitmap, with what is rare drawn over it at a size that can be seen.
+
+use std::fmt::Write;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+
+use super::Layout;
+use super::cells::Sheet;
+use crate::answers::render::art::{self, Pen};
+use crate::answers::render::figure::{Badge, Figure, Highlight, Sample};
+use crate::answers::render::overview::{Blocks, Shade, shades};
+use crate::answers::render::trail::Trail;
+
+/// The most pixels each way.
+const MOST_PIXELS: usize = 2048;
+/// More places than this with one badge or choice are left to the bitmap.
+const MOST_MARKERS: usize = 400;
+/// A longer route is left to the bitmap.
+const MOST_ROUTE_STEPS: usize = 60_000;
+
+/// By shade, a colour and its opacity that show on either theme's floor.
+fn palette(figure: &Figure) -> [[u8; 4]; Shade::COUNT] {
+    let (light, route, chosen) = ([232, 154, 0, 255], [40, 135, 225, 255], [200, 85, 190, 255]);
+    let counted = match figure.highlight {
+        Highlight::Lit => light,
+        Highlight::Travelled => route,
+        _ => [0, 160, 115, 255],
+    };
+    let grey = |opacity| [115, 124, 136, opacity];
+    // Light is pale beside a highlight, so that the two differ in more than hue.
+    let is_rivalled = figure.highlight == Highlight::Own && figure.label(Badge::Counted).is_some();
+    let light = if is_rivalled { [255, 194, 51, 90] } else { light };
+    [grey(0), grey(50), grey(170), light, counted, route, chosen, route, route, [230, 70, 45, 255]]
+}
+
+/// The board's markup, and its legend.
+pub fn draw(figure: &Figure, layout: &Layout) -> (String, Vec<(Sheet, String)>) {
+    let blocks = Blocks::fitting(layout.window.clone(), MOST_PIXELS, MOST_PIXELS, 1);
+    let (mut pixels, mut seen) = (vec![0; blocks.down() * blocks.across()], 0);
+    blocks.each(figure, |block, shades| {
+        pixels[block] = (shades.ilog2() as u8).max(pixels[block]);
+        seen |= shades;
+    });
+    let (width, height) = layout.size();
+    let image = BASE64_STANDARD.encode(png(&pixels, &blocks, palette(figure)).expect("memory takes any image"));
+    let crisp = if 2 * blocks.across() <= width as usize { r#" style="image-rendering:pixelated""# } else { "" };
+    let size = format!(r#"width="{width:.1}" height="{height:.1}""#);
+    let board = format!(
+        "<rect class=\"floor\" {size}/>\n<image {size} preserveAspectRatio=\"none\"{crisp} \
+         href=\"data:image/png;base64,{image}\"/>\n<rect class=\"grid\" {size}/>\n{}{}",
+        route(figure, layout),
+        markers(figure, layout, seen),
+    );
+
+    let swatch = |pen| Sheet::of(&[(pen, "m-11-11h22v22h-22z".to_owned())]);
+    let walls = (seen >> Shade::Wall as u16 & 1 == 1).then(|| (swatch(Pen::Wall), "walls".to_owned()));
+    let chosen = (seen >> Shade::Chosen as u16 & 1 == 1).then(|| (swatch(Pen::Chosen), "chosen".to_owned()));
+    let keys = figure.legend().into_iter().filter_map(|(sample, label)| match (sample, figure.highlight) {
+        (Sample::Cell(_), _) => None,
+        (Sample::Badge(Badge::Counted), Highlight::Lit) => Some((swatch(Pen::LightTip), label)),
+        (Sample::Badge(Badge::Counted), Highlight::Travelled) => Some((swatch(Pen::RouteTip), label)),
+        (Sample::Badge(Badge::Counted), _) => Some((swatch(Pen::Notch), label)),
+        _ => Some((Sheet::of(&art::sample(figure, sample).0), label)),
+    });
+    (board, walls.into_iter().chain(chosen).chain(keys).collect())
+}
+
+fn png(pixels: &[u8], blocks: &Blocks, palette: [[u8; 4]; Shade::COUNT]) -> Result<Vec<u8>, png::EncodingError> {
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, blocks.across() as u32, blocks.down() as u32);
+    encoder.set_color(png::ColorType::Indexed);
+    encoder.set_palette(palette.iter().flat_map(|colour| &colour[..3]).copied().collect::<Vec<_>>());
+    encoder.set_trns(palette.map(|colour| colour[3]).to_vec());
+    encoder.set_deflate_compression(png::DeflateCompression::Level(1));
+    encoder.set_filter(png::Filter::NoFilter);
+    encoder.write_header()?.write_image_data(pixels)?;
+    Ok(file)
+}
+
+fn route(figure: &Figure, layout: &Layout) -> String {
+    let is_short = |trail: &&Trail| figure.is_route && trail.length <= MOST_ROUTE_STEPS;
+    let Some(trail) = figure.traveller.as_ref().filter(is_short) else {
+        return String::new();
+    };
+    let mut path = String::new();
+    for (row, col, place) in layout.window.places(figure.shape()) {
+        for (down, right) in trail.leaves[place.index()].iter().map(|heading| heading.delta()) {
+            let (x, y) = layout.centre(row, col);
+            let _ =
+                write!(path, "M{x:.1} {y:.1}l{:.1} {:.1}", right as f64 * layout.scale.0, down as f64 * layout.scale.1);
+        }
+    }
+    format!("<path class=\"{}\" d=\"{path}\"/>\n", Pen::Route.ink().name)
+}
+
+fn markers(figure: &Figure, layout: &Layout, seen: u16) -> String {
+    let badge = |badge| art::badge(badge, figure.highlight);
+    let sorts = [
+        (Shade::Chosen, vec![(Pen::Chosen, "m-7-7h14v14h-14z".to_owned())]),
+        (Shade::Start, badge(Badge::Start)),
+        (Shade::Finish, badge(Badge::Finish)),
+        (Shade::Flagged, badge(Badge::Flagged)),
+    ];
+    let (shades, mut markup) = (shades(figure), String::new());
+    for (shade, stamps) in sorts.into_iter().filter(|(shade, _)| seen >> *shade as u16 & 1 == 1) {
+        let marked =
+            layout.window.places(figure.shape()).filter(|&(_, _, place)| shades(place) >> shade as u16 & 1 == 1);
+        let marked: Vec<_> = marked.take(MOST_MARKERS + 1).collect();
+        let marker = Sheet::of(&stamps).markup();
+        for (x, y) in
+            marked.iter().filter(|_| marked.len() <= MOST_MARKERS).map(|&(row, col, _)| layout.centre(row, col))
+        {
+            let _ = write!(markup, r#"<g transform="translate({x:.1} {y:.1}) scale(.6)">{marker}</g>"#);
+        }
+    }
+    markup
+}

@@ -1,0 +1,183 @@
+//! A board in characters, cell by cell.
+
+use anstyle::Style;
+use unicode_width::UnicodeWidthStr;
+
+use super::{CHOSEN, COUNTED, FAINT, LIGHT, PLAIN, ROUTE, STRONG, Spans, badge_marks, ruler, span};
+use crate::answers::render::figure::{Badge, Figure, Highlight, Sample};
+use crate::answers::render::glyph::Form;
+use crate::answers::render::window::Window;
+use crate::answers::report::visible;
+use crate::base::geometry::{Heading, Headings, Place};
+
+const ARROWS: [&str; 8] = ["↑", "↗", "→", "↘", "↓", "↙", "←", "↖"];
+/// By a bit for each of up, right, down and left.
+const LINES: [&str; 16] = ["·", "│", "─", "╰", "│", "│", "╭", "├", "─", "╯", "─", "┴", "╮", "┤", "┬", "┼"];
+const EMITTERS: [&str; 16] = ["*", "▲", "►", "┗", "▼", "┃", "┏", "┣", "◄", "┛", "━", "┻", "┓", "┫", "┳", "☼"];
+
+/// The four square headings as bits from the lowest, clockwise from up.
+fn square(headings: Headings) -> usize {
+    (headings & Headings::FOUR).iter().map(|heading| 1 << heading.quarter()).sum()
+}
+
+/// What stands on a place.
+pub fn piece(figure: &Figure, place: Place) -> (Style, String) {
+    let glyph = figure.glyph(place);
+    let is_shown = figure.scene.problem.rules.piece(figure.scene.tiles[place.index()]).shown.is_some();
+    let symbol = || visible(&figure.text(place)).into_owned();
+    let (style, text) = match glyph.form {
+        _ if !figure.shape().is_cell(place) => (PLAIN, " ".to_owned()),
+        Form::Mirror { rises, .. } => span(STRONG, if rises { "/" } else { "\\" }),
+        Form::Bar { is_upright, splits: true } => span(STRONG, if is_upright { "║" } else { "═" }),
+        Form::Bar { is_upright, splits: false } => span(STRONG, if is_upright { "|" } else { "-" }),
+        _ if is_shown => (STRONG, symbol()),
+        _ if !glyph.emits.is_empty() => span(LIGHT.bold(), EMITTERS[square(glyph.emits)]),
+        Form::Floor => span(FAINT, LINES[0]),
+        Form::Block if !glyph.is_lettered => span(FAINT, "█"),
+        _ => (PLAIN, symbol()),
+    };
+    (if glyph.is_chosen { CHOSEN } else { style }, text)
+}
+
+/// The lines that touch one place.
+struct Flow {
+    leaves: Headings,
+    arrives: Headings,
+    style: Style,
+}
+
+impl Flow {
+    fn at(figure: &Figure, place: Place) -> Self {
+        let mut flow = Self { leaves: Headings::NONE, arrives: Headings::NONE, style: PLAIN };
+        for (trail, style) in [(&figure.light, LIGHT), (&figure.traveller, ROUTE)] {
+            let Some(trail) = trail else { continue };
+            let sends = |&heading: &Heading| {
+                let from = figure.ahead(place, heading.opposite());
+                from.is_some_and(|from| trail.leaves[from.index()].contains(heading)) && !figure.scene.blocks(place)
+            };
+            let (leaves, arrives): (_, Headings) =
+                (trail.leaves[place.index()], Headings::EIGHT.iter().filter(sends).collect());
+            if !(leaves | arrives).is_empty() {
+                flow = Self { leaves: flow.leaves | leaves, arrives: flow.arrives | arrives, style };
+            }
+        }
+        flow
+    }
+
+    fn sides(&self) -> Headings {
+        self.leaves | self.arrives.turned(2)
+    }
+
+    /// The line across an empty cell: an arrow wherever it runs straight and one way.
+    fn line(&self) -> Option<&'static str> {
+        let (sides, travel) = (self.sides(), self.leaves | self.arrives);
+        let crosses =
+            |index| sides.contains(Heading::from_index(index)) || sides.contains(Heading::from_index(index + 4));
+        Some(match (square(sides), crosses(1), crosses(3)) {
+            _ if travel.len() <= 1 => ARROWS[travel.iter().next()?.index()],
+            (square, false, false) => LINES[square],
+            (0, true, false) => "╱",
+            (0, false, true) => "╲",
+            (0, true, true) => "╳",
+            _ => "+",
+        })
+    }
+
+    /// The pads of a cell. Beside a piece they also say which way things leave it.
+    fn pads(&self, has_arrows: bool) -> [&'static str; 2] {
+        let mut pads = [Heading::LEFT, Heading::RIGHT].map(|side| match self.sides().contains(side) {
+            true if has_arrows && self.leaves.contains(side) => ARROWS[side.index()],
+            true => "─",
+            false => " ",
+        });
+        let others: Vec<Heading> = self.leaves.iter().filter(|heading| heading.delta().0 != 0).collect();
+        let spare = [" ", "─"].iter().find_map(|free| pads.iter().rposition(|pad| pad == free));
+        if let Some(spare) = spare.filter(|_| has_arrows && !others.is_empty()) {
+            pads[spare] = if let [only] = others[..] { ARROWS[only.index()] } else { "↕" };
+        }
+        pads
+    }
+}
+
+/// A board drawn cell by cell.
+pub struct Grid<'a> {
+    pub figure: &'a Figure<'a>,
+    /// The width of the widest glyph.
+    pub inner: usize,
+    pub has_pads: bool,
+}
+
+impl Grid<'_> {
+    pub fn lines(&self, window: &Window, margin: usize) -> Vec<Spans> {
+        let (shape, cell) = (self.figure.shape(), self.inner + if self.has_pads { 2 } else { 0 });
+        let every = if window.cols.end().to_string().len() < cell { 1 } else { 10 };
+        let numbers = window.cols.clone().map(|col| if col > shape.cols { 0 } else { col });
+        let line = |row: usize| {
+            let number = if (1..=shape.rows).contains(&row) { row.to_string() } else { String::new() };
+            let cells = window.cols.clone().flat_map(|col| self.cell(shape.place(row, col)));
+            [(FAINT, format!("{number:>0$} ", margin - 1))].into_iter().chain(cells).collect()
+        };
+        [ruler(numbers, margin, cell, every)].into_iter().chain(window.rows.clone().map(line)).collect()
+    }
+
+    fn shows(&self, badge: Badge) -> bool {
+        badge != Badge::Counted || self.figure.highlight == Highlight::Own
+    }
+
+    fn cell(&self, place: Place) -> Spans {
+        let (figure, glyph, flow) = (self.figure, self.figure.glyph(place), Flow::at(self.figure, place));
+        let badge = Badge::ALL.into_iter().rfind(|&badge| figure.has(badge, place) && self.shows(badge));
+        let is_symbol = matches!(glyph.form, Form::Plain | Form::Gate) && glyph.emits.is_empty() && !glyph.is_chosen;
+        let is_empty = glyph.form == Form::Floor || !figure.shape().is_cell(place) || (is_symbol && !self.has_pads);
+        let centre = match (badge, flow.line().filter(|_| is_empty)) {
+            (Some(badge), _) if !self.has_pads && badge != Badge::Counted => {
+                span(badge_marks(badge).0, badge_marks(badge).2)
+            }
+            (_, Some(line)) => span(flow.style, line),
+            (Some(Badge::Counted), None) if is_empty => span(COUNTED, "░"),
+            _ => piece(figure, place),
+        };
+        let (style, pads) = match badge {
+            Some(badge) if !glyph.is_chosen || badge == Badge::Flagged => (badge_marks(badge).0, badge_marks(badge).1),
+            _ if flow.sides().is_empty() || glyph.is_chosen => self.own_pads(place),
+            _ => (flow.style, flow.pads(!is_empty && glyph.emits.is_empty())),
+        };
+        self.padded(centre, style, pads)
+    }
+
+    fn own_pads(&self, place: Place) -> (Style, [&'static str; 2]) {
+        let glyph = self.figure.glyph(place);
+        match glyph.form {
+            _ if glyph.is_chosen => (CHOSEN, ["[", "]"]),
+            Form::Block if self.figure.shape().is_cell(place) => (FAINT, ["█", "█"]),
+            Form::Gate => (FAINT, ["▒", "▒"]),
+            _ => (PLAIN, [" ", " "]),
+        }
+    }
+
+    fn padded(&self, centre: (Style, String), style: Style, [left, right]: [&str; 2]) -> Spans {
+        let filler = if ["─", "█", "░"].contains(&right) { right } else { " " };
+        let slack = span(style, &filler.repeat(self.inner.saturating_sub(centre.1.width())));
+        if self.has_pads { vec![span(style, left), centre, slack, span(style, right)] } else { vec![centre, slack] }
+    }
+
+    pub fn sample(&self, sample: Sample) -> Option<Spans> {
+        Some(match sample {
+            Sample::Cell(cell) => {
+                let (style, pads) = self.own_pads(cell);
+                let mut spans = self.padded(piece(self.figure, cell), style, pads);
+                spans.retain(|(_, text)| !text.trim().is_empty());
+                spans
+            }
+            Sample::Light => vec![span(LIGHT, "─→─")],
+            Sample::Traveller => vec![span(ROUTE, "─→─")],
+            Sample::Badge(badge) if !self.shows(badge) => return None,
+            Sample::Badge(badge) => match badge_marks(badge) {
+                (style, [left, right], _) if self.has_pads => {
+                    vec![(style, format!("{left}{}{right}", if badge == Badge::Counted { left } else { " " }))]
+                }
+                (style, _, alone) => vec![span(style, alone)],
+            },
+        })
+    }
+}

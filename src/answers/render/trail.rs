@@ -1,0 +1,137 @@
+//! Where light and the traveller went, and in what order.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashSet;
+
+use crate::base::bits::Plane;
+use crate::base::error::Result;
+use crate::base::geometry::{Heading, Headings, Place};
+use crate::language::rules::{RIM, TileId};
+use crate::meaning::{Registers, Scene, State};
+
+/// One move. A start, or an emitter about to shine, is a step of tick 0 that goes nowhere.
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub from: State,
+    pub to: State,
+    /// How many moves lead here.
+    pub tick: usize,
+    /// What they cost in all.
+    pub cost: i64,
+}
+
+pub struct Trail {
+    /// By place, the headings in which something left it. Light that bumps counts as leaving.
+    pub leaves: Vec<Headings>,
+    /// The first steps, in order of tick.
+    pub steps: Vec<Step>,
+    /// How many steps there are, kept or not.
+    pub length: usize,
+    most_kept: usize,
+}
+
+impl Trail {
+    fn new(scene: &Scene, most_kept: usize) -> Self {
+        let leaves = vec![Headings::NONE; scene.problem.shape.place_count()];
+        Self { leaves, steps: Vec::new(), length: 0, most_kept }
+    }
+
+    fn add(&mut self, step: Step) {
+        if step.from.place != step.to.place {
+            self.leaves[step.from.place.index()].insert(step.to.heading);
+        }
+        if self.length < self.most_kept {
+            self.steps.push(step);
+        }
+        self.length += 1;
+    }
+
+    fn begin(&mut self, state: State) {
+        self.add(Step { from: state, to: state, tick: 0, cost: 0 });
+    }
+
+    /// The next of the pending states. While steps are kept they go by tick; after that, following
+    /// one beam to its end is kinder to the cache.
+    fn take<T>(&self, pending: &mut VecDeque<T>) -> Option<T> {
+        if self.length < self.most_kept { pending.pop_front() } else { pending.pop_back() }
+    }
+
+    /// All the light, spreading from every emitter at once.
+    pub fn light(scene: &Scene, most_kept: usize) -> Result<Self> {
+        let shape = scene.problem.shape;
+        let state = |place, heading| State { place, heading, registers: Registers(0) };
+        let emits = |cell: Place| scene.problem.rules.piece(scene.tiles[cell.index()]).emits;
+        let emitters = Plane::matching(&scene.tiles, &emitting_tiles(scene).collect());
+        let rays = emitters.iter().flat_map(|cell| emits(cell).iter().map(move |heading| (state(cell, heading), 1)));
+        let (mut trail, mut pending) = (Self::new(scene, most_kept), rays.collect::<VecDeque<_>>());
+        pending.iter().for_each(|&(ray, _)| trail.begin(ray));
+        let mut arrived = vec![Headings::NONE; shape.place_count()];
+        while let Some((from, tick)) = trail.take(&mut pending) {
+            scene.problem.watch.tick()?;
+            let mut send = |heading: Heading, place: Place| {
+                trail.add(Step { from, to: state(place, heading), tick, cost: 0 });
+                if scene.tiles[place.index()] != RIM && !scene.blocks(place) && arrived[place.index()].insert(heading) {
+                    pending.push_back((state(place, heading), tick + 1));
+                }
+            };
+            match tick {
+                1 => send(from.heading, shape.step(from.place, from.heading)),
+                _ => scene.light_moves(from.place, from.heading, |one, place| send(one.heading, place)),
+            }
+        }
+        Ok(trail)
+    }
+
+    /// Every move that the traveller can make.
+    pub fn flood(scene: &Scene, most_kept: usize) -> Result<Self> {
+        let mut trail = Self::new(scene, most_kept);
+        let (mut empty_handed, mut laden) = (trail.leaves.clone(), FxHashSet::default());
+        let mut is_new = |state: State| match state.registers {
+            Registers(0) => empty_handed[state.place.index()].insert(state.heading),
+            _ => laden.insert(state),
+        };
+        let starts = scene.start_states().filter(|&start| is_new(start));
+        let mut pending = starts.map(|start| (start, 1, 0)).collect::<VecDeque<_>>();
+        pending.iter().for_each(|&(start, ..)| trail.begin(start));
+        while let Some((from, tick, spent)) = trail.take(&mut pending) {
+            scene.problem.watch.tick()?;
+            scene.moves(from, |to, cost| {
+                let cost = cost.saturating_add(spent);
+                trail.add(Step { from, to, tick, cost });
+                if is_new(to) {
+                    pending.push_back((to, tick + 1, cost));
+                }
+            })?;
+        }
+        Ok(trail)
+    }
+
+    /// One route, from its start to its finish.
+    pub fn route(scene: &Scene, route: &[State], most_kept: usize) -> Result<Self> {
+        let mut trail = Self::new(scene, most_kept);
+        let costs = costs_along(scene, &route[..route.len().min(most_kept)])?;
+        for (tick, &to) in route.iter().enumerate() {
+            let (from, cost) = (route[tick.saturating_sub(1)], costs.get(tick).copied().unwrap_or_default());
+            trail.add(Step { from, to, tick, cost });
+        }
+        Ok(trail)
+    }
+}
+
+/// The tiles of a scene that emit light.
+pub fn emitting_tiles(scene: &Scene) -> impl Iterator<Item = TileId> {
+    scene.present_tiles().filter(|&tile| !scene.problem.rules.piece(tile).emits.is_empty())
+}
+
+/// What a route has cost by each of its states.
+pub fn costs_along(scene: &Scene, route: &[State]) -> Result<Vec<i64>> {
+    let mut costs = vec![0_i64; route.len()];
+    for at in 1..route.len() {
+        scene.problem.watch.tick()?;
+        let mut least = i64::MAX;
+        scene.moves(route[at - 1], |next, cost| least = if next == route[at] { least.min(cost) } else { least })?;
+        costs[at] = costs[at - 1].saturating_add(least);
+    }
+    Ok(costs)
+}

@@ -1,0 +1,81 @@
+//! Refusing a board that the puzzle has no meaning for.
+
+use crate::base::error::{Diagnostic, Result};
+use crate::base::geometry::Place;
+use crate::base::watch::Watch;
+use crate::engines::plan::Plan;
+use crate::language::rules::{Aggregate, Condition, Expr, Fold, Puzzle};
+use crate::meaning::board::Board;
+use crate::meaning::{At, Problem, Scene};
+
+pub fn check_expectations(puzzle: &Puzzle, board: &Board, watch: &Watch) -> Result<()> {
+    if puzzle.expectations.is_empty() {
+        return Ok(());
+    }
+    let plan = Plan::default();
+    let problem = Problem::of_input(puzzle, &puzzle.goals[0], board, watch, &plan);
+    let scene = problem.as_read();
+    for expectation in &puzzle.expectations {
+        if !scene.holds_at(&expectation.condition.expr, At::NOWHERE)? {
+            let message =
+                expectation.message.as_ref().map(|message| super::print::fill(message, &scene)).transpose()?;
+            let standard = || format!("the board does not meet `{}`", puzzle.quote(expectation.condition.span));
+            return Err(broken(&scene, &expectation.condition, message.unwrap_or_else(standard))?.into());
+        }
+    }
+    Ok(())
+}
+
+/// The error for a condition that does not hold. It points at a cell that is to blame, if one is.
+pub fn broken(scene: &Scene, condition: &Condition, message: String) -> Result<Diagnostic> {
+    let Problem { puzzle, board, shape, .. } = scene.problem;
+    let (cell, label) = culprit(scene, condition)?;
+    let (line, _) = puzzle.source.position(condition.span.start);
+    let hint = format!("line {line} of {} asks for `{}`", puzzle.source.name, puzzle.quote(condition.span));
+    Ok(board.point_at(puzzle, cell.unwrap_or(shape.place(1, 1)), Diagnostic::error(message).hint(hint), &label))
+}
+
+/// The cell that is to blame for a condition that does not hold, if one is, and what to say there.
+pub fn culprit(scene: &Scene, condition: &Condition) -> Result<(Option<Place>, String)> {
+    let mut failing = &condition.expr;
+    for conjunct in condition.expr.conjuncts() {
+        failing = conjunct;
+        if !scene.holds_at(conjunct, At::NOWHERE)? {
+            break;
+        }
+    }
+    match first_aggregate(failing) {
+        Some(aggregate) => blame(scene, aggregate),
+        None => Ok((None, "the board starts here".to_owned())),
+    }
+}
+
+pub fn first_aggregate(expr: &Expr) -> Option<&Aggregate> {
+    match expr {
+        Expr::Aggregate(aggregate) => Some(aggregate),
+        _ => expr.parts().find_map(first_aggregate),
+    }
+}
+
+/// The condition on the cells that break an `all` or a `no`, or that are counted or summed.
+pub fn notable(aggregate: &Aggregate) -> Expr {
+    let (among, body) = (aggregate.among.clone(), aggregate.body.clone());
+    match aggregate.fold {
+        Fold::All => Expr::And(Box::new([among, Expr::Not(Box::new(body))])),
+        Fold::No | Fold::Count => Expr::And(Box::new([among, body])),
+        Fold::Sum => among,
+    }
+}
+
+/// The first cell that breaks an `all` or a `no`, or the last one that is counted, and what to say.
+fn blame(scene: &Scene, aggregate: &Aggregate) -> Result<(Option<Place>, String)> {
+    let cells = scene.instruments.select(scene, &notable(aggregate))?;
+    let puzzle = scene.problem.puzzle;
+    let value = puzzle.spell(&scene.value(&Expr::Aggregate(Box::new(aggregate.clone())))?);
+    let quoted = puzzle.quote(aggregate.span);
+    Ok(match (aggregate.fold, cells.iter().next()) {
+        (Fold::All | Fold::No, Some(first)) => (Some(first), format!("this cell breaks `{quoted}`")),
+        (Fold::Count, Some(_)) => (cells.iter().last(), format!("with this cell, `{quoted}` is {value}")),
+        _ => (None, format!("on this board `{quoted}` is {value}")),
+    })
+}

@@ -1,0 +1,95 @@
+//! The judge's text: templates, filled in.
+
+use std::borrow::Cow;
+
+use crate::base::error::{Diagnostic, Result};
+use crate::base::geometry::Place;
+use crate::language::rules::{Atom, Layout, Needs, Template, TemplatePart, TileId, Value};
+use crate::meaning::{Config, Outcome, Problem, Scene};
+
+/// What a goal prints, unless it is a `find all` that found something.
+pub fn goal_text(problem: &Problem, outcome: &Outcome) -> Result<String> {
+    let template = match (&outcome.answer, &problem.goal.fallback) {
+        (None | Some(Value::Infinite), Some(fallback)) => fallback,
+        (None, None) => return Ok("no solution\n".to_owned()),
+        (Some(Value::Infinite), None) => return Ok("infinite\n".to_owned()),
+        (Some(_), _) => &problem.goal.prints,
+    };
+    let measures = |part: &TemplatePart| matches!(part, TemplatePart::Value(expr) if expr.needs().any(Needs::CONFIGURATION) || expr.mentions(&mut |atom| atom == Atom::Answer));
+    if outcome.answer.is_none() && template.parts.iter().any(measures) {
+        let error = Diagnostic::error("there is no solution to measure")
+            .label(template.span, "this is printed when there is none");
+        return Err(error.hint("print only text and facts about the input here").into());
+    }
+    let mut scene = match &outcome.winner {
+        Some(winner) if template.needs_solution() => problem.scene(winner),
+        _ => problem.as_read(),
+    };
+    scene.answer.clone_from(&outcome.answer);
+    let mut text =
+        match template.parts.iter().any(|part| matches!(part, TemplatePart::Board)) && outcome.answer.is_none() {
+            true => fill_with(template, &scene, |cell| problem.board.text(&problem.puzzle.legend, cell))?,
+            false => fill(template, &scene)?,
+        };
+    text.truncate(text.trim_end().len());
+    text.push('\n');
+    Ok(text)
+}
+
+pub fn fill(template: &Template, scene: &Scene) -> Result<String> {
+    fill_with(template, scene, |cell| drawn_cell(scene.problem, cell, scene.tiles[cell.index()]))
+}
+
+fn fill_with<'a>(template: &Template, scene: &Scene, draw: impl Fn(Place) -> Cow<'a, str>) -> Result<String> {
+    let mut text = String::new();
+    for part in &template.parts {
+        match part {
+            TemplatePart::Text(literal) => text += literal,
+            TemplatePart::Board => text += &drawn_board(scene.problem, &draw),
+            TemplatePart::Value(expr) => text += &scene.problem.puzzle.spell(&scene.value(expr)?),
+        }
+    }
+    Ok(text)
+}
+
+/// How `{board}` draws a cell that holds a tile.
+pub fn drawn_cell<'a>(problem: &Problem<'a>, cell: Place, tile: TileId) -> Cow<'a, str> {
+    match &problem.rules.piece(tile).shown {
+        Some(shown) => shown.into(),
+        None => problem.board.text(&problem.puzzle.legend, cell),
+    }
+}
+
+/// A board laid out as its input is, with no line end after the last row.
+pub fn drawn_board<'a>(problem: &Problem, draw: impl Fn(Place) -> Cow<'a, str>) -> String {
+    let shape = problem.shape;
+    let gap = if problem.puzzle.format.layout() == Layout::Words { " " } else { "" };
+    let mut text = String::with_capacity(shape.place_count());
+    for row in 1..=shape.rows {
+        for col in 1..=shape.cols {
+            text += &draw(shape.place(row, col));
+            text += if col < shape.cols { gap } else { "\n" };
+        }
+    }
+    text.pop();
+    text
+}
+
+/// Prints the solutions of `find all` as they come. White space at the end of one is held back until
+/// the next, since a goal's text loses its trailing white space.
+#[derive(Default)]
+pub struct Listing {
+    pub count: usize,
+    held: String,
+}
+
+impl Listing {
+    pub fn add(&mut self, problem: &Problem, config: &Config) -> Result<String> {
+        self.count += 1;
+        let mut scene = problem.scene(config);
+        scene.answer = Some(self.count.into());
+        let mut text = std::mem::take(&mut self.held) + &fill(&problem.goal.prints, &scene)?;
+        self.held = text.split_off(text.trim_end().len());
+        Ok(text)
+    }
+}

@@ -1,0 +1,196 @@
+//! Changing a board a cell at a time: until its solution is the only one, or toward a larger answer.
+
+use super::palette::Urn;
+use super::{Aim, Generator, MOST_CELLS_TRIED, Sample};
+use crate::answers::toolkit::Solved;
+use crate::answers::toolkit::case::{Case, Position};
+use crate::base::error::{Diagnostic, Error, Result};
+use crate::base::geometry::Place;
+use crate::engines::plan::Plan;
+use crate::language::rules::{Goal, Question, Value};
+use crate::meaning::{Config, Problem, State};
+
+/// Edits that are tried against one rival before the board is given up.
+const MOST_EDITS: usize = 400;
+
+/// Changes that are tried for one that alters an answer.
+const MOST_STEPS_OVER: usize = 24;
+
+/// What a climb raises. Each has the index of its goal.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Height {
+    Answer(usize),
+    /// The most that the register with the second index holds along a cheapest route.
+    Register(usize, usize),
+}
+
+/// An invalid board is only a step that failed.
+pub fn unless_invalid<T>(result: Result<Option<T>>) -> Result<Option<T>> {
+    match result {
+        Err(Error::Invalid(_)) => Ok(None),
+        other => other,
+    }
+}
+
+impl Generator<'_> {
+    /// Rules out one rival solution after another. Fails if that gets stuck; `None` if it is too hard.
+    pub(super) fn make_unique(&mut self, mut case: Case, position: Position) -> Result<Option<Sample>> {
+        for _ in 0..=case.cells.len() {
+            let Some(answers) = self.appraise(&mut case, position)? else {
+                return Ok(None);
+            };
+            let Some((goal, answer)) = self.toolkit.goals.iter().zip(&answers).find(|(_, it)| !it.is_unique) else {
+                return Ok(Some(Sample { case, answers: Some(answers) }));
+            };
+            match self.without_rival(&case, position, goal, answer)? {
+                Some(edited) => case = edited,
+                None => break,
+            }
+        }
+        Err(Diagnostic::error("the board did not have exactly one solution").into())
+    }
+
+    /// Changes one cell, at or beside one where two solutions differ, so that just one of them survives.
+    fn without_rival(&mut self, case: &Case, position: Position, goal: &Goal, answer: &Solved) -> Result<Option<Case>> {
+        let (Some(winner), Some(rival)) = (&answer.winner, &answer.rival) else {
+            return Ok(None);
+        };
+        let puzzle = self.toolkit.puzzle();
+        let is_shared =
+            |change: &&(Place, _)| [winner, rival].iter().all(|it| it.changes.binary_search(change).is_ok());
+        let differing = winner.changes.iter().chain(&rival.changes).filter(|change| !is_shared(change));
+        let mut cells: Vec<Place> = differing.map(|(cell, _)| *cell).collect();
+        for cell in cells.clone() {
+            cells.extend(puzzle.compass.iter().filter_map(|heading| case.shape.cell_ahead(cell, heading)));
+        }
+        let glyphs = self.palette.glyphs(puzzle, &mut self.rng);
+        for _ in 0..MOST_EDITS {
+            let (Some(&cell), Some(&glyph)) = (self.rng.choice(&cells), self.rng.choice(&glyphs)) else {
+                break;
+            };
+            let mut edited = case.clone();
+            *edited.cell_mut(cell) = glyph;
+            let scores = unless_invalid(self.scores(&mut edited, position, goal, [winner, rival], cell).map(Some))?;
+            if scores.is_some_and(|[one, other]| one != other) {
+                return Ok(Some(edited));
+            }
+        }
+        Ok(None)
+    }
+
+    /// What two configurations come to on a board in which one cell has been changed.
+    fn scores(
+        &self,
+        case: &mut Case,
+        position: Position,
+        goal: &Goal,
+        configs: [&Config; 2],
+        changed: Place,
+    ) -> Result<[Option<Value>; 2]> {
+        let (board, plan) = (self.board(case, position)?, Plan::default());
+        self.check_input(&board)?;
+        let problem = Problem::of_input(self.toolkit.puzzle(), goal, &board, self.toolkit.watch, &plan).bind()?;
+        let [one, other] = configs.map(|config| {
+            let mut config = config.clone();
+            config.changes.retain(|(cell, _)| *cell != changed);
+            if problem.offers(&config) { problem.scene(&config).score() } else { Ok(None) }
+        });
+        Ok([one?, other?])
+    }
+
+    /// Swaps cells for a while, which keeps the mix, where that gives a larger answer.
+    pub(super) fn enliven(&mut self, sample: Sample, position: Position) -> Result<Sample> {
+        let (cells, has_number) = (sample.case.cells.len(), sample.height().is_some());
+        let steps = if has_number { self.rng.usize(..=(2 * cells).min(MOST_CELLS_TRIED / cells)) } else { 0 };
+        self.climb(sample, position, steps, Height::Answer(self.toolkit.goals.len() - 1), None)
+    }
+
+    pub(super) fn harden(&mut self, sample: Sample, position: Position, steps: usize) -> Result<Sample> {
+        let last = self.toolkit.goals.len() - 1;
+        if !self.has_number(last) {
+            let goal = &self.toolkit.goals[last];
+            let error = Diagnostic::error(format!("the goal `{}` has no number to make large", goal.name));
+            return Err(error.hint("`--unique` makes a puzzle with one solution").into());
+        }
+        self.climb(sample, position, steps, Height::Answer(last), Some(self.palette.changes()))
+    }
+
+    pub(super) fn has_number(&self, goal: usize) -> bool {
+        !matches!(self.toolkit.goals[goal].question, Question::Find)
+    }
+
+    /// Keeps each random change that raises the height. Given symbols to write, it also writes those,
+    /// and keeps the changes that leave the height as it is, so that it can cross a plain.
+    pub(super) fn climb(
+        &mut self,
+        mut best: Sample,
+        position: Position,
+        steps: usize,
+        height: Height,
+        changes: Option<Urn>,
+    ) -> Result<Sample> {
+        let mut highest = self.measure(&best, position, height)?;
+        for _ in 0..steps {
+            self.toolkit.watch.check()?;
+            let mut case = best.case.clone();
+            (0..self.rng.usize(1..=3)).for_each(|_| self.change_a_cell(&mut case, changes.as_ref()));
+            if case == best.case {
+                continue;
+            }
+            let answers = match self.appraise(&mut case, position) {
+                Ok(None) if !matches!(self.recipe.aim, Aim::Hard(_)) => break,
+                appraised => unless_invalid(appraised)?,
+            };
+            let sample = Sample { case, answers };
+            let reached = self.measure(&sample, position, height)?;
+            if sample.answers.is_some() && (reached > highest || reached == highest && changes.is_some()) {
+                (best, highest) = (sample, reached);
+            }
+        }
+        Ok(best)
+    }
+
+    /// One change that alters what is printed, if there is one: from a peak, that is just past the edge.
+    pub(super) fn step_over(&mut self, peak: Sample, position: Position) -> Result<Sample> {
+        let changes = self.palette.changes();
+        for _ in 0..MOST_STEPS_OVER {
+            let mut case = peak.case.clone();
+            self.change_a_cell(&mut case, Some(&changes));
+            let answers = unless_invalid(self.appraise(&mut case, position))?;
+            if answers.iter().flatten().zip(peak.answers.iter().flatten()).any(|(new, old)| new.value != old.value) {
+                return Ok(Sample { case, answers });
+            }
+        }
+        Ok(peak)
+    }
+
+    /// Writes one of some symbols on a cell, or swaps two cells.
+    fn change_a_cell(&mut self, case: &mut Case, changes: Option<&Urn>) {
+        let legend = &self.toolkit.puzzle().legend;
+        let [cell, other] = [(); 2].map(|()| self.rng.usize(..case.cells.len()));
+        match changes.filter(|_| self.rng.u8(..3) > 0).and_then(|urn| urn.draw(legend, &mut self.rng)) {
+            Some(glyph) => case.cells[cell] = glyph,
+            None => case.cells.swap(cell, other),
+        }
+    }
+
+    fn measure(&self, sample: &Sample, position: Position, height: Height) -> Result<Option<Value>> {
+        let (answers, goal, register) = match (&sample.answers, height) {
+            (None, _) => return Ok(None),
+            (Some(answers), Height::Answer(goal)) => return Ok(answers[goal].number().cloned()),
+            (Some(answers), Height::Register(goal, register)) => (answers, goal, register),
+        };
+        let (puzzle, plan) = (self.toolkit.puzzle(), Plan::default());
+        let board = sample.case.board(puzzle, position);
+        let peak = self.toolkit.within(self.ration, |toolkit| {
+            let problem = Problem::of_input(puzzle, &toolkit.goals[goal], &board, toolkit.watch, &plan).bind()?;
+            let (slot, winner) = (problem.registers[register], answers[goal].winner.clone().unwrap_or_default());
+            let held = |state: &State| match slot.is_set {
+                true => (state.registers.0 & slot.mask()).count_ones().into(),
+                false => slot.get(state.registers),
+            };
+            Ok(problem.scene(&winner).best_route()?.iter().map(held).max())
+        });
+        Ok(unless_invalid(peak)?.flatten().map(Value::Int))
+    }
+}

@@ -1,0 +1,165 @@
+//! Saying what is wrong with an output.
+
+use std::borrow::Cow;
+
+use super::output::{Cursor, Likeness, Output};
+use super::pattern::{Lattice, Reading, Slot};
+use crate::answers::solve::{culprit, drawn_cell};
+use crate::base::error::{Diagnostic, Result};
+use crate::base::geometry::Place;
+use crate::meaning::Problem;
+
+/// Longer text is cut short in a message.
+const LONGEST_QUOTE: usize = 60;
+
+/// The sort of thing that is wrong with an output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flaw {
+    /// It ends too soon, or goes on too long.
+    Length,
+    /// Other text had to stand here.
+    Text,
+    /// It describes no solution that is as good as the best, though other text than ours might have.
+    Meaning,
+}
+
+pub type Reason = (Flaw, Diagnostic);
+
+fn quote(line: &str) -> String {
+    match line.char_indices().nth(LONGEST_QUOTE) {
+        _ if line.is_empty() => "an empty line".to_owned(),
+        Some((end, _)) => format!("`{}…`", &line[..end]),
+        None => format!("`{line}`"),
+    }
+}
+
+impl Output<'_> {
+    /// Why the output does not go on with some text, which is the end of a goal's unless `goes_on`.
+    pub(super) fn difference(&self, mut cursor: Cursor, expected: &str, goes_on: bool) -> Reason {
+        let (mut at, mut matched) = (cursor.position(), 0);
+        for letter in expected.chars() {
+            let Some(next) = self.step(cursor, letter).filter(|next| next.at.is_some()) else { break };
+            (cursor, at, matched) = (next, next.position(), matched + letter.len_utf8());
+        }
+        let (rest, is_over) = (&expected[matched..], self.is_over(at));
+        let (opening, found, wanted) = match self.likeness {
+            Likeness::Lines => {
+                (self.file.line_start(at), self.file.rest_of_line(at), rest.split('\n').next().unwrap_or_default())
+            }
+            Likeness::Tokens => {
+                let opening = self.file.text[..at].trim_end_matches(|letter: char| !letter.is_whitespace()).len();
+                let [found, wanted] = [&self.file.text[at..], rest].map(|text| text.split(char::is_whitespace).next());
+                (opening, found.unwrap_or_default(), wanted.unwrap_or_default())
+            }
+        };
+        let (same, more) = (&self.file.text[opening..at], if goes_on && wanted == rest { "…" } else { "" });
+        let wanted = quote(format!("{same}{wanted}{more}").trim_end());
+        if is_over && same.is_empty() {
+            return self.ends_before(&wanted);
+        }
+        let error =
+            Diagnostic::error(format!("expected {wanted}, but found {}", quote(format!("{same}{found}").trim_end())));
+        (Flaw::Text, self.file.point(error, at..at + found.len(), "it differs from here"))
+    }
+
+    fn ends_before(&self, wanted: &str) -> Reason {
+        (Flaw::Length, Diagnostic::error(format!("{} ends where {wanted} is expected", self.file.name)))
+    }
+
+    /// Why the output should have ended at a cursor.
+    pub(super) fn surplus(&self, cursor: Cursor) -> Reason {
+        let start = self.file.text.len() - self.file.text[cursor.solid..].trim_start().len();
+        let error = Diagnostic::error("the output goes on after the last answer");
+        (Flaw::Length, self.file.point(error, start..start + self.file.rest_of_line(start).len(), "left over"))
+    }
+
+    /// Why the output, from a cursor on, should not say that there is no solution.
+    pub(super) fn denial(&self, cursor: Cursor, example: &str) -> Reason {
+        let (at, error) = (cursor.position(), Diagnostic::error("there is a solution"));
+        let error =
+            error.hint(format!("a right output opens with {}", quote(example.lines().next().unwrap_or_default())));
+        (
+            Flaw::Meaning,
+            self.file.point(error, at..at + self.file.rest_of_line(at).len(), "this says that there is none"),
+        )
+    }
+
+    /// Why the output cannot be read as a pattern at all.
+    pub(super) fn misfit(&self, lattice: &Lattice) -> Reason {
+        let ((slot, cursor), slots) = (lattice.furthest(), &lattice.pattern.slots);
+        let at = cursor.position();
+        let wanted = match slots.get(slot) {
+            None => return self.difference(Cursor { at: Some(cursor.solid), ..cursor }, "\n", false),
+            // The white space before this slot is what is missing.
+            Some(_) if cursor.at.is_none() => {
+                let is_gap = |slot: &&Slot| matches!(slot, Slot::Text(text) if text.ends_with(char::is_whitespace));
+                let gap = match slots[..slot].iter().rfind(is_gap) {
+                    Some(Slot::Text(text)) => &text[text.trim_end().len()..],
+                    _ => " ",
+                };
+                return self.difference(Cursor { at: Some(at), ..cursor }, gap, true);
+            }
+            Some(Slot::Text(text)) => return self.difference(cursor, text, slot + 1 < slots.len()),
+            Some(Slot::Cell(cell)) => return self.misprint(lattice.pattern.problem, *cell, at),
+            Some(Slot::Measure(measure)) => measure.described(),
+        };
+        if self.is_over(at) {
+            return self.ends_before(wanted);
+        }
+        let found = self.file.rest_of_line(at);
+        let error = Diagnostic::error(format!("expected {wanted}, but found {}", quote(found)));
+        (Flaw::Text, self.file.point(error, at..at + found.len(), "here"))
+    }
+
+    fn misprint(&self, problem: &Problem, cell: Place, at: usize) -> Reason {
+        let (row, col) = problem.shape.coordinates(cell);
+        if self.is_over(at) {
+            return self.ends_before(&format!("the cell at ({row}, {col})"));
+        }
+        let mut options: Vec<Cow<str>> = Vec::new();
+        for drawn in problem.options_at(cell).map(|tile| drawn_cell(problem, cell, tile)) {
+            options.extend((!options.contains(&drawn)).then_some(drawn));
+        }
+        let error = Diagnostic::error(format!("the cell at ({row}, {col}) can only be '{}'", options.join("' or '")));
+        let label = if self.file.rest_of_line(at).is_empty() { "the line ends here" } else { "this is something else" };
+        (Flaw::Meaning, self.file.point(error, at..self.file.text.ceil_char_boundary(at + 1), label))
+    }
+}
+
+impl Reading<'_> {
+    /// Why the board is no solution. Whatever it leaves open, such as the start, takes its first option.
+    pub(super) fn broken_rule(&self) -> Result<Reason> {
+        let problem = self.pattern.problem;
+        let Problem { puzzle, rules, shape, .. } = problem;
+        let mut tiles = Vec::new();
+        for cell in problem.open_cells().iter() {
+            let Some(tile) = problem.options_at(cell).find(|&tile| self.shows(cell, tile)) else {
+                return Ok(self.about_board(
+                    "the boards differ".to_owned(),
+                    Some(cell),
+                    "a later one has another piece here",
+                ));
+            };
+            tiles.push((cell, tile));
+        }
+        let scene = problem.scene(&problem.config(tiles, problem.start_picks().first().copied().unwrap_or_default()));
+        let (span, (cell, label)) = match scene.broken_condition()? {
+            Some(condition) => (Some(condition.span), culprit(&scene, condition)?),
+            // With every condition met, the number of placed pieces must be wrong.
+            None => {
+                let mut demands = rules.placements.iter().flat_map(|placement| &placement.demands);
+                let only = demands.find(|demand| demand.count.is_some()).filter(|_| problem.quotas.len() == 1);
+                (only.map(|demand| demand.span), (None, "it has the wrong number of pieces".to_owned()))
+            }
+        };
+        let rule = span.map_or("a `place` statement".to_owned(), |span| format!("`{}`", puzzle.quote(span)));
+        let place = cell.map(|cell| shape.coordinates(cell)).map(|(row, col)| format!(" at ({row}, {col})"));
+        Ok(self.about_board(format!("the board breaks {rule}{}", place.unwrap_or_default()), cell, &label))
+    }
+
+    /// Points at a cell, or else at the start of the board.
+    pub(super) fn about_board(&self, message: String, cell: Option<Place>, label: &str) -> Reason {
+        let bytes = self.bytes_of(cell.unwrap_or(self.pattern.problem.shape.place(1, 1)));
+        (Flaw::Meaning, self.output.file.point(Diagnostic::error(message), bytes, label))
+    }
+}

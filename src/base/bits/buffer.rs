@@ -1,0 +1,156 @@
+//! Zeroed arrays that sit on huge pages when large, since page faults dominate a first pass.
+//!
+//! The `unsafe` here keeps the address of the items beside their owner, so that indexing a buffer
+//! costs what indexing a slice does, and asks the processor to prefetch.
+
+#![allow(unsafe_code, reason = "a raw address and a prefetch")]
+
+use std::fmt;
+use std::ops::{Deref, DerefMut};
+use std::ptr::NonNull;
+
+use bytemuck::Pod;
+use memmap2::MmapMut;
+
+use super::allocator::{claim, release};
+use crate::base::error::{Error, Result, Stop};
+
+const HUGE_PAGE: usize = 2 << 20;
+/// A huge page counts in full as soon as it is touched, so it must hold this many bytes.
+const WORTH_A_HUGE_PAGE: usize = HUGE_PAGE / 4;
+
+/// A fixed-length array that starts as zeros.
+pub struct Buffer<T> {
+    /// Lies within `mapping`, or else is a leaked box.
+    items: NonNull<[T]>,
+    mapping: Option<MmapMut>,
+}
+
+impl<T: Pod> Buffer<T> {
+    /// Fails if the system has no room.
+    pub fn zeroed(len: usize) -> Result<Self> {
+        let bytes = len.saturating_mul(size_of::<T>());
+        if bytes < WORTH_A_HUGE_PAGE || cfg!(target_family = "wasm") {
+            return Ok(Self::on_heap(len));
+        }
+        let mut mapping =
+            MmapMut::map_anon(bytes.saturating_add(2 * HUGE_PAGE)).map_err(|_| Error::Stopped(Stop::Memory))?;
+        let start = mapping.as_ptr().align_offset(HUGE_PAGE);
+        if !claim(bytes) {
+            return Err(Error::Stopped(Stop::Memory));
+        }
+        #[cfg(target_os = "linux")]
+        {
+            let huge = (bytes + HUGE_PAGE - WORTH_A_HUGE_PAGE) / HUGE_PAGE * HUGE_PAGE;
+            // Only a hint: without it the buffer is slower and just as correct.
+            let _ = mapping.advise_range(memmap2::Advice::HugePage, start, huge);
+        }
+        let items = bytemuck::cast_slice_mut(&mut mapping[start..start + bytes]).into();
+        Ok(Self { items, mapping: Some(mapping) })
+    }
+
+    /// For a size that is small beside the board's. Like a vector, it aborts if there is no room.
+    pub fn modest(len: usize) -> Self {
+        Self::zeroed(len).unwrap_or_else(|_| Self::on_heap(len))
+    }
+
+    pub fn copy_of(items: &[T]) -> Result<Self> {
+        let mut buffer = Self::zeroed(items.len())?;
+        buffer.copy_from_slice(items);
+        Ok(buffer)
+    }
+
+    fn on_heap(len: usize) -> Self {
+        let items = Box::leak(vec![T::zeroed(); len].into_boxed_slice()).into();
+        Self { items, mapping: None }
+    }
+}
+
+impl<T> Deref for Buffer<T> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        // SAFETY: the items live as long as the buffer, which alone refers to them.
+        unsafe { self.items.as_ref() }
+    }
+}
+
+impl<T> DerefMut for Buffer<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [T] {
+        // SAFETY: as for `deref`, and the buffer is borrowed exclusively.
+        unsafe { self.items.as_mut() }
+    }
+}
+
+impl<T> Drop for Buffer<T> {
+    fn drop(&mut self) {
+        if self.mapping.is_some() {
+            release(self.items.len() * size_of::<T>());
+        } else {
+            // SAFETY: without a mapping the items are the box that `on_heap` leaked.
+            drop(unsafe { Box::from_raw(self.items.as_ptr()) });
+        }
+    }
+}
+
+// SAFETY: a buffer owns its items, as a box does.
+unsafe impl<T: Send> Send for Buffer<T> {}
+// SAFETY: a shared buffer gives only shared access to its items.
+unsafe impl<T: Sync> Sync for Buffer<T> {}
+
+impl<T: Pod> Clone for Buffer<T> {
+    fn clone(&self) -> Self {
+        let mut copy = Self::modest(self.len());
+        copy.copy_from_slice(self);
+        copy
+    }
+}
+
+impl<T: PartialEq> PartialEq for Buffer<T> {
+    fn eq(&self, other: &Self) -> bool {
+        **self == **other
+    }
+}
+
+impl<T: Eq> Eq for Buffer<T> {}
+
+impl<T: fmt::Debug> fmt::Debug for Buffer<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        (**self).fmt(formatter)
+    }
+}
+
+/// Asks for an item to be fetched into the cache, so that several fetches can overlap.
+#[inline(always)]
+pub fn prefetch<T>(items: &[T], index: usize) {
+    let address = items.as_ptr().wrapping_add(index);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has the instruction, and it faults on no address.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn starts_as_zeros_and_keeps_what_is_written() {
+        for len in [0, 1, WORTH_A_HUGE_PAGE / 4 - 1, WORTH_A_HUGE_PAGE / 4, HUGE_PAGE / 4 + 1] {
+            let mut buffer = Buffer::<u32>::zeroed(len).unwrap();
+            assert_eq!(*buffer, vec![0; len]);
+            buffer.iter_mut().zip(0..).for_each(|(item, at)| *item = at);
+            assert!(buffer.clone().iter().copied().eq(0..len as u32));
+        }
+    }
+
+    #[test]
+    fn refuses_more_than_the_address_space() {
+        assert!(Buffer::<u64>::zeroed(usize::MAX).is_err());
+    }
+}

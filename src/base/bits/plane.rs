@@ -1,0 +1,108 @@
+//! Sets of places.
+
+use super::{Buffer, ByteSet, accelerated, window};
+use crate::base::geometry::{Place, Shape};
+
+/// One bit for each place of a board, at the place's index.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Plane {
+    words: Buffer<u64>,
+}
+
+/// The positions of the set bits of a word, from the lowest.
+#[inline(always)]
+pub fn ones(mut word: u64) -> impl Iterator<Item = usize> + Clone {
+    std::iter::from_fn(move || {
+        let lowest = (word != 0).then_some(word.trailing_zeros() as usize);
+        word &= word.wrapping_sub(1);
+        lowest
+    })
+}
+
+impl Plane {
+    pub fn empty(shape: Shape) -> Self {
+        Self { words: Buffer::modest(shape.place_count().div_ceil(64)) }
+    }
+
+    /// The places whose byte is in the set.
+    pub fn matching(bytes: &[u8], set: &ByteSet) -> Self {
+        let mut words = Buffer::modest(bytes.len().div_ceil(64));
+        set.mark(bytes, &mut words);
+        Self { words }
+    }
+
+    /// Place `i` is bit `i % 64` of word `i / 64`.
+    #[inline]
+    pub fn words(&self) -> &[u64] {
+        &self.words
+    }
+
+    /// The bits past the last place must stay clear.
+    #[inline]
+    pub fn words_mut(&mut self) -> &mut [u64] {
+        &mut self.words
+    }
+
+    #[inline]
+    pub fn contains(&self, place: Place) -> bool {
+        self.words[place.index() / 64] >> (place.index() % 64) & 1 == 1
+    }
+
+    #[inline]
+    pub fn insert(&mut self, place: Place) {
+        self.words[place.index() / 64] |= 1 << (place.index() % 64);
+    }
+
+    #[inline]
+    pub fn remove(&mut self, place: Place) {
+        self.words[place.index() / 64] &= !(1 << (place.index() % 64));
+    }
+
+    pub fn count(&self) -> usize {
+        accelerated(
+            #[inline(always)]
+            || {
+                let mut count = 0;
+                for word in self.words() {
+                    count += word.count_ones() as usize;
+                }
+                count
+            },
+        )
+    }
+
+    /// The places, in reading order.
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = Place> {
+        let occupied = self.words.iter().enumerate().filter(|(_, word)| **word != 0);
+        occupied.flat_map(|(at, &word)| ones(word).map(move |bit| Place::from_index(64 * at + bit)))
+    }
+
+    /// The places from which `offset` leads to a member. Past the last place it may hold strays.
+    pub fn pulled(&self, offset: isize) -> Self {
+        let (skipped, bit) = (offset.div_euclid(64), offset.rem_euclid(64) as usize);
+        let word = |at: usize| self.words.get(at.wrapping_add_signed(skipped)).copied().unwrap_or(0);
+        let mut words = Buffer::modest(self.words.len());
+        words.iter_mut().enumerate().for_each(|(at, bits)| *bits = window(word, 64 * at + bit));
+        Self { words }
+    }
+
+    pub fn union(self, other: &Self) -> Self {
+        self.combine(other, |ours, theirs| ours | theirs)
+    }
+
+    pub fn intersection(self, other: &Self) -> Self {
+        self.combine(other, |ours, theirs| ours & theirs)
+    }
+
+    pub fn difference(self, other: &Self) -> Self {
+        self.combine(other, |ours, theirs| ours & !theirs)
+    }
+
+    fn combine(mut self, other: &Self, merge: impl Fn(u64, u64) -> u64) -> Self {
+        for (ours, &theirs) in self.words.iter_mut().zip(other.words()) {
+            *ours = merge(*ours, theirs);
+        }
+        self
+    }
+}

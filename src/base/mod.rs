@@ -1,0 +1,7 @@
+//! The ground floor: what every other part needs, and what knows nothing of specs.
+
+pub mod bits;
+pub mod error;
+pub mod geometry;
+pub mod limits;
+pub mod watch;

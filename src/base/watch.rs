@@ -1,0 +1,193 @@
+//! Limits on time and memory, interrupts, and the progress of a long search.
+//!
+//! This is the library's cooperative budget: work calls [`Watch::tick`] for each step, and the watch
+//! looks at the clock once in a few thousand. The steps are counted for the thread, not by each loop,
+//! so many short loops inside one another are noticed like one long one.
+
+use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use crate::base::bits::held_bytes;
+use crate::base::error::{Error, Result, Stop};
+use crate::base::limits::DEFAULT_MEMORY_LIMIT;
+
+/// How often memory is measured and progress is shown.
+const POLL_INTERVAL: Duration = Duration::from_millis(25);
+/// Smaller allocations are left for the next poll to notice.
+const SMALL_ALLOCATION: usize = 16 << 20;
+/// The changes of progress that the observer hears of at once.
+const PROMPT_REPORTS: u64 = 64;
+const STEPS_PER_CHECK: usize = 4096;
+
+thread_local! {
+    /// The steps that this thread has taken since it last checked a watch.
+    static STEPS: Cell<usize> = const { Cell::new(0) };
+}
+
+/// How far a search has come. Neither figure is a proven answer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Progress {
+    /// The value of the best solution so far, or the solutions counted so far.
+    pub best: Option<i64>,
+    /// No solution is better than this.
+    pub bound: Option<i64>,
+}
+
+type Observer = Arc<dyn Fn(Progress) + Send + Sync>;
+
+/// The resources that solving may use.
+#[derive(Clone)]
+pub struct Budget {
+    /// When to give up.
+    pub deadline: Option<Instant>,
+    /// How many bytes the process may grow by while the work runs.
+    pub memory: usize,
+    /// How many threads may work at once; by default, one for each core.
+    pub threads: Option<usize>,
+    /// Raising this flag stops the work.
+    pub interrupt: Arc<AtomicBool>,
+    /// Called many times a second while a search runs, and soon after each of its first improvements.
+    pub observer: Option<Observer>,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        let interrupt = Arc::default();
+        Self { deadline: None, memory: DEFAULT_MEMORY_LIMIT, threads: None, interrupt, observer: None }
+    }
+}
+
+/// Holds one piece of work to a [`Budget`].
+pub struct Watch {
+    budget: Budget,
+    started: Instant,
+    /// Microseconds from `started` to the latest poll.
+    polled: AtomicU64,
+    /// Memory may be freed again, but a search that has begun to unwind must keep unwinding.
+    out_of_memory: AtomicBool,
+    /// The least resident memory that has been measured. That much is taken to be the host program's own.
+    baseline: AtomicUsize,
+    progress: Mutex<Progress>,
+    /// How many times the progress has changed.
+    reports: AtomicU64,
+    /// How many more checks may pass, if they are rationed.
+    ration: Option<AtomicI64>,
+}
+
+impl Watch {
+    pub fn new(budget: Budget) -> Self {
+        let watch = Self {
+            budget,
+            started: Instant::now(),
+            polled: AtomicU64::new(0),
+            out_of_memory: AtomicBool::new(false),
+            baseline: AtomicUsize::new(usize::MAX),
+            progress: Mutex::default(),
+            reports: AtomicU64::new(0),
+            ration: None,
+        };
+        // Beside the default limit, what is allocated before the first poll is not worth a system call.
+        if watch.budget.memory < DEFAULT_MEMORY_LIMIT {
+            watch.has_room_for(0);
+        }
+        watch
+    }
+
+    /// A watch on one thread that also stops the work after this many checks. Unlike a deadline,
+    /// that happens at the same point on every run.
+    pub fn rationed(&self, checks: i64) -> Self {
+        STEPS.set(0);
+        Self { ration: Some(checks.into()), ..Self::new(Budget { threads: Some(1), ..self.budget.clone() }) }
+    }
+
+    /// Fails once the work must stop. It reads the clock, so call it every few thousand steps.
+    #[cold]
+    pub fn check(&self) -> Result<()> {
+        let now = Instant::now();
+        if self.budget.interrupt.load(Relaxed) {
+            return Err(Error::Stopped(Stop::Interrupt));
+        }
+        let is_spent = self.ration.as_ref().is_some_and(|left| left.fetch_sub(1, Relaxed) <= 0);
+        if is_spent || self.budget.deadline.is_some_and(|deadline| now >= deadline) {
+            return Err(Error::Stopped(Stop::Time));
+        }
+        let elapsed = now - self.started;
+        if elapsed >= Duration::from_micros(self.polled.load(Relaxed)) + POLL_INTERVAL {
+            self.polled.store(elapsed.as_micros() as u64, Relaxed);
+            self.out_of_memory.fetch_or(!self.has_room_for(0), Relaxed);
+            self.tell_observer();
+        }
+        match self.out_of_memory.load(Relaxed) {
+            true => Err(Error::Stopped(Stop::Memory)),
+            false => Ok(()),
+        }
+    }
+
+    fn tell_observer(&self) {
+        if let Some(observer) = &self.budget.observer {
+            observer(self.progress());
+        }
+    }
+
+    /// Counts one small step of work, and checks the budget once in a few thousand.
+    #[inline]
+    pub fn tick(&self) -> Result<()> {
+        self.spend(1)
+    }
+
+    /// [`Watch::tick`] for work that is worth this many steps, such as a row of cells.
+    #[inline]
+    pub fn spend(&self, steps: usize) -> Result<()> {
+        let total = STEPS.get() + steps;
+        let is_due = total >= STEPS_PER_CHECK;
+        STEPS.set(if is_due { 0 } else { total });
+        if is_due { self.check() } else { Ok(()) }
+    }
+
+    /// Fails if allocating this many more bytes would pass the memory limit.
+    pub fn afford(&self, bytes: usize) -> Result<()> {
+        let is_small = bytes < SMALL_ALLOCATION.min(self.budget.memory / 4);
+        match is_small || self.has_room_for(bytes) {
+            true => Ok(()),
+            false => Err(Error::Stopped(Stop::Memory)),
+        }
+    }
+
+    fn has_room_for(&self, bytes: usize) -> bool {
+        let used = held_bytes().unwrap_or_else(|| self.resident_growth());
+        used.saturating_add(bytes) <= self.budget.memory
+    }
+
+    /// The library has no allocator of its own to count with, so it asks the system.
+    fn resident_growth(&self) -> usize {
+        let resident = memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem);
+        resident.saturating_sub(self.baseline.fetch_min(resident, Relaxed))
+    }
+
+    /// How many threads may work at once. Asking the system takes a while: ask only for large jobs.
+    pub fn threads(&self) -> usize {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        self.budget.threads.unwrap_or_else(cores)
+    }
+
+    /// Records how far the search has come, in the terms of the goal.
+    pub fn report(&self, progress: Progress) {
+        let previous = std::mem::replace(&mut *self.progress.lock().unwrap_or_else(PoisonError::into_inner), progress);
+        // A count changes millions of times, and is left to the next poll.
+        if previous != progress && self.reports.fetch_add(1, Relaxed) < PROMPT_REPORTS {
+            self.tell_observer();
+        }
+    }
+
+    pub fn progress(&self) -> Progress {
+        *self.progress.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Default for Watch {
+    fn default() -> Self {
+        Self::new(Budget::default())
+    }
+}

@@ -1,0 +1,104 @@
+//! The fast methods. Each is an optimisation of the reference evaluator, and may decline.
+//!
+//! A [`Tracer`] takes one measurement of one configuration. A [`Search`] answers a goal that has
+//! choices. Both work in two steps, so that `explain` can ask without waiting: `prepare` looks at
+//! the tables and the board and returns a [`Job`], or the reason why not; the job does the work.
+//! An engine is correct if it gives what enumeration gives wherever enumeration meets no error, and
+//! never gives a wrong number where it does.
+
+pub mod constraint;
+pub mod flood;
+pub mod plan;
+pub mod priced;
+pub mod route;
+pub mod select;
+pub mod sweep;
+
+use crate::base::error::{Error, Result, Span};
+use crate::meaning::{Measure, Problem, Reading, Scene};
+pub use crate::meaning::{Outcome, Request};
+
+/// Why a method does not apply, in plain words that follow "declined, because".
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Decline {
+    pub reason: &'static str,
+    /// The part of the spec that is the cause.
+    pub span: Option<Span>,
+}
+
+impl Decline {
+    pub const fn because(reason: &'static str) -> Self {
+        Self { reason, span: None }
+    }
+
+    pub const fn at(span: Span, reason: &'static str) -> Self {
+        Self { reason, span: Some(span) }
+    }
+}
+
+/// Why a method gave no result.
+#[derive(Clone, Debug)]
+pub enum Halt {
+    /// The next method takes over. A job may decline too, unless it has listed a solution.
+    Declined(Decline),
+    /// The measure or the question is not this method's business at all.
+    Unrelated,
+    Failed(Error),
+}
+
+impl From<Decline> for Halt {
+    fn from(decline: Decline) -> Self {
+        Self::Declined(decline)
+    }
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+pub type Attempt<T> = Result<T, Halt>;
+
+/// Turns an error in the spec into a refusal. It is for what is evaluated ahead of need, which
+/// enumeration might never evaluate.
+fn speculate<T>(result: Result<T>) -> Attempt<T> {
+    result.map_err(|error| match error {
+        Error::Invalid(_) => Decline::because("an expression has no value somewhere").into(),
+        other => other.into(),
+    })
+}
+
+pub type Job<'a, T> = Box<dyn FnOnce() -> Attempt<T> + 'a>;
+
+/// A way to measure one configuration.
+pub struct Tracer {
+    /// What `--engine` calls it.
+    pub name: &'static str,
+    /// What it does, as a phrase for `explain`.
+    pub summary: &'static str,
+    /// The flag says that the method was asked for by name, and should not decline for speed's sake.
+    pub prepare: for<'a> fn(&'a Scene<'a>, Measure, bool) -> Attempt<Job<'a, Reading>>,
+}
+
+/// A way to answer a goal that has choices.
+pub struct Search {
+    /// What `--engine` calls it.
+    pub name: &'static str,
+    /// What it does, as a phrase for `explain`.
+    pub summary: &'static str,
+    pub may_be_exponential: bool,
+    /// Whether it can be asked for [`Request::rival`].
+    pub finds_rivals: bool,
+    /// Whether it honours [`Problem::restriction`].
+    pub takes_restrictions: bool,
+    pub prepare: for<'a> fn(&'a Problem<'a>, &'a Request<'a>) -> Attempt<Job<'a, Outcome>>,
+}
+
+/// Does the first thing on a new thread and the second on this one.
+fn side_by_side<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
+    std::thread::scope(|scope| {
+        let (first, second) = (scope.spawn(first), second());
+        (first.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), second)
+    })
+}

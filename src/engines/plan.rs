@@ -1,0 +1,236 @@
+//! The one place that chooses a method: the first that accepts, with the reference evaluator last.
+
+use std::ops::ControlFlow;
+use std::sync::{Mutex, PoisonError};
+
+use crate::base::bits::Plane;
+use crate::base::error::{Diagnostic, Error, Result};
+use crate::base::geometry::Place;
+use crate::engines::{self, Attempt, Decline, Halt, Job, Search, Tracer, select};
+use crate::language::rules::{Expr, Value};
+use crate::meaning::reference::{self, Reference};
+use crate::meaning::{Config, Instruments, Measure, Outcome, Problem, Reading, Request, Scene};
+
+/// Enumeration, with the reference tracer.
+pub const REFERENCE: &str = "reference";
+/// Enumeration, with whichever tracers accept.
+pub const ENUMERATE: &str = "enumerate";
+
+fn tracers() -> impl Iterator<Item = &'static Tracer> + Clone {
+    [engines::flood::TRACERS, engines::route::TRACERS].into_iter().flatten()
+}
+
+fn searches() -> impl Iterator<Item = &'static Search> + Clone {
+    [engines::priced::SEARCHES, engines::route::SEARCHES, engines::sweep::SEARCHES, engines::constraint::SEARCHES]
+        .into_iter()
+        .flatten()
+}
+
+/// The name of every method that can be asked for.
+pub fn methods() -> impl Iterator<Item = &'static str> {
+    let engines = searches().map(|search| search.name).chain(tracers().map(|tracer| tracer.name));
+    [REFERENCE, ENUMERATE].into_iter().chain(engines)
+}
+
+/// Chooses the methods for one goal on one board, and remembers which did the work.
+#[derive(Default)]
+pub struct Plan {
+    /// Tried first. Asking for a tracer rules out the searches, and the other tracers.
+    forced: Option<&'static str>,
+    used: Mutex<Vec<&'static str>>,
+}
+
+/// A method that was asked, and what it said.
+pub struct Verdict {
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub may_be_exponential: bool,
+    /// `None` if it accepted.
+    pub decline: Option<Decline>,
+}
+
+impl Plan {
+    pub fn new(forced: Option<&str>) -> Result<Self> {
+        let known = |name: &str| {
+            methods().find(|method| *method == name).ok_or_else(|| {
+                let error = Diagnostic::error(format!("there is no method called `{name}`"));
+                error
+                    .hint(format!("the methods are: {}", methods().collect::<Vec<_>>().join(", ")))
+                    .suggest(name, methods())
+            })
+        };
+        Ok(Self { forced: forced.map(known).transpose()?, used: Mutex::default() })
+    }
+
+    /// The methods that have done some of the work, in the order in which they first finished.
+    pub fn used(&self) -> Vec<&'static str> {
+        self.used.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    fn note(&self, name: &'static str) {
+        let mut used = self.used.lock().unwrap_or_else(PoisonError::into_inner);
+        if !used.contains(&name) {
+            used.push(name);
+        }
+    }
+
+    fn is_forced(&self, name: &str) -> bool {
+        self.forced == Some(name)
+    }
+
+    fn forces_search(&self) -> bool {
+        searches().any(|search| self.is_forced(search.name))
+    }
+
+    fn tracers(&self) -> impl Iterator<Item = &'static Tracer> {
+        let is_open = self.forced.is_none() || self.is_forced(ENUMERATE) || self.forces_search();
+        tracers().filter(move |tracer| is_open || self.is_forced(tracer.name))
+    }
+
+    fn searches(&self, problem: &Problem) -> impl Iterator<Item = &'static Search> {
+        let is_open = problem.has_choices() && (self.forced.is_none() || self.forces_search());
+        let forced = searches().filter(move |search| is_open && self.is_forced(search.name));
+        forced.chain(searches().filter(move |search| is_open && !self.is_forced(search.name)))
+    }
+
+    /// Answers a goal. Every solution that comes back has been replayed by the reference evaluator.
+    pub fn solve(&self, problem: &Problem, request: &Request) -> Result<Outcome> {
+        let needs_replay = problem.has_choices() && !self.is_forced(REFERENCE);
+        let each = |config: &Config| -> Result<ControlFlow<()>> {
+            if needs_replay {
+                replay(problem, config, &Value::Bool(true))?;
+            }
+            (request.each)(config)
+        };
+        let outcome = self.search(problem, &Request { each: &each, ..*request })?;
+        if let Some(answer) = outcome.answer.as_ref().filter(|_| needs_replay) {
+            outcome.winner.iter().chain(&outcome.rival).try_for_each(|config| replay(problem, config, answer))?;
+        }
+        Ok(outcome)
+    }
+
+    fn search(&self, problem: &Problem, request: &Request) -> Result<Outcome> {
+        for search in self.searches(problem) {
+            let request = Request { forced: self.is_forced(search.name), ..*request };
+            if let Some(outcome) = self.run(search.name, prepare(search, problem, &request))? {
+                return Ok(outcome);
+            }
+        }
+        if problem.has_choices() {
+            self.note(ENUMERATE);
+        }
+        reference::search(problem, request)
+    }
+
+    /// The job's result, unless the method declines before or during it.
+    fn run<T>(&self, name: &'static str, job: Attempt<Job<T>>) -> Result<Option<T>> {
+        match job.and_then(|job| job()) {
+            Err(Halt::Declined(_) | Halt::Unrelated) => Ok(None),
+            Err(Halt::Failed(error)) => Err(error),
+            Ok(result) => {
+                self.note(name);
+                Ok(Some(result))
+            }
+        }
+    }
+
+    /// What each search says to a problem, up to the first that accepts. Nothing is solved.
+    pub fn review_searches(&self, problem: &Problem, request: &Request) -> Result<Vec<Verdict>> {
+        let asked = self.searches(problem).map(|search| {
+            let request = Request { forced: self.is_forced(search.name), ..*request };
+            (search.name, search.summary, search.may_be_exponential, prepare(search, problem, &request).map(drop))
+        });
+        review(asked.chain([(ENUMERATE, "try every configuration", true, Ok(()))]))
+    }
+
+    /// What each tracer says to a measure, up to the first that accepts. Nothing is traced.
+    pub fn review_tracers(&self, scene: &Scene, measure: Measure) -> Result<Vec<Verdict>> {
+        let asked = self.tracers().map(|tracer| {
+            (
+                tracer.name,
+                tracer.summary,
+                false,
+                (tracer.prepare)(scene, measure, self.is_forced(tracer.name)).map(drop),
+            )
+        });
+        review(asked.chain([(REFERENCE, "follow the rules one state at a time", false, Ok(()))]))
+    }
+}
+
+fn prepare<'a>(search: &Search, problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attempt<Job<'a, Outcome>> {
+    let job = (search.prepare)(problem, request)?;
+    if request.rival && !search.finds_rivals {
+        return Err(Decline::because("it cannot tell whether a solution is the only one").into());
+    }
+    if problem.restriction.is_some() && !search.takes_restrictions {
+        return Err(Decline::because("it cannot hold cells to given pieces").into());
+    }
+    Ok(job)
+}
+
+fn review(asked: impl Iterator<Item = (&'static str, &'static str, bool, Attempt<()>)>) -> Result<Vec<Verdict>> {
+    let mut verdicts = Vec::new();
+    for (name, summary, may_be_exponential, reply) in asked {
+        let decline = match reply {
+            Ok(()) => None,
+            Err(Halt::Declined(decline)) => Some(decline),
+            Err(Halt::Unrelated) => continue,
+            Err(Halt::Failed(error)) => return Err(error),
+        };
+        verdicts.push(Verdict { name, summary, may_be_exponential, decline });
+        if decline.is_none() {
+            break;
+        }
+    }
+    Ok(verdicts)
+}
+
+/// Fails unless the reference tracer finds that a configuration is a solution with this answer.
+fn replay(problem: &Problem, config: &Config, answer: &Value) -> Result<()> {
+    if !problem.offers(config) {
+        return Err(Error::Fault(format!("a solution of `{}` makes a choice that is not on offer", problem.goal.name)));
+    }
+    // Forcing a name that no tracer has leaves all the tracing to the reference evaluator.
+    let instruments = Plan { forced: Some("replay"), ..Plan::default() };
+    match Scene::new(problem, config, &instruments).score()? {
+        Some(score) if score == *answer => Ok(()),
+        score => {
+            let found =
+                score.map_or("is no solution".to_owned(), |score| format!("gives {}", problem.puzzle.spell(&score)));
+            let (goal, answer) = (&problem.goal.name, problem.puzzle.spell(answer));
+            Err(Error::Fault(format!("a solution of `{goal}` should give {answer}, but when replayed it {found}")))
+        }
+    }
+}
+
+impl Instruments for Plan {
+    fn measure(&self, scene: &Scene, measure: Measure) -> Result<Reading> {
+        for tracer in self.tracers() {
+            if let Some(reading) =
+                self.run(tracer.name, (tracer.prepare)(scene, measure, self.is_forced(tracer.name)))?
+            {
+                return Ok(reading);
+            }
+        }
+        self.note(REFERENCE);
+        Reference.measure(scene, measure)
+    }
+
+    fn select(&self, scene: &Scene, condition: &Expr) -> Result<Plane> {
+        match self.is_forced(REFERENCE) {
+            true => Reference.select(scene, condition),
+            false => select::select(scene, condition),
+        }
+    }
+
+    fn list(&self, scene: &Scene, condition: &Expr) -> Result<Vec<Place>> {
+        match self.is_forced(REFERENCE) {
+            true => Reference.list(scene, condition),
+            false => select::list(scene, condition),
+        }
+    }
+
+    fn tally(&self, scene: &Scene, among: &Expr, body: &Expr) -> Option<Result<(usize, usize)>> {
+        (!self.is_forced(REFERENCE)).then(|| select::tally(scene, among, body))
+    }
+}

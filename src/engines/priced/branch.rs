@@ -1,0 +1,201 @@
+//! Branch and bound, for the tables on which a shortest path is only a lower bound.
+//!
+//! If the [`Relaxation`]'s path is a route, it is the best one under the pieces fixed so far. If not,
+//! it cheats on some cells, and the one that [`Experience`] favours is fixed to each of its pieces in
+//! turn; a fixed cell cannot be cheated on. The subproblem with the lowest bound is always taken first,
+//! so none is split whose bound exceeds the answer. Between splits a [`Probe`] gets about as much time,
+//! and either may finish the proof.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::aim::Aim;
+use super::network::{Network, OfferId};
+use super::probe::Probe;
+use super::relaxation::{Relaxation, Scope, Solution};
+use super::survey::survey;
+use super::tariff::Tariff;
+use crate::base::geometry::Place;
+use crate::base::watch::Progress;
+use crate::engines::Attempt;
+use crate::meaning::{Config, Outcome, Problem, Request};
+
+/// About how many steps a probe takes in the time that the relaxation takes for one node.
+const PROBE_STEPS_PER_NODE: usize = 12;
+
+/// A subproblem that has still to be split. Of those with one bound, the deepest comes first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Open {
+    bound: Reverse<i64>,
+    depth: usize,
+    fixed: Vec<OfferId>,
+    cheats: Vec<Place>,
+}
+
+/// By cell, about how much work splitting it has left. A part with no solution leaves none, and each
+/// unit that a part's bound rises halves its share.
+#[derive(Default)]
+struct Experience(FxHashMap<Place, u32>);
+
+impl Experience {
+    fn share(rise: i64) -> u32 {
+        256 >> rise.clamp(0, 4)
+    }
+
+    fn learn(&mut self, cell: Place, work_left: u32) {
+        let usual = self.0.entry(cell).or_insert(work_left);
+        *usual = (2 * *usual + work_left) / 3;
+    }
+
+    /// A cell that has never been split, or else the one that leaves least.
+    fn most_promising(&self, cells: &[Place]) -> Option<Place> {
+        cells.iter().copied().rev().min_by_key(|cell| self.0.get(cell))
+    }
+}
+
+struct Tree<'a> {
+    problem: &'a Problem<'a>,
+    aim: &'a Aim<'a>,
+    network: &'a Network,
+    relaxation: Relaxation<'a>,
+}
+
+pub fn solve(problem: &Problem, request: &Request, tariff: &Tariff, gives_credit: bool) -> Attempt<Outcome> {
+    let network = &survey(problem, tariff)?;
+    let mut tree =
+        Tree { problem, aim: &tariff.aim, network, relaxation: Relaxation::new(network, problem.watch, gives_credit)? };
+    if tree.places().any(|place| network.offers_at(place).is_empty()) {
+        return Ok(Outcome::default());
+    }
+    let cutoff = tree.aim.max_excess()? - network.rebate + 1;
+    let Some(mut best) = tree.best(Scope { fixed: &[], starts: &network.starts }, cutoff, Some(request))? else {
+        return Ok(Outcome::default());
+    };
+    if request.witness {
+        best = tree.with_first_start(best)?;
+    }
+    Ok(Outcome {
+        answer: Some(tree.aim.answer(network.rebate + best.surcharge)?),
+        winner: request.witness.then(|| tree.config(&best)),
+        rival: if request.rival { tree.rival(&best)?.map(|rival| tree.config(&rival)) } else { None },
+    })
+}
+
+impl Tree<'_> {
+    /// The best solution in a scope that costs less than `cutoff`. Given a request, it reports how
+    /// far it has come.
+    fn best(&mut self, scope: Scope, mut cutoff: i64, request: Option<&Request>) -> Attempt<Option<Solution>> {
+        let (mut best, mut probe): (Option<Solution>, Option<Probe>) = (None, None);
+        let (mut open, mut fresh, mut floor) = (BinaryHeap::new(), vec![scope.fixed.to_vec()], 0);
+        let (mut experience, mut split) = (Experience::default(), None);
+        loop {
+            let (work_before, cutoff_before, mut work_left) = (self.relaxation.work, cutoff, 0);
+            for fixed in fresh {
+                let Some(bound) = self.relaxation.bound(Scope { fixed: &fixed, ..scope }, cutoff)? else {
+                    continue;
+                };
+                work_left += Experience::share(bound.surcharge - floor);
+                if let Some(solution) = bound.solution.filter(|solution| solution.surcharge < cutoff) {
+                    (cutoff, best) = (solution.surcharge, Some(solution));
+                }
+                let (depth, at_least) = (fixed.len(), Reverse(bound.surcharge.max(floor)));
+                if !bound.cheats.is_empty() {
+                    open.push(Open { bound: at_least, depth, fixed, cheats: bound.cheats });
+                }
+            }
+            if let Some(cell) = split {
+                experience.learn(cell, work_left);
+            }
+            let Some(lowest) = open.pop().filter(|lowest| lowest.bound.0 < cutoff) else {
+                return Ok(best);
+            };
+            floor = lowest.bound.0;
+
+            let steps = PROBE_STEPS_PER_NODE * (self.relaxation.work - work_before);
+            let probe = match &mut probe {
+                Some(probe) => probe,
+                None => probe.insert(Probe::new(self.network, scope, self.relaxation.estimates(scope.fixed)?)),
+            };
+            let found = probe.advance(steps, floor).filter(|solution| solution.surcharge < cutoff);
+            if found.is_some() || probe.limit >= cutoff {
+                return Ok(found.or(best));
+            }
+
+            if let Some(request) = request {
+                best.iter().filter(|_| cutoff < cutoff_before).for_each(|best| request.keep(self.config(best)));
+                self.report(floor.max(probe.limit), best.as_ref())?;
+            }
+            split = experience.most_promising(&lowest.cheats);
+            let offers = split.into_iter().flat_map(|cell| self.network.offers_at(cell));
+            fresh = offers.map(|offer| [&lowest.fixed[..], &[offer]].concat()).collect();
+        }
+    }
+
+    fn report(&self, floor: i64, best: Option<&Solution>) -> Attempt<()> {
+        let value = |surcharge| self.aim.answer(self.network.rebate + surcharge).map(|value| value.to_int());
+        let best = best.map(|best| value(best.surcharge)).transpose()?.flatten();
+        self.problem.watch.report(Progress { best, bound: value(floor)? });
+        Ok(self.problem.watch.check()?)
+    }
+
+    /// A solution that has the `fixed` pieces and a start that is `wanted`, and is as good as `best`.
+    fn equal_to(
+        &mut self,
+        best: &Solution,
+        fixed: &[OfferId],
+        wanted: impl Fn(u32) -> bool,
+    ) -> Attempt<Option<Solution>> {
+        let starts: Vec<_> = self.network.starts.iter().copied().filter(|&(_, pick)| wanted(pick)).collect();
+        if starts.is_empty() {
+            return Ok(None);
+        }
+        self.best(Scope { fixed, starts: &starts }, best.surcharge + 1, None)
+    }
+
+    /// Of the solutions that are as good as `best`, one with the first start, by bisection.
+    fn with_first_start(&mut self, mut best: Solution) -> Attempt<Solution> {
+        let mut ruled_out = 0;
+        while ruled_out < best.pick {
+            let middle = ruled_out.midpoint(best.pick);
+            match self.equal_to(&best, &[], |pick| (ruled_out..=middle).contains(&pick))? {
+                Some(earlier) => best = earlier,
+                None => ruled_out = middle + 1,
+            }
+        }
+        Ok(best)
+    }
+
+    /// Another solution with the same surcharge. It changes a cell that the best one's route does
+    /// not need, or there is a first of the needed pieces that it changes, or it has another start.
+    fn rival(&mut self, best: &Solution) -> Attempt<Option<Solution>> {
+        let network = self.network;
+        let needed: FxHashSet<Place> = best.pieces.iter().map(|&offer| network.place(offer)).collect();
+        let second_cheapest = |place| network.offers_at(place).filter(|&offer| network.surcharge(offer) == 0).nth(1);
+        if let Some(spare) = self.places().filter(|place| !needed.contains(place)).find_map(second_cheapest) {
+            return Ok(Some(Solution { pieces: [&best.pieces[..], &[spare]].concat(), ..*best }));
+        }
+        for (index, &kept) in best.pieces.iter().enumerate() {
+            for other in network.rivals(kept).filter(|&other| other != kept) {
+                if let Some(rival) = self.equal_to(best, &[&best.pieces[..index], &[other]].concat(), |_| true)? {
+                    return Ok(Some(rival));
+                }
+            }
+        }
+        self.equal_to(best, &best.pieces, |pick| pick != best.pick)
+    }
+
+    fn places(&self) -> impl Iterator<Item = Place> + use<> {
+        (0..self.problem.shape.place_count()).map(Place::from_index)
+    }
+
+    fn config(&self, solution: &Solution) -> Config {
+        let network = self.network;
+        let cheapest = |place| network.offers_at(place).find(|&offer| network.surcharge(offer) == 0);
+        let mut standing: Vec<OfferId> = self.places().filter_map(cheapest).collect();
+        solution.pieces.iter().for_each(|&offer| standing[network.place(offer).index()] = offer);
+        let tiles = standing.into_iter().map(|offer| network.offers[offer as usize].tile);
+        self.problem.config(self.places().zip(tiles), network.picks[solution.pick as usize])
+    }
+}

@@ -1,0 +1,130 @@
+//! Cell conditions, a word of cells at a time.
+//!
+//! A part of a condition that reads only the tile is a set of bytes, and a mark is a plane already,
+//! so most conditions are a few passes of bit operations. A part that reads only the row or only the
+//! column is evaluated once for each. The rest goes cell by cell, on just the cells that `and` and `or`
+//! leave undecided, which also keeps their short-circuit meaning.
+
+use crate::base::bits::{ByteSet, Plane, ones};
+use crate::base::error::Result;
+use crate::base::geometry::Place;
+use crate::language::rules::{Atom, Expr, Needs, TileId};
+use crate::meaning::{At, Scene};
+
+/// The tiles that meet a condition, if it reads nothing but the tile.
+pub fn tiles_meeting(scene: &Scene, condition: &Expr) -> Option<ByteSet> {
+    if !condition.needs().within(Needs::TABULATED) {
+        return None;
+    }
+    let mut tiles = ByteSet::default();
+    for tile in scene.present_tiles() {
+        // An error may concern a tile that the condition is never asked about.
+        if scene.holds_at(condition, At::tile(tile)).ok()? {
+            tiles.insert(tile);
+        }
+    }
+    Some(tiles)
+}
+
+/// How many cells hold some tiles.
+pub fn count_tiles(scene: &Scene, tiles: &ByteSet) -> usize {
+    let held = scene.present_tiles().filter(|&tile| tiles.contains(tile));
+    held.map(|tile| scene.counts[usize::from(tile)]).sum()
+}
+
+pub fn select(scene: &Scene, condition: &Expr) -> Result<Plane> {
+    narrow(scene, condition, None)
+}
+
+pub fn list(scene: &Scene, condition: &Expr) -> Result<Vec<Place>> {
+    match tiles_meeting(scene, condition) {
+        Some(tiles) => Ok(cells_holding(scene, &tiles)),
+        None => Ok(select(scene, condition)?.iter().collect()),
+    }
+}
+
+/// The cells that hold some tiles, in reading order.
+pub fn cells_holding(scene: &Scene, tiles: &ByteSet) -> Vec<Place> {
+    places_holding(&scene.tiles, tiles, count_tiles(scene, tiles))
+}
+
+/// [`cells_holding`], given the board and how many such cells it has.
+pub fn places_holding(board: &[TileId], tiles: &ByteSet, wanted: usize) -> Vec<Place> {
+    /// The tiles that are marked in one go. The search ends with the last cell that is wanted.
+    const STRETCH: usize = 64 * 64;
+    let (mut cells, mut marks) = (Vec::with_capacity(wanted), [0; STRETCH / 64]);
+    for (first, stretch) in (0..).step_by(STRETCH).zip(board.chunks(STRETCH)) {
+        if cells.len() == wanted {
+            break;
+        }
+        let marks = &mut marks[..stretch.len().div_ceil(64)];
+        tiles.mark(stretch, marks);
+        for (at, &word) in marks.iter().enumerate() {
+            ones(word).for_each(|bit| cells.push(Place::from_index(first + 64 * at + bit)));
+        }
+    }
+    cells
+}
+
+/// How many cells meet `among`, and how many of those meet `body`.
+pub fn tally(scene: &Scene, among: &Expr, body: &Expr) -> Result<(usize, usize)> {
+    if let (Some(among), Some(body)) = (tiles_meeting(scene, among), tiles_meeting(scene, body)) {
+        let both = scene.present_tiles().filter(|&tile| among.contains(tile) && body.contains(tile));
+        return Ok((count_tiles(scene, &among), count_tiles(scene, &both.collect())));
+    }
+    let twice = |count| Ok((count, count));
+    match (among, body == &Expr::TRUE) {
+        (Expr::Atom(Atom::Mark(mark)), true) => twice(scene.marked(*mark)?.count()),
+        (_, true) => twice(select(scene, among)?.count()),
+        (_, false) => {
+            let cells = select(scene, among)?;
+            Ok((cells.count(), narrow(scene, body, Some(&cells))?.count()))
+        }
+    }
+}
+
+/// The cells of `within`, or of the whole board, that meet a condition.
+fn narrow(scene: &Scene, condition: &Expr, within: Option<&Plane>) -> Result<Plane> {
+    let confine = |cells: Plane| within.into_iter().fold(cells, Plane::intersection);
+    let all = || within.cloned().unwrap_or_else(|| Plane::matching(&scene.tiles, &scene.present_tiles().collect()));
+    if let Some(tiles) = tiles_meeting(scene, condition) {
+        return Ok(confine(Plane::matching(&scene.tiles, &tiles)));
+    }
+    Ok(match condition {
+        Expr::Atom(Atom::Mark(mark)) => confine(scene.marked(*mark)?.clone()),
+        Expr::Not(inner) => all().difference(&narrow(scene, inner, within)?),
+        Expr::And(both) => narrow(scene, &both[1], Some(&narrow(scene, &both[0], within)?))?,
+        Expr::Or(both) => {
+            let first = narrow(scene, &both[0], within)?;
+            narrow(scene, &both[1], Some(&all().difference(&first)))?.union(&first)
+        }
+        _ => match by_line(scene, condition) {
+            Some(cells) => confine(cells),
+            None => crate::meaning::reference::select(scene, condition, all().iter())?,
+        },
+    })
+}
+
+/// The cells that meet a condition, if it reads only the row or only the column, and has a value for each.
+fn by_line(scene: &Scene, condition: &Expr) -> Option<Plane> {
+    let shape = scene.problem.shape;
+    let reads_only = |own| {
+        condition.needs().within(Needs::PLACE | Needs::HEADER)
+            && !condition.mentions(&mut |atom| atom != own && atom.needs().any(Needs::PLACE))
+    };
+    let holds = |row, col| scene.holds_at(condition, scene.at(shape.place(row, col))).ok().map(u8::from);
+    let mut bytes;
+    if reads_only(Atom::Row) {
+        bytes = vec![0; shape.place_count()];
+        for row in 1..=shape.rows {
+            bytes[shape.row(row)].fill(holds(row, 1)?);
+        }
+    } else if reads_only(Atom::Col) {
+        let line: Vec<u8> = (1..=shape.cols).map(|col| holds(1, col)).collect::<Option<_>>()?;
+        bytes = vec![0; shape.place_count()];
+        (1..=shape.rows).for_each(|row| bytes[shape.row(row)].copy_from_slice(&line));
+    } else {
+        return None;
+    }
+    Some(Plane::matching(&bytes, &ByteSet::from_iter([1])))
+}

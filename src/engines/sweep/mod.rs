@@ -1,0 +1,35 @@
+//! Goals with few candidates, one for each start or each cell, whose traces share their work.
+//!
+//! `docs/engines/sweep.md` describes the methods.
+
+mod cores;
+mod detour;
+mod each_cell;
+mod emitter;
+mod judge;
+mod placing;
+mod starts;
+mod tally;
+mod trial;
+
+use super::{Attempt, Job, Search};
+use crate::meaning::{Outcome, Problem, Request};
+
+type Prepare = for<'a> fn(&'a Problem<'a>, &'a Request<'a>) -> Attempt<Job<'a, Outcome>>;
+
+/// Searches of this kind, fastest first.
+pub const SEARCHES: &[Search] = &[
+    sweep("starts", "traces every start, sharing what their traces have in common", starts::prepare),
+    sweep("emitter", "sums what is in sight of every cell, one heading at a time", emitter::prepare),
+    sweep("detour", "jumps along the traveller's old paths between meetings with the placed piece", detour::prepare),
+    sweep("each-cell", "traces the board once for each cell that might take the piece", each_cell::prepare),
+];
+
+const fn sweep(name: &'static str, summary: &'static str, prepare: Prepare) -> Search {
+    Search { name, summary, may_be_exponential: false, finds_rivals: true, takes_restrictions: false, prepare }
+}
+
+/// Whether the board holds a `choose` cell.
+fn has_options(problem: &Problem) -> bool {
+    problem.rules.options.iter().zip(&problem.board.counts).any(|(options, &count)| options.len() > 1 && count > 0)
+}

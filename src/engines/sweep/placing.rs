@@ -1,0 +1,87 @@
+//! The candidates of a goal whose only choice of piece is one `place 1`.
+
+use std::borrow::Cow;
+
+use super::judge::Gauges;
+use crate::base::bits::Plane;
+use crate::base::geometry::Place;
+use crate::engines::select::tiles_meeting;
+use crate::engines::{Attempt, Decline, Halt, speculate};
+use crate::language::rules::{Atom, TileId};
+use crate::meaning::{At, Problem, Quota, Scene};
+
+pub struct Placing<'a> {
+    problem: &'a Problem<'a>,
+    /// The cells that may be taken.
+    pub cells: &'a Plane,
+    /// The symbols that those cells may hold.
+    pub symbols: Vec<TileId>,
+    /// How many pieces are on offer.
+    pub options: usize,
+}
+
+impl<'a> Placing<'a> {
+    pub fn of(problem: &'a Problem<'a>) -> Attempt<Self> {
+        let ([placement], [Quota { cells, least: 1, most: 1, .. }]) =
+            (&problem.rules.placements[..], &problem.quotas[..])
+        else {
+            return Err(Halt::Unrelated);
+        };
+        if super::has_options(problem) || placement.demands.len() != 1 {
+            return Err(Halt::Unrelated);
+        }
+        let scene = problem.as_read();
+        let allowed = tiles_meeting(&scene, &placement.demands[0].on);
+        let symbols: Vec<_> =
+            scene.present_tiles().filter(|&symbol| allowed.is_none_or(|tiles| tiles.contains(symbol))).collect();
+        let options = symbols.first().map_or(0, |&symbol| placement.tiles[usize::from(symbol)].len());
+        Ok(Self { problem, cells, symbols, options })
+    }
+
+    /// The tile that an option makes of a symbol.
+    #[inline(always)]
+    pub fn tile(&self, symbol: TileId, option: usize) -> TileId {
+        self.problem.rules.placements[0].tiles[usize::from(symbol)][option]
+    }
+
+    /// The board with an option on every cell that might take it.
+    pub fn everywhere(&self, option: usize) -> Scene<'a> {
+        let mut scene = self.problem.as_read();
+        let mut replacements: [TileId; 256] = std::array::from_fn(|tile| tile as TileId);
+        for &symbol in &self.symbols {
+            replacements[usize::from(symbol)] = self.tile(symbol, option);
+            scene.counts.swap(usize::from(symbol), usize::from(self.tile(symbol, option)));
+        }
+        scene.tiles = Cow::Owned(scene.tiles.iter().map(|&tile| replacements[usize::from(tile)]).collect());
+        scene
+    }
+}
+
+/// The gauge for `price`, if the goal has one.
+pub struct Price<'a> {
+    scene: &'a Scene<'a>,
+    gauge: usize,
+    as_read: i64,
+}
+
+const TOO_DEAR: Decline = Decline::because("a price is too large");
+
+impl<'a> Price<'a> {
+    pub fn of(scene: &'a Scene<'a>, gauges: &Gauges) -> Attempt<Option<Self>> {
+        let Some(gauge) = gauges.index_of(Atom::Price) else { return Ok(None) };
+        let as_read = speculate(scene.value(&crate::language::rules::Expr::Atom(Atom::Price)))?;
+        Ok(Some(Self { scene, gauge, as_read: as_read.to_int().ok_or(TOO_DEAR)? }))
+    }
+
+    pub fn read(&self, cell: Place, placed: TileId, readings: &mut [i64]) -> Attempt<()> {
+        let price_of = |tile| -> Attempt<i128> {
+            let price =
+                self.scene.value_at(&self.scene.problem.rules.piece(tile).price, At { tile, ..self.scene.at(cell) });
+            Ok(speculate(price)?.to_int().ok_or(TOO_DEAR)?.into())
+        };
+        let total = i128::from(self.as_read) - price_of(self.scene.tiles[cell.index()])? + price_of(placed)?;
+        readings[self.gauge] =
+            i64::try_from(total).ok().filter(|&total| total != super::judge::INFINITE).ok_or(TOO_DEAR)?;
+        Ok(())
+    }
+}

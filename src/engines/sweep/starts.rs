@@ -1,0 +1,78 @@
+//! Goals in which only the start is chosen.
+
+use super::cores::Survey;
+use super::judge::{Candidate, Gauges, Judge};
+use super::tally::require_local;
+use crate::engines::flood::course::{Course, Pose};
+use crate::engines::flood::table::Table;
+use crate::engines::flood::walk::Walker;
+use crate::engines::{Attempt, Decline, Halt, Job};
+use crate::language::rules::{Atom, End, Mark, Mover, Needs};
+use crate::meaning::{Outcome, Problem, Request, Scene, StartPick};
+
+/// The start states of each pick.
+pub struct Starts {
+    poses: Vec<Pose>,
+    bounds: Vec<usize>,
+}
+
+impl Starts {
+    /// A start on a cell that blocks in this scene is dropped.
+    pub fn new(mut scene: Scene, picks: &[StartPick]) -> Attempt<Self> {
+        let (problem, mut starts) = (scene.problem, Self { poses: Vec::new(), bounds: vec![0] });
+        for &pick in picks.iter() {
+            problem.watch.tick()?;
+            scene.start = pick;
+            starts.poses.extend(scene.start_states().map(Pose::from));
+            starts.bounds.push(starts.poses.len());
+        }
+        Ok(starts)
+    }
+
+    pub fn of(&self, pick: usize) -> &[Pose] {
+        &self.poses[self.bounds[pick]..self.bounds[pick + 1]]
+    }
+}
+
+pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attempt<Job<'a, Outcome>> {
+    if !problem.rules.chooses_start() || !problem.rules.placements.is_empty() || super::has_options(problem) {
+        return Err(Halt::Unrelated);
+    }
+    let gauges = Gauges::of(problem.goal, Needs::TRAVELLER);
+    for (_, aggregate) in gauges.aggregates() {
+        require_local(aggregate, Needs::TRAVELLER, &[Mark::Visited])?;
+    }
+    let table = Table::of(&problem.as_read(), Mover::Traveller)?;
+    let needs_best_route = Decline::because("the traveller may fork, and the goal reads its best route");
+    if table.forks && gauges.atoms().any(|(_, atom)| matches!(atom, Atom::Distance | Atom::End(End::Finish, _))) {
+        return Err(needs_best_route.into());
+    }
+    Ok(Box::new(move || {
+        let (scene, picks, width) = (problem.as_read(), problem.start_picks(), gauges.list.len());
+        let (course, starts) = (Course::new(&scene, table)?, Starts::new(problem.as_read(), &picks)?);
+        let is_of_start = |atom| matches!(atom, Atom::End(End::Start, _));
+        let reads_beyond_start = gauges.atoms().any(|(_, atom)| !is_of_start(atom));
+        problem.watch.afford(8 * width * picks.len())?;
+        let mut readings = vec![0; width * picks.len()];
+        if gauges.aggregates().next().is_some() || course.table.forks && reads_beyond_start {
+            Survey::new(&scene, &course, &gauges, &starts)?.read_all(&mut readings)?;
+        }
+        let (mut walker, mut judge) = (Walker::new(&course), Judge::new(&scene, &gauges, request, &picks));
+        for pick in 0..picks.len() {
+            let (own, readings) = (starts.of(pick), &mut readings[width * pick..][..width]);
+            if !course.table.forks && (reads_beyond_start || own.len() != 1) {
+                gauges.read_journeys(&walker.journeys(own.iter().copied())?, readings);
+            } else {
+                for (gauge, _) in gauges.atoms().filter(|&(_, atom)| is_of_start(atom)) {
+                    readings[gauge] = match own {
+                        [] => super::judge::INFINITE,
+                        [lone] => lone.0.into(),
+                        _ => return Err(needs_best_route.into()),
+                    };
+                }
+            }
+            judge.offer(Candidate { pick, placed: None }, readings)?;
+        }
+        Ok(judge.outcome()?)
+    }))
+}

@@ -1,0 +1,114 @@
+//! An aggregate as a sum over the cells that a candidate changes.
+//!
+//! If what a cell adds to an aggregate depends on that cell alone, then the aggregate is its value
+//! in one scene, plus a difference for each cell that is as in another. Both scenes are made up
+//! (nothing is reached, everything is) and the condition itself is evaluated in them, so any
+//! condition will do.
+
+use crate::base::bits::Plane;
+use crate::base::geometry::Place;
+use crate::engines::flood::tiles_holding;
+use crate::engines::{Attempt, Decline, speculate};
+use crate::language::rules::{Aggregate, Atom, Expr, Fold, Mark, Needs, Piece};
+use crate::meaning::{At, Measure, Reading, Scene};
+
+/// With weights below this, the sum over the largest board still fits.
+const MAX_WEIGHT: u64 = 1 << 30;
+
+/// Each of these cells adds `weight` to the reading of a gauge.
+#[derive(Clone)]
+pub struct Term {
+    pub gauge: usize,
+    pub weight: i64,
+    pub cells: Plane,
+}
+
+impl Term {
+    #[inline(always)]
+    pub fn add_cell(&self, cell: Place, readings: &mut [i64]) {
+        readings[self.gauge] += self.weight * i64::from(self.cells.contains(cell));
+    }
+}
+
+/// Declines unless all that varies in an aggregate is a cell's own piece, and these marks on it.
+pub fn require_local(aggregate: &Aggregate, varying: Needs, marks: &[Mark]) -> Result<(), Decline> {
+    fn is_local(expr: &Expr, varying: Needs, marks: &[Mark]) -> bool {
+        match expr {
+            _ if !expr.needs().any(varying) => true,
+            Expr::Atom(Atom::Piece(_)) => true,
+            Expr::Atom(Atom::Mark(mark)) => marks.contains(mark),
+            Expr::Atom(_) | Expr::Aggregate(_) => false,
+            _ => expr.parts().all(|part| is_local(part, varying, marks)),
+        }
+    }
+    let decline = |reason| Err(Decline::at(aggregate.span, reason));
+    if !is_local(&aggregate.among, varying, marks) || !is_local(&aggregate.body, varying, marks) {
+        return decline("a count of cells takes a whole trace of each candidate");
+    }
+    if aggregate.fold == Fold::Sum && !aggregate.body.needs().within(Needs::TILE | Needs::HEADER) {
+        return decline("what is summed depends on more than a cell's symbol");
+    }
+    Ok(())
+}
+
+/// The cells whose piece passes a test.
+pub fn cells_with(scene: &Scene, test: impl Fn(&Piece) -> bool) -> Plane {
+    Plane::matching(&scene.tiles, &tiles_holding(scene, test))
+}
+
+/// A scene in which the marks are as given, whatever tracing would say.
+pub fn supposing<'a>(scene: Scene<'a>, marks: impl IntoIterator<Item = (Measure, Plane)>) -> Scene<'a> {
+    marks.into_iter().for_each(|(measure, cells)| scene.record(measure, Reading::Cells(cells)));
+    scene
+}
+
+/// What each cell of a scene adds to some gauges. For the same gauges on the same board, the terms
+/// of any two scenes correspond one to one.
+pub fn terms<'a>(scene: &Scene, aggregates: impl Iterator<Item = (usize, &'a Aggregate)>) -> Attempt<Vec<Term>> {
+    let mut terms = Vec::new();
+    for (gauge, Aggregate { fold, among, body, span, .. }) in aggregates {
+        let select = |body| {
+            let condition = Expr::And(Box::new([among.clone(), body]));
+            speculate(scene.instruments.select(scene, &condition))
+        };
+        match fold {
+            Fold::Count | Fold::No if *body == Expr::TRUE => {
+                terms.push(Term { gauge, weight: 1, cells: speculate(scene.instruments.select(scene, among))? });
+            }
+            Fold::Count | Fold::No => terms.push(Term { gauge, weight: 1, cells: select(body.clone())? }),
+            Fold::All => terms.push(Term { gauge, weight: 1, cells: select(Expr::Not(Box::new(body.clone())))? }),
+            Fold::Sum => {
+                let (board, among) = (scene.problem.board, select(Expr::TRUE)?);
+                for symbol in (0..=u8::MAX)
+                    .filter(|&symbol| board.counts.get(usize::from(symbol)).is_some_and(|&count| count > 0))
+                {
+                    let weight = speculate(scene.value_at(body, At::tile(symbol)))?.to_int();
+                    let weight = weight.filter(|weight| weight.unsigned_abs() < MAX_WEIGHT);
+                    let weight = weight.ok_or(Decline::at(*span, "what is summed is too large"))?;
+                    let cells = Plane::matching(board.symbols(), &[symbol].into_iter().collect());
+                    terms.push(Term { gauge, weight, cells: cells.intersection(&among) });
+                }
+            }
+        }
+    }
+    Ok(terms)
+}
+
+/// What each cell adds by going from one scene's terms to another's.
+pub fn change(before: &[Term], after: &[Term]) -> Vec<Term> {
+    let only_in = |ours: &Term, theirs: &Term, weight| {
+        let has_any = ours.cells.words().iter().zip(theirs.cells.words()).any(|(ours, theirs)| ours & !theirs != 0);
+        (has_any && weight != 0).then(|| Term {
+            gauge: ours.gauge,
+            weight,
+            cells: ours.cells.clone().difference(&theirs.cells),
+        })
+    };
+    let both_ways = |(old, new): (&Term, &Term)| [only_in(new, old, new.weight), only_in(old, new, -old.weight)];
+    before.iter().zip(after).flat_map(both_ways).flatten().collect()
+}
+
+/// Adds all the cells of some terms to the readings.
+pub fn add_all(terms: &[Term], readings: &mut [i64]) {
+    terms.iter().for_each(|term| readings[term.gauge] += term.weight * term.cells.count() as i64);
+}

@@ -1,0 +1,126 @@
+//! Measures with nothing to measure, and whatever a spec declares and never uses.
+
+use super::Checker;
+use super::expression::Site;
+use super::names::Binding;
+use crate::base::error::{Diagnostic, Span};
+use crate::language::rules::{Atom, Needs, Rules};
+use crate::language::syntax::tree::StatementKind as Kind;
+
+/// What the spec measures, and what it offers to be measured.
+#[derive(Default)]
+pub struct Measures {
+    /// The current goal's first measure of light, and of the traveller.
+    light: Option<(String, Span)>,
+    traveller: Option<(String, Span)>,
+    /// What any goal measures.
+    needs: Needs,
+    price: Option<Span>,
+    pub emitter: Option<Span>,
+    pub priced: Option<Span>,
+    /// The registers that some `then` changes.
+    pub updated: Vec<usize>,
+}
+
+impl Measures {
+    pub fn note(&mut self, atom: Atom, name: &str, span: Span) {
+        self.needs = self.needs | atom.needs();
+        for (needs, first) in [(Needs::LIGHT, &mut self.light), (Needs::TRAVELLER, &mut self.traveller)] {
+            if atom.needs().any(needs) {
+                first.get_or_insert_with(|| (name.to_owned(), span));
+            }
+        }
+        if atom == Atom::Price {
+            self.price.get_or_insert(span);
+        }
+    }
+}
+
+impl Checker<'_> {
+    /// Ends a goal: whatever it measured has to exist.
+    pub(super) fn check_measures(&mut self, rules: Option<&Rules>) {
+        let (light, traveller) = (self.measures.light.take(), self.measures.traveller.take());
+        let Some(rules) = rules.filter(|_| self.excused.is_empty()) else { return };
+        if let Some((name, span)) = light.filter(|_| rules.pieces.iter().all(|piece| piece.emits.is_empty())) {
+            let error = Diagnostic::error(format!("`{name}` measures light, but nothing emits any"))
+                .label(span, "no light reaches any cell");
+            self.report(error.hint("give a piece `emit`; for the cells that the traveller reaches, write `visited`"));
+        }
+        if let Some((name, span)) = traveller.filter(|_| rules.start.is_none()) {
+            let error = Diagnostic::error(format!("`{name}` measures the traveller, but there is no `start`"))
+                .label(span, "nothing travels");
+            self.report(error.hint("add a start, such as `start at (1, 1) heading right`"));
+        }
+    }
+
+    /// Finds the errors in definitions and pieces that no goal reached.
+    pub(super) fn check_unused_declarations(&mut self) {
+        let mut unused: Vec<_> = self.names.iter().map(|(name, declared)| (*name, *declared)).collect();
+        for (_, goal) in self.written_goals() {
+            for statement in &goal.with {
+                if let Kind::Definition(name, value) = &statement.kind {
+                    unused.push((&name.text, (name.span, Binding::Definition(value))));
+                    self.names.entry(&name.text).or_insert((name.span, Binding::Definition(value)));
+                }
+            }
+        }
+        unused.retain(|(_, (span, _))| !self.used.contains(span));
+        unused.sort_by_key(|(_, (span, _))| *span);
+        let kept = (self.used.clone(), std::mem::take(&mut self.measures), std::mem::take(&mut self.format.fields));
+        self.format.fields.clone_from(&kept.2);
+        for &(name, (span, binding)) in &unused {
+            self.expand(name, span, span, |checker| match binding {
+                Binding::Definition(value) => checker.expression(value, Site::ANYWHERE).map(drop),
+                Binding::Piece(_, traits) => checker.piece(traits, span).map(drop),
+                _ => None,
+            });
+        }
+        (self.used, self.measures, self.format.fields) = kept;
+        self.unused = unused;
+    }
+
+    pub(super) fn warnings(&self) -> Vec<Diagnostic> {
+        let mut warnings = self.traps.clone();
+        let mut warn = |message: String, span: Span, hint: &str| {
+            warnings.push(Diagnostic::warning(message).label(span, "this has no effect").hint(hint))
+        };
+        for &(name, (span, binding)) in self.unused.iter().filter(|(name, _)| !name.starts_with('_')) {
+            let what = match binding {
+                Binding::Definition(_) => "the definition",
+                Binding::Piece(..) => "the piece",
+                Binding::Header(_) if !matches!(name, "rows" | "cols") => "the header value",
+                Binding::Register { index, .. } if !self.measures.updated.contains(&index) => "the register",
+                _ => continue,
+            };
+            warn(format!("{what} `{name}` is never used"), span, "remove it, or start its name with `_`");
+        }
+
+        let Measures { needs, price, emitter, priced, .. } = self.measures;
+        if let Some(span) = emitter.filter(|_| !needs.any(Needs::LIGHT)) {
+            warn("light is emitted and never measured".into(), span, "`lit` and `hit` measure it");
+        }
+        match (price, priced) {
+            (None, Some(span)) => {
+                warn("prices are given and never measured".into(), span, "`price` adds them up, as in `minimize price`")
+            }
+            (Some(span), None) => warn(
+                "no piece has a price, so this is always 0".into(),
+                span,
+                "give a piece `price 1`; a move's `cost` adds to `distance`",
+            ),
+            _ => {}
+        }
+        let statements = self.statements.iter().chain(self.written_goals().flat_map(|(_, goal)| &goal.with));
+        for statement in statements.filter(|_| !needs.any(Needs::TRAVELLER)) {
+            if matches!(statement.kind, Kind::Start(_) | Kind::Finish(_) | Kind::Moves(_)) {
+                warn(
+                    "the traveller is never measured".into(),
+                    statement.span,
+                    "`distance`, `finishes` and `visited` measure it",
+                );
+            }
+        }
+        warnings.sort_by_key(|warning| warning.labels[0].0);
+        warnings
+    }
+}

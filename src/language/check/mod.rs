@@ -1,0 +1,288 @@
+//! From a syntax tree to checked rules, reporting every independent error.
+//!
+//! A function here that returns `None` has reported why, and its callers stay silent, so one mistake
+//! makes one message. Each goal is checked in a scope of its own; the same complaint from several
+//! goals is kept once.
+
+mod expression;
+mod format;
+mod goal;
+mod legend;
+mod lints;
+mod names;
+mod piece;
+mod table;
+mod totals;
+mod traps;
+mod traveller;
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::base::error::{Diagnostic, Error, Result, Source, Span};
+use crate::base::geometry::{Heading, Headings};
+use crate::base::limits::{MAX_GOALS, MAX_SPEC_PARTS};
+use crate::language::rules::{Condition, Expectation, Format, Goal, Legend, NameId, Puzzle, Total};
+use crate::language::syntax::tree::{self, Statement, StatementKind as Kind, Tree, Word};
+use expression::{Site, Type};
+use names::Binding;
+
+const RENAME: &str = "remove or rename one of the two";
+
+/// Parses and checks a spec. Each setting is a name and the value that replaces its own.
+pub fn check(source: Arc<Source>, settings: &[(String, String)]) -> Result<Puzzle> {
+    let (tree, errors) = crate::language::syntax::parse(&source.text).map_err(|error| error.within(&source))?;
+    let mut checker = Checker { statements: &tree.statements, settings, errors, ..Checker::default() };
+    checker.note_unparsed(&tree);
+    let puzzle = checker.puzzle(&source);
+    let mut errors = checker.errors;
+    errors.sort_by_key(|error| error.labels.first().map(|(span, _)| span.start));
+    match puzzle {
+        Some(puzzle) if errors.is_empty() => Ok(puzzle),
+        _ => Err(Error::Invalid(errors).within(&source)),
+    }
+}
+
+#[derive(Default)]
+struct Checker<'t> {
+    statements: &'t [Statement],
+    settings: &'t [(String, String)],
+    errors: Vec<Diagnostic>,
+    /// The words in text that did not parse. Nothing is said about their being missing.
+    excused: FxHashSet<&'t str>,
+
+    names: FxHashMap<&'t str, (Span, Binding<'t>)>,
+    /// The definitions of the current goal's `with`.
+    locals: FxHashMap<&'t str, (Span, Binding<'t>)>,
+    /// The declarations that something refers to.
+    used: FxHashSet<Span>,
+    unused: Vec<(&'t str, (Span, Binding<'t>))>,
+    /// The declarations and uses of the definitions and pieces that are being written out, outermost first.
+    expanding: Vec<(Span, Span)>,
+    depth: usize,
+    parts: usize,
+
+    compass: Headings,
+    spelling: [String; 8],
+    legend: Legend,
+    /// By symbol, its entry; the rim's, if it has one, comes first.
+    entries: Vec<Option<&'t tree::Entry>>,
+    format: Format,
+    piece_names: Vec<String>,
+
+    /// The piece names whose cells a choice of the current goal can change.
+    chosen_names: Vec<NameId>,
+    chooses_pieces: bool,
+    measures: lints::Measures,
+    totals: Vec<Total>,
+    /// The warnings about what is unlikely to be meant.
+    traps: Vec<Diagnostic>,
+}
+
+impl<'t> Checker<'t> {
+    fn note_unparsed(&mut self, tree: &'t Tree) {
+        let words =
+            tree.unparsed.iter().flat_map(|text| text.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
+        self.excused.extend(words);
+    }
+
+    fn puzzle(&mut self, source: &Arc<Source>) -> Option<Puzzle> {
+        let title = self.only("puzzle", |kind| match kind {
+            Kind::Title(title) => Some(title.text.clone()),
+            _ => None,
+        });
+        self.read_compass();
+        self.read_legend();
+        self.declare_names();
+        self.read_format();
+        self.check_settings();
+
+        let goals = self.goals();
+        let (expectations, limits) = self.input_conditions();
+        let ((limits, file_limits), totals) = (self.split_limits(limits), std::mem::take(&mut self.totals));
+        self.check_unused_declarations();
+        let warnings = self.warnings().into_iter().map(|warning| warning.within(source)).collect();
+        Some(Puzzle {
+            source: Arc::clone(source),
+            title: title.map(|(_, title)| title),
+            goals: goals?,
+            format: std::mem::take(&mut self.format),
+            legend: std::mem::take(&mut self.legend),
+            compass: self.compass,
+            spelling: std::mem::take(&mut self.spelling),
+            piece_names: std::mem::take(&mut self.piece_names),
+            expectations,
+            limits,
+            file_limits,
+            totals,
+            warnings,
+        })
+    }
+
+    fn written_goals(&self) -> impl Iterator<Item = (Span, &'t tree::Goal)> + use<'t> {
+        self.statements.iter().filter_map(|statement| match &statement.kind {
+            Kind::Goal(goal) => Some((statement.span, &**goal)),
+            _ => None,
+        })
+    }
+
+    fn goals(&mut self) -> Option<Vec<Goal>> {
+        if let Some((span, _)) = self.written_goals().nth(MAX_GOALS) {
+            let error = Diagnostic::error("too many goals").label(span, format!("a spec has at most {MAX_GOALS}"));
+            return self.fail(error.hint("split the spec"));
+        }
+        if self.written_goals().next().is_none() {
+            self.missing("goal", "add one, such as `goal answer: count(lit)`");
+            // The rules are otherwise checked as each goal sees them.
+            self.rules(&[]);
+        }
+        let mut seen = FxHashMap::default();
+        let mut chosen_names = Vec::new();
+        let goals = self.written_goals().map(|(span, goal)| {
+            if let Some(first) = seen.insert(&goal.name.text, goal.name.span) {
+                self.repeated(&format!("the goal `{}`", goal.name.text), [first, goal.name.span], RENAME);
+            }
+            let goal = self.goal(goal, span);
+            chosen_names.append(&mut self.chosen_names);
+            goal
+        });
+        let goals: Vec<Option<Goal>> = goals.collect();
+        self.locals.clear();
+        self.chosen_names = chosen_names;
+        goals.into_iter().collect()
+    }
+
+    /// The `expect` and the `limit` statements.
+    fn input_conditions(&mut self) -> (Vec<Expectation>, Vec<Condition>) {
+        let (mut expectations, mut limits) = (Vec::new(), Vec::new());
+        for statement in self.statements {
+            match &statement.kind {
+                Kind::Expect(condition, message) => {
+                    let message = message.as_ref().and_then(|message| self.template(message, Site::EXPECT));
+                    let condition = self.condition(condition, Site::EXPECT);
+                    expectations.extend(condition.map(|condition| Expectation { condition, message }));
+                }
+                Kind::Limit(condition) => limits.extend(self.condition(condition, Site::LIMIT)),
+                _ => {}
+            }
+        }
+        (expectations, limits)
+    }
+
+    fn condition(&mut self, written: &'t tree::Expression, site: Site) -> Option<Condition> {
+        Some(Condition { expr: self.typed(written, Type::Condition, site)?, span: written.span })
+    }
+
+    fn read_compass(&mut self) {
+        let count = self.only("headings", |kind| match kind {
+            Kind::Headings(count) => Some(count),
+            _ => None,
+        });
+        self.compass = match count {
+            Some((_, count)) if count.text != "4" => {
+                if count.text != "8" {
+                    let error = Diagnostic::error("there are 4 or 8 headings").label(count.span, "neither");
+                    self.report(error.hint("write `headings 8` to add the diagonals"));
+                }
+                Headings::EIGHT
+            }
+            _ => Headings::FOUR,
+        };
+
+        self.spelling = Heading::NAMES.map(str::to_owned);
+        let mut spelled: Vec<(Heading, &Word)> = Vec::new();
+        let statements = self.statements.iter().filter_map(|statement| match &statement.kind {
+            Kind::Spell(pairs) => Some(pairs),
+            _ => None,
+        });
+        for (name, text) in statements.flatten() {
+            let Some(heading) = self.heading(name, &[]) else { continue };
+            match spelled.iter().find(|(other, earlier)| *other == heading || earlier.text == text.text) {
+                Some((_, earlier)) => self.repeated(
+                    "this spelling",
+                    [earlier.span, text.span],
+                    "give each heading one spelling, of its own",
+                ),
+                None => spelled.push((heading, text)),
+            }
+            self.spelling[heading.index()].clone_from(&text.text);
+        }
+    }
+
+    /// The statement of a sort that a spec has at most once.
+    fn only<T>(&mut self, keyword: &str, pick: impl Fn(&'t Kind) -> Option<T>) -> Option<(Span, T)> {
+        self.only_among(self.statements, keyword, pick)
+    }
+
+    fn only_among<T>(
+        &mut self,
+        statements: &'t [Statement],
+        keyword: &str,
+        pick: impl Fn(&'t Kind) -> Option<T>,
+    ) -> Option<(Span, T)> {
+        let mut found = statements.iter().filter_map(|statement| Some((statement.span, pick(&statement.kind)?)));
+        let first = found.next()?;
+        let opening = |span: Span| Span::from(span.start..span.start + keyword.len());
+        let hint = match keyword {
+            "start" | "finish" => {
+                format!("list all the places in one, as in `{keyword} at A, B`, or give each goal its own after `with`")
+            }
+            "input" | "cells" | "moves" => "join the two in one pair of braces".to_owned(),
+            _ => "remove one of the two".to_owned(),
+        };
+        for (again, _) in found {
+            self.repeated(&format!("`{keyword}`"), [opening(first.0), opening(again)], &hint);
+        }
+        Some(first)
+    }
+
+    fn repeated(&mut self, what: &str, [first, again]: [Span; 2], hint: &str) {
+        let error = Diagnostic::error(format!("{what} is defined twice"));
+        let error = error.label(first.max(again), "defined again here").label(first.min(again), "first defined here");
+        self.report(error.hint(hint));
+    }
+
+    /// Reports that the spec lacks a statement, unless it may be among what did not parse.
+    fn missing(&mut self, keyword: &str, hint: &str) {
+        if self.excused.is_empty() {
+            let end = self.statements.last().map_or(0, |last| last.span.end);
+            let error = Diagnostic::error(format!("the spec has no `{keyword}`"));
+            self.report(error.label((end..end).into(), "the spec ends here").hint(hint));
+        }
+    }
+
+    fn report(&mut self, error: Diagnostic) {
+        const MOST_ERRORS: usize = 200;
+        let is_same =
+            |other: &Diagnostic| other.message == error.message && other.labels.first() == error.labels.first();
+        if self.errors.len() < MOST_ERRORS && !self.errors.iter().any(is_same) {
+            self.errors.push(error);
+        }
+    }
+
+    fn fail<T>(&mut self, error: Diagnostic) -> Option<T> {
+        self.report(error);
+        None
+    }
+
+    /// Counts parts of the spec as written out, and fails once there are too many.
+    fn spend(&mut self, parts: usize, span: Span) -> Option<()> {
+        let was_within = self.parts <= MAX_SPEC_PARTS;
+        self.parts += parts;
+        if was_within && self.parts > MAX_SPEC_PARTS {
+            let span = self.expanding.first().map_or(span, |(_, usage)| *usage);
+            let label = format!("with its definitions written out, the spec passes {MAX_SPEC_PARTS} parts here");
+            let error = Diagnostic::error("the spec is too large").label(span, label);
+            self.report(
+                error.hint("a definition is copied wherever it is used; avoid chains that use the previous one twice"),
+            );
+        }
+        (self.parts <= MAX_SPEC_PARTS).then_some(())
+    }
+}
+
+/// All the results, if none failed. Unlike `collect`, it checks every one, so each error is reported.
+fn every<T>(results: impl Iterator<Item = Option<T>>) -> Option<Vec<T>> {
+    results.collect::<Vec<_>>().into_iter().collect()
+}

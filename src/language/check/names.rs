@@ -1,0 +1,231 @@
+//! The one namespace of header values, kinds, pieces, registers and definitions.
+
+use super::{Checker, RENAME, every};
+use crate::base::error::{Diagnostic, Span};
+use crate::base::geometry::{Heading, Headings};
+use crate::base::limits::MAX_NESTING;
+use crate::language::rules::{KindId, NameId, Value};
+use crate::language::syntax::tree::{Expression, Statement, StatementKind as Kind, Trait, Word};
+
+/// Words that mean something by themselves in an expression, so a name would be ambiguous.
+pub const BUILT_IN: &[&str] = &[
+    "adjacent", "col", "cols", "distance", "finishes", "hit", "infinite", "lit", "loops", "price", "rim", "routes",
+    "row", "rows", "value", "visited",
+];
+
+/// The predefined pieces. Their places here are their [`NameId`]s.
+pub const PREDEFINED: [&str; 5] = ["pass", "block", "absorb", "slash", "backslash"];
+
+#[derive(Clone, Copy)]
+pub enum Binding<'t> {
+    Header(usize),
+    Kind(KindId),
+    Piece(NameId, &'t [Trait]),
+    Register { index: usize, is_set: bool },
+    Definition(&'t Expression),
+}
+
+impl<'t> Checker<'t> {
+    pub(super) fn declare_names(&mut self) {
+        self.piece_names = PREDEFINED.map(str::to_owned).into();
+        let mut index = 0;
+        for statement in self.statements {
+            match &statement.kind {
+                Kind::Definition(name, value) => self.declare(name, Binding::Definition(value)),
+                Kind::Register { name, is_set, .. } => {
+                    self.declare(name, Binding::Register { index, is_set: *is_set });
+                    index += 1;
+                }
+                Kind::Piece(name, traits) => {
+                    self.declare(name, Binding::Piece(NameId(self.piece_names.len()), traits));
+                    self.piece_names.push(name.text.clone());
+                }
+                _ => {}
+            }
+        }
+    }
+
+    pub(super) fn declare(&mut self, name: &'t Word, binding: Binding<'t>) {
+        if !self.is_free(name, binding) {
+            return;
+        }
+        match self.names.get(name.text.as_str()) {
+            Some(&(first, _)) => self.repeated(&format!("the name `{}`", name.text), [first, name.span], RENAME),
+            None => drop(self.names.insert(&name.text, (name.span, binding))),
+        }
+    }
+
+    /// Brings a goal's own definitions into scope.
+    pub(super) fn declare_locals(&mut self, with: &'t [Statement]) {
+        self.locals.clear();
+        for statement in with {
+            let Kind::Definition(name, value) = &statement.kind else { continue };
+            let (text, binding) = (name.text.as_str(), Binding::Definition(value));
+            let outer = self.names.get(text).filter(|(_, outer)| !matches!(outer, Binding::Definition(_)));
+            if let Some(&(first, _)) = self.locals.get(text).or(outer) {
+                self.repeated(&format!("the name `{text}`"), [first, name.span], RENAME);
+            } else if self.is_free(name, binding) {
+                self.locals.insert(text, (name.span, binding));
+            }
+        }
+    }
+
+    fn is_free(&mut self, name: &Word, binding: Binding) -> bool {
+        const TRAIT_WORDS: &[&str] = &["choose", "cost", "emit", "if", "on", "shown", "then"];
+        let text = name.text.as_str();
+        let is_taken = match binding {
+            Binding::Header(_) if matches!(text, "rows" | "cols") => false,
+            Binding::Piece(..) if PREDEFINED.contains(&text) || TRAIT_WORDS.contains(&text) => true,
+            _ => BUILT_IN.contains(&text) || matches!(text, "find" | "minimize" | "maximize"),
+        };
+        if is_taken {
+            let error =
+                Diagnostic::error(format!("`{text}` already has a meaning")).label(name.span, "a built-in word");
+            self.report(error.hint(format!("choose another name, such as `my_{text}`")));
+        }
+        !is_taken
+    }
+
+    /// What a name stands for, and where it was declared. Looking it up counts as using it.
+    pub(super) fn look_up(&mut self, name: &str) -> Option<(Span, Binding<'t>)> {
+        let found = self.locals.get(name).or_else(|| self.names.get(name)).copied()?;
+        self.used.insert(found.0);
+        Some(found)
+    }
+
+    /// Reports a name that is not declared, or not as what is wanted here.
+    pub(super) fn unknown<T>(&mut self, what: &str, name: &str, span: Span, known: &[&str], hint: &str) -> Option<T> {
+        if self.excused.contains(name) {
+            return None;
+        }
+        // A word that means something else is no slip of the fingers.
+        if let Some(sort) = self.sort_of(name) {
+            let error = Diagnostic::error(format!("`{name}` is {sort}, not a {what}"))
+                .label(span, format!("expected a {what}"));
+            return self.fail(error.hint(hint));
+        }
+        let error = Diagnostic::error(format!("unknown {what} `{name}`")).label(span, format!("not a known {what}"));
+        self.fail(error.hint(hint).suggest(name, known.iter().copied()))
+    }
+
+    /// What a word stands for, in words.
+    pub(super) fn sort_of(&self, name: &str) -> Option<&'static str> {
+        Some(match self.locals.get(name).or_else(|| self.names.get(name)) {
+            Some((_, Binding::Header(_))) => "a header value",
+            Some((_, Binding::Kind(_))) => "a kind",
+            Some((_, Binding::Piece(..))) => "a piece",
+            Some((_, Binding::Register { .. })) => "a register",
+            Some((_, Binding::Definition(_))) => "a definition",
+            None if PREDEFINED.contains(&name) => "a piece",
+            None if Heading::named(name).is_some() => "a heading",
+            None if matches!(name, "straight" | "back") => "a move",
+            None => return None,
+        })
+    }
+
+    pub(super) fn names_where(&self, test: impl Fn(Binding) -> bool) -> Vec<&'t str> {
+        // Only so many errors are shown, and comparing every name with every other would be slow.
+        const MOST_SUGGESTED: usize = 20;
+        let names = self.names.iter().chain(&self.locals).filter(|_| self.errors.len() < MOST_SUGGESTED);
+        names.filter(|(_, (_, binding))| test(*binding)).map(|(name, _)| *name).collect()
+    }
+
+    /// Writes out the definition or piece declared at `declared`, unless that leads back to itself.
+    pub(super) fn expand<T>(
+        &mut self,
+        name: &str,
+        declared: Span,
+        usage: Span,
+        write: impl FnOnce(&mut Self) -> Option<T>,
+    ) -> Option<T> {
+        if let Some(first) = self.expanding.iter().position(|(other, _)| *other == declared) {
+            // Whichever way the cycle is entered, it is reported at its earliest member.
+            let cycle = &self.expanding[first..];
+            let earliest = cycle.iter().map(|(declared, _)| *declared).min().unwrap_or(declared);
+            let uses = cycle.iter().skip(1).map(|(_, usage)| *usage).chain([usage]);
+            let error = Diagnostic::error("a definition depends on itself")
+                .label(earliest, "this is defined in terms of itself");
+            let error = uses.fold(error, |error, usage| error.label(usage, "through this"));
+            return self
+                .fail(error.hint(format!("break the cycle, so that `{name}` is not needed to compute `{name}`")));
+        }
+        if self.expanding.len() >= MAX_NESTING {
+            let error = Diagnostic::error("definitions are nested too deeply");
+            let error = error.label(self.expanding[0].1, format!("this starts a chain of more than {MAX_NESTING}"));
+            return self.fail(error.hint("write some of them out in place"));
+        }
+        self.expanding.push((declared, usage));
+        let written = write(self);
+        self.expanding.pop();
+        written
+    }
+
+    /// A heading by its name. `others` are the other words that could stand in its place.
+    pub(super) fn heading(&mut self, name: &Word, others: &[&str]) -> Option<Heading> {
+        match Heading::named(&name.text) {
+            Some(heading) if self.compass.contains(heading) => Some(heading),
+            Some(_) => {
+                let error = Diagnostic::error(format!("`{}` is a diagonal heading", name.text));
+                self.fail(error.label(name.span, "this spec has four headings").hint("add `headings 8`"))
+            }
+            None => {
+                let known: Vec<&str> =
+                    others.iter().copied().chain(self.compass.iter().map(|known| known.name())).collect();
+                self.unknown("heading", &name.text, name.span, &known, &format!("write one of: {}", known.join(", ")))
+            }
+        }
+    }
+
+    /// A list of headings, which may say `all`.
+    pub(super) fn headings(&mut self, names: &[Word]) -> Option<Headings> {
+        let sets = names.iter().map(|name| match name.text.as_str() {
+            "all" => Some(self.compass),
+            _ => self.heading(name, &["all"]).map(Headings::only),
+        });
+        Some(every(sets)?.into_iter().fold(Headings::NONE, |all, set| all | set))
+    }
+
+    /// The value that `--set` gives a name.
+    pub(super) fn setting(&self, name: &str) -> Option<Value> {
+        let (_, text) = self.settings.iter().rfind(|(set, _)| set == name)?;
+        let spelled =
+            self.compass.iter().find(|heading| self.spelling[heading.index()] == *text || heading.name() == text);
+        let wants_heading =
+            matches!(self.names.get(name), Some((_, Binding::Header(field))) if self.format.fields[*field].is_heading);
+        match text.as_str() {
+            _ if wants_heading => spelled.map(Value::Heading),
+            "yes" | "no" => Some(Value::Bool(text == "yes")),
+            "infinite" => Some(Value::Infinite),
+            _ => text.parse().ok().map(Value::Int).or(spelled.map(Value::Heading)),
+        }
+    }
+
+    pub(super) fn check_settings(&mut self) {
+        let mut known = self.names_where(|binding| matches!(binding, Binding::Header(_) | Binding::Definition(_)));
+        let local = self.written_goals().flat_map(|(_, goal)| &goal.with);
+        known.extend(local.filter_map(|statement| match &statement.kind {
+            Kind::Definition(name, _) => Some(name.text.as_str()),
+            _ => None,
+        }));
+        known.sort_unstable();
+        known.dedup();
+        for (name, text) in self.settings {
+            let field = self.format.fields.iter().find(|field| field.name == *name);
+            let fits = match (field, self.setting(name)) {
+                (Some(field), Some(value)) => field.is_heading || matches!(value, Value::Int(_)),
+                (_, value) => value.is_some(),
+            };
+            if !known.contains(&name.as_str()) {
+                let hint = match known.is_empty() {
+                    true => "this spec has no definitions and no header values".to_owned(),
+                    false => format!("this spec has: {}", known.join(", ")),
+                };
+                let error = Diagnostic::error(format!("cannot set `{name}`: it is no definition or header value"));
+                self.report(error.hint(hint).suggest(name, known.iter().copied()));
+            } else if !fits {
+                let error = Diagnostic::error(format!("cannot set `{name}` to `{text}`"));
+                self.report(error.hint("give an integer, or a heading where one is needed"));
+            }
+        }
+    }
+}

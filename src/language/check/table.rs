@@ -1,0 +1,173 @@
+//! Checking tables and terms.
+
+use super::expression::{Site, Type};
+use super::names::Binding;
+use super::{Checker, every};
+use crate::base::error::{Diagnostic, Span};
+use crate::base::geometry::{Heading, Headings};
+use crate::language::rules::{Branch, Change, Expr, Origin, Row, Table, Terms, Update, Value};
+use crate::language::syntax::tree::{Expression, Gait, TableBranch, TableRow, Trait, TraitKind, Word};
+
+/// A branch whose relative moves are still relative: as they would be for something heading up.
+#[derive(Default)]
+struct OpenBranch {
+    absolute: Headings,
+    relative: Branch,
+}
+
+impl OpenBranch {
+    fn arriving(&self, heading: Heading) -> Branch {
+        let turned = |moves: Headings| Headings(moves.0.rotate_left(heading.index() as u32));
+        let Branch { steps, pivots, terms } = &self.relative;
+        Branch { steps: self.absolute | turned(*steps), pivots: turned(*pivots), terms: terms.clone() }
+    }
+}
+
+impl<'t> Checker<'t> {
+    pub(super) fn table(&mut self, rows: &'t [TableRow]) -> Option<Table> {
+        let mut table = Table::default();
+        let added = rows.iter().map(|row| self.add_row(&mut table, row));
+        added.fold(Some(()), Option::and).map(|()| table.normalised())
+    }
+
+    fn add_row(&mut self, table: &mut Table, row: &'t TableRow) -> Option<()> {
+        let parts_before = self.parts;
+        let served = if row.headings.is_empty() { Some(self.compass) } else { self.headings(&row.headings) };
+        let branches: Vec<Option<OpenBranch>> = row.branches.iter().map(|branch| self.branch(branch)).collect();
+        let (served, branches) = (served?, branches.into_iter().collect::<Option<Vec<_>>>()?);
+        // Each heading gets a copy.
+        self.spend(served.len() * (self.parts - parts_before + branches.len()), row.span)?;
+        let origin = Origin(row.span);
+        for heading in served.iter() {
+            let branches = branches.iter().map(|branch| branch.arriving(heading)).collect();
+            table.0[heading.index()].push(Row { branches, origin });
+        }
+        match &branches[..] {
+            _ if !row.both_ways => {}
+            [OpenBranch { absolute, relative }]
+                if (relative.steps | relative.pivots).is_empty() && !absolute.is_empty() =>
+            {
+                for heading in absolute.iter() {
+                    let back = Branch { steps: served, ..relative.clone() };
+                    table.0[heading.index()].push(Row { branches: vec![back], origin });
+                }
+            }
+            _ => {
+                let error = Diagnostic::error("`<->` joins headings to headings")
+                    .label(row.span, "this cannot be read backwards");
+                return self.fail(error.hint("use `->` for relative moves and for `else`"));
+            }
+        }
+        Some(())
+    }
+
+    fn branch(&mut self, written: &'t TableBranch) -> Option<OpenBranch> {
+        let mut branch = OpenBranch::default();
+        let moves = written.moves.iter().map(|(gait, word)| self.add_move(&mut branch, *gait, word));
+        let moves = moves.fold(Some(()), Option::and);
+        let terms = written.terms.iter().map(|term| self.add_term(&mut branch.relative.terms, term));
+        terms.fold(moves, Option::and).map(|()| branch)
+    }
+
+    fn add_move(&mut self, branch: &mut OpenBranch, gait: Gait, word: &Word) -> Option<()> {
+        let (moves, heading) = match (gait, word.text.as_str()) {
+            (Gait::Plain, "absorb") => return Some(()),
+            (Gait::Plain, "all") => (&mut branch.absolute, self.compass),
+            (Gait::Plain, "straight") => (&mut branch.relative.steps, Headings::only(Heading::UP)),
+            (Gait::Plain, "back") => (&mut branch.relative.steps, Headings::only(Heading::DOWN)),
+            (Gait::Plain, other) if self.sort_of(other) == Some("a piece") => {
+                let hint = match other {
+                    "block" => {
+                        "a table acts on what has already entered: `absorb` stops it there, and `back` returns it"
+                    }
+                    "pass" => "write `straight`; a heading with no row passes too",
+                    _ => "a row lists moves, as in `up -> left, right`; a piece stands outside the braces",
+                };
+                return self.unknown("move", other, word.span, &[], hint);
+            }
+            (Gait::Plain, _) => {
+                (&mut branch.absolute, Headings::only(self.heading(word, &["all", "straight", "back", "absorb"])?))
+            }
+            (Gait::Turn, "left" | "right") => (&mut branch.relative.steps, Headings::only(Heading::named(&word.text)?)),
+            (Gait::Pivot, "left" | "right") => {
+                (&mut branch.relative.pivots, Headings::only(Heading::named(&word.text)?))
+            }
+            (_, other) => {
+                return self.unknown(
+                    "side",
+                    other,
+                    word.span,
+                    &["left", "right"],
+                    "a turn or a pivot goes `left` or `right`",
+                );
+            }
+        };
+        *moves |= heading;
+        Some(())
+    }
+
+    /// Adds an `if`, a `cost` or a `then`.
+    pub(super) fn add_term(&mut self, terms: &mut Terms, term: &'t Trait) -> Option<()> {
+        let earlier = if terms.is_empty() { term.span } else { terms.origin.0 };
+        terms.origin = Origin(if earlier.end <= term.span.start && self.expanding.is_empty() {
+            earlier.to(term.span)
+        } else {
+            earlier
+        });
+        let (keyword, is_repeated) = match &term.kind {
+            TraitKind::If(condition) => {
+                let condition = self.typed(condition, Type::Condition, Site::TERMS)?;
+                ("if", terms.condition.replace(condition).is_some())
+            }
+            TraitKind::Cost(cost) => ("cost", terms.cost.replace(self.cost(cost)?).is_some()),
+            TraitKind::Then(updates) => {
+                ("then", !std::mem::replace(&mut terms.updates, self.updates(updates)?).is_empty())
+            }
+            _ => return None,
+        };
+        if is_repeated { self.repeated_trait(&format!("`{keyword}`"), term.span) } else { Some(()) }
+    }
+
+    pub(super) fn repeated_trait(&mut self, what: &str, span: Span) -> Option<()> {
+        let error = Diagnostic::error(format!("{what} is given twice")).label(span, "this is the second");
+        self.fail(
+            error.hint("a piece or a move has each trait at most once, counting those of the pieces that it names"),
+        )
+    }
+
+    fn cost(&mut self, written: &'t Expression) -> Option<Expr> {
+        match self.typed(written, Type::Number, Site::TERMS)? {
+            Expr::Constant(Value::Int(cost @ ..0)) => {
+                let error = Diagnostic::error("a move cannot have a negative cost")
+                    .label(written.span, format!("this is {cost}"));
+                self.fail(error.hint("use a register to count what a move gains"))
+            }
+            cost => Some(cost),
+        }
+    }
+
+    fn updates(&mut self, written: &'t [(Word, Change, Expression)]) -> Option<Vec<Update>> {
+        let updates = written.iter().enumerate().map(|(at, (name, change, amount))| {
+            let amount = self.typed(amount, Type::Number, Site::TERMS);
+            // Changing a register does not count as using it.
+            let Some(&(_, Binding::Register { index, is_set })) = self.names.get(name.text.as_str()) else {
+                let known = self.names_where(|binding| matches!(binding, Binding::Register { .. }));
+                let hint = format!("declare it, as in `register {}: 0..3`", name.text);
+                return self.unknown("register", &name.text, name.span, &known, &hint);
+            };
+            if written[..at].iter().any(|(earlier, ..)| earlier.text == name.text) {
+                let error = Diagnostic::error(format!("`{}` is updated twice", name.text))
+                    .label(name.span, "this is the second update");
+                return self.fail(error.hint("the updates of one `then` happen at once, so join them into one"));
+            }
+            if is_set && *change == Change::Assign {
+                let error = Diagnostic::error(format!("`{}` is a set, not a number", name.text))
+                    .label(name.span, "a set register");
+                return self.fail(error.hint("add a member with `+=`, or remove one with `-=`"));
+            }
+            self.measures.updated.push(index);
+            Some(Update { register: index, change: *change, amount: amount? })
+        });
+        every(updates)
+    }
+}

@@ -1,0 +1,178 @@
+//! Warnings for what is valid, and yet cannot mean what it seems to say.
+
+use super::Checker;
+use super::names::Binding;
+use crate::base::error::{Diagnostic, Span};
+use crate::language::rules::{Aggregate, Arithmetic, Atom, Expr, Fold, Goal, Needs, Question};
+use crate::language::syntax::tree::{self, Expression, ExpressionKind as Kind};
+
+const ONE_CELL: &str = "`row`, `col` and `value` are always the innermost cell's, even through a definition. \
+    Compare outside the inner function, as in `count(adjacent: lit) == value`, or write a rule for each value, \
+    as in `all(value == 1: no(adjacent: value == 1))`. A traveller can keep the last cell's value in a register";
+
+fn reads_cell(expr: &Expr) -> bool {
+    expr.needs().any(Needs::TILE | Needs::PLACE)
+}
+
+/// An expression without what is added to it or taken from it that is the same for every cell.
+fn without_offsets(expr: &Expr) -> &Expr {
+    match expr {
+        Expr::Arithmetic(Arithmetic::Add | Arithmetic::Subtract, both, _) if !reads_cell(&both[1]) => {
+            without_offsets(&both[0])
+        }
+        Expr::Arithmetic(Arithmetic::Add, both, _) if !reads_cell(&both[0]) => without_offsets(&both[1]),
+        _ => expr,
+    }
+}
+
+/// Whether an expression is `distance`, give or take a number that the route does not change.
+fn is_least_distance(expr: &Expr) -> bool {
+    let is_fixed = |part: &Expr| !part.needs().any(Needs::TRAVELLER);
+    match expr {
+        Expr::Arithmetic(_, both, _) if is_fixed(&both[1]) => is_least_distance(&both[0]),
+        Expr::Arithmetic(Arithmetic::Add | Arithmetic::Multiply, both, _) => {
+            is_fixed(&both[0]) && is_least_distance(&both[1])
+        }
+        _ => *expr == Expr::Atom(Atom::Distance),
+    }
+}
+
+/// The name of a measure of the whole board, and what to use for one cell.
+fn whole_board_measure(atom: Atom) -> Option<(&'static str, &'static str)> {
+    const ROUTE: &str = "of one cell, ask `visited` or `on best route`. For the cells within N moves, count the moves \
+        in a register, as in `register used: 0..N` with `then used += 1`, and ask `count(visited)`";
+    Some(match atom {
+        Atom::Distance => ("distance", ROUTE),
+        Atom::Routes => ("routes", ROUTE),
+        Atom::Finishes | Atom::Solvable => ("finishes", ROUTE),
+        Atom::Loops => ("loops", ROUTE),
+        Atom::Price => ("price", "to price some cells, count their pieces by name, as in `2 * count(row == 1: slash)`"),
+        _ => return None,
+    })
+}
+
+/// The first atom that `pick` takes, outside any inner function.
+fn find_own<T>(expr: &Expr, pick: &impl Fn(Atom) -> Option<T>) -> Option<T> {
+    match expr {
+        Expr::Atom(atom) => pick(*atom),
+        Expr::Aggregate(_) => None,
+        _ => expr.parts().find_map(|part| find_own(part, pick)),
+    }
+}
+
+/// A measure of the whole board that a cell condition tests without setting it against the cell.
+fn tested_alone(condition: &Expr) -> Option<(&'static str, &'static str)> {
+    match condition {
+        Expr::And(_) | Expr::Or(_) | Expr::Not(_) => condition.parts().find_map(tested_alone),
+        _ => find_own(condition, &whole_board_measure).filter(|_| !reads_cell(condition)),
+    }
+}
+
+/// The names in an expression, outside any function.
+fn names<'t>(written: &'t Expression, found: &mut Vec<&'t str>) {
+    match &written.kind {
+        Kind::Name(name) => found.push(name),
+        Kind::Not(inner) | Kind::Negate(inner) => names(inner, found),
+        Kind::Binary(_, both) => both.iter().for_each(|operand| names(operand, found)),
+        _ => {}
+    }
+}
+
+impl<'t> Checker<'t> {
+    /// A definition is checked wherever it is used, and warned of once.
+    pub(super) fn warn(&mut self, message: impl Into<String>, span: Span, label: &str, hint: &str) {
+        const MOST_WARNINGS: usize = 200;
+        let is_within = |other: &Diagnostic| span.start <= other.labels[0].0.start && other.labels[0].0.end <= span.end;
+        let warning = Diagnostic::warning(message).label(span, label).hint(hint);
+        if self.traps.len() < MOST_WARNINGS
+            && !self.traps.iter().any(|other| other.hint == warning.hint && is_within(other))
+        {
+            self.traps.push(warning);
+        }
+    }
+
+    /// A question that chooses among configurations, where there is only one.
+    pub(super) fn warn_of_no_choice(&mut self, goal: &Goal, written: &tree::Goal) {
+        if goal.rules.chooses_pieces() || goal.rules.chooses_start() {
+            return;
+        }
+        let is_route = |expr: &Expr| expr.needs().any(Needs::TRAVELLER);
+        let (word, hint) = match &goal.question {
+            // The least distance is what this gives.
+            Question::Minimize(expr) if is_least_distance(expr) => return,
+            Question::Maximize(expr) if is_route(expr) => (
+                "maximize",
+                "a route is not a choice: `distance` is always the cheapest route's cost, and `visited` covers every route. \
+                 Leave the word out, or add a choice with `start at any`, `choose` or `place`",
+            ),
+            Question::Minimize(expr) if is_route(expr) => (
+                "minimize",
+                "a route is not a choice: give its moves a `cost`, and ask for `distance`. \
+                 Or add a choice with `start at any`, `choose` or `place`",
+            ),
+            Question::Maximize(_) | Question::Minimize(_) => (
+                if matches!(goal.question, Question::Maximize(_)) { "maximize" } else { "minimize" },
+                "leave the word out, or add a choice with `choose`, `place` or `start at any`",
+            ),
+            Question::Count | Question::FindAll => (
+                if matches!(goal.question, Question::Count) { "count solutions" } else { "find all" },
+                "`routes` counts routes, and `count(...)` counts cells; `choose`, `place` and `start at any` add choices",
+            ),
+            Question::Value(_) | Question::Find => return,
+        };
+        let span = match &written.question {
+            tree::Question::Minimize(objective) | tree::Question::Maximize(objective) => objective.span,
+            _ => written.name.span,
+        };
+        self.warn(
+            format!("this goal has no choices, so `{word}` has nothing to choose among"),
+            span,
+            "there is one configuration",
+            hint,
+        );
+    }
+
+    /// A function over cells that asks each of them for something that only the board has.
+    pub(super) fn warn_of_aggregate(&mut self, aggregate: &Aggregate) {
+        let in_body = match aggregate.fold {
+            Fold::Sum => find_own(&aggregate.body, &whole_board_measure),
+            _ => tested_alone(&aggregate.body),
+        };
+        if let Some((name, hint)) = tested_alone(&aggregate.among).or(in_body) {
+            let message = format!("`{name}` measures the whole board, not one cell");
+            self.warn(message, aggregate.span, "every cell gets the same value here", hint);
+        }
+        let is_rim = |atom| (atom == Atom::Rim).then_some(());
+        if [&aggregate.among, &aggregate.body].iter().any(|part| find_own(part, &is_rim).is_some()) {
+            let hint = "the outermost cells meet `row == 1 or row == rows or col == 1 or col == cols`";
+            self.warn(
+                "a function visits only cells, and no cell is on the `rim`",
+                aggregate.span,
+                "`rim` never holds here",
+                hint,
+            );
+        }
+    }
+
+    /// Two operands that are compared, or subtracted, as if they were about two cells.
+    pub(super) fn warn_of_one_cell(&mut self, checked: &[Expr; 2], span: Span) {
+        if reads_cell(&checked[0]) && without_offsets(&checked[0]) == without_offsets(&checked[1]) {
+            self.warn("both sides are about the same cell", span, "no cell can change this", ONE_CELL);
+        }
+    }
+
+    /// A comparison that has both `value` and a name for `value`, say, as if that were another cell's.
+    pub(super) fn warn_of_alias(&mut self, written: &'t [Expression; 2], span: Span) {
+        let mut found = Vec::new();
+        written.iter().for_each(|operand| names(operand, &mut found));
+        let is_alias = |name: &&str| match self.locals.get(name).or_else(|| self.names.get(name)) {
+            Some((_, Binding::Definition(Expression { kind: Kind::Name(meaning), .. }))) => {
+                matches!(meaning.as_str(), "row" | "col" | "value") && found.contains(&meaning.as_str())
+            }
+            _ => false,
+        };
+        if let Some(alias) = found.iter().copied().find(is_alias) {
+            self.warn("both sides are about the same cell", span, &format!("`{alias}` is this cell's too"), ONE_CELL);
+        }
+    }
+}

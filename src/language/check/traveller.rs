@@ -1,0 +1,167 @@
+//! Checking the traveller: its moves, registers, start and finish.
+
+use super::expression::{Site, Type};
+use super::piece::Tiles;
+use super::{Checker, every};
+use crate::base::error::{Diagnostic, Span};
+use crate::base::geometry::Heading;
+use crate::language::rules::{Aim, Atom, Expr, Finish, Origin, Pick, Places, RIM, Register, Start, Table, Value};
+use crate::language::syntax::tree::{Endpoint, ExpressionKind, Operator, Statement, StatementKind as Kind, Word};
+
+impl<'t> Checker<'t> {
+    /// The `moves` table, going straight wherever it has no row.
+    pub(super) fn moves(&mut self) -> Option<Table> {
+        let written = self.only("moves", |kind| match kind {
+            Kind::Moves(rows) => Some(rows),
+            _ => None,
+        });
+        let (span, mut table) = match written {
+            Some((span, rows)) => (span, self.table(rows)?),
+            None => (Span::default(), Table::default()),
+        };
+        let straight = Table::from_fn(Origin(span), Some);
+        for (rows, straight) in table.0.iter_mut().zip(straight.0).filter(|(rows, _)| rows.is_empty()) {
+            *rows = straight;
+        }
+        Some(table)
+    }
+
+    pub(super) fn registers(&mut self) -> Option<Vec<Register>> {
+        let registers = self.statements.iter().filter_map(|statement| {
+            let Kind::Register { name, is_set, range } = &statement.kind else { return None };
+            let ends = match &range.kind {
+                ExpressionKind::Binary(Operator::Range, ends) => self.both(ends, Type::Number, Site::SIZE),
+                _ => {
+                    let error = Diagnostic::error("a register needs a range").label(range.span, "not a range");
+                    self.fail(error.hint("write it like `0..3`, or `set of 1..6`"))
+                }
+            };
+            Some(ends.map(|ends| Register { name: name.text.clone(), is_set: *is_set, range: ends, span: range.span }))
+        });
+        every(registers)
+    }
+
+    /// The goal's own statement of this sort, or else the outer one.
+    fn endpoint(
+        &mut self,
+        with: &'t [Statement],
+        keyword: &str,
+        pick: fn(&'t Kind) -> Option<&'t Endpoint>,
+    ) -> Option<(Span, &'t Endpoint)> {
+        let outer = self.only(keyword, pick);
+        self.only_among(with, keyword, pick).or(outer)
+    }
+
+    /// The inner `None` means that there is no start. `physics` is the tiles and `moves`, if they are valid.
+    pub(super) fn start(&mut self, with: &'t [Statement], physics: Option<(&Tiles, &Table)>) -> Option<Option<Start>> {
+        let written = self.endpoint(with, "start", |kind| match kind {
+            Kind::Start(start) => Some(start),
+            _ => None,
+        });
+        let Some((span, written)) = written else {
+            return Some(None);
+        };
+        let (places, mut headings) = (self.places(written), self.aims(&written.headings)?);
+        if headings.is_empty() {
+            if let Some((places, (tiles, moves))) = places.as_ref().zip(physics) {
+                self.check_headless_start(span, places, tiles, moves)?;
+            }
+            headings.push(along(Heading::UP));
+        }
+        Some(Some(Start {
+            places: places?,
+            chooses_place: written.any_place,
+            headings,
+            chooses_heading: written.any_heading,
+            span,
+        }))
+    }
+
+    /// Fails if the first move depends on a heading that the start does not give. Later ones have their own.
+    fn check_headless_start(&mut self, span: Span, places: &[Places], tiles: &Tiles, moves: &Table) -> Option<()> {
+        let may_start_on = |symbol: usize| {
+            let is_other_kind = |part: &&Expr| matches!(part, Expr::Atom(Atom::Kind(kind)) if self.legend.symbols[symbol].kind != Some(*kind));
+            places.iter().any(|item| !matches!(item, Places::Matching(_, condition) if condition.conjuncts().iter().any(is_other_kind)))
+        };
+        let possible = tiles.tiles.iter().filter(|tile| tile.symbol != RIM && may_start_on(tile.symbol.into()));
+        let reader = possible.map(|tile| &tiles.pieces[tile.piece]).find_map(|piece| {
+            let rows = |heading| piece.rows(heading, moves);
+            self.compass.iter().any(|heading| rows(heading) != rows(Heading::UP)).then_some(piece)
+        });
+        let is_on_rim = |item: &Places| match item {
+            Places::At(both) => both.contains(&Expr::ZERO),
+            Places::Matching(_, condition) => condition.conjuncts().contains(&&Expr::Atom(Atom::Rim)),
+        };
+        let error = Diagnostic::error("this start needs a heading").label(span, "the first move depends on it");
+        match reader {
+            Some(piece) if piece.table().is_some() => self.fail(
+                error
+                    .label(piece.origin.0, "it may start here, where the table reads its heading")
+                    .hint("add `heading right` or `heading all`"),
+            ),
+            Some(piece) => self.fail(
+                error.label(piece.origin.0, "it may start here, and pass as `moves` says, or else straight on").hint(
+                    "add `heading right` or `heading all`; for a traveller that walks freely, add `moves { all }`",
+                ),
+            ),
+            None if places.iter().any(is_on_rim) => {
+                let label = "from the rim it steps straight, and so up";
+                self.warn("this start on the rim has no heading", span, label, "add `heading inward`");
+                Some(())
+            }
+            None => Some(()),
+        }
+    }
+
+    /// The inner `None` means that there is no finish.
+    pub(super) fn finish(&mut self, with: &'t [Statement]) -> Option<Option<Finish>> {
+        let written = self.endpoint(with, "finish", |kind| match kind {
+            Kind::Finish(finish) => Some(finish),
+            _ => None,
+        });
+        let Some((span, written)) = written else {
+            return Some(None);
+        };
+        let condition = written.condition.as_ref().map(|condition| self.typed(condition, Type::Condition, Site::TERMS));
+        let (places, mut headings) = (self.places(written), self.aims(&written.headings)?);
+        if headings.is_empty() {
+            headings.extend(self.compass.iter().map(along));
+        }
+        let condition = condition.map_or(Some(None), |checked| checked.map(Some))?;
+        Some(Some(Finish { places: places?, headings, condition, span }))
+    }
+
+    fn places(&mut self, written: &'t Endpoint) -> Option<Vec<Places>> {
+        let places = written.places.iter().map(|(pick, place)| match &place.kind {
+            ExpressionKind::Pair(both) if *pick == Pick::Every => {
+                self.both(both, Type::Number, Site::SIZE).map(Places::At)
+            }
+            _ => Some(Places::Matching(*pick, self.typed(place, Type::Condition, Site::PLACES)?)),
+        });
+        every(places)
+    }
+
+    fn aims(&mut self, names: &[Word]) -> Option<Vec<Aim>> {
+        let aims = names.iter().map(|name| match name.text.as_str() {
+            "all" => Some(self.compass.iter().map(along).collect()),
+            "inward" => Some(vec![Aim::Inward]),
+            text if Heading::named(text).is_none() && self.look_up(text).is_some() => {
+                match self.name(text, name.span, Site::SIZE)? {
+                    (heading, Type::Heading) => Some(vec![Aim::Along(heading)]),
+                    _ => {
+                        let error = Diagnostic::error(format!("`{text}` is not a heading"))
+                            .label(name.span, "expected a heading");
+                        self.fail(error.hint(format!("to read one from the input, write `read heading {text}`")))
+                    }
+                }
+            }
+            _ => Some(vec![along(self.heading(name, &["all", "inward"])?)]),
+        });
+        let aims: Option<Vec<Vec<Aim>>> = every(aims);
+        Some(aims?.into_iter().flatten().collect())
+    }
+}
+
+fn along(heading: Heading) -> Aim {
+    Aim::Along(Expr::Constant(Value::Heading(heading)))
+}

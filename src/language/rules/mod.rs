@@ -1,0 +1,313 @@
+//! A checked spec: names resolved, types agreed, tables dense.
+//!
+//! `with` can change any definition, so each goal has [`Rules`] of its own. Their unit is the
+//! *tile*: a symbol together with one piece that may stand on it. A tile fits in a byte, and a
+//! symbol's index is the tile of its first option, so a board as read is already a configuration.
+
+mod expr;
+mod legend;
+mod memo;
+mod piece;
+mod value;
+
+use std::sync::Arc;
+
+pub use expr::{Aggregate, Atom, Context, Expr, Mark, Needs, Origin};
+pub use legend::{Cases, Format, Glyphs, HeaderField, Layout, Legend, RIM, Step, Symbol, plain_number};
+pub use memo::Memo;
+pub use piece::{Behaviour, Branch, Move, Piece, Row, Table, Terms, Update, apply};
+pub use value::{Value, overflow};
+
+use crate::base::error::{Diagnostic, Source, Span};
+use crate::base::geometry::{Heading, Headings};
+pub use crate::language::syntax::{Arithmetic, Change, Comparison, End, Field, Fold, Pick};
+
+/// An index into [`Rules::tiles`].
+pub type TileId = u8;
+
+/// An index into [`Legend::kinds`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct KindId(pub usize);
+
+/// An index into [`Puzzle::piece_names`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct NameId(pub usize);
+
+/// Everything that a spec says.
+#[derive(Debug)]
+pub struct Puzzle {
+    pub source: Arc<Source>,
+    pub title: Option<String>,
+    pub format: Format,
+    pub legend: Legend,
+    /// The four or the eight headings.
+    pub compass: Headings,
+    /// How each heading is read and printed, by its index.
+    pub spelling: [String; 8],
+    /// The predefined names, then the spec's own.
+    pub piece_names: Vec<String>,
+    pub expectations: Vec<Expectation>,
+    /// The judge's promises about each case. Solving ignores them.
+    pub limits: Vec<Condition>,
+    /// Its promises about a whole file. They read only totals, and the header values before `cases`.
+    pub file_limits: Vec<Condition>,
+    pub totals: Vec<Total>,
+    /// At least one.
+    pub goals: Vec<Goal>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Condition {
+    pub expr: Expr,
+    pub span: Span,
+}
+
+/// A number of each case, which a limit adds up over a file.
+#[derive(Debug)]
+pub struct Total {
+    pub term: Expr,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Expectation {
+    pub condition: Condition,
+    pub message: Option<Template>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Goal {
+    pub name: String,
+    pub span: Span,
+    pub rules: Arc<Rules>,
+    pub question: Question,
+    /// Every `require`, then the `where`, each split at its outermost `and`s.
+    pub conditions: Vec<Condition>,
+    pub prints: Template,
+    pub fallback: Option<Template>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Question {
+    /// A bare expression; the goal has no choices.
+    Value(Expr),
+    Minimize(Expr),
+    Maximize(Expr),
+    Count,
+    Find,
+    FindAll,
+}
+
+#[derive(Clone, Debug)]
+pub struct Template {
+    pub parts: Vec<TemplatePart>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum TemplatePart {
+    Text(String),
+    Board,
+    Value(Expr),
+}
+
+/// The board's physics and the choices left open, as one goal sees them.
+#[derive(Debug)]
+pub struct Rules {
+    pub pieces: Vec<Piece>,
+    pub tiles: Vec<Tile>,
+    /// By symbol, the tiles that its legend entry offers, as written. The first is the symbol itself.
+    pub options: Vec<Vec<TileId>>,
+    pub placements: Vec<Placement>,
+    /// What light does where it passes: it goes straight.
+    pub straight: Table,
+    /// What the traveller does where it passes. Every heading has a row.
+    pub moves: Table,
+    pub registers: Vec<Register>,
+    pub start: Option<Start>,
+    pub finish: Option<Finish>,
+    /// What prices, terms, register ranges and the finish's `if` depend on, all together.
+    pub needs: Needs,
+    /// The header values among those needs.
+    pub header_atoms: Vec<Atom>,
+    pub memo: Memo,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Tile {
+    pub symbol: TileId,
+    /// An index into [`Rules::pieces`].
+    pub piece: usize,
+    /// An index into [`Rules::placements`], if the piece was placed.
+    pub placement: Option<usize>,
+}
+
+/// The `place` statements that offer the same pieces. Which of them took a cell makes no difference.
+#[derive(Debug)]
+pub struct Placement {
+    /// By symbol, the tiles that result; none for the rim and for `choose` symbols.
+    pub tiles: Vec<Vec<TileId>>,
+    pub demands: Vec<Demand>,
+}
+
+/// One `place` statement.
+#[derive(Clone, Debug)]
+pub struct Demand {
+    /// `None` for `any`.
+    pub count: Option<Expr>,
+    pub on: Expr,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Register {
+    pub name: String,
+    pub is_set: bool,
+    /// The lowest and the highest value or member.
+    pub range: [Expr; 2],
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Start {
+    pub places: Vec<Places>,
+    pub chooses_place: bool,
+    pub headings: Vec<Aim>,
+    pub chooses_heading: bool,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Finish {
+    pub places: Vec<Places>,
+    pub headings: Vec<Aim>,
+    pub condition: Option<Expr>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum Places {
+    At([Expr; 2]),
+    /// The rim takes part only if the condition mentions it.
+    Matching(Pick, Expr),
+}
+
+/// One item of a start's or a finish's headings.
+#[derive(Debug)]
+pub enum Aim {
+    Along(Expr),
+    Inward,
+}
+
+/// Who follows the tables.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mover {
+    Light,
+    Traveller,
+}
+
+impl Rules {
+    pub fn tile(&self, tile: TileId) -> Tile {
+        self.tiles[usize::from(tile)]
+    }
+
+    pub fn piece(&self, tile: TileId) -> &Piece {
+        &self.pieces[self.tile(tile).piece]
+    }
+
+    /// The rows that act on a mover that has arrived on a cell's tile. [`apply`] gives their meaning.
+    pub fn rows(&self, mover: Mover, tile: TileId, heading: Heading) -> &[Row] {
+        let passing = match mover {
+            Mover::Light => &self.straight,
+            Mover::Traveller => &self.moves,
+        };
+        self.piece(tile).rows(heading, passing)
+    }
+
+    /// The headings in which a mover tries to leave a tile, with pivots followed through and costs
+    /// ignored. Fails, naming the row, where that depends on more than the tile: on an `else`, or
+    /// for the traveller on a condition or a register. Terms for entering are not looked at.
+    pub fn exits(&self, mover: Mover, tile: TileId, heading: Heading) -> Result<Headings, Span> {
+        let (mut faced, mut exits) = (Headings::only(heading), Headings::NONE);
+        let mut pending = vec![heading];
+        while let Some(heading) = pending.pop() {
+            for row in self.rows(mover, tile, heading) {
+                let [Branch { steps, pivots, terms }] = &row.branches[..] else {
+                    return Err(row.origin.0);
+                };
+                if mover == Mover::Traveller && (terms.condition.is_some() || !terms.updates.is_empty()) {
+                    return Err(row.origin.0);
+                }
+                exits |= *steps;
+                pending.extend(pivots.iter().filter(|&turned| faced.insert(turned)));
+            }
+        }
+        Ok(exits)
+    }
+
+    /// The terms of every move, and of entering every piece.
+    pub fn terms(&self) -> impl Iterator<Item = &Terms> {
+        let tables = self.pieces.iter().filter_map(Piece::table).chain([&self.moves]);
+        let moves = tables.flat_map(Table::branches).map(|branch| &branch.terms);
+        moves.chain(self.pieces.iter().map(|piece| &piece.terms))
+    }
+
+    /// Whether any cell could take more than one piece.
+    pub fn chooses_pieces(&self) -> bool {
+        self.tiles.len() > self.options.len() || !self.placements.is_empty()
+    }
+
+    pub fn chooses_start(&self) -> bool {
+        self.start.as_ref().is_some_and(|start| start.chooses_place || start.chooses_heading)
+    }
+}
+
+impl Question {
+    /// The expression whose value is the answer.
+    pub fn objective(&self) -> Option<&Expr> {
+        match self {
+            Self::Value(expr) | Self::Minimize(expr) | Self::Maximize(expr) => Some(expr),
+            Self::Count | Self::Find | Self::FindAll => None,
+        }
+    }
+
+    /// Whether one value of the objective is strictly better than another.
+    pub fn prefers(&self, value: &Value, other: &Value) -> bool {
+        match self {
+            Self::Minimize(_) => value < other,
+            Self::Maximize(_) => value > other,
+            _ => false,
+        }
+    }
+}
+
+impl Template {
+    /// Whether filling this in takes the winning configuration.
+    pub fn needs_solution(&self) -> bool {
+        self.parts.iter().any(|part| match part {
+            TemplatePart::Text(_) => false,
+            TemplatePart::Board => true,
+            TemplatePart::Value(expr) => expr.needs().any(Needs::CONFIGURATION),
+        })
+    }
+}
+
+impl Puzzle {
+    /// A value as it is printed.
+    pub fn spell(&self, value: &Value) -> String {
+        match value {
+            Value::Int(number) => number.to_string(),
+            Value::Big(number) => number.to_string(),
+            Value::Infinite => "infinite".into(),
+            Value::Bool(true) => "yes".into(),
+            Value::Bool(false) => "no".into(),
+            Value::Heading(heading) => self.spelling[heading.index()].clone(),
+        }
+    }
+
+    /// The spec's text at a span.
+    pub fn quote(&self, span: Span) -> &str {
+        &self.source.text[span.range()]
+    }
+}

@@ -1,0 +1,176 @@
+//! Pieces, their tables, and the one function that says what a table does.
+
+use super::expr::Origin;
+use super::{Expr, NameId, Needs};
+use crate::base::geometry::{Heading, Headings};
+
+/// Something that stands on a cell.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Piece {
+    pub behaviour: Behaviour,
+    pub emits: Headings,
+    /// It may read the header and the cell, but nothing that a choice affects.
+    pub price: Expr,
+    pub shown: Option<String>,
+    /// The terms for entering.
+    pub terms: Terms,
+    /// The names that a cell condition knows this piece by, sorted.
+    pub names: Vec<NameId>,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Behaviour {
+    Pass,
+    Block,
+    Absorb,
+    Table(Box<Table>),
+}
+
+/// The rows that apply to each arriving heading, by its index. A heading with no row passes.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Table(pub [Vec<Row>; 8]);
+
+/// A row of a table: each branch applies only when no move of those before it can be made.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Row {
+    pub branches: Vec<Branch>,
+    pub origin: Origin,
+}
+
+/// Moves that share their terms. Relative moves have been resolved for the arriving heading.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Branch {
+    pub steps: Headings,
+    pub pivots: Headings,
+    pub terms: Terms,
+}
+
+/// A step to the next place, or a pivot within the cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Move {
+    pub heading: Heading,
+    pub is_pivot: bool,
+}
+
+/// `if CONDITION cost N then UPDATES`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Terms {
+    pub condition: Option<Expr>,
+    pub cost: Option<Expr>,
+    pub updates: Vec<Update>,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Update {
+    pub register: usize,
+    pub change: crate::language::syntax::Change,
+    pub amount: Expr,
+}
+
+impl Terms {
+    pub fn is_empty(&self) -> bool {
+        self.expressions().next().is_none()
+    }
+
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        let amounts = self.updates.iter().map(|update| &update.amount);
+        self.condition.iter().chain(&self.cost).chain(amounts)
+    }
+
+    pub fn needs(&self) -> Needs {
+        self.expressions().fold(Needs::NOTHING, |all, expr| all | expr.needs())
+    }
+}
+
+impl Branch {
+    pub fn moves(&self) -> impl Iterator<Item = Move> {
+        let steps = self.steps.iter().map(|heading| Move { heading, is_pivot: false });
+        steps.chain(self.pivots.iter().map(|heading| Move { heading, is_pivot: true }))
+    }
+}
+
+/// Offers `attempt` every move that `rows` call for. It says whether the move could be made, and
+/// that decides whether an `else` applies.
+pub fn apply<E>(rows: &[Row], mut attempt: impl FnMut(Move, &Terms) -> Result<bool, E>) -> Result<(), E> {
+    for row in rows {
+        for branch in &row.branches {
+            let mut made = false;
+            for one in branch.moves() {
+                made |= attempt(one, &branch.terms)?;
+            }
+            if made {
+                break;
+            }
+        }
+    }
+    Ok(())
+}
+
+impl Table {
+    /// The table that steps from each heading in the headings that `exits` gives, with no terms.
+    /// A heading for which it gives none has no row.
+    pub fn from_fn(origin: Origin, exits: impl Fn(Heading) -> Option<Heading>) -> Self {
+        Self(std::array::from_fn(|index| {
+            let branch = |exit| Branch { steps: Headings::only(exit), ..Branch::default() };
+            let row = |exit| Row { branches: vec![branch(exit)], origin };
+            exits(Heading::from_index(index)).map(row).into_iter().collect()
+        }))
+    }
+
+    pub fn rows(&self, heading: Heading) -> &[Row] {
+        &self.0[heading.index()]
+    }
+
+    pub fn branches(&self) -> impl Iterator<Item = &Branch> {
+        self.0.iter().flatten().flat_map(|row| &row.branches)
+    }
+
+    /// Joins each heading's plain rows into one, so that tables that say the same are equal.
+    pub fn normalised(mut self) -> Self {
+        for rows in &mut self.0 {
+            let is_plain = |row: &mut Row| matches!(&row.branches[..], [only] if only.terms.is_empty());
+            let joined = rows.extract_if(.., is_plain).reduce(|mut joined, row| {
+                joined.branches[0].steps |= row.branches[0].steps;
+                joined.branches[0].pivots |= row.branches[0].pivots;
+                joined
+            });
+            rows.extend(joined);
+        }
+        self
+    }
+
+    /// This table after a quarter turn clockwise.
+    pub fn turned(&self) -> Self {
+        let mut turned = self.clone();
+        turned.0.rotate_right(2);
+        for branch in turned.0.iter_mut().flatten().flat_map(|row| &mut row.branches) {
+            branch.steps = branch.steps.turned(1);
+            branch.pivots = branch.pivots.turned(1);
+        }
+        turned
+    }
+}
+
+impl Piece {
+    pub fn blocks(&self) -> bool {
+        matches!(self.behaviour, Behaviour::Block)
+    }
+
+    pub fn table(&self) -> Option<&Table> {
+        match &self.behaviour {
+            Behaviour::Table(table) => Some(table),
+            _ => None,
+        }
+    }
+
+    /// The rows for whatever has arrived in `heading`, which follows `passing` where it passes.
+    pub fn rows<'a>(&'a self, heading: Heading, passing: &'a Table) -> &'a [Row] {
+        match &self.behaviour {
+            Behaviour::Block | Behaviour::Absorb => &[],
+            Behaviour::Table(table) if !table.rows(heading).is_empty() => table.rows(heading),
+            _ => passing.rows(heading),
+        }
+    }
+}

@@ -1,0 +1,282 @@
+//! The syntax tree: a spec as written, with spans.
+
+use std::cmp::Ordering;
+
+use crate::base::error::Span;
+
+/// A piece of text and where it stands: a name, or the inside of a quoted symbol or string.
+#[derive(Clone, Debug)]
+pub struct Word {
+    pub text: String,
+    pub span: Span,
+}
+
+#[derive(Debug, Default)]
+pub struct Tree {
+    pub statements: Vec<Statement>,
+    /// The text of whatever could not be parsed. Names in it may well be declared there.
+    pub unparsed: Vec<String>,
+}
+
+#[derive(Debug)]
+pub struct Statement {
+    pub kind: StatementKind,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum StatementKind {
+    Title(Word),
+    Input(Vec<InputItem>),
+    Cells(Vec<Entry>),
+    Piece(Word, Vec<Trait>),
+    Headings(Word),
+    Spell(Vec<(Word, Word)>),
+    Moves(Vec<TableRow>),
+    Register { name: Word, is_set: bool, range: Expression },
+    Expect(Expression, Option<Template>),
+    Limit(Expression),
+    Require(Expression),
+    Definition(Word, Expression),
+    Start(Endpoint),
+    Finish(Endpoint),
+    Place { count: Option<Expression>, options: Vec<PieceOption>, on: Expression },
+    Goal(Box<Goal>),
+}
+
+#[derive(Debug)]
+pub struct InputItem {
+    pub kind: InputKind,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum InputKind {
+    /// Each name, and whether it is read as a heading.
+    Read(Vec<(Word, bool)>),
+    Grid(Option<[Expression; 2]>, GridContents),
+    /// The count, the symbol, and the symbol after `on`.
+    Points(Expression, Word, Option<Word>),
+    Cases(Expression, Vec<InputItem>),
+    CasesUntil(Word, Vec<InputItem>),
+}
+
+#[derive(Debug)]
+pub enum GridContents {
+    Chars,
+    Words,
+    Filled(Word),
+}
+
+/// A line of the legend.
+#[derive(Debug)]
+pub struct Entry {
+    /// Each symbol, with the other end if it starts a range. None for the rim.
+    pub symbols: Vec<(Word, Option<Word>)>,
+    pub kind: Word,
+    pub chooses: bool,
+    pub options: Vec<PieceOption>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct PieceOption {
+    pub rotations: bool,
+    pub traits: Vec<Trait>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Trait {
+    pub kind: TraitKind,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum TraitKind {
+    Named(Word),
+    Table(Vec<TableRow>),
+    Emit(Vec<Word>),
+    Price(Expression),
+    Shown(Word),
+    If(Expression),
+    Cost(Expression),
+    Then(Vec<(Word, Change, Expression)>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Change {
+    Assign,
+    Add,
+    Subtract,
+}
+
+#[derive(Debug)]
+pub struct TableRow {
+    /// Empty if the row serves every heading.
+    pub headings: Vec<Word>,
+    pub both_ways: bool,
+    pub branches: Vec<TableBranch>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct TableBranch {
+    pub moves: Vec<(Gait, Word)>,
+    /// Only `if`, `cost` and `then`.
+    pub terms: Vec<Trait>,
+}
+
+/// The word, if any, before a move's direction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gait {
+    Plain,
+    Turn,
+    Pivot,
+}
+
+/// What follows `start at` or `finish at`.
+#[derive(Debug)]
+pub struct Endpoint {
+    pub any_place: bool,
+    pub places: Vec<(Pick, Expression)>,
+    pub any_heading: bool,
+    pub headings: Vec<Word>,
+    pub condition: Option<Expression>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pick {
+    Every,
+    First,
+    Last,
+}
+
+#[derive(Debug)]
+pub struct Goal {
+    pub name: Word,
+    pub with: Vec<Statement>,
+    pub question: Question,
+    pub condition: Option<Expression>,
+    pub prints: Option<Template>,
+    pub fallback: Option<Template>,
+}
+
+#[derive(Debug)]
+pub enum Question {
+    Value(Expression),
+    Minimize(Expression),
+    Maximize(Expression),
+    Count,
+    Find,
+    FindAll,
+}
+
+#[derive(Debug)]
+pub struct Template {
+    pub parts: Vec<TemplatePart>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum TemplatePart {
+    Text(String),
+    Hole(Expression),
+}
+
+#[derive(Debug)]
+pub struct Expression {
+    pub kind: ExpressionKind,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum ExpressionKind {
+    /// Something that has been reported already.
+    Invalid,
+    Number(i64),
+    Name(String),
+    OnBestRoute,
+    Field(End, Word),
+    /// `(row, col)`.
+    Pair(Box<[Expression; 2]>),
+    /// A name with one or two arguments, such as `count(A: B)`.
+    Call(Word, Box<Expression>, Option<Box<Expression>>),
+    Not(Box<Expression>),
+    Negate(Box<Expression>),
+    Binary(Operator, Box<[Expression; 2]>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    Or,
+    And,
+    Compare(Comparison),
+    In,
+    Range,
+    Arithmetic(Arithmetic),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    Equal,
+    Unequal,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+}
+
+impl Comparison {
+    /// Whether the comparison holds between two values that are in this order.
+    pub fn accepts(self, order: Ordering) -> bool {
+        match self {
+            Self::Equal => order.is_eq(),
+            Self::Unequal => order.is_ne(),
+            Self::Less => order.is_lt(),
+            Self::AtMost => order.is_le(),
+            Self::Greater => order.is_gt(),
+            Self::AtLeast => order.is_ge(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arithmetic {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum End {
+    Start,
+    Finish,
+}
+
+impl End {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Start => "start",
+            Self::Finish => "finish",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Field {
+    Row,
+    Col,
+    Value,
+    Heading,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fold {
+    Count,
+    All,
+    No,
+    Sum,
+}

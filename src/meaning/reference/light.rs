@@ -1,0 +1,40 @@
+//! Light, followed one step at a time.
+
+use crate::base::bits::Plane;
+use crate::base::error::Result;
+use crate::base::geometry::{Heading, Headings, Place};
+use crate::language::rules::{Behaviour, Piece, RIM};
+use crate::meaning::Scene;
+
+/// The cells that are lit, and those that are hit.
+pub fn trace(scene: &Scene) -> Result<(Plane, Plane)> {
+    let (shape, rules, tiles) = (scene.problem.shape, scene.problem.rules, &scene.tiles[..]);
+    let pieces: Vec<&Piece> = rules.tiles.iter().map(|tile| &rules.pieces[tile.piece]).collect();
+    let (mut lit, mut hit) = (Plane::empty(shape), Plane::empty(shape));
+    let mut pending: Vec<(Place, Heading)> = Vec::new();
+    for (index, &tile) in tiles.iter().enumerate() {
+        for heading in pieces[usize::from(tile)].emits.iter() {
+            lit.insert(Place::from_index(index));
+            pending.push((shape.step(Place::from_index(index), heading), heading));
+        }
+    }
+
+    let mut arrived = vec![Headings::NONE; shape.place_count()];
+    while let Some((mut place, heading)) = pending.pop() {
+        scene.problem.watch.tick()?;
+        while tiles[place.index()] != RIM {
+            let piece = pieces[usize::from(tiles[place.index()])];
+            hit.insert(place);
+            if piece.blocks() || !arrived[place.index()].insert(heading) {
+                break;
+            }
+            lit.insert(place);
+            if !matches!(piece.behaviour, Behaviour::Pass) {
+                scene.light_moves(place, heading, |one, next| pending.push((next, one.heading)));
+                break;
+            }
+            place = shape.step(place, heading);
+        }
+    }
+    Ok((lit, hit))
+}

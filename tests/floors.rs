@@ -1,0 +1,49 @@
+//! The source is built in floors, and an import never climbs. docs/architecture.md lists them.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// Each folder of `src`, and the others that it may use.
+const FLOORS: &[(&str, &[&str])] = &[
+    ("base", &[]),
+    ("language", &["base"]),
+    ("algorithms", &["base"]),
+    ("meaning", &["base", "language"]),
+    ("engines", &["base", "language", "algorithms", "meaning"]),
+    ("answers", &["base", "language", "algorithms", "meaning", "engines"]),
+    ("cli", &["base", "language", "meaning", "engines", "answers"]),
+];
+
+fn sources(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let files = entries.flat_map(|path| if path.is_dir() { sources(&path) } else { vec![path] });
+    files.filter(|path| path.extension().is_some_and(|extension| extension == "rs")).collect()
+}
+
+/// The floors that some code names and may not use. Comments may point anywhere.
+fn climbs(floor: &str, code: &str) -> Vec<&'static str> {
+    let allowed = FLOORS.iter().find(|(name, _)| *name == floor).unwrap().1;
+    let lines = || code.lines().filter(|line| !line.trim_start().starts_with("//"));
+    let is_named = |other: &str| lines().any(|line| line.contains(&format!("crate::{other}")));
+    let others = FLOORS.iter().map(|(name, _)| *name).filter(|name| *name != floor && !allowed.contains(name));
+    others.filter(|other| is_named(other)).collect()
+}
+
+#[test]
+fn no_import_climbs() {
+    let mut climbing = Vec::new();
+    for folder in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src")).unwrap() {
+        let folder = folder.unwrap().path();
+        let floor = folder.file_name().unwrap().to_str().unwrap();
+        for file in if folder.is_dir() { sources(&folder) } else { Vec::new() } {
+            let code = fs::read_to_string(&file).unwrap();
+            climbing.extend(climbs(floor, &code).into_iter().map(|other| format!("{} uses {other}", file.display())));
+        }
+    }
+    assert!(climbing.is_empty(), "{climbing:#?}");
+}
+
+#[test]
+fn a_kernel_cannot_name_the_rules() {
+    assert_eq!(climbs("algorithms", "use crate::language::rules::Rules;\nuse crate::base::bits;"), ["language"]);
+}
