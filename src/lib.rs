@@ -34,9 +34,13 @@
 //! })?;
 //! # Ok::<(), puzzler::Error>(())
 //! ```
+//!
+//! The default feature, `cli`, is the `puzzler` command. Without it the library opens no file, catches
+//! no signal and starts no process, and it builds for `wasm32-unknown-unknown`.
 
 #![warn(missing_docs)]
 #![deny(unsafe_code)]
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports, reason = "some parts serve only the command"))]
 
 // The parser that pest generates without its `std` feature names this crate.
 extern crate alloc;
@@ -44,6 +48,7 @@ extern crate alloc;
 mod algorithms;
 mod answers;
 mod base;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 mod engines;

@@ -44,6 +44,22 @@ fn no_import_climbs() {
 }
 
 #[test]
+fn only_the_command_line_touches_files_and_processes() {
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let library =
+        FLOORS.iter().filter(|(floor, _)| *floor != "cli").flat_map(|(floor, _)| sources(&source.join(floor)));
+    for file in library {
+        let code = fs::read_to_string(&file).unwrap();
+        let outside_tests = code.split("#[cfg(test)]").next().unwrap();
+        // The standard clock compiles for a browser, and panics there. `web_time` has one that works.
+        for name in ["std::fs", "std::process", "std::env", "std::time::Instant", "Instant}"] {
+            let is_test = file.iter().any(|part| part == "tests" || part == "tests.rs");
+            assert!(is_test || !outside_tests.contains(name), "{} uses {name}", file.display());
+        }
+    }
+}
+
+#[test]
 fn a_kernel_cannot_name_the_rules() {
     assert_eq!(climbs("algorithms", "use crate::language::rules::Rules;\nuse crate::base::bits;"), ["language"]);
 }

@@ -7,7 +7,10 @@
 use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+// This is the standard clock everywhere but in a browser, where that one panics.
+use web_time::Instant;
 
 use crate::base::bits::held_bytes;
 use crate::base::error::{Error, Result, Stop};
@@ -162,12 +165,15 @@ impl Watch {
 
     /// The library has no allocator of its own to count with, so it asks the system.
     fn resident_growth(&self) -> usize {
-        let resident = memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem);
+        let resident = resident_bytes();
         resident.saturating_sub(self.baseline.fetch_min(resident, Relaxed))
     }
 
     /// How many threads may work at once. Asking the system takes a while: ask only for large jobs.
     pub fn threads(&self) -> usize {
+        if cfg!(target_family = "wasm") {
+            return 1;
+        }
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         self.budget.threads.unwrap_or_else(cores)
     }
@@ -184,6 +190,17 @@ impl Watch {
     pub fn progress(&self) -> Progress {
         *self.progress.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+fn resident_bytes() -> usize {
+    memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem)
+}
+
+#[cfg(target_arch = "wasm32")]
+fn resident_bytes() -> usize {
+    const PAGE: usize = 1 << 16;
+    std::arch::wasm32::memory_size(0).saturating_mul(PAGE)
 }
 
 impl Default for Watch {

@@ -99,7 +99,7 @@ impl From<&Error> for Exit {
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
     std::panic::set_hook(Box::new(|panic| {
-        crate::answers::toolkit::kill_programs();
+        toolkit::process::kill_programs();
         terminal::report(&Error::Fault(panic.to_string().replace('\n', " ")));
         std::process::exit(Exit::Fault as i32);
     }));

@@ -99,6 +99,6 @@ fn briefly(work: impl FnOnce() + Send + 'static) {
 
 /// Unlike the standard exit, this flushes nothing, and so cannot block.
 fn exit() -> ! {
-    crate::answers::toolkit::kill_programs();
+    super::toolkit::process::kill_programs();
     signal_hook::low_level::exit(Exit::Stopped as i32)
 }

@@ -14,7 +14,7 @@ mod totals;
 pub use diff::side_by_side;
 pub use generate::{Aim, Generator, Recipe, Terrain};
 pub use judge::{Flaw, Likeness, Mistake, Text};
-pub use program::{Failure, Program, Run, kill_programs};
+pub use program::{Executable, Failure, Program, Run, SPARE_OUTPUT};
 pub use spacing::LineEnd;
 pub use stress::{CounterExample, Stress, Verdict};
 

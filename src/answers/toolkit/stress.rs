@@ -1,7 +1,9 @@
 //! Searching for an input on which a program fails, small ones first.
 
 use std::mem::discriminant;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::Toolkit;
 use super::case::{Case, Position, input_text};

@@ -6,43 +6,19 @@
 #![allow(unsafe_code, reason = "an allocator's interface is unsafe")]
 
 use std::alloc::{GlobalAlloc, Layout, System};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+
+use super::held::{claim, release, set_ceiling};
 
 /// What the system's allocator spends on each block, beyond the bytes that were asked for.
 const BLOCK_OVERHEAD: usize = 16;
 
-static HELD: AtomicUsize = AtomicUsize::new(0);
-static CEILING: AtomicUsize = AtomicUsize::new(usize::MAX);
-static IS_INSTALLED: AtomicBool = AtomicBool::new(false);
-
 /// The system's allocator, with a count. It calls this function when there is no more room.
 pub struct Allocator(pub fn() -> !);
-
-/// The bytes that the process holds, if it counts them with an [`Allocator`].
-pub fn held_bytes() -> Option<usize> {
-    IS_INSTALLED.load(Relaxed).then(|| HELD.load(Relaxed))
-}
-
-/// Counts some more bytes, unless that would pass the ceiling.
-#[inline]
-pub(super) fn claim(bytes: usize) -> bool {
-    let fits = HELD.fetch_add(bytes, Relaxed).saturating_add(bytes) <= CEILING.load(Relaxed);
-    if !fits {
-        release(bytes);
-    }
-    fits
-}
-
-#[inline]
-pub(super) fn release(bytes: usize) {
-    HELD.fetch_sub(bytes, Relaxed);
-}
 
 impl Allocator {
     /// Sets the most bytes that the process may hold from now on.
     pub fn set_ceiling(bytes: usize) {
-        CEILING.store(bytes, Relaxed);
-        IS_INSTALLED.store(true, Relaxed);
+        set_ceiling(bytes);
     }
 
     #[inline]

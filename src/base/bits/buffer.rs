@@ -12,7 +12,7 @@ use std::ptr::NonNull;
 use bytemuck::Pod;
 use memmap2::MmapMut;
 
-use super::allocator::{claim, release};
+use super::held::{claim, release};
 use crate::base::error::{Error, Result, Stop};
 
 const HUGE_PAGE: usize = 2 << 20;

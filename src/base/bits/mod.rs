@@ -3,16 +3,20 @@
 //! Vector instructions are chosen at run time, with a portable fallback, so a plain build is as
 //! fast as one for the machine at hand. All the crate's `unsafe` is in `buffer` and `allocator`.
 
+#[cfg(feature = "cli")]
 mod allocator;
 mod buffer;
 mod bytes;
+mod held;
 mod plane;
 mod scan;
 mod transpose;
 
-pub use allocator::{Allocator, held_bytes};
+#[cfg(feature = "cli")]
+pub use allocator::Allocator;
 pub use buffer::{Buffer, prefetch};
 pub use bytes::{ByteSet, Translation};
+pub use held::held_bytes;
 pub use plane::{Plane, ones};
 pub use scan::scan;
 pub use transpose::{straddle, transpose, window};

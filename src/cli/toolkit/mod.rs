@@ -4,6 +4,7 @@ mod folder;
 pub mod generate;
 pub mod judge;
 pub mod new;
+pub mod process;
 pub mod protocol;
 pub mod stress;
 pub mod test;

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::generate::RecipeArgs;
+use super::process::CommandLine;
 use super::{LikenessArgs, advice_on_silence, budget_for_programs, counted, create_all, drawn, excerpt};
 use crate::answers::report::visible;
 use crate::answers::toolkit::{Aim, CounterExample, Flaw, Program, Stress, Toolkit, Verdict};
@@ -48,7 +49,8 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
     }
     let watch = Watch::new(budget_for_programs()?);
     let toolkit = Toolkit { likeness: args.likeness.get(), ..args.recipe.toolkit(&spec, &watch)? };
-    let stress = Stress { toolkit, program: Program { words: &args.command, time_limit: args.time_limit } };
+    let stress =
+        Stress { toolkit, program: Program { executable: &CommandLine(&args.command), time_limit: args.time_limit } };
     match stress.search(args.recipe.recipe(Aim::Fresh), args.seed, args.runs.get())? {
         Verdict::Passed(runs) => {
             let reason = if runs < args.runs.get() { "; no other input was found" } else { "" };
@@ -62,7 +64,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
         Verdict::Failed { run, cells, example } => {
             // The input is shown even if it cannot be saved, and saved even if it cannot be shown.
             let saved = keep(&example.input, args.save.as_deref());
-            let failure = example.run.failure.map_or("wrong answer".to_owned(), |failure| failure.to_string());
+            let failure = example.run.failure.as_ref().map_or("wrong answer".to_owned(), |failure| failure.to_string());
             let shrunk = match example.cells() {
                 same if same == cells => String::new(),
                 fewer => format!(" (shrunk from {cells} cells to {fewer})"),

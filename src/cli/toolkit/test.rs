@@ -10,6 +10,7 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use super::folder::Contents;
+use super::process::CommandLine;
 use super::{LikenessArgs, advice_on_silence, budget_for_programs, counted, drawn, excerpt, read_text, read_whole};
 use crate::answers::report::visible;
 use crate::answers::toolkit::{Program, Text, Toolkit, side_by_side};
@@ -175,9 +176,10 @@ fn attempt(args: &Args, asked: Toolkit, trial: &Trial, budget: &Budget) -> Resul
             output.and_then(|text| compare(input, expected, (toolkit, Text { name: "the spec", text: &text })));
         return compared.or_else(complain);
     }
-    let program = Program { words: &args.command, time_limit: args.time_limit.unwrap_or(PROGRAM_TIME_LIMIT) };
+    let time_limit = args.time_limit.unwrap_or(PROGRAM_TIME_LIMIT);
+    let program = Program { executable: &CommandLine(&args.command), time_limit };
     let run = program.run(input.1, expected.1.text.len(), watch)?;
-    let complaint = match run.failure {
+    let complaint = match &run.failure {
         Some(failure) => Some((Exit::Failure, format!("  {failure}\n"))),
         None => compare(input, expected, (asked, Text { name: "your output", text: &run.output })).or_else(complain)?,
     };

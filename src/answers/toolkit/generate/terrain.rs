@@ -4,7 +4,8 @@ use fastrand::Rng;
 
 use crate::base::geometry::Shape;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Terrain {
     /// Every cell is drawn by itself
     Scatter,
