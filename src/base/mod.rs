@@ -4,4 +4,5 @@ pub mod bits;
 pub mod error;
 pub mod geometry;
 pub mod limits;
+pub mod topology;
 pub mod watch;

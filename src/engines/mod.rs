@@ -15,24 +15,35 @@ pub mod select;
 pub mod sweep;
 
 use crate::base::error::{Error, Result, Span};
-use crate::meaning::{Measure, Problem, Reading, Scene};
+use crate::language::features::{Feature, Features};
+use crate::language::rules::Measure;
 pub use crate::meaning::{Outcome, Request};
+use crate::meaning::{Problem, Reading, Scene};
 
 /// Why a method does not apply, in plain words that follow "declined, because".
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Decline {
     pub reason: &'static str,
+    /// What the method does not understand, if that is the reason.
+    pub feature: Option<Feature>,
     /// The part of the spec that is the cause.
     pub span: Option<Span>,
 }
 
 impl Decline {
     pub const fn because(reason: &'static str) -> Self {
-        Self { reason, span: None }
+        Self { reason, feature: None, span: None }
     }
 
     pub const fn at(span: Span, reason: &'static str) -> Self {
-        Self { reason, span: Some(span) }
+        Self { reason, feature: None, span: Some(span) }
+    }
+}
+
+impl std::fmt::Display for Decline {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(self.reason)?;
+        self.feature.map_or(Ok(()), |feature| write!(formatter, " {}", feature.words()))
     }
 }
 
@@ -77,6 +88,8 @@ pub struct Tracer {
     pub name: &'static str,
     /// What it does, as a phrase for `explain`.
     pub summary: &'static str,
+    /// It is asked only for these measures, and only under rules that use no other feature.
+    pub understands: Features,
     /// The flag says that the method was asked for by name, and should not decline for speed's sake.
     pub prepare: for<'a> fn(&'a Scene<'a>, Measure, bool) -> Attempt<Job<'a, Reading>>,
 }
@@ -87,6 +100,8 @@ pub struct Search {
     pub name: &'static str,
     /// What it does, as a phrase for `explain`.
     pub summary: &'static str,
+    /// It is asked only about goals that use no other feature.
+    pub understands: Features,
     pub may_be_exponential: bool,
     /// Whether it can be asked for [`Request::rival`].
     pub finds_rivals: bool,

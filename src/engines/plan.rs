@@ -7,9 +7,10 @@ use crate::base::bits::Plane;
 use crate::base::error::{Diagnostic, Error, Result};
 use crate::base::geometry::Place;
 use crate::engines::{self, Attempt, Decline, Halt, Job, Search, Tracer, select};
-use crate::language::rules::{Expr, Value};
+use crate::language::features::{Feature, Features, Uses};
+use crate::language::rules::{Expr, Measure, Value};
 use crate::meaning::reference::{self, Reference};
-use crate::meaning::{Config, Instruments, Measure, Outcome, Problem, Reading, Request, Scene};
+use crate::meaning::{At, Config, Instruments, Outcome, Problem, Reading, Request, Scene};
 
 /// Enumeration, with the reference tracer.
 pub const REFERENCE: &str = "reference";
@@ -122,6 +123,14 @@ impl Plan {
         reference::search(problem, request)
     }
 
+    fn prepare_tracer<'a>(&self, tracer: &Tracer, scene: &'a Scene<'a>, measure: Measure) -> Attempt<Job<'a, Reading>> {
+        if !tracer.understands.contains(Feature::Measure(measure)) {
+            return Err(Halt::Unrelated);
+        }
+        admit(Uses::of_physics(scene.problem.puzzle, scene.problem.rules), tracer.understands)?;
+        (tracer.prepare)(scene, measure, self.is_forced(tracer.name))
+    }
+
     /// The job's result, unless the method declines before or during it.
     fn run<T>(&self, name: &'static str, job: Attempt<Job<T>>) -> Result<Option<T>> {
         match job.and_then(|job| job()) {
@@ -145,19 +154,23 @@ impl Plan {
 
     /// What each tracer says to a measure, up to the first that accepts. Nothing is traced.
     pub fn review_tracers(&self, scene: &Scene, measure: Measure) -> Result<Vec<Verdict>> {
-        let asked = self.tracers().map(|tracer| {
-            (
-                tracer.name,
-                tracer.summary,
-                false,
-                (tracer.prepare)(scene, measure, self.is_forced(tracer.name)).map(drop),
-            )
-        });
+        let asked = self
+            .tracers()
+            .map(|tracer| (tracer.name, tracer.summary, false, self.prepare_tracer(tracer, scene, measure).map(drop)));
         review(asked.chain([(REFERENCE, "follow the rules one state at a time", false, Ok(()))]))
     }
 }
 
+/// The gate: no method sees a feature that it has not declared.
+pub(super) fn admit(uses: &Uses, understood: Features) -> Result<(), Decline> {
+    match uses.first_beyond(understood) {
+        Some((feature, span)) => Err(Decline { reason: "it does not understand", feature: Some(feature), span }),
+        None => Ok(()),
+    }
+}
+
 fn prepare<'a>(search: &Search, problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attempt<Job<'a, Outcome>> {
+    admit(&Uses::of_goal(problem.puzzle, problem.goal), search.understands)?;
     let job = (search.prepare)(problem, request)?;
     if request.rival && !search.finds_rivals {
         return Err(Decline::because("it cannot tell whether a solution is the only one").into());
@@ -206,9 +219,7 @@ fn replay(problem: &Problem, config: &Config, answer: &Value) -> Result<()> {
 impl Instruments for Plan {
     fn measure(&self, scene: &Scene, measure: Measure) -> Result<Reading> {
         for tracer in self.tracers() {
-            if let Some(reading) =
-                self.run(tracer.name, (tracer.prepare)(scene, measure, self.is_forced(tracer.name)))?
-            {
+            if let Some(reading) = self.run(tracer.name, self.prepare_tracer(tracer, scene, measure))? {
                 return Ok(reading);
             }
         }
@@ -230,7 +241,10 @@ impl Instruments for Plan {
         }
     }
 
-    fn tally(&self, scene: &Scene, among: &Expr, body: &Expr) -> Option<Result<(usize, usize)>> {
-        (!self.is_forced(REFERENCE)).then(|| select::tally(scene, among, body))
+    fn evaluate(&self, scene: &Scene, expr: &Expr, _: At) -> Option<Result<Value>> {
+        match expr {
+            Expr::Aggregate(aggregate) if !self.is_forced(REFERENCE) => select::count(scene, aggregate),
+            _ => None,
+        }
     }
 }

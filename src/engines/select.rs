@@ -8,7 +8,7 @@
 use crate::base::bits::{ByteSet, Plane, ones};
 use crate::base::error::Result;
 use crate::base::geometry::Place;
-use crate::language::rules::{Atom, Expr, Needs, TileId};
+use crate::language::rules::{Aggregate, Atom, Expr, Fold, Needs, TileId, Value};
 use crate::meaning::{At, Scene};
 
 /// The tiles that meet a condition, if it reads nothing but the tile.
@@ -66,15 +66,27 @@ pub fn places_holding(board: &[TileId], tiles: &ByteSet, wanted: usize) -> Vec<P
     cells
 }
 
+/// The value of a `count`, `all` or `no` over the whole board.
+pub fn count(scene: &Scene, aggregate: &Aggregate) -> Option<Result<Value>> {
+    let verdict = match aggregate.fold {
+        _ if !aggregate.is_over_board() || aggregate.needs.any(Needs::VIEWPOINT) => return None,
+        Fold::Count => |(_, meeting): (usize, usize)| meeting.into(),
+        Fold::All => |(among, meeting)| Value::Bool(meeting == among),
+        Fold::No => |(_, meeting)| Value::Bool(meeting == 0),
+        _ => return None,
+    };
+    Some(tally(scene, &aggregate.among, &aggregate.body).map(verdict))
+}
+
 /// How many cells meet `among`, and how many of those meet `body`.
-pub fn tally(scene: &Scene, among: &Expr, body: &Expr) -> Result<(usize, usize)> {
+fn tally(scene: &Scene, among: &Expr, body: &Expr) -> Result<(usize, usize)> {
     if let (Some(among), Some(body)) = (tiles_meeting(scene, among), tiles_meeting(scene, body)) {
         let both = scene.present_tiles().filter(|&tile| among.contains(tile) && body.contains(tile));
         return Ok((count_tiles(scene, &among), count_tiles(scene, &both.collect())));
     }
     let twice = |count| Ok((count, count));
     match (among, body == &Expr::TRUE) {
-        (Expr::Atom(Atom::Mark(mark)), true) => twice(scene.marked(*mark)?.count()),
+        (Expr::Atom(Atom::Measure(mark)), true) if mark.is_set_of_cells() => twice(scene.marked(*mark)?.count()),
         (_, true) => twice(select(scene, among)?.count()),
         (_, false) => {
             let cells = select(scene, among)?;
@@ -91,7 +103,7 @@ fn narrow(scene: &Scene, condition: &Expr, within: Option<&Plane>) -> Result<Pla
         return Ok(confine(Plane::matching(&scene.tiles, &tiles)));
     }
     Ok(match condition {
-        Expr::Atom(Atom::Mark(mark)) => confine(scene.marked(*mark)?.clone()),
+        Expr::Atom(Atom::Measure(mark)) if mark.is_set_of_cells() => confine(scene.marked(*mark)?.clone()),
         Expr::Not(inner) => all().difference(&narrow(scene, inner, within)?),
         Expr::And(both) => narrow(scene, &both[1], Some(&narrow(scene, &both[0], within)?))?,
         Expr::Or(both) => {
@@ -110,7 +122,7 @@ fn by_line(scene: &Scene, condition: &Expr) -> Option<Plane> {
     let shape = scene.problem.shape;
     let reads_only = |own| {
         condition.needs().within(Needs::PLACE | Needs::HEADER)
-            && !condition.mentions(&mut |atom| atom != own && atom.needs().any(Needs::PLACE))
+            && !condition.any_atom(&mut |atom| atom != own && atom.needs().any(Needs::PLACE))
     };
     let holds = |row, col| scene.holds_at(condition, scene.at(shape.place(row, col))).ok().map(u8::from);
     let mut bytes;

@@ -6,7 +6,7 @@ use super::{At, Scene};
 use crate::base::bits::Plane;
 use crate::base::error::{Diagnostic, Result, Span};
 use crate::base::geometry::{Heading, Headings, Place, Shape};
-use crate::language::rules::{Aim, Atom, Expr, Pick, Places, Value};
+use crate::language::rules::{Atom, Expr, Facing, Pick, Places, Value};
 
 /// The places and headings of a `start` or a `finish`.
 #[derive(Debug, Default)]
@@ -14,7 +14,7 @@ pub struct Ends {
     /// In the order that breaks ties: cells as read, then the rim anticlockwise.
     pub places: Vec<Place>,
     /// As written; `None` stands for `inward`.
-    aims: Vec<Option<Heading>>,
+    facings: Vec<Option<Heading>>,
     /// The places again, once there are too many to scan.
     index: OnceLock<Plane>,
 }
@@ -40,7 +40,7 @@ impl Ends {
         finish.map(|finish| Self::new(scene, &finish.places, &finish.headings, finish.span)).transpose()
     }
 
-    fn new(scene: &Scene, items: &[Places], aims: &[Aim], span: Span) -> Result<Self> {
+    fn new(scene: &Scene, items: &[Places], facings: &[Facing], span: Span) -> Result<Self> {
         let mut places = Vec::new();
         for item in items {
             places.append(&mut resolve(scene, item, span)?);
@@ -49,20 +49,20 @@ impl Ends {
             places.sort_by_key(|&place| scene.problem.place_order(place));
             places.dedup();
         }
-        let aims = aims.iter().map(|aim| match aim {
-            Aim::Inward => Ok(None),
-            Aim::Along(expr) => match scene.value(expr)? {
+        let facings = facings.iter().map(|facing| match facing {
+            Facing::Inward => Ok(None),
+            Facing::Along(expr) => match scene.value(expr)? {
                 Value::Heading(heading) => Ok(Some(heading)),
                 _ => unreachable!("the checker made sure that this is a heading"),
             },
         });
-        Ok(Self { places, aims: aims.collect::<Result<_>>()?, index: OnceLock::new() })
+        Ok(Self { places, facings: facings.collect::<Result<_>>()?, index: OnceLock::new() })
     }
 
     /// The headings at a place, as written and each once.
     pub fn headings(&self, shape: Shape, place: Place) -> impl Iterator<Item = Heading> {
         let mut seen = Headings::NONE;
-        let sets = self.aims.iter().map(move |aim| aim.map_or_else(|| shape.inward(place), Headings::only));
+        let sets = self.facings.iter().map(move |facing| facing.map_or_else(|| shape.inward(place), Headings::only));
         sets.flat_map(Headings::iter).filter(move |&heading| seen.insert(heading))
     }
 
@@ -70,7 +70,7 @@ impl Ends {
     pub fn all_headings(&self, shape: Shape) -> impl Iterator<Item = Heading> {
         let mut seen = Headings::NONE;
         let inward = move || self.places.iter().fold(Headings::NONE, |all, &place| all | shape.inward(place));
-        let sets = self.aims.iter().map(move |aim| aim.map_or_else(inward, Headings::only));
+        let sets = self.facings.iter().map(move |facing| facing.map_or_else(inward, Headings::only));
         sets.flat_map(Headings::iter).filter(move |&heading| seen.insert(heading))
     }
 
@@ -90,20 +90,19 @@ impl Ends {
 }
 
 fn resolve(scene: &Scene, item: &Places, span: Span) -> Result<Vec<Place>> {
-    let (shape, compass) = (scene.problem.shape, scene.problem.puzzle.compass);
+    let topology = scene.problem.topology;
     match item {
         Places::At([row, col]) => {
             let (row, col) = (scene.finite(row, At::NOWHERE, span)?, scene.finite(col, At::NOWHERE, span)?);
-            let exists = |&place: &Place| shape.is_cell(place) || !(shape.inward(place) & compass).is_empty();
-            Ok(shape.checked_place(row, col).filter(exists).into_iter().collect())
+            Ok(topology.place_at((row, col)).into_iter().collect())
         }
         Places::Matching(pick, condition) => {
             let mut places = match condition {
                 Expr::Atom(Atom::Rim) => Vec::new(),
                 _ => scene.instruments.list(scene, condition)?,
             };
-            if condition.mentions(&mut |atom| atom == Atom::Rim) {
-                for place in shape.rim(compass) {
+            if condition.mentions_rim() {
+                for place in topology.rim() {
                     if scene.holds_at(condition, scene.at(place))? {
                         places.push(place);
                     }

@@ -1,41 +1,14 @@
 //! The value of an expression in a scene.
 
-use super::{Measure, Problem, Registers, Scene};
+use super::{At, Problem, Reading, Scene, reference};
 use crate::base::error::{Error, Result};
-use crate::base::geometry::Place;
+use crate::base::topology::Topology;
 use crate::language::rules::{
-    Aggregate, Arithmetic, Atom, Condition, Context, End, Expr, Field, Fold, Needs, RIM, TileId, Value,
+    Arithmetic, AtFinish, Atom, Condition, Connected, Connection, Context, Elsewhere, End, EndPart, Expr, Fingerprint,
+    FinishPick, Measure, Needs, RIM, Type, Value,
 };
 
-/// Where an expression is evaluated.
-#[derive(Clone, Copy, Debug)]
-pub struct At {
-    pub place: Place,
-    pub tile: TileId,
-    pub registers: Registers,
-    /// The cell that `adjacent` refers to.
-    pub enclosing: Option<Place>,
-}
-
-impl At {
-    /// For an expression that is about no cell.
-    pub const NOWHERE: Self = Self::tile(RIM);
-
-    /// Any cell that holds a tile, for an expression within [`Needs::TABULATED`].
-    pub const fn tile(tile: TileId) -> Self {
-        Self { place: Place(0), tile, registers: Registers(0), enclosing: None }
-    }
-
-    pub const fn holding(self, registers: Registers) -> Self {
-        Self { registers, ..self }
-    }
-}
-
 impl Scene<'_> {
-    pub fn at(&self, place: Place) -> At {
-        At { place, ..At::tile(self.tiles[place.index()]) }
-    }
-
     pub fn value(&self, expr: &Expr) -> Result<Value> {
         self.value_at(expr, At::NOWHERE)
     }
@@ -85,72 +58,26 @@ impl Scene<'_> {
         Ok(total)
     }
 
-    fn cell_value(&self, At { place, tile, .. }: At) -> Value {
-        let Problem { puzzle, rules, board, shape, .. } = self.problem;
-        match rules.tile(tile).symbol {
-            RIM => shape.rim_number(place, puzzle.compass).into(),
-            symbol => Value::Int(puzzle.legend.symbols[usize::from(symbol)].text.value(board.offset(place))),
+    /// Whether a place has something that can be missing.
+    fn has(&self, expr: &Expr, at: At) -> Result<bool> {
+        match expr {
+            Expr::Atom(atom) => Ok(self.atom(*atom, at)?.is_some()),
+            Expr::Elsewhere(elsewhere) => {
+                self.locate(elsewhere, &at)?.map_or(Ok(false), |there| self.has(&elsewhere.inner, there))
+            }
+            // Regions are numbered from 1, and a missing one reads 0.
+            _ => Ok(self.value_at(expr, at)? != Value::Int(0)),
         }
     }
 
-    fn end_field(&self, end: End, field: Field) -> Result<Value> {
-        let lone_start = || {
-            let mut starts = self.start_states();
-            starts.next().filter(|_| starts.next().is_none())
-        };
-        let state = match (end, lone_start()) {
-            (End::Start, Some(lone)) => Some(lone),
-            (End::Start, None) => self.best_route()?.first().copied(),
-            (End::Finish, _) => self.best_route()?.last().copied(),
-        };
-        Ok(state.map_or(Value::Infinite, |state| match field {
-            Field::Row => self.problem.shape.coordinates(state.place).0.into(),
-            Field::Col => self.problem.shape.coordinates(state.place).1.into(),
-            Field::Value => self.cell_value(self.at(state.place)),
-            Field::Heading => Value::Heading(state.heading),
-        }))
-    }
-
-    /// Folds an aggregate over some cells, in reading order.
-    fn fold(&self, aggregate: &Aggregate, outer: At, cells: impl Iterator<Item = Place>) -> Result<Value> {
-        let (mut among, mut meeting, mut sum) = (0, 0, Value::Int(0));
-        for cell in cells {
-            let at = At { enclosing: Some(outer.place), ..self.at(cell).holding(outer.registers) };
-            if !self.holds_at(&aggregate.among, at)? {
-                continue;
-            }
-            let value = self.value_at(&aggregate.body, at)?;
-            among += 1;
-            meeting += usize::from(value.is_true());
-            if aggregate.fold == Fold::Sum {
-                sum = sum.apply(Arithmetic::Add, &value, aggregate.span)?;
-            }
-        }
-        Ok(if aggregate.fold == Fold::Sum { sum } else { verdict(aggregate.fold, (among, meeting)) })
-    }
-}
-
-fn verdict(fold: Fold, (among, meeting): (usize, usize)) -> Value {
-    match fold {
-        Fold::All => Value::Bool(meeting == among),
-        Fold::No => Value::Bool(meeting == 0),
-        Fold::Count | Fold::Sum => meeting.into(),
-    }
-}
-
-struct Viewpoint<'a> {
-    scene: &'a Scene<'a>,
-    at: At,
-}
-
-impl Context for Viewpoint<'_> {
-    fn atom(&self, atom: Atom) -> Result<Value> {
-        let Self { scene, at } = *self;
-        let Problem { puzzle, rules, shape, registers, .. } = scene.problem;
-        Ok(match atom {
-            Atom::Header(_) | Atom::Rows | Atom::Cols | Atom::Case => scene.problem.board.header_value(atom),
+    /// `None` where the atom is missing.
+    fn atom(&self, atom: Atom, at: At) -> Result<Option<Value>> {
+        let Problem { puzzle, rules, board, topology, registers, .. } = self.problem;
+        let coordinate = |number| if number == Topology::FAR { Value::Infinite } else { Value::Int(number) };
+        Ok(Some(match atom {
+            Atom::Header(_) | Atom::Rows | Atom::Cols | Atom::Case => board.header_value(atom),
             Atom::Answer | Atom::Solvable => {
-                scene.answer.clone().ok_or_else(|| Error::Fault("the answer was read too early".into()))?
+                self.answer.clone().ok_or_else(|| Error::Fault("the answer was read too early".into()))?
             }
             Atom::Total(_) => return Err(Error::Fault("a total was asked of one board".into())),
             Atom::Register(register) => Value::Int(registers[register].get(at.registers)),
@@ -160,46 +87,128 @@ impl Context for Viewpoint<'_> {
             }
             Atom::Piece(name) => Value::Bool(rules.piece(at.tile).names.contains(&name)),
             Atom::Rim => Value::Bool(at.tile == RIM),
-            Atom::Row => shape.coordinates(at.place).0.into(),
-            Atom::Col => shape.coordinates(at.place).1.into(),
-            Atom::Value { .. } => scene.cell_value(at),
-            Atom::Adjacent => Value::Bool(
-                at.enclosing
-                    .is_some_and(|centre| puzzle.compass.iter().any(|heading| shape.step(at.place, heading) == centre)),
-            ),
-            Atom::Mark(mark) => Value::Bool(scene.marked(mark)?.contains(at.place)),
-            Atom::Price => scene.price()?,
-            Atom::Finishes => scene.measured(Measure::Finishes)?,
-            Atom::Distance => scene.measured(Measure::Distance)?,
-            Atom::Routes => scene.measured(Measure::Routes)?,
-            Atom::Loops => scene.measured(Measure::Loops)?,
-            Atom::End(end, field) => scene.end_field(end, field)?,
+            Atom::Row => coordinate(self.position_of(at).0),
+            Atom::Col => coordinate(self.position_of(at).1),
+            Atom::Value { .. } => self.cell_value(at),
+            Atom::Symbol { by_place } => match usize::from(rules.tile(at.tile).symbol) {
+                _ if at.tile == RIM => Value::Nothing,
+                _ if by_place => Value::symbol(board.text(&puzzle.legend, at.place)),
+                symbol => Value::symbol(puzzle.legend.symbols[symbol].text.text(0)),
+            },
+            Atom::Adjacent => Value::Bool(at.enclosing.is_some_and(|centre| {
+                let (here, centre) = (self.position_of(at), self.position_of(*centre));
+                let is_finite = here.0 != Topology::FAR && here.1 != Topology::FAR;
+                is_finite && topology.compass.iter().any(|heading| topology.ahead(centre, heading) == here)
+            })),
+            Atom::Heading => at.heading.map_or(Value::Nothing, Value::Heading),
+            Atom::Price => self.price()?,
+            Atom::Measure(measure) => match self.read(measure)? {
+                Reading::Value(value) => value.clone(),
+                Reading::Cells(cells) => Value::Bool(at.tile != RIM && cells.contains(at.place)),
+                Reading::Numbers(numbers) => {
+                    numbers.get(at.place).filter(|_| at.tile != RIM).map_or(Value::Infinite, Value::Int)
+                }
+                Reading::Route(_) | Reading::States(_) => {
+                    return Err(Error::Fault("states were read as a value".into()));
+                }
+            },
+            Atom::End(end, part) => self.end_part(end, part)?,
+        }))
+    }
+
+    fn cell_value(&self, At { place, tile, off_board, .. }: At) -> Value {
+        let Problem { puzzle, rules, board, shape, .. } = self.problem;
+        match rules.tile(tile).symbol {
+            RIM if off_board.is_some() => Value::Int(0),
+            RIM => shape.rim_number(place, puzzle.compass).into(),
+            symbol => Value::Int(puzzle.legend.symbols[usize::from(symbol)].text.value(board.offset(place))),
+        }
+    }
+
+    fn end_part(&self, end: End, part: EndPart) -> Result<Value> {
+        Ok(self.route_end(end)?.map_or(Value::Infinite, |state| match part {
+            EndPart::Row => self.problem.shape.coordinates(state.place).0.into(),
+            EndPart::Col => self.problem.shape.coordinates(state.place).1.into(),
+            EndPart::Value => self.cell_value(self.at(state.place)),
+            EndPart::Heading => Value::Heading(state.heading),
+        }))
+    }
+
+    fn elsewhere(&self, elsewhere: &Elsewhere, at: At) -> Result<Value> {
+        match self.locate(elsewhere, &at)? {
+            Some(there) if there.tile == RIM && elsewhere.is_false_off_board() => Ok(Value::Bool(false)),
+            Some(there) => self.value_at(&elsewhere.inner, there),
+            None if elsewhere.sort == Type::Condition => Ok(Value::Bool(false)),
+            None => Ok(Value::Infinite),
+        }
+    }
+
+    fn connection(&self, connection: &Connection, at: At) -> Result<Value> {
+        let numbered = self.keep(connection.id, || reference::connect(self, connection))?;
+        let here = || numbered.numbers.get(self.place_of(at)?);
+        Ok(match connection.kind {
+            Connected::Region => Value::Int(here().unwrap_or(0)),
+            Connected::IsOne => Value::Bool(numbered.greatest <= 1),
+            Connected::Steps => here().map_or(Value::Infinite, Value::Int),
         })
     }
 
-    fn is_member(&self, number: &Value, register: usize) -> bool {
-        self.scene.problem.registers[register].contains(self.at.registers, number)
+    fn at_finish(&self, AtFinish { pick, inner, .. }: &AtFinish) -> Result<Value> {
+        let states = self.states(Measure::FinishingStates)?.iter();
+        let values: Vec<Value> =
+            states.map(|&state| self.value_at(inner, self.at_state(state))).collect::<Result<_>>()?;
+        let picked = match pick {
+            FinishPick::Highest => values.into_iter().max(),
+            FinishPick::Lowest => values.into_iter().min(),
+        };
+        Ok(picked.unwrap_or(Value::Infinite))
     }
 
-    fn aggregate(&self, aggregate: &Aggregate) -> Result<Value> {
+    /// The value of a function over cells or a connection, by the instruments' shortcut if they have one.
+    fn by_instruments(&self, expr: &Expr, at: At, plainly: impl FnOnce() -> Result<Value>) -> Result<Value> {
+        self.instruments.evaluate(self, expr, at).unwrap_or_else(plainly)
+    }
+
+    /// Works a value out once, if it is the same from every place.
+    fn once(
+        &self,
+        id: impl FnOnce() -> Fingerprint,
+        needs: Needs,
+        work: impl FnOnce() -> Result<Value>,
+    ) -> Result<Value> {
+        if needs.any(Needs::VIEWPOINT) { work() } else { Ok(Value::clone(&*self.keep(id(), work)?)) }
+    }
+}
+
+struct Viewpoint<'a> {
+    scene: &'a Scene<'a>,
+    at: At<'a>,
+}
+
+impl Context for Viewpoint<'_> {
+    fn atom(&self, atom: Atom) -> Result<Value> {
+        Ok(self.scene.atom(atom, self.at)?.unwrap_or_else(|| atom.sort().missing()))
+    }
+
+    fn compound(&self, expr: &Expr) -> Result<Value> {
         let Self { scene, at } = *self;
-        let (shape, compass) = (scene.problem.shape, scene.problem.puzzle.compass);
-        if aggregate.over_neighbours {
-            let neighbours = compass.iter().filter_map(|heading| shape.cell_ahead(at.place, heading));
-            return scene.fold(aggregate, at, neighbours);
+        match expr {
+            Expr::Member(number, set) => {
+                Ok(Value::Bool(scene.problem.registers[*set].contains(at.registers, &number.evaluate(self)?)))
+            }
+            Expr::Has(inner) => scene.has(inner, at).map(Value::Bool),
+            Expr::Elsewhere(elsewhere) => scene.elsewhere(elsewhere, at),
+            Expr::Aggregate(aggregate) => scene.once(
+                || aggregate.id,
+                aggregate.needs,
+                || scene.by_instruments(expr, at, || reference::fold(scene, aggregate, at)),
+            ),
+            Expr::Connection(connection) => scene.by_instruments(expr, at, || scene.connection(connection, at)),
+            Expr::AtFinish(at_finish) => {
+                scene.once(|| Fingerprint::of(expr), expr.needs(), || scene.at_finish(at_finish))
+            }
+            Expr::Constant(_) | Expr::Atom(_) | Expr::Not(_) | Expr::And(_) | Expr::Or(_) => expr.evaluate(self),
+            Expr::Compare(..) | Expr::Arithmetic(..) | Expr::If(_) | Expr::Call(..) => expr.evaluate(self),
         }
-        if aggregate.needs.any(Needs::PLACE | Needs::REGISTERS) {
-            return scene.fold(aggregate, at, shape.cells());
-        }
-        if let Some(known) = scene.aggregates.borrow().get(&aggregate.id) {
-            return Ok(known.clone());
-        }
-        let counts = aggregate.fold != Fold::Sum;
-        let value = match counts.then(|| scene.instruments.tally(scene, &aggregate.among, &aggregate.body)).flatten() {
-            Some(tally) => verdict(aggregate.fold, tally?),
-            None => scene.fold(aggregate, at, shape.cells())?,
-        };
-        scene.aggregates.borrow_mut().insert(aggregate.id, value.clone());
-        Ok(value)
     }
 }

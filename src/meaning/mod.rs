@@ -6,6 +6,7 @@
 //! from any state. Scenes do no tracing themselves. They ask their [`Instruments`], which are either
 //! the reference evaluator or the fast engines, and keep each reading.
 
+mod at;
 pub mod board;
 mod choices;
 mod ends;
@@ -17,10 +18,10 @@ mod registers;
 mod request;
 mod scene;
 
+pub use at::At;
 pub use choices::{Config, Quota, Slots, StartPick};
-pub use evaluate::At;
 pub use moves::{Effect, State};
 pub use problem::{Problem, Restriction, count_state, too_many_states};
 pub use registers::{RegisterSlot, Registers};
 pub use request::{Outcome, Request};
-pub use scene::{Instruments, Measure, Reading, Scene};
+pub use scene::{Instruments, Reading, Scene};

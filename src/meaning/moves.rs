@@ -43,7 +43,7 @@ impl Scene<'_> {
     pub fn light_moves(&self, cell: Place, heading: Heading, mut next: impl FnMut(Move, Place)) {
         let rows = self.problem.rules.rows(Mover::Light, self.tiles[cell.index()], heading);
         let Ok(()) = apply::<Infallible>(rows, |one, _| {
-            let place = if one.is_pivot { cell } else { self.problem.shape.step(cell, one.heading) };
+            let place = if one.is_pivot { cell } else { self.problem.topology.step(cell, one.heading) };
             next(one, place);
             Ok(!self.blocks(place))
         });
@@ -82,8 +82,7 @@ impl Scene<'_> {
         if !ends.contains(self.problem.shape, state.place, state.heading) || self.enters_from_rim(state) {
             return Ok(false);
         }
-        let at = self.at(state.place).holding(state.registers);
-        finish.condition.as_ref().map_or(Ok(true), |condition| self.holds_at(condition, at))
+        finish.condition.as_ref().map_or(Ok(true), |condition| self.holds_at(condition, self.at_state(state)))
     }
 
     /// Calls `next` with the state after each move and that move's cost, and says whether this state
@@ -110,14 +109,15 @@ impl Scene<'_> {
 
     /// The state after a move and the move's cost, if it can be made.
     fn attempt(&self, state: State, one: Move, terms: &Terms) -> Result<Option<(State, i64)>> {
-        let place = if one.is_pivot { state.place } else { self.problem.shape.step(state.place, one.heading) };
+        let place = if one.is_pivot { state.place } else { self.problem.topology.step(state.place, one.heading) };
         if !one.is_pivot && self.blocks(place) {
             return Ok(None);
         }
-        let Some(leaving) = self.effect(terms, self.at(state.place).holding(state.registers))? else {
+        let from = self.at_state(state);
+        let Some(leaving) = self.effect(terms, from.heading(one.heading))? else {
             return Ok(None);
         };
-        let at = self.at(place).holding(leaving.registers);
+        let at = from.enclose(self.at(place).heading(one.heading)).holding(leaving.registers);
         let entering = match one.is_pivot {
             true => Some(Effect { cost: None, ..leaving }),
             false => self.effect(&self.problem.rules.piece(at.tile).terms, at)?,

@@ -9,6 +9,7 @@ use crate::base::bits::Plane;
 use crate::base::error::{Diagnostic, Error, Result, Span};
 use crate::base::geometry::{Place, Shape};
 use crate::base::limits::MAX_STATES;
+use crate::base::topology::Topology;
 use crate::base::watch::Watch;
 use crate::language::rules::{Expr, Goal, Puzzle, Rules, TileId, Value};
 use crate::meaning::board::Board;
@@ -23,6 +24,7 @@ pub struct Problem<'a> {
     pub rules: &'a Rules,
     pub board: &'a Board,
     pub shape: Shape,
+    pub topology: Topology,
     pub watch: &'a Watch,
     pub instruments: &'a dyn Instruments,
     /// By register.
@@ -53,6 +55,7 @@ impl<'a> Problem<'a> {
             rules: &goal.rules,
             board,
             shape: board.shape,
+            topology: Topology { shape: board.shape, compass: puzzle.compass, wraps: puzzle.wraps },
             watch,
             instruments,
             registers: Vec::new(),

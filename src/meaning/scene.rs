@@ -1,45 +1,32 @@
 //! A problem under one configuration, with whatever has been measured on it.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Config, Problem, StartPick, State};
-use crate::base::bits::Plane;
+use super::{At, Config, Problem, StartPick, State};
+use crate::base::bits::{Numbers, Plane};
 use crate::base::error::{Error, Result};
-use crate::language::rules::{Expr, Mark, TileId, Value};
+use crate::language::rules::{Expr, Fingerprint, Measure, TileId, Value};
 
-/// Something that takes tracing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Measure {
-    /// Reads as [`Reading::Cells`], like the three after it.
-    Lit,
-    Hit,
-    Visited,
-    OnBestRoute,
-    /// Reads as [`Reading::Value`], like the three after it.
-    Finishes,
-    Distance,
-    /// Always [`Value::Big`] or infinite.
-    Routes,
-    Loops,
-    /// Reads as [`Reading::Route`].
-    BestRoute,
-}
-
-const MEASURES: usize = Measure::BestRoute as usize + 1;
-
+/// What a measure comes to. Its row's subject says which of these it is.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Reading {
     /// Never a place on the rim.
     Cells(Plane),
+    /// A cell with no number reads `infinite`.
+    Numbers(Numbers),
+    /// A count of routes is always [`Value::Big`] or infinite.
     Value(Value),
     /// Every state of a cheapest route; empty if there is none. Of all cheapest routes it has the
     /// first start ([`Scene::start_states`]), and of those the first finish (by
     /// [`Problem::place_order`], then heading). The way between them is left open.
     Route(Vec<State>),
+    /// In no particular order.
+    States(Vec<State>),
 }
 
 /// What takes a scene's measurements.
@@ -54,8 +41,8 @@ pub trait Instruments: Sync {
         Ok(self.select(scene, condition)?.iter().collect())
     }
 
-    /// A shortcut to how many cells meet `among`, and how many of those meet `body` too.
-    fn tally(&self, _scene: &Scene, _among: &Expr, _body: &Expr) -> Option<Result<(usize, usize)>> {
+    /// A shortcut to the value of a function over cells, or of a connection.
+    fn evaluate(&self, _scene: &Scene, _expr: &Expr, _at: At) -> Option<Result<Value>> {
         None
     }
 }
@@ -70,10 +57,8 @@ pub struct Scene<'a> {
     pub start: StartPick,
     /// What `{answer}` stands for, or in a `limit`, whether there is a solution.
     pub answer: Option<Value>,
-    readings: [OnceCell<Reading>; MEASURES],
-    pub(super) aggregates: RefCell<FxHashMap<usize, Value>>,
-    /// Work that the instruments share between measures.
-    pub workings: OnceCell<Box<dyn Any>>,
+    readings: [OnceCell<Reading>; Measure::ALL.len()],
+    kept: RefCell<FxHashMap<(TypeId, Fingerprint), Rc<dyn Any>>>,
 }
 
 impl<'a> Scene<'a> {
@@ -94,8 +79,7 @@ impl<'a> Scene<'a> {
             start: config.start,
             answer: None,
             readings: Default::default(),
-            aggregates: RefCell::default(),
-            workings: OnceCell::new(),
+            kept: RefCell::default(),
         }
     }
 
@@ -119,10 +103,22 @@ impl<'a> Scene<'a> {
         self.readings[measure as usize].get_or_init(|| reading);
     }
 
-    pub fn marked(&self, mark: Mark) -> Result<&Plane> {
-        match self.read(mark.into())? {
+    /// Works something out once for this scene. There is one `T` for each fingerprint.
+    pub fn keep<T: Any>(&self, id: Fingerprint, work: impl FnOnce() -> Result<T>) -> Result<Rc<T>> {
+        let key = (TypeId::of::<T>(), id);
+        let known = self.kept.borrow().get(&key).cloned();
+        if let Some(Ok(known)) = known.map(Rc::downcast) {
+            return Ok(known);
+        }
+        let made = Rc::new(work()?);
+        self.kept.borrow_mut().insert(key, made.clone());
+        Ok(made)
+    }
+
+    pub fn marked(&self, measure: Measure) -> Result<&Plane> {
+        match self.read(measure)? {
             Reading::Cells(cells) => Ok(cells),
-            _ => Err(misread(mark.into())),
+            _ => Err(misread(measure)),
         }
     }
 
@@ -135,24 +131,17 @@ impl<'a> Scene<'a> {
 
     /// A cheapest route; empty if there is none.
     pub fn best_route(&self) -> Result<&[State]> {
-        match self.read(Measure::BestRoute)? {
-            Reading::Route(states) => Ok(states),
-            _ => Err(misread(Measure::BestRoute)),
+        self.states(Measure::BestRoute)
+    }
+
+    pub fn states(&self, measure: Measure) -> Result<&[State]> {
+        match self.read(measure)? {
+            Reading::Route(states) | Reading::States(states) => Ok(states),
+            _ => Err(misread(measure)),
         }
     }
 }
 
 fn misread(measure: Measure) -> Error {
     Error::Fault(format!("{measure:?} was read as something else"))
-}
-
-impl From<Mark> for Measure {
-    fn from(mark: Mark) -> Self {
-        match mark {
-            Mark::Lit => Self::Lit,
-            Mark::Hit => Self::Hit,
-            Mark::Visited => Self::Visited,
-            Mark::OnBestRoute => Self::OnBestRoute,
-        }
-    }
 }

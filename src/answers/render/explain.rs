@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use super::figure::{Badge, Figure};
 use super::magnitude::Magnitude;
-use super::subject::expressions;
+use super::subject::measures;
 use super::window::Window;
 use super::{Screen, counted, excerpt};
 use crate::answers::report::visible;
@@ -14,8 +14,8 @@ use crate::base::error::{Result, Span};
 use crate::engines::Halt;
 use crate::engines::constraint::{Clash, why_unsolvable};
 use crate::engines::plan::{ENUMERATE, Plan, Verdict};
-use crate::language::rules::{Atom, Cases, Goal, Question, Value};
-use crate::meaning::{Config, Measure, Problem, Quota, Request};
+use crate::language::rules::{Cases, Goal, Question, Value};
+use crate::meaning::{Config, Problem, Quota, Request};
 
 /// The cells of a clash that are named; the rest are counted.
 const MOST_NAMED_CELLS: usize = 12;
@@ -40,7 +40,7 @@ impl Report {
             self.line(heading, &format!("{subject}`{}`: {}", verdict.name, verdict.summary));
         }
         for (name, decline) in verdicts.iter().filter_map(|verdict| Some((verdict.name, verdict.decline?))) {
-            self.line("", &format!("`{name}` declined, because {}", decline.reason));
+            self.line("", &format!("`{name}` declined, because {decline}"));
             decline
                 .span
                 .into_iter()
@@ -77,7 +77,8 @@ pub fn explain(problem: &Problem, plan: &Plan, unique: bool) -> Result<String> {
     };
     report.verdicts(problem, "search", "", &searches);
     if searches.last().is_none_or(|search| search.name == ENUMERATE) {
-        for (measure, name) in measures(problem) {
+        for measure in measures(problem.goal) {
+            let name = measure.name();
             report.verdicts(
                 problem,
                 "tracing",
@@ -100,33 +101,6 @@ pub fn explain(problem: &Problem, plan: &Plan, unique: bool) -> Result<String> {
         },
     );
     Ok(report.0)
-}
-
-/// The measurements that a goal takes, each with its name in the language.
-fn measures(problem: &Problem) -> impl Iterator<Item = (Measure, &'static str)> {
-    let measure = |atom| match atom {
-        Atom::Mark(mark) => Some(mark.into()),
-        Atom::Finishes => Some(Measure::Finishes),
-        Atom::Distance => Some(Measure::Distance),
-        Atom::Routes => Some(Measure::Routes),
-        Atom::Loops => Some(Measure::Loops),
-        Atom::End(..) => Some(Measure::BestRoute),
-        _ => None,
-    };
-    let all = [
-        (Measure::Lit, "lit"),
-        (Measure::Hit, "hit"),
-        (Measure::Visited, "visited"),
-        (Measure::OnBestRoute, "on best route"),
-        (Measure::Finishes, "finishes"),
-        (Measure::Distance, "distance"),
-        (Measure::Routes, "routes"),
-        (Measure::Loops, "loops"),
-        (Measure::BestRoute, "the ends of the route"),
-    ];
-    all.into_iter().filter(move |&(wanted, _)| {
-        expressions(problem.goal).any(|expr| expr.mentions(&mut |atom| measure(atom) == Some(wanted)))
-    })
 }
 
 fn states(problem: &Problem) -> String {

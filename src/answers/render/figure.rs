@@ -13,7 +13,7 @@ use crate::answers::solve::{Answer, Status, drawn_cell};
 use crate::base::bits::Plane;
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Place, Shape};
-use crate::language::rules::{Atom, Cases, Expr, Mark, Question, Row, TileId};
+use crate::language::rules::{Atom, Cases, Expr, Measure, Question, Row, TileId};
 use crate::meaning::{Config, Problem, Scene};
 
 /// More finishes than this would clutter a figure, so only the one that is reached is marked.
@@ -152,7 +152,7 @@ impl<'a> Figure<'a> {
             self.traveller = Some(Trail::flood(&self.scene, most_steps)?);
             self.keys.push((Sample::Traveller, "traveller".to_owned()));
         } else if subject::counted_cells(&self.scene)?.is_none() {
-            let visited = self.scene.marked(Mark::Visited)?.clone();
+            let visited = self.scene.marked(Measure::Visited)?.clone();
             self.highlight_cells(&visited, "visited");
         }
         Ok(())
@@ -164,8 +164,10 @@ impl<'a> Figure<'a> {
             return Ok(());
         };
         self.highlight = match condition {
-            Expr::Atom(Atom::Mark(Mark::Lit)) => Highlight::Lit,
-            Expr::Atom(Atom::Mark(Mark::Visited)) if self.traveller.is_some() && !self.is_route => Highlight::Travelled,
+            Expr::Atom(Atom::Measure(Measure::Lit)) => Highlight::Lit,
+            Expr::Atom(Atom::Measure(Measure::Visited)) if self.traveller.is_some() && !self.is_route => {
+                Highlight::Travelled
+            }
             _ if cells.iter().all(|cell| self.glyph(cell).is_chosen) => Highlight::Chosen,
             _ => Highlight::Own,
         };

@@ -1,26 +1,39 @@
 //! What a goal is about, and so what is worth showing of its answer.
 
+use crate::answers::solve::notable_cells;
 use crate::base::bits::Plane;
 use crate::base::error::{Result, Span};
-use crate::language::rules::{Aggregate, Atom, Expr, Fold, Goal, Mark, Needs, TemplatePart};
+use crate::language::rules::{Aggregate, Atom, Expr, Fold, Goal, Locator, Measure, Needs, Range};
 use crate::meaning::{Scene, State};
 
 /// Everything that a goal evaluates.
 pub fn expressions(goal: &Goal) -> impl Iterator<Item = &Expr> {
-    let parts = std::iter::once(&goal.prints).chain(&goal.fallback).flat_map(|template| &template.parts);
-    let printed = parts.filter_map(|part| if let TemplatePart::Value(expr) = part { Some(expr) } else { None });
-    goal.question.objective().into_iter().chain(goal.conditions.iter().map(|condition| &condition.expr)).chain(printed)
+    goal.expressions().map(|(expr, _)| expr).chain(goal.printed())
 }
 
 pub fn travels(goal: &Goal) -> bool {
     expressions(goal).any(|expr| expr.needs().any(Needs::TRAVELLER))
 }
 
+/// The measurements that a goal takes, in the order of their table.
+pub fn measures(goal: &Goal) -> Vec<Measure> {
+    let mut taken = Vec::new();
+    let mut note = |part: &Expr| match part {
+        Expr::Atom(Atom::Measure(measure)) if *measure != Measure::Route => taken.push(*measure),
+        Expr::Atom(Atom::Measure(_) | Atom::End(..)) => taken.push(Measure::BestRoute),
+        Expr::Elsewhere(elsewhere) if matches!(elsewhere.place, Locator::End(_)) => taken.push(Measure::BestRoute),
+        Expr::Aggregate(aggregate) if aggregate.range == Range::Route => taken.push(Measure::BestRoute),
+        Expr::AtFinish(_) => taken.push(Measure::FinishingStates),
+        _ => {}
+    };
+    expressions(goal).for_each(|expr| expr.walk(&mut note));
+    Measure::ALL.iter().copied().filter(|measure| taken.contains(measure)).collect()
+}
+
 /// The best route; empty if there is none, or if the goal is about all that is reached instead.
 pub fn route<'a>(scene: &'a Scene) -> Result<&'a [State]> {
-    let mut is_of_route =
-        |atom| matches!(atom, Atom::Finishes | Atom::Distance | Atom::End(..) | Atom::Mark(Mark::OnBestRoute));
-    let wants_route = expressions(scene.problem.goal).any(|expr| expr.mentions(&mut is_of_route));
+    let of_route = [Measure::Finishes, Measure::Distance, Measure::OnBestRoute, Measure::BestRoute];
+    let wants_route = measures(scene.problem.goal).iter().any(|measure| of_route.contains(measure));
     if wants_route { scene.best_route() } else { Ok(&[]) }
 }
 
@@ -32,7 +45,8 @@ pub struct Counted {
 }
 
 pub fn counted_cells(scene: &Scene) -> Result<Option<Counted>> {
-    let Some(Aggregate { fold, among, body, span, .. }) = scene.problem.goal.question.objective().and_then(first_count)
+    let Some(aggregate @ Aggregate { fold, among, body, span, .. }) =
+        scene.problem.goal.question.objective().and_then(first_count)
     else {
         return Ok(None);
     };
@@ -40,12 +54,12 @@ pub fn counted_cells(scene: &Scene) -> Result<Option<Counted>> {
         Fold::Count if *body != Expr::TRUE => Expr::And(Box::new([among.clone(), body.clone()])),
         _ => among.clone(),
     };
-    Ok(Some(Counted { cells: scene.instruments.select(scene, &condition)?, condition, span: *span }))
+    Ok(Some(Counted { cells: notable_cells(scene, aggregate)?, condition, span: *span }))
 }
 
 fn first_count(expr: &Expr) -> Option<&Aggregate> {
     match expr {
         Expr::Aggregate(aggregate) => matches!(aggregate.fold, Fold::Count | Fold::Sum).then_some(aggregate),
-        _ => expr.parts().find_map(first_count),
+        _ => expr.operands().iter().find_map(first_count),
     }
 }

@@ -1,11 +1,15 @@
 //! Refusing a board that the puzzle has no meaning for.
 
+use std::collections::BTreeSet;
+
+use crate::base::bits::Plane;
 use crate::base::error::{Diagnostic, Result};
 use crate::base::geometry::Place;
 use crate::base::watch::Watch;
 use crate::engines::plan::Plan;
-use crate::language::rules::{Aggregate, Condition, Expr, Fold, Puzzle};
+use crate::language::rules::{Aggregate, Condition, Expr, Fold, Puzzle, RIM};
 use crate::meaning::board::Board;
+use crate::meaning::reference::each_member;
 use crate::meaning::{At, Problem, Scene};
 
 pub fn check_expectations(puzzle: &Puzzle, board: &Board, watch: &Watch) -> Result<()> {
@@ -53,7 +57,7 @@ pub fn culprit(scene: &Scene, condition: &Condition) -> Result<(Option<Place>, S
 pub fn first_aggregate(expr: &Expr) -> Option<&Aggregate> {
     match expr {
         Expr::Aggregate(aggregate) => Some(aggregate),
-        _ => expr.parts().find_map(first_aggregate),
+        _ => expr.operands().iter().find_map(first_aggregate),
     }
 }
 
@@ -63,19 +67,40 @@ pub fn notable(aggregate: &Aggregate) -> Expr {
     match aggregate.fold {
         Fold::All => Expr::And(Box::new([among, Expr::Not(Box::new(body))])),
         Fold::No | Fold::Count => Expr::And(Box::new([among, body])),
-        Fold::Sum => among,
+        Fold::Sum | Fold::Product | Fold::Min | Fold::Max | Fold::Distinct | Fold::List | Fold::Runs => among,
     }
+}
+
+/// The cells that [`notable`] stands for. For `distinct`, those that repeat an earlier value.
+pub fn notable_cells(scene: &Scene, aggregate: &Aggregate) -> Result<Plane> {
+    if aggregate.is_over_board() && aggregate.fold != Fold::Distinct {
+        return scene.instruments.select(scene, &notable(aggregate));
+    }
+    let (mut cells, mut seen) = (Plane::empty(scene.problem.shape), BTreeSet::new());
+    let (condition, is_had) = (notable(aggregate), aggregate.body.is_had());
+    each_member(scene, aggregate, At::NOWHERE, &mut |at| {
+        let is_notable = match aggregate.fold {
+            Fold::Distinct => scene.holds_at(&is_had, at)? && !seen.insert(scene.value_at(&aggregate.body, at)?),
+            _ => scene.holds_at(&condition, at)?,
+        };
+        if is_notable && at.tile != RIM {
+            cells.insert(at.place);
+        }
+        Ok(())
+    })?;
+    Ok(cells)
 }
 
 /// The first cell that breaks an `all` or a `no`, or the last one that is counted, and what to say.
 fn blame(scene: &Scene, aggregate: &Aggregate) -> Result<(Option<Place>, String)> {
-    let cells = scene.instruments.select(scene, &notable(aggregate))?;
+    let cells = notable_cells(scene, aggregate)?;
     let puzzle = scene.problem.puzzle;
     let value = puzzle.spell(&scene.value(&Expr::Aggregate(Box::new(aggregate.clone())))?);
     let quoted = puzzle.quote(aggregate.span);
     Ok(match (aggregate.fold, cells.iter().next()) {
-        (Fold::All | Fold::No, Some(first)) => (Some(first), format!("this cell breaks `{quoted}`")),
+        (Fold::All | Fold::No | Fold::Distinct, Some(first)) => (Some(first), format!("this cell breaks `{quoted}`")),
         (Fold::Count, Some(_)) => (cells.iter().last(), format!("with this cell, `{quoted}` is {value}")),
+        (Fold::Count, None) if quoted.starts_with("any") => (None, format!("no cell meets `{quoted}`")),
         _ => (None, format!("on this board `{quoted}` is {value}")),
     })
 }

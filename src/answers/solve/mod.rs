@@ -10,13 +10,14 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub use answer::{Answer, Status};
-pub use expect::{broken, check_expectations, culprit, first_aggregate, notable};
-pub use print::{drawn_board, drawn_cell, goal_text};
+pub use expect::{broken, check_expectations, culprit, first_aggregate, notable, notable_cells};
+pub use print::{drawn_board, drawn_cell, filled_hole, goal_text};
 
 use crate::base::error::{Diagnostic, Error, Result, Source};
 use crate::base::limits::MAX_SPEC_BYTES;
 use crate::base::watch::{Budget, Progress, Watch};
 use crate::engines::plan::Plan;
+use crate::language::features::{Feature, Features, Uses};
 use crate::language::rules::{self, Cases, Goal, Puzzle, Question, Value};
 use crate::meaning::board::{Board, Input, Reader, decoded, without_pauses};
 use crate::meaning::{Config, Outcome, Problem, Request, Restriction};
@@ -90,6 +91,22 @@ impl Spec {
     /// The names of the goals, as written.
     pub fn goals(&self) -> impl Iterator<Item = &str> {
         self.puzzle.goals.iter().map(|goal| goal.name.as_str())
+    }
+
+    /// The features of the language that the goals use, out of [`Spec::all_features`].
+    #[doc(hidden)]
+    pub fn features(&self) -> Vec<&'static str> {
+        let used = self.puzzle.goals.iter().fold(Features::default(), |all, goal| {
+            let mut uses = Uses::of_goal(&self.puzzle, goal);
+            goal.printed().for_each(|expr| uses.expression(expr, goal.span));
+            all.and(uses.features())
+        });
+        Feature::all().filter(|&feature| used.contains(feature)).map(Feature::words).collect()
+    }
+
+    #[doc(hidden)]
+    pub fn all_features() -> impl Iterator<Item = &'static str> {
+        Feature::all().map(Feature::words)
     }
 
     /// What the spec declares and never uses.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::base::error::{Diagnostic, Result};
 use crate::base::geometry::Place;
-use crate::language::rules::{Atom, Layout, Needs, Template, TemplatePart, TileId, Value};
+use crate::language::rules::{Expr, Layout, Needs, Template, TemplatePart, TileId, Value};
 use crate::meaning::{Config, Outcome, Problem, Scene};
 
 /// What a goal prints, unless it is a `find all` that found something.
@@ -15,8 +15,8 @@ pub fn goal_text(problem: &Problem, outcome: &Outcome) -> Result<String> {
         (Some(Value::Infinite), None) => return Ok("infinite\n".to_owned()),
         (Some(_), _) => &problem.goal.prints,
     };
-    let measures = |part: &TemplatePart| matches!(part, TemplatePart::Value(expr) if expr.needs().any(Needs::CONFIGURATION) || expr.mentions(&mut |atom| atom == Atom::Answer));
-    if outcome.answer.is_none() && template.parts.iter().any(measures) {
+    let measures = |expr: &Expr| expr.needs().any(Needs::CONFIGURATION | Needs::ANSWER);
+    if outcome.answer.is_none() && template.holes().any(measures) {
         let error = Diagnostic::error("there is no solution to measure")
             .label(template.span, "this is printed when there is none");
         return Err(error.hint("print only text and facts about the input here").into());
@@ -26,11 +26,10 @@ pub fn goal_text(problem: &Problem, outcome: &Outcome) -> Result<String> {
         _ => problem.as_read(),
     };
     scene.answer.clone_from(&outcome.answer);
-    let mut text =
-        match template.parts.iter().any(|part| matches!(part, TemplatePart::Board)) && outcome.answer.is_none() {
-            true => fill_with(template, &scene, |cell| problem.board.text(&problem.puzzle.legend, cell))?,
-            false => fill(template, &scene)?,
-        };
+    let mut text = match template.draws_board() && outcome.answer.is_none() {
+        true => fill_with(template, &scene, |cell| problem.board.text(&problem.puzzle.legend, cell))?,
+        false => fill(template, &scene)?,
+    };
     text.truncate(text.trim_end().len());
     text.push('\n');
     Ok(text)
@@ -46,10 +45,34 @@ fn fill_with<'a>(template: &Template, scene: &Scene, draw: impl Fn(Place) -> Cow
         match part {
             TemplatePart::Text(literal) => text += literal,
             TemplatePart::Board => text += &drawn_board(scene.problem, &draw),
-            TemplatePart::Value(expr) => text += &scene.problem.puzzle.spell(&scene.value(expr)?),
+            TemplatePart::Value(_) | TemplatePart::Cells { .. } | TemplatePart::Lines(_) => {
+                text += &filled_hole(part, scene)?
+            }
         }
     }
     Ok(text)
+}
+
+/// What a hole with an expression prints.
+pub fn filled_hole(hole: &TemplatePart, scene: &Scene) -> Result<String> {
+    let Problem { puzzle, shape, .. } = scene.problem;
+    match hole {
+        TemplatePart::Text(_) | TemplatePart::Board => Ok(String::new()),
+        TemplatePart::Value(expr) => Ok(puzzle.spell(&scene.value(expr)?)),
+        TemplatePart::Lines(list) => {
+            let list = scene.value(list)?;
+            Ok(list.items().map_or_else(|| puzzle.spell(&list), |items| puzzle.spell_items(items, "\n")))
+        }
+        TemplatePart::Cells { expr, is_spaced } => {
+            let (mut text, gap) = (String::new(), if *is_spaced { " " } else { "" });
+            for cell in shape.cells() {
+                text += &puzzle.spell(&scene.value_at(expr, scene.at(cell))?);
+                text += if shape.coordinates(cell).1 < shape.cols { gap } else { "\n" };
+            }
+            text.pop();
+            Ok(text)
+        }
+    }
 }
 
 /// How `{board}` draws a cell that holds a tile.

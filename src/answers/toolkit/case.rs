@@ -155,7 +155,7 @@ pub fn frame_claims(format: &Format, shape: Shape, cases: usize) -> Vec<(Expr, u
 }
 
 pub fn reads_field(expr: &Expr, field: usize) -> bool {
-    expr.mentions(&mut |atom| atom == Atom::Header(field))
+    expr.any_atom(&mut |atom| atom == Atom::Header(field))
 }
 
 pub fn written_size(format: &Format) -> Option<&[Expr; 2]> {

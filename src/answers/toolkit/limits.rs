@@ -4,13 +4,13 @@ use super::{Solved, Toolkit};
 use crate::answers::solve::{Options, broken, check_expectations};
 use crate::base::error::Result;
 use crate::engines::plan::Plan;
-use crate::language::rules::{Atom, Expr, Goal, Question, Value};
+use crate::language::rules::{Atom, Expr, Goal, Measure, Question, Value};
 use crate::meaning::board::Board;
-use crate::meaning::{At, Measure, Problem};
+use crate::meaning::{At, Problem};
 
 /// Whether a condition asks if the board has a solution.
 pub fn asks_for_solution(condition: &Expr) -> bool {
-    condition.mentions(&mut |atom| atom == Atom::Solvable)
+    condition.any_atom(&mut |atom| atom == Atom::Solvable)
 }
 
 impl Toolkit<'_> {

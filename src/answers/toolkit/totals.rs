@@ -47,7 +47,7 @@ impl Toolkit<'_> {
             if !limit.expr.evaluate(&value).map_err(|error| error.within(&puzzle.source))?.is_true() {
                 let mut error = Diagnostic::error(format!("{file} breaks `limit {}`", puzzle.quote(limit.span)));
                 for (at, total) in puzzle.totals.iter().enumerate() {
-                    if limit.expr.mentions(&mut |atom| atom == Atom::Total(at)) {
+                    if limit.expr.any_atom(&mut |atom| atom == Atom::Total(at)) {
                         error = error.label(total.span, format!("its cases come to {}", puzzle.spell(&totals.sum(at))));
                     }
                 }

@@ -8,7 +8,7 @@ use super::numbers::Total;
 use crate::algorithms::sat::{Lit, Model};
 use crate::base::geometry::Place;
 use crate::engines::{Attempt, Decline};
-use crate::language::rules::{Aggregate, Atom, Comparison, Expr, Fold, Mark, Needs, Value};
+use crate::language::rules::{Aggregate, Atom, Comparison, Expr, Fold, Measure, Needs, Value};
 use crate::meaning::At;
 
 impl Lowering<'_> {
@@ -48,7 +48,7 @@ impl Lowering<'_> {
         match condition {
             Expr::Not(inner) => Ok(!self.literal(inner, at)?),
             Expr::And(_) => Ok(!self.disjunction(condition, false, at)?),
-            Expr::Atom(Atom::Mark(mark)) => self.mark(*mark, at.place),
+            Expr::Atom(Atom::Measure(mark)) if mark.is_set_of_cells() => self.mark(*mark, at.place),
             _ => self.disjunction(condition, true, at),
         }
     }
@@ -74,10 +74,13 @@ impl Lowering<'_> {
                 self.choices.push_taking(at.place, test, &mut self.stack);
                 return Ok(());
             }
-            (Expr::Atom(Atom::Mark(mark)), true) => return self.push_mark(*mark, at.place),
-            (Expr::And(_) | Expr::Or(_) | Expr::Atom(Atom::Mark(_)), _) => self.literal(condition, at)?,
-            (Expr::Atom(Atom::Finishes), _) => self.finishes()?,
-            (Expr::Atom(Atom::Loops), _) => self.loops()?,
+            (Expr::Atom(Atom::Measure(mark)), true) if mark.is_set_of_cells() => {
+                return self.push_mark(*mark, at.place);
+            }
+            (Expr::And(_) | Expr::Or(_), _) => self.literal(condition, at)?,
+            (Expr::Atom(Atom::Measure(mark)), _) if mark.is_set_of_cells() => self.literal(condition, at)?,
+            (Expr::Atom(Atom::Measure(Measure::Finishes)), _) => self.finishes()?,
+            (Expr::Atom(Atom::Measure(Measure::Loops)), _) => self.loops()?,
             _ if !condition.needs().any(Needs::CONFIGURATION) => self.fixed(condition, at)?.is_true().into(),
             _ => self.verdict(condition, at)?,
         };
@@ -108,7 +111,7 @@ impl Lowering<'_> {
         Ok(holds)
     }
 
-    fn mark(&mut self, mark: Mark, place: Place) -> Attempt<Lit> {
+    fn mark(&mut self, mark: Measure, place: Place) -> Attempt<Lit> {
         let key = (mark as usize, place);
         if let Some(&known) = self.marks.get(&key) {
             return Ok(known);
@@ -120,8 +123,8 @@ impl Lowering<'_> {
         Ok(marked)
     }
 
-    fn push_mark(&mut self, mark: Mark, place: Place) -> Attempt<()> {
-        if mark == Mark::Visited {
+    fn push_mark(&mut self, mark: Measure, place: Place) -> Attempt<()> {
+        if mark == Measure::Visited {
             return self.push_visits(place);
         }
         let (sight, choices, model, stack) = self.light()?;
@@ -174,7 +177,7 @@ fn forbidden_cells(condition: &Expr) -> Option<&Aggregate> {
 }
 
 fn is_hit(condition: &Expr) -> bool {
-    matches!(condition, Expr::Atom(Atom::Mark(Mark::Hit)))
+    matches!(condition, Expr::Atom(Atom::Measure(Measure::Hit)))
 }
 
 /// Whether a comparison holds when its left side is less, equal and greater.

@@ -16,7 +16,7 @@ use crate::base::error::Span;
 use crate::base::geometry::Place;
 use crate::base::watch::Watch;
 use crate::engines::{Attempt, Decline, Halt, speculate};
-use crate::language::rules::{Atom, Expr, Goal, Mark, Question, Value};
+use crate::language::rules::{Atom, Expr, Fingerprint, Measure, Question, Value};
 use crate::meaning::{At, Problem, Scene};
 
 pub const TOO_LARGE: Decline = Decline::because("the constraints would be too many");
@@ -94,9 +94,9 @@ pub struct Lowering<'a> {
     /// Of comparisons and aggregates that are the same wherever they are evaluated, by their address.
     pub verdicts: FxHashMap<*const Expr, Lit>,
     /// By aggregate, like the next.
-    pub residuals: FxHashMap<usize, Rc<Residuals>>,
+    pub residuals: FxHashMap<Fingerprint, Rc<Residuals>>,
     /// Only of aggregates that are the same wherever they are evaluated.
-    pub totals: FxHashMap<usize, Rc<Total>>,
+    pub totals: FxHashMap<Fingerprint, Rc<Total>>,
 }
 
 /// The model's cost is the goal's objective times `sign`, in the solutions where that is finite.
@@ -113,7 +113,10 @@ impl<'a> Lowering<'a> {
             return Err(TOO_LARGE.into());
         }
         let needs_circuits = matches!(problem.goal.question, Question::Count)
-            || expressions(problem.goal).any(|(expr, _)| expr.mentions(&mut |atom| atom == Atom::Loops));
+            || problem
+                .goal
+                .expressions()
+                .any(|(expr, _)| expr.any_atom(&mut |atom| atom == Atom::Measure(Measure::Loops)));
         let mut draft =
             Draft { max_pairs: if needs_circuits { MAX_PAIRS_IF_NEEDED } else { MAX_PAIRS }, ..Draft::default() };
         Ok(Self {
@@ -173,16 +176,10 @@ impl<'a> Lowering<'a> {
     }
 }
 
-/// A goal's conditions and its objective, each with the span to blame.
-pub fn expressions(goal: &Goal) -> impl Iterator<Item = (&Expr, Span)> {
-    let conditions = goal.conditions.iter().map(|condition| (&condition.expr, condition.span));
-    conditions.chain(goal.question.objective().map(|objective| (objective, goal.span)))
-}
-
 /// Gives a span to a refusal that has none.
 pub fn blame(span: Span) -> impl Fn(Halt) -> Halt {
     move |halt| match halt {
-        Halt::Declined(Decline { reason, span: None }) => Decline::at(span, reason).into(),
+        Halt::Declined(decline @ Decline { span: None, .. }) => Decline { span: Some(span), ..decline }.into(),
         other => other,
     }
 }
@@ -190,10 +187,10 @@ pub fn blame(span: Span) -> impl Fn(Halt) -> Halt {
 /// Declines an expression with a measure that has no lowering.
 pub fn check_measures(expr: &Expr, span: Span) -> Attempt<()> {
     let mut reason = None;
-    expr.mentions(&mut |atom| {
+    expr.any_atom(&mut |atom| {
         reason = match atom {
-            Atom::Routes => Some("constraints do not count routes"),
-            Atom::Mark(Mark::OnBestRoute) | Atom::End(..) => Some("constraints do not follow the cheapest route"),
+            Atom::Measure(Measure::Routes) => Some("constraints do not count routes"),
+            Atom::Measure(Measure::OnBestRoute) | Atom::End(..) => Some("constraints do not follow the cheapest route"),
             _ => None,
         };
         reason.is_some()

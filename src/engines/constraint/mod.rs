@@ -24,12 +24,14 @@ pub use why::{Clash, why_unsolvable};
 
 use super::{Attempt, Decline, Halt, Job, Outcome, Request, Search};
 use crate::base::error::Diagnostic;
+use crate::language::features::Features;
 use crate::language::rules::{Needs, Question};
 use crate::meaning::Problem;
 
 pub const SEARCHES: &[Search] = &[Search {
     name: "constraint",
     summary: "turns the goal into constraints on the choices, splits them into independent parts and searches each with a SAT solver",
+    understands: Features::BEAMS,
     may_be_exponential: true,
     finds_rivals: true,
     takes_restrictions: true,
@@ -47,7 +49,7 @@ fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attempt<Jo
         return Err(Halt::Unrelated);
     }
     let mut is_about_traveller = false;
-    for (expr, span) in lowering::expressions(goal) {
+    for (expr, span) in goal.expressions() {
         lowering::check_measures(expr, span)?;
         is_about_traveller |= expr.needs().any(Needs::TRAVELLER);
     }

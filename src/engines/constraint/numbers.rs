@@ -7,7 +7,7 @@ use super::residual::Residual;
 use crate::algorithms::sat::{Lit, MAX_MODEL_SIZE, MAX_TOTAL_WEIGHT, Model};
 use crate::base::bits::ByteSet;
 use crate::engines::{Attempt, Decline};
-use crate::language::rules::{Aggregate, Arithmetic, Atom, Expr, Fold, Mark, Needs, TileId, Value};
+use crate::language::rules::{Aggregate, Arithmetic, Atom, Expr, Fold, Measure, Needs, Range, TileId, Value};
 use crate::meaning::At;
 
 /// A constant plus the weights of the true literals, unless `infinite` holds.
@@ -126,7 +126,7 @@ impl Lowering<'_> {
             Expr::Arithmetic(Arithmetic::Multiply, both, _) => return self.add_product(both, weight, at, total),
             Expr::Arithmetic(operator, both, _) => Rc::new(self.divide(*operator, both, at)?),
             Expr::Atom(Atom::Price) => return self.add_prices(weight, total),
-            Expr::Atom(Atom::Distance) => self.distance()?,
+            Expr::Atom(Atom::Measure(Measure::Distance)) => self.distance()?,
             Expr::Aggregate(aggregate) if matches!(aggregate.fold, Fold::Count | Fold::Sum) => {
                 if total.is_cost || varies(aggregate) {
                     return self.add_cells(aggregate, weight, at, total);
@@ -177,7 +177,7 @@ impl Lowering<'_> {
     }
 
     fn add_cells(&mut self, aggregate: &Aggregate, weight: i64, at: At, total: &mut Total) -> Attempt<()> {
-        if total.is_cost && !aggregate.over_neighbours && self.charge_darkness(aggregate, weight, total)? {
+        if total.is_cost && aggregate.range == Range::Board && self.charge_darkness(aggregate, weight, total)? {
             return Ok(());
         }
         self.for_each_cell(aggregate, at, |lowering, Residual { test, amount }, at| match amount {
@@ -198,7 +198,7 @@ impl Lowering<'_> {
 
     /// Charges a count in one tight pass, if all it does is favour light on the cells of some symbols.
     fn charge_darkness(&mut self, aggregate: &Aggregate, weight: i64, total: &mut Total) -> Attempt<bool> {
-        let lit = Expr::Atom(Atom::Mark(Mark::Lit));
+        let lit = Expr::Atom(Atom::Measure(Measure::Lit));
         let favoured = if weight < 0 { lit } else { Expr::Not(Box::new(lit)) };
         let (mut symbols, mut cells) = (ByteSet::default(), 0);
         for (symbol, residual) in

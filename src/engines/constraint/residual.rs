@@ -8,7 +8,7 @@ use std::rc::Rc;
 use super::lowering::Lowering;
 use crate::base::geometry::Place;
 use crate::engines::Attempt;
-use crate::language::rules::{Aggregate, Atom, Expr, Fold, Needs, RIM, TileId, Value};
+use crate::language::rules::{Aggregate, Atom, Expr, Fold, Needs, RIM, Range, TileId, Value};
 use crate::meaning::At;
 
 const FALSE: Expr = Expr::Constant(Value::Bool(false));
@@ -35,13 +35,14 @@ impl Lowering<'_> {
             return Rc::clone(known);
         }
         let residual = |(symbol, &count): (usize, &usize)| {
-            let fold = |expr| self.fold(expr, symbol as TileId, aggregate.over_neighbours);
+            let fold = |expr| self.fold(expr, symbol as TileId, aggregate.range == Range::Neighbours);
             let among = if count == 0 { FALSE } else { fold(&aggregate.among) };
             match aggregate.fold {
                 _ if among == FALSE => Residual { test: among, amount: None },
                 Fold::Sum => Residual { test: among, amount: Some(fold(&aggregate.body)) },
                 Fold::All => Residual { test: and(among, not(fold(&aggregate.body))), amount: None },
                 Fold::Count | Fold::No => Residual { test: and(among, fold(&aggregate.body)), amount: None },
+                other => unreachable!("the gate keeps {other:?} out"),
             }
         };
         let residuals: Rc<Residuals> = Rc::new(self.problem.board.counts.iter().enumerate().map(residual).collect());
@@ -65,9 +66,9 @@ impl Lowering<'_> {
                 return Ok(());
             }
             lowering.step()?;
-            visit(lowering, residual, At { place, tile, enclosing: Some(outer.place), ..outer })
+            visit(lowering, residual, outer.enclose(At { place, ..At::tile(tile) }))
         };
-        if !aggregate.over_neighbours {
+        if aggregate.range == Range::Board {
             return shape.cells().try_for_each(|cell| visit_cell(self, cell));
         }
         // No cell has the rim's symbol, so the rim is absent.

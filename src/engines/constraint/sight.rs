@@ -24,7 +24,7 @@ use crate::base::bits::ByteSet;
 use crate::base::geometry::{Heading, Headings, Place, Shape};
 use crate::base::watch::Watch;
 use crate::engines::Attempt;
-use crate::language::rules::Mark;
+use crate::language::rules::Measure;
 use crate::meaning::Problem;
 
 /// The longest window that is written out in a clause.
@@ -214,8 +214,8 @@ impl Sight {
     }
 
     /// Pushes literals of which one holds exactly when a place is lit, or hit.
-    pub fn push_mark(&mut self, mark: Mark, place: Place, choices: &Choices, model: &mut Model, out: &mut Vec<Lit>) {
-        if mark == Mark::Lit && self.optics.is_clear(place) {
+    pub fn push_mark(&mut self, mark: Measure, place: Place, choices: &Choices, model: &mut Model, out: &mut Vec<Lit>) {
+        if mark == Measure::Lit && self.optics.is_clear(place) {
             for axis in 0..self.axes.len() {
                 let spot = self.spot(axis, place);
                 self.push_window(spot.run, spot.lit, model, out);
@@ -223,7 +223,7 @@ impl Sight {
         } else if self.shape.is_cell(place) {
             let start = out.len();
             (0..self.axes.len()).for_each(|axis| self.push_hits(axis, place, choices, model, out));
-            if mark == Mark::Lit {
+            if mark == Measure::Lit {
                 let passable = choices.passable(place, model);
                 if passable != Lit::TRUE {
                     let hit = model.or(out.drain(start..));
@@ -312,7 +312,7 @@ impl Sight {
                     let spots = self.axes.iter().map(|axis| axis.spots[index] as usize);
                     alone[spots.map(|spot| spot * usize::from(glows[spot])).sum::<usize>()] += penalty;
                 } else {
-                    self.push_mark(Mark::Lit, cell, choices, &mut draft.model, &mut lits);
+                    self.push_mark(Measure::Lit, cell, choices, &mut draft.model, &mut lits);
                     draft.model.soft_clause(lits.drain(..), penalty);
                 }
             }

@@ -5,6 +5,8 @@ use crate::algorithms::sat::Lit;
 use crate::base::error::Span;
 use crate::base::geometry::Place;
 use crate::engines::Attempt;
+use crate::engines::plan::admit;
+use crate::language::features::Uses;
 use crate::language::rules::{Condition, Expr};
 use crate::meaning::{At, Problem};
 
@@ -26,6 +28,7 @@ struct Demand {
 /// A few demands that cannot be met together, in the spec's order, or `None` if there is a solution.
 /// None of them can be spared, unless showing that takes too long.
 pub fn why_unsolvable(problem: &Problem) -> Attempt<Option<Vec<Clash>>> {
+    admit(&Uses::of_goal(problem.puzzle, problem.goal), super::SEARCHES[0].understands)?;
     let mut lowering = Lowering::new(problem)?;
     let mut demands = Vec::new();
     for quota in &problem.quotas {

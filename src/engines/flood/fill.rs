@@ -14,8 +14,8 @@ use crate::base::bits::{ByteSet, Plane, straddle};
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Headings, Place};
 use crate::engines::{Attempt, Decline, Halt, Job};
-use crate::language::rules::{Mover, RIM, Value};
-use crate::meaning::{Measure, Reading, Scene};
+use crate::language::rules::{Measure, Mover, RIM, Value};
+use crate::meaning::{Reading, Scene};
 
 const HEADING_MATTERS: Decline = Decline::because("the traveller's heading makes a difference");
 

@@ -8,8 +8,9 @@ use crate::base::bits::{ByteSet, Plane};
 use crate::base::error::Result;
 use crate::base::geometry::{Headings, Place};
 use crate::engines::select::{cells_holding, count_tiles, places_holding};
+use crate::language::rules::Measure;
 use crate::language::rules::Rules;
-use crate::meaning::{Measure, Scene};
+use crate::meaning::Scene;
 
 /// On a board of this many places, looking for the emitters is worth a thread.
 const SEARCH_IS_LONG: usize = 1 << 23;

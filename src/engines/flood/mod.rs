@@ -23,21 +23,43 @@ use walk::Walker;
 use super::{Attempt, Decline, Halt, Job, Tracer};
 use crate::base::bits::ByteSet;
 use crate::base::error::Result;
+use crate::language::features::Features;
 
-use crate::language::rules::{Mover, Piece, Value};
-use crate::meaning::{Measure, Reading, Scene};
+use crate::language::rules::{Measure, Mover, Piece, Value};
+use crate::meaning::{Reading, Scene};
 
 /// Tracers of this kind, fastest first.
 pub const TRACERS: &[Tracer] = &[
-    Tracer { name: "walk", summary: "follows the one path from each start", prepare: prepare_walk },
+    Tracer {
+        name: "walk",
+        summary: "follows the one path from each start",
+        understands: Features::BEAMS,
+        prepare: prepare_walk,
+    },
     Tracer {
         name: "fill",
         summary: "spreads a traveller that ignores its heading, 64 cells at a time",
+        understands: Features::BEAMS,
         prepare: fill::prepare,
     },
-    Tracer { name: "steps", summary: "steps beams a cell at a time, side by side", prepare: steps::prepare },
-    Tracer { name: "flood", summary: "spreads beams from stop to stop along lines of bits", prepare: prepare_flood },
-    Tracer { name: "census", summary: "takes the reachable states in topological order", prepare: prepare_census },
+    Tracer {
+        name: "steps",
+        summary: "steps beams a cell at a time, side by side",
+        understands: Features::BEAMS,
+        prepare: steps::prepare,
+    },
+    Tracer {
+        name: "flood",
+        summary: "spreads beams from stop to stop along lines of bits",
+        understands: Features::BEAMS,
+        prepare: prepare_flood,
+    },
+    Tracer {
+        name: "census",
+        summary: "takes the reachable states in topological order",
+        understands: Features::BEAMS,
+        prepare: prepare_census,
+    },
 ];
 
 fn prepare_walk<'a>(scene: &'a Scene<'a>, measure: Measure, _: bool) -> Attempt<Job<'a, Reading>> {

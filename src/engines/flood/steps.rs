@@ -12,8 +12,8 @@ use crate::base::bits::{Buffer, ByteSet, Plane, prefetch};
 use crate::base::error::Result;
 use crate::engines::select::{cells_holding, count_tiles};
 use crate::engines::{Attempt, Decline, Halt, Job};
-use crate::language::rules::{Mover, RIM, TileId};
-use crate::meaning::{Measure, Reading, Scene};
+use crate::language::rules::{Measure, Mover, RIM, TileId};
+use crate::meaning::{Reading, Scene};
 
 /// Added to the tile of a cell that light has come to.
 const REACHED: TileId = 0x80;

@@ -5,7 +5,7 @@
 use std::cmp::Ordering;
 
 use crate::engines::{Attempt, Decline, Halt, speculate};
-use crate::language::rules::{Atom, Comparison, Condition, Expr, Needs, Question, Value};
+use crate::language::rules::{Atom, Comparison, Condition, Expr, Measure, Needs, Question, Value};
 use crate::meaning::Problem;
 
 pub const TOO_LARGE: Decline = Decline::because("a price is infinite or too large");
@@ -23,7 +23,7 @@ impl<'a> Aim<'a> {
     /// The aim of a goal whose only conditions are that the traveller finishes, and perhaps a budget.
     pub fn of(problem: &'a Problem<'a>) -> Attempt<Self> {
         let goal = problem.goal;
-        let is_finishes = |condition: &Condition| condition.expr == Expr::Atom(Atom::Finishes);
+        let is_finishes = |condition: &Condition| condition.expr == Expr::Atom(Atom::Measure(Measure::Finishes));
         let wants_one = matches!(goal.question, Question::Minimize(_) | Question::Maximize(_) | Question::Find);
         if !wants_one || !goal.conditions.iter().any(is_finishes) {
             return Err(Halt::Unrelated);

@@ -25,6 +25,7 @@ use std::sync::Arc;
 
 use super::{Attempt, Decline, Job, Search};
 use crate::base::error::Result;
+use crate::language::features::Features;
 use crate::meaning::{Outcome, Problem, Request, StartPick};
 use junctions::{Junctions, Turns};
 use tariff::Tariff;
@@ -35,6 +36,7 @@ pub const SEARCHES: &[Search] = &[
     Search {
         name: "priced-lines",
         summary: "breadth-first search over whole rows and columns, for the fewest turns",
+        understands: Features::BEAMS,
         may_be_exponential: false,
         finds_rivals: false,
         takes_restrictions: false,
@@ -43,6 +45,7 @@ pub const SEARCHES: &[Search] = &[
     Search {
         name: "priced-tiles",
         summary: "breadth-first search from both ends, 64 cells at a time, for the fewest turns",
+        understands: Features::BEAMS,
         may_be_exponential: false,
         finds_rivals: false,
         takes_restrictions: false,
@@ -51,6 +54,7 @@ pub const SEARCHES: &[Search] = &[
     Search {
         name: "priced-sides",
         summary: "shortest path over the sides of cells, paying for a piece at each crossing",
+        understands: Features::BEAMS,
         may_be_exponential: false,
         finds_rivals: false,
         takes_restrictions: false,
@@ -59,6 +63,7 @@ pub const SEARCHES: &[Search] = &[
     Search {
         name: "priced-arrivals",
         summary: "shortest path over cells and headings, kept if it needs one piece on each cell",
+        understands: Features::BEAMS,
         // If the path is not kept, branch and bound takes over.
         may_be_exponential: true,
         finds_rivals: false,
@@ -68,6 +73,7 @@ pub const SEARCHES: &[Search] = &[
     Search {
         name: "priced-branch",
         summary: "branch and bound on the pieces, with a shortest path as the bound",
+        understands: Features::BEAMS,
         may_be_exponential: true,
         finds_rivals: true,
         takes_restrictions: true,

@@ -127,7 +127,7 @@ impl Builder<'_> {
     }
 
     /// The place of a node under a piece, once that has let the traveller in.
-    fn enter(&self, Node { state, is_inside }: Node, offer: OfferId) -> Attempt<Option<At>> {
+    fn enter(&self, Node { state, is_inside }: Node, offer: OfferId) -> Attempt<Option<At<'static>>> {
         let at = At { tile: self.tile(offer), ..self.scene.at(state.place) }.holding(state.registers);
         let piece = self.scene.problem.rules.piece(at.tile);
         Ok(match (piece.blocks(), is_inside) {

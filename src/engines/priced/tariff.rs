@@ -61,7 +61,7 @@ impl<'a> Tariff<'a> {
             }
             Expr::Aggregate(total) if matches!(total.fold, Fold::Count | Fold::Sum) => {
                 let needs = total.among.needs() | total.body.needs();
-                if !reads_one_piece(needs) || needs.any(Needs::ADJACENT) {
+                if !reads_one_piece(needs) || needs.any(Needs::ENCLOSING) {
                     return Err(Decline { span: Some(total.span), ..NOT_A_SUM }.into());
                 }
                 self.is_by_tile &= needs.within(Needs::TILE | Needs::PIECES);

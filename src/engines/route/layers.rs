@@ -11,7 +11,8 @@ use crate::base::bits::{Buffer, ones};
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Place};
 use crate::engines::{Attempt, Decline, Halt, Job};
-use crate::meaning::{Measure, Reading, Registers, Scene, State};
+use crate::language::rules::Measure;
+use crate::meaning::{Reading, Registers, Scene, State};
 
 const MAX_VALUES: usize = 64;
 /// No route's cost can overflow below this.

@@ -18,30 +18,41 @@ mod waves;
 use super::{Search, Tracer};
 use crate::base::bits::Plane;
 use crate::base::geometry::Place;
+use crate::language::features::Features;
+use crate::language::rules::Measure;
 use crate::language::rules::Value;
-use crate::meaning::{Measure, Reading, Scene};
+use crate::meaning::{Reading, Scene};
 
 /// Fastest first.
 pub const TRACERS: &[Tracer] = &[
     Tracer {
         name: "route-waves",
         summary: "a breadth-first search that enters a cell again only with more left to spend",
+        understands: Features::BEAMS,
         prepare: waves::prepare,
     },
     Tracer {
         name: "route-turns",
         summary: "a search from junction to junction, guided by the fewest turns that remain",
+        understands: Features::BEAMS,
         prepare: turns::prepare,
     },
-    Tracer { name: "route-runs", summary: "vector sweeps over whole straight runs", prepare: runs::prepare },
+    Tracer {
+        name: "route-runs",
+        summary: "vector sweeps over whole straight runs",
+        understands: Features::BEAMS,
+        prepare: runs::prepare,
+    },
     Tracer {
         name: "route-layers",
         summary: "a breadth-first search of up to 64 register values at once",
+        understands: Features::BEAMS,
         prepare: layers::prepare,
     },
     Tracer {
         name: "route-states",
         summary: "Dijkstra's algorithm over places, headings and the register values that are met",
+        understands: Features::BEAMS,
         prepare: states::prepare,
     },
 ];
@@ -50,6 +61,7 @@ pub const SEARCHES: &[Search] = &[
     Search {
         name: "route-starts",
         summary: "one search that serves every start",
+        understands: Features::BEAMS,
         may_be_exponential: false,
         finds_rivals: false,
         takes_restrictions: false,
@@ -58,6 +70,7 @@ pub const SEARCHES: &[Search] = &[
     Search {
         name: "route-openings",
         summary: "one search for the shortest route through so many openings",
+        understands: Features::BEAMS,
         may_be_exponential: false,
         finds_rivals: false,
         takes_restrictions: false,
@@ -66,6 +79,7 @@ pub const SEARCHES: &[Search] = &[
     Search {
         name: "route-blockers",
         summary: "try blockers only on the cells of a cheapest route",
+        understands: Features::BEAMS,
         may_be_exponential: true,
         finds_rivals: false,
         takes_restrictions: false,

@@ -10,8 +10,8 @@ use super::reading;
 use crate::base::bits::Plane;
 use crate::base::geometry::Place;
 use crate::engines::{Attempt, Decline, Halt, Job};
-use crate::language::rules::{Arithmetic, Atom, Expr, Fold, Mark, Mover, Needs, RIM, Value};
-use crate::meaning::{At, Measure, Reading, Scene, State, count_state};
+use crate::language::rules::{Arithmetic, Atom, Expr, Fold, Measure, Mover, Needs, RIM, Value};
+use crate::meaning::{At, Reading, Scene, State, count_state};
 
 /// Bytes of marks for all modes together. Past this, the modes are too many and too sparse.
 const MAX_MARK_BYTES: usize = 1 << 30;
@@ -275,7 +275,7 @@ fn costs_follow_from_place(scene: &Scene) -> bool {
 /// routes, which a faster method finds first.
 fn best_route(scene: &Scene) -> Attempt<Vec<State>> {
     let (mut states, mut trail) = (States::new(Automaton::exact(scene)), Trail::default());
-    states.confines = Some(scene.marked(Mark::OnBestRoute)?);
+    states.confines = Some(scene.marked(Measure::OnBestRoute)?);
     states.search(Some(&mut trail))?;
 
     let mut finishes = std::mem::take(&mut trail.finishes);

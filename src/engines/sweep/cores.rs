@@ -18,8 +18,8 @@ use crate::engines::flood::census::{Census, Findings};
 use crate::engines::flood::course::{Course, Pose};
 use crate::engines::flood::join;
 use crate::engines::{Attempt, Decline};
-use crate::language::rules::{Atom, Mover, TileId, Value};
-use crate::meaning::{Measure, Scene};
+use crate::language::rules::{Atom, Measure, Mover, TileId, Value};
+use crate::meaning::Scene;
 
 /// How many of a large flood's beams are tried as a core.
 const TRIES: usize = 8;
@@ -58,8 +58,10 @@ impl<'a> Survey<'a> {
         starts: &'a Starts,
     ) -> Result<Self> {
         let reads = |atom| course.table.forks && gauges.index_of(atom).is_some();
-        let flood = Flood::new(course, reads(Atom::Finishes))?;
-        let census = (reads(Atom::Loops) || reads(Atom::Routes)).then(|| Census::new(course)).transpose()?;
+        let flood = Flood::new(course, reads(Atom::Measure(Measure::Finishes)))?;
+        let census = (reads(Atom::Measure(Measure::Loops)) || reads(Atom::Measure(Measure::Routes)))
+            .then(|| Census::new(course))
+            .transpose()?;
         let trial = Trial::new(course.shape.rows, 16 + course.tiles.len() / 1024);
         Ok(Self { scene, course, gauges, starts, flood, backward: None, census, trial })
     }
@@ -144,18 +146,18 @@ impl<'a> Survey<'a> {
     }
 
     fn read_forks(&mut self, pick: usize, shared: &Shared, readings: &mut [i64]) -> Attempt<()> {
-        if let Some(gauge) = self.gauges.index_of(Atom::Finishes) {
+        if let Some(gauge) = self.gauges.index_of(Atom::Measure(Measure::Finishes)) {
             readings[gauge] = self.flood.has_finished.into();
         }
         // A start has the core's cycles, and so its infinitely many routes.
-        let routes = self.gauges.index_of(Atom::Routes);
+        let routes = self.gauges.index_of(Atom::Measure(Measure::Routes));
         let settles = |core: &Findings| core.loops && (routes.is_none() || core.routes == Value::Infinite);
         let findings = match shared.findings.clone().filter(settles) {
             None => self.take_census(self.starts.of(pick), routes.is_some())?,
             of_core => of_core,
         };
         let Some(findings) = findings else { return Ok(()) };
-        if let Some(gauge) = self.gauges.index_of(Atom::Loops) {
+        if let Some(gauge) = self.gauges.index_of(Atom::Measure(Measure::Loops)) {
             readings[gauge] = findings.loops.into();
         }
         if let Some(gauge) = routes {

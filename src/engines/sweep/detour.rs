@@ -15,7 +15,7 @@ use crate::engines::flood::forest::{Forest, Spot};
 use crate::engines::flood::table::{Table, slot, slots};
 use crate::engines::flood::walk::{Fate, Journeys};
 use crate::engines::{Attempt, Decline, Halt, Job};
-use crate::language::rules::{Mark, Mover, Needs, RIM, TileId};
+use crate::language::rules::{Measure, Mover, Needs, RIM, TileId};
 use crate::meaning::{Config, Outcome, Problem, Request};
 
 pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attempt<Job<'a, Outcome>> {
@@ -61,7 +61,7 @@ pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attemp
         let mut readings = as_read.clone();
         for (pick, &start) in picks.iter().enumerate() {
             let unchanged = problem.scene(&Config { changes: Vec::new(), start });
-            let visited = unchanged.marked(Mark::Visited)?;
+            let visited = unchanged.marked(Measure::Visited)?;
             gauges.read_journeys(&detours.journeys(starts.of(pick), None), &mut as_read);
             for (option, own) in own.iter().enumerate() {
                 for cell in placing.cells.iter() {

@@ -17,8 +17,8 @@ use crate::engines::flood::light::{emitted, emitting_tiles};
 use crate::engines::flood::table::Table;
 use crate::engines::select::cells_holding;
 use crate::engines::{Attempt, Decline, Halt, Job};
-use crate::language::rules::{Atom, Mark, Mover, Needs, TileId};
-use crate::meaning::{Measure, Outcome, Problem, Request, Scene, StartPick};
+use crate::language::rules::{Atom, Measure, Mover, Needs, TileId};
+use crate::meaning::{Outcome, Problem, Request, Scene, StartPick};
 
 pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attempt<Job<'a, Outcome>> {
     let placing = Placing::of(problem)?;
@@ -30,7 +30,7 @@ pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attemp
         return Err(Decline::because("the goal concerns the traveller as well as the light").into());
     }
     for (_, aggregate) in gauges.aggregates() {
-        require_local(aggregate, Needs::CONFIGURATION, &[Mark::Lit, Mark::Hit])?;
+        require_local(aggregate, Needs::CONFIGURATION, &[Measure::Lit, Measure::Hit])?;
     }
     let scene = problem.as_read();
     let table = Table::of(&scene, Mover::Light)?;
@@ -120,7 +120,7 @@ impl<'a> Sweep<'a> {
         };
         let may_come_back = self.turning.iter().next().is_some();
         Ok([
-            own(self.scene.marked(Mark::Hit)?, &self.unreached)?,
+            own(self.scene.marked(Measure::Hit)?, &self.unreached)?,
             if may_come_back { own(&all, &self.reached)? } else { Vec::new() },
         ])
     }

@@ -13,7 +13,9 @@ use crate::engines::flood::walk::Journeys;
 use crate::base::error::Result;
 use crate::base::geometry::Place;
 use crate::base::watch::Progress;
-use crate::language::rules::{Aggregate, Atom, Context, End, Expr, Field, Fold, Goal, Needs, Question, TileId, Value};
+use crate::language::rules::{
+    Aggregate, Atom, Context, End, EndPart, Expr, Fingerprint, Fold, Goal, Measure, Needs, Question, TileId, Value,
+};
 use crate::meaning::{Config, Outcome, Request, Scene, StartPick};
 
 /// The reading of a gauge whose value is infinite.
@@ -33,7 +35,7 @@ pub enum Gauge<'a> {
 pub struct Gauges<'a> {
     pub list: Vec<Gauge<'a>>,
     /// By an aggregate's id, its gauge, or else its expression if it is the same for all candidates.
-    aggregates: Vec<(usize, Result<usize, &'a Expr>)>,
+    aggregates: Vec<(Fingerprint, Result<usize, &'a Expr>)>,
 }
 
 impl<'a> Gauges<'a> {
@@ -87,10 +89,10 @@ impl<'a> Gauges<'a> {
         let at = |pose: Option<Pose>| pose.map_or(INFINITE, |pose| pose.0.into());
         for (index, atom) in self.atoms() {
             readings[index] = match atom {
-                Atom::Finishes => journeys.best.is_some().into(),
-                Atom::Loops => journeys.loops.into(),
-                Atom::Routes => journeys.routes as i64,
-                Atom::Distance => journeys.best.map_or(INFINITE, |best| best.cost as i64),
+                Atom::Measure(Measure::Finishes) => journeys.best.is_some().into(),
+                Atom::Measure(Measure::Loops) => journeys.loops.into(),
+                Atom::Measure(Measure::Routes) => journeys.routes as i64,
+                Atom::Measure(Measure::Distance) => journeys.best.map_or(INFINITE, |best| best.cost as i64),
                 Atom::End(End::Start, _) if journeys.starts == 1 => at(journeys.first_start),
                 Atom::End(End::Start, _) => at(journeys.best.map(|best| best.start)),
                 Atom::End(End::Finish, _) => at(journeys.best.map(|best| best.finish)),
@@ -237,26 +239,23 @@ impl Context for Readings<'_> {
         let of_place = |atom| self.scene.value_at(&Expr::Atom(atom), self.scene.at(pose.place()));
         match atom {
             _ if reading == INFINITE => Ok(Value::Infinite),
-            Atom::Finishes | Atom::Loops => Ok(Value::Bool(reading != 0)),
-            Atom::Routes => Ok(Value::big(reading)),
-            Atom::End(_, Field::Heading) => Ok(Value::Heading(pose.heading())),
-            Atom::End(_, Field::Row) => of_place(Atom::Row),
-            Atom::End(_, Field::Col) => of_place(Atom::Col),
-            Atom::End(_, Field::Value) => of_place(Atom::Value { by_place: true }),
+            Atom::Measure(Measure::Finishes) | Atom::Measure(Measure::Loops) => Ok(Value::Bool(reading != 0)),
+            Atom::Measure(Measure::Routes) => Ok(Value::big(reading)),
+            Atom::End(_, EndPart::Heading) => Ok(Value::Heading(pose.heading())),
+            Atom::End(_, EndPart::Row) => of_place(Atom::Row),
+            Atom::End(_, EndPart::Col) => of_place(Atom::Col),
+            Atom::End(_, EndPart::Value) => of_place(Atom::Value { by_place: true }),
             _ => Ok(Value::Int(reading)),
         }
     }
 
-    fn is_member(&self, _: &Value, _: usize) -> bool {
-        unreachable!("the checker keeps registers to terms")
-    }
-
-    fn aggregate(&self, aggregate: &Aggregate) -> Result<Value> {
+    fn compound(&self, expr: &Expr) -> Result<Value> {
+        let Expr::Aggregate(aggregate) = expr else { return self.scene.value(expr) };
         let source = self.gauges.aggregates.iter().find(|(id, _)| *id == aggregate.id);
         match (source.expect("every aggregate of the goal was gathered").1, aggregate.fold) {
             (Err(fixed), _) => self.scene.value(fixed),
             (Ok(gauge), Fold::All | Fold::No) => Ok(Value::Bool(self.readings[gauge] == 0)),
-            (Ok(gauge), Fold::Count | Fold::Sum) => Ok(Value::Int(self.readings[gauge])),
+            (Ok(gauge), _) => Ok(Value::Int(self.readings[gauge])),
         }
     }
 }

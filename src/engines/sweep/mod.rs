@@ -13,6 +13,7 @@ mod tally;
 mod trial;
 
 use super::{Attempt, Job, Search};
+use crate::language::features::Features;
 use crate::meaning::{Outcome, Problem, Request};
 
 type Prepare = for<'a> fn(&'a Problem<'a>, &'a Request<'a>) -> Attempt<Job<'a, Outcome>>;
@@ -26,7 +27,15 @@ pub const SEARCHES: &[Search] = &[
 ];
 
 const fn sweep(name: &'static str, summary: &'static str, prepare: Prepare) -> Search {
-    Search { name, summary, may_be_exponential: false, finds_rivals: true, takes_restrictions: false, prepare }
+    Search {
+        name,
+        summary,
+        understands: Features::BEAMS,
+        may_be_exponential: false,
+        finds_rivals: true,
+        takes_restrictions: false,
+        prepare,
+    }
 }
 
 /// Whether the board holds a `choose` cell.

@@ -7,7 +7,7 @@ use crate::engines::flood::course::{Course, Pose};
 use crate::engines::flood::table::Table;
 use crate::engines::flood::walk::Walker;
 use crate::engines::{Attempt, Decline, Halt, Job};
-use crate::language::rules::{Atom, End, Mark, Mover, Needs};
+use crate::language::rules::{Atom, End, Measure, Mover, Needs};
 use crate::meaning::{Outcome, Problem, Request, Scene, StartPick};
 
 /// The start states of each pick.
@@ -40,11 +40,13 @@ pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attemp
     }
     let gauges = Gauges::of(problem.goal, Needs::TRAVELLER);
     for (_, aggregate) in gauges.aggregates() {
-        require_local(aggregate, Needs::TRAVELLER, &[Mark::Visited])?;
+        require_local(aggregate, Needs::TRAVELLER, &[Measure::Visited])?;
     }
     let table = Table::of(&problem.as_read(), Mover::Traveller)?;
     let needs_best_route = Decline::because("the traveller may fork, and the goal reads its best route");
-    if table.forks && gauges.atoms().any(|(_, atom)| matches!(atom, Atom::Distance | Atom::End(End::Finish, _))) {
+    if table.forks
+        && gauges.atoms().any(|(_, atom)| matches!(atom, Atom::Measure(Measure::Distance) | Atom::End(End::Finish, _)))
+    {
         return Err(needs_best_route.into());
     }
     Ok(Box::new(move || {

@@ -9,8 +9,8 @@ use crate::base::bits::Plane;
 use crate::base::geometry::Place;
 use crate::engines::flood::tiles_holding;
 use crate::engines::{Attempt, Decline, speculate};
-use crate::language::rules::{Aggregate, Atom, Expr, Fold, Mark, Needs, Piece};
-use crate::meaning::{At, Measure, Reading, Scene};
+use crate::language::rules::{Aggregate, Atom, Expr, Fold, Measure, Needs, Piece};
+use crate::meaning::{At, Reading, Scene};
 
 /// With weights below this, the sum over the largest board still fits.
 const MAX_WEIGHT: u64 = 1 << 30;
@@ -31,12 +31,12 @@ impl Term {
 }
 
 /// Declines unless all that varies in an aggregate is a cell's own piece, and these marks on it.
-pub fn require_local(aggregate: &Aggregate, varying: Needs, marks: &[Mark]) -> Result<(), Decline> {
-    fn is_local(expr: &Expr, varying: Needs, marks: &[Mark]) -> bool {
+pub fn require_local(aggregate: &Aggregate, varying: Needs, marks: &[Measure]) -> Result<(), Decline> {
+    fn is_local(expr: &Expr, varying: Needs, marks: &[Measure]) -> bool {
         match expr {
             _ if !expr.needs().any(varying) => true,
             Expr::Atom(Atom::Piece(_)) => true,
-            Expr::Atom(Atom::Mark(mark)) => marks.contains(mark),
+            Expr::Atom(Atom::Measure(mark)) => marks.contains(mark),
             Expr::Atom(_) | Expr::Aggregate(_) => false,
             _ => expr.parts().all(|part| is_local(part, varying, marks)),
         }
@@ -77,6 +77,9 @@ pub fn terms<'a>(scene: &Scene, aggregates: impl Iterator<Item = (usize, &'a Agg
             }
             Fold::Count | Fold::No => terms.push(Term { gauge, weight: 1, cells: select(body.clone())? }),
             Fold::All => terms.push(Term { gauge, weight: 1, cells: select(Expr::Not(Box::new(body.clone())))? }),
+            Fold::Product | Fold::Min | Fold::Max | Fold::Distinct | Fold::List | Fold::Runs => {
+                return Err(Decline::at(*span, "it only counts and adds").into());
+            }
             Fold::Sum => {
                 let (board, among) = (scene.problem.board, select(Expr::TRUE)?);
                 for symbol in (0..=u8::MAX)

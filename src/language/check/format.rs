@@ -1,9 +1,10 @@
 //! Checking the `input` statement.
 
 use super::Checker;
-use super::expression::{Site, Type};
 use super::names::Binding;
+use super::site::Site;
 use crate::base::error::{Diagnostic, Span};
+use crate::language::rules::Type;
 use crate::language::rules::{Atom, Cases, Expr, Glyphs, HeaderField, Layout, Step, TileId};
 use crate::language::syntax::tree::{Expression, GridContents, InputItem, InputKind, StatementKind as Kind, Word};
 
@@ -107,7 +108,7 @@ impl<'t> Checker<'t> {
     /// A number that the reader works out, before or after it has seen the grid.
     fn size(&mut self, written: &'t Expression, knows_grid: bool) -> Option<Expr> {
         let size = self.typed(written, Type::Number, Site::FORMAT)?;
-        if !knows_grid && size.mentions(&mut |atom| matches!(atom, Atom::Rows | Atom::Cols)) {
+        if !knows_grid && size.any_atom(&mut |atom| matches!(atom, Atom::Rows | Atom::Cols)) {
             let error = Diagnostic::error("the board's size is not known yet")
                 .label(written.span, "this comes before the grid");
             return self.fail(error.hint("if the file starts with the size, put `read rows, cols` first"));

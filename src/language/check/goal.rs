@@ -1,13 +1,16 @@
 //! Checking a goal, and assembling the rules that it sees.
 
-use super::expression::{Site, Type};
+use std::sync::OnceLock;
+
 use super::piece::Tiles;
+use super::site::Site;
 use super::{Checker, every};
 use crate::base::error::{Diagnostic, Span};
 use crate::base::limits::MAX_SHARED_PLACEMENTS;
+use crate::language::rules::Type;
 use crate::language::rules::{
-    Atom, Condition, Demand, Expr, Goal, Memo, Needs, Origin, Piece, Placement, Question, RIM, Rules, Table, Template,
-    TemplatePart, Terms,
+    Atom, Condition, Demand, Expr, Goal, Layout, Memo, Needs, Origin, Piece, Placement, Question, RIM, Rules, Table,
+    Template, TemplatePart, Terms,
 };
 use crate::language::syntax::tree::{self, Expression, ExpressionKind, Operator, Statement, StatementKind as Kind};
 
@@ -42,6 +45,7 @@ impl<'t> Checker<'t> {
         };
         self.check_question(&goal, &written.question)?;
         self.warn_of_no_choice(&goal, written);
+        self.warn_of_unseen(&goal);
         Some(goal)
     }
 
@@ -91,8 +95,19 @@ impl<'t> Checker<'t> {
                     Some(TemplatePart::Value(Expr::Atom(Atom::Answer)))
                 }
                 ExpressionKind::Name(name) if name == "case" => Some(TemplatePart::Value(Expr::Atom(Atom::Case))),
+                ExpressionKind::Call(call) if call.name.text == "lines" => {
+                    let list = self.arguments(call, 1, hole.span)?[0];
+                    let (expr, sort) = self.expression(list, site)?;
+                    let wanted = if matches!(sort, Type::List(_)) { sort } else { Type::List(&Type::Number) };
+                    Some(TemplatePart::Lines(self.expect_type((expr, sort), wanted, list.span, None)?))
+                }
                 _ => Some(TemplatePart::Value(self.expression(hole, site)?.0)),
             },
+            tree::TemplatePart::Cells(hole) => {
+                let (expr, sort) = self.expression(hole, site.inside())?;
+                let is_spaced = self.format.layout() == Layout::Words || !self.is_glyph(sort);
+                Some(TemplatePart::Cells { expr, is_spaced })
+            }
         });
         Some(Template { parts: every(parts)?, span: written.span })
     }
@@ -117,6 +132,7 @@ impl<'t> Checker<'t> {
             needs: Needs::NOTHING,
             header_atoms: Vec::new(),
             memo: Memo::default(),
+            uses: OnceLock::new(),
         };
         (rules.needs, rules.header_atoms) = dependencies(&rules);
         Some(rules)
@@ -133,6 +149,7 @@ impl<'t> Checker<'t> {
         self.chosen_names.extend(offers.iter().flatten().flatten().flat_map(|piece| &piece.names));
         self.chooses_pieces =
             !offers.is_empty() || tiles.as_ref().is_some_and(|tiles| tiles.tiles.len() > tiles.options.len());
+        self.chooses_sight = tiles.as_ref().is_some_and(|tiles| changes_sight(tiles, &offers));
         let demands = written.map(|(span, count, _, on)| {
             let count = count.as_ref().map(|count| self.typed(count, Type::Number, Site::SIZE));
             let on = self.typed(on, Type::Condition, Site::PLACES)?;
@@ -182,6 +199,14 @@ impl<'t> Checker<'t> {
         });
         by_symbol.collect()
     }
+}
+
+/// Whether some option, or some placed piece, may treat light otherwise than the piece that it replaces.
+fn changes_sight(tiles: &Tiles, offers: &[Option<Vec<Piece>>]) -> bool {
+    let behaviour = |tile: usize| &tiles.pieces[tiles.tiles[tile].piece].behaviour;
+    let is_option = (0..tiles.tiles.len()).any(|tile| behaviour(tile) != behaviour(tiles.tiles[tile].symbol.into()));
+    let differs = |placed: &Piece| (1..tiles.options.len()).any(|symbol| *behaviour(symbol) != placed.behaviour);
+    is_option || offers.iter().flatten().flatten().any(differs)
 }
 
 fn shared(pieces: &[usize], others: &[usize]) -> usize {
@@ -234,7 +259,7 @@ fn dependencies(rules: &Rules) -> (Needs, Vec<Atom>) {
     let (mut needs, mut header) = (Needs::NOTHING, Vec::new());
     for expr in expressions {
         needs = needs | expr.needs();
-        expr.mentions(&mut |atom| {
+        expr.any_atom(&mut |atom| {
             if atom.needs() == Needs::HEADER && !header.contains(&atom) {
                 header.push(atom);
             }

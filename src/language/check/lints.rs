@@ -1,10 +1,10 @@
 //! Measures with nothing to measure, and whatever a spec declares and never uses.
 
 use super::Checker;
-use super::expression::Site;
 use super::names::Binding;
+use super::site::Site;
 use crate::base::error::{Diagnostic, Span};
-use crate::language::rules::{Atom, Needs, Rules};
+use crate::language::rules::{Atom, Needs, Rules, Table};
 use crate::language::syntax::tree::StatementKind as Kind;
 
 /// What the spec measures, and what it offers to be measured.
@@ -20,6 +20,9 @@ pub struct Measures {
     pub priced: Option<Span>,
     /// The registers that some `then` changes.
     pub updated: Vec<usize>,
+    /// The current goal's first `list` or `runs` along a line, and its first `steps` with no STEP.
+    pub ordered_sight: Option<Span>,
+    pub plain_steps: Option<Span>,
 }
 
 impl Measures {
@@ -40,7 +43,15 @@ impl Checker<'_> {
     /// Ends a goal: whatever it measured has to exist.
     pub(super) fn check_measures(&mut self, rules: Option<&Rules>) {
         let (light, traveller) = (self.measures.light.take(), self.measures.traveller.take());
+        let ordered_sight = self.measures.ordered_sight.take();
         let Some(rules) = rules.filter(|_| self.excused.is_empty()) else { return };
+        let forking = rules.pieces.iter().find(|piece| piece.table().is_some_and(Table::forks));
+        if let Some((span, piece)) = ordered_sight.zip(forking) {
+            let error = Diagnostic::error("`list` and `runs` need a line that cannot fork");
+            let error =
+                error.label(span, "this takes the cells in order").label(piece.origin.0, "this piece can split a line");
+            self.report(error.hint("`count`, `sum` and the other functions take the cells in any order"));
+        }
         if let Some((name, span)) = light.filter(|_| rules.pieces.iter().all(|piece| piece.emits.is_empty())) {
             let error = Diagnostic::error(format!("`{name}` measures light, but nothing emits any"))
                 .label(span, "no light reaches any cell");

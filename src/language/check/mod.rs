@@ -4,6 +4,8 @@
 //! makes one message. Each goal is checked in a scope of its own; the same complaint from several
 //! goals is kept once.
 
+mod aggregate;
+mod calls;
 mod expression;
 mod format;
 mod goal;
@@ -11,10 +13,13 @@ mod legend;
 mod lints;
 mod names;
 mod piece;
+mod places;
+mod site;
 mod table;
 mod totals;
 mod traps;
 mod traveller;
+mod words;
 
 use std::sync::Arc;
 
@@ -23,10 +28,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::base::error::{Diagnostic, Error, Result, Source, Span};
 use crate::base::geometry::{Heading, Headings};
 use crate::base::limits::{MAX_GOALS, MAX_SPEC_PARTS};
-use crate::language::rules::{Condition, Expectation, Format, Goal, Legend, NameId, Puzzle, Total};
+use crate::language::rules::{Condition, Expectation, Format, Goal, Legend, NameId, Puzzle, Total, Type};
 use crate::language::syntax::tree::{self, Statement, StatementKind as Kind, Tree, Word};
-use expression::{Site, Type};
 use names::Binding;
+use site::Site;
 
 const RENAME: &str = "remove or rename one of the two";
 
@@ -64,6 +69,7 @@ struct Checker<'t> {
     parts: usize,
 
     compass: Headings,
+    wraps: bool,
     spelling: [String; 8],
     legend: Legend,
     /// By symbol, its entry; the rim's, if it has one, comes first.
@@ -74,6 +80,8 @@ struct Checker<'t> {
     /// The piece names whose cells a choice of the current goal can change.
     chosen_names: Vec<NameId>,
     chooses_pieces: bool,
+    /// Whether a choice of the current goal can change where light goes.
+    chooses_sight: bool,
     measures: lints::Measures,
     totals: Vec<Total>,
     /// The warnings about what is unlikely to be meant.
@@ -110,6 +118,7 @@ impl<'t> Checker<'t> {
             format: std::mem::take(&mut self.format),
             legend: std::mem::take(&mut self.legend),
             compass: self.compass,
+            wraps: self.wraps,
             spelling: std::mem::take(&mut self.spelling),
             piece_names: std::mem::take(&mut self.piece_names),
             expectations,

@@ -1,17 +1,18 @@
 //! Checking pieces, and numbering the tiles that they make.
 
 use super::Checker;
-use super::expression::{Site, Type};
 use super::legend::too_many_tiles;
 use super::names::{Binding, PREDEFINED};
+use super::site::Site;
 use crate::base::error::{Diagnostic, Span};
 use crate::base::geometry::{Heading, Headings};
 use crate::base::limits::MAX_TILES;
+use crate::language::rules::Type;
 use crate::language::rules::{Behaviour, Expr, NameId, Origin, Piece, Table, Terms, Tile, TileId};
 use crate::language::syntax::tree::{Entry, PieceOption, Trait, TraitKind, Word};
 
 const PASS: NameId = NameId(0);
-const BLOCK: NameId = NameId(1);
+const BLOCK: NameId = NameId::BLOCK;
 const ABSORB: NameId = NameId(2);
 const SLASH: NameId = NameId(3);
 const BACKSLASH: NameId = NameId(4);
@@ -132,10 +133,9 @@ impl<'t> Checker<'t> {
     /// The pieces that an entry offers. The rim's may be left out.
     fn entry(&mut self, entry: Option<&'t Entry>) -> Option<Vec<Piece>> {
         let rim = |behaviour| {
-            vec![
-                Draft { behaviour: Some(behaviour), ..Draft::default() }
-                    .finish(entry.map_or(Span::default(), |entry| entry.span)),
-            ]
+            let names = if behaviour == Behaviour::Block { vec![BLOCK] } else { Vec::new() };
+            let draft = Draft { behaviour: Some(behaviour), names, ..Draft::default() };
+            vec![draft.finish(entry.map_or(Span::default(), |entry| entry.span))]
         };
         let Some(entry) = entry else {
             return Some(rim(Behaviour::Absorb));
@@ -145,10 +145,14 @@ impl<'t> Checker<'t> {
             return match &traits.map(|one| &one.kind).collect::<Vec<_>>()[..] {
                 [TraitKind::Named(name)] if name.text == "block" => Some(rim(Behaviour::Block)),
                 [TraitKind::Named(name)] if name.text == "absorb" => Some(rim(Behaviour::Absorb)),
+                [TraitKind::Named(name)] if name.text == "wrap" => {
+                    self.wraps = true;
+                    Some(rim(Behaviour::Absorb))
+                }
                 _ => {
-                    let error =
-                        Diagnostic::error("the rim blocks or absorbs").label(entry.span, "it can do nothing else");
-                    self.fail(error.hint("write `rim: block`, or leave the entry out"))
+                    let error = Diagnostic::error("the rim blocks, absorbs or wraps")
+                        .label(entry.span, "it can do nothing else");
+                    self.fail(error.hint("write `rim: block` or `rim: wrap`, or leave the entry out"))
                 }
             };
         }
@@ -208,7 +212,9 @@ impl<'t> Checker<'t> {
                 ("`price`", draft.price.replace(self.typed(price, Type::Number, Site::PRICE)?).is_some())
             }
             TraitKind::Shown(symbol) => ("`shown`", draft.shown.replace(symbol.text.clone()).is_some()),
-            TraitKind::If(_) | TraitKind::Cost(_) | TraitKind::Then(_) => return self.add_term(&mut draft.terms, one),
+            TraitKind::If(_) | TraitKind::Cost(_) | TraitKind::Then(_) => {
+                return self.add_term(&mut draft.terms, one, Site::ENTERING);
+            }
         };
         if is_repeated { self.repeated_trait(what, one.span) } else { Some(()) }
     }

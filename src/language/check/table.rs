@@ -1,10 +1,11 @@
 //! Checking tables and terms.
 
-use super::expression::{Site, Type};
 use super::names::Binding;
+use super::site::Site;
 use super::{Checker, every};
 use crate::base::error::{Diagnostic, Span};
 use crate::base::geometry::{Heading, Headings};
+use crate::language::rules::Type;
 use crate::language::rules::{Branch, Change, Expr, Origin, Row, Table, Terms, Update, Value};
 use crate::language::syntax::tree::{Expression, Gait, TableBranch, TableRow, Trait, TraitKind, Word};
 
@@ -65,7 +66,7 @@ impl<'t> Checker<'t> {
         let mut branch = OpenBranch::default();
         let moves = written.moves.iter().map(|(gait, word)| self.add_move(&mut branch, *gait, word));
         let moves = moves.fold(Some(()), Option::and);
-        let terms = written.terms.iter().map(|term| self.add_term(&mut branch.relative.terms, term));
+        let terms = written.terms.iter().map(|term| self.add_term(&mut branch.relative.terms, term, Site::TERMS));
         terms.fold(moves, Option::and).map(|()| branch)
     }
 
@@ -107,7 +108,7 @@ impl<'t> Checker<'t> {
     }
 
     /// Adds an `if`, a `cost` or a `then`.
-    pub(super) fn add_term(&mut self, terms: &mut Terms, term: &'t Trait) -> Option<()> {
+    pub(super) fn add_term(&mut self, terms: &mut Terms, term: &'t Trait, site: Site) -> Option<()> {
         let earlier = if terms.is_empty() { term.span } else { terms.origin.0 };
         terms.origin = Origin(if earlier.end <= term.span.start && self.expanding.is_empty() {
             earlier.to(term.span)
@@ -116,12 +117,12 @@ impl<'t> Checker<'t> {
         });
         let (keyword, is_repeated) = match &term.kind {
             TraitKind::If(condition) => {
-                let condition = self.typed(condition, Type::Condition, Site::TERMS)?;
+                let condition = self.typed(condition, Type::Condition, site)?;
                 ("if", terms.condition.replace(condition).is_some())
             }
-            TraitKind::Cost(cost) => ("cost", terms.cost.replace(self.cost(cost)?).is_some()),
+            TraitKind::Cost(cost) => ("cost", terms.cost.replace(self.cost(cost, site)?).is_some()),
             TraitKind::Then(updates) => {
-                ("then", !std::mem::replace(&mut terms.updates, self.updates(updates)?).is_empty())
+                ("then", !std::mem::replace(&mut terms.updates, self.updates(updates, site)?).is_empty())
             }
             _ => return None,
         };
@@ -135,8 +136,8 @@ impl<'t> Checker<'t> {
         )
     }
 
-    fn cost(&mut self, written: &'t Expression) -> Option<Expr> {
-        match self.typed(written, Type::Number, Site::TERMS)? {
+    fn cost(&mut self, written: &'t Expression, site: Site) -> Option<Expr> {
+        match self.typed(written, Type::Number, site)? {
             Expr::Constant(Value::Int(cost @ ..0)) => {
                 let error = Diagnostic::error("a move cannot have a negative cost")
                     .label(written.span, format!("this is {cost}"));
@@ -146,9 +147,9 @@ impl<'t> Checker<'t> {
         }
     }
 
-    fn updates(&mut self, written: &'t [(Word, Change, Expression)]) -> Option<Vec<Update>> {
+    fn updates(&mut self, written: &'t [(Word, Change, Expression)], site: Site) -> Option<Vec<Update>> {
         let updates = written.iter().enumerate().map(|(at, (name, change, amount))| {
-            let amount = self.typed(amount, Type::Number, Site::TERMS);
+            let amount = self.typed(amount, Type::Number, site);
             // Changing a register does not count as using it.
             let Some(&(_, Binding::Register { index, is_set })) = self.names.get(name.text.as_str()) else {
                 let known = self.names_where(|binding| matches!(binding, Binding::Register { .. }));

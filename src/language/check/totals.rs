@@ -1,26 +1,20 @@
 //! Limits on a whole file: `total(N)` adds N up over its cases.
 
 use super::Checker;
-use super::expression::{Site, Type};
+use super::site::Site;
 use crate::base::error::{Diagnostic, Span};
+use crate::language::rules::Type;
 use crate::language::rules::{Atom, Condition, Expr, Needs, Total};
 use crate::language::syntax::tree::Expression;
 
 impl<'t> Checker<'t> {
-    pub(super) fn total(
-        &mut self,
-        term: &'t Expression,
-        second: Option<&Expression>,
-        span: Span,
-        site: Site,
-    ) -> Option<Expr> {
+    pub(super) fn total(&mut self, term: &'t Expression, span: Span, site: Site) -> Option<Expr> {
         if !site.allows.any(Needs::TOTALS) {
             let error = Diagnostic::error(format!("`total` cannot be used in {}", site.name));
             let error = self.with_usage(error.label(span, "this adds up over a file's cases"));
             return self.fail(error.hint("only a `limit` sees every case; `sum(...)` adds up over the cells of one"));
         }
-        let checked = second.is_none().then(|| self.typed(term, Type::Number, Site::TOTAL));
-        let checked = checked.map_or(Some(None), |checked| checked.map(Some))?;
+        let checked = Some(self.typed(term, Type::Number, Site::TOTAL)?);
         let Some(term) = checked.filter(|term| !term.needs().any(Needs::ANSWER)) else {
             let error =
                 Diagnostic::error("`total` takes one number, about the input of one case").label(span, "not this");
@@ -46,7 +40,7 @@ impl<'t> Checker<'t> {
                 Atom::Header(field) => !self.format.shared_fields().any(|shared| shared == field),
                 _ => !matches!(atom, Atom::Total(_)),
             };
-            if limit.expr.needs().any(Needs::BOARD) || limit.expr.mentions(&mut is_of_one_case) {
+            if limit.expr.needs().any(Needs::BOARD) || limit.expr.any_atom(&mut is_of_one_case) {
                 let error =
                     Diagnostic::error("a limit with `total` is about a whole file, but this reads one case too");
                 let hint = "outside `total`, use only numbers and what is read before `cases`";

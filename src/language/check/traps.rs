@@ -3,12 +3,14 @@
 use super::Checker;
 use super::names::Binding;
 use crate::base::error::{Diagnostic, Span};
-use crate::language::rules::{Aggregate, Arithmetic, Atom, Expr, Fold, Goal, Needs, Question};
+use crate::language::rules::{
+    Aggregate, Arithmetic, Atom, Behaviour, Comparison, Expr, Fold, Goal, Locator, Measure, Needs, Piece, Question,
+    Range, Rules, Tile,
+};
 use crate::language::syntax::tree::{self, Expression, ExpressionKind as Kind};
 
 const ONE_CELL: &str = "`row`, `col` and `value` are always the innermost cell's, even through a definition. \
-    Compare outside the inner function, as in `count(adjacent: lit) == value`, or write a rule for each value, \
-    as in `all(value == 1: no(adjacent: value == 1))`. A traveller can keep the last cell's value in a register";
+    For the enclosing cell's, write `outer.value`; `same row` compares the two";
 
 fn reads_cell(expr: &Expr) -> bool {
     expr.needs().any(Needs::TILE | Needs::PLACE)
@@ -33,19 +35,16 @@ fn is_least_distance(expr: &Expr) -> bool {
         Expr::Arithmetic(Arithmetic::Add | Arithmetic::Multiply, both, _) => {
             is_fixed(&both[0]) && is_least_distance(&both[1])
         }
-        _ => *expr == Expr::Atom(Atom::Distance),
+        _ => *expr == Expr::Atom(Atom::Measure(Measure::Distance)),
     }
 }
 
 /// The name of a measure of the whole board, and what to use for one cell.
 fn whole_board_measure(atom: Atom) -> Option<(&'static str, &'static str)> {
-    const ROUTE: &str = "of one cell, ask `visited` or `on best route`. For the cells within N moves, count the moves \
-        in a register, as in `register used: 0..N` with `then used += 1`, and ask `count(visited)`";
+    const ROUTE: &str = "of one cell, ask `arrival` for its distance from the start, or `visited`, or `on best route`";
     Some(match atom {
-        Atom::Distance => ("distance", ROUTE),
-        Atom::Routes => ("routes", ROUTE),
-        Atom::Finishes | Atom::Solvable => ("finishes", ROUTE),
-        Atom::Loops => ("loops", ROUTE),
+        Atom::Measure(measure) if !atom.needs().any(Needs::PLACE) => (measure.name(), ROUTE),
+        Atom::Solvable => ("finishes", ROUTE),
         Atom::Price => ("price", "to price some cells, count their pieces by name, as in `2 * count(row == 1: slash)`"),
         _ => return None,
     })
@@ -55,8 +54,7 @@ fn whole_board_measure(atom: Atom) -> Option<(&'static str, &'static str)> {
 fn find_own<T>(expr: &Expr, pick: &impl Fn(Atom) -> Option<T>) -> Option<T> {
     match expr {
         Expr::Atom(atom) => pick(*atom),
-        Expr::Aggregate(_) => None,
-        _ => expr.parts().find_map(|part| find_own(part, pick)),
+        _ => expr.operands().iter().find_map(|part| find_own(part, pick)),
     }
 }
 
@@ -66,6 +64,14 @@ fn tested_alone(condition: &Expr) -> Option<(&'static str, &'static str)> {
         Expr::And(_) | Expr::Or(_) | Expr::Not(_) => condition.parts().find_map(tested_alone),
         _ => find_own(condition, &whole_board_measure).filter(|_| !reads_cell(condition)),
     }
+}
+
+/// Whether a condition compares something with the same thing at the enclosing cell.
+fn compares_with_outer(condition: &Expr, wanted: Comparison) -> bool {
+    let Expr::Compare(comparison, both) = condition else { return false };
+    let is_outer =
+        matches!(&both[1], Expr::Elsewhere(there) if there.place == Locator::Outer && there.inner == both[0]);
+    *comparison == wanted && is_outer
 }
 
 /// The names in an expression, outside any function.
@@ -103,7 +109,7 @@ impl<'t> Checker<'t> {
             Question::Maximize(expr) if is_route(expr) => (
                 "maximize",
                 "a route is not a choice: `distance` is always the cheapest route's cost, and `visited` covers every route. \
-                 Leave the word out, or add a choice with `start at any`, `choose` or `place`",
+                 Ask for `longest`, or add a choice with `start at any`, `choose` or `place`",
             ),
             Question::Minimize(expr) if is_route(expr) => (
                 "minimize",
@@ -142,16 +148,52 @@ impl<'t> Checker<'t> {
             let message = format!("`{name}` measures the whole board, not one cell");
             self.warn(message, aggregate.span, "every cell gets the same value here", hint);
         }
-        let is_rim = |atom| (atom == Atom::Rim).then_some(());
-        if [&aggregate.among, &aggregate.body].iter().any(|part| find_own(part, &is_rim).is_some()) {
-            let hint = "the outermost cells meet `row == 1 or row == rows or col == 1 or col == cols`";
-            self.warn(
-                "a function visits only cells, and no cell is on the `rim`",
-                aggregate.span,
-                "`rim` never holds here",
-                hint,
-            );
+        let is_unequal = |part: &Expr| match part {
+            Expr::Not(inner) => inner.conjuncts().into_iter().any(|part| compares_with_outer(part, Comparison::Equal)),
+            _ => compares_with_outer(part, Comparison::Unequal),
+        };
+        let counts_neighbours = aggregate.fold == Fold::Count && aggregate.among == Expr::Atom(Atom::Adjacent);
+        if counts_neighbours && !aggregate.visits_rim && !self.wraps && is_unequal(&aggregate.body) {
+            let hint =
+                "to count the sides on the board's edge too, write `rim or ...`; to leave them out, `not rim and ...`";
+            self.warn("this leaves out the rim", aggregate.span, "a cell at the edge has fewer neighbours", hint);
         }
+    }
+
+    /// What a line of sight or `steps` takes no notice of, under a goal's rules.
+    pub(super) fn warn_of_unseen(&mut self, goal: &Goal) {
+        let rules = &goal.rules;
+        let is_in_the_way = |piece: &&Piece| {
+            !matches!(piece.behaviour, Behaviour::Pass | Behaviour::Block) || piece.terms.condition.is_some()
+        };
+        // The first piece is the rim's.
+        let obstacle = rules.tiles.iter().skip(1).map(|tile| &rules.pieces[tile.piece]).find(is_in_the_way);
+        if let Some(span) = self.measures.plain_steps.take().filter(|_| obstacle.is_some()) {
+            let hint = "only `block` stops it. Say which cells it may enter, as in `steps(FROM: floor)`, or use the traveller's `arrival`";
+            self.warn("`steps` walks through an `absorb`, a table or an `if`", span, "this has no STEP", hint);
+        }
+
+        let mut lines = Vec::new();
+        for expr in goal.expressions().map(|(expr, _)| expr).chain(goal.printed()) {
+            expr.walk(&mut |part| lines.extend(if let Expr::Aggregate(line) = part { Some(line) } else { None }));
+        }
+        for line in lines.into_iter().filter(|line| matches!(line.range, Range::Sight { .. })) {
+            let wanted = line.among.conjuncts().into_iter().chain(line.body.conjuncts());
+            if wanted.into_iter().any(|part| self.only_blocks_meet(part, rules)) {
+                let hint = "a line stops before a `block`. Ask about the next cell, as in `straight.X`, or let the piece pass and write `until`";
+                self.warn("`along` never sees a piece that blocks", line.span, "this looks for one", hint);
+            }
+        }
+    }
+
+    fn only_blocks_meet(&self, condition: &Expr, rules: &Rules) -> bool {
+        let meets = |tile: &&Tile| match condition {
+            Expr::Atom(Atom::Kind(kind)) => self.legend.symbols[usize::from(tile.symbol)].kind == Some(*kind),
+            Expr::Atom(Atom::Piece(name)) => rules.pieces[tile.piece].names.contains(name),
+            _ => false,
+        };
+        let mut meeting = rules.tiles.iter().filter(meets).peekable();
+        meeting.peek().is_some() && meeting.all(|tile| rules.pieces[tile.piece].blocks())
     }
 
     /// Two operands that are compared, or subtracted, as if they were about two cells.

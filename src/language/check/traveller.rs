@@ -1,11 +1,12 @@
 //! Checking the traveller: its moves, registers, start and finish.
 
-use super::expression::{Site, Type};
 use super::piece::Tiles;
+use super::site::Site;
 use super::{Checker, every};
 use crate::base::error::{Diagnostic, Span};
 use crate::base::geometry::Heading;
-use crate::language::rules::{Aim, Atom, Expr, Finish, Origin, Pick, Places, RIM, Register, Start, Table, Value};
+use crate::language::rules::Type;
+use crate::language::rules::{Atom, Expr, Facing, Finish, Origin, Pick, Places, RIM, Register, Start, Table, Value};
 use crate::language::syntax::tree::{Endpoint, ExpressionKind, Operator, Statement, StatementKind as Kind, Word};
 
 impl<'t> Checker<'t> {
@@ -61,7 +62,7 @@ impl<'t> Checker<'t> {
         let Some((span, written)) = written else {
             return Some(None);
         };
-        let (places, mut headings) = (self.places(written), self.aims(&written.headings)?);
+        let (places, mut headings) = (self.places(written), self.facings(&written.headings)?);
         if headings.is_empty() {
             if let Some((places, (tiles, moves))) = places.as_ref().zip(physics) {
                 self.check_headless_start(span, places, tiles, moves)?;
@@ -123,7 +124,7 @@ impl<'t> Checker<'t> {
             return Some(None);
         };
         let condition = written.condition.as_ref().map(|condition| self.typed(condition, Type::Condition, Site::TERMS));
-        let (places, mut headings) = (self.places(written), self.aims(&written.headings)?);
+        let (places, mut headings) = (self.places(written), self.facings(&written.headings)?);
         if headings.is_empty() {
             headings.extend(self.compass.iter().map(along));
         }
@@ -141,13 +142,13 @@ impl<'t> Checker<'t> {
         every(places)
     }
 
-    fn aims(&mut self, names: &[Word]) -> Option<Vec<Aim>> {
-        let aims = names.iter().map(|name| match name.text.as_str() {
+    fn facings(&mut self, names: &[Word]) -> Option<Vec<Facing>> {
+        let facings = names.iter().map(|name| match name.text.as_str() {
             "all" => Some(self.compass.iter().map(along).collect()),
-            "inward" => Some(vec![Aim::Inward]),
+            "inward" => Some(vec![Facing::Inward]),
             text if Heading::named(text).is_none() && self.look_up(text).is_some() => {
                 match self.name(text, name.span, Site::SIZE)? {
-                    (heading, Type::Heading) => Some(vec![Aim::Along(heading)]),
+                    (heading, Type::Heading) => Some(vec![Facing::Along(heading)]),
                     _ => {
                         let error = Diagnostic::error(format!("`{text}` is not a heading"))
                             .label(name.span, "expected a heading");
@@ -157,11 +158,11 @@ impl<'t> Checker<'t> {
             }
             _ => Some(vec![along(self.heading(name, &["all", "inward"])?)]),
         });
-        let aims: Option<Vec<Vec<Aim>>> = every(aims);
-        Some(aims?.into_iter().flatten().collect())
+        let facings: Option<Vec<Vec<Facing>>> = every(facings);
+        Some(facings?.into_iter().flatten().collect())
     }
 }
 
-fn along(heading: Heading) -> Aim {
-    Aim::Along(Expr::Constant(Value::Heading(heading)))
+fn along(heading: Heading) -> Facing {
+    Facing::Along(Expr::Constant(Value::Heading(heading)))
 }

@@ -4,34 +4,50 @@
 //! *tile*: a symbol together with one piece that may stand on it. A tile fits in a byte, and a
 //! symbol's index is the tile of its first option, so a board as read is already a configuration.
 
+mod aggregate;
+mod atom;
 mod expr;
+mod goal;
 mod legend;
 mod memo;
+mod needs;
 mod piece;
+mod places;
 mod value;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-pub use expr::{Aggregate, Atom, Context, Expr, Mark, Needs, Origin};
+pub use aggregate::{Aggregate, Arguments, Fingerprint, Range};
+pub use atom::{Atom, End, EndPart};
+pub use expr::{Context, Expr, Origin};
+pub use goal::{Condition, Goal, Question, Template, TemplatePart};
 pub use legend::{Cases, Format, Glyphs, HeaderField, Layout, Legend, RIM, Step, Symbol, plain_number};
 pub use memo::Memo;
+pub use needs::Needs;
 pub use piece::{Behaviour, Branch, Move, Piece, Row, Table, Terms, Update, apply};
-pub use value::{Value, overflow};
+pub use places::{AtFinish, Connected, Connection, Elsewhere, FinishPick, Locator};
+pub use value::{Type, Value, overflow};
 
 use crate::base::error::{Diagnostic, Source, Span};
 use crate::base::geometry::{Heading, Headings};
-pub use crate::language::syntax::{Arithmetic, Change, Comparison, End, Field, Fold, Pick};
+pub use crate::language::builtins::{Fold, Function, Measure};
+use crate::language::features::Uses;
+pub use crate::language::syntax::{Arithmetic, Change, Comparison, Pick};
 
 /// An index into [`Rules::tiles`].
 pub type TileId = u8;
 
 /// An index into [`Legend::kinds`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct KindId(pub usize);
 
 /// An index into [`Puzzle::piece_names`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NameId(pub usize);
+
+impl NameId {
+    pub const BLOCK: Self = Self(1);
+}
 
 /// Everything that a spec says.
 #[derive(Debug)]
@@ -42,6 +58,8 @@ pub struct Puzzle {
     pub legend: Legend,
     /// The four or the eight headings.
     pub compass: Headings,
+    /// Whether each edge is joined to its opposite, so that there is no rim.
+    pub wraps: bool,
     /// How each heading is read and printed, by its index.
     pub spelling: [String; 8],
     /// The predefined names, then the spec's own.
@@ -57,12 +75,6 @@ pub struct Puzzle {
     pub warnings: Vec<Diagnostic>,
 }
 
-#[derive(Clone, Debug)]
-pub struct Condition {
-    pub expr: Expr,
-    pub span: Span,
-}
-
 /// A number of each case, which a limit adds up over a file.
 #[derive(Debug)]
 pub struct Total {
@@ -74,42 +86,6 @@ pub struct Total {
 pub struct Expectation {
     pub condition: Condition,
     pub message: Option<Template>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Goal {
-    pub name: String,
-    pub span: Span,
-    pub rules: Arc<Rules>,
-    pub question: Question,
-    /// Every `require`, then the `where`, each split at its outermost `and`s.
-    pub conditions: Vec<Condition>,
-    pub prints: Template,
-    pub fallback: Option<Template>,
-}
-
-#[derive(Clone, Debug)]
-pub enum Question {
-    /// A bare expression; the goal has no choices.
-    Value(Expr),
-    Minimize(Expr),
-    Maximize(Expr),
-    Count,
-    Find,
-    FindAll,
-}
-
-#[derive(Clone, Debug)]
-pub struct Template {
-    pub parts: Vec<TemplatePart>,
-    pub span: Span,
-}
-
-#[derive(Clone, Debug)]
-pub enum TemplatePart {
-    Text(String),
-    Board,
-    Value(Expr),
 }
 
 /// The board's physics and the choices left open, as one goal sees them.
@@ -132,6 +108,8 @@ pub struct Rules {
     /// The header values among those needs.
     pub header_atoms: Vec<Atom>,
     pub memo: Memo,
+    /// Kept by [`Uses::of_physics`].
+    pub uses: OnceLock<Uses>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -173,7 +151,7 @@ pub struct Register {
 pub struct Start {
     pub places: Vec<Places>,
     pub chooses_place: bool,
-    pub headings: Vec<Aim>,
+    pub headings: Vec<Facing>,
     pub chooses_heading: bool,
     pub span: Span,
 }
@@ -181,7 +159,7 @@ pub struct Start {
 #[derive(Debug)]
 pub struct Finish {
     pub places: Vec<Places>,
-    pub headings: Vec<Aim>,
+    pub headings: Vec<Facing>,
     pub condition: Option<Expr>,
     pub span: Span,
 }
@@ -193,11 +171,17 @@ pub enum Places {
     Matching(Pick, Expr),
 }
 
-/// One item of a start's or a finish's headings.
-#[derive(Debug)]
-pub enum Aim {
+/// One item of the headings of a `start`, a `finish` or an `along`.
+#[derive(Clone, Debug, PartialEq, Hash)]
+pub enum Facing {
     Along(Expr),
     Inward,
+}
+
+impl Facing {
+    pub fn expr(&self) -> Option<&Expr> {
+        if let Self::Along(expr) = self { Some(expr) } else { None }
+    }
 }
 
 /// Who follows the tables.
@@ -263,36 +247,6 @@ impl Rules {
     }
 }
 
-impl Question {
-    /// The expression whose value is the answer.
-    pub fn objective(&self) -> Option<&Expr> {
-        match self {
-            Self::Value(expr) | Self::Minimize(expr) | Self::Maximize(expr) => Some(expr),
-            Self::Count | Self::Find | Self::FindAll => None,
-        }
-    }
-
-    /// Whether one value of the objective is strictly better than another.
-    pub fn prefers(&self, value: &Value, other: &Value) -> bool {
-        match self {
-            Self::Minimize(_) => value < other,
-            Self::Maximize(_) => value > other,
-            _ => false,
-        }
-    }
-}
-
-impl Template {
-    /// Whether filling this in takes the winning configuration.
-    pub fn needs_solution(&self) -> bool {
-        self.parts.iter().any(|part| match part {
-            TemplatePart::Text(_) => false,
-            TemplatePart::Board => true,
-            TemplatePart::Value(expr) => expr.needs().any(Needs::CONFIGURATION),
-        })
-    }
-}
-
 impl Puzzle {
     /// A value as it is printed.
     pub fn spell(&self, value: &Value) -> String {
@@ -303,6 +257,41 @@ impl Puzzle {
             Value::Bool(true) => "yes".into(),
             Value::Bool(false) => "no".into(),
             Value::Heading(heading) => self.spelling[heading.index()].clone(),
+            Value::Symbol(text) => text.to_string(),
+            Value::Nothing => "-".into(),
+            Value::List(items) => {
+                let is_glyph = |item: &Value| match item.to_heading() {
+                    Some(heading) => self.spelling[heading.index()].chars().count() == 1,
+                    None => item.sort() == Type::Symbol,
+                };
+                self.spell_items(items, if items.iter().all(is_glyph) { "" } else { " " })
+            }
+        }
+    }
+
+    pub fn spell_items(&self, items: &[Value], gap: &str) -> String {
+        let mut text = String::new();
+        for (at, item) in items.iter().enumerate() {
+            text += if at > 0 { gap } else { "" };
+            text += &self.spell(item);
+        }
+        text
+    }
+
+    /// The type of an expression. For an `if` whose branches differ, it is that of the first.
+    pub fn sort_of(&self, expr: &Expr) -> Type {
+        match expr {
+            Expr::Constant(value) => value.sort(),
+            Expr::Atom(Atom::Header(field)) if self.format.fields[*field].is_heading => Type::Heading,
+            Expr::Atom(atom) => atom.sort(),
+            Expr::Not(_) | Expr::And(_) | Expr::Or(_) | Expr::Compare(..) => Type::Condition,
+            Expr::Member(..) | Expr::Has(_) => Type::Condition,
+            Expr::Connection(connection) if connection.kind == Connected::IsOne => Type::Condition,
+            Expr::Arithmetic(..) | Expr::Connection(_) | Expr::AtFinish(_) => Type::Number,
+            Expr::If(parts) => self.sort_of(&parts[1]),
+            Expr::Call(function, arguments, _) => (function.row().result)(self.sort_of(&arguments[0])),
+            Expr::Elsewhere(elsewhere) => elsewhere.sort,
+            Expr::Aggregate(aggregate) => aggregate.sort,
         }
     }
 

@@ -127,6 +127,12 @@ impl Table {
         self.0.iter().flatten().flat_map(|row| &row.branches)
     }
 
+    /// Whether something that arrives in one heading may leave in several.
+    pub fn forks(&self) -> bool {
+        let most_moves = |row: &Row| row.branches.iter().map(|branch| branch.moves().count()).max().unwrap_or(0);
+        self.0.iter().any(|rows| rows.iter().map(most_moves).sum::<usize>() > 1)
+    }
+
     /// Joins each heading's plain rows into one, so that tables that say the same are equal.
     pub fn normalised(mut self) -> Self {
         for rows in &mut self.0 {

@@ -1,6 +1,7 @@
 //! The values of expressions, and exact arithmetic on them.
 
 use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use num_bigint::BigInt;
@@ -20,11 +21,92 @@ pub enum Value {
     Infinite,
     Bool(bool),
     Heading(Heading),
+    Symbol(Arc<String>),
+    List(Arc<Vec<Value>>),
+    /// A heading that is missing, or the symbol of a place off the board.
+    Nothing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    Number,
+    Condition,
+    Heading,
+    Symbol,
+    List(&'static Type),
+    /// An `if` whose branches differ in type. It can only be printed.
+    Mixed {
+        /// Whether every branch is a symbol, or a heading that is spelled with one character.
+        is_glyph: bool,
+    },
+}
+
+impl Type {
+    /// The type of a list of these. There are no lists of lists.
+    pub fn list(self) -> Option<Self> {
+        Some(Self::List(match self {
+            Self::Number => &Self::Number,
+            Self::Condition => &Self::Condition,
+            Self::Heading => &Self::Heading,
+            Self::Symbol => &Self::Symbol,
+            Self::List(_) | Self::Mixed { .. } => return None,
+        }))
+    }
+
+    pub fn described(self) -> &'static str {
+        match self {
+            Self::Number => "a number",
+            Self::Condition => "a condition",
+            Self::Heading => "a heading",
+            Self::Symbol => "a symbol",
+            Self::List(Self::Condition) => "a list of conditions",
+            Self::List(Self::Heading) => "a list of headings",
+            Self::List(Self::Symbol) => "a list of symbols",
+            Self::List(_) => "a list of numbers",
+            Self::Mixed { .. } => "an `if` with branches of two types",
+        }
+    }
+
+    /// What a value of this type reads as where it is missing.
+    pub fn missing(self) -> Value {
+        match self {
+            Self::Number => Value::Int(0),
+            Self::Condition => Value::Bool(false),
+            Self::List(_) => Value::list(Vec::new()),
+            Self::Heading | Self::Symbol | Self::Mixed { .. } => Value::Nothing,
+        }
+    }
 }
 
 impl Value {
     pub fn big(number: impl Into<BigInt>) -> Self {
         Self::Big(Arc::new(number.into()))
+    }
+
+    pub fn symbol(text: impl Into<String>) -> Self {
+        Self::Symbol(Arc::new(text.into()))
+    }
+
+    pub fn list(items: Vec<Self>) -> Self {
+        Self::List(Arc::new(items))
+    }
+
+    pub fn sort(&self) -> Type {
+        match self {
+            Self::Int(_) | Self::Big(_) | Self::Infinite => Type::Number,
+            Self::Bool(_) => Type::Condition,
+            Self::Heading(_) => Type::Heading,
+            Self::Symbol(_) | Self::Nothing => Type::Symbol,
+            Self::List(items) => items.first().and_then(|item| item.sort().list()).unwrap_or(Type::List(&Type::Number)),
+        }
+    }
+
+    pub fn items(&self) -> Option<&[Self]> {
+        if let Self::List(items) = self { Some(items) } else { None }
+    }
+
+    pub fn to_heading(&self) -> Option<Heading> {
+        if let Self::Heading(heading) = self { Some(*heading) } else { None }
     }
 
     pub fn is_true(&self) -> bool {
@@ -102,7 +184,11 @@ impl Ord for Value {
             (Self::Int(left), Self::Int(right)) => left.cmp(right),
             (Self::Bool(left), Self::Bool(right)) => left.cmp(right),
             (Self::Heading(left), Self::Heading(right)) => left.cmp(right),
-            (Self::Infinite, Self::Infinite) => Ordering::Equal,
+            (Self::Symbol(left), Self::Symbol(right)) => left.cmp(right),
+            (Self::List(left), Self::List(right)) => left.cmp(right),
+            (Self::Infinite, Self::Infinite) | (Self::Nothing, Self::Nothing) => Ordering::Equal,
+            (Self::Nothing, _) => Ordering::Less,
+            (_, Self::Nothing) => Ordering::Greater,
             (Self::Infinite, _) => Ordering::Greater,
             (_, Self::Infinite) => Ordering::Less,
             _ => self.to_big().cmp(&other.to_big()),
@@ -123,6 +209,24 @@ impl PartialEq for Value {
 }
 
 impl Eq for Value {}
+
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self {
+            // Equal numbers must hash alike, however they are held.
+            Self::Int(_) | Self::Big(_) => match self.to_int() {
+                Some(small) => (0_u8, small).hash(state),
+                None => (1_u8, self.to_big()).hash(state),
+            },
+            Self::Infinite => 2_u8.hash(state),
+            Self::Bool(holds) => (3_u8, holds).hash(state),
+            Self::Heading(heading) => (4_u8, heading).hash(state),
+            Self::Symbol(text) => (5_u8, text).hash(state),
+            Self::List(items) => (6_u8, items).hash(state),
+            Self::Nothing => 7_u8.hash(state),
+        }
+    }
+}
 
 impl From<usize> for Value {
     fn from(count: usize) -> Self {

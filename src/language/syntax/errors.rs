@@ -37,8 +37,8 @@ pub(super) fn check_brackets(text: &str) -> Result<(), Diagnostic> {
     let scan = Grammar::parse(Rule::brackets, text).into_iter().flatten();
     for token in scan.flat_map(pest::iterators::Pair::into_inner) {
         match token.as_rule() {
-            Rule::open => round += 1,
-            Rule::close => round = round.saturating_sub(1),
+            Rule::open | Rule::open_square => round += 1,
+            Rule::close | Rule::close_square => round = round.saturating_sub(1),
             Rule::open_brace => braces.push(span(&token)),
             Rule::close_brace if braces.pop().is_none() => {
                 let error = Diagnostic::error("this `}` closes nothing").label(span(&token), "no `{` is open here");
@@ -71,7 +71,7 @@ pub(super) fn describe(text: &str, start: usize, error: &Error<Rule>) -> Diagnos
         return Diagnostic::error(message).label(place, "here").hint(hint);
     }
 
-    if let Some(error) = broken_line(text, at) {
+    if let Some(error) = broken_line(text, at).or_else(|| misplaced_form(text, start, at)) {
         return error;
     }
 
@@ -131,6 +131,22 @@ fn broken_line(text: &str, at: usize) -> Option<Diagnostic> {
     })
 }
 
+/// The error for an `if`, an `each` or an `along` where none can stand. The parser took it for a name.
+fn misplaced_form(text: &str, start: usize, at: usize) -> Option<Diagnostic> {
+    let before = text[start..at].trim_end();
+    let word = &before[before.trim_end_matches(is_letter).len()..];
+    let hint = match word {
+        "if" => "put it in brackets, as in `(if CONDITION then A else B)`",
+        "each" => "it opens a function's first argument, as in `count(each row in wall)`",
+        "along" => "it opens a function's first argument, as in `count(along right: wall)`",
+        _ => return None,
+    };
+    let end = start + before.len();
+    let error =
+        Diagnostic::error(format!("`{word}` cannot stand here")).label((end - word.len()..end).into(), "out of place");
+    token_at(text, at).starts_with(is_letter).then(|| error.hint(hint))
+}
+
 fn is_letter(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_'
 }
@@ -180,11 +196,12 @@ fn keyword(rule: Rule) -> Option<String> {
 
 /// What could have come next, as a list in words.
 fn alternatives(expected: &[Rule]) -> String {
-    const OPENINGS: [Rule; 4] = [Rule::name, Rule::number, Rule::open, Rule::kw_on];
+    use Rule::{dot, index, kw_along, kw_best, kw_each, kw_has, kw_if, kw_on, kw_same, name, number, open, symbol};
+    const OPENINGS: &[Rule] = &[name, number, symbol, open, kw_on, kw_best, kw_has, kw_same, kw_each, kw_along, kw_if];
     let is_implied = |rule: &Rule| match expected.contains(&Rule::negate) {
         true => OPENINGS.contains(rule),
-        // Any name could be a call, but that is seldom what is missing.
-        false => *rule == Rule::open && !expected.contains(&Rule::number),
+        // Any name could be a call, a place or a list, but that is seldom what is missing.
+        false => matches!(*rule, open | dot | index | Rule::open_square) && !expected.contains(&number),
     };
     let mut phrases: Vec<String> = Vec::new();
     for phrase in expected.iter().filter(|rule| !is_implied(rule)).map(|&rule| phrase(rule)) {
@@ -209,7 +226,14 @@ fn phrase(rule: Rule) -> String {
         | Rule::reference
         | Rule::group
         | Rule::best_route
-        | Rule::end_field
+        | Rule::best_routes
+        | Rule::path
+        | Rule::each_cell
+        | Rule::prefixed
+        | Rule::conditional
+        | Rule::test
+        | Rule::each
+        | Rule::along
         | Rule::negate
         | Rule::kw_not => "an expression",
         Rule::name | Rule::field => "a name",
@@ -231,6 +255,8 @@ fn phrase(rule: Rule) -> String {
         Rule::bar => "`|`",
         Rule::open => "`(`",
         Rule::close => "`)`",
+        Rule::close_square => "`]`",
+        Rule::stop => "`until`",
         Rule::close_brace => "`}`",
         Rule::arrow => "`->`",
         Rule::both_ways => "`<->`",

@@ -2,13 +2,15 @@
 
 use std::sync::LazyLock;
 
-use pest::iterators::Pair;
+use pest::iterators::{Pair, Pairs};
 use pest::pratt_parser::{Assoc::Left, Op, PrattParser};
 
 use super::tree::{Expression, ExpressionKind as Kind, Operator, Template, TemplatePart};
-use super::{Arithmetic, Builder, Comparison, End, Parts, Rule, span, unescaped};
-use crate::base::error::Diagnostic;
+use super::{Arithmetic, Builder, Comparison, Parts, Rule, span, unescaped};
+use crate::base::error::{Diagnostic, Span};
 use crate::base::limits::MAX_EXPRESSION_DEPTH;
+
+const IF_FORM: &str = "it is written like `if CONDITION then A else B`";
 
 /// The operators, loosest first.
 static OPERATORS: LazyLock<PrattParser<Rule>> = LazyLock::new(|| {
@@ -50,7 +52,44 @@ pub(super) fn operator(rule: Rule) -> Option<Operator> {
 impl Builder<'_> {
     /// The next expression among these parts.
     pub(super) fn next_expression(&mut self, parts: &mut Parts) -> Option<Expression> {
-        parts.take(Rule::expression).map(|pair| self.expression(pair))
+        let at = parts.0.iter().position(|pair| matches!(pair.as_rule(), Rule::expression | Rule::conditional))?;
+        let pair = parts.0.remove(at);
+        Some(if pair.as_rule() == Rule::conditional { self.conditional(pair) } else { self.expression(pair) })
+    }
+
+    fn conditional(&mut self, pair: Pair<Rule>) -> Expression {
+        let whole = span(&pair);
+        let mut tokens = pair.into_inner();
+        let built = match tokens.len() > 3 * MAX_EXPRESSION_DEPTH {
+            true => Err(super::too_deep(whole)),
+            false => self.branch_of_if(&mut tokens, whole),
+        };
+        let complete = built.and_then(|built| match tokens.next() {
+            Some(spare) => {
+                Err(Diagnostic::error("this `else` has no `if`").label(span(&spare), "one too many").hint(IF_FORM))
+            }
+            None => Ok(built),
+        });
+        complete.unwrap_or_else(|error| {
+            self.errors.push(error);
+            Expression { kind: Kind::Invalid, span: whole }
+        })
+    }
+
+    /// Takes an expression, or a test with both of its branches, from the tokens of a conditional.
+    fn branch_of_if(&mut self, tokens: &mut Pairs<Rule>, whole: Span) -> Result<Expression, Diagnostic> {
+        let no_else =
+            |at| Diagnostic::error("this `if` has no `else`").label(at, "what if this does not hold?").hint(IF_FORM);
+        let first = tokens.next().ok_or_else(|| no_else(whole))?;
+        if first.as_rule() == Rule::expression {
+            return Ok(self.expression(first));
+        }
+        let opening = span(&first);
+        let condition = self.next_expression(&mut Parts::of(first)).ok_or_else(|| no_else(opening))?;
+        let then = self.branch_of_if(tokens, opening)?;
+        tokens.next().ok_or_else(|| no_else(opening))?;
+        let otherwise = self.branch_of_if(tokens, opening)?;
+        Ok(Expression { span: opening.to(otherwise.span), kind: Kind::If(Box::new([condition, then, otherwise])) })
     }
 
     pub(super) fn expression(&mut self, pair: Pair<Rule>) -> Expression {
@@ -77,39 +116,14 @@ impl Builder<'_> {
             .parse(tokens)
     }
 
-    pub(super) fn operand(&mut self, pair: Pair<Rule>) -> Expression {
-        let span = span(&pair);
-        let kind = match pair.as_rule() {
-            Rule::number => pair.as_str().parse().map(Kind::Number).unwrap_or_else(|_| {
-                let error = Diagnostic::error("this number is too large").label(span, "it does not fit in 64 bits");
-                self.errors.push(error.hint(format!("the largest number is {}", i64::MAX)));
-                Kind::Invalid
-            }),
-            Rule::name => Kind::Name(pair.as_str().to_owned()),
-            Rule::best_route => Kind::OnBestRoute,
-            rule => self.compound(rule, Parts::of(pair)).unwrap_or(Kind::Invalid),
-        };
-        Expression { kind, span }
-    }
-
-    fn compound(&mut self, rule: Rule, mut parts: Parts) -> Option<Kind> {
-        let (first, second) = (self.next_expression(&mut parts), self.next_expression(&mut parts));
-        Some(match (rule, first, second) {
-            (Rule::group, Some(row), Some(col)) => Kind::Pair(Box::new([row, col])),
-            (Rule::group, inner, _) => inner?.kind,
-            (Rule::end_field, ..) => {
-                let end = if parts.has(Rule::kw_start) { End::Start } else { End::Finish };
-                Kind::Field(end, parts.word(Rule::name)?)
-            }
-            (_, Some(among), body) => Kind::Call(parts.word(Rule::name)?, Box::new(among), body.map(Box::new)),
-            _ => Kind::Name(parts.word(Rule::name)?.text),
-        })
-    }
-
     pub(super) fn template(&mut self, pair: Pair<Rule>) -> Template {
         let span = span(&pair);
         let parts = pair.into_inner().filter_map(|part| match part.as_rule() {
-            Rule::hole => self.next_expression(&mut Parts::of(part)).map(TemplatePart::Hole),
+            Rule::hole => {
+                let mut hole = Parts::of(part);
+                let wrap = if hole.has(Rule::each_cell) { TemplatePart::Cells } else { TemplatePart::Hole };
+                self.next_expression(&mut hole).map(wrap)
+            }
             Rule::quote => None,
             _ => Some(TemplatePart::Text(unescaped(&part).to_owned())),
         });

@@ -2,13 +2,14 @@
 
 mod errors;
 mod expression;
+mod operand;
 mod statement;
 pub mod tree;
 
 use pest::Parser;
 use pest::iterators::Pair;
 
-pub use tree::{Arithmetic, Change, Comparison, End, Field, Fold, Pick};
+pub use tree::{Arithmetic, Change, Comparison, Pick};
 
 use crate::base::error::{Diagnostic, Span};
 use crate::base::limits::{MAX_EXPRESSION_DEPTH, MAX_NESTING};
@@ -20,7 +21,7 @@ struct Grammar;
 
 /// Parses as much of a spec as it can. `Err` means that no part of it can be trusted.
 pub fn parse(text: &str) -> Result<(Tree, Vec<Diagnostic>), Diagnostic> {
-    if text.bytes().filter(|byte| matches!(byte, b'(' | b'{')).count() > MAX_NESTING {
+    if text.bytes().filter(|byte| matches!(byte, b'(' | b'[' | b'{')).count() > MAX_NESTING {
         errors::check_brackets(text)?;
     }
     let pairs = Grammar::parse(Rule::spec, text).map_err(|error| errors::describe(text, 0, &error))?;

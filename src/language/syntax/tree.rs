@@ -182,6 +182,8 @@ pub struct Template {
 pub enum TemplatePart {
     Text(String),
     Hole(Expression),
+    /// `{board: E}`.
+    Cells(Expression),
 }
 
 #[derive(Debug)]
@@ -195,16 +197,45 @@ pub enum ExpressionKind {
     /// Something that has been reported already.
     Invalid,
     Number(i64),
+    Symbol(String),
+    /// A word, or a phrase such as `on best route`.
     Name(String),
-    OnBestRoute,
-    Field(End, Word),
     /// `(row, col)`.
     Pair(Box<[Expression; 2]>),
-    /// A name with one or two arguments, such as `count(A: B)`.
-    Call(Word, Box<Expression>, Option<Box<Expression>>),
+    /// `P.X`.
+    Dot(Box<[Expression; 2]>),
+    /// `L[I]`.
+    Index(Box<[Expression; 2]>),
+    Call(Box<Call>),
+    /// The condition, and the two branches.
+    If(Box<[Expression; 3]>),
+    Has(Box<Expression>),
+    Same(Box<Expression>),
     Not(Box<Expression>),
     Negate(Box<Expression>),
     Binary(Operator, Box<[Expression; 2]>),
+}
+
+/// A function's name and all that stands in its brackets.
+#[derive(Debug)]
+pub struct Call {
+    pub name: Word,
+    /// What follows `each`.
+    pub each: Option<Expression>,
+    pub along: Option<Along>,
+    /// The first argument. After `each` or `along` it is the filter, which may be left out.
+    pub first: Option<Expression>,
+    /// What follows a colon.
+    pub body: Option<Expression>,
+    /// What follows commas.
+    pub others: Vec<Expression>,
+}
+
+#[derive(Debug)]
+pub struct Along {
+    pub headings: Vec<Word>,
+    pub stop: Option<Expression>,
+    pub span: Span,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -217,7 +248,7 @@ pub enum Operator {
     Arithmetic(Arithmetic),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Comparison {
     Equal,
     Unequal,
@@ -241,42 +272,11 @@ impl Comparison {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Arithmetic {
     Add,
     Subtract,
     Multiply,
     Divide,
     Remainder,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum End {
-    Start,
-    Finish,
-}
-
-impl End {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Start => "start",
-            Self::Finish => "finish",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Field {
-    Row,
-    Col,
-    Value,
-    Heading,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fold {
-    Count,
-    All,
-    No,
-    Sum,
 }

@@ -9,13 +9,14 @@ use crate::meaning::Scene;
 /// The cells that are lit, and those that are hit.
 pub fn trace(scene: &Scene) -> Result<(Plane, Plane)> {
     let (shape, rules, tiles) = (scene.problem.shape, scene.problem.rules, &scene.tiles[..]);
+    let topology = scene.problem.topology;
     let pieces: Vec<&Piece> = rules.tiles.iter().map(|tile| &rules.pieces[tile.piece]).collect();
     let (mut lit, mut hit) = (Plane::empty(shape), Plane::empty(shape));
     let mut pending: Vec<(Place, Heading)> = Vec::new();
     for (index, &tile) in tiles.iter().enumerate() {
         for heading in pieces[usize::from(tile)].emits.iter() {
             lit.insert(Place::from_index(index));
-            pending.push((shape.step(Place::from_index(index), heading), heading));
+            pending.push((topology.step(Place::from_index(index), heading), heading));
         }
     }
 
@@ -33,7 +34,7 @@ pub fn trace(scene: &Scene) -> Result<(Plane, Plane)> {
                 scene.light_moves(place, heading, |one, next| pending.push((next, one.heading)));
                 break;
             }
-            place = shape.step(place, heading);
+            place = topology.step(place, heading);
         }
     }
     Ok((lit, hit))

@@ -3,17 +3,23 @@
 //! Everything here is the obvious method. The engines are tested against it, and it replays every
 //! solution that they find before that is printed.
 
+mod connect;
 mod enumerate;
+mod fold;
 mod light;
 mod traveller;
 
+pub use connect::connect;
 pub use enumerate::{search, search_among};
+pub use fold::{each_member, fold};
 
 use crate::base::bits::Plane;
 use crate::base::error::Result;
 use crate::base::geometry::Place;
-use crate::language::rules::{Expr, Value};
-use crate::meaning::{Instruments, Measure, Reading, Scene};
+use crate::language::rules::{Expr, Measure, Value};
+use crate::meaning::{Instruments, Reading, Scene};
+
+use traveller::Graph;
 
 /// The instruments that follow the definitions to the letter.
 pub struct Reference;
@@ -34,7 +40,16 @@ impl Instruments for Reference {
                 scene.record(Measure::Finishes, Reading::Value(Value::Bool(finishes)));
                 scene.read(measure).cloned()
             }
-            _ => traveller::measure(scene, measure),
+            Measure::Route => {
+                let headings = scene.best_route()?.iter().skip(1).map(|state| Value::Heading(state.heading));
+                Ok(Reading::Value(Value::list(headings.collect())))
+            }
+            Measure::Loops => Ok(Reading::Value(Value::Bool(Graph::of(scene)?.loops()))),
+            Measure::Distance => Graph::of(scene)?.distance(scene).map(Reading::Value),
+            Measure::Routes => Graph::of(scene)?.routes(scene).map(Reading::Value),
+            Measure::BestRoute => Graph::of(scene)?.best_route(scene).map(Reading::Route),
+            Measure::OnBestRoute => Graph::of(scene)?.on_best_routes(scene).map(Reading::Cells),
+            Measure::FinishingStates => Ok(Reading::States(Graph::of(scene)?.finishing_states())),
         }
     }
 

@@ -2,16 +2,17 @@
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
+use std::rc::Rc;
 
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
 use crate::base::bits::Plane;
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::limits::MAX_STATES;
 use crate::base::watch::Watch;
-use crate::language::rules::{RIM, Value, overflow};
-use crate::meaning::{Measure, Reading, Registers, Scene, State, count_state, too_many_states};
+use crate::language::rules::{Fingerprint, RIM, Value, overflow};
+use crate::meaning::{Registers, Scene, State, count_state, too_many_states};
 
 /// By state; `None` where there is no way.
 type Distances = Vec<Option<u128>>;
@@ -79,14 +80,14 @@ impl Edges {
 }
 
 /// For each state its number plus one, or 0 until it is met.
-struct Numbers {
+struct StateNumbers {
     /// By place and heading, for the states whose registers are as they started.
     fresh: Vec<u32>,
     headings: usize,
     others: FxHashMap<State, u32>,
 }
 
-impl Numbers {
+impl StateNumbers {
     fn new(scene: &Scene) -> Result<Self> {
         let headings = scene.problem.puzzle.compass.len();
         // Not on huge pages: a beam may touch few of them.
@@ -106,7 +107,7 @@ impl Numbers {
     }
 }
 
-struct Graph {
+pub struct Graph {
     /// The starts come first, in the order that breaks ties.
     states: Vec<State>,
     start_count: usize,
@@ -116,7 +117,7 @@ struct Graph {
 
 /// The cells of the states that can be reached, and whether one finishes. That takes no edges.
 pub fn roam(scene: &Scene) -> Result<(Plane, bool)> {
-    let (mut numbers, mut cells) = (Numbers::new(scene)?, Plane::empty(scene.problem.shape));
+    let (mut numbers, mut cells) = (StateNumbers::new(scene)?, Plane::empty(scene.problem.shape));
     let (mut pending, mut count, mut finishes) = (Vec::from_iter(scene.start_states()), 0, false);
     while let Some(state) = pending.pop() {
         if std::mem::replace(numbers.of(state), 1) == 0 {
@@ -133,28 +134,23 @@ pub fn roam(scene: &Scene) -> Result<(Plane, bool)> {
     Ok((cells, finishes))
 }
 
-/// A measure that [`roam`] does not give.
-pub fn measure(scene: &Scene, measure: Measure) -> Result<Reading> {
-    if scene.workings.get().is_none() {
-        let graph = Graph::explore(scene)?;
-        scene.workings.get_or_init(|| Box::new(graph));
-    }
-    let graph = scene.workings.get().and_then(|workings| workings.downcast_ref::<Graph>());
-    let graph = graph.ok_or_else(|| Error::Fault("the scene holds another tracer's workings".into()))?;
-    Ok(match measure {
-        Measure::Loops => Reading::Value(Value::Bool(graph.edges.in_order(|_| true).is_none())),
-        Measure::Distance => Reading::Value(graph.distance(scene)?),
-        Measure::Routes => Reading::Value(graph.routes(scene)?),
-        Measure::BestRoute => Reading::Route(graph.best_route(scene)?),
-        _ => Reading::Cells(graph.cells(scene, graph.on_best_routes(scene)?)),
-    })
-}
-
 impl Graph {
+    pub fn of(scene: &Scene) -> Result<Rc<Self>> {
+        scene.keep(Fingerprint::default(), || Self::explore(scene))
+    }
+
+    pub fn loops(&self) -> bool {
+        self.edges.in_order(|_| true).is_none()
+    }
+
+    pub fn finishing_states(&self) -> Vec<State> {
+        self.finishes.iter().map(|&state| self.states[state]).collect()
+    }
+
     fn explore(scene: &Scene) -> Result<Self> {
         let watch = scene.problem.watch;
         let mut states: Vec<State> = scene.start_states().collect();
-        let mut numbers = Numbers::new(scene)?;
+        let mut numbers = StateNumbers::new(scene)?;
         states.iter().zip(1..).for_each(|(&state, number)| *numbers.of(state) = number);
         let (start_count, mut finishes) = (states.len(), Vec::new());
         let mut edges = Edges { starts: vec![0], ends: Vec::new() };
@@ -201,21 +197,21 @@ impl Graph {
         Ok((left, best))
     }
 
-    fn distance(&self, scene: &Scene) -> Result<Value> {
+    pub fn distance(&self, scene: &Scene) -> Result<Value> {
         match self.costs_to_finish(scene)?.1 {
             Some((least, _)) => i64::try_from(least).map(Value::Int).map_err(|_| overflow(scene.problem.goal.span)),
             None => Ok(Value::Infinite),
         }
     }
 
-    fn on_best_routes(&self, scene: &Scene) -> Result<Vec<usize>> {
+    pub fn on_best_routes(&self, scene: &Scene) -> Result<Plane> {
         let (left, best) = self.costs_to_finish(scene)?;
         let spent = self.edges.distances(0..self.start_count, scene.problem.watch)?;
         let is_on = |&state: &usize| Some(spent[state]? + left[state]? == best?.0);
-        Ok((0..self.states.len()).filter(|state| is_on(state) == Some(true)).collect())
+        Ok(self.cells(scene, (0..self.states.len()).filter(|state| is_on(state) == Some(true))))
     }
 
-    fn best_route(&self, scene: &Scene) -> Result<Vec<State>> {
+    pub fn best_route(&self, scene: &Scene) -> Result<Vec<State>> {
         let (left, Some((_, start))) = self.costs_to_finish(scene)? else {
             return Ok(Vec::new());
         };
@@ -240,7 +236,7 @@ impl Graph {
     }
 
     /// A cycle matters only among the states that lead to a finish.
-    fn routes(&self, scene: &Scene) -> Result<Value> {
+    pub fn routes(&self, scene: &Scene) -> Result<Value> {
         let (left, _) = self.costs_to_finish(scene)?;
         let Some(order) = self.edges.in_order(|state| left[state].is_some()) else {
             return Ok(Value::Infinite);

@@ -27,6 +27,7 @@ fn number(value: i64) -> Json {
 fn value(problem: &Problem, value: &Value) -> Json {
     match (value, value.to_int()) {
         (Value::Bool(holds), _) => (*holds).into(),
+        (Value::List(items), _) => items.iter().map(|item| self::value(problem, item)).collect(),
         (_, Some(small)) => number(small),
         _ => problem.puzzle.spell(value).into(),
     }

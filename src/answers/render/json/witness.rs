@@ -13,7 +13,7 @@ use crate::answers::solve::{Answer, Status, drawn_board, drawn_cell};
 use crate::base::bits::Plane;
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Headings, Place, Shape};
-use crate::language::rules::{Mark, TileId, Value};
+use crate::language::rules::{Measure, TileId, Value};
 use crate::meaning::{Config, Problem, Registers, Scene, State};
 
 #[derive(Serialize)]
@@ -73,8 +73,8 @@ impl<'a> Traced<'a> {
         let marked = |is_wanted: bool, mark| is_wanted.then(|| scene.marked(mark).map(rows)).transpose();
         let states = subject::route(scene)?.to_vec();
         Ok(Self {
-            lit: marked(emitting_tiles(scene).next().is_some(), Mark::Lit)?,
-            visited: marked(states.is_empty() && subject::travels(problem.goal), Mark::Visited)?,
+            lit: marked(emitting_tiles(scene).next().is_some(), Measure::Lit)?,
+            visited: marked(states.is_empty() && subject::travels(problem.goal), Measure::Visited)?,
             counted: subject::counted_cells(scene)?.map(|counted| rows(&counted.cells)),
             route: Some(Route { problem, costs: costs_along(scene, &states)?, states })
                 .filter(|route| !route.states.is_empty()),

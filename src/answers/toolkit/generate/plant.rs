@@ -23,7 +23,7 @@ const PINNED_SHARES: [f64; 3] = [0.3, 0.03, 0.0];
 const MOST_ROUNDS: usize = 24;
 
 fn is_about_clues(rule: &Condition) -> bool {
-    fault(&rule.expr).is_some() && rule.expr.mentions(&mut |atom| matches!(atom, Atom::Value { .. }))
+    fault(&rule.expr).is_some() && rule.expr.any_atom(&mut |atom| matches!(atom, Atom::Value { .. }))
 }
 
 impl Generator<'_> {

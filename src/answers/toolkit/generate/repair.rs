@@ -11,7 +11,7 @@ use crate::answers::toolkit::case::{Case, Glyph, Position};
 use crate::base::error::{Diagnostic, Result};
 use crate::base::geometry::Place;
 use crate::engines::plan::Plan;
-use crate::language::rules::{Aggregate, Atom, Context, Expr, Fold, Value};
+use crate::language::rules::{Aggregate, Atom, Context, Expr, Fingerprint, Fold, Value};
 use crate::meaning::{At, Problem, Scene};
 
 /// Mending one condition may break another, so each gets this many turns.
@@ -40,7 +40,7 @@ impl Generator<'_> {
 
     /// Says whether it found anything to try.
     fn mend(&mut self, scene: &Scene, condition: &Expr, case: &mut Case) -> Result<bool> {
-        let Some(aggregate) = first_aggregate(condition).filter(|aggregate| aggregate.fold != Fold::Sum) else {
+        let Some(aggregate) = first_aggregate(condition).filter(|aggregate| is_tally(aggregate)) else {
             return Ok(false);
         };
         let sort = notable(aggregate);
@@ -99,7 +99,7 @@ impl Generator<'_> {
 /// If a condition is an `all` or a `no`, the condition on the cells that break it.
 pub fn fault(condition: &Expr) -> Option<Expr> {
     match condition {
-        Expr::Aggregate(aggregate) if matches!(aggregate.fold, Fold::All | Fold::No) => Some(notable(aggregate)),
+        Expr::Aggregate(aggregate) if is_tally(aggregate) && aggregate.fold != Fold::Count => Some(notable(aggregate)),
         _ => None,
     }
 }
@@ -113,9 +113,9 @@ pub fn would_hold(scene: &Scene, condition: &Expr, cell: Place, (symbol, offset)
 /// A scene in which the current cell's value, or one aggregate, is taken to be something else.
 struct Supposing<'a> {
     scene: &'a Scene<'a>,
-    at: At,
+    at: At<'a>,
     value: Option<i64>,
-    aggregate: Option<(usize, Value)>,
+    aggregate: Option<(Fingerprint, Value)>,
 }
 
 impl Supposing<'_> {
@@ -132,14 +132,15 @@ impl Context for Supposing<'_> {
         }
     }
 
-    fn is_member(&self, _: &Value, _: usize) -> bool {
-        unreachable!("the checker keeps registers to terms")
-    }
-
-    fn aggregate(&self, aggregate: &Aggregate) -> Result<Value> {
-        match &self.aggregate {
-            Some((id, value)) if *id == aggregate.id => Ok(value.clone()),
-            _ => self.scene.value_at(&Expr::Aggregate(Box::new(aggregate.clone())), self.at),
+    fn compound(&self, expr: &Expr) -> Result<Value> {
+        match (expr, &self.aggregate) {
+            (Expr::Aggregate(aggregate), Some((id, value))) if *id == aggregate.id => Ok(value.clone()),
+            _ => self.scene.value_at(expr, self.at),
         }
     }
+}
+
+/// Whether it just counts the cells of the board that meet a condition, or that fail one.
+fn is_tally(aggregate: &Aggregate) -> bool {
+    aggregate.is_over_board() && matches!(aggregate.fold, Fold::Count | Fold::All | Fold::No)
 }

@@ -14,11 +14,11 @@ use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
 use super::output::{Cursor, Output};
-use crate::answers::solve::drawn_cell;
+use crate::answers::solve::{drawn_cell, filled_hole};
 use crate::base::error::Result;
-use crate::base::geometry::{Headings, Place};
+use crate::base::geometry::Place;
 use crate::language::rules::{
-    Atom, Comparison, Expr, Field, Fold, Layout, Needs, Template, TemplatePart, TileId, Value,
+    Atom, Comparison, Expr, Layout, Measure, Needs, Puzzle, Template, TemplatePart, TileId, Type, Value,
 };
 use crate::meaning::Problem;
 
@@ -29,11 +29,11 @@ pub enum Slot {
     Text(Cow<'static, str>),
     /// One cell of `{board}`.
     Cell(Place),
-    Measure(Box<Measure>),
+    Hole(Box<Hole>),
 }
 
 /// A hole whose value depends on the solution.
-pub struct Measure {
+pub struct Hole {
     /// It has the answer written in.
     expr: Expr,
     /// The values that it may have, numbers aside.
@@ -65,10 +65,10 @@ impl<'a> Pattern<'a> {
             match part {
                 TemplatePart::Text(text) => add_text(&mut slots, text),
                 TemplatePart::Value(expr) if expr.needs().any(Needs::CONFIGURATION | Needs::ANSWER) => {
-                    slots.push(Slot::Measure(Box::new(Measure::new(expr, answer, problem.puzzle.compass))))
+                    slots.push(Slot::Hole(Box::new(Hole::new(expr, answer, problem.puzzle))))
                 }
-                TemplatePart::Value(expr) => {
-                    add_text(&mut slots, &problem.puzzle.spell(&problem.as_read().value(expr)?))
+                TemplatePart::Value(_) | TemplatePart::Cells { .. } | TemplatePart::Lines(_) => {
+                    add_text(&mut slots, &filled_hole(part, &problem.as_read())?)
                 }
                 TemplatePart::Board => {
                     boards.push(slots.len());
@@ -100,7 +100,7 @@ impl<'a> Pattern<'a> {
             Slot::Cell(cell) => {
                 self.problem.options_at(*cell).for_each(|tile| offer(&drawn_cell(self.problem, *cell, tile)))
             }
-            Slot::Measure(measure) => {
+            Slot::Hole(measure) => {
                 measure.words.iter().for_each(|word| offer(&self.problem.puzzle.spell(word)));
                 let Some(at) = from.at else { return };
                 for length in number_lengths(&output.file.text[at..], measure.digits) {
@@ -131,13 +131,13 @@ impl<'a> Pattern<'a> {
     }
 }
 
-impl Measure {
-    fn new(expr: &Expr, answer: &Value, compass: Headings) -> Self {
+impl Hole {
+    fn new(expr: &Expr, answer: &Value, puzzle: &Puzzle) -> Self {
         let expr = expr.replacing(&|atom| (atom == Atom::Answer).then(|| Expr::Constant(answer.clone())));
         let (words, digits) = match &expr {
-            _ if is_condition(&expr) => (vec![Value::Bool(true), Value::Bool(false)], 0),
-            Expr::Atom(Atom::End(_, Field::Heading)) => {
-                (compass.iter().map(Value::Heading).chain([Value::Infinite]).collect(), 0)
+            _ if puzzle.sort_of(&expr) == Type::Condition => (vec![Value::Bool(true), Value::Bool(false)], 0),
+            _ if puzzle.sort_of(&expr) == Type::Heading => {
+                (puzzle.compass.iter().map(Value::Heading).chain([Value::Infinite]).collect(), 0)
             }
             _ if is_unbounded(&expr) => (vec![Value::Infinite], usize::MAX),
             _ => (vec![Value::Infinite], PLAIN_DIGITS),
@@ -154,19 +154,10 @@ impl Measure {
     }
 }
 
-fn is_condition(expr: &Expr) -> bool {
-    match expr {
-        Expr::Constant(value) => matches!(value, Value::Bool(_)),
-        Expr::Atom(atom) => atom.is_condition(),
-        Expr::Aggregate(aggregate) => matches!(aggregate.fold, Fold::All | Fold::No),
-        Expr::Arithmetic(..) => false,
-        Expr::Not(_) | Expr::And(_) | Expr::Or(_) | Expr::Compare(..) | Expr::Member(..) => true,
-    }
-}
-
 /// Whether an expression is computed from a count, which may have any size.
 fn is_unbounded(expr: &Expr) -> bool {
-    matches!(expr, Expr::Atom(Atom::Routes) | Expr::Constant(Value::Big(_))) || expr.parts().any(is_unbounded)
+    matches!(expr, Expr::Atom(Atom::Measure(Measure::Routes)) | Expr::Constant(Value::Big(_)))
+        || expr.parts().any(is_unbounded)
 }
 
 /// The length of each number that a text opens with, as a hole would print it.
@@ -269,7 +260,7 @@ impl Reading<'_> {
     /// For each measure, the condition that it has the value that the output gives it.
     pub fn conditions(&self) -> Vec<Expr> {
         let condition = |(index, slot): (usize, &Slot)| {
-            let Slot::Measure(measure) = slot else { return None };
+            let Slot::Hole(measure) = slot else { return None };
             let puzzle = self.pattern.problem.puzzle;
             let words = measure.words.iter().filter(|word| self.is_printed(index, &puzzle.spell(word))).cloned();
             let text = self.output.file.text.get(self.path[index].position()..self.path[index + 1].solid);

@@ -101,7 +101,7 @@ impl Output<'_> {
             }
             Some(Slot::Text(text)) => return self.difference(cursor, text, slot + 1 < slots.len()),
             Some(Slot::Cell(cell)) => return self.misprint(lattice.pattern.problem, *cell, at),
-            Some(Slot::Measure(measure)) => measure.described(),
+            Some(Slot::Hole(measure)) => measure.described(),
         };
         if self.is_over(at) {
             return self.ends_before(wanted);

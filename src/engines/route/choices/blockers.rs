@@ -11,6 +11,7 @@ use crate::base::bits::Plane;
 use crate::base::geometry::Place;
 use crate::engines::{Attempt, Decline, Halt, Job};
 use crate::language::rules::Atom;
+use crate::language::rules::Measure;
 use crate::meaning::{Outcome, Problem, Request};
 
 /// The search recurses once for each piece.
@@ -28,7 +29,7 @@ pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attemp
         return Err(Decline::because("a bump may open a new route").into());
     }
     require_forks(problem, request)?;
-    let is_apt = request.forced || goal_mentions(problem, |atom| atom == Atom::Distance);
+    let is_apt = request.forced || goal_mentions(problem, |atom| atom == Atom::Measure(Measure::Distance));
     if placing.count > if is_apt { MAX_PIECES } else { MAX_PIECES_TO_CUT } {
         return Err(Decline::because("there are many pieces to place").into());
     }

@@ -9,7 +9,7 @@ use num_bigint::BigInt;
 use crate::base::bits::Plane;
 use crate::base::geometry::Place;
 use crate::engines::{Attempt, Decline, Halt};
-use crate::language::rules::{Arithmetic, Atom, Expr, Mover, Needs, Question, Row, TileId, Value};
+use crate::language::rules::{Arithmetic, Atom, Expr, Measure, Mover, Needs, Question, Row, TileId, Value};
 use crate::meaning::{Config, Outcome, Problem, Request, StartPick};
 
 fn goal_expressions<'a>(problem: &Problem<'a>) -> impl Iterator<Item = &'a Expr> {
@@ -18,12 +18,12 @@ fn goal_expressions<'a>(problem: &Problem<'a>) -> impl Iterator<Item = &'a Expr>
 }
 
 fn goal_mentions(problem: &Problem, mut test: impl FnMut(Atom) -> bool) -> bool {
-    goal_expressions(problem).any(|expr| expr.mentions(&mut test))
+    goal_expressions(problem).any(|expr| expr.any_atom(&mut test))
 }
 
 /// Makes sure that configurations with the same distance have the same score.
 fn require_distance_goal(problem: &Problem) -> Attempt<()> {
-    let is_ours = |atom| matches!(atom, Atom::Distance | Atom::Finishes);
+    let is_ours = |atom| matches!(atom, Atom::Measure(Measure::Distance) | Atom::Measure(Measure::Finishes));
     if !goal_mentions(problem, is_ours) || matches!(problem.goal.question, Question::FindAll) {
         return Err(Halt::Unrelated);
     }
@@ -40,7 +40,7 @@ fn minimizes_distance(problem: &Problem) -> bool {
 
 fn rises_with_distance(expr: &Expr) -> bool {
     let Expr::Arithmetic(operator, both, _) = expr else {
-        return *expr == Expr::Atom(Atom::Distance);
+        return *expr == Expr::Atom(Atom::Measure(Measure::Distance));
     };
     let (rising, constant) = match &**both {
         [rising, Expr::Constant(Value::Int(constant))] => (rising, constant),
@@ -60,7 +60,9 @@ fn nearest(problem: &Problem, request: &Request, config: Config) -> Attempt<Outc
     let scene = problem.scene(&config);
     match scene.score()? {
         Some(score) => Ok(Outcome { answer: Some(score), winner: request.witness.then_some(config), rival: None }),
-        None if scene.value(&Expr::Atom(Atom::Distance))? == Value::Infinite => Ok(Outcome::default()),
+        None if scene.value(&Expr::Atom(Atom::Measure(Measure::Distance)))? == Value::Infinite => {
+            Ok(Outcome::default())
+        }
         None => Err(Decline::because("the least distance does not meet the goal's conditions").into()),
     }
 }

@@ -11,7 +11,8 @@ use crate::engines::route::queue::Queue;
 use crate::engines::route::reading;
 use crate::engines::route::states::States;
 use crate::engines::{Attempt, Decline, Halt, Job};
-use crate::meaning::{Config, Measure, Outcome, Problem, Request, Scene, StartPick, count_state};
+use crate::language::rules::Measure;
+use crate::meaning::{Config, Outcome, Problem, Request, Scene, StartPick, count_state};
 
 pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attempt<Job<'a, Outcome>> {
     let start = problem.rules.start.as_ref().filter(|start| start.chooses_place).ok_or(Halt::Unrelated)?;

@@ -16,7 +16,8 @@ use super::terrain::Terrain;
 use crate::base::bits::Plane;
 use crate::base::geometry::{Heading, Headings, Place};
 use crate::engines::{Attempt, Decline, Halt, Job};
-use crate::meaning::{Measure, Reading, Scene, State};
+use crate::language::rules::Measure;
+use crate::meaning::{Reading, Scene, State};
 
 /// On a narrower board most lanes of a vector would be idle.
 const MIN_COLUMNS: usize = 12;

@@ -15,7 +15,8 @@ use super::{plane_of, reading};
 use crate::base::bits::{Plane, accelerated, ones};
 use crate::base::geometry::{Heading, Headings, Place};
 use crate::engines::{Attempt, Decline, Halt, Job};
-use crate::meaning::{Measure, Reading, Registers, Scene};
+use crate::language::rules::Measure;
+use crate::meaning::{Reading, Registers, Scene};
 
 /// With more junctions waiting than this, the bound is worth a pass over the board.
 const MAX_WAITING_UNGUIDED: usize = 96;

@@ -16,7 +16,8 @@ use crate::base::bits::{Buffer, ByteSet, Plane};
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Headings, Place};
 use crate::engines::{Attempt, Decline, Halt, Job};
-use crate::meaning::{Measure, Reading, Registers, Scene, State};
+use crate::language::rules::Measure;
+use crate::meaning::{Reading, Registers, Scene, State};
 
 /// No route's cost can overflow below this.
 const MAX_STEP_COST: u64 = 1 << 32;

@@ -1,0 +1,106 @@
+//! Checking what looks at another place: `P.X`, `has X` and `same X`.
+
+use super::Checker;
+use super::expression::Typed;
+use super::site::Site;
+use crate::base::error::{Diagnostic, Span};
+use crate::base::geometry::Heading;
+use crate::language::rules::{
+    Atom, Comparison, Elsewhere, End, EndPart, Expr, Function, Locator, Measure, Needs, Origin, Type,
+};
+use crate::language::syntax::tree::{Expression, ExpressionKind as Kind};
+
+const END_PARTS: [(&str, EndPart); 4] =
+    [("row", EndPart::Row), ("col", EndPart::Col), ("value", EndPart::Value), ("heading", EndPart::Heading)];
+
+impl<'t> Checker<'t> {
+    pub(super) fn elsewhere(&mut self, [place, inner]: &'t [Expression; 2], span: Span, site: Site) -> Option<Typed> {
+        let kept_heading = site.allows.implies(Needs::HEADING, Needs::HEADING);
+        let (locator, there) = match &place.kind {
+            Kind::Name(name) if name == "start" => return self.at_end(End::Start, name, inner, span, site),
+            Kind::Name(name) if name == "finish" => return self.at_end(End::Finish, name, inner, span, site),
+            Kind::Name(name) if name == "outer" && self.look_up(name).is_none() => {
+                self.permit(Needs::OUTER, name, place.span, site)?;
+                (Locator::Outer, site.outside())
+            }
+            Kind::Pair(both) => {
+                self.permit(Needs::BOARD, "(ROW, COL).X", place.span, site)?;
+                (Locator::Pair(self.both(both, Type::Number, site)?), site.inside().with(kept_heading))
+            }
+            kind => {
+                let (heading, keeps_heading) = match kind {
+                    Kind::Name(name) => {
+                        (self.heading_value(name, place.span, site)?, name == "back" && self.look_up(name).is_none())
+                    }
+                    _ => (self.typed(place, Type::Heading, site)?, false),
+                };
+                self.permit(Needs::PLACE | Needs::BOARD, "P.X", place.span, site)?;
+                (Locator::Step { heading, keeps_heading }, site.inside().with(Needs::HEADING))
+            }
+        };
+        let (inner, sort) = self.expression(inner, there)?;
+        Some((Elsewhere::new(locator, inner, sort).into(), sort))
+    }
+
+    /// A word that has to stand for a heading: `straight` and `back` too.
+    pub(super) fn heading_value(&mut self, name: &str, span: Span, site: Site) -> Option<Expr> {
+        if matches!(name, "straight" | "back") && self.look_up(name).is_none() {
+            let (heading, _) = self.atom(Atom::Heading, name, span, site)?;
+            return Some(if name == "back" {
+                Expr::Call(Function::Opposite, Box::new([heading]), Origin(span))
+            } else {
+                heading
+            });
+        }
+        let (heading, sort) = self.name(name, span, site)?;
+        if sort == Type::Heading {
+            return Some(heading);
+        }
+        let error = Diagnostic::error(format!("`{name}` is {}, not a heading", sort.described()))
+            .label(span, "expected a heading");
+        self.fail(error.hint(match Heading::named(name) {
+            Some(_) => format!("this spec's own `{name}` hides the heading; rename it"),
+            None => "write a heading such as `up`, a name that holds one, `straight` or `back`".to_owned(),
+        }))
+    }
+
+    fn at_end(&mut self, end: End, name: &str, inner: &'t Expression, span: Span, site: Site) -> Option<Typed> {
+        if let Kind::Name(part) = &inner.kind
+            && let Some(&(_, known)) = END_PARTS.iter().find(|(word, _)| word == part)
+        {
+            return self.atom(Atom::End(end, known), &format!("{name}.{part}"), span, site);
+        }
+        self.permit(Needs::TRAVELLER, name, span, site)?;
+        self.measures.note(Atom::Measure(Measure::BestRoute), name, span);
+        let (inner, sort) = self.expression(inner, site.apart().with(Needs::HEADING))?;
+        Some((Elsewhere::new(Locator::End(end), inner, sort).into(), sort))
+    }
+
+    pub(super) fn has(&mut self, written: &'t Expression, site: Site) -> Option<Typed> {
+        let (inner, _) = self.expression(written, site)?;
+        if !inner.can_be_missing() {
+            let error = Diagnostic::error("every place has this").label(written.span, "it is never missing");
+            return self.fail(error.hint("`has` asks about a field, a `region` or the `.value` of a thing"));
+        }
+        Some((inner.is_had(), Type::Condition))
+    }
+
+    pub(super) fn same(&mut self, written: &'t Expression, span: Span, site: Site) -> Option<Typed> {
+        self.permit(Needs::OUTER, "same", span, site)?;
+        let (here, sort) = self.comparable(written, site)?;
+        let there = self.typed(written, sort, site.outside())?;
+        let at_outer = |inner, sort| Expr::from(Elsewhere::new(Locator::Outer, inner, sort));
+        let both_have = match here.can_be_missing() {
+            true => {
+                // Each use is a copy, and counts towards the size of the spec.
+                self.typed(written, sort, site)?;
+                here.is_had().and(at_outer(there.is_had(), Type::Condition))
+            }
+            false => Expr::TRUE,
+        };
+        Some((
+            both_have.and(Expr::Compare(Comparison::Equal, Box::new([here, at_outer(there, sort)]))),
+            Type::Condition,
+        ))
+    }
+}
