@@ -1,3 +1,4 @@
 //! Algorithms over plain facts: bytes, numbers, graphs and clauses. Nothing here can name a spec's rules.
 
 pub mod sat;
+pub mod search;

@@ -8,7 +8,7 @@ use std::collections::hash_map::Entry;
 use rustc_hash::FxHashMap;
 
 use super::automaton::Mode;
-use super::queue::Queue;
+use crate::algorithms::search::Queue;
 use crate::base::geometry::Place;
 use crate::engines::{Attempt, Decline};
 use crate::meaning::{Problem, count_state};

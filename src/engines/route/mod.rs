@@ -8,7 +8,6 @@ mod choices;
 mod counter;
 mod dijkstra;
 mod layers;
-mod queue;
 mod runs;
 mod states;
 mod terrain;

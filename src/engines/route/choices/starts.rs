@@ -4,10 +4,10 @@
 use rustc_hash::FxHashMap;
 
 use super::{Tally, minimizes_distance, nearest, require_distance_goal, require_forks};
+use crate::algorithms::search::Queue;
 use crate::base::limits::MAX_STATES;
 use crate::engines::route::automaton::Automaton;
 use crate::engines::route::dijkstra::{Node, checked_cost};
-use crate::engines::route::queue::Queue;
 use crate::engines::route::reading;
 use crate::engines::route::states::States;
 use crate::engines::{Attempt, Decline, Halt, Job};

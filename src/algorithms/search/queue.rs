@@ -15,6 +15,12 @@ pub struct Queue<T> {
     buckets: Vec<Vec<(u64, T)>>,
 }
 
+impl<T> Default for Queue<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl<T> Queue<T> {
     pub fn new() -> Self {
         Self { last: 0, len: 0, occupied: Vec::new(), buckets: Vec::new() }

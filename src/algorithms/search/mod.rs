@@ -1,0 +1,36 @@
+//! Searches over any space of states.
+//!
+//! A [`StateSpace`] says which moves leave a state, and a [`Numbering`] gives each state that is met
+//! an [`Id`]. [`breadth_first`] and [`cheapest_first`] grow a [`Tree`] of best ways, from which a route
+//! is read back. Questions about all routes at once store the moves too, in a [`MoveGraph`], which can
+//! be reversed, put in topological order, and searched again.
+
+mod graph;
+mod numbering;
+mod queue;
+mod routes;
+mod tree;
+
+pub use graph::MoveGraph;
+pub use numbering::{HashNumbering, Id, Numbering, OwnNumbers};
+pub use queue::Queue;
+pub use routes::Unbounded;
+pub use tree::{Tree, Until, breadth_first, cheapest_first};
+
+use crate::base::error::Error;
+
+/// States, and the moves between them. Sums of costs saturate at `u64::MAX - 1`.
+pub trait StateSpace {
+    type State;
+    type Error: From<Error>;
+
+    /// Calls `next` with the state after each move, and its cost. Says whether this state finishes,
+    /// in which case no move leaves it.
+    fn expand(&mut self, state: &Self::State, next: impl FnMut(Self::State, u64)) -> Result<bool, Self::Error>;
+
+    /// A lower bound on the cost from a state to a finish, or `None` if it cannot finish. It turns
+    /// [`cheapest_first`] into A*, and must never fall by more than the cost of the move made.
+    fn estimate(&mut self, _state: &Self::State) -> Option<u64> {
+        Some(0)
+    }
+}
