@@ -13,6 +13,7 @@ use crate::language::rules::{
     Aggregate, Atom, Behaviour, Branch, Connected, Connection, Demand, Elsewhere, Expr, Finish, Fold, Goal, Locator,
     Measure, Needs, Piece, Placement, Puzzle, Range, Register, Row, Rules, Start, Table, Terms, Update, Value,
 };
+use crate::language::rules::{ChosenField, Domain};
 
 /// Declares the features, each with the words that follow "it does not understand".
 macro_rules! features {
@@ -70,6 +71,10 @@ features! {
     ChosenPiece => "`choose` in the legend",
     PlacedPiece => "`place`",
     ChosenStart => "a chosen start",
+    ChosenNumber => "chosen numbers",
+    ChosenLink => "chosen links",
+    ChosenPart => "chosen parts",
+    ChosenField => "reading a chosen field",
 
     Coordinates => "`row` and `col`",
     Adjacent => "`adjacent`",
@@ -245,6 +250,7 @@ impl Uses {
             tiles: _,
             options: _,
             placements: _,
+            chosen: _,
             straight: _,
             needs: _,
             header_atoms: _,
@@ -269,6 +275,14 @@ impl Uses {
         }
         for Placement { demands, tiles: _ } in &rules.placements {
             demands.iter().for_each(|Demand { span, count: _, on: _ }| self.add(Feature::PlacedPiece, *span));
+        }
+        for ChosenField { domain, span, name: _, on: _ } in &rules.chosen {
+            let feature = match domain {
+                Domain::Numbers(_) => Feature::ChosenNumber,
+                Domain::Links => Feature::ChosenLink,
+                Domain::Parts => Feature::ChosenPart,
+            };
+            self.add(feature, *span);
         }
         rules.pieces.iter().for_each(|piece| self.expression(&piece.price, piece.origin.0));
     }
@@ -339,6 +353,7 @@ impl Uses {
             Atom::Row | Atom::Col => Feature::Coordinates,
             Atom::Symbol { by_place: _ } => Feature::Symbols,
             Atom::Adjacent => Feature::Adjacent,
+            Atom::Chosen(_) | Atom::Link(_) => Feature::ChosenField,
             Atom::Heading => Feature::Heading,
             Atom::Price => Feature::Price,
             Atom::Measure(measure) => Feature::Measure(measure),

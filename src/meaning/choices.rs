@@ -1,7 +1,9 @@
 //! The choices that a problem leaves open, and the configurations that settle them.
 
+use std::sync::Arc;
+
 use super::{At, Problem, Scene};
-use crate::base::bits::{ByteSet, Plane};
+use crate::base::bits::{ByteSet, Numbers, Plane};
 use crate::base::error::{Diagnostic, Result};
 use crate::base::geometry::{Heading, Place};
 use crate::language::rules::{Demand, TileId};
@@ -12,6 +14,24 @@ pub struct Config {
     /// The cells whose tile is not their symbol's first option, in reading order.
     pub changes: Vec<(Place, TileId)>,
     pub start: StartPick,
+    /// By `choose` statement, what each cell holds. It is empty for the board as read.
+    pub chosen: Arc<[Numbers]>,
+}
+
+/// One thing that a configuration may say of a cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Choice {
+    Tile(TileId),
+    Number {
+        field: usize,
+        number: i64,
+    },
+    /// Whether the cell is linked to its neighbour, or in one part with it.
+    Join {
+        field: usize,
+        heading: Heading,
+        is_joined: bool,
+    },
 }
 
 /// The chosen start place and heading. What is not chosen is `None`, and all of it applies at once.
@@ -59,7 +79,26 @@ impl Problem<'_> {
         let here = placements.filter(move |(_, region)| region.contains(cell));
         let placed = here.flat_map(move |(placement, _)| &placement.tiles[symbol]);
         let all = self.rules.options[symbol].iter().chain(placed).copied();
-        all.filter(move |&tile| self.restriction.is_none_or(|allows| allows(cell, tile)))
+        all.filter(move |&tile| self.allows(cell, Choice::Tile(tile)))
+    }
+
+    /// Whether the restriction leaves a choice open.
+    pub fn allows(&self, cell: Place, choice: Choice) -> bool {
+        self.restriction.is_none_or(|allows| allows(cell, choice))
+    }
+
+    /// Whether a configuration makes a choice. As a restriction, this holds cells to that configuration.
+    pub fn makes(&self, config: &Config, cell: Place, choice: Choice) -> bool {
+        match choice {
+            Choice::Tile(tile) => match config.changes.binary_search_by_key(&cell, |&(changed, _)| changed) {
+                Ok(index) => config.changes[index].1 == tile,
+                Err(_) => self.board.symbols()[cell.index()] == tile,
+            },
+            Choice::Number { field, number } => config.chosen[field].get(cell) == Some(number),
+            Choice::Join { field, heading, is_joined } => {
+                self.is_joined(field, &config.chosen[field], cell, heading) == is_joined
+            }
+        }
     }
 
     /// The cells that have a choice.
@@ -91,7 +130,7 @@ impl Problem<'_> {
     pub fn config(&self, tiles: impl IntoIterator<Item = (Place, TileId)>, start: StartPick) -> Config {
         let symbols = self.board.symbols();
         let changes = tiles.into_iter().filter(|(cell, tile)| symbols[cell.index()] != *tile);
-        Config { changes: changes.collect(), start }
+        Config { changes: changes.collect(), start, ..Config::default() }
     }
 
     /// Whether a configuration takes only what is on offer, and meets every quota.
@@ -105,6 +144,8 @@ impl Problem<'_> {
         config.changes.is_sorted_by(|(before, _), (after, _)| before < after)
             && config.changes.iter().all(|&(cell, tile)| self.options_at(cell).any(|option| option == tile))
             && self.quotas.iter().all(is_met)
+            && config.chosen.len() == self.open_fields.len()
+            && config.chosen.iter().enumerate().all(|(field, filled)| self.offers_field(field, filled))
             && self.start_picks().contains(&config.start)
     }
 

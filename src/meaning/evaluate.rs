@@ -100,6 +100,8 @@ impl Scene<'_> {
                 let is_finite = here.0 != Topology::FAR && here.1 != Topology::FAR;
                 is_finite && topology.compass.iter().any(|heading| topology.ahead(centre, heading) == here)
             })),
+            Atom::Chosen(field) => return Ok(self.chosen_number(field, at).map(Value::Int)),
+            Atom::Link(field) => Value::Bool(self.is_linked(field, at)),
             Atom::Heading => at.heading.map_or(Value::Nothing, Value::Heading),
             Atom::Price => self.price()?,
             Atom::Measure(measure) => match self.read(measure)? {
@@ -116,7 +118,7 @@ impl Scene<'_> {
         }))
     }
 
-    fn cell_value(&self, At { place, tile, off_board, .. }: At) -> Value {
+    pub fn cell_value(&self, At { place, tile, off_board, .. }: At) -> Value {
         let Problem { puzzle, rules, board, shape, .. } = self.problem;
         match rules.tile(tile).symbol {
             RIM if off_board.is_some() => Value::Int(0),

@@ -9,6 +9,7 @@
 mod at;
 pub mod board;
 mod choices;
+mod chosen;
 mod ends;
 mod evaluate;
 mod moves;
@@ -19,7 +20,8 @@ mod request;
 mod scene;
 
 pub use at::At;
-pub use choices::{Config, Quota, Slots, StartPick};
+pub use choices::{Choice, Config, Quota, Slots, StartPick};
+pub use chosen::OpenField;
 pub use moves::{Effect, State};
 pub use problem::{Problem, Restriction, count_state, too_many_states};
 pub use registers::{RegisterSlot, Registers};

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use super::ends::Ends;
-use super::{At, Config, Instruments, Quota, RegisterSlot, Scene};
+use super::{At, Choice, Config, Instruments, OpenField, Quota, RegisterSlot, Scene};
 use crate::base::bits::Plane;
 use crate::base::error::{Diagnostic, Error, Result, Span};
 use crate::base::geometry::{Place, Shape};
@@ -14,8 +14,8 @@ use crate::base::watch::Watch;
 use crate::language::rules::{Expr, Goal, Puzzle, Rules, TileId, Value};
 use crate::meaning::board::Board;
 
-/// Says whether a cell may take a tile.
-pub type Restriction<'a> = &'a (dyn Fn(Place, TileId) -> bool + Sync);
+/// Says whether a cell may take a tile, a number, a link or a part.
+pub type Restriction<'a> = &'a (dyn Fn(Place, Choice) -> bool + Sync);
 
 /// All that an engine needs to answer a goal.
 pub struct Problem<'a> {
@@ -36,6 +36,8 @@ pub struct Problem<'a> {
     pub regions: Vec<Plane>,
     /// Bounds on how many cells are taken. A configuration meets them all.
     pub quotas: Vec<Quota>,
+    /// By `choose` statement, what it leaves open.
+    pub open_fields: Vec<OpenField>,
     /// Leaves out options, as when judging a printed board. [`Problem::slots`] honours it.
     pub restriction: Option<Restriction<'a>>,
 }
@@ -63,6 +65,7 @@ impl<'a> Problem<'a> {
             finishes: None,
             regions: Vec::new(),
             quotas: Vec::new(),
+            open_fields: Vec::new(),
             restriction: None,
         }
     }
@@ -73,8 +76,10 @@ impl<'a> Problem<'a> {
         let registers = register_slots(&scene)?;
         let (starts, finishes) = (Ends::starts(&scene)?, Ends::finishes(&scene)?);
         let (regions, quotas) = super::choices::bind_placements(&scene)?;
+        let open_fields =
+            self.rules.chosen.iter().map(|field| OpenField::bind(&scene, field)).collect::<Result<_>>()?;
         drop(scene);
-        Ok(Self { registers, starts, finishes, regions, quotas, ..self })
+        Ok(Self { registers, starts, finishes, regions, quotas, open_fields, ..self })
     }
 
     /// The scene in which each cell has its first option, nothing is placed and every start is used.
@@ -89,7 +94,7 @@ impl<'a> Problem<'a> {
 
     /// Whether there can be more or fewer configurations than the one as read.
     pub fn has_choices(&self) -> bool {
-        self.rules.chooses_pieces() || self.rules.chooses_start()
+        self.rules.has_choices()
     }
 
     /// The tiles that some configuration may put on some cell of this board.

@@ -4,6 +4,7 @@ use std::any::{Any, TypeId};
 use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -55,6 +56,8 @@ pub struct Scene<'a> {
     /// By tile, how many cells hold it.
     pub counts: Vec<usize>,
     pub start: StartPick,
+    /// As in [`Config::chosen`].
+    pub chosen: Arc<[Numbers]>,
     /// What `{answer}` stands for, or in a `limit`, whether there is a solution.
     pub answer: Option<Value>,
     readings: [OnceCell<Reading>; Measure::ALL.len()],
@@ -77,6 +80,7 @@ impl<'a> Scene<'a> {
             tiles,
             counts,
             start: config.start,
+            chosen: Arc::clone(&config.chosen),
             answer: None,
             readings: Default::default(),
             kept: RefCell::default(),

@@ -1,6 +1,7 @@
 //! The library's front door: a [`Spec`] reads an [`Input`] and gives an [`Answer`] for each goal.
 
 mod answer;
+mod chosen;
 mod expect;
 mod print;
 
@@ -10,8 +11,9 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub use answer::{Answer, Status};
+pub use chosen::drawn_scene;
 pub use expect::{broken, check_expectations, culprit, first_aggregate, notable, notable_cells};
-pub use print::{drawn_board, drawn_cell, filled_hole, goal_text};
+pub use print::{drawn_cell, filled_hole, goal_text};
 
 use crate::base::error::{Diagnostic, Error, Result, Source};
 use crate::base::limits::MAX_SPEC_BYTES;

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::chosen::{chooses_wide_cells, drawn_scene};
 use crate::base::error::{Diagnostic, Result};
 use crate::base::geometry::Place;
 use crate::language::rules::{Expr, Layout, Needs, Template, TemplatePart, TileId, Value};
@@ -27,7 +28,9 @@ pub fn goal_text(problem: &Problem, outcome: &Outcome) -> Result<String> {
     };
     scene.answer.clone_from(&outcome.answer);
     let mut text = match template.draws_board() && outcome.answer.is_none() {
-        true => fill_with(template, &scene, |cell| problem.board.text(&problem.puzzle.legend, cell))?,
+        true => fill_with(template, &scene, || {
+            drawn_board(problem, |cell| problem.board.text(&problem.puzzle.legend, cell))
+        })?,
         false => fill(template, &scene)?,
     };
     text.truncate(text.trim_end().len());
@@ -36,15 +39,15 @@ pub fn goal_text(problem: &Problem, outcome: &Outcome) -> Result<String> {
 }
 
 pub fn fill(template: &Template, scene: &Scene) -> Result<String> {
-    fill_with(template, scene, |cell| drawn_cell(scene.problem, cell, scene.tiles[cell.index()]))
+    fill_with(template, scene, || drawn_scene(scene))
 }
 
-fn fill_with<'a>(template: &Template, scene: &Scene, draw: impl Fn(Place) -> Cow<'a, str>) -> Result<String> {
+fn fill_with(template: &Template, scene: &Scene, board: impl Fn() -> String) -> Result<String> {
     let mut text = String::new();
     for part in &template.parts {
         match part {
             TemplatePart::Text(literal) => text += literal,
-            TemplatePart::Board => text += &drawn_board(scene.problem, &draw),
+            TemplatePart::Board => text += &board(),
             TemplatePart::Value(_) | TemplatePart::Cells { .. } | TemplatePart::Lines(_) => {
                 text += &filled_hole(part, scene)?
             }
@@ -86,7 +89,7 @@ pub fn drawn_cell<'a>(problem: &Problem<'a>, cell: Place, tile: TileId) -> Cow<'
 /// A board laid out as its input is, with no line end after the last row.
 pub fn drawn_board<'a>(problem: &Problem, draw: impl Fn(Place) -> Cow<'a, str>) -> String {
     let shape = problem.shape;
-    let gap = if problem.puzzle.format.layout() == Layout::Words { " " } else { "" };
+    let gap = if problem.puzzle.format.layout() == Layout::Words || chooses_wide_cells(problem) { " " } else { "" };
     let mut text = String::with_capacity(shape.place_count());
     for row in 1..=shape.rows {
         for col in 1..=shape.cols {

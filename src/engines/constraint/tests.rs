@@ -53,7 +53,8 @@ fn restrictions_leave_the_solutions_that_enumeration_finds() {
     let mut is_first = true;
     with_problem(&spec, "..m\nm..\n.m.\n", |problem| {
         for seed in (0..60).filter(|_| is_first) {
-            let allows = |cell: Place, tile: u8| {
+            let allows = |cell: Place, choice| {
+                let crate::meaning::Choice::Tile(tile) = choice else { return true };
                 Rng::with_seed(seed << 32 | u64::from(cell.0) << 8 | u64::from(tile)).f64() < 0.8
             };
             let list = |method: &str| {

@@ -60,7 +60,7 @@ pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attemp
         let own = (0..placing.options).map(own_terms).collect::<Attempt<Vec<_>>>()?;
         let mut readings = as_read.clone();
         for (pick, &start) in picks.iter().enumerate() {
-            let unchanged = problem.scene(&Config { changes: Vec::new(), start });
+            let unchanged = problem.scene(&Config { start, ..Config::default() });
             let visited = unchanged.marked(Measure::Visited)?;
             gauges.read_journeys(&detours.journeys(starts.of(pick), None), &mut as_read);
             for (option, own) in own.iter().enumerate() {

@@ -26,7 +26,7 @@ pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attemp
                 for &cell in cells.iter().rev() {
                     for option in 0..placing.options {
                         let tile = placing.tile(problem.board.symbols()[cell.index()], option);
-                        if visit(Config { changes: vec![(cell, tile)], start })?.is_break() {
+                        if visit(Config { changes: vec![(cell, tile)], start, ..Config::default() })?.is_break() {
                             return Ok(());
                         }
                     }

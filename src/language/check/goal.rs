@@ -70,7 +70,7 @@ impl<'t> Checker<'t> {
 
     fn check_question(&mut self, goal: &Goal, written: &tree::Question) -> Option<()> {
         match written {
-            tree::Question::Value(value) if goal.rules.chooses_pieces() || goal.rules.chooses_start() => {
+            tree::Question::Value(value) if goal.rules.has_choices() => {
                 let error = Diagnostic::error("this goal has choices, so a bare expression has no single value");
                 let error = error.label(value.span, "for which configuration?");
                 self.fail(error.hint("write `minimize` or `maximize` before it, or ask `find where ...`"))
@@ -115,6 +115,7 @@ impl<'t> Checker<'t> {
     pub(super) fn rules(&mut self, with: &'t [Statement]) -> Option<Rules> {
         let mut tiles = self.legend_tiles();
         let placements = self.placements(with, &mut tiles);
+        let chosen = self.chosen_fields(with);
         let (moves, registers) = (self.moves(), self.registers());
         let (start, finish) = (self.start(with, tiles.as_ref().zip(moves.as_ref())), self.finish(with));
 
@@ -124,6 +125,7 @@ impl<'t> Checker<'t> {
             tiles,
             options,
             placements: placements?,
+            chosen: chosen?,
             straight: Table::from_fn(Origin::default(), Some),
             moves: moves?,
             registers: registers?,

@@ -68,11 +68,9 @@ impl Checker<'_> {
     pub(super) fn check_unused_declarations(&mut self) {
         let mut unused: Vec<_> = self.names.iter().map(|(name, declared)| (*name, *declared)).collect();
         for (_, goal) in self.written_goals() {
-            for statement in &goal.with {
-                if let Kind::Definition(name, value) = &statement.kind {
-                    unused.push((&name.text, (name.span, Binding::Definition(value))));
-                    self.names.entry(&name.text).or_insert((name.span, Binding::Definition(value)));
-                }
+            for (name, binding) in self.local_bindings(&goal.with) {
+                unused.push((&name.text, (name.span, binding)));
+                self.names.entry(&name.text).or_insert((name.span, binding));
             }
         }
         unused.retain(|(_, (span, _))| !self.used.contains(span));

@@ -6,6 +6,7 @@
 
 mod aggregate;
 mod calls;
+mod chosen;
 mod expression;
 mod format;
 mod goal;

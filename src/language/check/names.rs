@@ -4,7 +4,7 @@ use super::{Checker, RENAME, every};
 use crate::base::error::{Diagnostic, Span};
 use crate::base::geometry::{Heading, Headings};
 use crate::base::limits::MAX_NESTING;
-use crate::language::rules::{KindId, NameId, Value};
+use crate::language::rules::{Atom, KindId, NameId, Value};
 use crate::language::syntax::tree::{Expression, Statement, StatementKind as Kind, Trait, Word};
 
 /// Words that mean something by themselves in an expression, so a name would be ambiguous.
@@ -23,6 +23,7 @@ pub enum Binding<'t> {
     Piece(NameId, &'t [Trait]),
     Register { index: usize, is_set: bool },
     Definition(&'t Expression),
+    Chosen(Atom),
 }
 
 impl<'t> Checker<'t> {
@@ -43,6 +44,8 @@ impl<'t> Checker<'t> {
                 _ => {}
             }
         }
+        let [chosen, _] = self.chosen_bindings(&[]);
+        chosen.into_iter().for_each(|(name, binding)| self.declare(name, binding));
     }
 
     pub(super) fn declare(&mut self, name: &'t Word, binding: Binding<'t>) {
@@ -55,12 +58,21 @@ impl<'t> Checker<'t> {
         }
     }
 
-    /// Brings a goal's own definitions into scope.
+    /// The definitions and the chosen fields of a goal's `with`.
+    pub(super) fn local_bindings(&self, with: &'t [Statement]) -> Vec<(&'t Word, Binding<'t>)> {
+        let definitions = with.iter().filter_map(|statement| match &statement.kind {
+            Kind::Definition(name, value) => Some((name, Binding::Definition(value))),
+            _ => None,
+        });
+        let [_, chosen] = self.chosen_bindings(with);
+        definitions.chain(chosen).collect()
+    }
+
+    /// Brings a goal's own names into scope.
     pub(super) fn declare_locals(&mut self, with: &'t [Statement]) {
         self.locals.clear();
-        for statement in with {
-            let Kind::Definition(name, value) = &statement.kind else { continue };
-            let (text, binding) = (name.text.as_str(), Binding::Definition(value));
+        for (name, binding) in self.local_bindings(with) {
+            let text = name.text.as_str();
             let outer = self.names.get(text).filter(|(_, outer)| !matches!(outer, Binding::Definition(_)));
             if let Some(&(first, _)) = self.locals.get(text).or(outer) {
                 self.repeated(&format!("the name `{text}`"), [first, name.span], RENAME);
@@ -116,6 +128,7 @@ impl<'t> Checker<'t> {
             Some((_, Binding::Piece(..))) => "a piece",
             Some((_, Binding::Register { .. })) => "a register",
             Some((_, Binding::Definition(_))) => "a definition",
+            Some((_, Binding::Chosen(_))) => "a chosen field",
             None if PREDEFINED.contains(&name) => "a piece",
             None if Heading::named(name).is_some() => "a heading",
             None if matches!(name, "straight" | "back") => "a move",

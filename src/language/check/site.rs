@@ -15,7 +15,7 @@ pub struct Site {
     pub answer: Option<Type>,
 }
 
-const BOARD: Needs = Needs::HEADER.with(Needs::BOARD).with(Needs::PIECES);
+const BOARD: Needs = Needs::HEADER.with(Needs::BOARD).with(Needs::PIECES).with(Needs::CHOSEN);
 const CELL: Needs = Needs::CELL;
 /// The traveller's state, and the light around it.
 const STATE: Needs = BOARD.with(CELL).with(Needs::HEADING).with(Needs::REGISTERS).with(Needs::LIGHT);

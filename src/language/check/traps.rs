@@ -99,7 +99,7 @@ impl<'t> Checker<'t> {
 
     /// A question that chooses among configurations, where there is only one.
     pub(super) fn warn_of_no_choice(&mut self, goal: &Goal, written: &tree::Goal) {
-        if goal.rules.chooses_pieces() || goal.rules.chooses_start() {
+        if goal.rules.has_choices() {
             return;
         }
         let is_route = |expr: &Expr| expr.needs().any(Needs::TRAVELLER);

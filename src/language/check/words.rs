@@ -18,6 +18,7 @@ impl<'t> Checker<'t> {
                 self.format.fields[field].matters |= site.allows.any(Needs::BOARD) && !site.is_limit();
                 Atom::Header(field)
             }
+            Some((_, Binding::Chosen(atom))) => atom,
             Some((_, Binding::Kind(kind))) => Atom::Kind(kind),
             Some((_, Binding::Piece(piece, _))) => Atom::Piece(piece),
             Some((_, Binding::Register { index, is_set: false })) => Atom::Register(index),
@@ -110,7 +111,7 @@ impl<'t> Checker<'t> {
         self.permit(atom.needs(), name, span, site)?;
         let is_chosen = match atom {
             Atom::Piece(piece) => self.chosen_names.contains(&piece),
-            Atom::Price => true,
+            Atom::Price | Atom::Chosen(_) | Atom::Link(_) => true,
             _ => atom.needs().any(Needs::LIGHT) && self.chooses_pieces,
         };
         self.permit_choice(is_chosen, name, span, site)?;

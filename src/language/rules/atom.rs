@@ -32,6 +32,10 @@ pub enum Atom {
         by_place: bool,
     },
     Adjacent,
+    /// The cell's number, or that of its part, in the chosen field with this index.
+    Chosen(usize),
+    /// Whether the cell is linked to the enclosing one, in the chosen field with this index.
+    Link(usize),
     Heading,
     Price,
     Measure(Measure),
@@ -61,6 +65,8 @@ impl Atom {
             Self::Solvable | Self::Kind(_) | Self::Piece(_) | Self::Rim | Self::Adjacent => Type::Condition,
             Self::Heading | Self::End(_, EndPart::Heading) => Type::Heading,
             Self::Symbol { .. } => Type::Symbol,
+            Self::Chosen(_) => Type::Number,
+            Self::Link(_) => Type::Condition,
             Self::Header(_) | Self::Rows | Self::Cols | Self::Case | Self::Answer | Self::Total(_) => Type::Number,
             Self::Register(_) | Self::Row | Self::Col | Self::Value { .. } | Self::Price | Self::End(..) => {
                 Type::Number
@@ -84,6 +90,8 @@ impl Atom {
             Self::Piece(_) => Needs::TILE | Needs::PIECES,
             Self::Row | Self::Col | Self::Value { by_place: true } | Self::Symbol { by_place: true } => Needs::PLACE,
             Self::Adjacent => Needs::PLACE | Needs::OUTER,
+            Self::Chosen(_) => Needs::PLACE | Needs::CHOSEN,
+            Self::Link(_) => Needs::PLACE | Needs::OUTER | Needs::CHOSEN,
             Self::Heading => Needs::HEADING,
             Self::Price => Needs::BOARD | Needs::PIECES,
             Self::Measure(measure) => match measure.row().subject {
@@ -96,7 +104,7 @@ impl Atom {
 
     /// Whether some places do not have it, so that `has` may ask.
     pub fn can_be_missing(self) -> bool {
-        false
+        matches!(self, Self::Chosen(_))
     }
 
     /// Whether it is a field of the rim, so that a function that mentions it visits the rim.
@@ -106,6 +114,6 @@ impl Atom {
 
     /// Whether it is a condition that only a neighbour of the enclosing cell can meet.
     pub fn is_adjacency(self) -> bool {
-        self == Self::Adjacent
+        matches!(self, Self::Adjacent | Self::Link(_))
     }
 }

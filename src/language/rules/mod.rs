@@ -6,6 +6,7 @@
 
 mod aggregate;
 mod atom;
+mod chosen;
 mod expr;
 mod goal;
 mod legend;
@@ -19,6 +20,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use aggregate::{Aggregate, Arguments, Fingerprint, Range};
 pub use atom::{Atom, End, EndPart};
+pub use chosen::{ChosenField, Domain};
 pub use expr::{Context, Expr, Origin};
 pub use goal::{Condition, Goal, Question, Template, TemplatePart};
 pub use legend::{Cases, Format, Glyphs, HeaderField, Layout, Legend, RIM, Step, Symbol, plain_number};
@@ -96,6 +98,8 @@ pub struct Rules {
     /// By symbol, the tiles that its legend entry offers, as written. The first is the symbol itself.
     pub options: Vec<Vec<TileId>>,
     pub placements: Vec<Placement>,
+    /// The outer `choose` statements, then the goal's own.
+    pub chosen: Vec<ChosenField>,
     /// What light does where it passes: it goes straight.
     pub straight: Table,
     /// What the traveller does where it passes. Every heading has a row.
@@ -240,6 +244,11 @@ impl Rules {
     /// Whether any cell could take more than one piece.
     pub fn chooses_pieces(&self) -> bool {
         self.tiles.len() > self.options.len() || !self.placements.is_empty()
+    }
+
+    /// Whether any piece, field or start is chosen.
+    pub fn has_choices(&self) -> bool {
+        self.chooses_pieces() || self.chooses_start() || !self.chosen.is_empty()
     }
 
     pub fn chooses_start(&self) -> bool {

@@ -30,6 +30,8 @@ impl Needs {
     pub const ANSWER: Self = Self(1 << 9);
     /// Every case of a file.
     pub const TOTALS: Self = Self(1 << 10);
+    /// A chosen number, link or part.
+    pub const CHOSEN: Self = Self(1 << 15);
 
     /// The nearest enclosing cell.
     pub const OUTER: Self = Self(1 << 32);
@@ -42,7 +44,7 @@ impl Needs {
     /// All that can differ between two evaluations in one scene.
     pub const VIEWPOINT: Self = Self::CELL.with(Self::HEADING).with(Self::REGISTERS).with(Self::ENCLOSING);
     /// All that a choice can change.
-    pub const CONFIGURATION: Self = Self::PIECES.with(Self::LIGHT).with(Self::TRAVELLER);
+    pub const CONFIGURATION: Self = Self::PIECES.with(Self::CHOSEN).with(Self::LIGHT).with(Self::TRAVELLER);
     /// All that an expression may need and still be tabulated by tile and registers for one board.
     pub const TABULATED: Self = Self::TILE.with(Self::PIECES).with(Self::REGISTERS).with(Self::HEADER);
 

@@ -28,6 +28,7 @@ const FORMS: &[(&str, &str)] = &[
     ("start", "start at PLACES heading HEADINGS"),
     ("finish", "finish at PLACES heading HEADINGS if CONDITION"),
     ("place", "place N PIECE on CONDITION"),
+    ("choose", "choose NAME: LOW..HIGH on CONDITION"),
     ("goal", "goal NAME: QUESTION where CONDITION prints \"TEMPLATE\" else FALLBACK"),
 ];
 

@@ -45,6 +45,11 @@ impl Builder<'_> {
                     options: self.each(parts, Self::option),
                 }
             }
+            Rule::choose => Kind::Choose {
+                name: parts.word(Rule::name)?,
+                domain: self.next_expression(&mut parts)?,
+                on: self.next_expression(&mut parts),
+            },
             Rule::goal => Kind::Goal(Box::new(self.goal(parts)?)),
             _ => return None,
         };

@@ -41,6 +41,7 @@ pub enum StatementKind {
     Start(Endpoint),
     Finish(Endpoint),
     Place { count: Option<Expression>, options: Vec<PieceOption>, on: Expression },
+    Choose { name: Word, domain: Expression, on: Option<Expression> },
     Goal(Box<Goal>),
 }
 

@@ -2,10 +2,11 @@
 
 use std::ops::ControlFlow;
 
+use crate::base::bits::Numbers;
 use crate::base::error::Result;
 use crate::base::watch::Progress;
-use crate::language::rules::{Question, TileId, Value};
-use crate::meaning::{Config, Outcome, Problem, Request, Slots};
+use crate::language::rules::{Domain, Question, TileId, Value};
+use crate::meaning::{Choice, Config, Outcome, Problem, Request, Slots};
 
 /// Answers any goal, measuring each configuration with the problem's instruments.
 pub fn search(problem: &Problem, request: &Request) -> Result<Outcome> {
@@ -58,12 +59,83 @@ fn each_config(problem: &Problem, visit: Visit) -> Result<()> {
         let mut odometer = Odometer::new(problem, &slots);
         while odometer.advance()? {
             let tiles = slots.iter().zip(&odometer.picks).map(|((cell, options), &pick)| (cell, options[pick]));
-            if visit(problem.config(tiles, start))?.is_break() {
+            if each_filling(problem, &problem.config(tiles, start), &mut Vec::new(), visit)?.is_break() {
                 return Ok(());
             }
         }
     }
     Ok(())
+}
+
+/// Visits each way to fill the chosen fields that follow those already `filled`.
+fn each_filling(
+    problem: &Problem,
+    pieces: &Config,
+    filled: &mut Vec<Numbers>,
+    visit: Visit,
+) -> Result<ControlFlow<()>> {
+    let field = filled.len();
+    let Some(open) = problem.open_fields.get(field) else {
+        return visit(Config { chosen: filled.as_slice().into(), ..pieces.clone() });
+    };
+    // A field has ranges or sides. A side counts 0 for no and 1 for yes.
+    let ranges = open.ranges.iter().map(|&(_, range)| range).chain(open.sides.iter().map(|_| [0, 1]));
+    let ranges: Vec<[i64; 2]> = ranges.collect();
+    let allows = |index: usize, number| match open.ranges.get(index) {
+        Some(&(cell, _)) => problem.allows(cell, Choice::Number { field, number }),
+        None => problem.allows_join(field, open.sides[index], number == 1),
+    };
+    each_tuple(problem, &ranges, allows, |picks| {
+        let joins = picks.iter().map(|&pick| pick == 1);
+        let numbers = match problem.rules.chosen[field].domain {
+            Domain::Numbers(_) => problem.field_of_numbers(field, picks.iter().copied()),
+            Domain::Links | Domain::Parts => problem.field_of_joins(field, joins.clone()),
+        };
+        // A no inside a part would give the same division a second time.
+        if !open.sides.is_empty() && !problem.joins(field, &numbers).eq(joins) {
+            return Ok(ControlFlow::Continue(()));
+        }
+        filled.push(numbers);
+        let flow = each_filling(problem, pieces, filled, visit);
+        filled.pop();
+        flow
+    })
+}
+
+/// Visits each way to pick an allowed number from every range, with the last changing fastest.
+fn each_tuple(
+    problem: &Problem,
+    ranges: &[[i64; 2]],
+    allows: impl Fn(usize, i64) -> bool,
+    mut visit: impl FnMut(&[i64]) -> Result<ControlFlow<()>>,
+) -> Result<ControlFlow<()>> {
+    if ranges.iter().any(|[low, high]| low > high) {
+        return Ok(ControlFlow::Continue(()));
+    }
+    let mut picks = Vec::new();
+    let mut untried = Vec::new();
+    loop {
+        match ranges.get(picks.len()) {
+            Some(&[low, high]) => untried.push(low..=high),
+            None if visit(&picks)?.is_break() => return Ok(ControlFlow::Break(())),
+            None => {}
+        }
+        while let Some(numbers) = untried.last_mut() {
+            problem.watch.tick()?;
+            match numbers.next() {
+                Some(number) if allows(untried.len() - 1, number) => {
+                    picks.truncate(untried.len() - 1);
+                    picks.push(number);
+                    break;
+                }
+                Some(_) => {}
+                None => drop(untried.pop()),
+            }
+        }
+        if untried.is_empty() {
+            return Ok(ControlFlow::Continue(()));
+        }
+    }
 }
 
 /// Steps through the ways to fill the slots, skipping those that can no longer meet a quota.

@@ -9,7 +9,7 @@ use super::number;
 use crate::answers::render::glyph::{exits, glyphs};
 use crate::answers::render::subject;
 use crate::answers::render::trail::{costs_along, emitting_tiles};
-use crate::answers::solve::{Answer, Status, drawn_board, drawn_cell};
+use crate::answers::solve::{Answer, Status, drawn_scene};
 use crate::base::bits::Plane;
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Headings, Place, Shape};
@@ -37,7 +37,7 @@ impl<'a> Witness<'a> {
     pub fn new(answer: &'a Answer<'a>, config: &Config) -> Result<Self> {
         let problem = answer.problem;
         let scene = problem.scene(config);
-        let board = drawn_board(problem, |cell| drawn_cell(problem, cell, scene.tiles[cell.index()]));
+        let board = drawn_scene(&scene);
         let (row, col) = config.start.place.map(|place| problem.shape.coordinates(place)).unzip();
         let heading = config.start.heading.map(Heading::name);
         Ok(Self {

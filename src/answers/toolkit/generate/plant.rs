@@ -13,7 +13,7 @@ use crate::base::geometry::Place;
 use crate::engines::plan::Plan;
 use crate::language::rules::{Atom, Condition, Expr, Goal, Question, TileId};
 use crate::meaning::board::Board;
-use crate::meaning::{Config, Problem, Scene};
+use crate::meaning::{Choice, Config, Problem, Scene};
 
 /// The shares of the open cells that are given a random piece, in turn, until a solution is left.
 /// With none, the solver would always find the plainest.
@@ -92,7 +92,7 @@ impl Generator<'_> {
             for (cell, tiles) in slots.iter() {
                 pins[cell.index()] = self.rng.choice(tiles).copied().filter(|_| self.rng.f64() < share);
             }
-            let allows = |cell: Place, tile| pins[cell.index()].is_none_or(|pin| pin == tile);
+            let allows = |cell: Place, choice| !matches!((pins[cell.index()], choice), (Some(pin), Choice::Tile(tile)) if pin != tile);
             let solved = self
                 .toolkit
                 .within(self.ration, |toolkit| toolkit.solve(problem.goal, board, &options, Some(&allows)))?;

@@ -24,7 +24,7 @@ use crate::base::error::{Diagnostic, Result};
 use crate::engines::plan::Plan;
 use crate::language::rules::{Condition, Goal, Question, Template, TemplatePart, Value};
 use crate::meaning::board::{Board, Input};
-use crate::meaning::{Outcome, Problem, Restriction};
+use crate::meaning::{Choice, Outcome, Problem, Restriction};
 use output::{Cursor, Output};
 use pattern::{Pattern, Reading};
 use reasons::Reason;
@@ -146,7 +146,7 @@ impl Toolkit<'_> {
     /// Why no solution that is as good as ours prints what a reading says, if none does.
     fn objection(&self, reading: &Reading, ours: &Solved, end: Cursor) -> Result<Option<Reason>> {
         let Problem { puzzle, goal, board, .. } = reading.pattern.problem;
-        let shows = |cell, tile| reading.shows(cell, tile);
+        let shows = |cell, choice| !matches!(choice, Choice::Tile(tile) if !reading.shows(cell, tile));
         let restriction: Option<Restriction> = reading.has_board().then_some(&shows);
         let solve =
             |goal: &Goal| self.solve(goal, board, &Options { witness: true, ..Options::default() }, restriction);

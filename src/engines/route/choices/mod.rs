@@ -10,7 +10,7 @@ use crate::base::bits::Plane;
 use crate::base::geometry::Place;
 use crate::engines::{Attempt, Decline, Halt};
 use crate::language::rules::{Arithmetic, Atom, Expr, Measure, Mover, Needs, Question, Row, TileId, Value};
-use crate::meaning::{Config, Outcome, Problem, Request, StartPick};
+use crate::meaning::{Config, Outcome, Problem, Request};
 
 fn goal_expressions<'a>(problem: &Problem<'a>) -> impl Iterator<Item = &'a Expr> {
     let conditions = problem.goal.conditions.iter().map(|condition| &condition.expr);
@@ -124,7 +124,7 @@ impl<'a> Placing<'a> {
         let placed = |cell: Place| (cell, self.tiles[usize::from(symbols[cell.index()])][0]);
         let mut changes: Vec<_> = cells.into_iter().map(placed).collect();
         changes.sort_unstable();
-        Config { changes, start: StartPick::default() }
+        Config { changes, ..Config::default() }
     }
 }
 

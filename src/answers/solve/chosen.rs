@@ -1,0 +1,59 @@
+//! How `{board}` draws chosen numbers, links and parts.
+
+use std::borrow::Cow;
+
+use unicode_width::UnicodeWidthStr;
+
+use super::print::{drawn_board, drawn_cell};
+use crate::base::geometry::{Heading, Headings, Place};
+use crate::language::rules::{Domain, Value};
+use crate::meaning::{Problem, Scene};
+
+/// What `{board}` prints for a scene, with no line end after the last row.
+pub fn drawn_scene(scene: &Scene) -> String {
+    let Problem { rules, shape, .. } = scene.problem;
+    if !rules.chosen.iter().any(|field| matches!(field.domain, Domain::Links)) {
+        return drawn_board(scene.problem, |cell| drawn_choice(scene, cell));
+    }
+    let widest = shape.cells().map(|cell| drawn_choice(scene, cell).width()).max().unwrap_or(0);
+    let line = |row| {
+        let mut line = String::new();
+        for cell in shape.row(row).map(Place::from_index) {
+            let drawn = drawn_choice(scene, cell);
+            let padding = if scene.links_at(cell).contains(Heading::RIGHT) { '─' } else { ' ' };
+            line += &drawn;
+            line.extend(std::iter::repeat_n(padding, widest + 1 - drawn.width()));
+        }
+        line.trim_end_matches(' ').to_owned()
+    };
+    (1..=shape.rows).map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// How `{board}` draws one cell of a scene, without padding.
+pub fn drawn_choice<'a>(scene: &Scene<'a>, cell: Place) -> Cow<'a, str> {
+    let (problem, tile) = (scene.problem, scene.tiles[cell.index()]);
+    let Some(first) = problem.rules.chosen.first().filter(|_| problem.rules.piece(tile).shown.is_none()) else {
+        return drawn_cell(problem, cell, tile);
+    };
+    let links = scene.links_at(cell);
+    if links.len() > 1 || links.len() == 1 && scene.cell_value(scene.at(cell)) == Value::Int(0) {
+        return link_glyph(links).into();
+    }
+    match scene.chosen_number(0, scene.at(cell)) {
+        Some(number) if !matches!(first.domain, Domain::Links) => number.to_string().into(),
+        _ => drawn_cell(problem, cell, tile),
+    }
+}
+
+pub fn link_glyph(links: Headings) -> &'static str {
+    // Up, right, down and left are the bits of the index, from the lowest.
+    const GLYPHS: [&str; 16] = [" ", "╵", "╶", "└", "╷", "│", "┌", "├", "╴", "┘", "─", "┴", "┐", "┤", "┬", "┼"];
+    GLYPHS[links.iter().map(|heading| 1 << heading.quarter()).sum::<usize>()]
+}
+
+/// Whether a part, or a number that is not one digit, can be chosen. Then cells are drawn a space apart.
+pub fn chooses_wide_cells(problem: &Problem) -> bool {
+    let mut ranges = problem.open_fields.iter().flat_map(|open| &open.ranges);
+    problem.rules.chosen.iter().any(|field| matches!(field.domain, Domain::Parts))
+        || ranges.any(|&(_, [low, high])| low <= high && (low < 0 || high > 9))
+}
