@@ -55,8 +55,9 @@ mod engines;
 mod language;
 mod meaning;
 
+pub use answers::analysis;
 pub use answers::solve::{Answer, Options, Spec, Status};
-pub use base::error::{Diagnostic, Error, Result, Stop};
+pub use base::error::{Diagnostic, Error, Label, Result, Stop};
 pub use base::watch::{Budget, Progress};
 pub use engines::plan::methods;
 pub use meaning::board::Input;

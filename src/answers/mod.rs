@@ -1,5 +1,6 @@
 //! What users get back: the public API, pictures, messages, and the tools for setters.
 
+pub mod analysis;
 pub mod render;
 pub mod report;
 pub mod solve;

@@ -141,6 +141,38 @@ impl Diagnostic {
         let (line, column) = source.position(self.labels.first()?.0.start);
         Some((&source.name, line, column))
     }
+
+    /// Whether the spec can be run in spite of it.
+    pub fn is_warning(&self) -> bool {
+        self.is_warning
+    }
+
+    /// The stretches of text that it is about, all in the file of [`Diagnostic::location`]. The cause comes first.
+    pub fn labels(&self) -> impl Iterator<Item = Label<'_>> {
+        self.source.iter().flat_map(|source| {
+            self.labels.iter().map(|(span, message)| {
+                let [start, end] = [span.start, span.end].map(|offset| source.text.floor_char_boundary(offset));
+                let (quoted, range) = (&source.text[start..end], start..end);
+                Label { message, quoted, start: source.position(start), end: source.position(end), range }
+            })
+        })
+    }
+}
+
+/// A stretch of a spec or an input that a [`Diagnostic`] is about.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Label<'a> {
+    /// What there is to say about it.
+    pub message: &'a str,
+    /// The text itself, which is empty where something is missing.
+    pub quoted: &'a str,
+    /// The line and the column of its first character. Both count from 1, and a column counts characters.
+    pub start: (usize, usize),
+    /// The line and the column just after its last character.
+    pub end: (usize, usize),
+    /// Its bytes in a spec. An input is not kept whole, so there only `start` and `end` place it in the file.
+    pub range: Range<usize>,
 }
 
 /// The known word that `word` is most likely a slip for.

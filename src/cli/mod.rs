@@ -4,6 +4,7 @@ mod check;
 mod container;
 mod explain;
 mod files;
+mod format;
 mod list;
 mod manual;
 mod resources;
@@ -66,6 +67,8 @@ enum Command {
     Stress(toolkit::stress::Args),
     /// Say whether an output is right for a grid, and if not, why
     Judge(toolkit::judge::Args),
+    /// Tidy the layout of specs
+    Fmt(format::Args),
     /// Print a completion script for a shell
     Completions(manual::CompletionsArgs),
     /// Print the man page
@@ -132,6 +135,7 @@ fn dispatch(command: Command, out: &mut dyn Write) -> Result<Exit> {
         Command::Gen(args) => toolkit::generate::run(&args, out),
         Command::Stress(args) => toolkit::stress::run(&args, &mut toolkit::Verdicts),
         Command::Judge(args) => toolkit::judge::run(&args, &mut toolkit::Verdicts),
+        Command::Fmt(args) => format::run(&args, out),
         Command::Completions(args) => manual::completions(&args, out),
         Command::Man => manual::man(out),
     }

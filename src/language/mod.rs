@@ -3,5 +3,6 @@
 pub mod builtins;
 pub mod check;
 pub mod features;
+pub mod format;
 pub mod rules;
 pub mod syntax;

@@ -53,6 +53,11 @@ pub struct Options {
     pub budget: Budget,
 }
 
+pub fn too_large(name: &str) -> Error {
+    let error = Diagnostic::error(format!("{name} is too large to be a spec"));
+    error.hint(format!("a spec has at most {MAX_SPEC_BYTES} bytes")).into()
+}
+
 impl Spec {
     /// Parses and checks the text of a spec. Messages call it `name`.
     pub fn parse(name: &str, text: &str) -> Result<Self> {
@@ -67,8 +72,7 @@ impl Spec {
             decoded(without_pauses(bytes, &Watch::default())).take(MAX_SPEC_BYTES as u64 + 1).read_to_end(&mut text);
         read.map_err(|error| Diagnostic::error(format!("cannot read {name}: {error}")))?;
         if text.len() > MAX_SPEC_BYTES {
-            let error = Diagnostic::error(format!("{name} is too large to be a spec"));
-            return Err(error.hint(format!("a spec has at most {MAX_SPEC_BYTES} bytes")).into());
+            return Err(too_large(name));
         }
         let text = String::from_utf8_lossy(&text).into_owned();
         let source = Arc::new(Source { name: name.to_owned(), text, origin: (1, 1) });

@@ -23,11 +23,13 @@ macro_rules! table {
 
 mod folds;
 mod functions;
+mod keywords;
 mod measures;
 mod words;
 
 pub use folds::{Fold, Folding, Operand};
 pub use functions::{Function, Parameter};
+pub use keywords::{DIRECTIONS, HOLES, KEYWORDS, PIECES};
 pub use measures::{Measure, Subject};
 pub use words::{FORMS, WORDS};
 

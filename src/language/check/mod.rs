@@ -7,6 +7,7 @@
 mod aggregate;
 mod calls;
 mod chosen;
+mod declared;
 mod expression;
 mod format;
 mod goal;
@@ -31,6 +32,7 @@ use crate::base::geometry::{Heading, Headings};
 use crate::base::limits::{MAX_GOALS, MAX_SPEC_PARTS};
 use crate::language::rules::{Condition, Expectation, Format, Goal, Legend, NameId, Puzzle, Total, Type};
 use crate::language::syntax::tree::{self, Statement, StatementKind as Kind, Tree, Word};
+pub use declared::declared_names;
 use names::Binding;
 use site::Site;
 

@@ -191,7 +191,7 @@ fn known_slip(token: &str, expected: &[Rule]) -> Option<(&'static str, &'static 
     })
 }
 
-fn keyword(rule: Rule) -> Option<String> {
+pub(super) fn keyword(rule: Rule) -> Option<String> {
     format!("{rule:?}").strip_prefix("kw_").map(str::to_owned)
 }
 

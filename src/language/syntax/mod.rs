@@ -2,8 +2,10 @@
 
 mod errors;
 mod expression;
+pub mod next;
 mod operand;
 mod statement;
+pub mod tokens;
 pub mod tree;
 
 use pest::Parser;
@@ -24,13 +26,19 @@ pub fn parse(text: &str) -> Result<(Tree, Vec<Diagnostic>), Diagnostic> {
     if text.bytes().filter(|byte| matches!(byte, b'(' | b'[' | b'{')).count() > MAX_NESTING {
         errors::check_brackets(text)?;
     }
-    let pairs = Grammar::parse(Rule::spec, text).map_err(|error| errors::describe(text, 0, &error))?;
-    let mut builder = Builder { text, errors: Vec::new(), unparsed: Vec::new() };
-    let statements = pairs.filter_map(|pair| builder.statement(pair)).collect();
-    if !builder.errors.is_empty() {
+    let (tree, errors) = parse_unbalanced(text)?;
+    if !errors.is_empty() {
         // One missing brace would otherwise be reported on every line after it.
         errors::check_brackets(text)?;
     }
+    Ok((tree, errors))
+}
+
+/// [`parse`], whether or not the braces match. The brackets must not nest too deeply.
+pub fn parse_unbalanced(text: &str) -> Result<(Tree, Vec<Diagnostic>), Diagnostic> {
+    let pairs = Grammar::parse(Rule::spec, text).map_err(|error| errors::describe(text, 0, &error))?;
+    let mut builder = Builder { text, errors: Vec::new(), unparsed: Vec::new() };
+    let statements = pairs.filter_map(|pair| builder.statement(pair)).collect();
     Ok((Tree { statements, unparsed: builder.unparsed }, builder.errors))
 }
 

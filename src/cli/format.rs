@@ -1,0 +1,114 @@
+//! `puzzler fmt`.
+
+use std::io::{self, IsTerminal, Read, Write};
+use std::path::{Path, PathBuf};
+
+use super::{Exit, files, save, terminal};
+use crate::answers::analysis::Analysis;
+use crate::answers::report::visible;
+use crate::answers::solve::too_large;
+use crate::base::error::{Diagnostic, Error, Result};
+use crate::base::limits::MAX_SPEC_BYTES;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Specs to rewrite in place; with none, or with -, standard input goes to standard output
+    #[arg(value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
+    files: Vec<PathBuf>,
+    /// Change nothing: show what would change, and exit with 1 if anything would
+    #[arg(long)]
+    check: bool,
+}
+
+pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
+    let standard_input = [PathBuf::from("-")];
+    let mut exit = Exit::Success;
+    for path in if args.files.is_empty() { &standard_input[..] } else { &args.files } {
+        exit = exit.max(format(path, args.check, out).unwrap_or_else(|error| terminal::report(&error)));
+    }
+    Ok(exit)
+}
+
+fn format(path: &Path, only_checks: bool, out: &mut dyn Write) -> Result<Exit> {
+    let is_standard_input = path == Path::new("-");
+    if is_standard_input && io::stdin().is_terminal() {
+        terminal::say("reading the spec from the terminal; end it with Ctrl-D");
+    } else if path.is_dir() && !is_standard_input {
+        let error = Diagnostic::error(format!("{} is a folder", path.display()));
+        return Err(error.hint(format!("name the specs in it, as in {}", path.join("*.puz").display())).into());
+    }
+    let (name, bytes) = read(path, is_standard_input)?;
+    let encoding = Encoding::of(&bytes);
+    let text = encoding.decode(&bytes).ok_or_else(|| {
+        let error = Diagnostic::error(format!("{name} is not UTF-8 text, so it is left as it is"));
+        Error::from(error.hint("save it as UTF-8"))
+    })?;
+    let formatted = Analysis::named(&name, &text).formatted()?;
+
+    if only_checks && formatted != text {
+        // The verdict stands even if nobody reads the differences to the end.
+        let _ = show_changes(&name, &text, &formatted, out);
+        return Ok(Exit::Failure);
+    } else if !only_checks && is_standard_input {
+        out.write_all(&encoding.encode(&formatted))?;
+    } else if !only_checks && formatted != text {
+        if path.metadata().is_ok_and(|metadata| metadata.permissions().readonly() || !metadata.is_file()) {
+            let error = Diagnostic::error(format!("{name} is read-only or not a plain file, so it is left as it is"));
+            return Err(error.hint("`puzzler fmt - < FILE` prints the formatted spec").into());
+        }
+        save::write_whole(path, &encoding.encode(&formatted))?;
+    }
+    Ok(Exit::Success)
+}
+
+fn read(path: &Path, is_standard_input: bool) -> Result<(String, Vec<u8>)> {
+    // The largest spec, in UTF-16 with its byte-order mark.
+    const MOST_BYTES: usize = 2 * MAX_SPEC_BYTES + 2;
+    let (name, stream): (_, Box<dyn Read>) = match is_standard_input {
+        true => ("<stdin>".to_owned(), Box::new(io::stdin())),
+        false => (path.display().to_string(), Box::new(files::open(path)?)),
+    };
+    let mut bytes = Vec::new();
+    let read = stream.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes);
+    read.map_err(|error| Diagnostic::error(format!("cannot read {name}: {error}")))?;
+    if bytes.len() > MOST_BYTES { Err(too_large(&name)) } else { Ok((name, bytes)) }
+}
+
+fn show_changes(name: &str, text: &str, formatted: &str, out: &mut dyn Write) -> io::Result<()> {
+    let changes = similar::TextDiff::configure().timeout(std::time::Duration::from_secs(1)).diff_lines(text, formatted);
+    writeln!(out, "{} is not formatted:", visible(name))?;
+    changes.unified_diff().context_radius(0).to_string().lines().try_for_each(|line| writeln!(out, "{}", visible(line)))
+}
+
+/// How a spec is saved. A byte-order mark is a character of the text, so it is kept too.
+#[derive(Clone, Copy)]
+enum Encoding {
+    Utf8,
+    Utf16 { is_big_endian: bool },
+}
+
+impl Encoding {
+    fn of(bytes: &[u8]) -> Self {
+        match bytes {
+            [0xff, 0xfe, ..] => Self::Utf16 { is_big_endian: false },
+            [0xfe, 0xff, ..] => Self::Utf16 { is_big_endian: true },
+            _ => Self::Utf8,
+        }
+    }
+
+    /// `None` if some bytes would be lost.
+    fn decode(self, bytes: &[u8]) -> Option<String> {
+        let Self::Utf16 { is_big_endian } = self else { return String::from_utf8(bytes.to_vec()).ok() };
+        let (pairs, []) = bytes.as_chunks() else { return None };
+        let unit = if is_big_endian { u16::from_be_bytes } else { u16::from_le_bytes };
+        char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<_, _>>().ok()
+    }
+
+    fn encode(self, text: &str) -> Vec<u8> {
+        match self {
+            Self::Utf8 => text.as_bytes().to_vec(),
+            Self::Utf16 { is_big_endian: true } => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            Self::Utf16 { is_big_endian: false } => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        }
+    }
+}
