@@ -6,10 +6,8 @@ use fastrand::Rng;
 use puzzler::Options;
 use support::{agrees, parse, rows, seeds, solve_by};
 
-const LINES: &str = "priced-lines";
 const TILES: &str = "priced-tiles";
 const SIDES: &str = "priced-sides";
-const ARRIVALS: &str = "priced-arrivals";
 const BRANCH: &str = "priced-branch";
 
 const MOUNT: &str = "choose pass | slash price 1 | backslash price 1";
@@ -93,25 +91,25 @@ fn a_register_does_not_let_one_cell_be_two_pieces() {
 
 #[test]
 fn a_price_off_the_route_is_paid() {
-    check("STM", "'M' either: choose slash price 1 | backslash price 1", "1", ARRIVALS);
-    check("STM", "'M' dear: choose pass price 3 | slash price 4 | backslash price 4", "3", LINES);
+    check("STM", "'M' either: choose slash price 1 | backslash price 1", "1", SIDES);
+    check("STM", "'M' dear: choose pass price 3 | slash price 4 | backslash price 4", "3", TILES);
 }
 
 #[test]
 fn each_kernel_takes_only_the_tables_that_license_it() {
     let board = |symbol: &str| format!("S.! {symbol}.T");
-    check(&board("."), "", "1", LINES);
+    check(&board("."), "", "1", TILES);
     check(&board("*"), "", "1", TILES);
     check(&board("x"), "'x' pit: absorb", "1", TILES);
-    check(&board("x"), "'x' prism: choose pass | { all -> all } price 1", "1", LINES);
+    check(&board("x"), "'x' prism: choose pass | { all -> all } price 1", "1", TILES);
     check(&board("\\"), "", "0", SIDES);
     check(&board("x"), "'x' dearer: choose pass | slash price 2 | backslash price 2", "1", SIDES);
-    check(&board("x"), "'x' uneven: choose pass | slash price 1 | backslash price 2", "1", ARRIVALS);
-    check(&board("x"), "'x' slant: choose pass | slash price 1", "1", ARRIVALS);
+    check(&board("x"), "'x' uneven: choose pass | slash price 1 | backslash price 2", "1", SIDES);
+    check(&board("x"), "'x' slant: choose pass | slash price 1", "1", SIDES);
     check(&board("x"), "'x' gate: choose block | pass price 1", "1", BRANCH);
     check(&board("x"), "'x' slat: { left <-> right }", "1", SIDES);
     check(&board("x"), "'x' splitter: { up, down -> left, right }", "0", SIDES);
-    check(&board("x"), &format!("'x' sided: choose pass | rotations of {ONE_SIDED} price 1"), "1", LINES);
+    check(&board("x"), &format!("'x' sided: choose pass | rotations of {ONE_SIDED} price 1"), "1", TILES);
 }
 
 /// Pieces that a plain search takes.
@@ -261,21 +259,19 @@ fn solve_with_witness(spec: &str, grid: &str, method: &str, unique: bool) -> (St
 
 #[test]
 fn plain_searches_agree_with_enumeration() {
-    let mut accepted = [0; 3];
+    let mut accepted = [0; 2];
     for seed in seeds(1000) {
         let (spec, grid) = random_case(seed, false);
         let (expected, _) = solve_with_witness(&spec, &grid, "reference", false);
-        for method in [SIDES, ARRIVALS] {
-            assert_eq!(solve_with_witness(&spec, &grid, method, false).0, expected, "{method}\n{spec}\n{grid}");
-        }
-        for (count, method) in accepted.iter_mut().zip([LINES, TILES, SIDES]) {
+        assert_eq!(solve_with_witness(&spec, &grid, SIDES, false).0, expected, "\n{spec}\n{grid}");
+        for (count, method) in accepted.iter_mut().zip([TILES, SIDES]) {
             let (output, methods) = solve_by(&parse(&spec), &grid, Some(method), false).unwrap();
             assert_eq!(format!("{output} None"), expected, "{method}\n{spec}\n{grid}");
             *count += u64::from(methods.contains(&method));
         }
     }
     let tried = seeds(1000).count() as u64;
-    assert!(accepted[0] > tried / 30 && accepted[1] > tried / 15 && accepted[2] > tried / 4, "{accepted:?}");
+    assert!(accepted[0] > tried / 15 && accepted[1] > tried / 4, "{accepted:?}");
 }
 
 #[test]
@@ -315,7 +311,7 @@ fn pieces_that_serve_once_agree_with_enumeration() {
         let spec = trap_spec(&grid, &format!("'a' one: {}; 'b' other: {}", pick(rng, PIECES), pick(rng, PIECES)));
         let (expected, _) = solve_with_witness(&spec, &grid, "reference", true);
         assert_eq!(solve_with_witness(&spec, &grid, BRANCH, true).0, expected, "\n{spec}\n{grid}");
-        let (output, did_the_work) = solve_with_witness(&spec, &grid, ARRIVALS, false);
+        let (output, did_the_work) = solve_with_witness(&spec, &grid, SIDES, false);
         assert_eq!(output.lines().next(), expected.lines().next(), "\n{spec}\n{grid}");
         accepted += u64::from(did_the_work);
         solved += u64::from(did_the_work && !output.starts_with("none"));
@@ -362,7 +358,7 @@ fn kernels_count_turns_at_the_edges_of_squares_and_words() {
         let grid: String = cells.chunks(width).map(|row| String::from_iter(row) + "\n").collect();
         let (expected, _) = solve_by(&walked, &grid, Some("reference"), false).unwrap();
         long_routes += u64::from(expected.trim().parse::<i64>().unwrap() > 2);
-        for method in [TILES, SIDES, ARRIVALS, LINES].into_iter().filter(|&method| method != LINES || walls == 0.0) {
+        for method in [TILES, SIDES] {
             assert_eq!(
                 solve_by(&priced, &grid, Some(method), false).unwrap(),
                 (expected.clone(), vec![method]),

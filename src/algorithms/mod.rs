@@ -1,4 +1,5 @@
 //! Algorithms over plain facts: bytes, numbers, graphs and clauses. Nothing here can name a spec's rules.
 
+pub mod kernels;
 pub mod sat;
 pub mod search;

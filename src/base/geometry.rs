@@ -5,6 +5,9 @@
 
 use std::ops::{BitAnd, BitOr, BitOrAssign, Range};
 
+/// The symbol, and the tile, of every place in the frame round the cells.
+pub const RIM: u8 = 0;
+
 /// A direction of travel, in eighths of a turn clockwise from up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Heading(u8);

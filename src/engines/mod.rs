@@ -6,7 +6,9 @@
 //! An engine is correct if it gives what enumeration gives wherever enumeration meets no error, and
 //! never gives a wrong number where it does.
 
+mod best;
 pub mod constraint;
+mod enumerate;
 pub mod flood;
 pub mod plan;
 pub mod priced;
@@ -14,9 +16,10 @@ pub mod route;
 pub mod select;
 pub mod sweep;
 
+use crate::algorithms::kernels::TileGrid;
 use crate::base::error::{Error, Result, Span};
 use crate::language::features::{Feature, Features};
-use crate::language::rules::Measure;
+use crate::language::rules::{Fold, Measure};
 pub use crate::meaning::{Outcome, Request};
 use crate::meaning::{Problem, Reading, Scene};
 
@@ -110,10 +113,34 @@ pub struct Search {
     pub prepare: for<'a> fn(&'a Problem<'a>, &'a Request<'a>) -> Attempt<Job<'a, Outcome>>,
 }
 
-/// Does the first thing on a new thread and the second on this one.
-fn side_by_side<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
-    std::thread::scope(|scope| {
-        let (first, second) = (scope.spawn(first), second());
-        (first.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), second)
-    })
+/// The expressions that a method understands if it leaves their values to the scene, and asks their
+/// `Needs` before it reuses a value on another cell or in another configuration.
+const GUARDED_EXPRESSIONS: Features = {
+    use Feature::{
+        AnotherPlace, Conditional, Connected, Each, Function, Has, Outer, Region, RimVisit, Sight, Steps, Symbols,
+    };
+    let forms =
+        [Conditional, Function, Symbols, Outer, AnotherPlace, Has, Each, Sight, RimVisit, Region, Connected, Steps];
+    let folds = [
+        Feature::Fold(Fold::Product),
+        Feature::Fold(Fold::Min),
+        Feature::Fold(Fold::Max),
+        Feature::Fold(Fold::Distinct),
+        Feature::Fold(Fold::List),
+        Feature::Fold(Fold::Runs),
+    ];
+    Features::COUNTING.and(Features::of(&forms)).and(Features::of(&folds))
+};
+
+/// The features that stand for some measures.
+const fn measures(all: &[Measure]) -> Features {
+    match all {
+        [] => Features::of(&[]),
+        [first, rest @ ..] => Features::of(&[Feature::Measure(*first)]).and(measures(rest)),
+    }
+}
+
+/// A scene's board, as a kernel takes it.
+fn tile_grid<'a>(scene: &'a Scene) -> TileGrid<'a> {
+    TileGrid { tiles: &scene.tiles, shape: scene.problem.shape, watch: scene.problem.watch }
 }

@@ -120,7 +120,11 @@ impl Plan {
         if problem.has_choices() {
             self.note(ENUMERATE);
         }
-        reference::search(problem, request)
+        if self.is_forced(REFERENCE) {
+            reference::search(problem, request)
+        } else {
+            engines::enumerate::search(problem, request)
+        }
     }
 
     fn prepare_tracer<'a>(&self, tracer: &Tracer, scene: &'a Scene<'a>, measure: Measure) -> Attempt<Job<'a, Reading>> {

@@ -26,6 +26,13 @@ impl<T> Queue<T> {
         Self { last: 0, len: 0, occupied: Vec::new(), buckets: Vec::new() }
     }
 
+    /// Empties the queue and keeps its memory. Keys may start from 0 again.
+    pub fn clear(&mut self) {
+        self.buckets.iter_mut().for_each(Vec::clear);
+        self.occupied.fill(0);
+        (self.last, self.len) = (0, 0);
+    }
+
     pub fn len(&self) -> usize {
         self.len
     }

@@ -24,6 +24,12 @@ impl Plane {
         Self { words: Buffer::modest(shape.place_count().div_ceil(64)) }
     }
 
+    pub fn of(shape: Shape, places: &[Place]) -> Self {
+        let mut plane = Self::empty(shape);
+        places.iter().for_each(|&place| plane.insert(place));
+        plane
+    }
+
     /// The places whose byte is in the set.
     pub fn matching(bytes: &[u8], set: &ByteSet) -> Self {
         let mut words = Buffer::modest(bytes.len().div_ceil(64));

@@ -1,7 +1,7 @@
 //! Branch and bound, for the tables on which a shortest path is only a lower bound.
 //!
-//! If the [`Relaxation`]'s path is a route, it is the best one under the pieces fixed so far. If not,
-//! it cheats on some cells, and the one that [`Experience`] favours is fixed to each of its pieces in
+//! If the [`PathRelaxation`]'s path is a route, it is the best one under the pieces fixed so far. If not,
+//! it cheats on some cells, and the one that [`SplitHistory`] favours is fixed to each of its pieces in
 //! turn; a fixed cell cannot be cheated on. The subproblem with the lowest bound is always taken first,
 //! so none is split whose bound exceeds the answer. Between splits a [`Probe`] gets about as much time,
 //! and either may finish the proof.
@@ -11,12 +11,12 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::aim::Aim;
-use super::network::{Network, OfferId};
+use super::charges::CellCharges;
+use super::explore::explore;
+use super::network::{MoveNetwork, OfferId};
+use super::objective::PriceGoal;
 use super::probe::Probe;
-use super::relaxation::{Relaxation, Scope, Solution};
-use super::survey::survey;
-use super::tariff::Tariff;
+use super::relaxation::{PathRelaxation, PricedRoute, Scope};
 use crate::base::geometry::Place;
 use crate::base::watch::Progress;
 use crate::engines::Attempt;
@@ -27,19 +27,19 @@ const PROBE_STEPS_PER_NODE: usize = 12;
 
 /// A subproblem that has still to be split. Of those with one bound, the deepest comes first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Open {
+struct Subproblem {
     bound: Reverse<i64>,
     depth: usize,
     fixed: Vec<OfferId>,
     cheats: Vec<Place>,
 }
 
-/// By cell, about how much work splitting it has left. A part with no solution leaves none, and each
-/// unit that a part's bound rises halves its share.
+/// By cell, an estimate of the work that was left after splitting on it. A subproblem with no solution
+/// counts as none, and any other as half as much for each unit by which its bound rose.
 #[derive(Default)]
-struct Experience(FxHashMap<Place, u32>);
+struct SplitHistory(FxHashMap<Place, u32>);
 
-impl Experience {
+impl SplitHistory {
     fn share(rise: i64) -> u32 {
         256 >> rise.clamp(0, 4)
     }
@@ -55,21 +55,25 @@ impl Experience {
     }
 }
 
-struct Tree<'a> {
+struct BranchAndBound<'a> {
     problem: &'a Problem<'a>,
-    aim: &'a Aim<'a>,
-    network: &'a Network,
-    relaxation: Relaxation<'a>,
+    goal: &'a PriceGoal<'a>,
+    network: &'a MoveNetwork,
+    relaxation: PathRelaxation<'a>,
 }
 
-pub fn solve(problem: &Problem, request: &Request, tariff: &Tariff, gives_credit: bool) -> Attempt<Outcome> {
-    let network = &survey(problem, tariff)?;
-    let mut tree =
-        Tree { problem, aim: &tariff.aim, network, relaxation: Relaxation::new(network, problem.watch, gives_credit)? };
+pub fn solve(problem: &Problem, request: &Request, charges: &CellCharges, gives_credit: bool) -> Attempt<Outcome> {
+    let network = &explore(problem, charges)?;
+    let mut tree = BranchAndBound {
+        problem,
+        goal: &charges.goal,
+        network,
+        relaxation: PathRelaxation::new(network, problem.watch, gives_credit)?,
+    };
     if tree.places().any(|place| network.offers_at(place).is_empty()) {
         return Ok(Outcome::default());
     }
-    let cutoff = tree.aim.max_excess()? - network.rebate + 1;
+    let cutoff = tree.goal.max_excess()? - network.rebate + 1;
     let Some(mut best) = tree.best(Scope { fixed: &[], starts: &network.starts }, cutoff, Some(request))? else {
         return Ok(Outcome::default());
     };
@@ -77,36 +81,36 @@ pub fn solve(problem: &Problem, request: &Request, tariff: &Tariff, gives_credit
         best = tree.with_first_start(best)?;
     }
     Ok(Outcome {
-        answer: Some(tree.aim.answer(network.rebate + best.surcharge)?),
+        answer: Some(tree.goal.answer(network.rebate + best.surcharge)?),
         winner: request.witness.then(|| tree.config(&best)),
         rival: if request.rival { tree.rival(&best)?.map(|rival| tree.config(&rival)) } else { None },
     })
 }
 
-impl Tree<'_> {
+impl BranchAndBound<'_> {
     /// The best solution in a scope that costs less than `cutoff`. Given a request, it reports how
     /// far it has come.
-    fn best(&mut self, scope: Scope, mut cutoff: i64, request: Option<&Request>) -> Attempt<Option<Solution>> {
-        let (mut best, mut probe): (Option<Solution>, Option<Probe>) = (None, None);
+    fn best(&mut self, scope: Scope, mut cutoff: i64, request: Option<&Request>) -> Attempt<Option<PricedRoute>> {
+        let (mut best, mut probe): (Option<PricedRoute>, Option<Probe>) = (None, None);
         let (mut open, mut fresh, mut floor) = (BinaryHeap::new(), vec![scope.fixed.to_vec()], 0);
-        let (mut experience, mut split) = (Experience::default(), None);
+        let (mut history, mut split) = (SplitHistory::default(), None);
         loop {
             let (work_before, cutoff_before, mut work_left) = (self.relaxation.work, cutoff, 0);
             for fixed in fresh {
                 let Some(bound) = self.relaxation.bound(Scope { fixed: &fixed, ..scope }, cutoff)? else {
                     continue;
                 };
-                work_left += Experience::share(bound.surcharge - floor);
+                work_left += SplitHistory::share(bound.surcharge - floor);
                 if let Some(solution) = bound.solution.filter(|solution| solution.surcharge < cutoff) {
                     (cutoff, best) = (solution.surcharge, Some(solution));
                 }
                 let (depth, at_least) = (fixed.len(), Reverse(bound.surcharge.max(floor)));
                 if !bound.cheats.is_empty() {
-                    open.push(Open { bound: at_least, depth, fixed, cheats: bound.cheats });
+                    open.push(Subproblem { bound: at_least, depth, fixed, cheats: bound.cheats });
                 }
             }
             if let Some(cell) = split {
-                experience.learn(cell, work_left);
+                history.learn(cell, work_left);
             }
             let Some(lowest) = open.pop().filter(|lowest| lowest.bound.0 < cutoff) else {
                 return Ok(best);
@@ -127,14 +131,14 @@ impl Tree<'_> {
                 best.iter().filter(|_| cutoff < cutoff_before).for_each(|best| request.keep(self.config(best)));
                 self.report(floor.max(probe.limit), best.as_ref())?;
             }
-            split = experience.most_promising(&lowest.cheats);
+            split = history.most_promising(&lowest.cheats);
             let offers = split.into_iter().flat_map(|cell| self.network.offers_at(cell));
             fresh = offers.map(|offer| [&lowest.fixed[..], &[offer]].concat()).collect();
         }
     }
 
-    fn report(&self, floor: i64, best: Option<&Solution>) -> Attempt<()> {
-        let value = |surcharge| self.aim.answer(self.network.rebate + surcharge).map(|value| value.to_int());
+    fn report(&self, floor: i64, best: Option<&PricedRoute>) -> Attempt<()> {
+        let value = |surcharge| self.goal.answer(self.network.rebate + surcharge).map(|value| value.to_int());
         let best = best.map(|best| value(best.surcharge)).transpose()?.flatten();
         self.problem.watch.report(Progress { best, bound: value(floor)? });
         Ok(self.problem.watch.check()?)
@@ -143,10 +147,10 @@ impl Tree<'_> {
     /// A solution that has the `fixed` pieces and a start that is `wanted`, and is as good as `best`.
     fn equal_to(
         &mut self,
-        best: &Solution,
+        best: &PricedRoute,
         fixed: &[OfferId],
         wanted: impl Fn(u32) -> bool,
-    ) -> Attempt<Option<Solution>> {
+    ) -> Attempt<Option<PricedRoute>> {
         let starts: Vec<_> = self.network.starts.iter().copied().filter(|&(_, pick)| wanted(pick)).collect();
         if starts.is_empty() {
             return Ok(None);
@@ -155,7 +159,7 @@ impl Tree<'_> {
     }
 
     /// Of the solutions that are as good as `best`, one with the first start, by bisection.
-    fn with_first_start(&mut self, mut best: Solution) -> Attempt<Solution> {
+    fn with_first_start(&mut self, mut best: PricedRoute) -> Attempt<PricedRoute> {
         let mut ruled_out = 0;
         while ruled_out < best.pick {
             let middle = ruled_out.midpoint(best.pick);
@@ -169,12 +173,12 @@ impl Tree<'_> {
 
     /// Another solution with the same surcharge. It changes a cell that the best one's route does
     /// not need, or there is a first of the needed pieces that it changes, or it has another start.
-    fn rival(&mut self, best: &Solution) -> Attempt<Option<Solution>> {
+    fn rival(&mut self, best: &PricedRoute) -> Attempt<Option<PricedRoute>> {
         let network = self.network;
         let needed: FxHashSet<Place> = best.pieces.iter().map(|&offer| network.place(offer)).collect();
         let second_cheapest = |place| network.offers_at(place).filter(|&offer| network.surcharge(offer) == 0).nth(1);
         if let Some(spare) = self.places().filter(|place| !needed.contains(place)).find_map(second_cheapest) {
-            return Ok(Some(Solution { pieces: [&best.pieces[..], &[spare]].concat(), ..*best }));
+            return Ok(Some(PricedRoute { pieces: [&best.pieces[..], &[spare]].concat(), ..*best }));
         }
         for (index, &kept) in best.pieces.iter().enumerate() {
             for other in network.rivals(kept).filter(|&other| other != kept) {
@@ -190,7 +194,7 @@ impl Tree<'_> {
         (0..self.problem.shape.place_count()).map(Place::from_index)
     }
 
-    fn config(&self, solution: &Solution) -> Config {
+    fn config(&self, solution: &PricedRoute) -> Config {
         let network = self.network;
         let cheapest = |place| network.offers_at(place).find(|&offer| network.surcharge(offer) == 0);
         let mut standing: Vec<OfferId> = self.places().filter_map(cheapest).collect();

@@ -1,79 +1,62 @@
 //! The cheapest configuration in which the traveller finishes.
 //!
-//! The [`tariff`] turns the objective into a charge for each piece on each cell. Every cell is then
-//! given its cheapest piece, and what is left to minimize is the sum of the surcharges along a
-//! route. A plain shortest path pays a surcharge at each crossing and may use two pieces on one
-//! cell, so it is exact only for the tables that [`junctions`] and the ends that [`terminals`] accept.
-//! There [`sides`] finds it, or [`tiles`] or [`lines`] if only the number of turns counts. For some
-//! other tables it is never too high, and so is exact if it turns out to be a route. Everything else
-//! goes to the branch and bound of [`branch`], over the [`network`] that a [`survey`] finds.
+//! [`charges`] turns the objective into a charge for each piece on each cell. Every cell is then given its
+//! cheapest piece, and what is left to minimize is the sum of the surcharges along a route.
+//!
+//! A plain shortest path pays a surcharge at each crossing and may use two pieces on one cell, so it is
+//! exact only for the tables that [`junctions`] and the ends that [`terminals`] accept. For some other
+//! tables it is never too high, and so is exact if it turns out to be a route. Everything else goes to
+//! the branch and bound of [`branch`], over the [`network`] of all possible moves.
 
-mod aim;
 mod branch;
+mod charges;
+mod explore;
 mod junctions;
-mod lines;
 mod network;
+mod objective;
 mod probe;
 mod relaxation;
-mod sides;
-mod survey;
-mod tariff;
 mod terminals;
-mod tiles;
 
 use std::sync::Arc;
 
-use super::{Attempt, Decline, Job, Search};
-use crate::base::error::Result;
+use self::charges::CellCharges;
+use self::junctions::Junctions;
+use self::terminals::Terminals;
+use super::{Attempt, Decline, GUARDED_EXPRESSIONS, Job, Search};
+use crate::algorithms::kernels::TileGrid;
+use crate::algorithms::kernels::sides::{Grain, SidePath, cheapest_path};
+use crate::algorithms::kernels::turns::fewest_turns;
 use crate::language::features::Features;
 use crate::meaning::{Outcome, Problem, Request, StartPick};
-use junctions::{Junctions, Turns};
-use tariff::Tariff;
-use terminals::{Grain, Terminals};
+
+/// Terms are evaluated with no heading and no cell left, so those two features are missing.
+const UNDERSTOOD: Features = Features::BEAMS.and(GUARDED_EXPRESSIONS);
 
 /// Searches of this kind, fastest first.
 pub const SEARCHES: &[Search] = &[
     Search {
-        name: "priced-lines",
-        summary: "breadth-first search over whole rows and columns, for the fewest turns",
-        understands: Features::BEAMS,
-        may_be_exponential: false,
-        finds_rivals: false,
-        takes_restrictions: false,
-        prepare: prepare_lines,
-    },
-    Search {
         name: "priced-tiles",
-        summary: "breadth-first search from both ends, 64 cells at a time, for the fewest turns",
-        understands: Features::BEAMS,
+        summary: "breadth-first search over straight runs, 64 cells at a time, for the fewest turns",
+        understands: UNDERSTOOD,
         may_be_exponential: false,
         finds_rivals: false,
         takes_restrictions: false,
-        prepare: prepare_tiles,
+        prepare: prepare_turns,
     },
     Search {
         name: "priced-sides",
-        summary: "shortest path over the sides of cells, paying for a piece at each crossing",
-        understands: Features::BEAMS,
+        summary: "shortest path over the sides of cells, kept if one piece on each cell makes it a route",
+        understands: UNDERSTOOD,
         may_be_exponential: false,
         finds_rivals: false,
         takes_restrictions: false,
-        prepare: |problem, request| prepare_path(problem, request, Grain::Side),
-    },
-    Search {
-        name: "priced-arrivals",
-        summary: "shortest path over cells and headings, kept if it needs one piece on each cell",
-        understands: Features::BEAMS,
-        // If the path is not kept, branch and bound takes over.
-        may_be_exponential: true,
-        finds_rivals: false,
-        takes_restrictions: false,
-        prepare: |problem, request| prepare_path(problem, request, Grain::Arrival),
+        prepare: prepare_path,
     },
     Search {
         name: "priced-branch",
         summary: "branch and bound on the pieces, with a shortest path as the bound",
-        understands: Features::BEAMS,
+        understands: UNDERSTOOD,
         may_be_exponential: true,
         finds_rivals: true,
         takes_restrictions: true,
@@ -81,41 +64,29 @@ pub const SEARCHES: &[Search] = &[
     },
 ];
 
-/// Finds the fewest turns from a source to a sink, if there is a way.
-type TurnCounter = fn(&Problem, &Turns, &Terminals) -> Result<Option<i64>>;
+fn board_as_read<'a>(problem: &Problem<'a>) -> TileGrid<'a> {
+    TileGrid { tiles: problem.board.symbols(), shape: problem.shape, watch: problem.watch }
+}
 
-fn prepare_lines<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attempt<Job<'a, Outcome>> {
+fn prepare_turns<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attempt<Job<'a, Outcome>> {
     let junctions = Junctions::of(problem)?;
-    if junctions.turns?.has_walls {
-        return Err(Decline::because("something on the board stops a straight run").into());
-    }
-    count_turns(problem, request, junctions, lines::fewest_turns)
-}
-
-fn prepare_tiles<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attempt<Job<'a, Outcome>> {
-    count_turns(problem, request, Junctions::of(problem)?, tiles::fewest_turns)
-}
-
-fn count_turns<'a>(
-    problem: &'a Problem<'a>,
-    request: &Request,
-    junctions: Arc<Junctions>,
-    counter: TurnCounter,
-) -> Attempt<Job<'a, Outcome>> {
     let turns = junctions.turns?;
     if request.witness {
         return Err(Decline::because("it finds the price but not the pieces").into());
     }
     let terminals = Terminals::of(problem, &junctions, Grain::Side)?;
     Ok(Box::new(move || {
-        let count = if terminals.touch { Some(0) } else { counter(problem, &turns, &terminals)? };
+        let count = match terminals.touch {
+            true => Some(0),
+            false => fewest_turns(board_as_read(problem), &turns.tiles, terminals.runs(problem, &turns.tiles.open))?,
+        };
         let answer = count.map(|count| junctions.answer(problem, count * turns.surcharge)).transpose()?.flatten();
         Ok(Outcome { answer, ..Outcome::default() })
     }))
 }
 
 /// The junctions and the ends, if a shortest path of this grain costs no more than the best route.
-fn licence(problem: &Problem, grain: Grain) -> Attempt<(Arc<Junctions>, Terminals)> {
+fn path_facts(problem: &Problem, grain: Grain) -> Attempt<(Arc<Junctions>, Terminals)> {
     let junctions = Junctions::of(problem)?;
     match grain {
         Grain::Side => junctions.sides_are_exact?,
@@ -125,32 +96,35 @@ fn licence(problem: &Problem, grain: Grain) -> Attempt<(Arc<Junctions>, Terminal
     Ok((junctions, terminals))
 }
 
-fn prepare_path<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>, grain: Grain) -> Attempt<Job<'a, Outcome>> {
-    let (junctions, terminals) = licence(problem, grain)?;
+fn prepare_path<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attempt<Job<'a, Outcome>> {
+    let (junctions, terminals) = path_facts(problem, Grain::Side).or_else(|_| path_facts(problem, Grain::Arrival))?;
     if request.witness && problem.rules.chooses_start() {
         return Err(Decline::because("it does not break ties between starts").into());
     }
-    let may_clash = grain == Grain::Arrival;
+    let may_clash = terminals.grain == Grain::Arrival;
     Ok(Box::new(move || {
-        let Some(path) = sides::cheapest_path(problem, &junctions, &terminals, request.witness || may_clash)? else {
-            return Ok(Outcome::default());
+        let (ends, wants_crossings) = ([&terminals.sources[..], &terminals.sinks], request.witness || may_clash);
+        let path = match terminals.touch {
+            true => Some(SidePath::default()),
+            false => cheapest_path(board_as_read(problem), &junctions.ways, ends, terminals.grain, wants_crossings)?,
         };
+        let Some(path) = path else { return Ok(Outcome::default()) };
         if may_clash && !junctions.is_route(problem, &path.crossings) {
             return Err(Decline::because("the shortest path uses two pieces on one cell").into());
         }
         let answer = junctions.answer(problem, path.surcharge)?;
         let winner = (request.witness && answer.is_some())
-            .then(|| problem.config(junctions.furnish(problem, path.crossings), StartPick::default()));
+            .then(|| problem.config(junctions.pieces_for(problem, path.crossings), StartPick::default()));
         Ok(Outcome { answer, winner, rival: None })
     }))
 }
 
 fn prepare_branch<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attempt<Job<'a, Outcome>> {
-    let tariff = Tariff::of(problem)?;
+    let charges = CellCharges::of(problem)?;
     let compares_solutions = request.rival || request.witness && problem.rules.chooses_start();
-    if compares_solutions && tariff.aim.has_dearer_ties() {
+    if compares_solutions && charges.goal.has_dearer_ties() {
         return Err(Decline::because("it finds only the cheapest of the solutions within the budget").into());
     }
-    let gives_credit = licence(problem, Grain::Arrival).is_err();
-    Ok(Box::new(move || branch::solve(problem, request, &tariff, gives_credit)))
+    let gives_credit = path_facts(problem, Grain::Arrival).is_err();
+    Ok(Box::new(move || branch::solve(problem, request, &charges, gives_credit)))
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::tariff::Offer;
+use super::charges::Offer;
 use crate::base::geometry::Place;
 use crate::meaning::StartPick;
 
@@ -11,22 +11,22 @@ pub const FINISH: u32 = 0;
 /// No node, link or offer.
 pub const NONE: u32 = u32::MAX;
 
-/// An index into [`Network::offers`]: one piece on one place.
+/// An index into [`MoveNetwork::offers`]: one piece on one place.
 pub type OfferId = u32;
 
 /// A move, and the moves after it that no choice affects.
 #[derive(Clone, Copy)]
-pub struct Link {
+pub struct PricedMove {
     pub from: u32,
     pub to: u32,
     /// Of the pieces that the move takes, the one that it pays for.
     pub payer: OfferId,
-    /// The others, as an index into [`Network::companies`].
+    /// The others, as an index into [`MoveNetwork::companies`].
     pub company: u32,
 }
 
 #[derive(Default)]
-pub struct Network {
+pub struct MoveNetwork {
     pub offers: Vec<Offer>,
     /// By offer.
     pub places: Vec<Place>,
@@ -35,10 +35,10 @@ pub struct Network {
     /// The charge of the cheapest piece everywhere, less that of the board as read.
     pub rebate: i64,
     /// In order of the node that they leave.
-    pub links: Vec<Link>,
+    pub links: Vec<PricedMove>,
     /// The first is empty.
     pub companies: Vec<Vec<OfferId>>,
-    /// Each start's node, and the index of its pick in [`Network::picks`].
+    /// Each start's node, and the index of its pick in [`MoveNetwork::picks`].
     pub starts: Vec<(u32, u32)>,
     pub picks: Vec<StartPick>,
     /// By node, where its links begin.
@@ -56,7 +56,7 @@ fn beginnings(keys: impl Iterator<Item = u32>, key_count: usize) -> Vec<u32> {
     first
 }
 
-impl Network {
+impl MoveNetwork {
     pub fn without_moves(picks: Vec<StartPick>) -> Self {
         Self { first_offer: vec![0], companies: vec![Vec::new()], picks, ..Self::default() }
     }
@@ -106,11 +106,11 @@ impl Network {
         self.first_out.len() - 1
     }
 
-    pub fn links_from(&self, node: u32) -> &[Link] {
+    pub fn links_from(&self, node: u32) -> &[PricedMove] {
         &self.links[self.first_out[node as usize] as usize..self.first_out[node as usize + 1] as usize]
     }
 
-    /// Indices into [`Network::links`].
+    /// Indices into [`MoveNetwork::links`].
     pub fn links_to(&self, node: u32) -> &[u32] {
         &self.incoming[self.first_in[node as usize] as usize..self.first_in[node as usize + 1] as usize]
     }
@@ -137,7 +137,7 @@ impl Network {
     }
 
     /// Every piece that a move takes.
-    pub fn needs(&self, link: Link) -> impl Iterator<Item = OfferId> {
+    pub fn needs(&self, link: PricedMove) -> impl Iterator<Item = OfferId> {
         std::iter::once(link.payer).chain(self.companies[link.company as usize].iter().copied())
     }
 }

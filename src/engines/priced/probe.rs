@@ -4,13 +4,13 @@
 //! and the bound is then far too low. This search needs no bound and its steps are far cheaper, but
 //! it is exponential in the whole price and not just in the gap. It runs a slice at a time.
 
-use super::network::{FINISH, Link, NONE, Network, OfferId};
-use super::relaxation::{Estimates, Scope, Solution};
+use super::network::{FINISH, MoveNetwork, NONE, OfferId, PricedMove};
+use super::relaxation::{Estimates, PricedRoute, Scope};
 
 /// The end of the route being tried, or an earlier state on it.
-struct Frame<'a> {
+struct RouteStep<'a> {
     node: u32,
-    untried: &'a [Link],
+    untried: &'a [PricedMove],
     /// How many pieces had been set on arriving, and what they cost.
     pieces: usize,
     surcharge: i64,
@@ -19,7 +19,7 @@ struct Frame<'a> {
 }
 
 pub struct Probe<'a> {
-    network: &'a Network,
+    network: &'a MoveNetwork,
     scope: Scope<'a>,
     estimates: Estimates,
     /// No solution costs less than this, and the current round looks for one that costs no more.
@@ -28,7 +28,7 @@ pub struct Probe<'a> {
     next_limit: i64,
     /// How many of the starts this round has begun.
     started: usize,
-    route: Vec<Frame<'a>>,
+    route: Vec<RouteStep<'a>>,
     is_on_route: Vec<bool>,
     pieces: Vec<OfferId>,
     /// By place, the piece that has been set.
@@ -36,7 +36,7 @@ pub struct Probe<'a> {
 }
 
 impl<'a> Probe<'a> {
-    pub fn new(network: &'a Network, scope: Scope<'a>, estimates: Estimates) -> Self {
+    pub fn new(network: &'a MoveNetwork, scope: Scope<'a>, estimates: Estimates) -> Self {
         let mut standing = vec![NONE; network.first_offer.len()];
         scope.fixed.iter().for_each(|&offer| standing[network.place(offer).index()] = offer);
         Self {
@@ -54,7 +54,7 @@ impl<'a> Probe<'a> {
     }
 
     /// Takes some more steps, knowing that nothing costs less than `floor`. A solution is a best one.
-    pub fn advance(&mut self, steps: usize, floor: i64) -> Option<Solution> {
+    pub fn advance(&mut self, steps: usize, floor: i64) -> Option<PricedRoute> {
         for _ in 0..steps {
             let Some(last) = self.route.last_mut() else {
                 self.start_again(floor);
@@ -63,7 +63,7 @@ impl<'a> Probe<'a> {
             let (pieces, surcharge, after_reuse) = (last.pieces, last.surcharge, last.after_reuse);
             if last.node == FINISH {
                 let (_, pick) = self.scope.starts[self.started - 1];
-                return Some(Solution { surcharge, pick, pieces: self.pieces[..pieces].to_vec() });
+                return Some(PricedRoute { surcharge, pick, pieces: self.pieces[..pieces].to_vec() });
             } else if let Some(&link) = last.untried.split_off_first() {
                 self.keep_pieces(pieces);
                 self.follow(link, surcharge, after_reuse);
@@ -92,7 +92,7 @@ impl<'a> Probe<'a> {
         }
     }
 
-    fn follow(&mut self, link: Link, mut surcharge: i64, mut after_reuse: i64) {
+    fn follow(&mut self, link: PricedMove, mut surcharge: i64, mut after_reuse: i64) {
         for offer in self.network.needs(link) {
             let standing = &mut self.standing[self.network.place(offer).index()];
             if *standing == NONE {
@@ -120,7 +120,7 @@ impl<'a> Probe<'a> {
         } else {
             self.is_on_route[node as usize] = true;
             let untried = self.network.links_from(node);
-            self.route.push(Frame { node, untried, pieces: self.pieces.len(), surcharge, after_reuse });
+            self.route.push(RouteStep { node, untried, pieces: self.pieces.len(), surcharge, after_reuse });
         }
     }
 }

@@ -4,48 +4,23 @@
 //! backwards from it gains nothing: because the traveller starts in every heading, or because
 //! nothing lies behind it. It is harmless at a finish that takes every heading it can be reached in.
 
-use super::junctions::{Junctions, Turns};
-use crate::base::geometry::{Heading, Headings, Place, Shape};
+use super::junctions::Junctions;
+use crate::algorithms::kernels::sides::{Approach, Grain};
+use crate::algorithms::kernels::turns::RunThrough;
+use crate::base::bits::ByteSet;
+use crate::base::geometry::{Heading, Headings};
 use crate::engines::{Attempt, Decline};
 use crate::meaning::Problem;
-
-/// The traveller about to enter a place.
-#[derive(Clone, Copy, Debug)]
-pub struct Arrival {
-    pub place: Place,
-    pub heading: Heading,
-}
 
 /// The two ends of every path.
 pub struct Terminals {
     /// What the traveller reaches for nothing.
-    pub sources: Vec<Arrival>,
+    pub sources: Vec<Approach>,
     /// The arrivals that finish.
-    pub sinks: Vec<Arrival>,
+    pub sinks: Vec<Approach>,
     /// Whether it finishes before any cell is crossed.
     pub touch: bool,
     pub grain: Grain,
-}
-
-/// What a path may do once only.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Grain {
-    /// Cross a side.
-    Side,
-    /// Cross a side in one direction.
-    Arrival,
-}
-
-impl Arrival {
-    /// The place that is being left.
-    pub fn behind(self, shape: Shape) -> Place {
-        shape.step(self.place, self.heading.opposite())
-    }
-
-    /// 0 along a column and 1 along a row.
-    pub fn axis(self) -> usize {
-        self.heading.quarter() % 2
-    }
 }
 
 impl Terminals {
@@ -64,7 +39,7 @@ impl Terminals {
                 return Err(Decline::at(finish.span, "not every arrival at the finish is free and finishes").into());
             }
             let from_cell = |heading: &Heading| shape.cell_ahead(place, heading.opposite()).is_some();
-            terminals.sinks.extend(headings.iter().filter(from_cell).map(|heading| Arrival { place, heading }));
+            terminals.sinks.extend(headings.iter().filter(from_cell).map(|heading| Approach { place, heading }));
         }
 
         for &place in &problem.starts.places {
@@ -74,16 +49,16 @@ impl Terminals {
                 terminals.touch |= is_sink(place, Heading::UP);
                 terminals
                     .sources
-                    .extend(exits.iter().map(|heading| Arrival { place: shape.step(place, heading), heading }));
+                    .extend(exits.iter().map(|heading| Approach { place: shape.step(place, heading), heading }));
                 continue;
             }
             for heading in headings.iter() {
                 let first = if shape.is_cell(place) { Some(place) } else { shape.cell_ahead(place, heading) };
-                let Some(source) = first.map(|place| Arrival { place, heading }) else {
+                let Some(source) = first.map(|place| Approach { place, heading }) else {
                     continue;
                 };
                 let (behind, back) = (source.behind(shape), heading.opposite());
-                let is_open = is_sink(behind, back) || !junctions.at(problem, behind).ways[back.quarter()].is_empty();
+                let is_open = is_sink(behind, back) || junctions.leads_on(problem, behind, back);
                 if is_open && grain == Grain::Side {
                     return Err(Decline::at(start.span, "a route could gain by coming back through its start").into());
                 }
@@ -94,10 +69,9 @@ impl Terminals {
         Ok(terminals)
     }
 
-    /// The straight runs that hold a source, and those that end in a sink, each as one of its cells
-    /// and its axis.
-    pub fn runs(&self, problem: &Problem, turns: &Turns) -> [Vec<(Place, usize)>; 2] {
-        let is_open = |(cell, _): &(Place, usize)| turns.open.contains(problem.board.symbols()[cell.index()]);
+    /// The straight runs that hold a source, and those that end in a sink.
+    pub fn runs(&self, problem: &Problem, open: &ByteSet) -> [Vec<RunThrough>; 2] {
+        let is_open = |(cell, _): &RunThrough| open.contains(problem.board.symbols()[cell.index()]);
         let first = self.sources.iter().map(|source| (source.place, source.axis()));
         let last = self.sinks.iter().map(|sink| (sink.behind(problem.shape), sink.axis()));
         [first.filter(is_open).collect(), last.filter(is_open).collect()]

@@ -14,7 +14,7 @@ mod terrain;
 mod turns;
 mod waves;
 
-use super::{Search, Tracer};
+use super::{Search, Tracer, measures};
 use crate::base::bits::Plane;
 use crate::base::geometry::Place;
 use crate::language::features::Features;
@@ -27,25 +27,30 @@ pub const TRACERS: &[Tracer] = &[
     Tracer {
         name: "route-waves",
         summary: "a breadth-first search that enters a cell again only with more left to spend",
-        understands: Features::BEAMS,
+        understands: terrain::FEATURES.and(measures(&[
+            Measure::Distance,
+            Measure::Finishes,
+            Measure::OnBestRoute,
+            Measure::BestRoute,
+        ])),
         prepare: waves::prepare,
     },
     Tracer {
         name: "route-turns",
         summary: "a search from junction to junction, guided by the fewest turns that remain",
-        understands: Features::BEAMS,
+        understands: terrain::FEATURES.and(measures(&[Measure::Distance, Measure::OnBestRoute])),
         prepare: turns::prepare,
     },
     Tracer {
         name: "route-runs",
         summary: "vector sweeps over whole straight runs",
-        understands: Features::BEAMS,
+        understands: terrain::FEATURES.and(measures(&[Measure::Distance, Measure::OnBestRoute])),
         prepare: runs::prepare,
     },
     Tracer {
         name: "route-layers",
         summary: "a breadth-first search of up to 64 register values at once",
-        understands: Features::BEAMS,
+        understands: terrain::FEATURES.and(measures(&[Measure::Distance, Measure::Finishes])),
         prepare: layers::prepare,
     },
     Tracer {
@@ -95,7 +100,5 @@ fn reading(measure: Measure, cost: Option<u64>) -> Reading {
 }
 
 fn plane_of(scene: &Scene, places: &[Place]) -> Plane {
-    let mut plane = Plane::empty(scene.problem.shape);
-    places.iter().for_each(|&place| plane.insert(place));
-    plane
+    Plane::of(scene.problem.shape, places)
 }

@@ -4,9 +4,13 @@
 use super::automaton::{Automaton, Exit, Mode};
 use crate::base::bits::ByteSet;
 use crate::base::geometry::Place;
-use crate::engines::{Attempt, Decline};
+use crate::engines::{Attempt, Decline, GUARDED_EXPRESSIONS};
+use crate::language::features::Features;
 use crate::language::rules::{Move, Needs, TileId};
 use crate::meaning::{Registers, Scene, State};
+
+/// What the special methods understand. Terms that read more than the tile and the registers are declined.
+pub const FEATURES: Features = Features::STEPPING.and(GUARDED_EXPRESSIONS);
 
 /// On a smaller board, proving facts takes longer than the general search.
 const MIN_CELLS: usize = 256;

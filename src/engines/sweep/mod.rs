@@ -2,16 +2,16 @@
 //!
 //! `docs/engines/sweep.md` describes the methods.
 
-mod cores;
+mod cell_sums;
 mod detour;
-mod each_cell;
 mod emitter;
-mod judge;
+mod inputs;
 mod placing;
+mod scorer;
+mod shared_floods;
 mod starts;
-mod tally;
-mod trial;
 
+use super::flood::TABLE_FEATURES;
 use super::{Attempt, Job, Search};
 use crate::language::features::Features;
 use crate::meaning::{Outcome, Problem, Request};
@@ -23,14 +23,13 @@ pub const SEARCHES: &[Search] = &[
     sweep("starts", "traces every start, sharing what their traces have in common", starts::prepare),
     sweep("emitter", "sums what is in sight of every cell, one heading at a time", emitter::prepare),
     sweep("detour", "jumps along the traveller's old paths between meetings with the placed piece", detour::prepare),
-    sweep("each-cell", "traces the board once for each cell that might take the piece", each_cell::prepare),
 ];
 
 const fn sweep(name: &'static str, summary: &'static str, prepare: Prepare) -> Search {
     Search {
         name,
         summary,
-        understands: Features::BEAMS,
+        understands: TABLE_FEATURES.and(Features::PIECE_CHOICES).and(Features::REACH_AND_ROUTES),
         may_be_exponential: false,
         finds_rivals: true,
         takes_restrictions: false,
@@ -39,6 +38,6 @@ const fn sweep(name: &'static str, summary: &'static str, prepare: Prepare) -> S
 }
 
 /// Whether the board holds a `choose` cell.
-fn has_options(problem: &Problem) -> bool {
+pub fn has_options(problem: &Problem) -> bool {
     problem.rules.options.iter().zip(&problem.board.counts).any(|(options, &count)| options.len() > 1 && count > 0)
 }

@@ -2,15 +2,15 @@
 
 use std::borrow::Cow;
 
-use super::judge::Gauges;
+use super::inputs::{GoalInputs, INFINITE};
 use crate::base::bits::Plane;
 use crate::base::geometry::Place;
 use crate::engines::select::tiles_meeting;
 use crate::engines::{Attempt, Decline, Halt, speculate};
-use crate::language::rules::{Atom, TileId};
+use crate::language::rules::{Atom, Expr, TileId};
 use crate::meaning::{At, Problem, Quota, Scene};
 
-pub struct Placing<'a> {
+pub struct OnePlacement<'a> {
     problem: &'a Problem<'a>,
     /// The cells that may be taken.
     pub cells: &'a Plane,
@@ -20,7 +20,7 @@ pub struct Placing<'a> {
     pub options: usize,
 }
 
-impl<'a> Placing<'a> {
+impl<'a> OnePlacement<'a> {
     pub fn of(problem: &'a Problem<'a>) -> Attempt<Self> {
         let ([placement], [Quota { cells, least: 1, most: 1, .. }]) =
             (&problem.rules.placements[..], &problem.quotas[..])
@@ -57,20 +57,20 @@ impl<'a> Placing<'a> {
     }
 }
 
-/// The gauge for `price`, if the goal has one.
-pub struct Price<'a> {
+/// The input for `price`, if the goal has one.
+pub struct PriceInput<'a> {
     scene: &'a Scene<'a>,
-    gauge: usize,
+    input: usize,
     as_read: i64,
 }
 
 const TOO_DEAR: Decline = Decline::because("a price is too large");
 
-impl<'a> Price<'a> {
-    pub fn of(scene: &'a Scene<'a>, gauges: &Gauges) -> Attempt<Option<Self>> {
-        let Some(gauge) = gauges.index_of(Atom::Price) else { return Ok(None) };
-        let as_read = speculate(scene.value(&crate::language::rules::Expr::Atom(Atom::Price)))?;
-        Ok(Some(Self { scene, gauge, as_read: as_read.to_int().ok_or(TOO_DEAR)? }))
+impl<'a> PriceInput<'a> {
+    pub fn of(scene: &'a Scene<'a>, inputs: &GoalInputs) -> Attempt<Option<Self>> {
+        let Some(input) = inputs.index_of(Atom::Price) else { return Ok(None) };
+        let as_read = speculate(scene.value(&Expr::Atom(Atom::Price)))?;
+        Ok(Some(Self { scene, input, as_read: as_read.to_int().ok_or(TOO_DEAR)? }))
     }
 
     pub fn read(&self, cell: Place, placed: TileId, readings: &mut [i64]) -> Attempt<()> {
@@ -80,8 +80,7 @@ impl<'a> Price<'a> {
             Ok(speculate(price)?.to_int().ok_or(TOO_DEAR)?.into())
         };
         let total = i128::from(self.as_read) - price_of(self.scene.tiles[cell.index()])? + price_of(placed)?;
-        readings[self.gauge] =
-            i64::try_from(total).ok().filter(|&total| total != super::judge::INFINITE).ok_or(TOO_DEAR)?;
+        readings[self.input] = i64::try_from(total).ok().filter(|&total| total != INFINITE).ok_or(TOO_DEAR)?;
         Ok(())
     }
 }

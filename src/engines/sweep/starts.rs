@@ -1,11 +1,11 @@
 //! Goals in which only the start is chosen.
 
-use super::cores::Survey;
-use super::judge::{Candidate, Gauges, Judge};
-use super::tally::require_local;
-use crate::engines::flood::course::{Course, Pose};
-use crate::engines::flood::table::Table;
-use crate::engines::flood::walk::Walker;
+use super::cell_sums::require_local;
+use super::inputs::{GoalInputs, INFINITE};
+use super::scorer::{Candidate, Scorer};
+use super::shared_floods::SharedFloods;
+use crate::algorithms::kernels::beams::{Pose, Walker};
+use crate::engines::flood::tables::{move_table, pose_graph};
 use crate::engines::{Attempt, Decline, Halt, Job};
 use crate::language::rules::{Atom, End, Measure, Mover, Needs};
 use crate::meaning::{Outcome, Problem, Request, Scene, StartPick};
@@ -38,43 +38,43 @@ pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attemp
     if !problem.rules.chooses_start() || !problem.rules.placements.is_empty() || super::has_options(problem) {
         return Err(Halt::Unrelated);
     }
-    let gauges = Gauges::of(problem.goal, Needs::TRAVELLER);
-    for (_, aggregate) in gauges.aggregates() {
+    let inputs = GoalInputs::of(problem.goal, Needs::TRAVELLER)?;
+    for (_, aggregate) in inputs.aggregates() {
         require_local(aggregate, Needs::TRAVELLER, &[Measure::Visited])?;
     }
-    let table = Table::of(&problem.as_read(), Mover::Traveller)?;
+    let table = move_table(&problem.as_read(), Mover::Traveller)?;
     let needs_best_route = Decline::because("the traveller may fork, and the goal reads its best route");
     if table.forks
-        && gauges.atoms().any(|(_, atom)| matches!(atom, Atom::Measure(Measure::Distance) | Atom::End(End::Finish, _)))
+        && inputs.atoms().any(|(_, atom)| matches!(atom, Atom::Measure(Measure::Distance) | Atom::End(End::Finish, _)))
     {
         return Err(needs_best_route.into());
     }
     Ok(Box::new(move || {
-        let (scene, picks, width) = (problem.as_read(), problem.start_picks(), gauges.list.len());
-        let (course, starts) = (Course::new(&scene, table)?, Starts::new(problem.as_read(), &picks)?);
+        let (scene, picks, width) = (problem.as_read(), problem.start_picks(), inputs.list.len());
+        let (graph, starts) = (pose_graph(&scene, table)?, Starts::new(problem.as_read(), &picks)?);
         let is_of_start = |atom| matches!(atom, Atom::End(End::Start, _));
-        let reads_beyond_start = gauges.atoms().any(|(_, atom)| !is_of_start(atom));
+        let reads_beyond_start = inputs.atoms().any(|(_, atom)| !is_of_start(atom));
         problem.watch.afford(8 * width * picks.len())?;
         let mut readings = vec![0; width * picks.len()];
-        if gauges.aggregates().next().is_some() || course.table.forks && reads_beyond_start {
-            Survey::new(&scene, &course, &gauges, &starts)?.read_all(&mut readings)?;
+        if inputs.aggregates().next().is_some() || graph.table.forks && reads_beyond_start {
+            SharedFloods::new(&scene, &graph, &inputs, &starts)?.read_all(&mut readings)?;
         }
-        let (mut walker, mut judge) = (Walker::new(&course), Judge::new(&scene, &gauges, request, &picks));
+        let (mut walker, mut scorer) = (Walker::new(&graph), Scorer::new(&scene, &inputs, request, &picks));
         for pick in 0..picks.len() {
             let (own, readings) = (starts.of(pick), &mut readings[width * pick..][..width]);
-            if !course.table.forks && (reads_beyond_start || own.len() != 1) {
-                gauges.read_journeys(&walker.journeys(own.iter().copied())?, readings);
+            if !graph.table.forks && (reads_beyond_start || own.len() != 1) {
+                inputs.read_journeys(&walker.journeys(own.iter().copied())?, readings);
             } else {
-                for (gauge, _) in gauges.atoms().filter(|&(_, atom)| is_of_start(atom)) {
-                    readings[gauge] = match own {
-                        [] => super::judge::INFINITE,
+                for (input, _) in inputs.atoms().filter(|&(_, atom)| is_of_start(atom)) {
+                    readings[input] = match own {
+                        [] => INFINITE,
                         [lone] => lone.0.into(),
                         _ => return Err(needs_best_route.into()),
                     };
                 }
             }
-            judge.offer(Candidate { pick, placed: None }, readings)?;
+            scorer.offer(Candidate { pick, placed: None }, readings)?;
         }
-        Ok(judge.outcome()?)
+        Ok(scorer.outcome()?)
     }))
 }

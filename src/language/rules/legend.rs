@@ -6,9 +6,6 @@ use std::ops::RangeInclusive;
 use super::{Expr, KindId, TileId};
 use crate::base::error::Span;
 
-/// The tile, and the symbol, of every place on the rim.
-pub const RIM: TileId = 0;
-
 /// The symbols of a spec. A symbol's index is also the tile of its first option.
 #[derive(Debug, Default)]
 pub struct Legend {

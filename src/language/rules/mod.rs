@@ -23,7 +23,7 @@ pub use atom::{Atom, End, EndPart};
 pub use chosen::{ChosenField, Domain};
 pub use expr::{Context, Expr, Origin};
 pub use goal::{Condition, Goal, Question, Template, TemplatePart};
-pub use legend::{Cases, Format, Glyphs, HeaderField, Layout, Legend, RIM, Step, Symbol, plain_number};
+pub use legend::{Cases, Format, Glyphs, HeaderField, Layout, Legend, Step, Symbol, plain_number};
 pub use memo::Memo;
 pub use needs::Needs;
 pub use piece::{Behaviour, Branch, Move, Piece, Row, Table, Terms, Update, apply};
@@ -31,6 +31,7 @@ pub use places::{AtFinish, Connected, Connection, Elsewhere, FinishPick, Locator
 pub use value::{Type, Value, overflow};
 
 use crate::base::error::{Diagnostic, Source, Span};
+pub use crate::base::geometry::RIM;
 use crate::base::geometry::{Heading, Headings};
 pub use crate::language::builtins::{Fold, Function, Measure};
 use crate::language::features::Uses;

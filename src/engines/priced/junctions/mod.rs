@@ -5,26 +5,24 @@ mod facts;
 
 use std::sync::Arc;
 
-use super::aim::Aim;
-use super::tariff::{Offer, Tariff};
+use super::charges::{CellCharges, Offer};
+use super::objective::PriceGoal;
+use crate::algorithms::kernels::sides::{Crossing, CrossingTable, opposite};
+use crate::algorithms::kernels::turns::TurningTiles;
 use crate::base::bits::{ByteSet, Plane};
 use crate::base::geometry::{Heading, Headings, Place};
 use crate::engines::{Attempt, Decline, speculate};
 use crate::language::rules::{Mover, Needs, RIM, Terms, TileId, Value};
 use crate::meaning::{At, Problem, Scene};
 
-/// The side that a move comes in by, and the side that it goes out by.
-pub type Crossing = [usize; 2];
-
 /// The junctions of the symbols on a board, and the [`facts`] that hold for all of them.
 pub struct Junctions {
     /// By symbol. One that is not on the board has no pieces.
     pub by_symbol: Vec<Junction>,
-    /// The distinct surcharges of crossings, from 0 up.
-    pub surcharges: Vec<i64>,
+    pub ways: CrossingTable,
     pub sides_are_exact: Result<(), Decline>,
     pub pieces_serve_once: Result<(), Decline>,
-    pub turns: Result<Turns, Decline>,
+    pub turns: Result<TurnCosts, Decline>,
 }
 
 /// The pieces that one symbol offers.
@@ -36,9 +34,6 @@ pub struct Junction {
     costs: [[Option<i64>; 4]; 4],
     /// The charge of the cheapest piece less that of the symbol as read.
     rebate: i64,
-    /// By the heading of arrival, as a quarter: the heading of each way out but back, with the
-    /// index of its surcharge in [`Junctions::surcharges`].
-    pub ways: [Vec<(usize, usize)>; 4],
 }
 
 /// A piece as a set of crossings.
@@ -52,16 +47,9 @@ struct Switch {
 /// The fact that only turns cost anything: every cell either stops every run or lets both axes
 /// straight through for nothing, and wherever one turn is on offer all are, at one surcharge.
 #[derive(Clone, Copy, Default)]
-pub struct Turns {
-    pub open: ByteSet,
-    pub turning: ByteSet,
-    pub has_walls: bool,
+pub struct TurnCosts {
+    pub tiles: TurningTiles,
     pub surcharge: i64,
-}
-
-/// The side by which a heading enters a cell, and the other way round.
-pub const fn opposite(quarter: usize) -> usize {
-    quarter ^ 2
 }
 
 fn crossings() -> impl Iterator<Item = Crossing> {
@@ -77,8 +65,8 @@ impl Junctions {
     }
 
     fn derive(problem: &Problem) -> Attempt<Self> {
-        let tariff = Tariff::of(problem)?;
-        if !tariff.is_by_tile {
+        let charges = CellCharges::of(problem)?;
+        if !charges.is_by_tile {
             return Err(Decline::because("the price of a piece depends on more than its symbol").into());
         }
         if problem.puzzle.compass != Headings::FOUR {
@@ -90,15 +78,11 @@ impl Junctions {
         let (scene, present) = (problem.as_read(), problem.board.present());
         let symbols = (0..problem.rules.options.len()).map(|symbol| symbol as TileId);
         let junction = |symbol| match symbol == RIM || present.contains(symbol) {
-            true => Junction::derive(&scene, &tariff, symbol),
+            true => Junction::derive(&scene, &charges, symbol),
             false => Ok(Junction::default()),
         };
-        let mut by_symbol: Vec<Junction> = symbols.map(junction).collect::<Attempt<_>>()?;
-        let costs = by_symbol.iter().flat_map(|junction| crossings().filter_map(|crossing| junction.cost(crossing)));
-        let mut surcharges: Vec<i64> = costs.chain([0]).collect();
-        surcharges.sort_unstable();
-        surcharges.dedup();
-        by_symbol.iter_mut().for_each(|junction| junction.list_ways(&surcharges));
+        let by_symbol: Vec<Junction> = symbols.map(junction).collect::<Attempt<_>>()?;
+        let ways = CrossingTable::new(by_symbol.iter().map(|junction| junction.costs));
         let unless = |objection: fn(&Junction) -> Option<&'static str>| {
             let mut symbols = by_symbol.iter().zip(&problem.puzzle.legend.symbols);
             symbols
@@ -107,20 +91,25 @@ impl Junctions {
         };
         let sides_are_exact = unless(Junction::objection_to_sides);
         let pieces_serve_once = unless(Junction::objection_to_single_use);
-        let turns = sides_are_exact.and_then(|()| Turns::derive(&by_symbol, present));
-        Ok(Self { by_symbol, surcharges, sides_are_exact, pieces_serve_once, turns })
+        let turns = sides_are_exact.and_then(|()| TurnCosts::derive(&by_symbol, present));
+        Ok(Self { by_symbol, ways, sides_are_exact, pieces_serve_once, turns })
     }
 
     pub fn at(&self, problem: &Problem, place: Place) -> &Junction {
         &self.by_symbol[usize::from(problem.board.symbols()[place.index()])]
     }
 
+    /// Whether some piece takes a traveller that arrives at a place on, other than back.
+    pub fn leads_on(&self, problem: &Problem, place: Place, heading: Heading) -> bool {
+        self.at(problem, place).costs[opposite(heading.quarter())].iter().any(Option::is_some)
+    }
+
     /// The goal's answer, given the sum of the surcharges on the cheapest path, unless that is over budget.
     pub fn answer(&self, problem: &Problem, surcharge: i64) -> Attempt<Option<Value>> {
         let rebates =
             self.by_symbol.iter().zip(&problem.board.counts).map(|(junction, &cells)| junction.rebate * cells as i64);
-        let (aim, excess) = (Aim::of(problem)?, surcharge + rebates.sum::<i64>());
-        (excess <= aim.max_excess()?).then(|| aim.answer(excess)).transpose()
+        let (goal, excess) = (PriceGoal::of(problem)?, surcharge + rebates.sum::<i64>());
+        (excess <= goal.max_excess()?).then(|| goal.answer(excess)).transpose()
     }
 
     /// Whether on each cell one piece makes all of a path's crossings, for no more than the path paid.
@@ -135,7 +124,7 @@ impl Junctions {
 
     /// In reading order, the cheapest piece for each cell that makes all of that cell's crossings.
     /// Cells that may as well stay as they were read are left out.
-    pub fn furnish(&self, problem: &Problem, mut path: Vec<(Place, Crossing)>) -> Vec<(Place, TileId)> {
+    pub fn pieces_for(&self, problem: &Problem, mut path: Vec<(Place, Crossing)>) -> Vec<(Place, TileId)> {
         let symbols = (0..=TileId::MAX).zip(&self.by_symbol).filter(|(_, junction)| junction.rebate != 0);
         let mut cells = Plane::matching(problem.board.symbols(), &symbols.map(|(symbol, _)| symbol).collect());
         path.iter().for_each(|&(cell, _)| cells.insert(cell));
@@ -151,9 +140,10 @@ impl Junctions {
 }
 
 impl Junction {
-    fn derive(scene: &Scene, tariff: &Tariff, symbol: TileId) -> Attempt<Self> {
+    fn derive(scene: &Scene, charges: &CellCharges, symbol: TileId) -> Attempt<Self> {
         let mut offers = Vec::new();
-        let rebate = tariff.quote(scene, At::tile(symbol), tiles_on_offer(scene, symbol)?.into_iter(), &mut offers)?;
+        let rebate =
+            charges.list_offers(scene, At::tile(symbol), tiles_on_offer(scene, symbol)?.into_iter(), &mut offers)?;
         offers.sort_by_key(|offer| offer.surcharge);
         let pieces = offers.into_iter().map(|offer| Switch::derive(scene, offer));
         let mut junction = Self { pieces: pieces.collect::<Attempt<_>>()?, rebate, ..Self::default() };
@@ -173,14 +163,6 @@ impl Junction {
 
     fn affords(&self, crossings: &[Crossing], budget: i64) -> bool {
         self.cost_of_all(crossings).is_some_and(|cost| cost <= budget)
-    }
-
-    fn list_ways(&mut self, surcharges: &[i64]) {
-        for [from, to] in crossings() {
-            if let Some(cost) = self.cost([from, to]) {
-                self.ways[opposite(from)].push((to, surcharges.partition_point(|&lower| lower < cost)));
-            }
-        }
     }
 
     /// Whether the piece that stands here, off the path, can be entered.
@@ -243,7 +225,7 @@ impl Switch {
     }
 }
 
-impl Turns {
+impl TurnCosts {
     fn derive(by_symbol: &[Junction], present: ByteSet) -> Result<Self, Decline> {
         let (mut turns, mut surcharge) = (Self::default(), None);
         for (symbol, junction) in (0..=TileId::MAX).zip(by_symbol).filter(|&(symbol, _)| present.contains(symbol)) {
@@ -251,11 +233,11 @@ impl Turns {
             let is_uniform = crossings()
                 .all(|[from, to]| junction.cost([from, to]) == if to == opposite(from) { straight } else { turn });
             match (straight, turn) {
-                (None, None) if is_uniform => turns.has_walls = true,
-                (Some(0), None) if is_uniform => turns.open.insert(symbol),
+                (None, None) if is_uniform => turns.tiles.has_walls = true,
+                (Some(0), None) if is_uniform => turns.tiles.open.insert(symbol),
                 (Some(0), Some(turn)) if is_uniform && *surcharge.get_or_insert(turn) == turn => {
-                    turns.open.insert(symbol);
-                    turns.turning.insert(symbol);
+                    turns.tiles.open.insert(symbol);
+                    turns.tiles.turning.insert(symbol);
                     turns.surcharge = turn;
                 }
                 _ => return Err(Decline::because("the price of a route is not just its number of turns")),

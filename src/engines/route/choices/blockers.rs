@@ -6,9 +6,10 @@
 
 use num_bigint::BigInt;
 
-use super::{Placing, Tally, goal_mentions, minimizes_distance, possible_rows, require_distance_goal, require_forks};
+use super::{Placing, goal_mentions, minimizes_distance, possible_rows, require_distance_goal, require_forks};
 use crate::base::bits::Plane;
 use crate::base::geometry::Place;
+use crate::engines::best::Best;
 use crate::engines::{Attempt, Decline, Halt, Job};
 use crate::language::rules::Atom;
 use crate::language::rules::Measure;
@@ -34,14 +35,10 @@ pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attemp
         return Err(Decline::because("there are many pieces to place").into());
     }
     Ok(Box::new(move || {
-        let mut search = Branching {
-            free: placing.region.clone(),
-            placing,
-            blocked: Vec::new(),
-            tally: Tally::new(problem, request),
-        };
+        let mut search =
+            Branching { free: placing.region.clone(), placing, blocked: Vec::new(), best: Best::new(problem, request) };
         search.branch()?;
-        Ok(search.tally.finish())
+        Ok(search.best.outcome())
     }))
 }
 
@@ -50,7 +47,7 @@ struct Branching<'a> {
     blocked: Vec<Place>,
     /// The cells that may still be blocked.
     free: Plane,
-    tally: Tally<'a>,
+    best: Best<'a>,
 }
 
 impl Branching<'_> {
@@ -70,13 +67,13 @@ impl Branching<'_> {
             && let Some(score) = scene.score()?
         {
             let example = || self.placing.config(self.free.iter().take(spare).chain(self.blocked.iter().copied()));
-            self.tally.add(score, num_integer::binomial(BigInt::from(room), spare.into()), example);
+            self.best.add(score, num_integer::binomial(BigInt::from(room), spare.into()), example);
             can_improve = !minimizes_distance(problem);
         }
         drop(scene);
         // From the end, so that each cell is tried with those after it free and those before it not.
         for &cell in crossed.iter().rev() {
-            if can_improve && !self.tally.is_final() {
+            if can_improve && !self.best.is_final() {
                 self.blocked.push(cell);
                 self.branch()?;
                 self.blocked.pop();

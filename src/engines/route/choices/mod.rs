@@ -4,21 +4,14 @@ pub mod blockers;
 pub mod openings;
 pub mod starts;
 
-use num_bigint::BigInt;
-
 use crate::base::bits::Plane;
 use crate::base::geometry::Place;
 use crate::engines::{Attempt, Decline, Halt};
 use crate::language::rules::{Arithmetic, Atom, Expr, Measure, Mover, Needs, Question, Row, TileId, Value};
 use crate::meaning::{Config, Outcome, Problem, Request};
 
-fn goal_expressions<'a>(problem: &Problem<'a>) -> impl Iterator<Item = &'a Expr> {
-    let conditions = problem.goal.conditions.iter().map(|condition| &condition.expr);
-    conditions.chain(problem.goal.question.objective())
-}
-
 fn goal_mentions(problem: &Problem, mut test: impl FnMut(Atom) -> bool) -> bool {
-    goal_expressions(problem).any(|expr| expr.any_atom(&mut test))
+    problem.goal.expressions().any(|(expr, _)| expr.any_atom(&mut test))
 }
 
 /// Makes sure that configurations with the same distance have the same score.
@@ -125,43 +118,5 @@ impl<'a> Placing<'a> {
         let mut changes: Vec<_> = cells.into_iter().map(placed).collect();
         changes.sort_unstable();
         Config { changes, ..Config::default() }
-    }
-}
-
-/// Gathers an outcome from groups of configurations that share a score, in the order that breaks ties.
-struct Tally<'a> {
-    question: &'a Question,
-    request: &'a Request<'a>,
-    outcome: Outcome,
-    solutions: BigInt,
-}
-
-impl<'a> Tally<'a> {
-    fn new(problem: &Problem<'a>, request: &'a Request<'a>) -> Self {
-        Self { question: &problem.goal.question, request, outcome: Outcome::default(), solutions: BigInt::ZERO }
-    }
-
-    fn add(&mut self, score: Value, ways: BigInt, example: impl FnOnce() -> Config) {
-        self.solutions += ways;
-        if self.outcome.answer.as_ref().is_none_or(|best| self.question.prefers(&score, best)) {
-            let winner = self.request.witness.then(example);
-            winner.iter().for_each(|config| self.request.keep(config.clone()));
-            self.outcome = Outcome { answer: Some(score), winner, rival: None };
-        }
-    }
-
-    /// Whether no other solution can change the outcome.
-    fn is_final(&self) -> bool {
-        matches!(
-            (self.question, &self.outcome.answer),
-            (Question::Find, Some(_)) | (Question::Maximize(_), Some(Value::Infinite))
-        )
-    }
-
-    fn finish(self) -> Outcome {
-        match self.question {
-            Question::Count => Outcome { answer: Some(Value::big(self.solutions)), ..Outcome::default() },
-            _ => self.outcome,
-        }
     }
 }

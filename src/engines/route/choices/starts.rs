@@ -3,9 +3,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Tally, minimizes_distance, nearest, require_distance_goal, require_forks};
+use super::{minimizes_distance, nearest, require_distance_goal, require_forks};
 use crate::algorithms::search::Queue;
 use crate::base::limits::MAX_STATES;
+use crate::engines::best::Best;
 use crate::engines::route::automaton::Automaton;
 use crate::engines::route::dijkstra::{Node, checked_cost};
 use crate::engines::route::reading;
@@ -45,7 +46,7 @@ fn score_every_start(scene: &Scene, request: &Request) -> Attempt<Outcome> {
     let mut states = States::new(Automaton::merged(scene));
     let graph = Reversed::explore(&mut states, scene)?;
     let distances = graph.distances(problem)?;
-    let (mut tally, mut scores) = (Tally::new(problem, request), FxHashMap::default());
+    let (mut best, mut scores) = (Best::new(problem, request), FxHashMap::default());
     for pick in problem.start_picks() {
         problem.watch.tick()?;
         let picked = problem.scene(&starting(pick));
@@ -57,10 +58,10 @@ fn score_every_start(scene: &Scene, request: &Request) -> Attempt<Outcome> {
             picked.score()
         });
         if let Some(score) = score.clone()? {
-            tally.add(score, 1.into(), || starting(pick));
+            best.add(score, 1.into(), || starting(pick));
         }
     }
-    Ok(tally.finish())
+    Ok(best.outcome())
 }
 
 /// A move into a state, in a list of them.

@@ -1,0 +1,210 @@
+//! A shortest path over the sides of cells, where crossing a cell from one side to another has a price.
+//!
+//! There are few distinct prices, and one first-in, first-out queue for each stays sorted by itself.
+//! So no heap and no table of distances is needed: a side keeps only the heading before it.
+//! Of two equally cheap ways to a side, the earlier always wins. The path found therefore has no
+//! shortcut of equal cost, which is what lets one piece on each cell realise it.
+
+use std::collections::VecDeque;
+
+use super::TileGrid;
+use crate::base::bits::Buffer;
+use crate::base::error::Result;
+use crate::base::geometry::{Heading, Place, Shape};
+
+/// A side that has not been reached is marked 0, or this if it finishes.
+const SINK: u8 = 1;
+const SOURCE: u8 = 2;
+/// This mark, plus the quarter in which the cell before the side was entered.
+const AFTER: u8 = 4;
+
+/// The side that a move comes in by, and the side that it goes out by.
+pub type Crossing = [usize; 2];
+
+/// The side by which a heading enters a cell, and the other way round.
+pub const fn opposite(quarter: usize) -> usize {
+    quarter ^ 2
+}
+
+/// The traveller about to enter a place.
+#[derive(Clone, Copy, Debug)]
+pub struct Approach {
+    pub place: Place,
+    pub heading: Heading,
+}
+
+/// What a path may do once only.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Grain {
+    /// Cross a side.
+    Side,
+    /// Cross a side in one direction.
+    Arrival,
+}
+
+impl Approach {
+    /// The place that is being left.
+    pub fn behind(self, shape: Shape) -> Place {
+        shape.step(self.place, self.heading.opposite())
+    }
+
+    /// 0 along a column and 1 along a row.
+    pub fn axis(self) -> usize {
+        self.heading.quarter() % 2
+    }
+}
+
+/// What it costs to cross each tile.
+pub struct CrossingTable {
+    /// By tile and the quarter of arrival: each way out but back, as its quarter and an index into `surcharges`.
+    ways: Vec<[Vec<(usize, usize)>; 4]>,
+    /// The distinct costs, from 0 up.
+    surcharges: Vec<i64>,
+}
+
+impl CrossingTable {
+    /// Takes, for each tile, the cost of each crossing that can be made.
+    pub fn new(costs: impl Iterator<Item = [[Option<i64>; 4]; 4]> + Clone) -> Self {
+        let mut surcharges: Vec<i64> = costs.clone().flatten().flatten().flatten().chain([0]).collect();
+        surcharges.sort_unstable();
+        surcharges.dedup();
+        let level = |cost| surcharges.partition_point(|&lower| lower < cost);
+        let ways_out = |costs: [Option<i64>; 4]| (0..4).filter_map(|out| Some((out, level(costs[out]?)))).collect();
+        let ways = costs.map(|costs| std::array::from_fn(|quarter| ways_out(costs[opposite(quarter)]))).collect();
+        Self { ways, surcharges }
+    }
+}
+
+/// A cheapest path.
+#[derive(Default)]
+pub struct SidePath {
+    pub surcharge: i64,
+    /// Empty unless asked for.
+    pub crossings: Vec<(Place, Crossing)>,
+}
+
+/// An arrival as a place's index, times four, plus a quarter.
+#[derive(Clone, Copy)]
+struct PackedApproach(u32);
+
+impl PackedApproach {
+    fn new(place: usize, quarter: usize) -> Self {
+        Self((4 * place + quarter) as u32)
+    }
+
+    fn place(self) -> usize {
+        self.0 as usize / 4
+    }
+
+    fn quarter(self) -> usize {
+        self.0 as usize % 4
+    }
+}
+
+impl From<&Approach> for PackedApproach {
+    fn from(arrival: &Approach) -> Self {
+        Self::new(arrival.place.index(), arrival.heading.quarter())
+    }
+}
+
+/// A mark for each side, where a place owns those above it and to its left, or else for each arrival.
+struct SideMarks<'a> {
+    by_side: &'a mut [u8],
+    per_place: usize,
+    /// By quarter, what a step adds to a place's index.
+    offsets: [isize; 4],
+    /// By quarter, where the side that was crossed lies, from the first mark of the place entered.
+    crossed: [usize; 4],
+}
+
+impl SideMarks<'_> {
+    fn of(&mut self, step: PackedApproach) -> &mut u8 {
+        &mut self.by_side[self.per_place * step.place() + self.crossed[step.quarter()]]
+    }
+
+    /// SideMarks a side unless it has been reached, and queues the step. True if it was a sink.
+    fn reach(&mut self, step: PackedApproach, mark: u8, reached: &mut Vec<PackedApproach>) -> bool {
+        let old = *self.of(step);
+        if old <= SINK {
+            *self.of(step) = mark;
+            reached.push(step);
+        }
+        old == SINK
+    }
+
+    fn crossings_before(&mut self, mut step: PackedApproach) -> Vec<(Place, Crossing)> {
+        let mut crossings = Vec::new();
+        while let Some(entered) = self.of(step).checked_sub(AFTER).map(usize::from) {
+            let cell = step.place().wrapping_add_signed(-self.offsets[step.quarter()]);
+            crossings.push((Place::from_index(cell), [opposite(entered), step.quarter()]));
+            step = PackedApproach::new(cell, entered);
+        }
+        crossings
+    }
+}
+
+/// A cheapest path from a source to a sink, neither of which is the other.
+pub fn cheapest_path(
+    grid: TileGrid,
+    table: &CrossingTable,
+    [sources, sinks]: [&[Approach]; 2],
+    grain: Grain,
+    wants_crossings: bool,
+) -> Result<Option<SidePath>> {
+    let shape = grid.shape;
+    let (per_place, crossed) = match grain {
+        Grain::Side => (2, [2 * shape.stride(), 1, 0, 3]),
+        Grain::Arrival => (4, [0, 1, 2, 3]),
+    };
+    grid.watch.afford(per_place * shape.place_count())?;
+    let mut marks = SideMarks {
+        by_side: &mut Buffer::zeroed(per_place * shape.place_count())?,
+        per_place,
+        offsets: std::array::from_fn(|quarter| shape.offset(Heading::from_quarter(quarter))),
+        crossed,
+    };
+    sinks.iter().for_each(|sink| *marks.of(sink.into()) = SINK);
+    sources.iter().for_each(|source| *marks.of(source.into()) = SOURCE);
+    let found = search(grid, table, &mut marks, sources.iter().map(PackedApproach::from).collect())?;
+    Ok(found.map(|(surcharge, last)| {
+        let crossings = if wants_crossings { marks.crossings_before(last) } else { Vec::new() };
+        SidePath { surcharge, crossings }
+    }))
+}
+
+/// The cost of the cheapest path and its last step. `reached` holds the steps at the current cost.
+fn search(
+    grid: TileGrid,
+    table: &CrossingTable,
+    marks: &mut SideMarks,
+    mut reached: Vec<PackedApproach>,
+) -> Result<Option<(i64, PackedApproach)>> {
+    let mut queues: Vec<VecDeque<(i64, PackedApproach, u8)>> = vec![VecDeque::new(); table.surcharges.len()];
+    let mut cost = 0;
+    loop {
+        while let Some(step) = reached.pop() {
+            grid.watch.tick()?;
+            let mark = AFTER + step.quarter() as u8;
+            for &(out, level) in &table.ways[usize::from(grid.tiles[step.place()])][step.quarter()] {
+                let next = PackedApproach::new(step.place().wrapping_add_signed(marks.offsets[out]), out);
+                if level == 0 && marks.reach(next, mark, &mut reached) {
+                    return Ok(Some((cost, next)));
+                } else if level > 0 && *marks.of(next) <= SINK {
+                    queues[level].push_back((cost + table.surcharges[level], next, mark));
+                }
+            }
+        }
+        let Some(least) = queues.iter().filter_map(|queue| Some(queue.front()?.0)).min() else {
+            return Ok(None);
+        };
+        cost = least;
+        // Of the offers that fall due now, the dearer were made earlier.
+        for queue in queues.iter_mut().rev() {
+            while let Some((_, step, mark)) = queue.pop_front_if(|offer| offer.0 == cost) {
+                if marks.reach(step, mark, &mut reached) {
+                    return Ok(Some((cost, step)));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! The fewest steps across a board, entering at most so many tolled cells.
+//!
+//! This is a breadth-first search that enters a cell again only with more of the allowance left.
+//! [`front`] holds the search, [`relay`] shares it between two threads, and [`retrace`] recovers routes.
+
+mod front;
+mod relay;
+mod retrace;
+
+use self::front::{Front, VisitMark};
+use super::TileGrid;
+use crate::base::bits::{Buffer, ByteSet, Plane};
+use crate::base::error::Result;
+use crate::base::geometry::{Heading, Headings, Place};
+
+/// A traveller that steps in the same headings everywhere.
+pub struct RationedWalk<'a> {
+    pub grid: TileGrid<'a>,
+    pub headings: Headings,
+    /// The tiles that can be entered. The rim is not among them.
+    pub open: ByteSet,
+    /// Those of them that take one from the allowance.
+    pub tolled: ByteSet,
+    pub allowance: u32,
+    /// Distinct cells, none of which is a finish.
+    pub starts: Vec<Place>,
+    pub finishes: Vec<Place>,
+    /// Whether to use a second thread even on a small board, so that tests reach that code.
+    pub shares_early: bool,
+}
+
+impl RationedWalk<'_> {
+    /// The fewest steps of a route.
+    pub fn fewest_steps(&self) -> Result<Option<u64>> {
+        if u8::holds(self.allowance) { self.steps_with::<u8>() } else { self.steps_with::<u32>() }
+    }
+
+    fn steps_with<M: VisitMark>(&self) -> Result<Option<u64>> {
+        let (marks, allowance) = (self.marks::<M>()?, self.allowance);
+        if let Some((toward, shortest)) = self.bearing() {
+            let front = Front::new(marks, allowance, toward, toward.map(|offset| -offset));
+            return Ok(relay::search(front, self)?.map(|detours| shortest + 2 * u64::from(detours)));
+        }
+        let steps = match self.headings.len() <= 4 {
+            true => relay::search(Front::new(marks, allowance, [], self.offsets::<4>()), self),
+            false => relay::search(Front::new(marks, allowance, [], self.offsets::<8>()), self),
+        };
+        Ok(steps?.map(u64::from))
+    }
+
+    /// The marks of a board on which only the starts have been entered.
+    fn marks<M: VisitMark>(&self) -> Result<Buffer<M>> {
+        let tiles = self.grid.tiles;
+        self.grid.watch.afford(tiles.len() * size_of::<M>())?;
+        let unvisited: [M; 256] = std::array::from_fn(|tile| match self.open.contains(tile as u8) {
+            true => M::narrow(self.tolled.contains(tile as u8).into()),
+            false => M::CLOSED,
+        });
+        let mut marks = Buffer::zeroed(tiles.len())?;
+        marks.iter_mut().zip(tiles).for_each(|(mark, &tile)| *mark = unvisited[usize::from(tile)]);
+        self.starts.iter().for_each(|start| marks[start.index()] = M::CLOSED);
+        Ok(marks)
+    }
+
+    fn start_cells(&self) -> Vec<u32> {
+        self.starts.iter().map(|start| start.0).collect()
+    }
+
+    /// The two steps that lead from the start toward a far finish, and how many of them it takes.
+    /// Any route is that long, plus two for each step the other way; so only those need counting.
+    fn bearing(&self) -> Option<([i32; 2], u64)> {
+        let shape = self.grid.shape;
+        let (&[start], &[finish], Headings::FOUR) = (&self.starts[..], &self.finishes[..], self.headings) else {
+            return None;
+        };
+        let (from, to) = (shape.coordinates(start), shape.coordinates(finish));
+        let across = if from.1 <= to.1 { Heading::RIGHT } else { Heading::LEFT };
+        let along = if from.0 <= to.0 { Heading::DOWN } else { Heading::UP };
+        let shortest = from.0.abs_diff(to.0) + from.1.abs_diff(to.1);
+        let toward = [across, along].map(|heading| shape.offset(heading) as i32);
+        (2 * shortest >= shape.rows.max(shape.cols)).then_some((toward, shortest as u64))
+    }
+
+    /// What each step adds to a place, padded with steps that go nowhere.
+    fn offsets<const N: usize>(&self) -> [i32; N] {
+        let mut offsets = self.headings.iter().map(|heading| self.grid.shape.offset(heading) as i32);
+        std::array::from_fn(|_| offsets.next().unwrap_or(0))
+    }
+
+    fn finish_plane(&self) -> Plane {
+        Plane::of(self.grid.shape, &self.finishes)
+    }
+}

@@ -1,0 +1,134 @@
+//! The parts of a goal that differ between the candidates of a sweep: its *inputs*.
+//!
+//! In `maximize count(visited) + rows where finishes`, they are `count(visited)` and `finishes`. A sweep
+//! works out one number for each input of each candidate, its *reading*, and the goal is evaluated on those.
+
+use crate::algorithms::kernels::beams::{Journeys, Pose};
+use crate::base::error::Result;
+use crate::engines::Decline;
+use crate::language::rules::{Aggregate, Atom, Context, End, EndPart, Expr, Goal, Measure, Needs, Type, Value};
+use crate::meaning::Scene;
+
+/// The reading of an input whose value is infinite.
+pub const INFINITE: i64 = i64::MAX;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum GoalInput<'a> {
+    /// Reads as a number, as 0 or 1, or for one end of a route as a [`Pose`].
+    Atom(Atom),
+    /// Reads as the count or the sum; for `all` and `no`, as the number of cells that break it.
+    Cells(&'a Aggregate),
+}
+
+pub struct GoalInputs<'a> {
+    pub list: Vec<GoalInput<'a>>,
+}
+
+/// Whether the value of an expression follows from those of its operands.
+pub fn is_operator(expr: &Expr) -> bool {
+    use Expr::{And, Arithmetic, Call, Compare, If, Not, Or};
+    matches!(expr, Not(_) | And(_) | Or(_) | Compare(..) | Arithmetic(..) | If(_) | Call(..))
+}
+
+impl<'a> GoalInputs<'a> {
+    /// The parts of a goal that have any of the needs that vary.
+    pub fn of(goal: &'a Goal, varying: Needs) -> Result<Self, Decline> {
+        let mut pending: Vec<_> = goal.expressions().collect();
+        let mut list = Vec::new();
+        while let Some((expr, span)) = pending.pop() {
+            let input = match expr {
+                _ if !expr.needs().any(varying) => continue,
+                _ if is_operator(expr) => {
+                    pending.extend(expr.operands().iter().map(|operand| (operand, span)));
+                    continue;
+                }
+                Expr::Atom(atom) => GoalInput::Atom(*atom),
+                Expr::Aggregate(aggregate) => GoalInput::Cells(aggregate),
+                _ => return Err(Decline::at(span, "the goal takes a whole trace of each candidate")),
+            };
+            if !list.contains(&input) {
+                list.push(input);
+            }
+        }
+        Ok(Self { list })
+    }
+
+    pub fn index_of(&self, atom: Atom) -> Option<usize> {
+        self.atoms().find(|&(_, own)| own == atom).map(|(index, _)| index)
+    }
+
+    pub fn atoms(&self) -> impl Iterator<Item = (usize, Atom)> {
+        self.list.iter().enumerate().filter_map(|(index, input)| match input {
+            GoalInput::Atom(atom) => Some((index, *atom)),
+            GoalInput::Cells(_) => None,
+        })
+    }
+
+    pub fn aggregates(&self) -> impl Iterator<Item = (usize, &'a Aggregate)> {
+        self.list.iter().enumerate().filter_map(|(index, input)| match input {
+            GoalInput::Cells(aggregate) => Some((index, *aggregate)),
+            GoalInput::Atom(_) => None,
+        })
+    }
+
+    /// Reads the traveller's measures off its journeys.
+    #[inline]
+    pub fn read_journeys(&self, journeys: &Journeys, readings: &mut [i64]) {
+        let at = |pose: Option<Pose>| pose.map_or(INFINITE, |pose| pose.0.into());
+        for (index, atom) in self.atoms() {
+            readings[index] = match atom {
+                Atom::Measure(Measure::Finishes) => journeys.best.is_some().into(),
+                Atom::Measure(Measure::Loops) => journeys.loops.into(),
+                Atom::Measure(Measure::Routes) => journeys.routes as i64,
+                Atom::Measure(Measure::Distance) => journeys.best.map_or(INFINITE, |best| best.cost as i64),
+                Atom::End(End::Start, _) if journeys.starts == 1 => at(journeys.first_start),
+                Atom::End(End::Start, _) => at(journeys.best.map(|best| best.start)),
+                Atom::End(End::Finish, _) => at(journeys.best.map(|best| best.finish)),
+                Atom::Price => continue,
+                _ => unreachable!("the gate admits no other measure"),
+            };
+        }
+    }
+}
+
+/// A candidate, as the goal's expressions see it.
+pub struct Readings<'a> {
+    /// Evaluates whatever is not an input.
+    pub scene: &'a Scene<'a>,
+    pub inputs: &'a GoalInputs<'a>,
+    pub readings: &'a [i64],
+}
+
+impl Context for Readings<'_> {
+    fn atom(&self, atom: Atom) -> Result<Value> {
+        let Some(reading) = self.inputs.index_of(atom).map(|index| self.readings[index]) else {
+            return self.scene.value(&Expr::Atom(atom));
+        };
+        if reading == INFINITE {
+            return Ok(Value::Infinite);
+        }
+        let Atom::End(_, part) = atom else {
+            let is_count = atom == Atom::Measure(Measure::Routes);
+            let number = if is_count { Value::big(reading) } else { Value::Int(reading) };
+            return Ok(if atom.sort() == Type::Condition { Value::Bool(reading != 0) } else { number });
+        };
+        let pose = Pose(reading as u32);
+        let of_place = |atom| self.scene.value_at(&Expr::Atom(atom), self.scene.at(pose.place()));
+        match part {
+            EndPart::Heading => Ok(Value::Heading(pose.heading())),
+            EndPart::Row => of_place(Atom::Row),
+            EndPart::Col => of_place(Atom::Col),
+            EndPart::Value => of_place(Atom::Value { by_place: true }),
+        }
+    }
+
+    fn compound(&self, expr: &Expr) -> Result<Value> {
+        let is_this =
+            |(_, aggregate): &(usize, &Aggregate)| matches!(expr, Expr::Aggregate(own) if **own == **aggregate);
+        match self.inputs.aggregates().find(is_this) {
+            Some((input, aggregate)) if aggregate.sort == Type::Condition => Ok(Value::Bool(self.readings[input] == 0)),
+            Some((input, _)) => Ok(Value::Int(self.readings[input])),
+            None => self.scene.value(expr),
+        }
+    }
+}
