@@ -1,11 +1,13 @@
-//! The edges of the state graph: what light and the traveller do next.
+//! The traveller's transition function: the one definition of what a move means.
+//!
+//! A move has three parts. [`Scene::landings`] says where it leads, [`Scene::effect`] what the terms for
+//! leaving do, and [`Scene::enter`] what the piece there does. [`Scene::moves`] evaluates them for one
+//! state. The engines call the same parts once for a tile, and keep the results in tables or clauses.
 
-use std::convert::Infallible;
-
-use super::{At, Registers, Scene};
+use super::{At, Landing, Registers, Scene};
 use crate::base::error::{Diagnostic, Result};
 use crate::base::geometry::{Heading, Place};
-use crate::language::rules::{Move, Mover, RIM, Terms, Value, apply, overflow};
+use crate::language::rules::{Mover, RIM, Row, Terms, Value, apply, overflow};
 
 /// Where the traveller is, which way it is heading, and what it holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -24,6 +26,11 @@ pub struct Effect {
 }
 
 impl Effect {
+    /// What no terms do.
+    pub const fn none(registers: Registers) -> Self {
+        Self { cost: None, registers }
+    }
+
     /// The cost of a move with this effect on leaving, and that one on entering. `None` on overflow.
     pub fn total_cost(self, entering: Self) -> Option<i64> {
         match (self.cost, entering.cost) {
@@ -34,21 +41,6 @@ impl Effect {
 }
 
 impl Scene<'_> {
-    pub fn blocks(&self, place: Place) -> bool {
-        self.problem.rules.piece(self.tiles[place.index()]).blocks()
-    }
-
-    /// Calls `next` with each move of light that has arrived in a cell, and the place that the move
-    /// leads to. A step is reported even if it is a bump.
-    pub fn light_moves(&self, cell: Place, heading: Heading, mut next: impl FnMut(Move, Place)) {
-        let rows = self.problem.rules.rows(Mover::Light, self.tiles[cell.index()], heading);
-        let Ok(()) = apply::<Infallible>(rows, |one, _| {
-            let place = if one.is_pivot { cell } else { self.problem.topology.step(cell, one.heading) };
-            next(one, place);
-            Ok(!self.blocks(place))
-        });
-    }
-
     /// The states that the traveller starts in, in the order that breaks ties. Starts on a blocking
     /// cell are dropped, and so are those on the rim that do not face a cell.
     pub fn start_states(&self) -> impl Iterator<Item = State> {
@@ -92,41 +84,61 @@ impl Scene<'_> {
         if self.is_named_finish(state)? {
             return Ok(true);
         }
-        let rules = self.problem.rules;
-        let from_rim = self.enters_from_rim(state);
-        let rows = match from_rim {
-            true => rules.straight.rows(state.heading),
-            false => rules.rows(Mover::Traveller, self.tiles[state.place.index()], state.heading),
-        };
-        let mut moved = false;
-        apply(rows, |one, terms| -> Result<bool> {
-            let made = self.attempt(state, one, terms)?.map(|(after, cost)| next(after, cost));
-            moved |= made.is_some();
-            Ok(made.is_some())
+        let (from, mut moved) = (self.at_state(state), false);
+        apply(self.rows_at(state), |branch| -> Result<bool> {
+            let mut made = false;
+            self.landings(branch, &from, &mut |landing| {
+                if let Some((after, cost)) = self.attempt(&from, &branch.terms, landing)? {
+                    next(after, cost);
+                    made = true;
+                }
+                Ok(())
+            })?;
+            moved |= made;
+            Ok(made)
         })?;
-        Ok(rules.finish.is_none() && !moved && !from_rim)
+        Ok(!moved && self.finishes_if_stuck(state))
+    }
+
+    /// The rows that act on a state.
+    pub fn rows_at(&self, state: State) -> &[Row] {
+        match self.enters_from_rim(state) {
+            true => self.problem.rules.straight.rows(state.heading),
+            false => self.problem.rules.rows(Mover::Traveller, self.tiles[state.place.index()], state.heading),
+        }
+    }
+
+    /// Whether a state finishes by having no move.
+    pub fn finishes_if_stuck(&self, state: State) -> bool {
+        self.problem.rules.finish.is_none() && !self.enters_from_rim(state)
     }
 
     /// The state after a move and the move's cost, if it can be made.
-    fn attempt(&self, state: State, one: Move, terms: &Terms) -> Result<Option<(State, i64)>> {
-        let place = if one.is_pivot { state.place } else { self.problem.topology.step(state.place, one.heading) };
-        if !one.is_pivot && self.blocks(place) {
+    fn attempt(&self, from: &At, terms: &Terms, landing: Landing) -> Result<Option<(State, i64)>> {
+        let Landing { place, heading, enters } = landing;
+        if enters && self.blocks(place) {
             return Ok(None);
         }
-        let from = self.at_state(state);
-        let Some(leaving) = self.effect(terms, from.heading(one.heading))? else {
+        let Some(leaving) = self.effect(terms, from.heading(heading))? else {
             return Ok(None);
         };
-        let at = from.enclose(self.at(place).heading(one.heading)).holding(leaving.registers);
-        let entering = match one.is_pivot {
-            true => Some(Effect { cost: None, ..leaving }),
-            false => self.effect(&self.problem.rules.piece(at.tile).terms, at)?,
-        };
-        let Some(entering) = entering else {
+        let entered = enters.then(|| from.enclose(self.at(place).heading(heading)));
+        let Some(entering) = self.enter(leaving, entered)? else {
             return Ok(None);
         };
         let cost = leaving.total_cost(entering).ok_or_else(|| overflow(terms.origin.0))?;
-        Ok(Some((State { place, heading: one.heading, registers: entering.registers }, cost)))
+        Ok(Some((State { place, heading, registers: entering.registers }, cost)))
+    }
+
+    /// What the entered piece does to a move, unless it forbids it. A pivot enters nothing.
+    pub fn enter(&self, leaving: Effect, entered: Option<At>) -> Result<Option<Effect>> {
+        let Some(at) = entered else {
+            return Ok(Some(Effect::none(leaving.registers)));
+        };
+        match self.problem.rules.piece(at.tile) {
+            piece if piece.blocks() => Ok(None),
+            piece => self.effect(&piece.terms, at.holding(leaving.registers)),
+        }
     }
 
     /// What terms do at a cell, unless they forbid the move. An infinite cost forbids it too.

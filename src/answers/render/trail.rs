@@ -77,7 +77,7 @@ impl Trail {
             };
             match tick {
                 1 => send(from.heading, shape.step(from.place, from.heading)),
-                _ => scene.light_moves(from.place, from.heading, |one, place| send(one.heading, place)),
+                _ => scene.light_moves(from.place, from.heading, |one, place| send(one.heading, place))?,
             }
         }
         Ok(trail)

@@ -187,7 +187,7 @@ impl Lowering<'_> {
     /// The ways in which a move can be made, which differ by the tile that it enters.
     fn landings(&mut self, from: At, one: Move, terms: &Terms) -> Attempt<Vec<Landing>> {
         let (rules, heading) = (self.problem.rules, one.heading);
-        let place = if one.is_pivot { from.place } else { self.problem.shape.step(from.place, heading) };
+        let place = one.target(self.problem.topology, from.place);
         let entered: Vec<_> = match one.is_pivot {
             true => vec![(None, Lit::TRUE)],
             false => {
@@ -207,7 +207,7 @@ impl Lowering<'_> {
                 Some(tile) => {
                     self.effect(&rules.piece(tile).terms, At { place, ..At::tile(tile) }.holding(leaving.registers))?
                 }
-                None => Some((Lit::TRUE, Effect { cost: None, ..leaving })),
+                None => Some((Lit::TRUE, Effect::none(leaving.registers))),
             };
             if let Some((enters, entering)) = effect {
                 let cost = leaving.total_cost(entering).ok_or(TOO_HEAVY)?;

@@ -170,10 +170,10 @@ impl NetworkBuilder<'_> {
             let Some(effect) = speculate(self.scene.effect(&branch.terms, at))? else {
                 continue;
             };
-            let shape = self.scene.problem.shape;
+            let topology = self.scene.problem.topology;
             let targets = || {
                 branch.moves().map(|one| {
-                    let place = if one.is_pivot { at.place } else { shape.step(at.place, one.heading) };
+                    let place = one.target(topology, at.place);
                     NetworkState {
                         state: State { place, heading: one.heading, registers: effect.registers },
                         is_inside: one.is_pivot,

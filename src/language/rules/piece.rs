@@ -2,7 +2,8 @@
 
 use super::expr::Origin;
 use super::{Expr, NameId, Needs};
-use crate::base::geometry::{Heading, Headings};
+use crate::base::geometry::{Heading, Headings, Place};
+use crate::base::topology::Topology;
 
 /// Something that stands on a cell.
 #[derive(Clone, Debug, PartialEq)]
@@ -91,16 +92,20 @@ impl Branch {
     }
 }
 
-/// Offers `attempt` every move that `rows` call for. It says whether the move could be made, and
-/// that decides whether an `else` applies.
-pub fn apply<E>(rows: &[Row], mut attempt: impl FnMut(Move, &Terms) -> Result<bool, E>) -> Result<(), E> {
+impl Move {
+    /// Where this move leads from a cell.
+    #[inline]
+    pub fn target(self, topology: Topology, cell: Place) -> Place {
+        if self.is_pivot { cell } else { topology.step(cell, self.heading) }
+    }
+}
+
+/// Offers `attempt` every branch that `rows` call for. It says whether some move of the branch could
+/// be made, and that decides whether an `else` applies.
+pub fn apply<'a, E>(rows: &'a [Row], mut attempt: impl FnMut(&'a Branch) -> Result<bool, E>) -> Result<(), E> {
     for row in rows {
         for branch in &row.branches {
-            let mut made = false;
-            for one in branch.moves() {
-                made |= attempt(one, &branch.terms)?;
-            }
-            if made {
+            if attempt(branch)? {
                 break;
             }
         }

@@ -91,7 +91,7 @@ fn each_in_sight(
             scene.light_moves(place, heading, |one, next| match one.is_pivot {
                 true => pending.push_front((next, one.heading, true)),
                 false => pending.push_back((next, one.heading, false)),
-            });
+            })?;
         }
     }
     Ok(())

@@ -31,7 +31,7 @@ pub fn trace(scene: &Scene) -> Result<(Plane, Plane)> {
             }
             lit.insert(place);
             if !matches!(piece.behaviour, Behaviour::Pass) {
-                scene.light_moves(place, heading, |one, next| pending.push((next, one.heading)));
+                scene.light_moves(place, heading, |one, next| pending.push((next, one.heading)))?;
                 break;
             }
             place = topology.step(place, heading);
