@@ -62,6 +62,16 @@ impl Topology {
         self.shape.place(row as usize, col as usize)
     }
 
+    /// The cell so many rows down and columns right of another, unless that is off the board.
+    #[inline]
+    pub fn jump(self, cell: Place, (down, right): (i64, i64)) -> Option<Place> {
+        let (row, col) = self.position(cell);
+        let reduced = |change: i64, size: usize| if self.wraps { change % size as i64 } else { change };
+        let row = row.checked_add(reduced(down, self.shape.rows))?;
+        let (row, col) = self.wrapped((row, col.checked_add(reduced(right, self.shape.cols))?));
+        self.is_cell((row, col)).then(|| self.shape.place(row as usize, col as usize))
+    }
+
     /// The places one step from a position, the rim's included. Each comes once, with the first heading that reaches it.
     pub fn neighbours(self, from: Position) -> impl Iterator<Item = (Heading, Place)> {
         self.distinct_headings()

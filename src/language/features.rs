@@ -61,6 +61,8 @@ features! {
     Table => "pieces with tables",
 
     Pivot => "pivots",
+    Jump => "jumps",
+    From => "moves from another cell",
     Else => "`else` in a table",
     Guard => "an `if` on a move or a finish",
     Cost => "the costs of moves",
@@ -304,7 +306,10 @@ impl Uses {
     fn table(&mut self, Table(rows): &Table) {
         for Row { branches, origin } in rows.iter().flatten() {
             self.add_if(branches.len() > 1, Feature::Else, origin.0);
-            for Branch { pivots, terms, steps: _ } in branches {
+            for branch @ Branch { pivots, jumps, origins, terms, steps: _ } in branches {
+                self.add_if(!jumps.is_empty(), Feature::Jump, origin.0);
+                self.add_if(!origins.is_empty(), Feature::From, origin.0);
+                branch.whereabouts().for_each(|expr| self.expression(expr, origin.0));
                 self.add_if(!pivots.is_empty(), Feature::Pivot, origin.0);
                 self.terms(terms);
             }

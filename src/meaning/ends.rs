@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use super::landings::picked;
 use super::{At, Scene};
 use crate::base::bits::Plane;
 use crate::base::error::{Diagnostic, Result, Span};
@@ -108,12 +109,7 @@ fn resolve(scene: &Scene, item: &Places, span: Span) -> Result<Vec<Place>> {
                     }
                 }
             }
-            match pick {
-                Pick::Every => {}
-                Pick::First => places.truncate(1),
-                Pick::Last => drop(places.drain(..places.len().saturating_sub(1))),
-            }
-            Ok(places)
+            Ok(if *pick == Pick::Every { places } else { picked(*pick, &places).to_vec() })
         }
     }
 }

@@ -1,9 +1,9 @@
 //! Where the moves of a table lead. Light and the traveller share this; only the traveller has terms.
 
 use super::{At, Scene};
-use crate::base::error::Result;
+use crate::base::error::{Diagnostic, Error, Result};
 use crate::base::geometry::{Heading, Place};
-use crate::language::rules::{Branch, Move, Mover, apply};
+use crate::language::rules::{Branch, Jump, Move, Mover, Needs, Pick, Places, apply};
 
 /// Where a move leads. It may yet be a bump.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,17 +21,77 @@ impl Scene<'_> {
 
     /// Calls `visit` with where each move of a branch leads from a state.
     pub fn landings(&self, branch: &Branch, from: &At, visit: &mut impl FnMut(Landing) -> Result<()>) -> Result<()> {
-        branch.moves().try_for_each(|one| {
+        if branch.origins.is_empty() {
+            return self.landings_as_if(branch, from, false, visit);
+        }
+        for origin in self.far_cells(&branch.origins, from)? {
+            let as_if = At { heading: from.heading, ..self.at(origin).holding(from.registers) };
+            self.landings_as_if(branch, &as_if, true, visit)?;
+        }
+        Ok(())
+    }
+
+    /// Where a branch's moves lead from one cell. If the mover `is_elsewhere`, even a pivot enters that cell.
+    fn landings_as_if(
+        &self,
+        branch: &Branch,
+        from: &At,
+        is_elsewhere: bool,
+        visit: &mut impl FnMut(Landing) -> Result<()>,
+    ) -> Result<()> {
+        for one in branch.moves() {
             let place = one.target(self.problem.topology, from.place);
-            visit(Landing { place, heading: one.heading, enters: !one.is_pivot })
-        })
+            visit(Landing { place, heading: one.heading, enters: is_elsewhere || !one.is_pivot })?;
+        }
+        for jump in branch.jumps.iter() {
+            let heading = from.heading.expect("whatever follows a table has a heading");
+            let cells = match jump {
+                Jump::To(places) => self.far_cells(places, from)?,
+                Jump::By([down, right]) => {
+                    let offset = self.value_at(down, *from)?.to_int().zip(self.value_at(right, *from)?.to_int());
+                    Vec::from_iter(offset.and_then(|offset| self.problem.topology.jump(from.place, offset)))
+                }
+            };
+            cells.into_iter().try_for_each(|place| visit(Landing { place, heading, enters: true }))?;
+        }
+        Ok(())
+    }
+
+    /// The cells that follow `jump to` or `from`, but the one that is left.
+    pub fn far_cells(&self, items: &[Places], from: &At) -> Result<Vec<Place>> {
+        let (topology, mut all) = (self.problem.topology, Vec::new());
+        for item in items {
+            match item {
+                Places::At([row, col]) => {
+                    // Both `row` and `outer.row` are the cell left's.
+                    let number = |expr| self.value_at(expr, from.enclose(*from)).map(|value| value.to_int());
+                    let place = number(row)?.zip(number(col)?).and_then(|position| topology.place_at(position));
+                    all.extend(place.filter(|&place| topology.shape.is_cell(place)));
+                }
+                Places::Matching(pick, condition) => {
+                    let mut cells = Vec::new();
+                    for cell in topology.shape.cells() {
+                        let at = from.enclose(At { heading: from.heading, ..self.at(cell) });
+                        if self.holds_at(condition, at)? {
+                            cells.push(cell);
+                        }
+                    }
+                    all.extend(picked(*pick, &cells));
+                }
+            }
+        }
+        all.retain(|&cell| cell != from.place);
+        Ok(all)
     }
 
     /// Calls `next` with each move of light that has arrived in a cell, and the place that the move
-    /// leads to. A step is reported even if it is a bump.
+    /// leads to. A bump is reported too, unless it is a jump off the board.
     pub fn light_moves(&self, cell: Place, heading: Heading, mut next: impl FnMut(Move, Place)) -> Result<()> {
         let from = self.at(cell).heading(heading);
         apply(self.problem.rules.rows(Mover::Light, from.tile, heading), |branch| {
+            if branch.whereabouts().any(|expr| expr.needs().any(Needs::REGISTERS)) {
+                return Err(self.light_has_no_registers(cell));
+            }
             let mut moved = false;
             self.landings(branch, &from, &mut |Landing { place, heading, enters }| {
                 next(Move { heading, is_pivot: !enters }, place);
@@ -40,5 +100,23 @@ impl Scene<'_> {
             })?;
             Ok(moved)
         })
+    }
+
+    fn light_has_no_registers(&self, cell: Place) -> Error {
+        let (row, col) = self.problem.shape.coordinates(cell);
+        let piece = self.problem.rules.piece(self.tiles[cell.index()]);
+        Diagnostic::error("light has reached a jump that reads a register")
+            .label(piece.origin.0, format!("it enters this piece at ({row}, {col})"))
+            .hint("only the traveller has registers; put the jump in `moves`, which light does not follow")
+            .into()
+    }
+}
+
+/// All of some places, or the first or the last.
+pub fn picked(pick: Pick, places: &[Place]) -> &[Place] {
+    match pick {
+        Pick::Every => places,
+        Pick::First => &places[..places.len().min(1)],
+        Pick::Last => &places[places.len().saturating_sub(1)..],
     }
 }

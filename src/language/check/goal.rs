@@ -255,6 +255,7 @@ fn dependencies(rules: &Rules) -> (Needs, Vec<Atom>) {
     let expressions = rules
         .terms()
         .flat_map(Terms::expressions)
+        .chain(rules.branches().flat_map(|branch| branch.whereabouts()))
         .chain(rules.pieces.iter().map(|piece| &piece.price))
         .chain(rules.registers.iter().flat_map(|register| &register.range))
         .chain(rules.finish.iter().flat_map(|finish| &finish.condition));

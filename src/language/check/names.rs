@@ -131,7 +131,7 @@ impl<'t> Checker<'t> {
             Some((_, Binding::Chosen(_))) => "a chosen field",
             None if PREDEFINED.contains(&name) => "a piece",
             None if Heading::named(name).is_some() => "a heading",
-            None if matches!(name, "straight" | "back") => "a move",
+            None if matches!(name, "straight" | "back" | "stay") => "a move",
             None => return None,
         })
     }

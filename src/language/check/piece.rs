@@ -201,6 +201,7 @@ impl<'t> Checker<'t> {
             TraitKind::Named(name) => return self.add_named(draft, name),
             TraitKind::Table(rows) => {
                 let table = self.table(rows)?;
+                self.refuse_sight_in(&table)?;
                 return self.add_behaviour(draft, Behaviour::Table(Box::new(table)), one.span);
             }
             TraitKind::Emit(headings) => {

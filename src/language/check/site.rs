@@ -31,6 +31,10 @@ impl Site {
     pub const TERMS: Self = Self::free("the terms of a move", STATE);
     /// The terms for entering a piece, where `outer` is the cell left.
     pub const ENTERING: Self = Self::free(Self::TERMS.name, STATE.with(Needs::OUTER).with(Needs::OUTER_HEADING));
+    /// The numbers of a jump.
+    pub const JUMP: Self = Self::free("a jump", STATE.without(Needs::LIGHT));
+    /// The places after `jump to` and `from`, where `outer` is the cell left.
+    pub const FAR_PLACES: Self = Self::free("the places of a move", Self::ENTERING.allows.without(Needs::LIGHT));
     pub const GOAL: Self = Self::free("a goal", BOARD.with(Needs::LIGHT).with(Needs::TRAVELLER));
     pub const ANYWHERE: Self = Self::free("", Self::GOAL.allows.with(Needs::VIEWPOINT).with(Needs::TOTALS));
 

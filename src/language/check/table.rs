@@ -6,8 +6,10 @@ use super::{Checker, every};
 use crate::base::error::{Diagnostic, Span};
 use crate::base::geometry::{Heading, Headings};
 use crate::language::rules::Type;
-use crate::language::rules::{Branch, Change, Expr, Origin, Row, Table, Terms, Update, Value};
-use crate::language::syntax::tree::{Expression, Gait, TableBranch, TableRow, Trait, TraitKind, Word};
+use crate::language::rules::{Branch, Change, Expr, Jump, Origin, Range, Row, Table, Terms, Update, Value};
+use crate::language::syntax::tree::{
+    Expression, ExpressionKind, Gait, TableBranch, TableJump, TableRow, Trait, TraitKind, Word,
+};
 
 /// A branch whose relative moves are still relative: as they would be for something heading up.
 #[derive(Default)]
@@ -19,8 +21,8 @@ struct OpenBranch {
 impl OpenBranch {
     fn arriving(&self, heading: Heading) -> Branch {
         let turned = |moves: Headings| Headings(moves.0.rotate_left(heading.index() as u32));
-        let Branch { steps, pivots, terms } = &self.relative;
-        Branch { steps: self.absolute | turned(*steps), pivots: turned(*pivots), terms: terms.clone() }
+        let Branch { steps, pivots, .. } = self.relative;
+        Branch { steps: self.absolute | turned(steps), pivots: turned(pivots), ..self.relative.clone() }
     }
 }
 
@@ -46,7 +48,7 @@ impl<'t> Checker<'t> {
         match &branches[..] {
             _ if !row.both_ways => {}
             [OpenBranch { absolute, relative }]
-                if (relative.steps | relative.pivots).is_empty() && !absolute.is_empty() =>
+                if (relative.steps | relative.pivots).is_empty() && !relative.goes_far() && !absolute.is_empty() =>
             {
                 for heading in absolute.iter() {
                     let back = Branch { steps: served, ..relative.clone() };
@@ -66,13 +68,49 @@ impl<'t> Checker<'t> {
         let mut branch = OpenBranch::default();
         let moves = written.moves.iter().map(|(gait, word)| self.add_move(&mut branch, *gait, word));
         let moves = moves.fold(Some(()), Option::and);
+        let jumps = written.jumps.iter().map(|jump| self.jump(jump).map(|jumps| branch.relative.jumps.extend(jumps)));
+        let moves = jumps.fold(moves, Option::and);
+        let origins = self.places(&written.origins, [Site::FAR_PLACES; 2]);
+        let moves = moves.and(origins.map(|origins| branch.relative.origins = origins));
         let terms = written.terms.iter().map(|term| self.add_term(&mut branch.relative.terms, term, Site::TERMS));
         terms.fold(moves, Option::and).map(|()| branch)
+    }
+
+    /// The jumps that one stands for as it is written.
+    fn jump(&mut self, written: &'t TableJump) -> Option<Vec<Jump>> {
+        let (rotations, offset) = match written {
+            TableJump::To(places) => return Some(vec![Jump::To(self.places(places, [Site::FAR_PLACES; 2])?)]),
+            TableJump::By { rotations, offset } => (*rotations, offset),
+        };
+        let ExpressionKind::Pair(both) = &offset.kind else {
+            let error = Diagnostic::error("a jump needs two numbers").label(offset.span, "this is one value");
+            return self.fail(error.hint("write the rows down and the columns right, as in `jump (0, 2)`"));
+        };
+        let first = Jump::By(self.both(both, Type::Number, Site::JUMP)?);
+        Some(std::iter::successors(Some(first), |jump| rotations.then(|| jump.turned())).take(4).collect())
+    }
+
+    /// Light follows a piece's table, and `along` follows light, so such a table cannot ask `along` where to go.
+    pub(super) fn refuse_sight_in(&mut self, table: &Table) -> Option<()> {
+        let mut line = None;
+        for expr in table.branches().flat_map(Branch::whereabouts) {
+            expr.walk(&mut |part| match part {
+                Expr::Aggregate(inner) if matches!(inner.range, Range::Sight { .. }) => line = Some(inner.span),
+                _ => {}
+            });
+        }
+        let Some(span) = line else { return Some(()) };
+        let error = Diagnostic::error("a piece's jump cannot use `along`").label(span, "this follows the same jumps");
+        self.fail(error.hint("light does not follow `moves`, so a jump there may use it"))
     }
 
     fn add_move(&mut self, branch: &mut OpenBranch, gait: Gait, word: &Word) -> Option<()> {
         let (moves, heading) = match (gait, word.text.as_str()) {
             (Gait::Plain, "absorb") => return Some(()),
+            (Gait::Plain, "stay") => {
+                branch.relative.jumps.extend([Jump::By([Expr::ZERO, Expr::ZERO])]);
+                return Some(());
+            }
             (Gait::Plain, "all") => (&mut branch.absolute, self.compass),
             (Gait::Plain, "straight") => (&mut branch.relative.steps, Headings::only(Heading::UP)),
             (Gait::Plain, "back") => (&mut branch.relative.steps, Headings::only(Heading::DOWN)),

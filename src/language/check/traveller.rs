@@ -7,7 +7,9 @@ use crate::base::error::{Diagnostic, Span};
 use crate::base::geometry::Heading;
 use crate::language::rules::Type;
 use crate::language::rules::{Atom, Expr, Facing, Finish, Origin, Pick, Places, RIM, Register, Start, Table, Value};
-use crate::language::syntax::tree::{Endpoint, ExpressionKind, Operator, Statement, StatementKind as Kind, Word};
+use crate::language::syntax::tree::{
+    Endpoint, Expression, ExpressionKind, Operator, Statement, StatementKind as Kind, Word,
+};
 
 impl<'t> Checker<'t> {
     /// The `moves` table, going straight wherever it has no row.
@@ -62,7 +64,8 @@ impl<'t> Checker<'t> {
         let Some((span, written)) = written else {
             return Some(None);
         };
-        let (places, mut headings) = (self.places(written), self.facings(&written.headings)?);
+        let (places, mut headings) =
+            (self.places(&written.places, [Site::SIZE, Site::PLACES]), self.facings(&written.headings)?);
         if headings.is_empty() {
             if let Some((places, (tiles, moves))) = places.as_ref().zip(physics) {
                 self.check_headless_start(span, places, tiles, moves)?;
@@ -124,7 +127,8 @@ impl<'t> Checker<'t> {
             return Some(None);
         };
         let condition = written.condition.as_ref().map(|condition| self.typed(condition, Type::Condition, Site::TERMS));
-        let (places, mut headings) = (self.places(written), self.facings(&written.headings)?);
+        let (places, mut headings) =
+            (self.places(&written.places, [Site::SIZE, Site::PLACES]), self.facings(&written.headings)?);
         if headings.is_empty() {
             headings.extend(self.compass.iter().map(along));
         }
@@ -132,12 +136,13 @@ impl<'t> Checker<'t> {
         Some(Some(Finish { places: places?, headings, condition, span }))
     }
 
-    fn places(&mut self, written: &'t Endpoint) -> Option<Vec<Places>> {
-        let places = written.places.iter().map(|(pick, place)| match &place.kind {
+    /// `sites` are those of a pair's numbers and of a condition.
+    pub(super) fn places(&mut self, written: &'t [(Pick, Expression)], sites: [Site; 2]) -> Option<Vec<Places>> {
+        let places = written.iter().map(|(pick, place)| match &place.kind {
             ExpressionKind::Pair(both) if *pick == Pick::Every => {
-                self.both(both, Type::Number, Site::SIZE).map(Places::At)
+                self.both(both, Type::Number, sites[0]).map(Places::At)
             }
-            _ => Some(Places::Matching(*pick, self.typed(place, Type::Condition, Site::PLACES)?)),
+            _ => Some(Places::Matching(*pick, self.typed(place, Type::Condition, sites[1])?)),
         });
         every(places)
     }

@@ -9,6 +9,7 @@ mod atom;
 mod chosen;
 mod expr;
 mod goal;
+mod jump;
 mod legend;
 mod memo;
 mod needs;
@@ -23,6 +24,7 @@ pub use atom::{Atom, End, EndPart};
 pub use chosen::{ChosenField, Domain};
 pub use expr::{Context, Expr, Origin};
 pub use goal::{Condition, Goal, Question, Template, TemplatePart};
+pub use jump::{Jump, Jumps};
 pub use legend::{Cases, Format, Glyphs, HeaderField, Layout, Legend, Step, Symbol, plain_number};
 pub use memo::Memo;
 pub use needs::Needs;
@@ -169,11 +171,25 @@ pub struct Finish {
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Places {
     At([Expr; 2]),
     /// The rim takes part only if the condition mentions it.
     Matching(Pick, Expr),
+}
+
+impl Places {
+    pub fn expressions(&self) -> &[Expr] {
+        match self {
+            Self::At(both) => both,
+            Self::Matching(_, condition) => std::slice::from_ref(condition),
+        }
+    }
+
+    /// How many places a list may name, where 2 stands for any more than one.
+    pub fn most(items: &[Self]) -> usize {
+        if matches!(items, [Self::At(_) | Self::Matching(Pick::First | Pick::Last, _)]) { 1 } else { 2 }
+    }
 }
 
 /// One item of the headings of a `start`, a `finish` or an `along`.
@@ -215,17 +231,18 @@ impl Rules {
     }
 
     /// The headings in which a mover tries to leave a tile, with pivots followed through and costs
-    /// ignored. Fails, naming the row, where that depends on more than the tile: on an `else`, or
+    /// ignored. Fails, naming the row, where that depends on more than the tile: on an `else` or a jump, or
     /// for the traveller on a condition or a register. Terms for entering are not looked at.
     pub fn exits(&self, mover: Mover, tile: TileId, heading: Heading) -> Result<Headings, Span> {
         let (mut faced, mut exits) = (Headings::only(heading), Headings::NONE);
         let mut pending = vec![heading];
         while let Some(heading) = pending.pop() {
             for row in self.rows(mover, tile, heading) {
-                let [Branch { steps, pivots, terms }] = &row.branches[..] else {
+                let [branch @ Branch { steps, pivots, terms, .. }] = &row.branches[..] else {
                     return Err(row.origin.0);
                 };
-                if mover == Mover::Traveller && (terms.condition.is_some() || !terms.updates.is_empty()) {
+                let has_terms = terms.condition.is_some() || !terms.updates.is_empty();
+                if branch.goes_far() || mover == Mover::Traveller && has_terms {
                     return Err(row.origin.0);
                 }
                 exits |= *steps;
@@ -235,11 +252,14 @@ impl Rules {
         Ok(exits)
     }
 
+    /// The branches of every table.
+    pub fn branches(&self) -> impl Iterator<Item = &Branch> {
+        self.pieces.iter().filter_map(Piece::table).chain([&self.moves]).flat_map(Table::branches)
+    }
+
     /// The terms of every move, and of entering every piece.
     pub fn terms(&self) -> impl Iterator<Item = &Terms> {
-        let tables = self.pieces.iter().filter_map(Piece::table).chain([&self.moves]);
-        let moves = tables.flat_map(Table::branches).map(|branch| &branch.terms);
-        moves.chain(self.pieces.iter().map(|piece| &piece.terms))
+        self.branches().map(|branch| &branch.terms).chain(self.pieces.iter().map(|piece| &piece.terms))
     }
 
     /// Whether any cell could take more than one piece.

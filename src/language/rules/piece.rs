@@ -1,7 +1,7 @@
 //! Pieces, their tables, and the one function that says what a table does.
 
 use super::expr::Origin;
-use super::{Expr, NameId, Needs};
+use super::{Expr, Jump, Jumps, NameId, Needs, Places};
 use crate::base::geometry::{Heading, Headings, Place};
 use crate::base::topology::Topology;
 
@@ -44,6 +44,9 @@ pub struct Row {
 pub struct Branch {
     pub steps: Headings,
     pub pivots: Headings,
+    pub jumps: Jumps,
+    /// What follows `from`: the moves are made as if from each of these cells. Empty with no `from`.
+    pub origins: Vec<Places>,
     pub terms: Terms,
 }
 
@@ -86,6 +89,23 @@ impl Terms {
 }
 
 impl Branch {
+    /// Whether it has a jump or a `from`, so that [`Branch::moves`] does not tell where it leads.
+    pub fn goes_far(&self) -> bool {
+        !self.jumps.is_empty() || !self.origins.is_empty()
+    }
+
+    /// The expressions that say where its jumps and its `from` lead.
+    pub fn whereabouts(&self) -> impl Iterator<Item = &Expr> {
+        self.jumps.iter().flat_map(Jump::expressions).chain(self.origins.iter().flat_map(Places::expressions))
+    }
+
+    /// At least 2 if it may lead to several states.
+    fn most_landings(&self) -> usize {
+        let origins = if self.origins.is_empty() { 1 } else { Places::most(&self.origins) };
+        origins * (self.moves().count() + self.jumps.iter().map(Jump::most_landings).sum::<usize>())
+    }
+
+    /// The steps and the pivots.
     pub fn moves(&self) -> impl Iterator<Item = Move> {
         let steps = self.steps.iter().map(|heading| Move { heading, is_pivot: false });
         steps.chain(self.pivots.iter().map(|heading| Move { heading, is_pivot: true }))
@@ -134,14 +154,15 @@ impl Table {
 
     /// Whether something that arrives in one heading may leave in several.
     pub fn forks(&self) -> bool {
-        let most_moves = |row: &Row| row.branches.iter().map(|branch| branch.moves().count()).max().unwrap_or(0);
+        let most_moves = |row: &Row| row.branches.iter().map(Branch::most_landings).max().unwrap_or(0);
         self.0.iter().any(|rows| rows.iter().map(most_moves).sum::<usize>() > 1)
     }
 
     /// Joins each heading's plain rows into one, so that tables that say the same are equal.
     pub fn normalised(mut self) -> Self {
         for rows in &mut self.0 {
-            let is_plain = |row: &mut Row| matches!(&row.branches[..], [only] if only.terms.is_empty());
+            let is_plain =
+                |row: &mut Row| matches!(&row.branches[..], [only] if only.terms.is_empty() && !only.goes_far());
             let joined = rows.extract_if(.., is_plain).reduce(|mut joined, row| {
                 joined.branches[0].steps |= row.branches[0].steps;
                 joined.branches[0].pivots |= row.branches[0].pivots;
@@ -159,6 +180,7 @@ impl Table {
         for branch in turned.0.iter_mut().flatten().flat_map(|row| &mut row.branches) {
             branch.steps = branch.steps.turned(1);
             branch.pivots = branch.pivots.turned(1);
+            branch.jumps = branch.jumps.turned();
         }
         turned
     }

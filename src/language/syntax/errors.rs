@@ -244,7 +244,7 @@ fn phrase(rule: Rule) -> String {
         Rule::string | Rule::template => "text in double quotes",
         Rule::option | Rule::kw_rotations => "a piece",
         Rule::table | Rule::open_brace | Rule::hole => "`{`",
-        Rule::row | Rule::branch | Rule::step => "a move",
+        Rule::row | Rule::branch | Rule::step | Rule::jump_by | Rule::jump_to => "a move",
         Rule::update => "a register",
         Rule::location => "a place",
         Rule::question => "a question or an expression",

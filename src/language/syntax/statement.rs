@@ -3,8 +3,8 @@
 use pest::iterators::Pair;
 
 use super::tree::{
-    Endpoint, Entry, Gait, Goal, GridContents, InputItem, InputKind, PieceOption, Question, Statement,
-    StatementKind as Kind, TableBranch, TableRow, Template, TemplatePart, Trait, TraitKind,
+    Endpoint, Entry, Expression, Gait, Goal, GridContents, InputItem, InputKind, PieceOption, Question, Statement,
+    StatementKind as Kind, TableBranch, TableJump, TableRow, Template, TemplatePart, Trait, TraitKind,
 };
 use super::{Builder, Change, Parts, Pick, Rule, span, word};
 
@@ -157,11 +157,25 @@ impl Builder<'_> {
                 };
                 Some((gait, step.word(Rule::name)?))
             });
-            TableBranch { moves: moves.collect(), terms: self.each(parts, Self::piece_trait) }
+            let moves = moves.collect();
+            let jumps = parts.0.extract_if(.., |pair| matches!(pair.as_rule(), Rule::jump_by | Rule::jump_to));
+            let jumps = jumps.filter_map(|pair| self.jump(Parts::of(pair))).collect();
+            let origins = parts.take(Rule::origins).map(|pair| self.places(&mut Parts::of(pair))).unwrap_or_default();
+            TableBranch { moves, jumps, origins, terms: self.each(parts, Self::piece_trait) }
         })
     }
 
-    fn endpoint(&mut self, mut parts: Parts) -> Endpoint {
+    fn jump(&mut self, mut parts: Parts) -> Option<TableJump> {
+        Some(match parts.has(Rule::kw_to) {
+            true => TableJump::To(self.places(&mut parts)),
+            false => {
+                let offset = self.operand(parts.take(Rule::group)?);
+                TableJump::By { rotations: parts.has(Rule::kw_rotations), offset }
+            }
+        })
+    }
+
+    fn places(&mut self, parts: &mut Parts) -> Vec<(Pick, Expression)> {
         let places = parts.all(Rule::location).into_iter().map(Parts::of).filter_map(|mut location| {
             let pick = match (location.has(Rule::kw_first), location.has(Rule::kw_last)) {
                 (true, _) => Pick::First,
@@ -170,8 +184,12 @@ impl Builder<'_> {
             };
             Some((pick, self.next_expression(&mut location)?))
         });
+        places.collect()
+    }
+
+    fn endpoint(&mut self, mut parts: Parts) -> Endpoint {
         Endpoint {
-            places: places.collect(),
+            places: self.places(&mut parts),
             any_place: parts.has(Rule::kw_any),
             any_heading: parts.has(Rule::any_of),
             headings: parts.words(Rule::name),

@@ -124,8 +124,17 @@ pub struct TableRow {
 #[derive(Debug)]
 pub struct TableBranch {
     pub moves: Vec<(Gait, Word)>,
+    pub jumps: Vec<TableJump>,
+    /// What follows `from`, if anything.
+    pub origins: Vec<(Pick, Expression)>,
     /// Only `if`, `cost` and `then`.
     pub terms: Vec<Trait>,
+}
+
+#[derive(Debug)]
+pub enum TableJump {
+    By { rotations: bool, offset: Expression },
+    To(Vec<(Pick, Expression)>),
 }
 
 /// The word, if any, before a move's direction.
