@@ -66,7 +66,9 @@ features! {
     Else => "`else` in a table",
     Guard => "an `if` on a move or a finish",
     Cost => "the costs of moves",
+    Deadline => "`before`",
     Register => "registers",
+    RegisterStart => "registers that start at a given value",
     SetRegister => "set registers",
 
     Price => "prices",
@@ -261,7 +263,8 @@ impl Uses {
         } = rules;
         pieces.iter().for_each(|piece| self.piece(piece));
         self.table(moves);
-        for Register { is_set, span, name: _, range: _ } in registers {
+        for Register { is_set, first, span, name: _, range: _ } in registers {
+            self.add_if(first.is_some(), Feature::RegisterStart, *span);
             self.add(if *is_set { Feature::SetRegister } else { Feature::Register }, *span);
         }
         if let Some(Finish { condition: Some(condition), span, places: _, headings: _ }) = finish {
@@ -317,12 +320,13 @@ impl Uses {
     }
 
     fn terms(&mut self, terms: &Terms) {
-        let Terms { condition, cost, updates, origin } = terms;
+        let Terms { condition, cost, before, updates, origin } = terms;
+        self.add_if(before.is_some(), Feature::Deadline, origin.0);
         self.add_if(condition.is_some(), Feature::Guard, origin.0);
         self.add_if(cost.is_some(), Feature::Cost, origin.0);
         self.add_if(terms.needs().any(Needs::ENCLOSING), Feature::CellLeft, origin.0);
         let amounts = updates.iter().map(|Update { amount, register: _, change: _ }| amount);
-        condition.iter().chain(cost).chain(amounts).for_each(|expr| self.expression(expr, origin.0));
+        condition.iter().chain(cost).chain(before).chain(amounts).for_each(|expr| self.expression(expr, origin.0));
     }
 
     pub fn expression(&mut self, expr: &Expr, span: Span) {

@@ -2,12 +2,14 @@
 
 use std::sync::OnceLock;
 
+use rustc_hash::FxHashMap;
+
 use super::landings::picked;
-use super::{At, Scene};
+use super::{At, RegisterSlot, Registers, Scene};
 use crate::base::bits::Plane;
 use crate::base::error::{Diagnostic, Result, Span};
 use crate::base::geometry::{Heading, Headings, Place, Shape};
-use crate::language::rules::{Atom, Expr, Facing, Pick, Places, Value};
+use crate::language::rules::{Atom, Change, Expr, Facing, Pick, Places, RIM, Value};
 
 /// The places and headings of a `start` or a `finish`.
 #[derive(Debug, Default)]
@@ -18,14 +20,16 @@ pub struct Ends {
     facings: Vec<Option<Heading>>,
     /// The places again, once there are too many to scan.
     index: OnceLock<Plane>,
+    /// By place of a start, its registers, unless one is out of range. `None` if all start at their low ends.
+    registers: Option<FxHashMap<Place, Registers>>,
 }
 
 impl Ends {
-    pub(super) fn starts(scene: &Scene) -> Result<Self> {
+    pub(super) fn starts(scene: &Scene, slots: &[RegisterSlot]) -> Result<Self> {
         let Some(start) = &scene.problem.rules.start else {
             return Ok(Self::default());
         };
-        let ends = Self::new(scene, &start.places, &start.headings, start.span)?;
+        let mut ends = Self::new(scene, &start.places, &start.headings, start.span)?;
         if ends.places.is_empty() {
             let (puzzle, board) = (scene.problem.puzzle, scene.problem.board);
             let error = Diagnostic::error("the traveller has nowhere to start")
@@ -33,7 +37,23 @@ impl Ends {
             let corner = board.shape.place(1, 1);
             return Err(board.point_at(puzzle, corner, error, "no place of this board matches").into());
         }
+        if scene.problem.rules.registers.iter().any(|register| register.first.is_some()) {
+            let may_start = |&&place: &&Place| {
+                scene.tiles[place.index()] == RIM || !scene.blocks(place) || scene.problem.rules.chooses_pieces()
+            };
+            let mut by_place = FxHashMap::default();
+            for &place in ends.places.iter().filter(may_start) {
+                by_place.extend(first_registers(scene, slots, place)?.map(|registers| (place, registers)));
+            }
+            ends.registers = Some(by_place);
+        }
         Ok(ends)
+    }
+
+    /// What the registers hold at a start, unless one of them is out of range.
+    #[inline]
+    pub fn registers_at(&self, place: Place) -> Option<Registers> {
+        self.registers.as_ref().map_or(Some(Registers(0)), |by_place| by_place.get(&place).copied())
     }
 
     pub(super) fn finishes(scene: &Scene) -> Result<Option<Self>> {
@@ -57,7 +77,7 @@ impl Ends {
                 _ => unreachable!("the checker made sure that this is a heading"),
             },
         });
-        Ok(Self { places, facings: facings.collect::<Result<_>>()?, index: OnceLock::new() })
+        Ok(Self { places, facings: facings.collect::<Result<_>>()?, ..Self::default() })
     }
 
     /// The headings at a place, as written and each once.
@@ -88,6 +108,17 @@ impl Ends {
         };
         has_place && self.headings(shape, place).any(|own| own == heading)
     }
+}
+
+fn first_registers(scene: &Scene, slots: &[RegisterSlot], start: Place) -> Result<Option<Registers>> {
+    let mut registers = Some(Registers(0));
+    for (register, slot) in scene.problem.rules.registers.iter().zip(slots) {
+        if let Some(first) = &register.first {
+            let value = scene.value_at(first, scene.at(start))?;
+            registers = registers.and_then(|registers| slot.changed(registers, Change::Assign, &value));
+        }
+    }
+    Ok(registers)
 }
 
 fn resolve(scene: &Scene, item: &Places, span: Span) -> Result<Vec<Place>> {

@@ -24,7 +24,7 @@ pub use at::At;
 pub use choices::{Choice, Config, Quota, Slots, StartPick};
 pub use chosen::OpenField;
 pub use landings::Landing;
-pub use moves::{Effect, State};
+pub use moves::{Effect, State, Transition};
 pub use problem::{Problem, Restriction, count_state, too_many_states};
 pub use registers::{RegisterSlot, Registers};
 pub use request::{Outcome, Request};

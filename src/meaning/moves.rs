@@ -1,7 +1,7 @@
 //! The traveller's transition function: the one definition of what a move means.
 //!
 //! A move has three parts. [`Scene::landings`] says where it leads, [`Scene::effect`] what the terms for
-//! leaving do, and [`Scene::enter`] what the piece there does. [`Scene::moves`] evaluates them for one
+//! leaving do, and [`Scene::enter`] what the piece there does. [`Scene::transitions`] evaluates them for one
 //! state. The engines call the same parts once for a tile, and keep the results in tables or clauses.
 
 use super::{At, Landing, Registers, Scene};
@@ -22,13 +22,15 @@ pub struct State {
 pub struct Effect {
     /// `None` where no cost is written.
     pub cost: Option<i64>,
+    /// What the route's cost has to stay below, if anything.
+    pub before: Option<i64>,
     pub registers: Registers,
 }
 
 impl Effect {
     /// What no terms do.
     pub const fn none(registers: Registers) -> Self {
-        Self { cost: None, registers }
+        Self { cost: None, before: None, registers }
     }
 
     /// The cost of a move with this effect on leaving, and that one on entering. `None` on overflow.
@@ -40,9 +42,34 @@ impl Effect {
     }
 }
 
+/// A move that the terms allow, if it is in time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Transition {
+    pub to: State,
+    pub cost: i64,
+    /// What the route's cost has to stay below, this move included.
+    pub before: Option<i64>,
+}
+
+impl Transition {
+    /// The move with these effects on leaving and on entering. `None` if their costs overflow.
+    #[inline]
+    pub fn new(Landing { place, heading, .. }: Landing, leaving: Effect, entering: Effect) -> Option<Self> {
+        let to = State { place, heading, registers: entering.registers };
+        let before = leaving.before.into_iter().chain(entering.before).min();
+        Some(Self { to, cost: leaving.total_cost(entering)?, before })
+    }
+
+    /// Whether a route that has cost so much can make this move.
+    #[inline]
+    pub fn is_in_time(self, spent: u128) -> bool {
+        self.before.is_none_or(|before| (spent as i128 + i128::from(self.cost)) < i128::from(before))
+    }
+}
+
 impl Scene<'_> {
     /// The states that the traveller starts in, in the order that breaks ties. Starts on a blocking
-    /// cell are dropped, and so are those on the rim that do not face a cell.
+    /// cell are dropped, and so are those on the rim that do not face a cell, and those with a register out of range.
     pub fn start_states(&self) -> impl Iterator<Item = State> {
         let (starts, shape) = (&self.problem.starts, self.problem.shape);
         let places = match &self.start.place {
@@ -50,7 +77,10 @@ impl Scene<'_> {
             None => &starts.places,
         };
         let at = move |&place: &Place| {
-            starts.headings(shape, place).map(move |heading| State { place, heading, registers: Registers(0) })
+            let held = starts.registers_at(place).into_iter();
+            held.flat_map(move |registers| {
+                starts.headings(shape, place).map(move |heading| State { place, heading, registers })
+            })
         };
         places.iter().flat_map(at).filter(|state| {
             self.start.heading.is_none_or(|chosen| chosen == state.heading)
@@ -59,6 +89,11 @@ impl Scene<'_> {
                     _ => !self.blocks(state.place),
                 }
         })
+    }
+
+    /// Of the finishes of cheapest routes, the one with the least of these wins.
+    pub fn finish_order(&self, state: State) -> impl Ord + use<> {
+        (self.problem.place_order(state.place), state.heading)
     }
 
     /// Whether a state is a start on the rim. Whatever arrives on the rim faces away from the board.
@@ -77,9 +112,14 @@ impl Scene<'_> {
         finish.condition.as_ref().map_or(Ok(true), |condition| self.holds_at(condition, self.at_state(state)))
     }
 
-    /// Calls `next` with the state after each move and that move's cost, and says whether this state
-    /// finishes, in which case it has no moves. Several moves may lead to the same state.
+    /// [`Scene::transitions`] as states and costs, whether or not they are in time.
     pub fn moves(&self, state: State, mut next: impl FnMut(State, i64)) -> Result<bool> {
+        self.transitions(state, |one| next(one.to, one.cost))
+    }
+
+    /// Calls `next` with each move from a state, and says whether this state finishes, in which case
+    /// it has no moves. Several moves may lead to the same state.
+    pub fn transitions(&self, state: State, mut next: impl FnMut(Transition)) -> Result<bool> {
         self.problem.watch.tick()?;
         if self.is_named_finish(state)? {
             return Ok(true);
@@ -88,8 +128,8 @@ impl Scene<'_> {
         apply(self.rows_at(state), |branch| -> Result<bool> {
             let mut made = false;
             self.landings(branch, &from, &mut |landing| {
-                if let Some((after, cost)) = self.attempt(&from, &branch.terms, landing)? {
-                    next(after, cost);
+                if let Some(transition) = self.attempt(&from, &branch.terms, landing)? {
+                    next(transition);
                     made = true;
                 }
                 Ok(())
@@ -113,8 +153,8 @@ impl Scene<'_> {
         self.problem.rules.finish.is_none() && !self.enters_from_rim(state)
     }
 
-    /// The state after a move and the move's cost, if it can be made.
-    fn attempt(&self, from: &At, terms: &Terms, landing: Landing) -> Result<Option<(State, i64)>> {
+    /// The move to a landing, if it can be made.
+    pub fn attempt(&self, from: &At, terms: &Terms, landing: Landing) -> Result<Option<Transition>> {
         let Landing { place, heading, enters } = landing;
         if enters && self.blocks(place) {
             return Ok(None);
@@ -126,8 +166,7 @@ impl Scene<'_> {
         let Some(entering) = self.enter(leaving, entered)? else {
             return Ok(None);
         };
-        let cost = leaving.total_cost(entering).ok_or_else(|| overflow(terms.origin.0))?;
-        Ok(Some((State { place, heading, registers: entering.registers }, cost)))
+        Transition::new(landing, leaving, entering).map(Some).ok_or_else(|| overflow(terms.origin.0))
     }
 
     /// What the entered piece does to a move, unless it forbids it. A pivot enters nothing.
@@ -167,6 +206,7 @@ impl Scene<'_> {
                 return Err(error.hint("add a constant to every cost, or forbid the move with `if`").into());
             }
         };
-        Ok(Some(Effect { cost, registers }))
+        let before = terms.before.as_ref().map(|before| self.value_at(before, at)).transpose()?;
+        Ok(Some(Effect { cost, before: before.and_then(|before| before.to_int()), registers }))
     }
 }

@@ -74,7 +74,7 @@ impl<'a> Problem<'a> {
     pub fn bind(self) -> Result<Self> {
         let scene = self.as_read();
         let registers = register_slots(&scene)?;
-        let (starts, finishes) = (Ends::starts(&scene)?, Ends::finishes(&scene)?);
+        let (starts, finishes) = (Ends::starts(&scene, &registers)?, Ends::finishes(&scene)?);
         let (regions, quotas) = super::choices::bind_placements(&scene)?;
         let open_fields =
             self.rules.chosen.iter().map(|field| OpenField::bind(&scene, field)).collect::<Result<_>>()?;

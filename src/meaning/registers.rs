@@ -4,7 +4,7 @@ use crate::base::error::{Diagnostic, Result};
 use crate::base::limits::{MAX_REGISTER_BITS, MAX_REGISTER_VALUES};
 use crate::language::rules::{Change, Register, Value};
 
-/// The contents of every register. All zeros is how they start: at the low end, or empty.
+/// The contents of every register. All zeros has each at its low end, or empty.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Registers(pub u64);
 

@@ -92,12 +92,15 @@ impl Trail {
             _ => laden.insert(state),
         };
         let starts = scene.start_states().filter(|&start| is_new(start));
-        let mut pending = starts.map(|start| (start, 1, 0)).collect::<VecDeque<_>>();
+        let mut pending = starts.map(|start| (start, 1, 0_i64)).collect::<VecDeque<_>>();
         pending.iter().for_each(|&(start, ..)| trail.begin(start));
         while let Some((from, tick, spent)) = trail.take(&mut pending) {
             scene.problem.watch.tick()?;
-            scene.moves(from, |to, cost| {
-                let cost = cost.saturating_add(spent);
+            scene.transitions(from, |one| {
+                if !one.is_in_time(spent as u128) {
+                    return;
+                }
+                let (to, cost) = (one.to, one.cost.saturating_add(spent));
                 trail.add(Step { from, to, tick, cost });
                 if is_new(to) {
                     pending.push_back((to, tick + 1, cost));

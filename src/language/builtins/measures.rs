@@ -45,6 +45,15 @@ table! {
         Distance => of_traveller("distance", NUMBER, "the least cost of a route, or `infinite`"),
         Routes => of_traveller("routes", NUMBER, "how many routes there are, possibly `infinite`"),
         Loops => of_traveller("loops", CONDITION, "whether some state that can be reached leads back to itself"),
+        Arrival => of_traveller(
+            "arrival",
+            Subject::Cell(Type::Number),
+            "the least cost of any state in the cell that can be reached, or `infinite`",
+        ),
+        Length => of_traveller("length", NUMBER, "the fewest moves of a cheapest route, or `infinite`"),
+        BestRoutes => of_traveller("best routes", NUMBER, "how many routes have the least cost, possibly `infinite`"),
+        Longest => of_traveller("longest", NUMBER, "the greatest cost of a route, or `infinite` if there is none"),
+        Bottleneck => of_traveller("bottleneck", NUMBER, "the least, over all routes, of the cost of the dearest move"),
         Route => of_traveller(
             "route",
             Subject::Board(Type::List(&Type::Heading)),
@@ -67,6 +76,13 @@ impl Measure {
     /// Whether a spec has a word for it.
     pub fn is_written(self) -> bool {
         self.row().subject != Subject::States
+    }
+
+    /// Whether it can be asked of a traveller that has a `before`. Such a measure needs only each state's least cost.
+    pub fn allows_deadlines(self) -> bool {
+        use Measure::*;
+        !self.row().traces.any(Needs::TRAVELLER)
+            || matches!(self, Finishes | Distance | Arrival | Visited | Route | BestRoute)
     }
 
     /// Whether it holds on some cells and not on others.

@@ -13,6 +13,8 @@ pub struct Measures {
     /// The current goal's first measure of light, and of the traveller.
     light: Option<(String, Span)>,
     traveller: Option<(String, Span)>,
+    /// Its first measure that a traveller with a `before` does not have.
+    timeless: Option<(String, Span)>,
     /// What any goal measures.
     needs: Needs,
     price: Option<Span>,
@@ -33,6 +35,9 @@ impl Measures {
                 first.get_or_insert_with(|| (name.to_owned(), span));
             }
         }
+        if matches!(atom, Atom::Measure(measure) if !measure.allows_deadlines()) {
+            self.timeless.get_or_insert_with(|| (name.to_owned(), span));
+        }
         if atom == Atom::Price {
             self.price.get_or_insert(span);
         }
@@ -43,7 +48,7 @@ impl Checker<'_> {
     /// Ends a goal: whatever it measured has to exist.
     pub(super) fn check_measures(&mut self, rules: Option<&Rules>) {
         let (light, traveller) = (self.measures.light.take(), self.measures.traveller.take());
-        let ordered_sight = self.measures.ordered_sight.take();
+        let (ordered_sight, timeless) = (self.measures.ordered_sight.take(), self.measures.timeless.take());
         let Some(rules) = rules.filter(|_| self.excused.is_empty()) else { return };
         let forking = rules.pieces.iter().find(|piece| piece.table().is_some_and(Table::forks));
         if let Some((span, piece)) = ordered_sight.zip(forking) {
@@ -51,6 +56,13 @@ impl Checker<'_> {
             let error =
                 error.label(span, "this takes the cells in order").label(piece.origin.0, "this piece can split a line");
             self.report(error.hint("`count`, `sum` and the other functions take the cells in any order"));
+        }
+        if let Some(((name, span), terms)) = timeless.zip(rules.terms().find(|terms| terms.before.is_some())) {
+            let error = Diagnostic::error(format!("`{name}` cannot be asked of a traveller with a `before`"));
+            let error = error.label(span, "asked here").label(terms.origin.0, "these terms have one");
+            self.report(error.hint(
+                "ask for `finishes`, `distance`, `arrival`, `visited` or the route; or keep the time in a register",
+            ));
         }
         if let Some((name, span)) = light.filter(|_| rules.pieces.iter().all(|piece| piece.emits.is_empty())) {
             let error = Diagnostic::error(format!("`{name}` measures light, but nothing emits any"))

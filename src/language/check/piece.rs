@@ -9,7 +9,7 @@ use crate::base::geometry::{Heading, Headings};
 use crate::base::limits::MAX_TILES;
 use crate::language::rules::Type;
 use crate::language::rules::{Behaviour, Expr, NameId, Origin, Piece, Table, Terms, Tile, TileId};
-use crate::language::syntax::tree::{Entry, PieceOption, Trait, TraitKind, Word};
+use crate::language::syntax::tree::{Entry, Expression, ExpressionKind, PieceOption, Trait, TraitKind, Word};
 
 const PASS: NameId = NameId(0);
 const BLOCK: NameId = NameId::BLOCK;
@@ -213,7 +213,17 @@ impl<'t> Checker<'t> {
                 ("`price`", draft.price.replace(self.typed(price, Type::Number, Site::PRICE)?).is_some())
             }
             TraitKind::Shown(symbol) => ("`shown`", draft.shown.replace(symbol.text.clone()).is_some()),
-            TraitKind::If(_) | TraitKind::Cost(_) | TraitKind::Then(_) => {
+            // A spec's own piece called `before` wins, and the word after it is then another piece.
+            TraitKind::Before(Expression { kind: ExpressionKind::Name(next), span })
+                if self.sort_of("before") == Some("a piece") =>
+            {
+                let own =
+                    Word { text: "before".into(), span: (one.span.start..one.span.start + "before".len()).into() };
+                return self
+                    .add_named(draft, &own)
+                    .and(self.add_named(draft, &Word { text: next.clone(), span: *span }));
+            }
+            TraitKind::If(_) | TraitKind::Cost(_) | TraitKind::Before(_) | TraitKind::Then(_) => {
                 return self.add_term(&mut draft.terms, one, Site::ENTERING);
             }
         };

@@ -27,6 +27,7 @@ impl Site {
     pub const TOTAL: Self = Self::fixed("`total`, which sees the input of one case", BOARD.with(Needs::ANSWER));
     pub const SIZE: Self = Self::fixed("a range, a count or a coordinate", BOARD);
     pub const PLACES: Self = Self::fixed("a condition that picks places", BOARD.with(CELL).with(Needs::LIGHT));
+    pub const FIRST_VALUE: Self = Self::fixed("what a register starts at", BOARD.with(CELL));
     pub const PRICE: Self = Self::fixed("a price", Needs::HEADER.with(Needs::BOARD).with(CELL));
     pub const TERMS: Self = Self::free("the terms of a move", STATE);
     /// The terms for entering a piece, where `outer` is the cell left.

@@ -145,7 +145,7 @@ impl<'t> Checker<'t> {
         Some(())
     }
 
-    /// Adds an `if`, a `cost` or a `then`.
+    /// Adds an `if`, a `cost`, a `before` or a `then`.
     pub(super) fn add_term(&mut self, terms: &mut Terms, term: &'t Trait, site: Site) -> Option<()> {
         let earlier = if terms.is_empty() { term.span } else { terms.origin.0 };
         terms.origin = Origin(if earlier.end <= term.span.start && self.expanding.is_empty() {
@@ -159,6 +159,9 @@ impl<'t> Checker<'t> {
                 ("if", terms.condition.replace(condition).is_some())
             }
             TraitKind::Cost(cost) => ("cost", terms.cost.replace(self.cost(cost, site)?).is_some()),
+            TraitKind::Before(before) => {
+                ("before", terms.before.replace(self.typed(before, Type::Number, site)?).is_some())
+            }
             TraitKind::Then(updates) => {
                 ("then", !std::mem::replace(&mut terms.updates, self.updates(updates, site)?).is_empty())
             }

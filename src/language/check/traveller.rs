@@ -4,9 +4,11 @@ use super::piece::Tiles;
 use super::site::Site;
 use super::{Checker, every};
 use crate::base::error::{Diagnostic, Span};
-use crate::base::geometry::Heading;
+use crate::base::geometry::{Heading, Headings};
 use crate::language::rules::Type;
-use crate::language::rules::{Atom, Expr, Facing, Finish, Origin, Pick, Places, RIM, Register, Start, Table, Value};
+use crate::language::rules::{
+    Atom, Expr, Facing, Finish, Needs, Origin, Pick, Piece, Places, RIM, Register, Start, Table, Value,
+};
 use crate::language::syntax::tree::{
     Endpoint, Expression, ExpressionKind, Operator, Statement, StatementKind as Kind, Word,
 };
@@ -31,7 +33,7 @@ impl<'t> Checker<'t> {
 
     pub(super) fn registers(&mut self) -> Option<Vec<Register>> {
         let registers = self.statements.iter().filter_map(|statement| {
-            let Kind::Register { name, is_set, range } = &statement.kind else { return None };
+            let Kind::Register { name, is_set, range, first } = &statement.kind else { return None };
             let ends = match &range.kind {
                 ExpressionKind::Binary(Operator::Range, ends) => self.both(ends, Type::Number, Site::SIZE),
                 _ => {
@@ -39,9 +41,19 @@ impl<'t> Checker<'t> {
                     self.fail(error.hint("write it like `0..3`, or `set of 1..6`"))
                 }
             };
-            Some(ends.map(|ends| Register { name: name.text.clone(), is_set: *is_set, range: ends, span: range.span }))
+            let first = first.as_ref().map_or(Some(None), |first| self.first_value(first, *is_set).map(Some));
+            let (name, is_set, span) = (name.text.clone(), *is_set, range.span);
+            Some(ends.zip(first).map(|(range, first)| Register { name, is_set, range, first, span }))
         });
         every(registers)
+    }
+
+    fn first_value(&mut self, written: &'t Expression, is_set: bool) -> Option<Expr> {
+        if is_set {
+            let error = Diagnostic::error("a set register starts empty").label(written.span, "it takes no value here");
+            return self.fail(error.hint("add members with `then NAME += N`"));
+        }
+        self.typed(written, Type::Number, Site::FIRST_VALUE)
     }
 
     /// The goal's own statement of this sort, or else the outer one.
@@ -83,15 +95,18 @@ impl<'t> Checker<'t> {
 
     /// Fails if the first move depends on a heading that the start does not give. Later ones have their own.
     fn check_headless_start(&mut self, span: Span, places: &[Places], tiles: &Tiles, moves: &Table) -> Option<()> {
+        let kinds: Vec<_> = self.legend.symbols.iter().map(|symbol| symbol.kind).collect();
         let may_start_on = |symbol: usize| {
-            let is_other_kind = |part: &&Expr| matches!(part, Expr::Atom(Atom::Kind(kind)) if self.legend.symbols[symbol].kind != Some(*kind));
+            let is_other_kind =
+                |part: &&Expr| matches!(part, Expr::Atom(Atom::Kind(kind)) if kinds[symbol] != Some(*kind));
             places.iter().any(|item| !matches!(item, Places::Matching(_, condition) if condition.conjuncts().iter().any(is_other_kind)))
         };
-        let possible = tiles.tiles.iter().filter(|tile| tile.symbol != RIM && may_start_on(tile.symbol.into()));
-        let reader = possible.map(|tile| &tiles.pieces[tile.piece]).find_map(|piece| {
-            let rows = |heading| piece.rows(heading, moves);
-            self.compass.iter().any(|heading| rows(heading) != rows(Heading::UP)).then_some(piece)
-        });
+        let possible = || {
+            let tiles_of_starts =
+                tiles.tiles.iter().filter(|tile| tile.symbol != RIM && may_start_on(tile.symbol.into()));
+            tiles_of_starts.map(|tile| &tiles.pieces[tile.piece])
+        };
+        let reader = possible().find(|piece| reads_heading(piece, moves, self.compass));
         let is_on_rim = |item: &Places| match item {
             Places::At(both) => both.contains(&Expr::ZERO),
             Places::Matching(_, condition) => condition.conjuncts().contains(&&Expr::Atom(Atom::Rim)),
@@ -113,7 +128,13 @@ impl<'t> Checker<'t> {
                 self.warn("this start on the rim has no heading", span, label, "add `heading inward`");
                 Some(())
             }
-            None => Some(()),
+            None => {
+                if possible().any(|piece| hands_on_heading(piece, tiles, moves, self.compass)) {
+                    let label = "a jump or a term sees it, and it is up";
+                    self.warn("this start has no heading", span, label, "add `heading right` or `heading all`");
+                }
+                Some(())
+            }
         }
     }
 
@@ -166,6 +187,25 @@ impl<'t> Checker<'t> {
         let facings: Option<Vec<Vec<Facing>>> = every(facings);
         Some(facings?.into_iter().flatten().collect())
     }
+}
+
+/// Whether the moves from a piece depend on the heading in which it was entered.
+fn reads_heading(piece: &Piece, moves: &Table, compass: Headings) -> bool {
+    compass.iter().any(|heading| piece.rows(heading, moves) != piece.rows(Heading::UP, moves))
+}
+
+/// Whether a start's heading outlasts the first move from a piece, and something may then read it.
+fn hands_on_heading(piece: &Piece, tiles: &Tiles, moves: &Table, compass: Headings) -> bool {
+    let mut branches = piece.rows(Heading::UP, moves).iter().flat_map(|row| &row.branches).peekable();
+    let entering: Needs = tiles.pieces.iter().map(|piece| piece.terms.needs()).collect();
+    let is_read_later =
+        entering.any(Needs::HEADING) || tiles.pieces.iter().any(|piece| reads_heading(piece, moves, compass));
+    branches.peek().is_some() && entering.any(Needs::OUTER_HEADING)
+        || branches.any(|branch| {
+            let own = branch.whereabouts().map(Expr::needs).collect::<Needs>();
+            own.any(Needs::HEADING | Needs::OUTER_HEADING)
+                || !branch.jumps.is_empty() && (is_read_later || branch.terms.needs().any(Needs::HEADING))
+        })
 }
 
 fn along(heading: Heading) -> Facing {

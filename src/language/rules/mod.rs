@@ -151,6 +151,8 @@ pub struct Register {
     pub is_set: bool,
     /// The lowest and the highest value or member.
     pub range: [Expr; 2],
+    /// What it starts at, on the start's cell, if not its low end.
+    pub first: Option<Expr>,
     pub span: Span,
 }
 
@@ -260,6 +262,11 @@ impl Rules {
     /// The terms of every move, and of entering every piece.
     pub fn terms(&self) -> impl Iterator<Item = &Terms> {
         self.branches().map(|branch| &branch.terms).chain(self.pieces.iter().map(|piece| &piece.terms))
+    }
+
+    /// Whether some terms have a `before`.
+    pub fn has_deadlines(&self) -> bool {
+        self.terms().any(|terms| terms.before.is_some())
     }
 
     /// Whether any cell could take more than one piece.

@@ -57,11 +57,12 @@ pub struct Move {
     pub is_pivot: bool,
 }
 
-/// `if CONDITION cost N then UPDATES`.
+/// `if CONDITION cost N before N then UPDATES`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Terms {
     pub condition: Option<Expr>,
     pub cost: Option<Expr>,
+    pub before: Option<Expr>,
     pub updates: Vec<Update>,
     pub origin: Origin,
 }
@@ -80,7 +81,7 @@ impl Terms {
 
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
         let amounts = self.updates.iter().map(|update| &update.amount);
-        self.condition.iter().chain(&self.cost).chain(amounts)
+        self.condition.iter().chain(&self.cost).chain(&self.before).chain(amounts)
     }
 
     pub fn needs(&self) -> Needs {

@@ -116,7 +116,7 @@ pub(super) fn describe(text: &str, start: usize, error: &Error<Rule>) -> Diagnos
 
 /// The error for a line that opens with a word that can only carry on the line before.
 fn broken_line(text: &str, at: usize) -> Option<Diagnostic> {
-    const CARRY_ON: &[&str] = &["then", "if", "cost", "emit", "price", "shown", "heading", "with", "on"];
+    const CARRY_ON: &[&str] = &["then", "if", "cost", "before", "emit", "price", "shown", "heading", "with", "on"];
     let line_start = text[..at].rfind(['\n', '\r'])? + 1;
     let start = text.len() - text[line_start..].trim_start().len();
     let word = token_at(text, start);
@@ -269,6 +269,8 @@ fn phrase(rule: Rule) -> String {
         Rule::fallback => "`else`",
         Rule::condition => "`if`",
         Rule::updates => "`then`",
+        Rule::deadline => "`before`",
+        Rule::origins => "`from`",
         Rule::title => "`puzzle`",
         // Each of the rest is a keyword, or bears the name of the keyword that opens it.
         _ => return format!("`{}`", keyword(rule).unwrap_or_else(|| format!("{rule:?}"))),

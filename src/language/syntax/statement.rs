@@ -28,6 +28,7 @@ impl Builder<'_> {
                 name: parts.word(Rule::name)?,
                 is_set: parts.has(Rule::kw_set),
                 range: self.next_expression(&mut parts)?,
+                first: self.next_expression(&mut parts),
             },
             Rule::expect => {
                 let message = parts.take(Rule::template).map(|pair| self.template(pair));
@@ -124,6 +125,7 @@ impl Builder<'_> {
             Rule::shown => TraitKind::Shown(parts.word(Rule::symbol)?),
             Rule::condition => TraitKind::If(self.next_expression(&mut parts)?),
             Rule::cost => TraitKind::Cost(self.next_expression(&mut parts)?),
+            Rule::deadline => TraitKind::Before(self.next_expression(&mut parts)?),
             Rule::updates => TraitKind::Then(self.each(parts, |builder, pair| {
                 let mut update = Parts::of(pair);
                 let change = match (update.has(Rule::increase), update.has(Rule::decrease)) {

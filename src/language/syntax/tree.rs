@@ -33,7 +33,7 @@ pub enum StatementKind {
     Headings(Word),
     Spell(Vec<(Word, Word)>),
     Moves(Vec<TableRow>),
-    Register { name: Word, is_set: bool, range: Expression },
+    Register { name: Word, is_set: bool, range: Expression, first: Option<Expression> },
     Expect(Expression, Option<Template>),
     Limit(Expression),
     Require(Expression),
@@ -102,6 +102,7 @@ pub enum TraitKind {
     Shown(Word),
     If(Expression),
     Cost(Expression),
+    Before(Expression),
     Then(Vec<(Word, Change, Expression)>),
 }
 
@@ -127,7 +128,7 @@ pub struct TableBranch {
     pub jumps: Vec<TableJump>,
     /// What follows `from`, if anything.
     pub origins: Vec<(Pick, Expression)>,
-    /// Only `if`, `cost` and `then`.
+    /// Only `if`, `cost`, `before` and `then`.
     pub terms: Vec<Trait>,
 }
 
