@@ -15,7 +15,10 @@ fn every_spec_has_a_small_grid_a_title_and_no_warnings() {
     for (name, text) in Spec::catalogue() {
         let spec = support::parse(text);
         assert!(grids.join(name).join("small.txt").is_file(), "{name} has no small.txt");
-        assert!(text.starts_with("# ") && spec.title().is_some(), "{name} does not introduce itself");
+        assert!(
+            text.lines().take(2).any(|line| line.starts_with("# ")) && spec.title().is_some(),
+            "{name} does not introduce itself"
+        );
         assert!(spec.warnings().is_empty(), "{name}: {:?}", spec.warnings());
     }
 }

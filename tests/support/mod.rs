@@ -5,6 +5,7 @@
 
 pub mod edited;
 pub mod random;
+pub mod travels;
 
 use std::io::Write;
 use std::process::{Command, Stdio};
