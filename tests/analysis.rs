@@ -127,7 +127,7 @@ fn hover_gives_the_meaning_that_a_word_has_where_it_stands() {
     assert!(first("st‸art at wall").starts_with("start at PLACES"));
     assert!(first("goal g: dis‸tance +").starts_with("distance / "));
     assert_eq!(first("goal g: count(wall‸)"), "'#' wall: block / a kind");
-    assert_eq!(first("twice = 2 * n  # both ways\ngoal g: ‸twice"), "twice = 2 * n / a definition: both ways");
+    assert_eq!(first("twice = 2 * n  # both ways\ngoal g: ‸twice"), "twice = 2 * n  # both ways / a definition");
     assert_eq!(first("heading = 3\ngoal g: hea‸ding"), "heading = 3 / a definition");
     assert!(hover(&format!("{HEAD}# co‸unt")).is_empty());
 }

@@ -129,6 +129,7 @@ fn the_docs_list_every_spec_and_every_method() {
 fn the_editor_grammar_knows_every_keyword() {
     let read = |name| fs::read_to_string(Path::new(ROOT).join("grammar").join(name)).unwrap();
     let editor = serde_json::from_str::<serde_json::Value>(&read("puz.tmLanguage.json")).unwrap().to_string();
+    let editor = editor.replace(r"\\b", " ").replace(r"\\s", " ");
     let words: Vec<&str> = editor.split(|letter: char| !letter.is_alphabetic()).collect();
     for keyword in read("puz.pest").lines().filter_map(|line| line.strip_prefix("kw_")?.split(' ').next()) {
         assert!(words.contains(&keyword), "`{keyword}` is not highlighted");

@@ -6,6 +6,7 @@ mod explain;
 mod files;
 mod format;
 mod list;
+mod lsp;
 mod manual;
 mod resources;
 mod run;
@@ -69,6 +70,8 @@ enum Command {
     Judge(toolkit::judge::Args),
     /// Tidy the layout of specs
     Fmt(format::Args),
+    /// Serve an editor, by the Language Server Protocol
+    Lsp(lsp::Args),
     /// Print a completion script for a shell
     Completions(manual::CompletionsArgs),
     /// Print the man page
@@ -136,6 +139,7 @@ fn dispatch(command: Command, out: &mut dyn Write) -> Result<Exit> {
         Command::Stress(args) => toolkit::stress::run(&args, &mut toolkit::Verdicts),
         Command::Judge(args) => toolkit::judge::run(&args, &mut toolkit::Verdicts),
         Command::Fmt(args) => format::run(&args, out),
+        Command::Lsp(_) => lsp::run(out),
         Command::Completions(args) => manual::completions(&args, out),
         Command::Man => manual::man(out),
     }

@@ -22,13 +22,13 @@ pub struct Hover {
     pub entries: Vec<Explanation>,
 }
 
-/// One meaning of a word. Both parts may quote the spec, so show them as text, never as markup.
+/// One meaning of a word.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Explanation {
-    /// Code: how a built-in is written, or the spec's declaration.
+    /// Code: how a built-in is written, or the spec's declaration. Show it as text, never as markup.
     pub form: String,
-    /// What it means, in words.
+    /// What it means, in puzzler's own words, with any code in backquotes.
     pub meaning: String,
 }
 
@@ -127,10 +127,8 @@ impl Analysis {
         };
         let first = last_inside(&mut (0..name).rev(), ("}", "{"));
         let last = last_inside(&mut (name..tokens.len()), ("{", "}"));
-        let comment = self.word(last + 1).strip_prefix('#').map(|comment| format!(": {}", comment.trim()));
-        Explanation {
-            form: self.text()[tokens[first].span.to(tokens[last].span).range()].trim().to_owned(),
-            meaning: declaration.sort.to_owned() + &comment.unwrap_or_default(),
-        }
+        let last = last + usize::from(self.word(last + 1).starts_with('#'));
+        let form = self.text()[tokens[first].span.to(tokens[last].span).range()].trim();
+        Explanation { form: form.to_owned(), meaning: declaration.sort.to_owned() }
     }
 }
