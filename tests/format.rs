@@ -1,5 +1,7 @@
 //! `puzzler fmt`, and the formatter behind it.
 
+#[path = "support/editing.rs"]
+mod editing;
 mod scratch;
 mod support;
 
@@ -87,6 +89,27 @@ fn respacing_a_random_spec_changes_no_answer() {
         let tidy = formatted(&spec.split_inclusive('\n').map(respace).collect::<String>());
         let answer = |spec| Spec::parse("spec.puz", spec).and_then(|spec| spec.solve(&grid[..])).ok();
         assert_eq!(answer(&tidy), answer(&spec), "{spec}\n{tidy}");
+    }
+}
+
+#[test]
+fn damaged_specs_keep_their_text_and_settle_in_one_pass() {
+    const SPACES: &[&str] = &[" ", "  ", "   ", "      ", "\t", "\u{3000}"];
+    const SCRAPS: &[&str] =
+        &["\n", "\r", "\r\n", "\n\n", ";", "#", " # 벽\n", "{", "}", "(", "'", "\"", "-", "|", ":", "", "", ""];
+    let specs: Vec<&str> = Spec::catalogue().map(|(_, text)| text).collect();
+    for seed in support::seeds(150) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut text = specs[random.usize(..specs.len())].to_owned();
+        for (supply, count) in [(SPACES, random.usize(..60)), (SCRAPS, random.usize(..4))] {
+            for _ in 0..count {
+                let from = text.floor_char_boundary(random.usize(..text.len()));
+                let space = text[from..].find([' ', '\n']).map_or(from, |at| from + at);
+                let replaced = usize::from(text[space..].starts_with(' '));
+                text.replace_range(space..space + replaced, supply[random.usize(..supply.len())]);
+            }
+        }
+        editing::check(&text, random.usize(..text.len()));
     }
 }
 
