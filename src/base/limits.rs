@@ -24,6 +24,8 @@ pub const MAX_CELLS: usize = 1 << 27;
 pub const MAX_ROWS: usize = 1 << 25;
 /// Bytes in one line of input.
 pub const MAX_LINE_BYTES: usize = 2 * MAX_CELLS + 2;
+/// Items in one list of an input, and in all the lists at the sides of one board.
+pub const MAX_LIST_ITEMS: usize = 1 << 24;
 /// Blank lines in a row.
 pub const MAX_BLANK_LINES: usize = 1 << 20;
 /// States of the traveller that are stored one by one.

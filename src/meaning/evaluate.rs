@@ -95,6 +95,7 @@ impl Scene<'_> {
                 _ if by_place => Value::symbol(board.text(&puzzle.legend, at.place)),
                 symbol => Value::symbol(puzzle.legend.symbols[symbol].text.text(0)),
             },
+            Atom::Field(field) => return Ok(self.place_of(at).and_then(|place| board.fields.value(field, place))),
             Atom::Adjacent => Value::Bool(at.enclosing.is_some_and(|centre| {
                 let (here, centre) = (self.position_of(at), self.position_of(*centre));
                 let is_finite = here.0 != Topology::FAR && here.1 != Topology::FAR;

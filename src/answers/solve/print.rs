@@ -68,11 +68,12 @@ pub fn filled_hole(hole: &TemplatePart, scene: &Scene) -> Result<String> {
         }
         TemplatePart::Cells { expr, is_spaced } => {
             let (mut text, gap) = (String::new(), if *is_spaced { " " } else { "" });
+            let row_end = puzzle.format.row_end(gap);
             for cell in shape.cells() {
                 text += &puzzle.spell(&scene.value_at(expr, scene.at(cell))?);
-                text += if shape.coordinates(cell).1 < shape.cols { gap } else { "\n" };
+                text += if shape.coordinates(cell).1 < shape.cols { gap } else { row_end };
             }
-            text.pop();
+            text.truncate(text.len() - row_end.len());
             Ok(text)
         }
     }
@@ -90,14 +91,15 @@ pub fn drawn_cell<'a>(problem: &Problem<'a>, cell: Place, tile: TileId) -> Cow<'
 pub fn drawn_board<'a>(problem: &Problem, draw: impl Fn(Place) -> Cow<'a, str>) -> String {
     let shape = problem.shape;
     let gap = if problem.puzzle.format.layout() == Layout::Words || chooses_wide_cells(problem) { " " } else { "" };
+    let row_end = problem.puzzle.format.row_end(gap);
     let mut text = String::with_capacity(shape.place_count());
     for row in 1..=shape.rows {
         for col in 1..=shape.cols {
             text += &draw(shape.place(row, col));
-            text += if col < shape.cols { gap } else { "\n" };
+            text += if col < shape.cols { gap } else { row_end };
         }
     }
-    text.pop();
+    text.truncate(text.len() - row_end.len());
     text
 }
 

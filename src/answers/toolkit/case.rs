@@ -2,9 +2,9 @@
 
 use crate::base::geometry::{Place, Shape};
 use crate::language::rules::{
-    Arithmetic, Atom, Behaviour, Cases, Expr, Format, Layout, Origin, Puzzle, Step, TileId, Value,
+    Arithmetic, Atom, Behaviour, Cases, Expr, Format, Layout, Origin, Points, Puzzle, Step, TileId, Value,
 };
-use crate::meaning::board::{Board, header_value};
+use crate::meaning::board::{Board, Fields, header_value};
 
 /// What a cell holds: a symbol, and the offset in it if it is wide.
 pub type Glyph = (TileId, u32);
@@ -29,7 +29,9 @@ pub struct Position {
 
 impl Case {
     pub(super) fn board(&self, puzzle: &Puzzle, position: Position) -> Board {
-        Board::of_cells(&puzzle.legend, self.shape, &self.cells, self.header.clone(), position.number)
+        let mut board = Board::of_cells(&puzzle.legend, self.shape, &self.cells, self.header.clone(), position.number);
+        board.fields = Fields::empty(&puzzle.format, self.shape);
+        board
     }
 
     pub(super) fn cell_mut(&mut self, place: Place) -> &mut Glyph {
@@ -99,7 +101,8 @@ impl Case {
                 }
                 Step::Grid { layout: Layout::Filled(..), .. } => {}
                 Step::Grid { layout, .. } => self.write_rows(puzzle, *layout, text),
-                Step::Points { count, symbol } => {
+                Step::List(_) | Step::Sides(..) | Step::Layer(..) | Step::Points(Points { symbol: None, .. }) => {}
+                Step::Points(Points { count, symbol: Some(symbol), .. }) => {
                     let count = self.amount(count, number).unwrap_or(0);
                     let done = listed.iter().filter(|(glyph, _)| glyph == symbol).map(|(_, count)| count).sum();
                     for at in (0..self.cells.len()).filter(|&at| self.cells[at] == *symbol).skip(done).take(count) {
@@ -170,7 +173,7 @@ pub fn has_open_grid(format: &Format) -> bool {
 /// The count and the symbol of each `points`.
 pub fn points(format: &Format) -> impl Iterator<Item = (&Expr, Glyph)> {
     format.steps.iter().filter_map(|step| match step {
-        Step::Points { count, symbol } => Some((count, *symbol)),
+        Step::Points(points) => Some((&points.count, points.symbol?)),
         _ => None,
     })
 }

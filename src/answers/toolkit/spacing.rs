@@ -8,7 +8,7 @@ use super::case::{Glyph, has_open_grid, is_point};
 use super::judge::Text;
 use super::totals::Totals;
 use crate::base::error::{Diagnostic, Result};
-use crate::language::rules::{Cases, Layout, Puzzle, Step};
+use crate::language::rules::{Cases, Layout, Points, Puzzle, Step, Type};
 use crate::meaning::board::{Board, Input};
 
 /// What ends each line of an input.
@@ -64,10 +64,13 @@ impl<'a> Cursor<'a> {
     fn steps(&mut self, steps: &[Step], board: &Board) -> Result<()> {
         for step in steps {
             match step {
-                Step::Read(fields) => self.line(fields.iter().map(|&at| self.puzzle.format.fields[at].is_heading))?,
+                Step::Read(fields) => {
+                    self.line(fields.iter().map(|&at| self.puzzle.format.fields[at].sort == Type::Heading))?
+                }
                 Step::Grid { layout: Layout::Filled(..), .. } => {}
                 Step::Grid { layout, .. } => self.grid(board, *layout)?,
-                Step::Points { count, .. } => {
+                Step::List(_) | Step::Sides(..) | Step::Layer(..) => {}
+                Step::Points(Points { count, .. }) => {
                     let count = count.evaluate(&|atom| Ok(board.header_value(atom)))?;
                     (0..count.to_int().unwrap_or(0)).try_for_each(|_| self.line([false; 2]))?;
                 }

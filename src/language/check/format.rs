@@ -4,9 +4,20 @@ use super::Checker;
 use super::names::Binding;
 use super::site::Site;
 use crate::base::error::{Diagnostic, Span};
-use crate::language::rules::Type;
-use crate::language::rules::{Atom, Cases, Expr, Glyphs, HeaderField, Layout, Step, TileId};
-use crate::language::syntax::tree::{Expression, GridContents, InputItem, InputKind, StatementKind as Kind, Word};
+use crate::language::rules::{
+    Atom, Cases, Expr, FieldSort, Glyphs, HeaderField, Layout, Step, SymbolPart, TileId, Type,
+};
+use crate::language::syntax::tree::{
+    CaseCount, Expression, GridContents, InputItem, InputKind, StatementKind as Kind, Word,
+};
+
+/// What the items so far have held.
+#[derive(Default)]
+struct Seen {
+    grid: Option<Span>,
+    /// The first side that is read before the grid, and how many header values are known there.
+    early_side: Option<(Span, usize)>,
+}
 
 impl<'t> Checker<'t> {
     pub(super) fn read_format(&mut self) {
@@ -17,96 +28,152 @@ impl<'t> Checker<'t> {
         let Some((span, items)) = input else {
             return self.missing("input", "say what a grid file holds, such as `input { grid of chars }`");
         };
-        let mut grid = None;
-        let is_cases = |item: &InputItem| matches!(item.kind, InputKind::Cases(..) | InputKind::CasesUntil(..));
+        let mut seen = Seen::default();
+        let is_cases = |item: &InputItem| matches!(item.kind, InputKind::Cases(..));
         let (before, from_cases) = items.split_at(items.iter().position(is_cases).unwrap_or(items.len()));
-        self.format.steps = self.steps(before, &mut grid);
-        if let Some((cases, after)) = from_cases.split_first() {
-            if let Some(stray) = grid.or(after.first().map(|item| item.span)) {
-                let error = Diagnostic::error("only `read` can come before `cases`, and nothing after");
+        self.format.steps = self.steps(before, &mut seen);
+        if let [InputItem { kind: InputKind::Cases(count, items), .. }, after @ ..] = from_cases {
+            let first_side = seen.early_side.take().map(|(span, _)| span);
+            if let Some(stray) = first_side.or(seen.grid).or(after.first().map(|item| item.span)) {
+                let error =
+                    Diagnostic::error("only header values and `comments` can come before `cases`, and nothing after");
                 self.report(
                     error.label(stray, "this is outside the cases").hint("move it between the braces of `cases`"),
                 );
             }
             self.format.preamble = std::mem::take(&mut self.format.steps);
-            self.read_cases(cases, &mut grid);
+            self.read_cases(count, items, from_cases[0].span, &mut seen);
         }
-        if grid.is_none() && self.excused.is_empty() {
+        if seen.grid.is_none() && self.excused.is_empty() {
             let error = Diagnostic::error("the input has no grid").label(span, "nothing here makes a board");
             self.report(error.hint("add `grid of chars`"));
         }
     }
 
-    fn read_cases(&mut self, cases: &'t InputItem, grid: &mut Option<Span>) {
-        let items = match &cases.kind {
-            InputKind::Cases(count, items) => {
-                self.format.cases = self.size(count, false).map_or(Cases::One, Cases::Counted);
-                items
-            }
-            InputKind::CasesUntil(end, items) => {
-                self.format.cases = Cases::Until(end.text.split_whitespace().map(str::to_owned).collect());
-                items
-            }
-            _ => return,
+    fn read_cases(&mut self, count: &'t CaseCount, items: &'t [InputItem], span: Span, seen: &mut Seen) {
+        self.format.cases = match count {
+            CaseCount::Counted(count) => self.size(count, false).map_or(Cases::One, Cases::Counted),
+            CaseCount::Until(end) => Cases::Until(end.text.split_whitespace().map(str::to_owned).collect()),
+            CaseCount::ToEnd => Cases::ToEnd,
         };
-        self.format.steps = self.steps(items, grid);
+        self.format.steps = self.steps(items, seen);
+        let reads_nothing = matches!(self.format.steps[..], [Step::Grid { layout: Layout::Filled(..), .. }]);
+        if reads_nothing && !matches!(count, CaseCount::Counted(_)) && self.errors.is_empty() {
+            let error = Diagnostic::error("these cases would never end").label(span, "a case reads nothing");
+            self.report(error.hint("read the grid's size in each case, or count them, as in `cases N { ... }`"));
+        }
     }
 
-    fn steps(&mut self, items: &'t [InputItem], grid: &mut Option<Span>) -> Vec<Step> {
-        items.iter().filter_map(|item| self.step(item, grid)).collect()
+    fn steps(&mut self, items: &'t [InputItem], seen: &mut Seen) -> Vec<Step> {
+        items.iter().filter_map(|item| self.step(item, seen)).collect()
     }
 
-    fn step(&mut self, item: &'t InputItem, grid: &mut Option<Span>) -> Option<Step> {
+    fn step(&mut self, item: &'t InputItem, seen: &mut Seen) -> Option<Step> {
+        let has_grid = seen.grid.is_some() || !self.excused.is_empty();
         match &item.kind {
             InputKind::Read(names) => {
-                Some(Step::Read(names.iter().map(|(name, is_heading)| self.field(name, *is_heading)).collect()))
+                let read = |(name, is_heading): &'t (Word, bool)| {
+                    self.header_value(name, FieldSort::of_word(*is_heading).into())
+                };
+                Some(Step::Read(names.iter().map(read).collect()))
             }
-            InputKind::Grid(size, contents) => {
-                if let Some(first) = grid.replace(item.span) {
-                    let hint = "an input has one grid; for several boards in a file, put it in `cases N { ... }`";
+            InputKind::ReadList(name, true) => Some(Step::List(self.header_value(name, Type::List(&Type::Heading)))),
+            InputKind::ReadList(name, false) => Some(Step::List(self.header_value(name, Type::List(&Type::Number)))),
+            InputKind::AtSides(read, sides) => {
+                if !has_grid {
+                    seen.early_side.get_or_insert((item.span, self.format.fields.len()));
+                }
+                self.sides(read, sides, item.span)
+            }
+            InputKind::Grid { size, contents, is_on_one_line } => {
+                if let Some(first) = seen.grid.replace(item.span) {
+                    let hint = "an input has one grid; for several boards in a file, put it in `cases N { ... }`; \
+                        for a second grid of one board, write `layer NAME of words`";
                     self.repeated("the grid", [first, item.span], hint);
                 }
-                let size = size.as_ref().map(|size| size.each_ref().map(|side| self.size(side, false)));
-                let layout = self.layout(contents)?;
-                match size {
-                    Some([rows, cols]) => Some(Step::Grid { size: Some([rows?, cols?]), layout }),
-                    None if matches!(layout, Layout::Filled(..)) => {
-                        let error = Diagnostic::error("a filled grid needs a size").label(item.span, "no size here");
-                        self.fail(error.hint("write `grid ROWS by COLS filled '.'`"))
-                    }
-                    None => Some(Step::Grid { size: None, layout }),
+                self.format.is_on_one_line = *is_on_one_line;
+                self.grid(size.as_ref(), contents, item.span, seen)
+            }
+            InputKind::Layer(name, contents) => {
+                let field = self.place_field(name, FieldSort::Number, false, |_| false);
+                if !has_grid {
+                    let error = Diagnostic::error("`layer` comes after the grid");
+                    let error = error.label(item.span, "there is no grid to take its size from yet");
+                    return self.fail(error.hint("make the first of the two the `grid`, and the second the layer"));
                 }
+                Some(Step::Layer(
+                    field,
+                    if matches!(contents, GridContents::Words) { Layout::Words } else { Layout::Chars },
+                ))
             }
-            InputKind::Points(..) if grid.is_none() && self.excused.is_empty() => {
-                let error = Diagnostic::error("`points` comes after the grid")
-                    .label(item.span, "there is no grid to write on yet");
-                self.fail(error.hint("put `grid ROWS by COLS filled '.'` before it"))
-            }
-            InputKind::Points(count, symbol, beneath) => {
-                let (count, symbol) = (self.size(count, true), self.symbol(symbol));
-                if let Some(beneath) = beneath {
-                    let pair = symbol.zip(self.symbol(beneath));
-                    self.format.beneath_points.extend(pair.map(<[_; 2]>::from));
+            InputKind::Points(points) => {
+                let points = self.points(points, item.span);
+                if !has_grid {
+                    let error = Diagnostic::error("`points` comes after the grid")
+                        .label(item.span, "there is no grid to write on yet");
+                    return self.fail(error.hint("put `grid ROWS by COLS filled '.'` before it"));
                 }
-                Some(Step::Points { count: count?, symbol: symbol? })
+                points.map(Step::Points)
             }
-            InputKind::Cases(..) | InputKind::CasesUntil(..) => {
+            InputKind::Comments(opening) if opening.text.is_empty() || opening.text.contains('\n') => {
+                let error =
+                    Diagnostic::error("no line opens with this").label(opening.span, "not the start of a comment");
+                self.fail(error.hint("give the text that opens a comment, as in `comments \";\"`"))
+            }
+            InputKind::Comments(opening) => {
+                self.format.comments.push(opening.text.clone());
+                None
+            }
+            InputKind::Cases(..) => {
                 let error = Diagnostic::error("cases do not nest").label(item.span, "this is inside other cases");
                 self.fail(error.hint("keep one `cases`"))
             }
         }
     }
 
-    fn field(&mut self, name: &'t Word, is_heading: bool) -> usize {
+    fn grid(
+        &mut self,
+        size: Option<&'t [Expression; 2]>,
+        contents: &GridContents,
+        span: Span,
+        seen: &Seen,
+    ) -> Option<Step> {
+        let size = size.map(|size| size.each_ref().map(|side| self.size(side, false)));
+        let layout = self.layout(contents)?;
+        let size = match size {
+            Some([rows, cols]) => Some([rows?, cols?]),
+            None if matches!(layout, Layout::Filled(..)) => {
+                let error = Diagnostic::error("a filled grid needs a size").label(span, "no size here");
+                return self.fail(error.hint("write `grid ROWS by COLS filled '.'`"));
+            }
+            None if self.format.is_on_one_line => {
+                let error = Diagnostic::error("a grid on one line needs a size").label(span, "no size here");
+                return self.fail(error.hint("write it like `grid 9 by 9 of chars on one line`"));
+            }
+            None => None,
+        };
+        if let Some((side, known)) = seen.early_side {
+            let is_late =
+                |side: &Expr| side.any_atom(&mut |atom| matches!(atom, Atom::Header(field) if field >= known));
+            if size.as_ref().is_none_or(|size| size.iter().any(is_late)) {
+                let error = Diagnostic::error("a side that comes before the grid needs the grid's size");
+                let error = error.label(side, "its length is not known here").label(span, "the grid");
+                self.report(error.hint("read the size first, and write `grid ROWS by COLS`"));
+            }
+        }
+        Some(Step::Grid { size, layout })
+    }
+
+    fn header_value(&mut self, name: &'t Word, sort: Type) -> usize {
         let index = self.format.fields.len();
-        self.format.fields.push(HeaderField { name: name.text.clone(), is_heading, matters: false, supplied: None });
+        self.format.fields.push(HeaderField { name: name.text.clone(), sort, matters: false, supplied: None });
         self.declare(name, Binding::Header(index));
         self.format.fields[index].supplied = self.setting(&name.text);
         index
     }
 
     /// A number that the reader works out, before or after it has seen the grid.
-    fn size(&mut self, written: &'t Expression, knows_grid: bool) -> Option<Expr> {
+    pub(super) fn size(&mut self, written: &'t Expression, knows_grid: bool) -> Option<Expr> {
         let size = self.typed(written, Type::Number, Site::FORMAT)?;
         if !knows_grid && size.any_atom(&mut |atom| matches!(atom, Atom::Rows | Atom::Cols)) {
             let error = Diagnostic::error("the board's size is not known yet")
@@ -116,7 +183,7 @@ impl<'t> Checker<'t> {
         Some(size)
     }
 
-    fn symbol(&mut self, symbol: &Word) -> Option<(TileId, u32)> {
+    pub(super) fn symbol(&mut self, symbol: &Word) -> Option<(TileId, u32)> {
         self.legend.find(&symbol.text).or_else(|| {
             let error = Diagnostic::error(format!("the symbol '{}' is not in the legend", symbol.text));
             let error = error.label(symbol.span, "unknown symbol").hint("add it to `cells`");
@@ -133,14 +200,22 @@ impl<'t> Checker<'t> {
             }
             GridContents::Chars => (
                 Layout::Chars,
-                // What looks like one character may be several code points, as many emoji are.
-                |text| !text.is_single() && !matches!(text, Glyphs::One(text) if !text.is_ascii()),
+                |text| match text {
+                    // What looks like one character may be several code points, as many emoji are.
+                    Glyphs::One(text) if !text.is_ascii() => false,
+                    Glyphs::Pattern(pattern) if matches!(pattern.parts[..], [SymbolPart::Number(_)]) => false,
+                    _ => !text.is_single(),
+                },
                 "a symbol in a grid of chars is one character",
                 "read the grid `of words`; a backslash is written '\\', with no escape",
             ),
             GridContents::Words => (
                 Layout::Words,
-                |text| matches!(text, Glyphs::One(text) if text.contains(char::is_whitespace)),
+                |text| match text {
+                    Glyphs::One(text) => text.contains(char::is_whitespace),
+                    Glyphs::Pattern(pattern) => pattern.holds_character(char::is_whitespace),
+                    Glyphs::Letters(_) | Glyphs::Numbers(_) => false,
+                },
                 "a symbol in a grid of words has no space in it",
                 "read the grid `of chars`",
             ),

@@ -5,7 +5,7 @@ use super::names::Binding;
 use crate::base::error::{Diagnostic, Span};
 use crate::base::limits::MAX_TILES;
 use crate::language::rules::{Glyphs, KindId, Symbol, plain_number};
-use crate::language::syntax::tree::{Entry, PieceOption, Statement, StatementKind as Kind, Word};
+use crate::language::syntax::tree::{Entry, PieceOption, Statement, StatementKind as Kind, Symbols, Word};
 
 /// A symbol or a range of them, as one entry lists it.
 struct Listed<'t> {
@@ -62,13 +62,20 @@ impl<'t> Checker<'t> {
                 continue;
             }
             let kind = Some(self.kind(&entry.kind));
-            for (first, last) in &entry.symbols {
-                let span = first.span.to(last.as_ref().unwrap_or(first).span);
+            for written in &entry.symbols {
+                let span = match written {
+                    Symbols::Plain(first, last) => first.span.to(last.as_ref().unwrap_or(first).span),
+                    Symbols::Pattern(_, span) => *span,
+                };
                 if listed.len() == MAX_TILES {
                     self.report(too_many_tiles(span));
                     return listed;
                 }
-                let Some(text) = self.glyphs(first, last.as_ref(), span) else { continue };
+                let text = match written {
+                    Symbols::Plain(first, last) => self.glyphs(first, last.as_ref(), span),
+                    Symbols::Pattern(parts, _) => self.symbol_pattern(parts, span).map(Glyphs::Pattern),
+                };
+                let Some(text) = text else { continue };
                 match listed.iter().find_map(|other| Some((shared(&other.symbol.text, &text)?, other.symbol.span))) {
                     Some((common, earlier)) => {
                         self.repeated(&format!("the symbol '{common}'"), [earlier, span], "give each symbol one entry")
@@ -133,6 +140,9 @@ fn placed_options(statements: &[Statement]) -> u64 {
 
 /// A text that both stand for.
 fn shared(one: &Glyphs, other: &Glyphs) -> Option<String> {
+    if one == other {
+        return Some(one.text(0).into());
+    }
     // Two ranges meet at the start of one of them, unless both hold 0 and start before it.
     let digits = ["0".into()];
     let candidates = [one.text(0), other.text(0)].into_iter().chain(digits);

@@ -109,6 +109,7 @@ impl Checker<'_> {
             let what = match binding {
                 Binding::Definition(_) => "the definition",
                 Binding::Piece(..) => "the piece",
+                Binding::Field(_) => "the field",
                 Binding::Header(_) if !matches!(name, "rows" | "cols") => "the header value",
                 Binding::Register { index, .. } if !self.measures.updated.contains(&index) => "the register",
                 _ => continue,

@@ -9,6 +9,7 @@ mod calls;
 mod chosen;
 mod declared;
 mod expression;
+mod fields;
 mod format;
 mod goal;
 mod legend;
@@ -78,6 +79,7 @@ struct Checker<'t> {
     /// By symbol, its entry; the rim's, if it has one, comes first.
     entries: Vec<Option<&'t tree::Entry>>,
     format: Format,
+    sources: fields::FieldSources,
     piece_names: Vec<String>,
 
     /// The piece names whose cells a choice of the current goal can change.
@@ -110,6 +112,7 @@ impl<'t> Checker<'t> {
         self.check_settings();
 
         let goals = self.goals();
+        self.check_sides_have_rim();
         let (expectations, limits) = self.input_conditions();
         let ((limits, file_limits), totals) = (self.split_limits(limits), std::mem::take(&mut self.totals));
         self.check_unused_declarations();

@@ -4,7 +4,7 @@ use super::{Checker, RENAME, every};
 use crate::base::error::{Diagnostic, Span};
 use crate::base::geometry::{Heading, Headings};
 use crate::base::limits::MAX_NESTING;
-use crate::language::rules::{Atom, KindId, NameId, Value};
+use crate::language::rules::{Atom, KindId, NameId, ReadField, Spellings, Type, Value};
 use crate::language::syntax::tree::{Expression, Statement, StatementKind as Kind, Trait, Word};
 
 /// Words that mean something by themselves in an expression, so a name would be ambiguous.
@@ -19,6 +19,7 @@ pub const PREDEFINED: [&str; 5] = ["pass", "block", "absorb", "slash", "backslas
 #[derive(Clone, Copy)]
 pub enum Binding<'t> {
     Header(usize),
+    Field(ReadField),
     Kind(KindId),
     Piece(NameId, &'t [Trait]),
     Register { index: usize, is_set: bool },
@@ -124,6 +125,7 @@ impl<'t> Checker<'t> {
     pub(super) fn sort_of(&self, name: &str) -> Option<&'static str> {
         Some(match self.locals.get(name).or_else(|| self.names.get(name)) {
             Some((_, Binding::Header(_))) => "a header value",
+            Some((_, Binding::Field(_))) => "a field",
             Some((_, Binding::Kind(_))) => "a kind",
             Some((_, Binding::Piece(..))) => "a piece",
             Some((_, Binding::Register { .. })) => "a register",
@@ -203,10 +205,16 @@ impl<'t> Checker<'t> {
         let (_, text) = self.settings.iter().rfind(|(set, _)| set == name)?;
         let spelled =
             self.compass.iter().find(|heading| self.spelling[heading.index()] == *text || heading.name() == text);
-        let wants_heading =
-            matches!(self.names.get(name), Some((_, Binding::Header(field))) if self.format.fields[*field].is_heading);
+        let wanted = self.format.fields.iter().find(|field| field.name == name).map(|field| field.sort);
+        let words = text.split([' ', ',', '[', ']']).filter(|word| !word.is_empty());
         match text.as_str() {
-            _ if wants_heading => spelled.map(Value::Heading),
+            _ if wanted == Some(Type::Heading) => spelled.map(Value::Heading),
+            _ if wanted == Some(Type::List(&Type::Heading)) => {
+                Spellings::new(self.compass, &self.spelling).list(words).map(Value::list)
+            }
+            _ if wanted == Some(Type::List(&Type::Number)) => {
+                words.map(|word| word.parse().ok().map(Value::Int)).collect::<Option<_>>().map(Value::list)
+            }
             "yes" | "no" => Some(Value::Bool(text == "yes")),
             "infinite" => Some(Value::Infinite),
             _ => text.parse().ok().map(Value::Int).or(spelled.map(Value::Heading)),
@@ -225,7 +233,7 @@ impl<'t> Checker<'t> {
         for (name, text) in self.settings {
             let field = self.format.fields.iter().find(|field| field.name == *name);
             let fits = match (field, self.setting(name)) {
-                (Some(field), Some(value)) => field.is_heading || matches!(value, Value::Int(_)),
+                (Some(field), Some(value)) => field.sort != Type::Number || matches!(value, Value::Int(_)),
                 (_, value) => value.is_some(),
             };
             if !known.contains(&name.as_str()) {
@@ -237,7 +245,10 @@ impl<'t> Checker<'t> {
                 self.report(error.hint(hint).suggest(name, known.iter().copied()));
             } else if !fits {
                 let error = Diagnostic::error(format!("cannot set `{name}` to `{text}`"));
-                self.report(error.hint("give an integer, or a heading where one is needed"));
+                self.report(error.hint(match field.map(|field| field.sort) {
+                    Some(sort @ Type::List(_)) => format!("give {}, with commas between them", sort.described()),
+                    _ => "give an integer, or a heading where one is needed".to_owned(),
+                }));
             }
         }
     }

@@ -7,7 +7,7 @@ use super::site::Site;
 use crate::base::error::{Diagnostic, Span};
 use crate::base::geometry::Heading;
 use crate::language::builtins::{self, WORDS};
-use crate::language::rules::{Atom, Expr, Measure, NameId, Needs, Type, Value};
+use crate::language::rules::{Atom, Expr, Measure, NameId, Needs, Value};
 use crate::language::syntax::tree::{Expression, Word};
 
 impl<'t> Checker<'t> {
@@ -19,6 +19,7 @@ impl<'t> Checker<'t> {
                 Atom::Header(field)
             }
             Some((_, Binding::Chosen(atom))) => atom,
+            Some((_, Binding::Field(field))) => Atom::Field(field),
             Some((_, Binding::Kind(kind))) => Atom::Kind(kind),
             Some((_, Binding::Piece(piece, _))) => Atom::Piece(piece),
             Some((_, Binding::Register { index, is_set: false })) => Atom::Register(index),
@@ -58,11 +59,10 @@ impl<'t> Checker<'t> {
             let heading = self.heading(&Word { text: name.to_owned(), span }, &[])?;
             return Some(constant(Value::Heading(heading)));
         }
-        let by_place = self.legend.has_wide_symbol();
         let atom = match (WORDS.iter().find(|(help, _)| help.form == name), Measure::named(name)) {
             (Some((_, Expr::Constant(value))), _) => return Some(constant(value.clone())),
-            (Some((_, Expr::Atom(Atom::Value { .. }))), _) => Atom::Value { by_place },
-            (Some((_, Expr::Atom(Atom::Symbol { .. }))), _) => Atom::Symbol { by_place },
+            (Some((_, Expr::Atom(Atom::Value { .. }))), _) => Atom::Value { by_place: self.legend.has_wide_range() },
+            (Some((_, Expr::Atom(Atom::Symbol { .. }))), _) => Atom::Symbol { by_place: self.legend.has_wide_symbol() },
             (Some((_, Expr::Atom(atom))), _) => *atom,
             (_, Some(Measure::Finishes)) if site.is_limit() => Atom::Solvable,
             (_, Some(Measure::Route)) => {
@@ -117,7 +117,7 @@ impl<'t> Checker<'t> {
         self.permit_choice(is_chosen, name, span, site)?;
         self.measures.note(atom, name, span);
         let sort = match atom {
-            Atom::Header(field) if self.format.fields[field].is_heading => Type::Heading,
+            Atom::Header(field) => self.format.fields[field].sort,
             _ => atom.sort(),
         };
         Some((Expr::Atom(atom), sort))

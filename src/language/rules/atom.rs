@@ -1,6 +1,6 @@
 //! The expressions that have no parts.
 
-use super::{KindId, Measure, NameId, Needs, Type};
+use super::{KindId, Measure, NameId, Needs, ReadField, Type};
 use crate::language::builtins::Subject;
 
 /// An expression with no parts, whose value comes from the board or from a configuration.
@@ -31,6 +31,8 @@ pub enum Atom {
     Symbol {
         by_place: bool,
     },
+    /// A field that the input gives.
+    Field(ReadField),
     Adjacent,
     /// The cell's number, or that of its part, in the chosen field with this index.
     Chosen(usize),
@@ -67,6 +69,7 @@ impl Atom {
             Self::Symbol { .. } => Type::Symbol,
             Self::Chosen(_) => Type::Number,
             Self::Link(_) => Type::Condition,
+            Self::Field(field) => field.sort.into(),
             Self::Header(_) | Self::Rows | Self::Cols | Self::Case | Self::Answer | Self::Total(_) => Type::Number,
             Self::Register(_) | Self::Row | Self::Col | Self::Value { .. } | Self::Price | Self::End(..) => {
                 Type::Number
@@ -89,6 +92,7 @@ impl Atom {
             }
             Self::Piece(_) => Needs::TILE | Needs::PIECES,
             Self::Row | Self::Col | Self::Value { by_place: true } | Self::Symbol { by_place: true } => Needs::PLACE,
+            Self::Field(_) => Needs::PLACE,
             Self::Adjacent => Needs::PLACE | Needs::OUTER,
             Self::Chosen(_) => Needs::PLACE | Needs::CHOSEN,
             Self::Link(_) => Needs::PLACE | Needs::OUTER | Needs::CHOSEN,
@@ -104,12 +108,12 @@ impl Atom {
 
     /// Whether some places do not have it, so that `has` may ask.
     pub fn can_be_missing(self) -> bool {
-        matches!(self, Self::Chosen(_))
+        matches!(self, Self::Chosen(_) | Self::Field(_))
     }
 
     /// Whether it is a field of the rim, so that a function that mentions it visits the rim.
     pub fn is_side_field(self) -> bool {
-        false
+        matches!(self, Self::Field(field) if field.is_at_sides)
     }
 
     /// Whether it is a condition that only a neighbour of the enclosing cell can meet.

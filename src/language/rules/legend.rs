@@ -1,9 +1,9 @@
-//! The symbols of a board, and the format of the input that holds it.
+//! The symbols of a board.
 
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
-use super::{Expr, KindId, TileId};
+use super::{KindId, SymbolPattern, TileId};
 use crate::base::error::Span;
 
 /// The symbols of a spec. A symbol's index is also the tile of its first option.
@@ -23,19 +23,21 @@ pub struct Symbol {
 }
 
 /// How a symbol is written. A range is split into its members while they fit in a byte; one that
-/// stays whole is *wide*, and the board keeps each cell's offset in it.
+/// stays whole is *wide*, and the board keeps each cell's offset in it. A pattern is wide too, but its
+/// offsets number the texts that one board holds, so only that board can spell them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Glyphs {
     One(String),
     Letters(RangeInclusive<char>),
     Numbers(RangeInclusive<i64>),
+    Pattern(SymbolPattern),
 }
 
 impl Glyphs {
-    /// How many texts this stands for.
+    /// How many texts this stands for. A pattern counts as one.
     pub fn count(&self) -> u64 {
         match self {
-            Self::One(_) => 1,
+            Self::One(_) | Self::Pattern(_) => 1,
             Self::Letters(range) => u64::from(*range.end()) - u64::from(*range.start()) + 1,
             Self::Numbers(range) => range.end().abs_diff(*range.start()).saturating_add(1),
         }
@@ -47,21 +49,29 @@ impl Glyphs {
             Self::One(text) => text.chars().count() == 1,
             Self::Letters(_) => true,
             Self::Numbers(range) => *range.start() >= 0 && *range.end() <= 9,
+            Self::Pattern(pattern) => pattern.is_single(),
         }
     }
 
+    pub fn pattern(&self) -> Option<&SymbolPattern> {
+        if let Self::Pattern(pattern) = self { Some(pattern) } else { None }
+    }
+
+    /// A member, or a pattern as it is written.
     pub fn text(&self, offset: u32) -> Cow<'_, str> {
         match self {
             Self::One(text) => text.into(),
             Self::Letters(range) => String::from_iter(char::from_u32(u32::from(*range.start()) + offset)).into(),
             Self::Numbers(range) => (range.start() + i64::from(offset)).to_string().into(),
+            Self::Pattern(pattern) => pattern.written.as_str().into(),
         }
     }
 
-    /// The offset at which `text` is a member.
+    /// The offset at which `text` is a member. A pattern has no members.
     pub fn find(&self, text: &str) -> Option<u32> {
         match self {
             Self::One(own) => (own == text).then_some(0),
+            Self::Pattern(_) => None,
             Self::Letters(range) => {
                 let letter = text.parse::<char>().ok().filter(|letter| range.contains(letter))?;
                 Some(u32::from(letter) - u32::from(*range.start()))
@@ -79,10 +89,15 @@ impl Glyphs {
             return range.start() + i64::from(offset);
         }
         let text = self.text(offset);
-        match text.as_bytes() {
-            [letter] if letter.is_ascii_alphabetic() => i64::from(letter.to_ascii_lowercase() - b'a') + 1,
-            _ => text.parse().unwrap_or(0),
-        }
+        letter_value(text.as_bytes()).or_else(|| text.parse().ok()).unwrap_or(0)
+    }
+}
+
+/// The place in the alphabet of a text that is one letter.
+pub fn letter_value(text: &[u8]) -> Option<i64> {
+    match text {
+        [letter] if letter.is_ascii_alphabetic() => Some(i64::from(letter.to_ascii_lowercase() - b'a') + 1),
+        _ => None,
     }
 }
 
@@ -104,90 +119,27 @@ impl Legend {
         self.cell_symbols().find_map(|(id, symbol)| Some((id, symbol.text.find(text)?)))
     }
 
+    /// The first pattern that `text` has the shape of.
+    pub fn find_pattern(&self, text: &str) -> Option<TileId> {
+        self.cell_symbols().find_map(|(id, symbol)| symbol.text.pattern()?.holes(text).map(|_| id))
+    }
+
+    /// Whether a character is a symbol or a part of one, so that it separates nothing.
+    pub fn uses_character(&self, letter: char) -> bool {
+        self.cell_symbols().any(|(_, symbol)| match &symbol.text {
+            Glyphs::One(text) => text.contains(letter),
+            Glyphs::Letters(range) => range.contains(&letter),
+            Glyphs::Numbers(range) => letter.is_ascii_digit() || letter == '-' && *range.start() < 0,
+            Glyphs::Pattern(pattern) => pattern.holds_character(|own| own == letter),
+        })
+    }
+
+    /// Whether two cells of one symbol can differ in `value`.
+    pub fn has_wide_range(&self) -> bool {
+        self.symbols.iter().any(|symbol| matches!(symbol.text, Glyphs::Letters(_) | Glyphs::Numbers(_)))
+    }
+
     pub fn has_wide_symbol(&self) -> bool {
         self.symbols.iter().any(|symbol| !matches!(symbol.text, Glyphs::One(_)))
-    }
-}
-
-/// What an input file holds, in order.
-#[derive(Debug, Default)]
-pub struct Format {
-    /// Every value that is read, by the index that [`super::Atom::Header`] holds.
-    pub fields: Vec<HeaderField>,
-    /// What is read once, before the cases.
-    pub preamble: Vec<Step>,
-    pub cases: Cases,
-    /// What is read for each case. Exactly one step is a grid, and any points come after it.
-    pub steps: Vec<Step>,
-    /// The symbol of each `points` that has an `on`, and the symbol that the rows promise to hold there.
-    pub beneath_points: Vec<[(TileId, u32); 2]>,
-}
-
-#[derive(Clone, Debug)]
-pub struct HeaderField {
-    pub name: String,
-    pub is_heading: bool,
-    /// Whether anything but the format and the limits reads it.
-    pub matters: bool,
-    /// The value given with `--set`, which replaces the one that is read.
-    pub supplied: Option<super::Value>,
-}
-
-#[derive(Debug, Default)]
-pub enum Cases {
-    #[default]
-    One,
-    Counted(Expr),
-    /// Up to a line with these words, or the end.
-    Until(Vec<String>),
-}
-
-#[derive(Debug)]
-pub enum Step {
-    /// One `read` statement: the indices of its fields.
-    Read(Vec<usize>),
-    /// The rows and the columns, unless the grid runs to a blank line.
-    Grid { size: Option<[Expr; 2]>, layout: Layout },
-    /// Pairs of a row and a column, and the symbol (with its offset) to write there.
-    Points { count: Expr, symbol: (TileId, u32) },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Layout {
-    Chars,
-    Words,
-    /// Nothing is read: every cell holds this symbol, at this offset.
-    Filled(TileId, u32),
-}
-
-impl Format {
-    /// The fields that are read once, for all the cases.
-    pub fn shared_fields(&self) -> impl Iterator<Item = usize> {
-        self.preamble.iter().flat_map(|step| if let Step::Read(fields) = step { &fields[..] } else { &[] }).copied()
-    }
-
-    /// The symbol that a point has to be written over, if the format says.
-    pub fn beneath(&self, point: (TileId, u32)) -> Option<(TileId, u32)> {
-        self.beneath_points.iter().find(|[symbol, _]| *symbol == point).map(|[_, beneath]| *beneath)
-    }
-
-    pub fn reads_rows(&self) -> bool {
-        !matches!(self.layout(), Layout::Filled(..))
-    }
-
-    /// Whether there is anything to read that `--set` has not supplied.
-    pub fn needs_input(&self) -> bool {
-        self.reads_rows()
-            || !matches!(self.cases, Cases::One)
-            || self.fields.iter().any(|field| field.supplied.is_none())
-            || self.steps.iter().any(|step| matches!(step, Step::Points { .. }))
-    }
-
-    pub fn layout(&self) -> Layout {
-        let layout = self.steps.iter().find_map(|step| match step {
-            Step::Grid { layout, .. } => Some(*layout),
-            _ => None,
-        });
-        layout.unwrap_or(Layout::Chars)
     }
 }

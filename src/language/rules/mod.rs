@@ -8,6 +8,7 @@ mod aggregate;
 mod atom;
 mod chosen;
 mod expr;
+mod format;
 mod goal;
 mod jump;
 mod legend;
@@ -15,6 +16,7 @@ mod memo;
 mod needs;
 mod piece;
 mod places;
+mod symbol_pattern;
 mod value;
 
 use std::sync::{Arc, OnceLock};
@@ -23,13 +25,15 @@ pub use aggregate::{Aggregate, Arguments, Fingerprint, Range};
 pub use atom::{Atom, End, EndPart};
 pub use chosen::{ChosenField, Domain};
 pub use expr::{Context, Expr, Origin};
+pub use format::{Cases, FieldSort, Format, HeaderField, Layout, PointPart, Points, ReadField, Side, Step};
 pub use goal::{Condition, Goal, Question, Template, TemplatePart};
 pub use jump::{Jump, Jumps};
-pub use legend::{Cases, Format, Glyphs, HeaderField, Layout, Legend, Step, Symbol, plain_number};
+pub use legend::{Glyphs, Legend, Symbol, letter_value, plain_number};
 pub use memo::Memo;
 pub use needs::Needs;
 pub use piece::{Behaviour, Branch, Move, Piece, Row, Table, Terms, Update, apply};
 pub use places::{AtFinish, Connected, Connection, Elsewhere, FinishPick, Locator};
+pub use symbol_pattern::{Spellings, SymbolPart, SymbolPattern};
 pub use value::{Type, Value, overflow};
 
 use crate::base::error::{Diagnostic, Source, Span};
@@ -319,7 +323,7 @@ impl Puzzle {
     pub fn sort_of(&self, expr: &Expr) -> Type {
         match expr {
             Expr::Constant(value) => value.sort(),
-            Expr::Atom(Atom::Header(field)) if self.format.fields[*field].is_heading => Type::Heading,
+            Expr::Atom(Atom::Header(field)) => self.format.fields[*field].sort,
             Expr::Atom(atom) => atom.sort(),
             Expr::Not(_) | Expr::And(_) | Expr::Or(_) | Expr::Compare(..) => Type::Condition,
             Expr::Member(..) | Expr::Has(_) => Type::Condition,

@@ -2,6 +2,7 @@
 
 mod errors;
 mod expression;
+mod input;
 pub mod next;
 mod operand;
 mod statement;

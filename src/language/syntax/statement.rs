@@ -3,8 +3,8 @@
 use pest::iterators::Pair;
 
 use super::tree::{
-    Endpoint, Entry, Expression, Gait, Goal, GridContents, InputItem, InputKind, PieceOption, Question, Statement,
-    StatementKind as Kind, TableBranch, TableJump, TableRow, Template, TemplatePart, Trait, TraitKind,
+    Endpoint, Entry, Expression, Gait, Goal, PieceOption, Question, Statement, StatementKind as Kind, TableBranch,
+    TableJump, TableRow, Template, TemplatePart, Trait, TraitKind,
 };
 use super::{Builder, Change, Parts, Pick, Rule, span, word};
 
@@ -57,39 +57,8 @@ impl Builder<'_> {
         Some(Statement { kind, span })
     }
 
-    fn each<T>(&mut self, parts: Parts, build: fn(&mut Self, Pair<Rule>) -> Option<T>) -> Vec<T> {
+    pub(super) fn each<T>(&mut self, parts: Parts, build: fn(&mut Self, Pair<Rule>) -> Option<T>) -> Vec<T> {
         parts.0.into_iter().filter_map(|pair| build(self, pair)).collect()
-    }
-
-    fn input_item(&mut self, pair: Pair<Rule>) -> Option<InputItem> {
-        let (rule, span) = (pair.as_rule(), span(&pair));
-        if rule == Rule::junk_item {
-            return self.junk(&pair, Rule::lone_item);
-        }
-        let mut parts = Parts::of(pair);
-        let first = self.next_expression(&mut parts);
-        let kind = match rule {
-            Rule::read => {
-                let fields = parts.all(Rule::field).into_iter().map(Parts::of);
-                let named = |mut field: Parts| Some((field.word(Rule::name)?, field.has(Rule::kw_heading)));
-                InputKind::Read(fields.filter_map(named).collect())
-            }
-            Rule::grid => {
-                let contents = match parts.word(Rule::symbol) {
-                    Some(symbol) => GridContents::Filled(symbol),
-                    None if parts.has(Rule::kw_words) => GridContents::Words,
-                    None => GridContents::Chars,
-                };
-                InputKind::Grid(first.zip(self.next_expression(&mut parts)).map(Into::into), contents)
-            }
-            Rule::points => InputKind::Points(first?, parts.word(Rule::symbol)?, parts.word(Rule::symbol)),
-            Rule::cases => match parts.word(Rule::string) {
-                Some(end) => InputKind::CasesUntil(end, self.each(parts, Self::input_item)),
-                None => InputKind::Cases(first?, self.each(parts, Self::input_item)),
-            },
-            _ => return None,
-        };
-        Some(InputItem { kind, span })
     }
 
     fn entry(&mut self, pair: Pair<Rule>) -> Option<Entry> {
@@ -99,8 +68,7 @@ impl Builder<'_> {
         let span = span(&pair);
         let mut parts = Parts::of(pair);
         let kind = parts.word(Rule::name).or_else(|| parts.word(Rule::kw_rim))?;
-        let ranges = parts.all(Rule::symbols).into_iter().map(Parts::of);
-        let symbols = ranges.filter_map(|mut ends| Some((ends.word(Rule::symbol)?, ends.word(Rule::symbol))));
+        let symbols = parts.all(Rule::symbols).into_iter().filter_map(super::input::symbols);
         let (symbols, chooses) = (symbols.collect(), parts.has(Rule::kw_choose));
         Some(Entry { symbols, kind, chooses, options: self.each(parts, Self::option), span })
     }

@@ -55,11 +55,38 @@ pub struct InputItem {
 pub enum InputKind {
     /// Each name, and whether it is read as a heading.
     Read(Vec<(Word, bool)>),
-    Grid(Option<[Expression; 2]>, GridContents),
-    /// The count, the symbol, and the symbol after `on`.
-    Points(Expression, Word, Option<Word>),
-    Cases(Expression, Vec<InputItem>),
-    CasesUntil(Word, Vec<InputItem>),
+    /// `read list`, or with `true`, `read headings`.
+    ReadList(Word, bool),
+    /// A `read` or a `read list`, and the sides after its `at`.
+    AtSides(Box<InputKind>, Vec<Word>),
+    Grid {
+        size: Option<[Expression; 2]>,
+        contents: GridContents,
+        is_on_one_line: bool,
+    },
+    Layer(Word, GridContents),
+    Points(Points),
+    Cases(CaseCount, Vec<InputItem>),
+    Comments(Word),
+}
+
+#[derive(Debug)]
+pub struct Points {
+    pub count: Expression,
+    pub symbol: Option<Word>,
+    /// The symbol after `on`.
+    pub beneath: Option<Word>,
+    /// Each name after `as`, and whether it is read as a heading.
+    pub parts: Vec<(Word, bool)>,
+    /// The number after `from`.
+    pub first: Option<Word>,
+}
+
+#[derive(Debug)]
+pub enum CaseCount {
+    Counted(Expression),
+    Until(Word),
+    ToEnd,
 }
 
 #[derive(Debug)]
@@ -72,12 +99,26 @@ pub enum GridContents {
 /// A line of the legend.
 #[derive(Debug)]
 pub struct Entry {
-    /// Each symbol, with the other end if it starts a range. None for the rim.
-    pub symbols: Vec<(Word, Option<Word>)>,
+    /// None for the rim.
+    pub symbols: Vec<Symbols>,
     pub kind: Word,
     pub chooses: bool,
     pub options: Vec<PieceOption>,
     pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum Symbols {
+    /// A symbol, with the other end if it starts a range.
+    Plain(Word, Option<Word>),
+    Pattern(Vec<SymbolPart>, Span),
+}
+
+#[derive(Debug)]
+pub enum SymbolPart {
+    Text(String),
+    /// A field's name, and whether it is read as a heading.
+    Hole(Word, bool),
 }
 
 #[derive(Debug)]

@@ -1,9 +1,10 @@
 //! Reading the rows of one grid into a framed buffer.
 
-use super::Board;
 use super::lines::point;
+use super::pasted::looks_ruled;
 use super::reader::{LONGEST_HEADER, Reader};
-use super::rows::{Cells, Flaw};
+use super::rows::{BARS, Cells, Flaw, is_gap};
+use super::{Board, Fields, PatternTexts};
 use crate::base::bits::Buffer;
 use crate::base::error::{Diagnostic, Error, Result};
 use crate::base::geometry::Shape;
@@ -15,7 +16,7 @@ const FIRST_GUESS: usize = 64 << 20;
 
 impl Reader<'_> {
     /// A board of this shape with nothing on it yet, and room for this many rows.
-    fn blank_board(&self, shape: Shape, room: usize) -> Result<Board> {
+    pub(super) fn blank_board(&self, shape: Shape, room: usize) -> Result<Board> {
         let places = Shape { rows: room, ..shape }.place_count();
         let is_wide = self.puzzle.legend.has_wide_symbol();
         self.watch.afford(shape.place_count() * if is_wide { 5 } else { 1 })?;
@@ -23,12 +24,15 @@ impl Reader<'_> {
             shape,
             symbols: Buffer::zeroed(places)?,
             offsets: Buffer::zeroed(if is_wide { places } else { 0 })?,
+            texts: PatternTexts::default(),
+            fields: Fields::default(),
             counts: vec![0; self.puzzle.legend.symbols.len()],
             header: Vec::new(),
             case: self.case,
             file: self.lines.file.clone(),
             first_line: self.lines.number.max(1),
             gaps: Vec::new(),
+            is_run_on: false,
         })
     }
 
@@ -46,32 +50,79 @@ impl Reader<'_> {
     /// A grid whose size is known. Blank lines are passed over, unless a space is a symbol.
     pub(super) fn sized_grid(&mut self, shape: Shape) -> Result<Board> {
         self.finish_header()?;
+        self.expect_row(1, shape)?;
+        if let Some(board) = self.pasted_grid(Some(shape))? {
+            return Ok(board);
+        }
         let mut board = self.blank_board(shape, shape.rows)?;
-        let mut previous_line = 0;
         for row in 1..=shape.rows {
-            let has_row = if self.rows.padding.is_some() { self.next_line()? } else { self.next_row()? };
-            if !has_row {
-                let error = Diagnostic::error(format!("the input ends after {} of {} rows", row - 1, shape.rows));
-                return Err(self.at_end(
-                    error.hint(self.header_hint("is the file cut off, or does its header promise too many rows?")),
-                ));
+            if row > 1 {
+                let previous_line = self.lines.number;
+                self.expect_row(row, shape)?;
+                while self.is_ruled(self.lines.line(), shape.cols, false) {
+                    self.expect_row(row, shape)?;
+                }
+                if self.lines.number != previous_line + 1 {
+                    board.gaps.push((row, self.lines.number));
+                }
             }
-            match row {
-                1 => board.first_line = self.lines.number,
-                _ if self.lines.number != previous_line + 1 => board.gaps.push((row, self.lines.number)),
-                _ => {}
-            }
-            previous_line = self.lines.number;
             if let Err(flaw) = self.rows.read(self.lines.line(), board.row_mut(row)) {
                 let error = self.flawed_row(flaw, self.lines.line(), self.lines.number, row, shape, true);
                 // A line of another width may be the next case's header, after a missing row.
-                if self.rows.width(self.lines.line()) != shape.cols {
+                if self.rows.width(self.lines.line()) != shape.cols && !self.is_whole_grid(shape) {
                     return Err(error);
                 }
                 self.postpone(error)?;
             }
         }
         self.take_line();
+        Ok(board)
+    }
+
+    /// Moves to the line of a row that the grid's size promises.
+    #[inline]
+    pub(super) fn expect_row(&mut self, row: usize, shape: Shape) -> Result<()> {
+        if if self.rows.padding.is_some() { self.next_line()? } else { self.next_row()? } {
+            return Ok(());
+        }
+        let error = Diagnostic::error(format!("the input ends after {} of {} rows", row - 1, shape.rows));
+        Err(self.at_end(error.hint(self.header_hint("is the file cut off, or does its header promise too many rows?"))))
+    }
+
+    /// Whether a grid of this shape is the one line that holds all the rows of a board.
+    fn is_whole_grid(&self, shape: Shape) -> bool {
+        self.puzzle.format.is_on_one_line && shape.rows == 1
+    }
+
+    /// A grid whose rows run together. It reads the same with a line for each row.
+    pub(super) fn one_line_grid(&mut self, shape: Shape) -> Result<Board> {
+        self.finish_header()?;
+        self.expect_row(1, shape)?;
+        self.is_pending = true;
+        let line = self.lines.line();
+        let is_cell = |letter: &char| !is_gap(*letter) && !BARS.contains(letter);
+        let characters = String::from_utf8_lossy(line).chars().filter(is_cell).count();
+        let has_more_lines = match characters == shape.cell_count() {
+            true => looks_ruled(line) && !self.rows.is_row(line),
+            false => characters == shape.cols || self.rows.width(line) == shape.cols || self.is_drawn(line),
+        };
+        if has_more_lines || self.opens_json(line).is_some() {
+            return self.sized_grid(shape);
+        }
+        let line = self.sized_grid(Shape { rows: 1, cols: shape.cell_count() })?;
+        self.folded(&line, shape)
+    }
+
+    /// A board of one row, cut into the rows of another shape.
+    pub(super) fn folded(&self, line: &Board, shape: Shape) -> Result<Board> {
+        let (counts, texts) = (line.counts.clone(), line.texts.clone());
+        let blank = self.blank_board(shape, shape.rows)?;
+        let mut board = Board { counts, texts, first_line: line.first_line, is_run_on: true, ..blank };
+        for (row, start) in (1..=shape.rows).zip(line.shape.row(1).step_by(shape.cols)) {
+            let cells = board.row_mut(row);
+            cells.symbols.copy_from_slice(&line.symbols[start..start + shape.cols]);
+            cells.offsets.copy_from_slice(line.offsets.get(start..start + shape.cols).unwrap_or_default());
+        }
         Ok(board)
     }
 
@@ -83,8 +134,8 @@ impl Reader<'_> {
                 self.at_end(Diagnostic::error("the input ends before its grid").hint("a grid has at least one row"))
             );
         }
-        if self.rows.padding.is_some() {
-            return self.ragged_grid();
+        if let Some(board) = self.pasted_grid(None)? {
+            return Ok(board);
         }
         let mut shape = Shape { rows: 1, cols: self.rows.width(self.lines.line()) };
         // Untouched pages cost nothing, so it is better to guess high.
@@ -100,7 +151,8 @@ impl Reader<'_> {
             if let Err(flaw) = self.rows.read(self.lines.line(), board.row_mut(shape.rows)) {
                 self.postpone(self.flawed_row(flaw, self.lines.line(), self.lines.number, shape.rows, shape, false))?;
             }
-            if !self.lines.advance()? || self.rows.is_blank(self.lines.line()) {
+            let line_before = self.lines.number;
+            if !self.next_open_row(shape.cols)? {
                 self.take_line();
                 if let Some(line) = opening.filter(|line| is_stray_header(line, shape, last_length)) {
                     let error = Diagnostic::error("the first line could be a header or a row");
@@ -117,6 +169,9 @@ impl Reader<'_> {
                 return Ok(Board { shape, ..board });
             }
             shape.rows += 1;
+            if self.lines.number != line_before + 1 {
+                board.gaps.push((shape.rows, self.lines.number));
+            }
             if shape.rows > room {
                 self.check_cell_count(shape)?;
                 room = (2 * room).min(most_rows);
@@ -131,26 +186,15 @@ impl Reader<'_> {
         }
     }
 
-    /// An open grid in which a space is a symbol: it is as wide as its widest line.
-    fn ragged_grid(&mut self) -> Result<Board> {
-        let first_line = self.lines.number;
-        let (mut text, mut shape) = (Vec::new(), Shape { rows: 0, cols: 0 });
-        loop {
-            shape = Shape { rows: shape.rows + 1, cols: shape.cols.max(self.rows.width(self.lines.line())) };
-            self.check_cell_count(shape)?;
-            text.extend(self.lines.line().iter().chain(b"\n"));
-            if !self.lines.advance()? || self.rows.is_blank(self.lines.line()) {
-                break;
+    /// Moves past any ruled lines, and says whether a grid with no size goes on.
+    #[inline]
+    fn next_open_row(&mut self, cols: usize) -> Result<bool> {
+        while self.lines.advance()? && !self.rows.is_blank(self.lines.line()) {
+            if !self.is_ruled(self.lines.line(), cols, false) {
+                return Ok(true);
             }
         }
-        self.take_line();
-        let mut board = Board { first_line, ..self.blank_board(shape, shape.rows)? };
-        for (row, line) in (1..=shape.rows).zip(text.split(|&byte| byte == b'\n')) {
-            if let Err(flaw) = self.rows.read(line, board.row_mut(row)) {
-                self.postpone(self.flawed_row(flaw, line, first_line + row - 1, row, shape, false))?;
-            }
-        }
-        Ok(board)
+        Ok(false)
     }
 
     pub(super) fn check_cell_count(&self, Shape { rows, cols }: Shape) -> Result<()> {
@@ -162,7 +206,15 @@ impl Reader<'_> {
         Err(self.lines.point(error, 0..self.lines.line().len(), "the limit is passed here"))
     }
 
-    fn flawed_row(&self, flaw: Flaw, line: &[u8], number: usize, row: usize, shape: Shape, is_sized: bool) -> Error {
+    pub(super) fn flawed_row(
+        &self,
+        flaw: Flaw,
+        line: &[u8],
+        number: usize,
+        row: usize,
+        shape: Shape,
+        is_sized: bool,
+    ) -> Error {
         let (error, bytes, label) = match flaw {
             Flaw::Unknown(bytes) => {
                 let text: String = String::from_utf8_lossy(&line[bytes.start..bytes.end.min(bytes.start + 40)]).into();
@@ -181,6 +233,10 @@ impl Reader<'_> {
                     word,
                     "not in the legend".to_owned(),
                 )
+            }
+            Flaw::Length(found, bytes) if is_sized && self.is_whole_grid(shape) => {
+                let error = Diagnostic::error(format!("this line has {found} cells, not {}", shape.cols));
+                (error.hint("one line holds all the rows of a board"), bytes, "it should not end here".to_owned())
             }
             Flaw::Length(found, bytes) => {
                 let hint = match (is_sized, row) {
@@ -219,7 +275,7 @@ impl Reader<'_> {
         point(&self.lines.file, number, line, error, bytes, label)
     }
 
-    fn symbol_hint(&self, text: &str, line: &[u8], may_be_title: bool) -> String {
+    pub(super) fn symbol_hint(&self, text: &str, line: &[u8], may_be_title: bool) -> String {
         const MOST_LISTED: usize = 24;
         let legend = &self.puzzle.legend;
         let is_prose = line.iter().filter(|byte| byte.is_ascii_alphanumeric()).count() > 1
@@ -252,12 +308,13 @@ fn is_stray_header(line: &[u8], Shape { rows, cols }: Shape, row_length: usize) 
 }
 
 impl Board {
-    fn row_mut(&mut self, row: usize) -> Cells<'_> {
+    pub(super) fn row_mut(&mut self, row: usize) -> Cells<'_> {
         let cells = self.shape.row(row);
         Cells {
             offsets: self.offsets.get_mut(cells.clone()).unwrap_or_default(),
             symbols: &mut self.symbols[cells],
             counts: &mut self.counts,
+            texts: &mut self.texts,
         }
     }
 }

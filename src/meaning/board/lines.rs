@@ -5,9 +5,11 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::rows::{is_gap, skip};
 use crate::base::error::{Diagnostic, Error, Result, Source, Stop};
 use crate::base::limits::MAX_LINE_BYTES;
 use crate::base::watch::Watch;
+use crate::language::rules::Puzzle;
 
 /// Reads start small, since a judge's board is, and grow while they are filled.
 const FIRST_CHUNK: usize = 1 << 12;
@@ -58,6 +60,8 @@ pub struct Lines<'a> {
     /// The last line ended in a carriage return, so a line feed that follows belongs to it.
     after_return: bool,
     is_exhausted: bool,
+    /// The texts that open a comment, and whether each may be indented.
+    comments: Vec<(&'a [u8], bool)>,
 }
 
 impl<'a> Lines<'a> {
@@ -72,7 +76,23 @@ impl<'a> Lines<'a> {
             unread: 0..0,
             after_return: false,
             is_exhausted: false,
+            comments: Vec::new(),
         }
+    }
+
+    /// Makes the comments of a spec's input read as blank lines.
+    pub fn with_comments(self, puzzle: &'a Puzzle) -> Self {
+        // After spaces, a symbol is more likely to be a cell.
+        let may_be_indented = |text: &str| puzzle.legend.find(&text[..text.ceil_char_boundary(1)]).is_none();
+        let comments = puzzle.format.comments.iter().map(|text| (text.as_bytes(), may_be_indented(text)));
+        Self { comments: comments.collect(), ..self }
+    }
+
+    fn is_comment(&self) -> bool {
+        let (line, indent) = (self.line(), skip(self.line(), 0, is_gap));
+        self.comments.iter().any(|&(text, may_be_indented)| {
+            line.starts_with(text) || may_be_indented && line[indent..].starts_with(text)
+        })
     }
 
     /// The current line, without its end.
@@ -104,6 +124,9 @@ impl<'a> Lines<'a> {
                 return Ok(false);
             }
             self.number += 1;
+            if !self.comments.is_empty() && self.is_comment() {
+                self.line.end = self.line.start;
+            }
             return Ok(true);
         }
     }

@@ -1,15 +1,25 @@
 //! A board as read from an input file.
 
+mod bare;
 mod characters;
+mod fields;
 mod grid;
+mod header;
+mod json;
+mod layer;
 mod lines;
+mod pasted;
+mod points;
 mod reader;
 mod rows;
+mod sides;
 mod squeeze;
+mod words;
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
+pub use fields::{Fields, PatternTexts};
 pub use lines::{decoded, without_pauses};
 pub use reader::{Input, Reader};
 
@@ -25,6 +35,9 @@ pub struct Board {
     symbols: Buffer<TileId>,
     /// By place, the offset in a wide symbol. Empty if the legend has none.
     offsets: Buffer<u32>,
+    /// What the offsets of pattern symbols stand for.
+    pub texts: PatternTexts,
+    pub fields: Fields,
     /// By symbol, how many cells hold it.
     pub counts: Vec<usize>,
     /// By field of the format.
@@ -36,6 +49,8 @@ pub struct Board {
     pub first_line: usize,
     /// For each row that follows a blank line, that row and its line.
     gaps: Vec<(usize, usize)>,
+    /// The rows have no lines of their own.
+    is_run_on: bool,
 }
 
 /// How many cells an excerpt shows on each side of the one that it is about.
@@ -64,7 +79,22 @@ impl Board {
                 *slot = offset;
             }
         }
-        Self { shape, symbols, offsets, counts, header, case, file: "<board>".into(), first_line: 1, gaps: Vec::new() }
+        let (texts, fields) = Default::default();
+        let (file, gaps) = ("<board>".into(), Vec::new());
+        Self {
+            shape,
+            symbols,
+            offsets,
+            texts,
+            fields,
+            counts,
+            header,
+            case,
+            file,
+            first_line: 1,
+            gaps,
+            is_run_on: false,
+        }
     }
 
     /// The value of a header field, `rows`, `cols` or `case`.
@@ -90,7 +120,7 @@ impl Board {
 
     /// A cell as it was written.
     pub fn text<'a>(&self, legend: &'a Legend, place: Place) -> Cow<'a, str> {
-        legend.symbols[usize::from(self.symbols[place.index()])].text.text(self.offset(place))
+        self.texts.spell(legend, (self.symbols[place.index()], self.offset(place)))
     }
 
     /// Puts a label on a cell, in its row as the file has it.
@@ -106,7 +136,10 @@ impl Board {
         let latest_gap = self.gaps.iter().rfind(|(after, _)| *after <= row);
         let (known_row, known_line) = latest_gap.copied().unwrap_or((1, self.first_line));
         let column = 1 + (1..first).map(|col| written(col).chars().count()).sum::<usize>();
-        let origin = (known_line + row - known_row, column);
+        let origin = match self.is_run_on {
+            true => (self.first_line, column + (row - 1) * self.shape.cols * (1 + gap.len())),
+            false => (known_line + row - known_row, column),
+        };
         let source = Arc::new(Source { name: self.file.to_string(), text, origin });
         diagnostic.label(cause.into(), label).within(&source)
     }

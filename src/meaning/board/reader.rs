@@ -1,16 +1,17 @@
-//! Following a spec's `input` statement through a file: headers, cases, grids and points.
+//! Following a spec's `input` statement through a file: its cases, and the items of each.
 
 use std::io::Read;
-use std::ops::Range;
 
-use super::Board;
+use super::header::parts_words;
 use super::lines::Lines;
-use super::rows::{RowReader, is_gap, skip};
+use super::rows::{RowReader, RowStyle, skip};
+use super::sides::SideValues;
+use super::{Board, Fields};
 use crate::base::error::{Diagnostic, Error, Result};
 use crate::base::geometry::Shape;
 use crate::base::limits::{MAX_BLANK_LINES, MAX_CELLS};
 use crate::base::watch::Watch;
-use crate::language::rules::{Atom, Cases, Expr, HeaderField, Layout, Puzzle, Step, TileId, Value};
+use crate::language::rules::{Cases, Expr, HeaderField, Layout, Puzzle, Spellings, Step, Value};
 
 /// No more than this of a line is looked at to tell a header from a row.
 pub(super) const LONGEST_HEADER: usize = 200;
@@ -46,19 +47,24 @@ pub struct Reader<'a> {
     pub(super) watch: &'a Watch,
     pub(super) lines: Lines<'a>,
     pub(super) rows: RowReader<'a>,
+    pub(super) spellings: Spellings,
     pub(super) size: Option<usize>,
     /// The case being read, from 1.
     pub(super) case: usize,
-    is_bare: bool,
+    pub(super) is_bare: bool,
     /// How much of the current line has been taken.
-    taken: usize,
+    pub(super) taken: usize,
     /// The current line has been looked at, and none of it taken.
-    is_pending: bool,
-    header: Vec<Value>,
+    pub(super) is_pending: bool,
+    pub(super) header: Vec<Value>,
+    /// The sides of the current case, which may be read before its grid.
+    pub(super) sides: Vec<SideValues>,
+    /// How many items the lists at those sides hold.
+    pub(super) side_items: usize,
     /// `None` while that is unknown, or if a closing line says so instead.
     cases_left: Option<usize>,
     /// The file's first line could be a row, so a header that goes wrong may simply be missing.
-    opens_with_row: bool,
+    pub(super) opens_with_row: bool,
     /// The first mistake in the current case that leaves the case's end in no doubt.
     mistake: Option<Error>,
     /// The last error was such a mistake, so the next case can be read.
@@ -72,14 +78,17 @@ impl<'a> Reader<'a> {
         Self {
             puzzle,
             watch,
-            lines: Lines::new(input.name, input.bytes, watch),
-            rows: RowReader::new(puzzle),
+            lines: Lines::new(input.name, input.bytes, watch).with_comments(puzzle),
+            rows: RowReader::new(puzzle, RowStyle::default()),
+            spellings: Spellings::new(puzzle.compass, &puzzle.spelling),
             size: input.size,
             case: 0,
             is_bare,
             taken: 0,
             is_pending: false,
             header: puzzle.format.fields.iter().map(supplied).collect(),
+            sides: Vec::new(),
+            side_items: 0,
             cases_left: None,
             opens_with_row: false,
             mistake: None,
@@ -96,6 +105,7 @@ impl<'a> Reader<'a> {
         }
         let has_case = match &format.cases {
             Cases::Until(closing) if self.cases_left.is_none() => !self.is_closed_by(closing)?,
+            Cases::ToEnd if self.cases_left.is_none() => self.has_case()?,
             _ => self.cases_left != Some(0),
         };
         if !has_case {
@@ -104,6 +114,7 @@ impl<'a> Reader<'a> {
         }
         self.case += 1;
         let board = if self.is_bare { self.bare_board() } else { self.board() };
+        let board = board.and_then(|board| self.with_sides_and_patterns(board));
         self.cases_left = self.cases_left.map(|left| left - 1);
         if let Some(mistake) = self.mistake.take() {
             self.can_go_on = board.is_ok();
@@ -136,7 +147,7 @@ impl<'a> Reader<'a> {
         match &self.puzzle.format.cases {
             Cases::One => Ok(Some(1)),
             Cases::Counted(count) => self.amount(count, "cases", 0, None).map(Some),
-            Cases::Until(_) => Ok(None),
+            Cases::Until(_) | Cases::ToEnd => Ok(None),
         }
     }
 
@@ -170,70 +181,64 @@ impl<'a> Reader<'a> {
         Ok(board)
     }
 
-    fn step(&mut self, step: &Step, board: &mut Option<Board>) -> Result<()> {
+    pub(super) fn step(&mut self, step: &Step, board: &mut Option<Board>) -> Result<()> {
+        let format = &self.puzzle.format;
         match (step, board) {
-            (Step::Read(fields), _) => fields.iter().try_for_each(|&field| self.field(field))?,
-            (Step::Grid { size: None, .. }, board) => *board = Some(self.open_grid()?),
-            (Step::Grid { size: Some([rows, cols]), layout }, board) => {
-                let shape =
-                    Shape { rows: self.amount(rows, "rows", 1, None)?, cols: self.amount(cols, "columns", 1, None)? };
-                self.check_cell_count(shape)?;
-                *board = Some(match *layout {
-                    Layout::Filled(symbol, offset) => self.filled_grid(shape, (symbol, offset))?,
-                    _ => self.sized_grid(shape)?,
-                });
+            (Step::Read(_) | Step::List(_), _) => {
+                step.header_values().iter().try_for_each(|&at| self.header_value(at))?
             }
-            (Step::Points { count, symbol }, Some(board)) => {
-                for _ in 0..self.amount(count, "points", 0, Some(board.shape))? {
-                    self.point(board, *symbol)?;
+            (Step::Sides(field, sides), board) => {
+                let shape = match (board, format.written_size()) {
+                    (Some(board), _) => board.shape,
+                    (None, Some(size)) => self.shape(size)?,
+                    (None, None) => return Err(Error::Fault("a side has no length".into())),
+                };
+                sides.iter().try_for_each(|&side| self.side(*field, side, Some(side.places(shape).len())))?;
+            }
+            (Step::Grid { size, layout }, board) => {
+                let grid = match (size.as_ref().map(|size| self.shape(size)).transpose()?, *layout) {
+                    (None, _) => self.open_grid()?,
+                    (Some(shape), Layout::Filled(symbol, offset)) => self.filled_grid(shape, (symbol, offset))?,
+                    (Some(shape), _) if format.is_on_one_line => self.one_line_grid(shape)?,
+                    (Some(shape), _) => self.sized_grid(shape)?,
+                };
+                *board = Some(self.with_empty_fields(grid)?);
+            }
+            (Step::Layer(field, layout), Some(board)) => self.layer(board, *field, *layout)?,
+            (Step::Points(points), Some(board)) => {
+                for _ in 0..self.amount(&points.count, "points", 0, Some(board.shape))? {
+                    self.point(board, points)?;
                 }
             }
-            (Step::Points { .. }, None) => return Err(Error::Fault("points come before the grid".into())),
+            (Step::Layer(..) | Step::Points(_), None) => return Err(Error::Fault("there is no grid yet".into())),
         }
         Ok(())
     }
 
-    /// A grid alone. The header values that are its sizes are taken from it.
-    fn bare_board(&mut self) -> Result<Board> {
+    fn shape(&self, [rows, cols]: &[Expr; 2]) -> Result<Shape> {
+        let shape = Shape { rows: self.amount(rows, "rows", 1, None)?, cols: self.amount(cols, "columns", 1, None)? };
+        self.check_cell_count(shape).map(|()| shape)
+    }
+
+    pub(super) fn with_empty_fields(&self, mut board: Board) -> Result<Board> {
         let format = &self.puzzle.format;
-        let board = self.open_grid()?;
-        let sides = [("rows", board.shape.rows), ("cols", board.shape.cols)];
-        let written = format.steps.iter().find_map(|step| match step {
-            Step::Grid { size, .. } => size.as_ref(),
-            _ => None,
-        });
-        for (index, field) in format.fields.iter().enumerate().filter(|(_, field)| field.supplied.is_none()) {
-            let is_side = |&side: &usize| {
-                field.name == sides[side].0 || written.is_some_and(|size| size[side] == Expr::Atom(Atom::Header(index)))
-            };
-            match (0..2).find(is_side) {
-                Some(side) => self.header[index] = sides[side].1.into(),
-                None if field.matters => {
-                    let error = Diagnostic::error(format!("a bare grid does not say what `{}` is", field.name));
-                    return Err(error.hint(format!("give it with `--set {}=VALUE`", field.name)).into());
-                }
-                None => {}
-            }
-        }
-        // Any shape will do, unless the rules read a size that this board does not have.
-        for (side, (name, size)) in written.into_iter().flatten().zip(sides) {
-            let matters = side.any_atom(&mut |atom| matches!(atom, Atom::Header(field) if format.fields[field].matters || format.fields[field].supplied.is_some()));
-            let wanted = self.evaluate(side, None)?;
-            if matters && wanted != size.into() {
-                let error = Diagnostic::error(format!(
-                    "this board has {size} {name}, but the spec needs {}",
-                    self.puzzle.spell(&wanted)
-                ));
-                let error = error.hint("the rules use that size; is the board meant to be square?");
-                return Err(board
-                    .point_at(self.puzzle, board.shape.place(1, 1), error, "the board starts here")
-                    .into());
-            }
+        if !format.place_fields.is_empty() {
+            self.watch
+                .afford(format.place_fields.len().saturating_mul(board.shape.place_count() * size_of::<u32>()))?;
+            board.fields = Fields::empty(format, board.shape);
         }
         Ok(board)
     }
 
-    fn evaluate(&self, expr: &Expr, shape: Option<Shape>) -> Result<Value> {
+    fn with_sides_and_patterns(&mut self, mut board: Board) -> Result<Board> {
+        if !self.puzzle.format.place_fields.is_empty() {
+            self.place_sides(&mut board)?;
+            board.fill_pattern_fields(&self.puzzle.legend);
+        }
+        Ok(board)
+    }
+
+    pub(super) fn evaluate(&self, expr: &Expr, shape: Option<Shape>) -> Result<Value> {
         let shape = shape.unwrap_or(Shape { rows: 0, cols: 0 });
         expr.evaluate(&|atom| Ok(super::header_value(atom, &self.header, shape, self.case)))
     }
@@ -256,121 +261,23 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn field(&mut self, index: usize) -> Result<()> {
-        let field = &self.puzzle.format.fields[index];
-        // A value that is supplied replaces the file's, and may be all that there is.
-        if field.supplied.is_some() && !self.find_word()? {
-            return Ok(());
+    /// Whether anything is left to read. Its line is looked at, and none of it taken.
+    pub(super) fn goes_on(&mut self) -> Result<bool> {
+        if !self.is_pending && skip(self.lines.line(), self.taken, parts_words) < self.lines.line().len() {
+            return Ok(true);
         }
-        let value = match field.is_heading {
-            true => self.heading(&field.name)?,
-            false => Value::Int(self.integer(&field.name)?.0),
-        };
-        self.header[index] = field.supplied.clone().unwrap_or(value);
-        Ok(())
+        self.is_pending = self.next_row()?;
+        self.taken = if self.is_pending { 0 } else { self.lines.line().len() };
+        Ok(self.is_pending)
     }
 
-    fn point(&mut self, board: &mut Board, (symbol, offset): (TileId, u32)) -> Result<()> {
-        let ((row, _), (col, bytes)) = (self.integer("row")?, self.integer("col")?);
-        let Some(cell) = board.shape.checked_place(row, col).filter(|&place| board.shape.is_cell(place)) else {
-            let Shape { rows, cols } = board.shape;
-            let error = Diagnostic::error(format!("the point ({row}, {col}) is not on the board"));
-            let error = error.hint(format!("a point is a row from 1 to {rows}, then a column from 1 to {cols}"));
-            return self.postpone(self.lines.point(error, bytes, "the point ends here"));
-        };
-        board.counts[usize::from(board.symbols[cell.index()])] -= 1;
-        board.counts[usize::from(symbol)] += 1;
-        board.symbols[cell.index()] = symbol;
-        if let Some(slot) = board.offsets.get_mut(cell.index()) {
-            *slot = offset;
-        }
-        Ok(())
-    }
-
-    fn integer(&mut self, name: &str) -> Result<(i64, Range<usize>)> {
-        let bytes = self.word(name)?;
-        let text = String::from_utf8_lossy(&self.lines.line()[bytes.clone()]);
-        text.parse().map(|number| (number, bytes.clone())).map_err(|_| {
-            let hint = if text.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit())
-                && text != "-"
-                && !self.opens_with_row
-            {
-                "the number does not fit in 64 bits"
-            } else if text.contains([char::REPLACEMENT_CHARACTER, '\0']) {
-                "this is not UTF-8 text; save the file as UTF-8"
-            } else if self.rows.is_row(self.lines.line()) && !self.opens_with_row {
-                "this looks like a row: is a number missing before it, or has the grid more rows than its header says?"
-            } else if self.opens_with_row && self.lines.number == 1 {
-                "the file should start with its header"
-            } else if bytes.start == 0 && !text.starts_with(|first: char| first.is_ascii_digit()) {
-                "if this line is a title or a comment, remove it"
-            } else {
-                "write a whole number in plain digits"
-            };
-            let error = Diagnostic::error(format!("expected a number for `{name}`")).hint(self.header_hint(hint));
-            self.lines.point(error, bytes, "not a number")
-        })
-    }
-
-    fn heading(&mut self, name: &str) -> Result<Value> {
-        let bytes = self.word(name)?;
-        let spelled = |heading: crate::base::geometry::Heading| self.puzzle.spelling[heading.index()].as_str();
-        let found = self
-            .puzzle
-            .compass
-            .iter()
-            .find(|&heading| spelled(heading).as_bytes() == &self.lines.line()[bytes.clone()]);
-        found.map(Value::Heading).ok_or_else(|| {
-            let known: Vec<&str> = self.puzzle.compass.iter().map(spelled).collect();
-            let error = Diagnostic::error(format!("expected a heading for `{name}`"))
-                .hint(format!("the headings are {}", known.join(" ")));
-            self.lines.point(error, bytes, "not a heading")
-        })
-    }
-
-    fn word(&mut self, name: &str) -> Result<Range<usize>> {
-        if !self.find_word()? {
-            let error = Diagnostic::error(format!("the input ends before `{name}`"));
-            return Err(
-                self.at_end(error.hint(self.header_hint("is the file cut off, or does it promise too many cases?")))
-            );
-        }
-        let start = self.taken;
-        self.is_pending = false;
-        self.taken = skip(self.lines.line(), start, |letter| !parts_words(letter));
-        Ok(start..self.taken)
-    }
-
-    /// Moves to the start of the next word, on this line or a later one, if there is one.
-    fn find_word(&mut self) -> Result<bool> {
-        for _ in 0..=MAX_BLANK_LINES {
-            self.taken = skip(self.lines.line(), self.taken, parts_words);
-            if self.taken < self.lines.line().len() {
-                if self.lines.number == 1 && self.taken == 0 {
-                    self.opens_with_row = self.could_be_row();
-                }
-                return Ok(true);
+    /// Whether `cases { ... }` has another case. A file with none is taken for a mistake.
+    fn has_case(&mut self) -> Result<bool> {
+        match self.goes_on()? {
+            false if self.case == 0 && self.puzzle.format.preamble.is_empty() => {
+                Err(self.at_end(Diagnostic::error("the input holds no board").hint("is this the right file?")))
             }
-            if !self.lines.advance()? {
-                self.take_line();
-                return Ok(false);
-            }
-            self.taken = 0;
-        }
-        Err(self.endless_blanks())
-    }
-
-    /// Whether the current line is made of symbols, and is not plainly the header.
-    fn could_be_row(&self) -> bool {
-        let line = &self.lines.line()[..self.lines.line().len().min(LONGEST_HEADER)];
-        self.puzzle.format.reads_rows() && self.rows.is_row(line)
-    }
-
-    /// Adds to a hint about the header that it may be missing.
-    pub(super) fn header_hint(&self, hint: &str) -> String {
-        match self.opens_with_row && self.case <= 1 {
-            true => format!("{hint}; if the file holds only the grid, with no header, add `--bare`"),
-            false => hint.to_owned(),
+            goes_on => Ok(goes_on),
         }
     }
 
@@ -427,7 +334,7 @@ impl<'a> Reader<'a> {
         Err(self.endless_blanks())
     }
 
-    fn endless_blanks(&self) -> Error {
+    pub(super) fn endless_blanks(&self) -> Error {
         let error = Diagnostic::error(format!("the input has more than {MAX_BLANK_LINES} blank lines in a row"));
         self.lines.point(error.hint("is this the right file?"), 0..0, "still blank here")
     }
@@ -437,8 +344,7 @@ impl<'a> Reader<'a> {
         if !self.find_word()? {
             return Ok(());
         }
-        let is_open =
-            self.is_bare || self.puzzle.format.steps.iter().any(|step| matches!(step, Step::Grid { size: None, .. }));
+        let is_open = self.is_bare || self.puzzle.format.written_size().is_none();
         let hint = match (self.rows.is_row(self.lines.line()) && self.lines.number > last_line, is_open) {
             (true, true) => "a blank line ends a grid that has no header; remove the blank line".to_owned(),
             (true, false) => self.header_hint("the grid has more rows than its header says"),
@@ -461,9 +367,4 @@ impl<'a> Reader<'a> {
         let end = self.lines.line().len();
         self.lines.point(error, end..end, "the input ends here")
     }
-}
-
-/// Whether a character separates the words of a header, as a spreadsheet's commas do too.
-fn parts_words(letter: char) -> bool {
-    is_gap(letter) || matches!(letter, ',' | ';' | '\x1a')
 }

@@ -1,17 +1,19 @@
 //! From a line of text to a row of symbols.
 //!
 //! Spaces, tabs, commas and semicolons separate cells unless they are symbols. A row of ASCII
-//! symbols is translated in bulk, and other rows of single characters by a table.
-//! Longer symbols, and every mistake, go cell by cell.
+//! symbols is translated in bulk, and other rows of single characters, or of short words, by a table.
+//! Long words, patterns of several characters, and every mistake, go cell by cell.
 
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::PatternTexts;
 use super::characters::Characters;
 use super::squeeze::Squeezer;
+use super::words::WordTable;
 use crate::base::bits::Translation;
-use crate::language::rules::{Glyphs, Layout, Legend, Puzzle, RIM, TileId};
+use crate::language::rules::{Cases, Glyphs, Layout, Legend, Puzzle, RIM, TileId};
 
 /// Why a line is not a row.
 pub enum Flaw {
@@ -29,70 +31,121 @@ pub struct Cells<'a> {
     /// Empty unless the legend has a wide symbol.
     pub offsets: &'a mut [u32],
     pub counts: &'a mut [usize],
+    pub texts: &'a mut PatternTexts,
 }
+
+/// How one grid departs from the layout that its spec names.
+#[derive(Clone, Copy, Default)]
+pub struct RowStyle {
+    /// Each character is a cell, even in a grid of words.
+    pub runs_together: bool,
+    /// The upright strokes that are not symbols separate cells.
+    pub has_bars: bool,
+}
+
+pub const BARS: [char; 4] = ['|', '│', '┃', '║'];
 
 pub struct RowReader<'a> {
     legend: &'a Legend,
     by_text: FxHashMap<&'a str, TileId>,
-    /// For the one-byte symbols, if every symbol is one character.
+    /// For the cells of one byte, unless a cell is a word.
     bulk: Option<Translation>,
-    /// These two are built for the first row that needs them.
+    /// By byte, the offset of such a cell. Empty unless the legend has a wide symbol.
+    byte_offsets: Vec<u32>,
+    /// These three are built for the first row that needs them.
     squeezer: Option<Squeezer>,
     characters: Option<Characters>,
+    words: Option<WordTable>,
     /// The symbols of several code points in a grid of chars, longest first.
     clusters: Vec<&'a str>,
     /// Whether a cell runs to the next separator, rather than being one character.
-    by_words: bool,
+    pub by_words: bool,
+    /// Whether a row must separate all its cells or none.
     is_words_layout: bool,
+    has_bars: bool,
+    /// Whether a line of spaces is blank, though a space is a symbol.
+    skips_spaces: bool,
     is_separator_byte: [bool; 256],
     /// The symbol for a space. Short rows are padded with it.
     pub padding: Option<(TileId, u32)>,
 }
 
 impl<'a> RowReader<'a> {
-    pub fn new(puzzle: &'a Puzzle) -> Self {
+    pub fn new(puzzle: &'a Puzzle, style: RowStyle) -> Self {
         let legend = &puzzle.legend;
         let plain = legend.cell_symbols().filter_map(|(id, symbol)| match &symbol.text {
             Glyphs::One(text) => Some((text.as_str(), id)),
             _ => None,
         });
         let by_text: FxHashMap<&str, TileId> = plain.collect();
-        let is_words_layout = puzzle.format.layout() == Layout::Words;
+        let is_words_layout = puzzle.format.layout() == Layout::Words && !style.runs_together;
         let by_words = is_words_layout && !legend.cell_symbols().all(|(_, symbol)| symbol.text.is_single());
         let mut clusters: Vec<&str> = by_text.keys().copied().filter(|text| text.chars().count() > 1).collect();
         clusters.sort_unstable_by_key(|text| std::cmp::Reverse(text.len()));
 
         let mut is_separator_byte = [false; 256];
-        // The last is the end-of-file mark that Windows tools leave.
-        for separator in [" ", "\t", ",", ";", "\x1a"] {
-            let is_in_symbol = legend.find(separator).is_some() || clusters.iter().any(|text| text.contains(separator));
-            is_separator_byte[usize::from(separator.as_bytes()[0])] = !is_in_symbol;
+        // The fifth is the end-of-file mark that Windows tools leave.
+        for separator in [' ', '\t', ',', ';', '\x1a'].into_iter().chain(style.has_bars.then_some('|')) {
+            is_separator_byte[separator as usize] = !legend.uses_character(separator);
         }
-        let bytes = by_text.iter().filter(|(text, _)| text.len() == 1).map(|(text, id)| (text.as_bytes()[0], *id));
-        let bulk = (!by_words).then(|| Translation::new(bytes));
-        Self {
+        if puzzle.format.layout() == Layout::Words {
+            clusters.clear();
+        }
+        let mut reader = Self {
             legend,
             by_text,
-            bulk,
+            bulk: None,
+            byte_offsets: Vec::new(),
             squeezer: None,
             characters: None,
+            words: None,
             clusters,
             by_words,
             is_words_layout,
+            has_bars: style.has_bars,
+            skips_spaces: matches!(puzzle.format.cases, Cases::ToEnd),
             is_separator_byte,
             padding: legend.find(" "),
+        };
+        if !by_words {
+            reader.tabulate_bytes();
         }
+        reader
     }
 
+    fn tabulate_bytes(&mut self) {
+        if !self.legend.has_wide_symbol() {
+            let bytes = self.by_text.iter().filter(|(text, _)| text.len() == 1);
+            self.bulk = Some(Translation::new(bytes.map(|(text, id)| (text.as_bytes()[0], *id))));
+            return;
+        }
+        let cells: Vec<_> = (0..128).map(|byte| self.cell(&[byte], &mut PatternTexts::default())).collect();
+        self.bulk = Some(Translation::new((0..).zip(&cells).filter_map(|(byte, cell)| Some((byte, (*cell)?.0)))));
+        self.byte_offsets = cells.iter().map(|cell| cell.map_or(0, |(_, offset)| offset)).collect();
+    }
+
+    /// The symbol that some text is, and its offset unless it is a pattern.
     fn find(&self, text: &str) -> Option<(TileId, u32)> {
         let known = self.by_text.get(text).map(|&id| (id, 0)).or_else(|| self.legend.find(text));
+        let known = known.or_else(|| self.legend.find_pattern(text).map(|id| (id, 0)));
         known.or(self.padding.filter(|_| text == "\u{a0}"))
+    }
+
+    /// The symbol that some bytes are, and its offset.
+    pub fn cell(&self, bytes: &[u8], texts: &mut PatternTexts) -> Option<(TileId, u32)> {
+        let text = str::from_utf8(bytes).ok()?;
+        let (symbol, offset) = self.find(text)?;
+        let is_pattern = self.legend.symbols[usize::from(symbol)].text.pattern().is_some();
+        Some((symbol, if is_pattern { texts.offset(text) } else { offset }))
     }
 
     fn is_separator(&self, letter: char) -> bool {
         match u8::try_from(letter) {
             Ok(byte @ ..128) => self.is_separator_byte[usize::from(byte)],
-            _ => is_gap(letter) && self.find(letter.encode_utf8(&mut [0; 4])).is_none(),
+            _ => {
+                (is_gap(letter) || self.has_bars && BARS.contains(&letter))
+                    && self.find(letter.encode_utf8(&mut [0; 4])).is_none()
+            }
         }
     }
 
@@ -101,6 +154,7 @@ impl<'a> RowReader<'a> {
     pub fn is_blank(&self, line: &[u8]) -> bool {
         match self.trimmed(line).first() {
             None => true,
+            Some(b' ' | 0xc2) if self.skips_spaces => skip(line, 0, is_gap) == line.len(),
             Some(first) => !first.is_ascii() && self.cells(line).next().is_none(),
         }
     }
@@ -113,7 +167,7 @@ impl<'a> RowReader<'a> {
     }
 
     /// The bytes of each cell of a line.
-    fn cells<'l>(&'l self, line: &'l [u8]) -> impl Iterator<Item = Range<usize>> + 'l {
+    pub fn cells<'l>(&'l self, line: &'l [u8]) -> impl Iterator<Item = Range<usize>> + 'l {
         let mut at = 0;
         std::iter::from_fn(move || {
             at = skip(line, at, |letter| self.is_separator(letter));
@@ -156,26 +210,34 @@ impl<'a> RowReader<'a> {
 
     /// Whether a line could be a row of some grid.
     pub fn is_row(&self, line: &[u8]) -> bool {
-        self.cells(line).all(|cell| self.symbol(&line[cell]).is_some())
-    }
-
-    fn symbol(&self, bytes: &[u8]) -> Option<(TileId, u32)> {
-        self.find(str::from_utf8(bytes).ok()?)
+        self.cells(line).all(|cell| str::from_utf8(&line[cell]).is_ok_and(|text| self.find(text).is_some()))
     }
 
     #[inline]
     pub fn read(&mut self, line: &[u8], mut row: Cells) -> Result<(), Flaw> {
-        let is_read = self.read_in_bulk(line, &mut row) || self.read_characters(line, &mut row);
+        let is_read = match self.by_words {
+            true => self.read_words(line, &mut row),
+            false => self.read_in_bulk(line, &mut row) || self.read_characters(line, &mut row),
+        };
         if is_read { Ok(()) } else { self.read_slowly(line, row) }
+    }
+
+    fn read_words(&mut self, line: &[u8], row: &mut Cells) -> bool {
+        let is_separator = |byte| self.is_separator_byte[usize::from(byte)];
+        self.words.get_or_insert_with(|| WordTable::new(self.legend, is_separator)).read(line, row)
     }
 
     fn read_characters(&mut self, line: &[u8], row: &mut Cells) -> bool {
         const SPACES: [&str; 3] = ["\u{a0}", "\u{202f}", "\u{3000}"];
-        if self.bulk.is_none() || self.padding.is_some() || !self.clusters.is_empty() || !row.offsets.is_empty() {
+        if self.padding.is_some() || !self.clusters.is_empty() || !row.offsets.is_empty() {
             return false;
         }
         let characters = self.characters.get_or_insert_with(|| {
-            let symbols = self.by_text.iter().map(|(text, symbol)| (*text, *symbol));
+            let symbols = self
+                .by_text
+                .iter()
+                .filter(|(text, _)| text.chars().count() == 1)
+                .map(|(text, symbol)| (*text, *symbol));
             let known = SPACES.map(|space| (space, RIM)).into_iter().chain(symbols);
             Characters::new(known, |byte| self.is_separator_byte[usize::from(byte)])
         });
@@ -194,11 +256,17 @@ impl<'a> RowReader<'a> {
         let Some(bulk) = &self.bulk else { return false };
         let text = if self.padding.is_some() { line } else { self.trimmed(line) };
         let cols = row.symbols.len();
+        let offset = |(slot, &byte): (&mut u32, &u8)| *slot = self.byte_offsets[usize::from(byte)];
         if text.len() <= cols {
-            return text.len() == cols && bulk.packed(text, row.symbols, row.counts);
+            let is_read = text.len() == cols && bulk.packed(text, row.symbols, row.counts);
+            if is_read {
+                row.offsets.iter_mut().zip(text).for_each(offset);
+            }
+            return is_read;
         }
         let is_spaced = text.len() == 2 * cols - 1 && self.is_separator_byte[usize::from(text[1])];
         if is_spaced && bulk.spaced(text, text[1], row.symbols, row.counts) {
+            row.offsets.iter_mut().zip(text.iter().step_by(2)).for_each(offset);
             return true;
         }
         // A symbol that is not ASCII could be a non-breaking space, or be swallowed with one.
@@ -226,7 +294,7 @@ impl<'a> RowReader<'a> {
         };
         let (mut found, mut end, mut first_gap, mut surplus) = (0, 0, None, None);
         for cell in self.cells(line) {
-            let symbol = self.symbol(&line[cell.clone()]).ok_or_else(|| Flaw::Unknown(cell.clone()))?;
+            let symbol = self.cell(&line[cell.clone()], row.texts).ok_or_else(|| Flaw::Unknown(cell.clone()))?;
             // In words, `1 11` may be a slip for three cells or for two. Where a space is a symbol,
             // a tab or an empty field may stand for any number of them.
             let gap = if self.padding.is_some() { cell.start - end } else { usize::from(cell.start > end) };
@@ -268,7 +336,7 @@ pub fn is_gap(letter: char) -> bool {
 
 /// The character at an offset and its length. A byte that is not UTF-8 is a character of its own.
 #[inline]
-fn character(line: &[u8], at: usize) -> Option<(char, usize)> {
+pub fn character(line: &[u8], at: usize) -> Option<(char, usize)> {
     let first = *line.get(at)?;
     if first.is_ascii() {
         return Some((first.into(), 1));

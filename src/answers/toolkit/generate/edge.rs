@@ -84,7 +84,7 @@ impl Generator<'_> {
         let claims = frame_claims(format, header.0.shape, header.1.cases);
         for (field, about) in format.fields.iter().enumerate() {
             let is_free = about.supplied.is_none()
-                && !about.is_heading
+                && about.sort == crate::language::rules::Type::Number
                 && !claims.iter().any(|(expr, _)| reads_field(expr, field));
             if is_free && self.rng.bool() {
                 let is_upward = self.rng.u8(..4) > 0;

@@ -113,7 +113,7 @@ impl Generator<'_> {
         if let Some(supplied) = &about.supplied {
             return supplied.clone();
         }
-        if about.is_heading {
+        if about.sort == crate::language::rules::Type::Heading {
             return self.rng.choice(puzzle.compass.iter().collect::<Vec<_>>()).map_or(Value::Int(0), Value::Heading);
         }
         let conditions = self.conditions.iter().filter(|condition| reads_field(&condition.expr, field));
