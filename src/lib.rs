@@ -56,6 +56,7 @@ mod language;
 mod meaning;
 
 pub use answers::analysis;
+pub use answers::game::{FiredRule, Game, GameCell, GameMove, GameState, GameThing};
 pub use answers::solve::{Answer, Options, Spec, Status};
 pub use base::error::{Diagnostic, Error, Label, Result, Stop};
 pub use base::watch::{Budget, Progress};

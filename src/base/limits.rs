@@ -18,6 +18,14 @@ pub const MAX_SHARED_PLACEMENTS: usize = 6;
 pub const MAX_REGISTER_VALUES: u64 = 1 << 32;
 /// Bits in all registers together. A set takes one for each possible member.
 pub const MAX_REGISTER_BITS: u32 = 64;
+/// Things and marks that a spec declares.
+pub const MAX_THINGS: usize = 64;
+/// Rules in all of a spec's actions.
+pub const MAX_REWRITES: usize = 1024;
+/// Terms on one side of a rule.
+pub const MAX_PATTERN_TERMS: usize = 64;
+/// Moves of a route of things that is printed or played.
+pub const MAX_ROUTE_MOVES: usize = 1 << 22;
 /// Cells on a board.
 pub const MAX_CELLS: usize = 1 << 27;
 /// Rows on a board. Each takes far longer to read than a cell, and an endless input must end soon.

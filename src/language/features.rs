@@ -7,6 +7,8 @@
 
 #![deny(clippy::wildcard_enum_match_arm)]
 
+mod things;
+
 use crate::base::error::Span;
 use crate::base::geometry::Headings;
 use crate::language::rules::{
@@ -100,6 +102,18 @@ features! {
     Connected => "`connected`",
     Steps => "`steps`",
     AtFinish => "`highest` and `lowest`",
+
+    Things => "things",
+    Marks => "marks",
+    Joined => "joined things",
+    ThingTraits => "things that act on light",
+    Choice => "actions that choose a match",
+    Every => "`every`",
+    Repeat => "`repeat`",
+    Run => "runs in patterns",
+    Follow => "`follow`",
+    After => "`finish after`",
+    Finally => "`finally`",
 }
 
 impl Feature {
@@ -251,6 +265,8 @@ impl Uses {
             moves,
             registers,
             finish,
+            things,
+            actions,
             start: _,
             tiles: _,
             options: _,
@@ -264,6 +280,8 @@ impl Uses {
         } = rules;
         pieces.iter().for_each(|piece| self.piece(piece));
         self.table(moves);
+        things.iter().for_each(|thing| self.thing(thing));
+        actions.iter().for_each(|actions| self.actions(actions));
         for Register { is_set, first, span, name: _, range: _ } in registers {
             self.add_if(first.is_some(), Feature::RegisterStart, *span);
             self.add(if *is_set { Feature::SetRegister } else { Feature::Register }, *span);
@@ -293,8 +311,9 @@ impl Uses {
         rules.pieces.iter().for_each(|piece| self.expression(&piece.price, piece.origin.0));
     }
 
-    fn piece(&mut self, Piece { behaviour, emits, terms, origin, price: _, shown: _, names: _ }: &Piece) {
+    fn piece(&mut self, Piece { behaviour, emits, terms, holds, origin, price: _, shown: _, names: _ }: &Piece) {
         self.add_if(!emits.is_empty(), Feature::Emit, origin.0);
+        holds.iter().for_each(|held| self.held(held, origin.0));
         self.terms(terms);
         match behaviour {
             Behaviour::Pass => {}
@@ -342,7 +361,7 @@ impl Uses {
             Expr::Elsewhere(elsewhere) => self.elsewhere(elsewhere, span),
             Expr::Aggregate(aggregate) => self.aggregate(aggregate),
             Expr::Connection(connection) => self.connection(connection),
-            Expr::AtFinish(at_finish) => self.add(Feature::AtFinish, at_finish.origin.0),
+            Expr::AtFinish(at_finish) => self.at_finish(at_finish),
         });
     }
 
@@ -367,6 +386,7 @@ impl Uses {
             Atom::Chosen(_) | Atom::Link(_) => Feature::ChosenField,
             Atom::Heading => Feature::Heading,
             Atom::Price => Feature::Price,
+            Atom::Thing(_) => Feature::Things,
             Atom::Measure(measure) => Feature::Measure(measure),
             Atom::End(_, _) => Feature::RouteEnd,
         };

@@ -104,6 +104,7 @@ impl Scene<'_> {
             Atom::Chosen(field) => return Ok(self.chosen_number(field, at).map(Value::Int)),
             Atom::Link(field) => Value::Bool(self.is_linked(field, at)),
             Atom::Heading => at.heading.map_or(Value::Nothing, Value::Heading),
+            Atom::Thing(atom) => return self.thing_atom(atom, at),
             Atom::Price => self.price()?,
             Atom::Measure(measure) => match self.read(measure)? {
                 Reading::Value(value) => value.clone(),
@@ -111,7 +112,7 @@ impl Scene<'_> {
                 Reading::Numbers(numbers) => {
                     numbers.get(at.place).filter(|_| at.tile != RIM).map_or(Value::Infinite, Value::Int)
                 }
-                Reading::Route(_) | Reading::States(_) => {
+                Reading::Route(_) | Reading::States(_) | Reading::Situations(_) => {
                     return Err(Error::Fault("states were read as a value".into()));
                 }
             },
@@ -162,7 +163,7 @@ impl Scene<'_> {
             states.map(|&state| self.value_at(inner, self.at_state(state))).collect::<Result<_>>()?;
         let picked = match pick {
             FinishPick::Highest => values.into_iter().max(),
-            FinishPick::Lowest => values.into_iter().min(),
+            FinishPick::Lowest | FinishPick::Finally => values.into_iter().min(),
         };
         Ok(picked.unwrap_or(Value::Infinite))
     }
@@ -207,6 +208,11 @@ impl Context for Viewpoint<'_> {
                 || scene.by_instruments(expr, at, || reference::fold(scene, aggregate, at)),
             ),
             Expr::Connection(connection) => scene.by_instruments(expr, at, || scene.connection(connection, at)),
+            Expr::AtFinish(at_finish) if at_finish.is_of_things => scene.once(
+                || Fingerprint::of(expr),
+                expr.needs(),
+                || scene.by_instruments(expr, at, || scene.at_last_states(at_finish, at)),
+            ),
             Expr::AtFinish(at_finish) => {
                 scene.once(|| Fingerprint::of(expr), expr.needs(), || scene.at_finish(at_finish))
             }

@@ -3,7 +3,7 @@
 use super::{At, Scene};
 use crate::base::error::{Diagnostic, Error, Result};
 use crate::base::geometry::{Heading, Place};
-use crate::language::rules::{Branch, Jump, Move, Mover, Needs, Pick, Places, apply};
+use crate::language::rules::{Branch, Jump, Move, Needs, Pick, Places, apply};
 
 /// Where a move leads. It may yet be a bump.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,14 +88,14 @@ impl Scene<'_> {
     /// leads to. A bump is reported too, unless it is a jump off the board.
     pub fn light_moves(&self, cell: Place, heading: Heading, mut next: impl FnMut(Move, Place)) -> Result<()> {
         let from = self.at(cell).heading(heading);
-        apply(self.problem.rules.rows(Mover::Light, from.tile, heading), |branch| {
+        apply(self.piece_for_light(cell)?.rows(heading, &self.problem.rules.straight), |branch| {
             if branch.whereabouts().any(|expr| expr.needs().any(Needs::REGISTERS)) {
                 return Err(self.light_has_no_registers(cell));
             }
             let mut moved = false;
             self.landings(branch, &from, &mut |Landing { place, heading, enters }| {
                 next(Move { heading, is_pivot: !enters }, place);
-                moved |= !self.blocks(place);
+                moved |= !self.piece_for_light(place)?.blocks();
                 Ok(())
             })?;
             Ok(moved)

@@ -19,6 +19,7 @@ pub mod reference;
 mod registers;
 mod request;
 mod scene;
+pub mod things;
 
 pub use at::At;
 pub use choices::{Choice, Config, Quota, Slots, StartPick};

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::things::{Holdings, Situation};
 use super::{At, Config, Problem, StartPick, State};
 use crate::base::bits::{Numbers, Plane};
 use crate::base::error::{Error, Result};
@@ -28,6 +29,8 @@ pub enum Reading {
     Route(Vec<State>),
     /// In no particular order.
     States(Vec<State>),
+    /// In a spec with actions. A route's are in order, and others in no particular one.
+    Situations(Vec<Arc<Situation>>),
 }
 
 /// What takes a scene's measurements.
@@ -60,6 +63,7 @@ pub struct Scene<'a> {
     pub chosen: Arc<[Numbers]>,
     /// What `{answer}` stands for, or in a `limit`, whether there is a solution.
     pub answer: Option<Value>,
+    pub holdings: Holdings,
     readings: [OnceCell<Reading>; Measure::ALL.len()],
     kept: RefCell<FxHashMap<(TypeId, Fingerprint), Rc<dyn Any>>>,
 }
@@ -82,6 +86,23 @@ impl<'a> Scene<'a> {
             start: config.start,
             chosen: Arc::clone(&config.chosen),
             answer: None,
+            holdings: Holdings::default(),
+            readings: Default::default(),
+            kept: RefCell::default(),
+        }
+    }
+
+    /// This configuration, in another state of its things.
+    pub fn in_situation(&'a self, situation: Arc<Situation>, instruments: &'a dyn Instruments) -> Self {
+        Self {
+            problem: self.problem,
+            instruments,
+            tiles: Cow::Borrowed(&self.tiles),
+            counts: self.counts.clone(),
+            start: self.start,
+            chosen: Arc::clone(&self.chosen),
+            answer: self.answer.clone(),
+            holdings: Holdings::of(situation),
             readings: Default::default(),
             kept: RefCell::default(),
         }

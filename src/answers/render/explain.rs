@@ -97,6 +97,7 @@ pub fn explain(problem: &Problem, plan: &Plan, unique: bool) -> Result<String> {
                 "may be exponential in the choices; --time-limit bounds it"
             }
             (Some(_), Question::FindAll) => "grows with the solutions, which may be exponentially many",
+            _ if problem.rules.actions.is_some() => "may be exponential in the things; --time-limit bounds it",
             _ => "polynomial in the states: there is no exponential search",
         },
     );
@@ -104,6 +105,9 @@ pub fn explain(problem: &Problem, plan: &Plan, unique: bool) -> Result<String> {
 }
 
 fn states(problem: &Problem) -> String {
+    if problem.rules.actions.is_some() {
+        return "one for each arrangement of the things that the actions can reach".to_owned();
+    }
     let (cells, headings) = (problem.shape.cell_count(), problem.puzzle.compass.len());
     let mut total = Magnitude::of(cells * headings);
     let mut factors = format!("{} x {headings} headings", counted(cells, "cell"));

@@ -3,7 +3,7 @@
 use crate::answers::solve::notable_cells;
 use crate::base::bits::Plane;
 use crate::base::error::{Result, Span};
-use crate::language::rules::{Aggregate, Atom, Expr, Fold, Goal, Locator, Measure, Needs, Range};
+use crate::language::rules::{Aggregate, Atom, Expr, FinishPick, Fold, Goal, Locator, Measure, Needs, Range};
 use crate::meaning::{Scene, State};
 
 /// Everything that a goal evaluates.
@@ -12,7 +12,7 @@ pub fn expressions(goal: &Goal) -> impl Iterator<Item = &Expr> {
 }
 
 pub fn travels(goal: &Goal) -> bool {
-    expressions(goal).any(|expr| expr.needs().any(Needs::TRAVELLER))
+    goal.rules.actions.is_none() && expressions(goal).any(|expr| expr.needs().any(Needs::TRAVELLER))
 }
 
 /// The measurements that a goal takes, in the order of their table.
@@ -20,6 +20,8 @@ pub fn measures(goal: &Goal) -> Vec<Measure> {
     let mut taken = Vec::new();
     let mut note = |part: &Expr| match part {
         Expr::Atom(Atom::Measure(measure)) if *measure != Measure::Route => taken.push(*measure),
+        Expr::Atom(Atom::Measure(_)) if goal.rules.actions.is_some() => taken.push(Measure::BestPlay),
+        Expr::AtFinish(at_finish) if at_finish.pick == FinishPick::Finally => taken.push(Measure::BestFinishes),
         Expr::Atom(Atom::Measure(_) | Atom::End(..)) => taken.push(Measure::BestRoute),
         Expr::Elsewhere(elsewhere) if matches!(elsewhere.place, Locator::End(_)) => taken.push(Measure::BestRoute),
         Expr::Aggregate(aggregate) if aggregate.range == Range::Route => taken.push(Measure::BestRoute),
@@ -34,7 +36,7 @@ pub fn measures(goal: &Goal) -> Vec<Measure> {
 pub fn route<'a>(scene: &'a Scene) -> Result<&'a [State]> {
     let of_route = [Measure::Finishes, Measure::Distance, Measure::OnBestRoute, Measure::BestRoute];
     let wants_route = measures(scene.problem.goal).iter().any(|measure| of_route.contains(measure));
-    if wants_route { scene.best_route() } else { Ok(&[]) }
+    if wants_route && scene.problem.rules.actions.is_none() { scene.best_route() } else { Ok(&[]) }
 }
 
 /// What the first `count` or `sum` of the objective ranges over.

@@ -4,6 +4,7 @@ mod answer;
 mod chosen;
 mod expect;
 mod print;
+mod things;
 
 use std::cell::RefCell;
 use std::io::Read;
@@ -14,6 +15,7 @@ pub use answer::{Answer, Status};
 pub use chosen::drawn_scene;
 pub use expect::{broken, check_expectations, culprit, first_aggregate, notable, notable_cells};
 pub use print::{drawn_cell, filled_hole, goal_text};
+pub use things::drawn_with_things;
 
 use crate::base::error::{Diagnostic, Error, Result, Source};
 use crate::base::limits::MAX_SPEC_BYTES;

@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 
-use super::chosen::{chooses_wide_cells, drawn_scene};
+use super::chosen::chooses_wide_cells;
+use super::things::{drawn_at_last, printed_route};
 use crate::base::error::{Diagnostic, Result};
 use crate::base::geometry::Place;
-use crate::language::rules::{Expr, Layout, Needs, Template, TemplatePart, TileId, Value};
+use crate::language::rules::{Atom, Expr, Layout, Measure, Needs, Template, TemplatePart, TileId, Value};
 use crate::meaning::{Config, Outcome, Problem, Scene};
 
 /// What a goal prints, unless it is a `find all` that found something.
@@ -29,7 +30,7 @@ pub fn goal_text(problem: &Problem, outcome: &Outcome) -> Result<String> {
     scene.answer.clone_from(&outcome.answer);
     let mut text = match template.draws_board() && outcome.answer.is_none() {
         true => fill_with(template, &scene, || {
-            drawn_board(problem, |cell| problem.board.text(&problem.puzzle.legend, cell))
+            Ok(drawn_board(problem, |cell| problem.board.text(&problem.puzzle.legend, cell)))
         })?,
         false => fill(template, &scene)?,
     };
@@ -39,15 +40,15 @@ pub fn goal_text(problem: &Problem, outcome: &Outcome) -> Result<String> {
 }
 
 pub fn fill(template: &Template, scene: &Scene) -> Result<String> {
-    fill_with(template, scene, || drawn_scene(scene))
+    fill_with(template, scene, || drawn_at_last(scene))
 }
 
-fn fill_with(template: &Template, scene: &Scene, board: impl Fn() -> String) -> Result<String> {
+fn fill_with(template: &Template, scene: &Scene, board: impl Fn() -> Result<String>) -> Result<String> {
     let mut text = String::new();
     for part in &template.parts {
         match part {
             TemplatePart::Text(literal) => text += literal,
-            TemplatePart::Board => text += &board(),
+            TemplatePart::Board => text += &board()?,
             TemplatePart::Value(_) | TemplatePart::Cells { .. } | TemplatePart::Lines(_) => {
                 text += &filled_hole(part, scene)?
             }
@@ -61,6 +62,9 @@ pub fn filled_hole(hole: &TemplatePart, scene: &Scene) -> Result<String> {
     let Problem { puzzle, shape, .. } = scene.problem;
     match hole {
         TemplatePart::Text(_) | TemplatePart::Board => Ok(String::new()),
+        TemplatePart::Value(Expr::Atom(Atom::Measure(Measure::Route))) if scene.problem.rules.actions.is_some() => {
+            printed_route(scene)
+        }
         TemplatePart::Value(expr) => Ok(puzzle.spell(&scene.value(expr)?)),
         TemplatePart::Lines(list) => {
             let list = scene.value(list)?;

@@ -63,7 +63,8 @@ impl Toolkit<'_> {
     /// In a goal that has a traveller and no choices, `finishes` has its usual meaning. In a spec
     /// with no such goal, it means that every goal has a solution.
     fn finishes(&self, board: &Board, answers: Option<&[Solved]>) -> Result<bool> {
-        let is_walk = |goal: &&Goal| goal.rules.start.is_some() && !goal.rules.has_choices();
+        let is_walk =
+            |goal: &&Goal| (goal.rules.start.is_some() || goal.rules.actions.is_some()) && !goal.rules.has_choices();
         let walks: Vec<&Goal> = self.puzzle().goals.iter().filter(is_walk).collect();
         let plan = Plan::default();
         for goal in &walks {

@@ -63,6 +63,12 @@ table! {
             result: |list| if let Type::List(item) = list { *item } else { list },
             apply: item,
         },
+        Contains => FunctionRow {
+            help: Help::new("NAME[E]", "whether a thing or a mark with the value E is on the cell"),
+            parameters: &[Parameter::AnyList, NUMBER],
+            result: |_| Type::Condition,
+            apply: |both, _| Ok(Value::Bool(both[0].items().is_some_and(|items| items.contains(&both[1])))),
+        },
         Opposite => FunctionRow {
             help: Help::new("back", "the heading that undoes another"),
             parameters: &[Parameter::Of(Type::Heading)],

@@ -61,6 +61,10 @@ table! {
         ),
         BestRoute => of_traveller("the ends of the route", Subject::States, "the states of one cheapest route"),
         FinishingStates => of_traveller("the finishing states", Subject::States, "those that can be reached"),
+        States => of_traveller("states", NUMBER, "with actions, how many states can be reached"),
+        BestFinishes => of_traveller("the last states", Subject::States, "with actions, where the cheapest routes end"),
+        BestPlay => of_traveller("the moves", Subject::States, "with actions, the states of one cheapest route"),
+        LastState => of_traveller("the last state", Subject::States, "with actions, where the route that is shown ends"),
     }
 }
 

@@ -46,6 +46,8 @@ pub const FORMS: &[Help] = &[
     Help::new("steps(FROM: STEP)", "the fewest steps to the cell from any that meets FROM"),
     Help::new("highest(E)", "the greatest E over the finishing states that can be reached"),
     Help::new("lowest(E)", "the least E over the finishing states that can be reached"),
+    Help::new("finally(E)", "with actions, E in the state where the cheapest route ends"),
+    Help::new("empty", "with things, whether there is no thing and no `block` here"),
     Help::new("lines(L)", "in a hole, the list L with an item to a line"),
     Help::new("total(N)", "in a limit, N added up over the cases of a file"),
 ];

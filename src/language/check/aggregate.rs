@@ -95,6 +95,7 @@ impl<'t> Checker<'t> {
     }
 
     fn along_route(&mut self, along: &Along, site: Site) -> Option<Range> {
+        self.atom_of_mover(Atom::Measure(Measure::BestRoute), "along route", along.span)?;
         self.permit_route("along route", along.span, site)?;
         self.permit(Needs::TRAVELLER, "along route", along.span, site)?;
         self.measures.note(Atom::Measure(Measure::BestRoute), "along route", along.span);

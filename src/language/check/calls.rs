@@ -29,6 +29,7 @@ impl<'t> Checker<'t> {
             "steps" => self.connection(Connected::Steps, call, span, site),
             "highest" => self.at_finish(FinishPick::Highest, call, span, site),
             "lowest" => self.at_finish(FinishPick::Lowest, call, span, site),
+            "finally" => self.at_finish(FinishPick::Finally, call, span, site),
             "total" => {
                 let term = self.arguments(call, 1, span)?[0];
                 Some((self.total(term, span, site)?, Type::Number))
@@ -112,9 +113,15 @@ impl<'t> Checker<'t> {
 
     fn at_finish(&mut self, pick: FinishPick, call: &'t Call, span: Span, site: Site) -> Option<Typed> {
         let written = self.arguments(call, 1, span)?[0];
+        if self.inventory.has_actions || pick == FinishPick::Finally {
+            return self.at_last_state(pick, written, &call.name, span, site);
+        }
         self.permit(Needs::TRAVELLER, &call.name.text, call.name.span, site)?;
         self.measures.note(Atom::Measure(Measure::FinishingStates), &call.name.text, call.name.span);
         let inner = self.typed(written, Type::Number, site.apart().with(Needs::HEADING | Needs::REGISTERS))?;
-        Some((Expr::AtFinish(Box::new(AtFinish { pick, inner, origin: Origin(span) })), Type::Number))
+        Some((
+            Expr::AtFinish(Box::new(AtFinish { pick, inner, is_of_things: false, origin: Origin(span) })),
+            Type::Number,
+        ))
     }
 }

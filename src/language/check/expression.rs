@@ -94,6 +94,10 @@ impl<'t> Checker<'t> {
                     ),
                 )
             }
+            Kind::Dot(both) if let Some(things) = self.things_named(&both[0]) => self.thing_value(things, both, site),
+            Kind::Index(both) if let Some(things) = self.things_at(&both[0]) => {
+                self.thing_with_value(things, both, site)
+            }
             Kind::Dot(both) => self.elsewhere(both, span, site),
             Kind::Has(inner) => self.has(inner, site),
             Kind::Same(inner) => self.same(inner, span, site),

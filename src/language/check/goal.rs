@@ -119,6 +119,8 @@ impl<'t> Checker<'t> {
         let (moves, registers) = (self.moves(), self.registers());
         let (start, finish) = (self.start(with, tiles.as_ref().zip(moves.as_ref())), self.finish(with));
 
+        let (things, actions) = (self.things(&mut tiles), self.actions(with));
+
         let Tiles { pieces, tiles, options } = tiles?;
         let mut rules = Rules {
             pieces,
@@ -131,6 +133,8 @@ impl<'t> Checker<'t> {
             registers: registers?,
             start: start?,
             finish: finish?,
+            things: things?,
+            actions: actions?,
             needs: Needs::NOTHING,
             header_atoms: Vec::new(),
             memo: Memo::default(),
@@ -151,7 +155,9 @@ impl<'t> Checker<'t> {
         self.chosen_names.extend(offers.iter().flatten().flatten().flat_map(|piece| &piece.names));
         self.chooses_pieces =
             !offers.is_empty() || tiles.as_ref().is_some_and(|tiles| tiles.tiles.len() > tiles.options.len());
-        self.chooses_sight = tiles.as_ref().is_some_and(|tiles| changes_sight(tiles, &offers));
+        self.chooses_sight = tiles.as_ref().is_some_and(|tiles| changes(tiles, &offers, |piece| &piece.behaviour));
+        self.inventory.is_chosen = tiles.as_ref().is_some_and(|tiles| changes(tiles, &offers, |piece| &piece.holds));
+        self.chooses_sight |= self.inventory.is_chosen;
         let demands = written.map(|(span, count, _, on)| {
             let count = count.as_ref().map(|count| self.typed(count, Type::Number, Site::SIZE));
             let on = self.typed(on, Type::Condition, Site::PLACES)?;
@@ -203,11 +209,11 @@ impl<'t> Checker<'t> {
     }
 }
 
-/// Whether some option, or some placed piece, may treat light otherwise than the piece that it replaces.
-fn changes_sight(tiles: &Tiles, offers: &[Option<Vec<Piece>>]) -> bool {
-    let behaviour = |tile: usize| &tiles.pieces[tiles.tiles[tile].piece].behaviour;
-    let is_option = (0..tiles.tiles.len()).any(|tile| behaviour(tile) != behaviour(tiles.tiles[tile].symbol.into()));
-    let differs = |placed: &Piece| (1..tiles.options.len()).any(|symbol| *behaviour(symbol) != placed.behaviour);
+/// Whether some option, or some placed piece, may differ in a trait from the piece that it replaces.
+fn changes<T: PartialEq>(tiles: &Tiles, offers: &[Option<Vec<Piece>>], trait_of: fn(&Piece) -> &T) -> bool {
+    let of_tile = |tile: usize| trait_of(&tiles.pieces[tiles.tiles[tile].piece]);
+    let is_option = (0..tiles.tiles.len()).any(|tile| of_tile(tile) != of_tile(tiles.tiles[tile].symbol.into()));
+    let differs = |placed: &Piece| (1..tiles.options.len()).any(|symbol| of_tile(symbol) != trait_of(placed));
     is_option || offers.iter().flatten().flatten().any(differs)
 }
 

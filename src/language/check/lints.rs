@@ -69,7 +69,7 @@ impl Checker<'_> {
                 .label(span, "no light reaches any cell");
             self.report(error.hint("give a piece `emit`; for the cells that the traveller reaches, write `visited`"));
         }
-        if let Some((name, span)) = traveller.filter(|_| rules.start.is_none()) {
+        if let Some((name, span)) = traveller.filter(|_| rules.start.is_none() && rules.actions.is_none()) {
             let error = Diagnostic::error(format!("`{name}` measures the traveller, but there is no `start`"))
                 .label(span, "nothing travels");
             self.report(error.hint("add a start, such as `start at (1, 1) heading right`"));
@@ -110,6 +110,7 @@ impl Checker<'_> {
                 Binding::Definition(_) => "the definition",
                 Binding::Piece(..) => "the piece",
                 Binding::Field(_) => "the field",
+                Binding::Thing(_) => "the thing",
                 Binding::Header(_) if !matches!(name, "rows" | "cols") => "the header value",
                 Binding::Register { index, .. } if !self.measures.updated.contains(&index) => "the register",
                 _ => continue,

@@ -4,6 +4,7 @@
 //! makes one message. Each goal is checked in a scope of its own; the same complaint from several
 //! goals is kept once.
 
+mod actions;
 mod aggregate;
 mod calls;
 mod chosen;
@@ -15,10 +16,12 @@ mod goal;
 mod legend;
 mod lints;
 mod names;
+mod pattern;
 mod piece;
 mod places;
 mod site;
 mod table;
+mod things;
 mod totals;
 mod traps;
 mod traveller;
@@ -87,6 +90,7 @@ struct Checker<'t> {
     chooses_pieces: bool,
     /// Whether a choice of the current goal can change where light goes.
     chooses_sight: bool,
+    inventory: things::Inventory<'t>,
     measures: lints::Measures,
     totals: Vec<Total>,
     /// The warnings about what is unlikely to be meant.
@@ -108,8 +112,10 @@ impl<'t> Checker<'t> {
         self.read_compass();
         self.read_legend();
         self.declare_names();
+        self.declare_things();
         self.read_format();
         self.check_settings();
+        self.infer_carried_types();
 
         let goals = self.goals();
         self.check_sides_have_rim();

@@ -4,7 +4,7 @@ use super::{Checker, RENAME, every};
 use crate::base::error::{Diagnostic, Span};
 use crate::base::geometry::{Heading, Headings};
 use crate::base::limits::MAX_NESTING;
-use crate::language::rules::{Atom, KindId, NameId, ReadField, Spellings, Type, Value};
+use crate::language::rules::{Atom, Carries, KindId, NameId, ReadField, Spellings, ThingId, Type, Value};
 use crate::language::syntax::tree::{Expression, Statement, StatementKind as Kind, Trait, Word};
 
 /// Words that mean something by themselves in an expression, so a name would be ambiguous.
@@ -22,8 +22,14 @@ pub enum Binding<'t> {
     Field(ReadField),
     Kind(KindId),
     Piece(NameId, &'t [Trait]),
-    Register { index: usize, is_set: bool },
+    Register {
+        index: usize,
+        is_set: bool,
+    },
     Definition(&'t Expression),
+    Thing(ThingId),
+    /// A name that the pattern of the current rule binds, by its number.
+    Bound(u8, Carries),
     Chosen(Atom),
 }
 
@@ -130,6 +136,8 @@ impl<'t> Checker<'t> {
             Some((_, Binding::Piece(..))) => "a piece",
             Some((_, Binding::Register { .. })) => "a register",
             Some((_, Binding::Definition(_))) => "a definition",
+            Some((_, Binding::Thing(_))) => "a thing",
+            Some((_, Binding::Bound(..))) => "a value that the pattern binds",
             Some((_, Binding::Chosen(_))) => "a chosen field",
             None if PREDEFINED.contains(&name) => "a piece",
             None if Heading::named(name).is_some() => "a heading",

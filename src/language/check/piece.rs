@@ -8,7 +8,7 @@ use crate::base::error::{Diagnostic, Span};
 use crate::base::geometry::{Heading, Headings};
 use crate::base::limits::MAX_TILES;
 use crate::language::rules::Type;
-use crate::language::rules::{Behaviour, Expr, NameId, Origin, Piece, Table, Terms, Tile, TileId};
+use crate::language::rules::{Behaviour, Expr, Held, NameId, Origin, Piece, Table, Terms, Tile, TileId};
 use crate::language::syntax::tree::{Entry, Expression, ExpressionKind, PieceOption, Trait, TraitKind, Word};
 
 const PASS: NameId = NameId(0);
@@ -24,6 +24,7 @@ struct Draft {
     emits: Option<Headings>,
     price: Option<Expr>,
     shown: Option<String>,
+    holds: Vec<Held>,
     terms: Terms,
     names: Vec<NameId>,
 }
@@ -36,7 +37,16 @@ impl Draft {
         });
         self.names.sort_unstable();
         let (emits, price) = (self.emits.unwrap_or_default(), self.price.unwrap_or(Expr::ZERO));
-        Piece { behaviour, emits, price, shown: self.shown, terms: self.terms, names: self.names, origin: Origin(span) }
+        Piece {
+            behaviour,
+            emits,
+            price,
+            shown: self.shown,
+            holds: self.holds,
+            terms: self.terms,
+            names: self.names,
+            origin: Origin(span),
+        }
     }
 }
 
@@ -138,7 +148,7 @@ impl<'t> Checker<'t> {
             vec![draft.finish(entry.map_or(Span::default(), |entry| entry.span))]
         };
         let Some(entry) = entry else {
-            return Some(rim(Behaviour::Absorb));
+            return Some(rim(if self.inventory.has_actions { Behaviour::Block } else { Behaviour::Absorb }));
         };
         if entry.symbols.is_empty() {
             let traits = entry.options.iter().flat_map(|option| &option.traits);
@@ -188,7 +198,7 @@ impl<'t> Checker<'t> {
     pub(super) fn piece(&mut self, traits: &'t [Trait], span: Span) -> Option<Piece> {
         let mut draft = Draft::default();
         self.add_traits(&mut draft, traits)?;
-        Some(draft.finish(span))
+        self.check_ground(draft.finish(span))
     }
 
     fn add_traits(&mut self, draft: &mut Draft, traits: &'t [Trait]) -> Option<()> {
@@ -213,6 +223,14 @@ impl<'t> Checker<'t> {
                 ("`price`", draft.price.replace(self.typed(price, Type::Number, Site::PRICE)?).is_some())
             }
             TraitKind::Shown(symbol) => ("`shown`", draft.shown.replace(symbol.text.clone()).is_some()),
+            // The spec's own piece called `holds`, and then other pieces.
+            TraitKind::Holds(held)
+                if self.sort_of("holds") == Some("a piece") && self.inventory.declared.is_empty() =>
+            {
+                self.add_named(draft, &Word { text: "holds".to_owned(), span: one.span })?;
+                return held.iter().try_for_each(|piece| self.add_named(draft, &piece.name));
+            }
+            TraitKind::Holds(held) => return self.add_holds(&mut draft.holds, held),
             // A spec's own piece called `before` wins, and the word after it is then another piece.
             TraitKind::Before(Expression { kind: ExpressionKind::Name(next), span })
                 if self.sort_of("before") == Some("a piece") =>
@@ -254,6 +272,7 @@ impl<'t> Checker<'t> {
                 ]));
                 let hint = match self.sort_of(other) {
                     Some("a heading" | "a move") => format!("a move stands in a table, as in `{{ {other} }}`"),
+                    Some("a thing") => format!("a thing stands on the ground: write `holds {other}`"),
                     Some(_) => "write a piece, such as `block`, or declare one under another name".to_owned(),
                     None => format!("declare it, as in `piece {other} = block`"),
                 };

@@ -70,6 +70,7 @@ impl<'t> Checker<'t> {
         {
             return self.atom(Atom::End(end, known), &format!("{name}.{part}"), span, site);
         }
+        self.atom_of_mover(Atom::Measure(Measure::BestRoute), name, span)?;
         self.permit(Needs::TRAVELLER, name, span, site)?;
         self.measures.note(Atom::Measure(Measure::BestRoute), name, span);
         let (inner, sort) = self.expression(inner, site.apart().with(Needs::HEADING))?;

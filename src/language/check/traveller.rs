@@ -53,7 +53,8 @@ impl<'t> Checker<'t> {
             let error = Diagnostic::error("a set register starts empty").label(written.span, "it takes no value here");
             return self.fail(error.hint("add members with `then NAME += N`"));
         }
-        self.typed(written, Type::Number, Site::FIRST_VALUE)
+        let with_no_cell = Site { name: Site::FIRST_VALUE.name, ..Site::SIZE };
+        self.typed(written, Type::Number, if self.inventory.has_actions { with_no_cell } else { Site::FIRST_VALUE })
     }
 
     /// The goal's own statement of this sort, or else the outer one.

@@ -7,7 +7,7 @@ use super::site::Site;
 use crate::base::error::{Diagnostic, Span};
 use crate::base::geometry::Heading;
 use crate::language::builtins::{self, WORDS};
-use crate::language::rules::{Atom, Expr, Measure, NameId, Needs, Value};
+use crate::language::rules::{Atom, Expr, Measure, NameId, Needs, ThingAtom, ThingSet, Value};
 use crate::language::syntax::tree::{Expression, Word};
 
 impl<'t> Checker<'t> {
@@ -20,6 +20,9 @@ impl<'t> Checker<'t> {
             }
             Some((_, Binding::Chosen(atom))) => atom,
             Some((_, Binding::Field(field))) => Atom::Field(field),
+            Some((_, Binding::Thing(thing))) => Atom::Thing(ThingAtom::Is(ThingSet::only(thing))),
+            Some((_, Binding::Bound(number, carries))) => Atom::Thing(ThingAtom::Bound(number, carries)),
+            None if name == "empty" && !self.inventory.declared.is_empty() => return self.empty(span, site),
             Some((_, Binding::Kind(kind))) => Atom::Kind(kind),
             Some((_, Binding::Piece(piece, _))) => Atom::Piece(piece),
             Some((_, Binding::Register { index, is_set: false })) => Atom::Register(index),
@@ -108,10 +111,13 @@ impl<'t> Checker<'t> {
     }
 
     pub(super) fn atom(&mut self, atom: Atom, name: &str, span: Span, site: Site) -> Option<Typed> {
+        self.atom_of_mover(atom, name, span)?;
         self.permit(atom.needs(), name, span, site)?;
         let is_chosen = match atom {
             Atom::Piece(piece) => self.chosen_names.contains(&piece),
             Atom::Price | Atom::Chosen(_) | Atom::Link(_) => true,
+            Atom::Thing(ThingAtom::Empty) => self.inventory.is_chosen || self.chosen_names.contains(&NameId::BLOCK),
+            Atom::Thing(_) => self.inventory.is_chosen,
             _ => atom.needs().any(Needs::LIGHT) && self.chooses_pieces,
         };
         self.permit_choice(is_chosen, name, span, site)?;

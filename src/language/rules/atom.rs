@@ -1,6 +1,6 @@
 //! The expressions that have no parts.
 
-use super::{KindId, Measure, NameId, Needs, ReadField, Type};
+use super::{KindId, Measure, NameId, Needs, ReadField, ThingAtom, Type};
 use crate::language::builtins::Subject;
 
 /// An expression with no parts, whose value comes from the board or from a configuration.
@@ -41,6 +41,7 @@ pub enum Atom {
     Heading,
     Price,
     Measure(Measure),
+    Thing(ThingAtom),
     /// The commonest uses of `start.X` and `finish.X`; infinite where there is no route.
     End(End, EndPart),
 }
@@ -67,6 +68,7 @@ impl Atom {
             Self::Solvable | Self::Kind(_) | Self::Piece(_) | Self::Rim | Self::Adjacent => Type::Condition,
             Self::Heading | Self::End(_, EndPart::Heading) => Type::Heading,
             Self::Symbol { .. } => Type::Symbol,
+            Self::Thing(atom) => atom.sort(),
             Self::Chosen(_) => Type::Number,
             Self::Link(_) => Type::Condition,
             Self::Field(field) => field.sort.into(),
@@ -97,6 +99,7 @@ impl Atom {
             Self::Chosen(_) => Needs::PLACE | Needs::CHOSEN,
             Self::Link(_) => Needs::PLACE | Needs::OUTER | Needs::CHOSEN,
             Self::Heading => Needs::HEADING,
+            Self::Thing(atom) => atom.needs(),
             Self::Price => Needs::BOARD | Needs::PIECES,
             Self::Measure(measure) => match measure.row().subject {
                 Subject::Cell(_) => measure.row().traces | Needs::PLACE,
@@ -108,7 +111,7 @@ impl Atom {
 
     /// Whether some places do not have it, so that `has` may ask.
     pub fn can_be_missing(self) -> bool {
-        matches!(self, Self::Chosen(_) | Self::Field(_))
+        matches!(self, Self::Chosen(_) | Self::Field(_) | Self::Thing(ThingAtom::Value(..)))
     }
 
     /// Whether it is a field of the rim, so that a function that mentions it visits the rim.

@@ -4,6 +4,7 @@
 //! *tile*: a symbol together with one piece that may stand on it. A tile fits in a byte, and a
 //! symbol's index is the tile of its first option, so a board as read is already a configuration.
 
+pub mod actions;
 mod aggregate;
 mod atom;
 mod chosen;
@@ -17,6 +18,7 @@ mod needs;
 mod piece;
 mod places;
 mod symbol_pattern;
+mod things;
 mod value;
 
 use std::sync::{Arc, OnceLock};
@@ -34,6 +36,7 @@ pub use needs::Needs;
 pub use piece::{Behaviour, Branch, Move, Piece, Row, Table, Terms, Update, apply};
 pub use places::{AtFinish, Connected, Connection, Elsewhere, FinishPick, Locator};
 pub use symbol_pattern::{Spellings, SymbolPart, SymbolPattern};
+pub use things::{Carries, Held, Thing, ThingAtom, ThingId, ThingSet};
 pub use value::{Type, Value, overflow};
 
 use crate::base::error::{Diagnostic, Source, Span};
@@ -114,6 +117,10 @@ pub struct Rules {
     pub registers: Vec<Register>,
     pub start: Option<Start>,
     pub finish: Option<Finish>,
+    /// The things and the marks.
+    pub things: Vec<Thing>,
+    /// With these there is no traveller, and its measures are about the states of the things.
+    pub actions: Option<actions::Actions>,
     /// What prices, terms, register ranges and the finish's `if` depend on, all together.
     pub needs: Needs,
     /// The header values among those needs.
@@ -328,7 +335,8 @@ impl Puzzle {
             Expr::Not(_) | Expr::And(_) | Expr::Or(_) | Expr::Compare(..) => Type::Condition,
             Expr::Member(..) | Expr::Has(_) => Type::Condition,
             Expr::Connection(connection) if connection.kind == Connected::IsOne => Type::Condition,
-            Expr::Arithmetic(..) | Expr::Connection(_) | Expr::AtFinish(_) => Type::Number,
+            Expr::Arithmetic(..) | Expr::Connection(_) => Type::Number,
+            Expr::AtFinish(at_finish) => self.sort_of(&at_finish.inner),
             Expr::If(parts) => self.sort_of(&parts[1]),
             Expr::Call(function, arguments, _) => (function.row().result)(self.sort_of(&arguments[0])),
             Expr::Elsewhere(elsewhere) => elsewhere.sort,

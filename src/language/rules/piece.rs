@@ -13,6 +13,8 @@ pub struct Piece {
     /// It may read the header and the cell, but nothing that a choice affects.
     pub price: Expr,
     pub shown: Option<String>,
+    /// What stands on it in the first state.
+    pub holds: Vec<super::Held>,
     /// The terms for entering.
     pub terms: Terms,
     /// The names that a cell condition knows this piece by, sorted.

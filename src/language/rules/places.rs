@@ -98,12 +98,14 @@ impl Connection {
     }
 }
 
-/// `highest(E)` or `lowest(E)`.
+/// `highest(E)`, `lowest(E)` or `finally(E)`.
 #[derive(Clone, Debug, PartialEq, Hash)]
 pub struct AtFinish {
     pub pick: FinishPick,
     /// About a finishing state: its cell, heading and registers.
     pub inner: Expr,
+    /// Whether the state is one of things. That has no cell or heading, so E keeps the current ones.
+    pub is_of_things: bool,
     pub origin: super::Origin,
 }
 
@@ -111,11 +113,14 @@ pub struct AtFinish {
 pub enum FinishPick {
     Highest,
     Lowest,
+    /// Where the cheapest routes end.
+    Finally,
 }
 
 impl AtFinish {
     pub fn needs(&self) -> Needs {
-        self.inner.needs().without(Needs::VIEWPOINT) | Needs::TRAVELLER
+        self.inner.needs().without(if self.is_of_things { Needs::REGISTERS } else { Needs::VIEWPOINT })
+            | Needs::TRAVELLER
     }
 }
 

@@ -31,6 +31,10 @@ const FORMS: &[(&str, &str)] = &[
     ("finish", "finish at PLACES heading HEADINGS if CONDITION"),
     ("place", "place N PIECE on CONDITION"),
     ("choose", "choose NAME: LOW..HIGH on CONDITION"),
+    ("thing", "thing NAME, NAME = TRAITS"),
+    ("mark", "mark NAME, NAME"),
+    ("action", "action push: player box empty -> empty player box"),
+    ("follow", "follow up, left, down, right"),
     ("goal", "goal NAME: QUESTION where CONDITION prints \"TEMPLATE\" else FALLBACK"),
 ];
 
@@ -250,6 +254,11 @@ fn phrase(rule: Rule) -> String {
         Rule::sides => "`at`",
         Rule::one_line => "`on one line`",
         Rule::update => "a register",
+        Rule::stage | Rule::rewrites | Rule::rewrite | Rule::pattern | Rule::spot => "a pattern",
+        Rule::stages => "`{`",
+        Rule::rounds => "`repeat`",
+        Rule::facing => "`heading`",
+        Rule::held => "a thing",
         Rule::location => "a place",
         Rule::question => "a question or an expression",
         Rule::separator | Rule::line_end | Rule::item_end | Rule::EOI => "the end of the line",

@@ -1,5 +1,6 @@
 //! From text to a tree with spans. pest's pairs go no further than this module.
 
+mod actions;
 mod errors;
 mod expression;
 mod input;

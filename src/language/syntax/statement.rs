@@ -52,6 +52,16 @@ impl Builder<'_> {
                 on: self.next_expression(&mut parts),
             },
             Rule::goal => Kind::Goal(Box::new(self.goal(parts)?)),
+            Rule::things => {
+                Kind::Things(parts.words(Rule::name), parts.take(Rule::option).and_then(|pair| self.option(pair)))
+            }
+            Rule::marks => Kind::Marks(parts.words(Rule::name)),
+            Rule::action => Kind::Action(Box::new(self.action(parts)?)),
+            Rule::follow => Kind::Follow(parts.words(Rule::name)),
+            Rule::ending => Kind::Ending {
+                after: self.next_expression(&mut parts),
+                condition: parts.take(Rule::condition).and_then(|pair| self.next_expression(&mut Parts::of(pair))),
+            },
             _ => return None,
         };
         Some(Statement { kind, span })
@@ -80,7 +90,7 @@ impl Builder<'_> {
         })
     }
 
-    fn piece_trait(&mut self, pair: Pair<Rule>) -> Option<Trait> {
+    pub(super) fn piece_trait(&mut self, pair: Pair<Rule>) -> Option<Trait> {
         let (rule, span) = (pair.as_rule(), span(&pair));
         if rule == Rule::name {
             return Some(Trait { kind: TraitKind::Named(word(pair)), span });
@@ -91,6 +101,7 @@ impl Builder<'_> {
             Rule::emit => TraitKind::Emit(parts.words(Rule::name)),
             Rule::price => TraitKind::Price(self.next_expression(&mut parts)?),
             Rule::shown => TraitKind::Shown(parts.word(Rule::symbol)?),
+            Rule::holds => TraitKind::Holds(self.each(parts, Self::held)),
             Rule::condition => TraitKind::If(self.next_expression(&mut parts)?),
             Rule::cost => TraitKind::Cost(self.next_expression(&mut parts)?),
             Rule::deadline => TraitKind::Before(self.next_expression(&mut parts)?),

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+pub use super::actions::{Action, Held, Pattern, Rewrite, Spot, Stage, StageKind};
 use crate::base::error::Span;
 
 /// A piece of text and where it stands: a name, or the inside of a quoted symbol or string.
@@ -33,16 +34,38 @@ pub enum StatementKind {
     Headings(Word),
     Spell(Vec<(Word, Word)>),
     Moves(Vec<TableRow>),
-    Register { name: Word, is_set: bool, range: Expression, first: Option<Expression> },
+    Register {
+        name: Word,
+        is_set: bool,
+        range: Expression,
+        first: Option<Expression>,
+    },
     Expect(Expression, Option<Template>),
     Limit(Expression),
     Require(Expression),
     Definition(Word, Expression),
     Start(Endpoint),
     Finish(Endpoint),
-    Place { count: Option<Expression>, options: Vec<PieceOption>, on: Expression },
-    Choose { name: Word, domain: Expression, on: Option<Expression> },
+    Place {
+        count: Option<Expression>,
+        options: Vec<PieceOption>,
+        on: Expression,
+    },
+    Choose {
+        name: Word,
+        domain: Expression,
+        on: Option<Expression>,
+    },
     Goal(Box<Goal>),
+    Things(Vec<Word>, Option<PieceOption>),
+    Marks(Vec<Word>),
+    Action(Box<Action>),
+    Follow(Vec<Word>),
+    /// The `finish` of a spec with actions.
+    Ending {
+        after: Option<Expression>,
+        condition: Option<Expression>,
+    },
 }
 
 #[derive(Debug)]
@@ -141,6 +164,7 @@ pub enum TraitKind {
     Emit(Vec<Word>),
     Price(Expression),
     Shown(Word),
+    Holds(Vec<Held>),
     If(Expression),
     Cost(Expression),
     Before(Expression),

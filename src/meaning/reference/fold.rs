@@ -78,7 +78,7 @@ fn each_in_sight(
         let mut pending: VecDeque<_> = first.map(|place| (place, heading, false)).into_iter().collect();
         while let Some(arrival @ (place, heading, is_pivot)) = pending.pop_front() {
             scene.problem.watch.tick()?;
-            if scene.blocks(place) || !seen.insert(arrival) {
+            if scene.piece_for_light(place)?.blocks() || !seen.insert(arrival) {
                 continue;
             }
             if !is_pivot {

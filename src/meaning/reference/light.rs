@@ -3,20 +3,19 @@
 use crate::base::bits::Plane;
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Headings, Place};
-use crate::language::rules::{Behaviour, Piece, RIM};
+use crate::language::rules::{Behaviour, RIM};
 use crate::meaning::Scene;
 
 /// The cells that are lit, and those that are hit.
 pub fn trace(scene: &Scene) -> Result<(Plane, Plane)> {
-    let (shape, rules, tiles) = (scene.problem.shape, scene.problem.rules, &scene.tiles[..]);
+    let (shape, tiles) = (scene.problem.shape, &scene.tiles[..]);
     let topology = scene.problem.topology;
-    let pieces: Vec<&Piece> = rules.tiles.iter().map(|tile| &rules.pieces[tile.piece]).collect();
     let (mut lit, mut hit) = (Plane::empty(shape), Plane::empty(shape));
     let mut pending: Vec<(Place, Heading)> = Vec::new();
-    for (index, &tile) in tiles.iter().enumerate() {
-        for heading in pieces[usize::from(tile)].emits.iter() {
-            lit.insert(Place::from_index(index));
-            pending.push((topology.step(Place::from_index(index), heading), heading));
+    for cell in shape.cells() {
+        for heading in scene.piece_for_light(cell)?.emits.iter() {
+            lit.insert(cell);
+            pending.push((topology.step(cell, heading), heading));
         }
     }
 
@@ -24,7 +23,7 @@ pub fn trace(scene: &Scene) -> Result<(Plane, Plane)> {
     while let Some((mut place, heading)) = pending.pop() {
         scene.problem.watch.tick()?;
         while tiles[place.index()] != RIM {
-            let piece = pieces[usize::from(tiles[place.index()])];
+            let piece = scene.piece_for_light(place)?;
             hit.insert(place);
             if piece.blocks() || !arrived[place.index()].insert(heading) {
                 break;

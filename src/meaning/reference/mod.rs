@@ -19,7 +19,7 @@ use crate::base::bits::Plane;
 use crate::base::error::Result;
 use crate::base::geometry::Place;
 use crate::language::rules::{Expr, Measure, Needs};
-use crate::meaning::{Instruments, Reading, Scene};
+use crate::meaning::{Instruments, Reading, Scene, things};
 
 /// The instruments that follow the definitions to the letter.
 pub struct Reference;
@@ -27,7 +27,8 @@ pub struct Reference;
 impl Instruments for Reference {
     fn measure(&self, scene: &Scene, measure: Measure) -> Result<Reading> {
         if !measure.row().traces.any(Needs::LIGHT) {
-            return traveller::measure(scene, measure);
+            let of_mover = if scene.problem.rules.actions.is_some() { things::measure } else { traveller::measure };
+            return of_mover(scene, measure);
         }
         let (lit, hit) = light::trace(scene)?;
         let (wanted, other, spare) =

@@ -36,6 +36,9 @@ pub fn measure(scene: &Scene, measure: Measure) -> Result<Reading> {
             let graph = cheaper()?;
             Ok(Reading::States(graph.finishes.iter().map(|&state| graph.states[state]).collect()))
         }
+        Measure::States | Measure::BestFinishes | Measure::BestPlay | Measure::LastState => {
+            Err(Error::Fault("a measure of things was asked of the traveller".into()))
+        }
         Measure::Lit | Measure::Hit => Err(Error::Fault("light was asked of the traveller".into())),
     }
 }

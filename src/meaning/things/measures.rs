@@ -1,0 +1,119 @@
+//! The measures of a spec with actions, and the replay of a route.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::explore::{Explored, Node};
+use super::line::Line;
+use super::{Play, Referee};
+use crate::algorithms::search::Until;
+use crate::base::error::{Diagnostic, Error, Result};
+use crate::base::limits::MAX_ROUTE_MOVES;
+use crate::language::rules::{Fingerprint, Measure, Value, overflow};
+use crate::meaning::{Reading, Scene};
+
+/// Takes a measure of the routes from the state of a scene.
+pub fn measure(scene: &Scene, measure: Measure) -> Result<Reading> {
+    if measure == Measure::Route {
+        let headings = replay(scene)?.plays.iter().map(|play| Value::Heading(play.heading)).collect();
+        return Ok(Reading::Value(Value::list(headings)));
+    }
+    match &*scene.keep(Fingerprint::default(), || Line::follow(scene))? {
+        Some(line) if measure != Measure::BestPlay || line.finish.is_none() => of_line(scene, line, measure),
+        Some(line) if line.moves > MAX_ROUTE_MOVES as u64 => Err(Diagnostic::error("the route is too long to show")
+            .label(scene.problem.goal.span, format!("it has {} moves, and {MAX_ROUTE_MOVES} is the most", line.moves))
+            .hint("`{board}` and `finally(E)` show where it ends")
+            .into()),
+        _ => of_graph(scene, measure),
+    }
+}
+
+fn number(scene: &Scene, number: Option<impl TryInto<i64>>) -> Result<Reading> {
+    let finite = number.map(|number| number.try_into().map_err(|_| overflow(scene.problem.goal.span))).transpose()?;
+    Ok(Reading::Value(finite.map_or(Value::Infinite, Value::Int)))
+}
+
+fn not_of_things(measure: Measure) -> Error {
+    Error::Fault(format!("{measure:?} was asked of a spec with actions"))
+}
+
+fn of_line(scene: &Scene, Line { moves, cost, finish }: &Line, measure: Measure) -> Result<Reading> {
+    match measure {
+        Measure::Finishes => Ok(Reading::Value(Value::Bool(finish.is_some()))),
+        Measure::Distance => number(scene, finish.as_ref().map(|_| *cost)),
+        Measure::Length => number(scene, finish.as_ref().map(|_| *moves)),
+        Measure::States => number(scene, Some(moves + 1)),
+        Measure::Routes | Measure::BestRoutes => Ok(Reading::Value(Value::big(u8::from(finish.is_some())))),
+        Measure::Loops => Ok(Reading::Value(Value::Bool(false))),
+        Measure::FinishingStates | Measure::BestFinishes | Measure::LastState | Measure::BestPlay => {
+            Ok(Reading::Situations(finish.iter().cloned().collect()))
+        }
+        _ => Err(not_of_things(measure)),
+    }
+}
+
+fn of_graph(scene: &Scene, measure: Measure) -> Result<Reading> {
+    let until = match measure {
+        Measure::LastState => {
+            return Ok(Reading::Situations(scene.situations(Measure::BestPlay)?.last().into_iter().cloned().collect()));
+        }
+        Measure::Finishes | Measure::Distance | Measure::Length | Measure::BestPlay => Until::FirstFinish,
+        Measure::BestRoutes | Measure::BestFinishes => Until::CheapestFinishes,
+        _ => Until::Exhausted,
+    };
+    let graph = scene.keep(Fingerprint::of(until as u8), || Explored::search(scene, until))?;
+    let (best, situation) = (graph.finishes().next(), |node: &Node| Arc::clone(&node.situation));
+    match measure {
+        Measure::Finishes => Ok(Reading::Value(Value::Bool(best.is_some()))),
+        Measure::Distance => number(scene, best.map(|node| node.cost)),
+        Measure::Length => number(scene, best.map(|node| node.moves)),
+        Measure::States => number(scene, Some(graph.nodes.len())),
+        Measure::Routes | Measure::BestRoutes => {
+            Ok(Reading::Value(graph.count_routes(measure == Measure::BestRoutes).map_or(Value::Infinite, Value::big)))
+        }
+        Measure::Loops => Ok(Reading::Value(Value::Bool(graph.loops()))),
+        Measure::FinishingStates | Measure::BestFinishes => {
+            Ok(Reading::Situations(graph.finishes().map(situation).collect()))
+        }
+        Measure::BestPlay => {
+            let backwards = std::iter::successors(best, |node| node.parent.map(|parent| &graph.nodes[parent]));
+            let mut route: Vec<_> = backwards.map(situation).collect();
+            route.reverse();
+            Ok(Reading::Situations(route))
+        }
+        _ => Err(not_of_things(measure)),
+    }
+}
+
+/// The moves of one cheapest route; none if there is no route.
+pub struct Replayed {
+    pub plays: Vec<Play>,
+    /// Whether, at each move, every move in that heading leads to the same state.
+    pub is_told_by_headings: bool,
+}
+
+/// Finds a move for each step of the route that a method gave, and fails unless that is a route of the least cost.
+pub fn replay(scene: &Scene) -> Result<Rc<Replayed>> {
+    scene.keep(Fingerprint::default(), || {
+        let (route, referee) = (scene.situations(Measure::BestPlay)?, Referee::of(scene)?);
+        let fault = |what: &str| Error::Fault(format!("the route of `{}` {what}", scene.problem.goal.name));
+        let mut replayed = Replayed { plays: Vec::new(), is_told_by_headings: true };
+        let Some((first, last)) = route.first().zip(route.last()) else { return Ok(replayed) };
+        for step in route.windows(2) {
+            let moves = referee.moves(&step[0])?.unwrap_or_default();
+            let made = moves.iter().filter(|play| play.after == step[1]).min_by_key(|play| play.cost);
+            let made = made.ok_or_else(|| fault("makes a move that the rules do not allow"))?;
+            replayed.is_told_by_headings &=
+                moves.iter().all(|play| play.heading != made.heading || play.after == made.after);
+            replayed.plays.push(made.clone());
+        }
+        let cost: i128 = replayed.plays.iter().map(|play| i128::from(play.cost)).sum();
+        if first != scene.situation()? || referee.moves(last)?.is_some() {
+            return Err(fault("does not lead from the first state to a finish"));
+        }
+        if Value::big(cost) != scene.measured(Measure::Distance)? {
+            return Err(fault(&format!("costs {cost} when it is replayed, which is not the distance")));
+        }
+        Ok(replayed)
+    })
+}

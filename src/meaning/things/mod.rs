@@ -1,0 +1,23 @@
+//! What things and actions mean: the reference for them.
+//!
+//! A [`Situation`] is one state. Every [`super::Scene`] has one, which is the first state unless
+//! [`super::Scene::in_situation`] gave it another, and expressions read it. The [`Referee`] lists the moves
+//! from a situation, by the obvious method: find each match of each rule, and apply it to a copy.
+//! The measures come from a plain search over those moves.
+
+mod edit;
+mod explore;
+mod expressions;
+mod line;
+mod matching;
+mod measures;
+mod referee;
+mod schedule;
+mod situation;
+mod stages;
+
+pub use expressions::Holdings;
+pub use measures::{measure, replay};
+pub use referee::{Firing, Play, Referee};
+pub use schedule::Schedule;
+pub use situation::{Item, Situation};

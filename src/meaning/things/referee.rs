@@ -1,0 +1,106 @@
+//! The moves from a state, and whether it finishes.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Schedule, Situation};
+use crate::base::error::Result;
+use crate::base::geometry::{Heading, Place};
+use crate::language::rules::ThingId;
+use crate::meaning::reference::Reference;
+use crate::meaning::{At, Scene};
+
+/// A move, or as much of one as has been made.
+#[derive(Clone, Debug)]
+pub struct Play {
+    /// An index into the goal's actions.
+    pub action: usize,
+    pub heading: Heading,
+    pub after: Arc<Situation>,
+    pub cost: i64,
+    /// Each match that was chosen, and the first that an `every` applied of each rule, in order.
+    pub firings: Vec<Firing>,
+    /// For each item that was put down, by its cell and thing, the cell where it began the move unless
+    /// it is new. An entry may be for an item that has since gone.
+    pub origins: BTreeMap<(Place, ThingId), Option<Place>>,
+}
+
+/// A match that was applied.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Firing {
+    /// The rule's number.
+    pub rewrite: usize,
+    /// Where its first term lies.
+    pub cell: Place,
+    pub heading: Heading,
+    /// Of the run, if the rule has one.
+    pub length: Option<usize>,
+    /// All that the pattern covers, row by row.
+    pub places: Vec<Place>,
+    pub is_chosen: bool,
+}
+
+impl Play {
+    pub fn first_chosen(&self) -> Option<&Firing> {
+        self.firings.iter().find(|firing| firing.is_chosen)
+    }
+
+    /// For each item that ends elsewhere, where it was and where it is.
+    pub fn shifts(&self) -> impl Iterator<Item = (Place, Place)> {
+        let remaining =
+            self.origins.iter().filter(|((to, thing), _)| self.after.items_at(*to).any(|item| item.thing == *thing));
+        remaining.filter_map(|(&(to, _), &from)| Some((from?, to))).filter(|(from, to)| from != to)
+    }
+
+    /// The move on one line, as in `drive (3, 1) right 4`.
+    pub fn described(&self, scene: &Scene) -> String {
+        let (problem, chosen) = (scene.problem, self.first_chosen());
+        let name = problem.rules.actions.as_ref().and_then(|all| all.actions[self.action].name.clone());
+        let cell = chosen.map(|firing| format!("{:?}", problem.shape.coordinates(firing.cell)));
+        let heading = problem.puzzle.spelling[chosen.map_or(self.heading, |firing| firing.heading).index()].clone();
+        let length = chosen.and_then(|firing| firing.length).map(|length| length.to_string());
+        [name, cell, Some(heading), length].into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// Says what can happen on the ground of one scene.
+pub struct Referee<'a> {
+    pub scene: &'a Scene<'a>,
+    pub schedule: Schedule<'a>,
+}
+
+impl<'a> Referee<'a> {
+    pub fn of(scene: &'a Scene<'a>) -> Result<Self> {
+        Ok(Self { scene, schedule: Schedule::of(scene.problem)? })
+    }
+
+    pub(super) fn view(&self, situation: &Arc<Situation>) -> Scene<'a> {
+        self.scene.in_situation(Arc::clone(situation), &Reference)
+    }
+
+    /// Every move from a state, by action and then by heading, or `None` if the state finishes.
+    /// Several may lead to one state.
+    pub fn moves(&self, from: &Arc<Situation>) -> Result<Option<Vec<Play>>> {
+        let (schedule, at) = (&self.schedule, At::NOWHERE.holding(from.registers));
+        let meets = |condition| self.view(from).holds_at(condition, at);
+        if schedule.is_list_over(from.clock) || schedule.condition_at(from.clock).map_or(Ok(false), meets)? {
+            return Ok(None);
+        }
+        let mut moves = Vec::new();
+        for (action, written) in schedule.actions.actions.iter().enumerate() {
+            for &heading in schedule.action_headings(action) {
+                if schedule.allowed(from.clock).contains(heading) {
+                    let (after, cost) = (Arc::clone(from), i64::from(!written.has_cost));
+                    let begun = Play { action, heading, after, cost, firings: Vec::new(), origins: BTreeMap::new() };
+                    moves.append(&mut self.perform(&written.stage, begun)?);
+                }
+            }
+        }
+        let clock = schedule.next(from.clock);
+        for play in moves.iter_mut().filter(|_| clock != from.clock) {
+            Arc::make_mut(&mut play.after).clock = clock;
+        }
+        let is_stable = schedule.ends_when_stable() && moves.iter().all(|play| play.after == *from);
+        Ok((!is_stable).then_some(moves))
+    }
+}
