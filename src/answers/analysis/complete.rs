@@ -10,7 +10,7 @@ use super::names::DECLARING;
 use crate::base::geometry::Heading;
 use crate::language::builtins::{self, DIRECTIONS, HOLES, Help, PIECES};
 use crate::language::syntax::next::{self, Next, Unit};
-use crate::language::syntax::tokens::{self, Role, Shape};
+use crate::language::syntax::tokens;
 
 /// The parser is asked once for each keyword, so it is not asked about more bytes than this.
 const LONGEST_OPENING: usize = 2000;
@@ -64,106 +64,34 @@ enum Wanted {
 impl Analysis {
     /// What could be typed at an offset. Nothing can in a comment, a symbol or plain text.
     pub fn completions(&self, offset: usize) -> Completions {
-        let (tokens, offset) = (self.tokens(), self.text().floor_char_boundary(offset));
-        // The cursor's word, if it has one, is the first token after those that count.
-        let mut count = tokens.partition_point(|token| token.span.start < offset);
-        let mut range = offset..offset;
-        if let Some(last) = tokens[..count].last().filter(|last| offset <= last.span.end) {
-            let closes_text = self.word(count - 1) == "\"" && !self.is_in_quotes(count);
-            match last.shape {
-                Shape::Word => (count, range.start) = (count - 1, last.span.start),
-                Shape::Sign | Shape::LineBreak => {}
-                Shape::Prose if closes_text => {}
-                Shape::Number | Shape::Symbol | Shape::Prose | Shape::Comment => {
-                    return Completions { range, items: Vec::new() };
-                }
-            }
-        }
-        let is_in_prose = self.is_in_quotes(count)
-            && (self.word_before(count) == "}" || tokens[count - 1].role == Role::Plain && self.is_in_title(count));
-        if is_in_prose || self.check_size().is_err() {
-            return Completions { range, items: Vec::new() };
-        }
-
-        let (unit, first) = self.unit_before(count);
-        let next = self.next_words(unit, first, count, range.start);
-        let wanted = self.wanted(unit, first..count, &next);
-        let mut items = self.own_names(wanted, count);
-        items.extend(built_ins(wanted, self.is_in_quotes(count)));
+        let offset = self.text().floor_char_boundary(offset);
+        let Some((cursor, start)) = self.cursor(offset).filter(|_| self.check_size().is_ok()) else {
+            return Completions { range: offset..offset, items: Vec::new() };
+        };
+        let (unit, first) = self.unit_at(cursor);
+        let next = self.next_words(unit, first..cursor, start);
+        let wanted = self.wanted(unit, first..cursor, &next);
+        let mut items = self.own_names(wanted, cursor);
+        items.extend(built_ins(wanted, self.is_in_quotes(cursor)));
         items.extend(next.keywords.iter().map(|keyword| {
             let help = keyword_help(keyword).first().copied().unwrap_or(Help { form: "", meaning: "a keyword" });
             Completion { label: keyword.clone(), category: Category::Keyword, explanation: help.into() }
         }));
         let mut seen = FxHashSet::default();
         items.retain(|item| seen.insert(item.label.clone()));
-        Completions { range, items }
+        Completions { range: start..offset, items }
     }
 
-    /// Whether a double quote is open after this many tokens.
-    fn is_in_quotes(&self, count: usize) -> bool {
-        let quoted = (0..count).rev().take_while(|&token| self.tokens()[token].is_quoted);
-        quoted.filter(|&token| self.word(token) == "\"").count() % 2 == 1
-    }
-
-    /// Whether the open quote follows a keyword that takes text with no holes.
-    fn is_in_title(&self, count: usize) -> bool {
-        let before = (0..count).rfind(|&token| !self.tokens()[token].is_quoted);
-        before.is_some_and(|token| matches!(self.word(token), "puzzle" | "until" | "comments"))
-    }
-
-    /// The unit that is unfinished after this many tokens, and its first token. It looks at nothing later, since
-    /// what is being typed seldom parses.
-    fn unit_before(&self, count: usize) -> (Unit, usize) {
-        let tokens = self.tokens();
-        let (mut statement, mut inner, mut depth) = (0, 0, 0_usize);
-        // A goal goes on over line breaks until something has followed its colon.
-        let mut has_question = false;
-        for token in (0..count).filter(|&token| !tokens[token].is_quoted) {
-            let word = self.word(token);
-            let is_legend = self.word(statement) == "cells";
-            let carries_on = || {
-                let mut later =
-                    (token..count).filter(|&later| !matches!(tokens[later].shape, Shape::LineBreak | Shape::Comment));
-                later.next().is_some_and(|next| next::carries_on(self.word(next)))
-            };
-            let is_break = tokens[token].shape == Shape::LineBreak;
-            let ends = word == ";" || (is_break && (statement == token || inner == token || !carries_on()));
-            match word {
-                "{" => depth += 1,
-                "}" => depth = depth.saturating_sub(1),
-                _ if tokens[token].shape == Shape::Comment && (statement == token || inner == token) => {
-                    statement += usize::from(statement == token);
-                    inner = token + 1;
-                }
-                _ => has_question |= self.word_before(token) == ":" && !is_break || self.follows_colon_and_break(token),
-            }
-            if ends && depth == 0 && (self.word(statement) != "goal" || has_question) {
-                (statement, has_question) = (token + 1, false);
-            }
-            if (ends || word == "{") && (depth <= 1 || !is_legend) {
-                inner = token + 1;
-            }
+    /// `typed` is the tokens of the unit so far, which go up to `offset`.
+    fn next_words(&self, unit: Unit, typed: Range<usize>, offset: usize) -> Next {
+        let (earlier, typed) = self.tokens()[..typed.end].split_at(typed.start);
+        let opening = &self.text()[typed.first().map_or(offset, |first| first.span.start)..offset];
+        if opening.len() > LONGEST_OPENING || tokens::is_too_deep(self.text(), typed) {
+            return Next { takes_name: true, takes_number: true, keywords: Vec::new() };
         }
-        match self.word(statement) {
-            "cells" if depth > 0 => (Unit::LegendEntry, inner),
-            "input" if depth > 0 => (Unit::InputItem, inner),
-            _ => (Unit::Statement, statement),
-        }
-    }
-
-    fn follows_colon_and_break(&self, token: usize) -> bool {
-        token > 1 && self.tokens()[token - 1].shape == Shape::LineBreak && self.word(token - 2) == ":"
-    }
-
-    fn next_words(&self, unit: Unit, first: usize, count: usize, offset: usize) -> Next {
-        let opening = &self.text()[if first < count { self.tokens()[first].span.start } else { offset }..offset];
-        let can_ask =
-            opening.len() <= LONGEST_OPENING && !tokens::is_too_deep(self.text(), &self.tokens()[first..count]);
-        let mut next = if can_ask { next::after(unit, opening) } else { Next::default() };
-        if !next.takes_name && !next.takes_number && next.keywords.is_empty() && !can_ask {
-            next = Next { takes_name: true, takes_number: true, keywords: Vec::new() };
-        }
-        if unit == Unit::Statement && first == count && count > 0 {
+        let mut next = next::after(unit, opening);
+        let previous = earlier.iter().rfind(|token| token.opens_statement);
+        if typed.is_empty() && previous.is_some_and(|keyword| keyword.text(self.text()) == "goal") {
             next.keywords.extend(["where", "prints", "else"].map(str::to_owned));
         }
         next

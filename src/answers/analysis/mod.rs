@@ -20,6 +20,7 @@
 //! ```
 
 mod complete;
+mod cursor;
 mod hover;
 mod names;
 mod positions;
