@@ -1,5 +1,7 @@
 //! What an editor is told about a spec. In each text, `‸` marks the cursor.
 
+mod support;
+
 use puzzler::analysis::{Analysis, Edit, Position, Positions};
 use puzzler::{Error, Spec};
 
@@ -97,6 +99,40 @@ fn completion_follows_the_grammar() {
 }
 
 #[test]
+fn completion_knows_things_fields_and_sides() {
+    let things = format!("{HEAD}thing box\n");
+    offers(&format!("{things}action push: box ‸"), "box empty wall", "count distance");
+    offers(&format!("{things}action push {{\n  box[v] empty -> empty box[‸"), "v n", "push");
+    offers(&format!("{things}action push:\n  ‸"), "every repeat box", "goal");
+    offers("thing box\ncells { 'o' floor: holds ‸ }", "box", "pass");
+    offers("input { read clue at top, ‸ }", "bottom left", "up");
+    offers(&format!("{HEAD}choose digit: ‸"), "link part n", "goal");
+}
+
+/// Where each word of a spec starts, outside quotes and comments, and the word.
+fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let code = text.lines().map(|line| line.split(['"', '#']).next().unwrap());
+    let words = code.flat_map(|line| line.split(|letter: char| !letter.is_alphanumeric() && !"_'".contains(letter)));
+    let words = words.filter(|word| word.starts_with(char::is_alphabetic) && !word.contains('\''));
+    words.map(|word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
+}
+
+#[test]
+fn the_words_of_the_bundled_specs_are_offered_where_they_stand() {
+    let all: Vec<_> = Spec::catalogue().flat_map(|(_, text)| words(text).map(move |word| (text, word))).collect();
+    let mut missed = Vec::new();
+    for seed in support::seeds(100) {
+        let (text, (offset, word)) = all[fastrand::Rng::with_seed(seed).usize(..all.len())];
+        let analysis = Analysis::new(text);
+        let is_offered = analysis.completions(offset + 1).items.iter().any(|item| item.label == word);
+        if !is_offered && !analysis.definition(offset).contains(&(offset..offset + word.len())) {
+            missed.push(text[..offset + word.len()].lines().next_back());
+        }
+    }
+    assert!(missed.is_empty(), "{missed:#?}");
+}
+
+#[test]
 fn nothing_is_offered_in_comments_symbols_or_text() {
     for tail in [
         "# co‸",
@@ -136,14 +172,8 @@ fn hover_gives_the_meaning_that_a_word_has_where_it_stands() {
 fn every_word_of_every_bundled_spec_is_explained() {
     for (name, text) in Spec::catalogue() {
         let analysis = Analysis::new(text);
-        let mut offset = 0;
-        for line in text.split_inclusive('\n') {
-            let code = line.split(['"', '#']).next().unwrap();
-            for (at, _) in code.match_indices(' ').filter(|(at, _)| code[at + 1..].starts_with(char::is_alphabetic)) {
-                assert!(analysis.hover(offset + at + 1).is_some(), "{name}: nothing on `{}`", &code[at + 1..]);
-            }
-            offset += line.len();
-        }
+        let unexplained: Vec<_> = words(text).filter(|(offset, _)| analysis.hover(*offset).is_none()).collect();
+        assert!(unexplained.is_empty(), "{name}: {unexplained:?}");
     }
 }
 
@@ -176,12 +206,31 @@ fn rename_leaves_the_built_ins_that_share_a_name() {
         ("block", "cells { '#' @: block }\ngoal g: count(@)"),
         ("start", "cells { 'S' @: pass }\nstart at @ heading up\nfinish at rim\ngoal g: start.row + count(@)"),
         ("up", "@ = 1\ncells { '*' lamp: emit up }\ngoal g: count(lit) + @"),
+        ("up", "@ = 1\ncells { '.' floor: pass }\ngoal g: sum(count(along up: floor)) + @"),
+        ("slash", "thing box\ncells { '/' @: slash; 'o' @: holds box }\naction a: box @ -> _ box\ngoal g: states"),
         ("count", "@ = 1\ncells { '.' floor: pass }\ngoal g: count(floor) + @"),
         ("board", "@ = 1\ncells { '.' floor: pass }\ngoal g: find prints \"{board} {@ + 1}\""),
     ] {
         let spec = format!("input {{ grid of chars }}\n{template}");
         assert_eq!(rename(&spec.replacen('@', "‸@", 1).replace('@', old), "own"), spec.replace('@', "own"));
     }
+}
+
+#[test]
+fn a_name_that_a_pattern_binds_belongs_to_its_rule() {
+    let spec = "input { grid of chars }\nthing tile\ncells { '1'..'9' slot: holds tile[value] }\n\
+        action a: tile[@] tile[@] -> empty tile[2 * @]\n  | tile[a] empty -> empty tile if a > 1\ngoal g: states";
+    assert_eq!(rename(&spec.replace("* @", "* ‸@").replace('@', "a"), "b"), spec.replace('@', "b"));
+    assert_eq!(definition(&spec.replace("if a", "if ‸a").replace('@', "a")), [5]);
+}
+
+#[test]
+fn rename_reaches_the_fields_of_a_symbols_pattern() {
+    let spec =
+        "input { grid of words; read side at top }\ncells { \"{@},{top}\", \"{@}\" clue: pass }\ngoal g: sum(@ + top)";
+    assert_eq!(rename(&spec.replace("(@", "(‸@").replace('@', "a"), "b"), spec.replace('@', "b"));
+    let spec = spec.replace('@', "a");
+    assert_eq!(rename(&spec.replace("{top", "{‸top"), "t"), spec.replace("{top", "{t").replace("+ top", "+ t"));
 }
 
 #[test]

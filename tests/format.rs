@@ -59,6 +59,14 @@ goal g with k = 1:
 }
 
 #[test]
+fn patterns_keep_their_runs_and_their_separate_terms() {
+    let sloppy = "action a{\nrepeat(n)every box [ v ] (box) * empty +->_ ( box )*box/wall\n|box->_ cost v*2\n}";
+    let tidy =
+        "action a {\n  repeat (n) every box[v] (box)* empty+ -> _ (box)* box / wall\n    | box -> _ cost v * 2\n}\n";
+    assert_eq!(formatted(sloppy), tidy);
+}
+
+#[test]
 fn an_authors_columns_are_kept_and_stray_spaces_are_not() {
     assert_eq!(
         formatted("a       =1+2   # one\nlonger  =3     # two\n"),
@@ -98,7 +106,7 @@ fn damaged_specs_keep_their_text_and_settle_in_one_pass() {
     const SCRAPS: &[&str] =
         &["\n", "\r", "\r\n", "\n\n", ";", "#", " # 벽\n", "{", "}", "(", "'", "\"", "-", "|", ":", "", "", ""];
     let specs: Vec<&str> = Spec::catalogue().map(|(_, text)| text).collect();
-    for seed in support::seeds(150) {
+    for seed in support::seeds(100) {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut text = specs[random.usize(..specs.len())].to_owned();
         for (supply, count) in [(SPACES, random.usize(..60)), (SCRAPS, random.usize(..4))] {

@@ -8,7 +8,7 @@ use super::Analysis;
 use super::hover::{Explanation, heading_help, keyword_help};
 use super::names::DECLARING;
 use crate::base::geometry::Heading;
-use crate::language::builtins::{self, DIRECTIONS, HOLES, Help, PIECES};
+use crate::language::builtins::{self, DIRECTIONS, HOLES, Help, PIECES, SIDES};
 use crate::language::syntax::next::{self, Next, Unit};
 use crate::language::syntax::tokens;
 
@@ -57,6 +57,9 @@ enum Wanted {
     Expression,
     Piece,
     Heading,
+    /// A heading, or a name that holds one or a list of them.
+    Course,
+    Side,
     Kind,
     OwnName,
 }
@@ -107,9 +110,10 @@ impl Analysis {
         let takes = |keyword: &str| next.keywords.iter().any(|known| known == keyword);
         match opener {
             _ if !next.takes_name || typed.is_empty() => Wanted::Nothing,
-            "along" | "emit" | "heading" | "spell" | "follow" | "turn" | "pivot" if unit != Unit::InputItem => {
-                Wanted::Heading
-            }
+            "along" | "follow" => Wanted::Course,
+            "at" if unit == Unit::InputItem => Wanted::Side,
+            "holds" | "joined" => Wanted::OwnName,
+            "emit" | "heading" | "spell" | "turn" | "pivot" if unit != Unit::InputItem => Wanted::Heading,
             _ if next.takes_number => Wanted::Expression,
             "same" | "has" | "each" | "." => Wanted::Expression,
             _ if takes("emit") => Wanted::Piece,
@@ -126,7 +130,8 @@ impl Analysis {
             let is_in_reach = |scope: &Range<usize>| scope.len() > 1 && scope.start < cursor && cursor <= scope.end;
             let is_visible = !declaration.is_private || declaration.scope.as_ref().is_some_and(is_in_reach);
             let fits = match wanted {
-                Wanted::Nothing | Wanted::Heading => false,
+                Wanted::Nothing | Wanted::Heading | Wanted::Side => false,
+                Wanted::Course => matches!(declaration.sort, "a field" | "a header value" | "a definition"),
                 Wanted::Piece => declaration.sort == "a piece",
                 Wanted::Kind => declaration.sort == "a kind" && declaration.token != cursor,
                 Wanted::Expression | Wanted::OwnName => true,
@@ -152,7 +157,8 @@ fn built_ins(wanted: Wanted, is_in_hole: bool) -> impl Iterator<Item = Completio
             builtins::all().chain(holes.chain(PIECES).chain(&headings).copied()).collect()
         }
         Wanted::Piece => PIECES.to_vec(),
-        Wanted::Heading => headings.iter().chain(DIRECTIONS).copied().collect(),
+        Wanted::Side => SIDES.to_vec(),
+        Wanted::Heading | Wanted::Course => headings.iter().chain(DIRECTIONS).copied().collect(),
         Wanted::OwnName => builtins::all().filter(|help| help.form == "empty").collect(),
         Wanted::Nothing | Wanted::Kind => Vec::new(),
     };

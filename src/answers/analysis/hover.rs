@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Analysis;
 use super::names::Declaration;
 use crate::base::geometry::Heading;
-use crate::language::builtins::{self, DIRECTIONS, HOLES, Help, KEYWORDS, PIECES};
+use crate::language::builtins::{self, DIRECTIONS, HOLES, Help, KEYWORDS, PIECES, SIDES};
 use crate::language::syntax::next;
 use crate::language::syntax::tokens::{Role, Shape};
 
@@ -95,7 +95,7 @@ impl Analysis {
             Role::Function => vec![functions()],
             Role::Value => vec![values()],
             Role::Name => vec![named(&mut plain_names()), keywords(), values()],
-            Role::Keyword => vec![keywords(), values()],
+            Role::Keyword => vec![keywords(), named(&mut SIDES.iter().copied()), values()],
             Role::Unparsed if after == "(" => vec![functions(), keywords()],
             Role::Unparsed => vec![values(), keywords()],
             Role::Plain | Role::Prefix | Role::Suffix | Role::Separator => Vec::new(),

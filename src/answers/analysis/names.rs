@@ -121,10 +121,12 @@ impl Analysis {
                 declared(recorded.unwrap_or("a field"), Some(statement.clone()), false)
             }
             _ if recorded.is_some() => declared(recorded?, None, false),
-            (Role::Name | Role::Value, "action") if (before, after) == ("[", "]") => {
+            (Role::Value, "action") if (before, after) == ("[", "]") => {
                 let rule = self.rule_around(token, statement);
                 let is_on_the_left = !(rule.start..token).any(|earlier| self.word(earlier) == "->");
-                let is_first = !(rule.start..token).any(|earlier| self.word(earlier) == self.word(token));
+                let is_first = !(rule.start..token).any(|earlier| {
+                    self.word(earlier) == "[" && self.word(earlier + 1) == self.word(token) && earlier + 1 < token
+                });
                 if is_on_the_left && is_first { declared(BOUND, Some(rule), true) } else { None }
             }
             // The checker cannot see what does not parse, so that is judged by its look.
@@ -149,7 +151,6 @@ impl Analysis {
         match self.tokens()[token].role {
             Role::Value if is_whole_hole && matches!(word, "answer" | "board" | "case") => false,
             Role::Value => !(after == "." && matches!(word, "start" | "finish")),
-            Role::Name if after == ":" && self.word_before(token) != "heading" && before != "," => true,
             Role::Name => {
                 Heading::named(word).is_none() && !DIRECTIONS.iter().chain(PIECES).any(|help| help.form == word)
             }
@@ -184,7 +185,9 @@ impl Analysis {
         let scope = declaration.scope.clone().filter(|_| declaration.is_private);
         let is_same = |&other: &usize| {
             self.word(other) == self.word(token)
-                && self.declarations_of(other).first().is_some_and(|found| found.is_private == declaration.is_private)
+                && self.declarations_of(other).first().is_some_and(|found| {
+                    found.token == declaration.token || !(found.is_private || declaration.is_private)
+                })
         };
         scope.unwrap_or(0..self.tokens().len()).filter(is_same).collect()
     }

@@ -18,6 +18,7 @@ pub const KEYWORDS: &[Help] = &[
     Help::new("on one line", "the rows run together"),
     Help::new("layer NAME of words", "reads a field from another grid of the same size"),
     Help::new("points N of 'P' as row, col from 1", "reads N places, and writes the symbol on each"),
+    Help::new("from 0", "the points count their rows and columns from 0"),
     Help::new("cases N { ITEMS }", "reads N boards; without N, boards up to the end"),
     Help::new("cases until \"WORDS\" { ITEMS }", "reads boards up to a line with those words"),
     Help::new("comments \"TEXT\"", "a line of input that opens with that text reads as a blank one"),
@@ -89,6 +90,15 @@ pub const PIECES: &[Help] = &[
     Help::new("absorb", "is entered and never left"),
     Help::new("slash", "the mirror `{ right <-> up; left <-> down }`"),
     Help::new("backslash", "the mirror `{ right <-> down; left <-> up }`"),
+    Help::new("wrap", "for the rim alone: joins each edge of the board to its opposite"),
+];
+
+/// What follows `read NAME at`.
+pub const SIDES: &[Help] = &[
+    Help::new("top", "the rim above the board, read rightwards"),
+    Help::new("bottom", "the rim below the board, read rightwards"),
+    Help::new("left", "the rim to the left of the board, read downwards"),
+    Help::new("right", "the rim to the right of the board, read downwards"),
 ];
 
 /// What may stand in a list of headings, besides their names.

@@ -38,11 +38,11 @@ pub enum Shape {
 pub enum Role {
     Plain,
     Keyword,
-    /// A name in an expression.
+    /// A name that is the spec's own if the spec has one like it, as in an expression or a pattern.
     Value,
     /// The name before a call's bracket.
     Function,
-    /// Any other name: one that is being declared, a heading, a move or a piece.
+    /// Any other name, such as a heading, a move, a piece or that of a definition.
     Name,
     /// A sign that clings to what follows it, as in `-1`.
     Prefix,
@@ -136,11 +136,15 @@ fn within(tokens: &mut [Token], span: Span) -> &mut [Token] {
 
 fn assign_roles(pair: Pair<Rule>, parent: Rule, tokens: &mut [Token]) {
     let (rule, covered) = (pair.as_rule(), within(tokens, extent(&pair)));
-    let is_run = matches!(pair.as_str(), "+" | "*") && !matches!(parent, Rule::expression | Rule::template);
+    let is_run = matches!(pair.as_str(), "+" | "*") && parent == Rule::spot;
     let mut children = pair.into_inner();
     let role = match rule {
-        Rule::name if parent == Rule::reference => Role::Value,
-        Rule::name => Role::Name,
+        Rule::name => match parent {
+            Rule::reference | Rule::entry | Rule::field | Rule::update => Role::Value,
+            Rule::held | Rule::spot | Rule::rounds => Role::Value,
+            Rule::sides => Role::Keyword,
+            _ => Role::Name,
+        },
         Rule::negate => Role::Prefix,
         Rule::separator => Role::Separator,
         Rule::string => Role::Plain,
