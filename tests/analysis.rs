@@ -206,12 +206,13 @@ fn rename_leaves_the_built_ins_that_share_a_name() {
         ("block", "cells { '#' @: block }\ngoal g: count(@)"),
         ("start", "cells { 'S' @: pass }\nstart at @ heading up\nfinish at rim\ngoal g: start.row + count(@)"),
         ("up", "@ = 1\ncells { '*' lamp: emit up }\ngoal g: count(lit) + @"),
-        ("up", "@ = 1\ncells { '.' floor: pass }\ngoal g: sum(count(along up: floor)) + @"),
+        ("up", "@ = down\ncells { '.' floor: emit up }\ngoal g: sum(count(along @: lit))"),
         ("slash", "thing box\ncells { '/' @: slash; 'o' @: holds box }\naction a: box @ -> _ box\ngoal g: states"),
         ("count", "@ = 1\ncells { '.' floor: pass }\ngoal g: count(floor) + @"),
         ("board", "@ = 1\ncells { '.' floor: pass }\ngoal g: find prints \"{board} {@ + 1}\""),
     ] {
         let spec = format!("input {{ grid of chars }}\n{template}");
+        Spec::parse("spec.puz", &spec.replace('@', old)).unwrap();
         assert_eq!(rename(&spec.replacen('@', "‸@", 1).replace('@', old), "own"), spec.replace('@', "own"));
     }
 }

@@ -8,7 +8,7 @@ use super::Analysis;
 use super::hover::{Explanation, heading_help, keyword_help};
 use super::names::DECLARING;
 use crate::base::geometry::Heading;
-use crate::language::builtins::{self, DIRECTIONS, HOLES, Help, PIECES, SIDES};
+use crate::language::builtins::{self, DIRECTIONS, DOMAINS, HOLES, Help, MOVES, PIECES, SIDES};
 use crate::language::syntax::next::{self, Next, Unit};
 use crate::language::syntax::tokens;
 
@@ -55,7 +55,10 @@ pub enum Category {
 enum Wanted {
     Nothing,
     Expression,
+    /// An expression, or one of [`DOMAINS`].
+    Domain,
     Piece,
+    Move,
     Heading,
     /// A heading, or a name that holds one or a list of them.
     Course,
@@ -94,9 +97,13 @@ impl Analysis {
         }
         let mut next = next::after(unit, opening);
         let previous = earlier.iter().rfind(|token| token.opens_statement);
-        if typed.is_empty() && previous.is_some_and(|keyword| keyword.text(self.text()) == "goal") {
-            next.keywords.extend(["where", "prints", "else"].map(str::to_owned));
-        }
+        // A new line may also carry on the statement before.
+        let carrying: &[&str] = match previous.filter(|_| typed.is_empty() && unit == Unit::Statement) {
+            Some(keyword) if keyword.text(self.text()) == "goal" => &["where", "prints", "else", "and", "or"],
+            Some(_) => &["else", "and", "or"],
+            None => &[],
+        };
+        next.keywords.extend(carrying.iter().map(|&word| word.to_owned()));
         next
     }
 
@@ -114,10 +121,11 @@ impl Analysis {
             "at" if unit == Unit::InputItem => Wanted::Side,
             "holds" | "joined" => Wanted::OwnName,
             "emit" | "heading" | "spell" | "turn" | "pivot" if unit != Unit::InputItem => Wanted::Heading,
+            ":" if typed.len() >= 3 && self.word(typed.end - 3) == "choose" => Wanted::Domain,
             _ if next.takes_number => Wanted::Expression,
             "same" | "has" | "each" | "." => Wanted::Expression,
             _ if takes("emit") => Wanted::Piece,
-            _ if takes("pivot") => Wanted::Heading,
+            _ if takes("pivot") => Wanted::Move,
             _ if unit == Unit::LegendEntry && opener.starts_with(['\'', '"']) => Wanted::Kind,
             _ if unit == Unit::InputItem || DECLARING.iter().any(|(keyword, _)| *keyword == opener) => Wanted::Nothing,
             _ => Wanted::OwnName,
@@ -130,11 +138,11 @@ impl Analysis {
             let is_in_reach = |scope: &Range<usize>| scope.len() > 1 && scope.start < cursor && cursor <= scope.end;
             let is_visible = !declaration.is_private || declaration.scope.as_ref().is_some_and(is_in_reach);
             let fits = match wanted {
-                Wanted::Nothing | Wanted::Heading | Wanted::Side => false,
+                Wanted::Nothing | Wanted::Heading | Wanted::Move | Wanted::Side => false,
                 Wanted::Course => matches!(declaration.sort, "a field" | "a header value" | "a definition"),
                 Wanted::Piece => declaration.sort == "a piece",
                 Wanted::Kind => declaration.sort == "a kind" && declaration.token != cursor,
-                Wanted::Expression | Wanted::OwnName => true,
+                Wanted::Expression | Wanted::Domain | Wanted::OwnName => true,
             };
             is_visible && fits
         });
@@ -154,9 +162,13 @@ fn built_ins(wanted: Wanted, is_in_hole: bool) -> impl Iterator<Item = Completio
     let helps: Vec<Help> = match wanted {
         Wanted::Expression => {
             let holes = HOLES.iter().filter(|_| is_in_hole);
-            builtins::all().chain(holes.chain(PIECES).chain(&headings).copied()).collect()
+            builtins::all()
+                .chain(holes.chain(PIECES.iter().filter(|help| help.form != "wrap")).chain(&headings).copied())
+                .collect()
         }
         Wanted::Piece => PIECES.to_vec(),
+        Wanted::Domain => DOMAINS.iter().copied().chain(builtins::all()).collect(),
+        Wanted::Move => headings.iter().chain(DIRECTIONS).chain(MOVES).copied().collect(),
         Wanted::Side => SIDES.to_vec(),
         Wanted::Heading | Wanted::Course => headings.iter().chain(DIRECTIONS).copied().collect(),
         Wanted::OwnName => builtins::all().filter(|help| help.form == "empty").collect(),

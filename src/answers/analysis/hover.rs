@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Analysis;
 use super::names::Declaration;
 use crate::base::geometry::Heading;
-use crate::language::builtins::{self, DIRECTIONS, HOLES, Help, KEYWORDS, PIECES, SIDES};
+use crate::language::builtins::{self, DIRECTIONS, DOMAINS, HOLES, Help, KEYWORDS, MOVES, PIECES, SIDES};
 use crate::language::syntax::next;
 use crate::language::syntax::tokens::{Role, Shape};
 
@@ -43,8 +43,8 @@ pub(super) fn heading_help(name: &'static str) -> Help {
 }
 
 /// The built-ins that the grammar takes for names, outside expressions.
-fn plain_names() -> impl Iterator<Item = Help> {
-    PIECES.iter().chain(DIRECTIONS).copied().chain(Heading::NAMES.map(heading_help))
+pub(super) fn plain_names() -> impl Iterator<Item = Help> {
+    [PIECES, DIRECTIONS, MOVES, DOMAINS].into_iter().flatten().copied().chain(Heading::NAMES.map(heading_help))
 }
 
 pub(super) fn is_language_word(word: &str) -> bool {

@@ -9,8 +9,8 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::Analysis;
-use crate::base::geometry::Heading;
-use crate::language::builtins::{DIRECTIONS, PIECES};
+use super::hover::plain_names;
+use crate::language::builtins::DOMAINS;
 use crate::language::check::declared_names;
 use crate::language::syntax;
 use crate::language::syntax::tokens::{self, Role, Shape};
@@ -151,9 +151,7 @@ impl Analysis {
         match self.tokens()[token].role {
             Role::Value if is_whole_hole && matches!(word, "answer" | "board" | "case") => false,
             Role::Value => !(after == "." && matches!(word, "start" | "finish")),
-            Role::Name => {
-                Heading::named(word).is_none() && !DIRECTIONS.iter().chain(PIECES).any(|help| help.form == word)
-            }
+            Role::Name => plain_names().all(|help| help.form != word) || DOMAINS.iter().any(|help| help.form == word),
             Role::Unparsed => {
                 let end = self.tokens()[token].span.end;
                 !self.text()[end..].starts_with('(')

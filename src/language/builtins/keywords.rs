@@ -32,8 +32,6 @@ pub const KEYWORDS: &[Help] = &[
     Help::new("shown 'x'", "how `{board}` draws the piece"),
     Help::new("choose PIECE | PIECE", "each such cell holds one of these pieces, as a choice"),
     Help::new("choose NAME: DOMAIN on CONDITION", "makes a field a choice on every cell that meets the condition"),
-    Help::new("link", "yes or no for each two cells that share a side"),
-    Help::new("part", "a division into connected parts"),
     Help::new("rotations of X", "each distinct quarter turn of a piece or a jump"),
     Help::new("place N PIECE on CONDITION", "a choice of N cells for the piece; `any` is any number"),
     Help::new("start at PLACES heading HEADINGS", "where the traveller begins"),
@@ -48,7 +46,6 @@ pub const KEYWORDS: &[Help] = &[
     Help::new("pivot left", "a quarter turn, to the left or the right, and no step"),
     Help::new("jump (ROWS, COLS)", "a move that far down and right, over whatever lies between"),
     Help::new("jump to PLACES", "a move to each of those cells but this one"),
-    Help::new("stay", "a move to the same cell"),
     Help::new("from PLACES", "the moves are made as if from each of those cells but this one"),
     Help::new("if CONDITION", "the move is made only if the condition holds"),
     Help::new("cost N", "what the move adds to `distance`"),
@@ -92,6 +89,16 @@ pub const PIECES: &[Help] = &[
     Help::new("backslash", "the mirror `{ right <-> down; left <-> up }`"),
     Help::new("wrap", "for the rim alone: joins each edge of the board to its opposite"),
 ];
+
+/// What may follow `choose NAME:`, besides a range.
+pub const DOMAINS: &[Help] = &[
+    Help::new("link", "yes or no for each two cells that share a side"),
+    Help::new("part", "a division into connected parts"),
+];
+
+/// The moves that go in no direction.
+pub const MOVES: &[Help] =
+    &[Help::new("stay", "a move to the same cell"), Help::new("absorb", "goes nowhere, for good")];
 
 /// What follows `read NAME at`.
 pub const SIDES: &[Help] = &[

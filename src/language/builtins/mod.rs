@@ -29,7 +29,7 @@ mod words;
 
 pub use folds::{Fold, Folding, Operand};
 pub use functions::{Function, Parameter};
-pub use keywords::{DIRECTIONS, HOLES, KEYWORDS, PIECES, SIDES};
+pub use keywords::{DIRECTIONS, DOMAINS, HOLES, KEYWORDS, MOVES, PIECES, SIDES};
 pub use measures::{Measure, Subject};
 pub use words::{FORMS, WORDS};
 

@@ -141,7 +141,7 @@ fn assign_roles(pair: Pair<Rule>, parent: Rule, tokens: &mut [Token]) {
     let role = match rule {
         Rule::name => match parent {
             Rule::reference | Rule::entry | Rule::field | Rule::update => Role::Value,
-            Rule::held | Rule::spot | Rule::rounds => Role::Value,
+            Rule::along | Rule::held | Rule::spot | Rule::rounds => Role::Value,
             Rule::sides => Role::Keyword,
             _ => Role::Name,
         },
