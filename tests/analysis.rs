@@ -105,6 +105,10 @@ fn completion_knows_things_fields_and_sides() {
     offers(&format!("{things}action push {{\n  box[v] empty -> empty box[‸"), "v n", "push");
     offers(&format!("{things}action push:\n  ‸"), "every repeat box", "goal");
     offers("thing box\ncells { 'o' floor: holds ‸ }", "box", "pass");
+    offers("input { grid of chars; points 1 as col, ‸ }", "row", "count");
+    offers("spell up 'U', ‸", "down", "count");
+    offers("start at rim heading any of up, ‸", "down", "count");
+    offers("goal g with a = count(up: 1); b = 2: ‸", "a minimize", "goal");
     offers("input { read clue at top, ‸ }", "bottom left", "up");
     offers(&format!("{HEAD}choose digit: ‸"), "link part n", "goal");
 }

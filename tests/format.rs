@@ -122,6 +122,44 @@ fn damaged_specs_keep_their_text_and_settle_in_one_pass() {
 }
 
 #[test]
+fn chance_columns_settle_in_one_pass() {
+    const LINES: [&[&str]; 2] = [
+        &[
+            "N = N",
+            "N = N ; N = N",
+            "N = N #c",
+            "#c",
+            "",
+            "goal N : N\n where N",
+            "N = N\n or N #c",
+            "spell N 'x' , N 'y'",
+        ],
+        &[
+            "'x' N : N",
+            "'x' , 'y' N : N | N #c",
+            "'x' N : N ; 'y' N : N",
+            "'x' N : N\n | N",
+            "'x' N : {\n N -> N\n }",
+            " #c",
+            "",
+        ],
+    ];
+    for seed in support::seeds(150) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut lines = |supply: &[&'static str]| {
+            (0..random.usize(..6)).map(|_| supply[random.usize(..supply.len())]).collect::<Vec<_>>().join("\n")
+        };
+        let outline = format!("{}\ncells {{\n{}\n}}", lines(LINES[0]), lines(LINES[1]));
+        let filled = outline.chars().map(|letter| match letter {
+            'N' => ["a", "bb", "벽a"][random.usize(..3)].to_owned(),
+            ' ' => " ".repeat(random.usize(1..4)),
+            _ => letter.to_string(),
+        });
+        formatted(&filled.collect::<String>());
+    }
+}
+
+#[test]
 fn an_editor_can_format_around_a_syntax_error() {
     let text = "x=1\n  y =  ( 2 +\ncells {\n'.' floor:pass\n'#'  wall block\n}\n";
     let tidied = Edit::apply(text, &Analysis::new(text).formatting());

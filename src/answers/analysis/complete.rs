@@ -63,6 +63,7 @@ enum Wanted {
     /// A heading, or a name that holds one or a list of them.
     Course,
     Side,
+    Coordinate,
     Kind,
     OwnName,
 }
@@ -119,8 +120,11 @@ impl Analysis {
             _ if !next.takes_name || typed.is_empty() => Wanted::Nothing,
             "along" | "follow" => Wanted::Course,
             "at" if unit == Unit::InputItem => Wanted::Side,
+            "as" if unit == Unit::InputItem => Wanted::Coordinate,
+            _ if self.word(typed.start) == "spell" => Wanted::Heading,
+            "of" if self.word(typed.start) == "start" => Wanted::Heading,
             "holds" | "joined" => Wanted::OwnName,
-            "emit" | "heading" | "spell" | "turn" | "pivot" if unit != Unit::InputItem => Wanted::Heading,
+            "emit" | "heading" | "turn" | "pivot" if unit != Unit::InputItem => Wanted::Heading,
             ":" if typed.len() >= 3 && self.word(typed.end - 3) == "choose" => Wanted::Domain,
             _ if next.takes_number => Wanted::Expression,
             "same" | "has" | "each" | "." => Wanted::Expression,
@@ -138,7 +142,7 @@ impl Analysis {
             let is_in_reach = |scope: &Range<usize>| scope.len() > 1 && scope.start < cursor && cursor <= scope.end;
             let is_visible = !declaration.is_private || declaration.scope.as_ref().is_some_and(is_in_reach);
             let fits = match wanted {
-                Wanted::Nothing | Wanted::Heading | Wanted::Move | Wanted::Side => false,
+                Wanted::Nothing | Wanted::Heading | Wanted::Move | Wanted::Side | Wanted::Coordinate => false,
                 Wanted::Course => matches!(declaration.sort, "a field" | "a header value" | "a definition"),
                 Wanted::Piece => declaration.sort == "a piece",
                 Wanted::Kind => declaration.sort == "a kind" && declaration.token != cursor,
@@ -169,6 +173,7 @@ fn built_ins(wanted: Wanted, is_in_hole: bool) -> impl Iterator<Item = Completio
         Wanted::Piece => PIECES.to_vec(),
         Wanted::Domain => DOMAINS.iter().copied().chain(builtins::all()).collect(),
         Wanted::Move => headings.iter().chain(DIRECTIONS).chain(MOVES).copied().collect(),
+        Wanted::Coordinate => builtins::all().filter(|help| matches!(help.form, "row" | "col")).collect(),
         Wanted::Side => SIDES.to_vec(),
         Wanted::Heading | Wanted::Course => headings.iter().chain(DIRECTIONS).copied().collect(),
         Wanted::OwnName => builtins::all().filter(|help| help.form == "empty").collect(),

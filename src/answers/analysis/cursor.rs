@@ -39,14 +39,16 @@ impl Analysis {
         let is_code = |&token: &usize| !matches!(tokens[token].shape, Shape::LineBreak | Shape::Comment);
         let mut code = (0..cursor).filter(is_code).chain([cursor]).peekable();
         let mut statement = code.peek().copied().unwrap_or(cursor);
-        let (mut item, mut depth, mut is_in_with) = (statement, 0_usize, false);
+        let (mut item, mut depth, mut brackets, mut is_in_with) = (statement, 0_usize, 0, false);
         while let (Some(before), Some(&token)) = (code.next(), code.peek()) {
             let word = if tokens[before].is_quoted { "" } else { self.word(before) };
             match word {
                 "{" => depth += 1,
                 "}" => depth = depth.saturating_sub(1),
-                "with" => is_in_with = self.word(statement) == "goal",
-                ":" => is_in_with &= self.word(before.saturating_sub(2)) == "choose",
+                "(" => brackets += 1,
+                ")" => brackets -= 1,
+                "with" => (is_in_with, brackets) = (self.word(statement) == "goal", 0),
+                ":" if brackets == 0 => is_in_with &= self.word(before.saturating_sub(2)) == "choose",
                 _ => {}
             }
             let opens_line = token > before + 1 && word != ":";

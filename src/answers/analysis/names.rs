@@ -121,13 +121,13 @@ impl Analysis {
                 declared(recorded.unwrap_or("a field"), Some(statement.clone()), false)
             }
             _ if recorded.is_some() => declared(recorded?, None, false),
-            (Role::Value, "action") if (before, after) == ("[", "]") => {
+            (Role::Value, "action") | (Role::Unparsed, _) if (before, after) == ("[", "]") => {
                 let rule = self.rule_around(token, statement);
-                let is_on_the_left = !(rule.start..token).any(|earlier| self.word(earlier) == "->");
-                let is_first = !(rule.start..token).any(|earlier| {
-                    self.word(earlier) == "[" && self.word(earlier + 1) == self.word(token) && earlier + 1 < token
-                });
-                if is_on_the_left && is_first { declared(BOUND, Some(rule), true) } else { None }
+                let is_on_the_left = (token..rule.end).any(|later| self.word(later) == "->");
+                let binds_it =
+                    |earlier: usize| self.word_before(earlier) == "[" && self.word(earlier) == self.word(token);
+                declared(BOUND, Some(rule.clone()), true)
+                    .filter(|_| is_on_the_left && !(rule.start..token).any(binds_it))
             }
             // The checker cannot see what does not parse, so that is judged by its look.
             (Role::Unparsed, _) if after == "=" && opens_line => declared("a definition", None, false),
@@ -139,7 +139,13 @@ impl Analysis {
 
     /// The tokens of the one rule of an action that a token is in.
     fn rule_around(&self, token: usize, action: &Range<usize>) -> Range<usize> {
-        let divides = |&other: &usize| self.tokens()[other].role == Role::Separator || self.word(other) == "|";
+        // No real rule is longer, and a search to the ends of a huge one for each of its terms would be slow.
+        const LONGEST: usize = 1000;
+        let action = action.start.max(token.saturating_sub(LONGEST))..action.end.min(token + LONGEST);
+        let divides = |&other: &usize| match self.tokens()[other].role {
+            Role::Unparsed => self.tokens()[other].shape == Shape::LineBreak || matches!(self.word(other), ";" | "|"),
+            role => role == Role::Separator || self.word(other) == "|",
+        };
         let start = (action.start..token).rfind(divides).map_or(action.start, |divider| divider + 1);
         start..(token..action.end).find(divides).unwrap_or(action.end)
     }
