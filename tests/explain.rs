@@ -67,3 +67,26 @@ fn why_works_for_a_traveller() {
     assert_eq!(field(&explained, "why"), "no solution: this cannot hold");
     assert!(explained.trim_end().ends_with(": finishes"), "{explained}");
 }
+
+#[test]
+fn the_work_is_named_and_a_long_run_is_warned_of() {
+    let folder = tempfile::tempdir().unwrap();
+    let explain_goal = |goal: &str, side: &str| {
+        let file = folder.path().join("work.puz");
+        let head = "input { read n; grid n by n filled '.' }; cells { '.' floor: pass }";
+        std::fs::write(&file, format!("{head}\n{goal}")).unwrap();
+        explain(&[file.to_str().unwrap()], side)
+    };
+    let linear = explain_goal(
+        "goal g: max(region(floor)) + max(steps(row == 1)) + max(count(same col)) + max(count(along up))",
+        "1000",
+    );
+    for work in ["labels the regions", "breadth-first search", "into groups", "lines of sight: about 4.0 x 10^6 steps"]
+    {
+        assert!(linear.contains(work), "{linear}");
+    }
+    assert!(field(&linear, "time").starts_with("polynomial") && !linear.contains("warning"), "{linear}");
+    let pairs = "goal g: max(count(row * 3 > outer.col))";
+    assert!(field(&explain_goal(pairs, "1000"), "warning").starts_with("that may take minutes"));
+    assert!(!explain_goal(pairs, "100").contains("warning"));
+}

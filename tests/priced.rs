@@ -263,7 +263,9 @@ fn plain_searches_agree_with_enumeration() {
     for seed in seeds(1000) {
         let (spec, grid) = random_case(seed, false);
         let (expected, _) = solve_with_witness(&spec, &grid, "reference", false);
-        assert_eq!(solve_with_witness(&spec, &grid, SIDES, false).0, expected, "\n{spec}\n{grid}");
+        for method in [TILES, SIDES] {
+            assert_eq!(solve_with_witness(&spec, &grid, method, false).0, expected, "{method}\n{spec}\n{grid}");
+        }
         for (count, method) in accepted.iter_mut().zip([TILES, SIDES]) {
             let (output, methods) = solve_by(&parse(&spec), &grid, Some(method), false).unwrap();
             assert_eq!(format!("{output} None"), expected, "{method}\n{spec}\n{grid}");

@@ -58,6 +58,7 @@ fn allowance_case(rng: &mut Rng) -> (String, String) {
         &[
             "then used += 1",
             "then used += 2",
+            "cost 3 then used += 1",
             "if used < 3 then used += 1",
             "if not 2 * used > 5 then used = 1 + used",
             "if used != most then used -= -1",
@@ -66,6 +67,9 @@ fn allowance_case(rng: &mut Rng) -> (String, String) {
     let moves = pick(rng, &["all", "all", "all", "all cost 7", "right, down, up"]);
     let extra = pick(rng, &["", "", "", "headings 8"]);
     let ends = ends(rng, "left, up", "");
+    let on_rim =
+        pick(rng, &["finish at ", "finish at ", "finish at (rows, cols + 1) # ", "finish at rim and row > 2 # "]);
+    let ends = ends.replace("finish at ", on_rim);
     let rest = format!("{extra}\nmost = {most}\nregister used: 0..most\nmoves {{ {moves} }}\n{ends}{MEASURES}");
     (spec(&format!("'x' toll: pass {toll}"), &rest), grid(rng, &SIDES[..13], ".xx#", "SSTT"))
 }
@@ -77,14 +81,17 @@ fn turning_case(rng: &mut Rng) -> (String, String) {
         false => format!("turn left, turn right cost {step} + {turn}"),
     };
     let headings = pick(rng, &["right", "up", "left, down"]);
-    let rest = format!("moves {{ straight cost {step}; {turns} }}\n{}{MEASURES}", ends(rng, headings, ""));
+    let back = pick(rng, &["", "", "", "; back cost 3", "; back cost 9"]);
+    let finishing = if back.is_empty() { pick(rng, &["", "heading up", "heading left, down"]) } else { "" };
+    let rest = format!("moves {{ straight cost {step}; {turns}{back} }}\n{}{MEASURES}", ends(rng, headings, finishing));
     let sides = if rng.u8(..3) > 0 { &SIDES[10..] } else { &SIDES };
-    (spec("", &rest), grid(rng, sides, "..#", "SSTT"))
+    let symbols = pick(rng, &["..#", "..#", "..#x"]);
+    (spec("'x' mud: pass cost 2", &rest), grid(rng, sides, symbols, "SSTT"))
 }
 
 fn running_case(rng: &mut Rng) -> (String, String) {
     let least = rng.usize(..5);
-    let most = least.max(1) + [0, 1, 2, 2, 6, 28][rng.usize(..6)];
+    let most = least.max(1) + [0, 1, 2, 2, 6, 28, 40][rng.usize(..7)];
     let turn = pick(rng, &["", "", "cost 5"]);
     let (moves, finishing) = match rng.u8(..5) {
         0 => ("all".into(), ""),
@@ -250,7 +257,7 @@ fn waves_need_even_steps_and_a_counter_where_less_is_never_worse() {
             (toll, "if n % 5 < 4 then n += 1"),
             (toll, "if n * n < 9 then n += 1"),
             (toll, "if n < 9 cost n then n += 1"),
-            (toll, "if n < 9 cost 2 then n += 1"),
+            (toll, "if n < 9 cost 0 then n += 1"),
             (toll, "if n < 9 then n = 2 * n + 1"),
             ("other: pass", "other: pass then n -= 1"),
             ("other: pass", "other: pass then n = 0"),
@@ -291,14 +298,12 @@ fn turns_need_two_prices_and_nothing_else() {
         rest,
         &[
             ("straight cost 1", "straight cost 0"),
-            ("straight cost 1", "straight, back cost 1"),
+            ("straight cost 1", "straight cost 2; back cost 1"),
             ("pivot left, pivot right", "pivot left cost 8; pivot right"),
             ("pivot left, pivot right", "turn left, pivot right"),
             ("cost 1; pivot left, pivot right", "cost 10; turn left, turn right"),
             ("cost 9", "cost row"),
-            ("other: pass", "other: pass cost 1"),
             ("other: pass", "other: absorb"),
-            ("if row > 0", "heading down"),
         ],
     );
 }
@@ -420,4 +425,12 @@ fn a_walker_can_finish_on_each_side_of_the_rim() {
         );
         assert_eq!(support::solve(&spec, "...\n...\n...\n"), "2 2\n", "{spec}");
     }
+}
+
+#[test]
+fn a_run_may_cross_several_blocks() {
+    let spec = "input { grid of chars }; cells { '1'..'9' street: pass cost value }; register run: 0..45
+        moves { straight then run += 1; turn left, turn right if run >= 38 then run = 1 }
+        start at (1, 1) heading right, down; finish at (rows - 15, cols - 3); goal g: distance";
+    assert!(agrees("route-runs", spec, &grid(&mut Rng::with_seed(1), &[100], "123456789", "")));
 }

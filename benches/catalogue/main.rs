@@ -4,13 +4,15 @@
 //!     cargo bench --bench catalogue
 //!     cargo bench --bench catalogue -- scaling/ variants/crucible --seed 7
 //!
-//! The sections are `specs`, `scaling`, `files`, `variants`, `layouts`, `outputs` and `library`.
+//! The sections are `specs`, `scaling`, `files`, `variants`, `rewrites`, `layouts`, `outputs` and `library`.
 
 mod boards;
+mod rewrites;
 #[path = "../support/mod.rs"]
 pub mod support;
 mod variants;
 
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
@@ -89,6 +91,29 @@ const SHAPES: &[(&str, [(usize, usize); 2])] = &[
     ("one column", [(100_000, 1), (1_000_000, 1)]),
 ];
 
+/// The inputs on which the specs' rewrites are timed.
+const REWRITTEN: &[Input] = &[
+    square("air-conditioner", 2000),
+    square("beam-splitters", 1000),
+    square("beaming-with-joy", 300),
+    square("chamber-of-secrets", 2000),
+    square("fire-net", 50),
+    square("guard-patrol", 2000),
+    square("hide-from-teachers", 30),
+    square("lamp", 1000),
+    square("laser-phones", 1000),
+    square("lava-floor", 1000),
+    square("light-up", 100),
+    square("mirror-field", 1000),
+    square("mirror-install", 1000),
+    square("queens", 7),
+    square("reflection-on-grid", 447),
+    square("reindeer-maze", 1000),
+    square("surveillance", 200),
+    square("voyager", 1000),
+    square("wall-breaker", 1000),
+];
+
 /// Judge-size inputs, for the sections in which fixed costs matter.
 const SMALL: &[Input] =
     &[square("mirror-install", 50), square("surveillance", 8), square("lava-floor", 110), square("reindeer-maze", 141)];
@@ -136,7 +161,7 @@ impl Input {
 
 fn main() -> ExitCode {
     support::main(|options| {
-        let sections = [specs, scaling, files, edited_specs, layouts, outputs, library];
+        let sections = [specs, scaling, files, edited_specs, rewritten_specs, layouts, outputs, library];
         match sections.iter().map(|section| section(options)).sum() {
             0usize => Ok(()),
             failures => Err(format!("{failures} rows failed").into()),
@@ -224,6 +249,33 @@ fn edited_specs(options: &Options) -> usize {
         let bundled = input.run(input.spec, &input.file(options.seed)?);
         Ok(compare(measure([&bundled, &input.run(spec, &file)], options.budget())?))
     })
+}
+
+fn rewritten_specs(options: &Options) -> usize {
+    let table = Table::new("Specs written another way", &["Bundled ms", "Rewritten ms", "Time  ", "Memory"]);
+    let rows = REWRITTEN.iter().flat_map(|&input| {
+        let rewrites = rewrites::of(input.spec, bundled_spec(input.spec).unwrap_or_default());
+        rewrites.into_iter().map(move |rewrite| (format!("{}, {}", input.spec, rewrite.name), (input, rewrite)))
+    });
+    let ratios = RefCell::new(Vec::new());
+    let failures = section(options, ("rewrites", table), rows, |(input, rewrite)| {
+        let folder = tempfile::tempdir()?;
+        let [spec, file] = ["rewritten.puz", "rewritten.txt"].map(|name| folder.path().join(name));
+        std::fs::write(&spec, &rewrite.text)?;
+        std::fs::write(&file, rewrite.input_from(input.text(options.seed)))?;
+        let bundled = input.run(input.spec, &input.file(options.seed)?);
+        let runs = measure([&bundled, &input.run(spec, &file)], options.budget())?;
+        // Which solution is drawn is left open.
+        if !["light-up", "beaming-with-joy"].contains(&input.spec) {
+            check_agreement(&runs)?;
+        }
+        ratios.borrow_mut().push((runs[1].wall.div_duration_f64(runs[0].wall), input.spec, rewrite.name));
+        Ok(compare(runs))
+    });
+    if let Some((ratio, spec, name)) = ratios.take().into_iter().max_by(|one, other| one.0.total_cmp(&other.0)) {
+        println!("\nThe worst ratio is {}: {spec}, {name}.", times(ratio));
+    }
+    failures
 }
 
 fn layouts(options: &Options) -> usize {

@@ -4,5 +4,6 @@ pub mod bits;
 pub mod error;
 pub mod geometry;
 pub mod limits;
+pub mod magnitude;
 pub mod topology;
 pub mod watch;

@@ -23,6 +23,10 @@ const SMALL_ALLOCATION: usize = 16 << 20;
 /// The changes of progress that the observer hears of at once.
 const PROMPT_REPORTS: u64 = 64;
 const STEPS_PER_CHECK: usize = 4096;
+/// What a call of [`Watch::check`] takes from an allowance, for the uncounted work that led up to it.
+const STEPS_FOR_CHECKING: usize = 256;
+/// The allowance while no attempt is under way.
+const UNLIMITED: i64 = i64::MAX;
 
 thread_local! {
     /// The steps that this thread has taken since it last checked a watch.
@@ -77,6 +81,8 @@ pub struct Watch {
     reports: AtomicU64,
     /// How many more checks may pass, if they are rationed.
     ration: Option<AtomicI64>,
+    /// The steps that are left to the current [`Watch::attempt`].
+    allowance: AtomicI64,
 }
 
 impl Watch {
@@ -90,6 +96,7 @@ impl Watch {
             progress: Mutex::default(),
             reports: AtomicU64::new(0),
             ration: None,
+            allowance: AtomicI64::new(UNLIMITED),
         };
         // Beside the default limit, what is allocated before the first poll is not worth a system call.
         if watch.budget.memory < DEFAULT_MEMORY_LIMIT {
@@ -105,15 +112,36 @@ impl Watch {
         Self { ration: Some(checks.into()), ..Self::new(Budget { threads: Some(1), ..self.budget.clone() }) }
     }
 
+    /// Runs some work on one thread, and stops it once it has taken about this many steps. Gives what it
+    /// returned, and whether it was stopped for that reason. The same work stops at the same point on every run.
+    pub fn attempt<T>(&self, steps: u64, work: impl FnOnce() -> T) -> (T, bool) {
+        if self.is_attempting() {
+            return (work(), false);
+        }
+        self.allowance.store(steps.min(UNLIMITED as u64 - 1) as i64, Relaxed);
+        let result = work();
+        (result, self.allowance.swap(UNLIMITED, Relaxed) < 0)
+    }
+
+    fn is_attempting(&self) -> bool {
+        self.allowance.load(Relaxed) != UNLIMITED
+    }
+
     /// Fails once the work must stop. It reads the clock, so call it every few thousand steps.
     #[cold]
     pub fn check(&self) -> Result<()> {
+        self.check_after(STEPS_FOR_CHECKING)
+    }
+
+    #[cold]
+    fn check_after(&self, steps: usize) -> Result<()> {
         let now = Instant::now();
         if self.budget.interrupt.load(Relaxed) {
             return Err(Error::Stopped(Stop::Interrupt));
         }
         let is_spent = self.ration.as_ref().is_some_and(|left| left.fetch_sub(1, Relaxed) <= 0);
-        if is_spent || self.budget.deadline.is_some_and(|deadline| now >= deadline) {
+        let is_overdrawn = self.is_attempting() && self.allowance.fetch_sub(steps as i64, Relaxed) < steps as i64;
+        if is_spent || is_overdrawn || self.budget.deadline.is_some_and(|deadline| now >= deadline) {
             return Err(Error::Stopped(Stop::Time));
         }
         let elapsed = now - self.started;
@@ -146,7 +174,7 @@ impl Watch {
         let total = STEPS.get() + steps;
         let is_due = total >= STEPS_PER_CHECK;
         STEPS.set(if is_due { 0 } else { total });
-        if is_due { self.check() } else { Ok(()) }
+        if is_due { self.check_after(total) } else { Ok(()) }
     }
 
     /// Fails if allocating this many more bytes would pass the memory limit.
@@ -171,7 +199,7 @@ impl Watch {
 
     /// How many threads may work at once. Asking the system takes a while: ask only for large jobs.
     pub fn threads(&self) -> usize {
-        if cfg!(target_family = "wasm") {
+        if cfg!(target_family = "wasm") || self.is_attempting() {
             return 1;
         }
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);

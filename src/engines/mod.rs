@@ -9,9 +9,12 @@
 mod best;
 pub mod constraint;
 mod enumerate;
+pub mod estimate;
 pub mod flood;
+pub mod normalise;
 pub mod plan;
 pub mod priced;
+mod replay;
 pub mod route;
 pub mod select;
 pub mod sweep;
@@ -129,7 +132,7 @@ const GUARDED_EXPRESSIONS: Features = {
         Feature::Fold(Fold::List),
         Feature::Fold(Fold::Runs),
     ];
-    Features::COUNTING.and(Features::of(&forms)).and(Features::of(&folds))
+    Features::COUNTING.and(Features::of(&[Feature::ReadField])).and(Features::of(&forms)).and(Features::of(&folds))
 };
 
 /// The features that stand for some measures.

@@ -1,14 +1,19 @@
-//! The one place that chooses a method: the first that accepts, with the reference evaluator last.
+//! The one place that chooses a method.
+//!
+//! A goal is put in normal form, and the methods are asked in order, fastest first. The first that accepts
+//! does the work, with one exception. Nobody can tell how long an exponential search will take, so where
+//! enumeration is feasible, such a search gets only about as long as that is estimated to need.
 
-use std::ops::ControlFlow;
 use std::sync::{Mutex, PoisonError};
 
 use crate::base::bits::Plane;
-use crate::base::error::{Diagnostic, Error, Result};
+use crate::base::error::{Diagnostic, Error, Result, Stop};
 use crate::base::geometry::Place;
-use crate::engines::{self, Attempt, Decline, Halt, Job, Search, Tracer, select};
+use crate::engines::normalise::with_normal_form;
+use crate::engines::replay::replayed;
+use crate::engines::{self, Attempt, Decline, Halt, Job, Search, Tracer, estimate, select};
 use crate::language::features::{Feature, Features, Uses};
-use crate::language::rules::{Expr, Measure, Value};
+use crate::language::rules::{Expr, Measure, Question, Value};
 use crate::meaning::reference::{self, Reference};
 use crate::meaning::{At, Config, Instruments, Outcome, Problem, Reading, Request, Scene};
 
@@ -16,6 +21,15 @@ use crate::meaning::{At, Config, Instruments, Outcome, Problem, Reading, Request
 pub const REFERENCE: &str = "reference";
 /// Enumeration, with whichever tracers accept.
 pub const ENUMERATE: &str = "enumerate";
+
+/// A step that a search counts takes about as long as this many of an estimate.
+const ESTIMATED_STEPS_PER_TICK: f64 = 8.0;
+/// A search always gets this many steps, which is too few to be noticed.
+const MIN_TICKS: f64 = 1e5;
+/// An enumeration that would take longer is no use to fall back on.
+const MAX_ENUMERATION: f64 = 10.0 * estimate::STEPS_PER_MINUTE;
+/// On a board of this many cells, scoring a configuration is nothing beside preparing a search.
+const LARGE_BOARD: usize = 1 << 16;
 
 fn tracers() -> impl Iterator<Item = &'static Tracer> + Clone {
     [engines::flood::TRACERS, engines::route::TRACERS].into_iter().flatten()
@@ -42,7 +56,7 @@ pub struct Plan {
 }
 
 /// A method that was asked, and what it said.
-pub struct Verdict {
+pub struct Reply {
     pub name: &'static str,
     pub summary: &'static str,
     pub may_be_exponential: bool,
@@ -61,6 +75,11 @@ impl Plan {
             })
         };
         Ok(Self { forced: forced.map(known).transpose()?, used: Mutex::default() })
+    }
+
+    /// Leaves all the tracing to the reference evaluator, by forcing a name that no tracer has.
+    pub(super) fn for_replay() -> Self {
+        Self { forced: Some("replay"), ..Self::default() }
     }
 
     /// The methods that have done some of the work, in the order in which they first finished.
@@ -96,25 +115,48 @@ impl Plan {
 
     /// Answers a goal. Every solution that comes back has been replayed by the reference evaluator.
     pub fn solve(&self, problem: &Problem, request: &Request) -> Result<Outcome> {
-        let needs_replay = problem.has_choices() && !self.is_forced(REFERENCE);
-        let each = |config: &Config| -> Result<ControlFlow<()>> {
-            if needs_replay {
-                replay(problem, config, &Value::Bool(true))?;
-            }
-            (request.each)(config)
-        };
-        let outcome = self.search(problem, &Request { each: &each, ..*request })?;
-        if let Some(answer) = outcome.answer.as_ref().filter(|_| needs_replay) {
-            outcome.winner.iter().chain(&outcome.rival).try_for_each(|config| replay(problem, config, answer))?;
+        let search = |request: &Request| self.in_normal_form(problem, request, |problem| self.search(problem, request));
+        if problem.has_choices() && !self.is_forced(REFERENCE) {
+            replayed(problem, request, search)
+        } else {
+            search(request)
         }
-        Ok(outcome)
+    }
+
+    /// Calls `work` with the problem as the methods will see it.
+    pub fn in_normal_form<T>(
+        &self,
+        problem: &Problem,
+        request: &Request,
+        work: impl FnOnce(&Problem) -> Result<T>,
+    ) -> Result<T> {
+        if self.is_forced(REFERENCE) { work(problem) } else { with_normal_form(problem, request, work) }
     }
 
     fn search(&self, problem: &Problem, request: &Request) -> Result<Outcome> {
         for search in self.searches(problem) {
             let request = Request { forced: self.is_forced(search.name), ..*request };
-            if let Some(outcome) = self.run(search.name, prepare(search, problem, &request))? {
+            let job = prepare(search, problem, &request);
+            if job.is_err() || !search.may_be_exponential || request.forced {
+                match self.run(search.name, job)? {
+                    Some(outcome) => return Ok(outcome),
+                    None => continue,
+                }
+            }
+            if let Some(outcome) = as_read_if_it_will_do(problem, &request)? {
+                self.note(ENUMERATE);
                 return Ok(outcome);
+            }
+            let run = || self.run(search.name, job);
+            let (result, is_overdue) = match allowance(problem) {
+                Some(ticks) => problem.watch.attempt(ticks, run),
+                None => (run(), false),
+            };
+            match result {
+                Err(Error::Stopped(Stop::Time)) if is_overdue => break,
+                Ok(None) => {}
+                Ok(Some(outcome)) => return Ok(outcome),
+                Err(error) => return Err(error),
             }
         }
         if problem.has_choices() {
@@ -148,7 +190,7 @@ impl Plan {
     }
 
     /// What each search says to a problem, up to the first that accepts. Nothing is solved.
-    pub fn review_searches(&self, problem: &Problem, request: &Request) -> Result<Vec<Verdict>> {
+    pub fn review_searches(&self, problem: &Problem, request: &Request) -> Result<Vec<Reply>> {
         let asked = self.searches(problem).map(|search| {
             let request = Request { forced: self.is_forced(search.name), ..*request };
             (search.name, search.summary, search.may_be_exponential, prepare(search, problem, &request).map(drop))
@@ -157,7 +199,7 @@ impl Plan {
     }
 
     /// What each tracer says to a measure, up to the first that accepts. Nothing is traced.
-    pub fn review_tracers(&self, scene: &Scene, measure: Measure) -> Result<Vec<Verdict>> {
+    pub fn review_tracers(&self, scene: &Scene, measure: Measure) -> Result<Vec<Reply>> {
         let asked = self
             .tracers()
             .map(|tracer| (tracer.name, tracer.summary, false, self.prepare_tracer(tracer, scene, measure).map(drop)));
@@ -185,8 +227,28 @@ fn prepare<'a>(search: &Search, problem: &'a Problem<'a>, request: &'a Request<'
     Ok(job)
 }
 
-fn review(asked: impl Iterator<Item = (&'static str, &'static str, bool, Attempt<()>)>) -> Result<Vec<Verdict>> {
-    let mut verdicts = Vec::new();
+/// How many steps an exponential search may take before enumeration takes over, if it ever does.
+pub fn allowance(problem: &Problem) -> Option<u64> {
+    // Solutions that have been listed cannot be taken back, and the states of things cannot be estimated.
+    let is_listing = matches!(problem.goal.question, Question::FindAll);
+    let steps = estimate::enumeration(problem).to_f64();
+    (!is_listing && problem.rules.actions.is_none() && steps <= MAX_ENUMERATION)
+        .then(|| (steps / ESTIMATED_STEPS_PER_TICK).max(MIN_TICKS) as u64)
+}
+
+/// For `find` on a large board: the board as read, if that is a solution. Enumeration would end there at once.
+fn as_read_if_it_will_do(problem: &Problem, request: &Request) -> Result<Option<Outcome>> {
+    let is_apt = matches!(problem.goal.question, Question::Find) && !request.rival && problem.restriction.is_none();
+    let config = Config::default();
+    if !is_apt || problem.shape.cell_count() < LARGE_BOARD || !problem.offers(&config) {
+        return Ok(None);
+    }
+    let score = problem.scene(&config).score()?;
+    Ok(score.map(|score| Outcome { answer: Some(score), winner: request.witness.then_some(config), rival: None }))
+}
+
+fn review(asked: impl Iterator<Item = (&'static str, &'static str, bool, Attempt<()>)>) -> Result<Vec<Reply>> {
+    let mut replies = Vec::new();
     for (name, summary, may_be_exponential, reply) in asked {
         let decline = match reply {
             Ok(()) => None,
@@ -194,30 +256,12 @@ fn review(asked: impl Iterator<Item = (&'static str, &'static str, bool, Attempt
             Err(Halt::Unrelated) => continue,
             Err(Halt::Failed(error)) => return Err(error),
         };
-        verdicts.push(Verdict { name, summary, may_be_exponential, decline });
+        replies.push(Reply { name, summary, may_be_exponential, decline });
         if decline.is_none() {
             break;
         }
     }
-    Ok(verdicts)
-}
-
-/// Fails unless the reference tracer finds that a configuration is a solution with this answer.
-fn replay(problem: &Problem, config: &Config, answer: &Value) -> Result<()> {
-    if !problem.offers(config) {
-        return Err(Error::Fault(format!("a solution of `{}` makes a choice that is not on offer", problem.goal.name)));
-    }
-    // Forcing a name that no tracer has leaves all the tracing to the reference evaluator.
-    let instruments = Plan { forced: Some("replay"), ..Plan::default() };
-    match Scene::new(problem, config, &instruments).score()? {
-        Some(score) if score == *answer => Ok(()),
-        score => {
-            let found =
-                score.map_or("is no solution".to_owned(), |score| format!("gives {}", problem.puzzle.spell(&score)));
-            let (goal, answer) = (&problem.goal.name, problem.puzzle.spell(answer));
-            Err(Error::Fault(format!("a solution of `{goal}` should give {answer}, but when replayed it {found}")))
-        }
-    }
+    Ok(replies)
 }
 
 impl Instruments for Plan {

@@ -107,10 +107,7 @@ impl<'a> Problem<'a> {
     /// the header values that the tables read. There is one fact of each type `T`; it must depend on
     /// nothing else about the board, and not on the configuration.
     pub fn memo<T: Any + Send + Sync>(&self, derive: impl FnOnce() -> T) -> Arc<T> {
-        let header = self.rules.header_atoms.iter().map(|&atom| match self.board.header_value(atom) {
-            Value::Heading(heading) => heading.index() as i64,
-            number => number.to_int().unwrap_or_default(),
-        });
+        let header = self.rules.header_atoms.iter().map(|&atom| self.board.header_value(atom));
         self.rules.memo.get(self.board.present(), header.collect(), derive)
     }
 }

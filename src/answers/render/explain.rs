@@ -5,17 +5,18 @@ use std::ops::ControlFlow;
 use std::sync::Mutex;
 
 use super::figure::{Badge, Figure};
-use super::magnitude::Magnitude;
-use super::subject::measures;
+use super::subject::{expressions, measures};
 use super::window::Window;
 use super::{Screen, counted, excerpt};
 use crate::answers::report::visible;
 use crate::base::error::{Result, Span};
+use crate::base::magnitude::Magnitude;
 use crate::engines::Halt;
 use crate::engines::constraint::{Clash, why_unsolvable};
-use crate::engines::plan::{ENUMERATE, Plan, Verdict};
-use crate::language::rules::{Cases, Goal, Question, Value};
-use crate::meaning::{Config, Problem, Quota, Request};
+use crate::engines::estimate::{self, Pass, STEPS_PER_MINUTE};
+use crate::engines::plan::{ENUMERATE, Plan, Reply, allowance};
+use crate::language::rules::{Cases, Domain, Goal, Question, Value};
+use crate::meaning::{Config, Problem, Request};
 
 /// The cells of a clash that are named; the rest are counted.
 const MOST_NAMED_CELLS: usize = 12;
@@ -35,11 +36,11 @@ impl Report {
     }
 
     /// The method that accepts, which comes last, and then those that were asked before it.
-    fn verdicts(&mut self, problem: &Problem, heading: &str, subject: &str, verdicts: &[Verdict]) {
-        for verdict in verdicts.iter().filter(|verdict| verdict.decline.is_none()) {
-            self.line(heading, &format!("{subject}`{}`: {}", verdict.name, verdict.summary));
+    fn replies(&mut self, problem: &Problem, heading: &str, subject: &str, replies: &[Reply]) {
+        for reply in replies.iter().filter(|reply| reply.decline.is_none()) {
+            self.line(heading, &format!("{subject}`{}`: {}", reply.name, reply.summary));
         }
-        for (name, decline) in verdicts.iter().filter_map(|verdict| Some((verdict.name, verdict.decline?))) {
+        for (name, decline) in replies.iter().filter_map(|reply| Some((reply.name, reply.decline?))) {
             self.line("", &format!("`{name}` declined, because {decline}"));
             decline
                 .span
@@ -70,38 +71,75 @@ pub fn explain(problem: &Problem, plan: &Plan, unique: bool) -> Result<String> {
     report.line("board", &format!("{} by {}", counted(shape.rows, "row"), counted(shape.cols, "column")));
     report.line("states", &states(problem));
     report.line("choices", &choices(problem));
+    with_request(goal, unique, |request| {
+        plan.in_normal_form(problem, request, |problem| explain_methods(&mut report, problem, plan, request))
+    })?;
+    Ok(report.0)
+}
 
-    let searches = match problem.has_choices() {
-        true => with_request(goal, unique, |request| plan.review_searches(problem, request))?,
-        false => Vec::new(),
-    };
-    report.verdicts(problem, "search", "", &searches);
+fn explain_methods(report: &mut Report, problem: &Problem, plan: &Plan, request: &Request) -> Result<()> {
+    let searches = if problem.has_choices() { plan.review_searches(problem, request)? } else { Vec::new() };
+    report.replies(problem, "search", "", &searches);
     if searches.last().is_none_or(|search| search.name == ENUMERATE) {
         for measure in measures(problem.goal) {
-            let name = measure.name();
-            report.verdicts(
-                problem,
-                "tracing",
-                &format!("{name} by "),
-                &plan.review_tracers(&problem.as_read(), measure)?,
-            );
+            let replies = plan.review_tracers(&problem.as_read(), measure)?;
+            report.replies(problem, "tracing", &format!("{} by ", measure.name()), &replies);
+        }
+        for work in estimate::work_of(problem, expressions(problem.goal)) {
+            if let Some(words) = described(work.pass) {
+                report.line("work", &format!("{words}: {}", steps(Magnitude::near(work.steps))));
+                report.quote(problem, "", work.span);
+            }
         }
     }
-    report.line(
-        "time",
-        match (searches.last(), &goal.question) {
-            (Some(search), _) if search.name == ENUMERATE => {
-                "grows with the configurations, which may be exponentially many"
-            }
-            (Some(search), _) if search.may_be_exponential => {
-                "may be exponential in the choices; --time-limit bounds it"
-            }
-            (Some(_), Question::FindAll) => "grows with the solutions, which may be exponentially many",
-            _ if problem.rules.actions.is_some() => "may be exponential in the things; --time-limit bounds it",
-            _ => "polynomial in the states: there is no exponential search",
-        },
-    );
-    Ok(report.0)
+    explain_time(report, problem, searches.last());
+    Ok(())
+}
+
+/// What a kind of work does, unless it is too plain to mention.
+fn described(pass: Pass) -> Option<&'static str> {
+    Some(match pass {
+        Pass::Cells | Pass::Neighbours | Pass::Route => return None,
+        Pass::Groups => "sorts the cells into groups",
+        Pass::Pairs => "looks at the whole board from each cell",
+        Pass::Sight => "follows the lines of sight",
+        Pass::Regions => "labels the regions",
+        Pass::Steps => "counts the steps by a breadth-first search",
+    })
+}
+
+/// A number of steps, to two digits.
+fn steps(count: Magnitude) -> String {
+    format!("{} steps", count.roughly())
+}
+
+fn explain_time(report: &mut Report, problem: &Problem, search: Option<&Reply>) {
+    if problem.rules.actions.is_some() {
+        return report.line("time", "may be exponential in the things; --time-limit bounds it");
+    }
+    let one = Magnitude::near(estimate::one_configuration(problem));
+    let all = estimate::enumeration(problem);
+    let (text, expected) = match search {
+        Some(search) if search.name == ENUMERATE => (format!("up to {}, to try every configuration", steps(all)), all),
+        Some(search) if search.may_be_exponential => {
+            let bound = match allowance(problem) {
+                Some(_) => format!("after {}, `{ENUMERATE}` takes over and needs as many", steps(all)),
+                None => "--time-limit bounds it".to_owned(),
+            };
+            (format!("may be exponential in the choices; {bound}"), one)
+        }
+        Some(_) if matches!(problem.goal.question, Question::FindAll) => {
+            (format!("grows with the solutions: up to {} for each", steps(one)), one)
+        }
+        Some(_) => (format!("polynomial: a few passes, each of up to {}", steps(one)), one),
+        None => (format!("polynomial: up to {}", steps(one)), one),
+    };
+    report.line("time", &text);
+    let minutes = expected.to_f64() / STEPS_PER_MINUTE;
+    let spans = [(1.0, "minutes"), (120.0, "hours"), (3000.0, "days or more")];
+    if let Some((_, span)) = spans.iter().rfind(|(least, _)| minutes >= *least) {
+        report.line("warning", &format!("that may take {span}; --time-limit bounds it"));
+    }
 }
 
 fn states(problem: &Problem) -> String {
@@ -109,42 +147,36 @@ fn states(problem: &Problem) -> String {
         return "one for each arrangement of the things that the actions can reach".to_owned();
     }
     let (cells, headings) = (problem.shape.cell_count(), problem.puzzle.compass.len());
-    let mut total = Magnitude::of(cells * headings);
     let mut factors = format!("{} x {headings} headings", counted(cells, "cell"));
     for (register, slot) in problem.rules.registers.iter().zip(&problem.registers) {
-        let size = slot.high.abs_diff(slot.low) as usize + 1;
-        let values = if slot.is_set { Magnitude::power(2, size) } else { Magnitude::of(size) };
-        total = total.times(values);
-        let _ = write!(factors, " x {values} values of `{}`", register.name);
+        let _ = write!(factors, " x {} values of `{}`", estimate::values_of(slot), register.name);
     }
-    format!("{total}: {factors}")
+    format!("{}: {factors}", estimate::states(problem))
 }
 
 fn choices(problem: &Problem) -> String {
     let (rules, counts) = (problem.rules, &problem.board.counts);
-    let chosen = || rules.options.iter().zip(counts).filter(|(options, _)| options.len() > 1);
-    let ways = chosen().map(|(options, &cells)| Magnitude::power(options.len(), cells));
-    let mut total = ways.fold(Magnitude::ONE, Magnitude::times);
-    let choosing = chosen().map(|(_, cells)| cells).sum();
+    let choosing =
+        rules.options.iter().zip(counts).filter(|(options, _)| options.len() > 1).map(|(_, cells)| cells).sum();
     let mut parts = Vec::from_iter((choosing > 0).then(|| format!("{} with options", counted(choosing, "cell"))));
-    for (index, (placement, region)) in rules.placements.iter().zip(&problem.regions).enumerate() {
-        let (cells, pieces) = (region.count(), placement.tiles.iter().map(Vec::len).max().unwrap_or(1));
-        let is_exact = |quota: &&Quota| quota.placement == index && quota.cells == *region && quota.least == quota.most;
-        let taken = problem.quotas.iter().find(is_exact).map(|quota| quota.least);
-        total = total.times(match taken {
-            Some(taken) => Magnitude::binomial(cells, taken).times(Magnitude::power(pieces, taken.min(cells))),
-            None => Magnitude::power(pieces + 1, cells),
-        });
+    for (index, region) in problem.regions.iter().enumerate() {
+        let taken = estimate::cells_taken(problem, index);
         let placed = taken.map_or("any number of pieces".to_owned(), |taken| counted(taken, "piece"));
-        parts.push(format!("{placed} to place on {}", counted(cells, "cell")));
+        parts.push(format!("{placed} to place on {}", counted(region.count(), "cell")));
+    }
+    for (field, open) in rules.chosen.iter().zip(&problem.open_fields) {
+        parts.push(format!("`{}` on {}", field.name, counted(open.cells.count(), "cell")));
     }
     if rules.chooses_start() {
-        let starts = problem.start_picks().len();
-        total = total.times(Magnitude::of(starts));
-        parts.push(counted(starts, "start"));
+        parts.push(counted(problem.start_picks().len(), "start"));
     }
+    let total = estimate::configurations(problem);
     let statements: usize = rules.placements.iter().map(|placement| placement.demands.len()).sum();
-    let bound = if statements > 1 { "at most " } else { "" };
+    let bound = if statements > 1 || rules.chosen.iter().any(|field| matches!(field.domain, Domain::Parts)) {
+        "at most "
+    } else {
+        ""
+    };
     let plural = if total == Magnitude::ONE { "" } else { "s" };
     if parts.is_empty() {
         "none".to_owned()

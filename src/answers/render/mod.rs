@@ -9,7 +9,6 @@ mod explain;
 mod figure;
 mod glyph;
 pub mod json;
-mod magnitude;
 mod overview;
 pub mod page;
 mod rivals;

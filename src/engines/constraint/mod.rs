@@ -53,7 +53,8 @@ fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attempt<Jo
         lowering::check_measures(expr, span)?;
         is_about_traveller |= expr.needs().any(Needs::TRAVELLER);
     }
-    if is_about_traveller && !request.forced && ways_to_set_pieces(problem) <= FEW_WAYS {
+    let has_few_ways = is_about_traveller && ways_to_set_pieces(problem) <= FEW_WAYS;
+    if !request.forced && (has_few_ways || super::enumerate::is_one_piece_among_turns(problem)) {
         return Err(Decline::because("there are so few ways to set the pieces that trying each is quicker").into());
     }
     Ok(Box::new(move || match answer::answer(problem, request) {

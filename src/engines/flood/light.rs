@@ -87,6 +87,9 @@ pub fn prepare_steps<'a>(scene: &'a Scene<'a>, _: Measure, forced: bool) -> Atte
     Ok(Box::new(move || {
         let (graph, emitting) = (pose_graph(scene, table)?, emitting_tiles(scene));
         let emitters = cells_holding(scene, &emitting);
+        if emitters.is_empty() {
+            return Ok(Reading::Cells(Plane::empty(graph.shape)));
+        }
         Ok(Reading::Cells(lit_by_steps(&graph, &emitting, emitted(scene.problem.rules, &graph, &emitters))?))
     }))
 }

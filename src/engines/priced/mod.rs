@@ -21,12 +21,12 @@ mod terminals;
 use std::sync::Arc;
 
 use self::charges::CellCharges;
-use self::junctions::Junctions;
+use self::junctions::{Junctions, TurnCosts};
 use self::terminals::Terminals;
 use super::{Attempt, Decline, GUARDED_EXPRESSIONS, Job, Search};
 use crate::algorithms::kernels::TileGrid;
 use crate::algorithms::kernels::sides::{Grain, SidePath, cheapest_path};
-use crate::algorithms::kernels::turns::fewest_turns;
+use crate::algorithms::kernels::turns::{fewest_turns, path_of_fewest_turns};
 use crate::language::features::Features;
 use crate::meaning::{Outcome, Problem, Request, StartPick};
 
@@ -70,19 +70,35 @@ fn board_as_read<'a>(problem: &Problem<'a>) -> TileGrid<'a> {
 
 fn prepare_turns<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attempt<Job<'a, Outcome>> {
     let junctions = Junctions::of(problem)?;
-    let turns = junctions.turns?;
-    if request.witness {
-        return Err(Decline::because("it finds the price but not the pieces").into());
-    }
+    let TurnCosts { tiles, surcharge } = junctions.turns?;
     let terminals = Terminals::of(problem, &junctions, Grain::Side)?;
+    require_no_start_to_show(problem, request)?;
     Ok(Box::new(move || {
-        let count = match terminals.touch {
-            true => Some(0),
-            false => fewest_turns(board_as_read(problem), &turns.tiles, terminals.runs(problem, &turns.tiles.open))?,
+        let (grid, ends) = (board_as_read(problem), terminals.ends());
+        let priced = |turns, crossings| SidePath { surcharge: turns * surcharge, crossings };
+        let path = match (terminals.touch, request.witness) {
+            (true, _) => Some(SidePath::default()),
+            (false, false) => fewest_turns(grid, &tiles, ends)?.map(|turns| priced(turns, Vec::new())),
+            (false, true) => path_of_fewest_turns(grid, &tiles, ends)?.map(|path| priced(path.turns, path.crossings)),
         };
-        let answer = count.map(|count| junctions.answer(problem, count * turns.surcharge)).transpose()?.flatten();
-        Ok(Outcome { answer, ..Outcome::default() })
+        outcome(problem, request, &junctions, path)
     }))
+}
+
+fn require_no_start_to_show(problem: &Problem, request: &Request) -> Result<(), Decline> {
+    match request.witness && problem.rules.chooses_start() {
+        true => Err(Decline::because("it does not break ties between starts")),
+        false => Ok(()),
+    }
+}
+
+/// The outcome, given a cheapest path that is a route.
+fn outcome(problem: &Problem, request: &Request, junctions: &Junctions, path: Option<SidePath>) -> Attempt<Outcome> {
+    let Some(path) = path else { return Ok(Outcome::default()) };
+    let answer = junctions.answer(problem, path.surcharge)?;
+    let winner = (request.witness && answer.is_some())
+        .then(|| problem.config(junctions.pieces_for(problem, path.crossings), StartPick::default()));
+    Ok(Outcome { answer, winner, rival: None })
 }
 
 /// The junctions and the ends, if a shortest path of this grain costs no more than the best route.
@@ -98,24 +114,18 @@ fn path_facts(problem: &Problem, grain: Grain) -> Attempt<(Arc<Junctions>, Termi
 
 fn prepare_path<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attempt<Job<'a, Outcome>> {
     let (junctions, terminals) = path_facts(problem, Grain::Side).or_else(|_| path_facts(problem, Grain::Arrival))?;
-    if request.witness && problem.rules.chooses_start() {
-        return Err(Decline::because("it does not break ties between starts").into());
-    }
+    require_no_start_to_show(problem, request)?;
     let may_clash = terminals.grain == Grain::Arrival;
     Ok(Box::new(move || {
-        let (ends, wants_crossings) = ([&terminals.sources[..], &terminals.sinks], request.witness || may_clash);
+        let (grid, wants_crossings) = (board_as_read(problem), request.witness || may_clash);
         let path = match terminals.touch {
             true => Some(SidePath::default()),
-            false => cheapest_path(board_as_read(problem), &junctions.ways, ends, terminals.grain, wants_crossings)?,
+            false => cheapest_path(grid, &junctions.ways, terminals.ends(), terminals.grain, wants_crossings)?,
         };
-        let Some(path) = path else { return Ok(Outcome::default()) };
-        if may_clash && !junctions.is_route(problem, &path.crossings) {
+        if may_clash && path.as_ref().is_some_and(|path| !junctions.is_route(problem, &path.crossings)) {
             return Err(Decline::because("the shortest path uses two pieces on one cell").into());
         }
-        let answer = junctions.answer(problem, path.surcharge)?;
-        let winner = (request.witness && answer.is_some())
-            .then(|| problem.config(junctions.pieces_for(problem, path.crossings), StartPick::default()));
-        Ok(Outcome { answer, winner, rival: None })
+        outcome(problem, request, &junctions, path)
     }))
 }
 

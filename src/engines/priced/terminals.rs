@@ -6,8 +6,6 @@
 
 use super::junctions::Junctions;
 use crate::algorithms::kernels::sides::{Approach, Grain};
-use crate::algorithms::kernels::turns::RunThrough;
-use crate::base::bits::ByteSet;
 use crate::base::geometry::{Heading, Headings};
 use crate::engines::{Attempt, Decline};
 use crate::meaning::Problem;
@@ -69,11 +67,7 @@ impl Terminals {
         Ok(terminals)
     }
 
-    /// The straight runs that hold a source, and those that end in a sink.
-    pub fn runs(&self, problem: &Problem, open: &ByteSet) -> [Vec<RunThrough>; 2] {
-        let is_open = |(cell, _): &RunThrough| open.contains(problem.board.symbols()[cell.index()]);
-        let first = self.sources.iter().map(|source| (source.place, source.axis()));
-        let last = self.sinks.iter().map(|sink| (sink.behind(problem.shape), sink.axis()));
-        [first.filter(is_open).collect(), last.filter(is_open).collect()]
+    pub fn ends(&self) -> [&[Approach]; 2] {
+        [&self.sources, &self.sinks]
     }
 }

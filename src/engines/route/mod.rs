@@ -14,6 +14,7 @@ mod terrain;
 mod turns;
 mod waves;
 
+pub(super) use self::choices::rises_with_distance;
 use super::{Search, Tracer, measures};
 use crate::base::bits::Plane;
 use crate::base::geometry::Place;

@@ -15,6 +15,8 @@ use crate::meaning::{Reading, Registers, Scene, State};
 
 /// On a narrower board most lanes of a vector would be idle.
 const MIN_COLUMNS: usize = 12;
+/// A run that only the board's edge ends is worth sweeping if it is no longer than this.
+const MAX_ENDLESS_RUN: usize = 32;
 /// Where the heading makes no difference, any straight line is several runs of up to this length.
 const FREE_RUN: usize = 4;
 
@@ -141,7 +143,8 @@ fn follow_chain(
     let (mut chain, mut next) = (Chain::default(), openings.0[heading.quarter()]);
     while let Some(mode) = next.filter(|_| chain.longest < shape.rows.max(shape.cols)) {
         chain.longest += 1;
-        (chain.longest <= MAX_RUN).then_some(())?;
+        let is_endless = chain.longest > MAX_ENDLESS_RUN && registers.contains(&terrain.automaton.registers(mode));
+        (chain.longest <= MAX_RUN && !is_endless).then_some(())?;
         registers.push(terrain.automaton.registers(mode));
         let (straight, turns): (Vec<Stride>, _) =
             terrain.strides(mode)?.into_iter().partition(|stride| stride.by.heading == heading);

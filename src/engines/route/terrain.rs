@@ -3,7 +3,7 @@
 
 use super::automaton::{Automaton, Exit, Mode};
 use crate::base::bits::ByteSet;
-use crate::base::geometry::Place;
+use crate::base::geometry::{Headings, Place};
 use crate::engines::{Attempt, Decline, GUARDED_EXPRESSIONS};
 use crate::language::features::Features;
 use crate::language::rules::{Move, Needs, TileId};
@@ -17,11 +17,11 @@ const MIN_CELLS: usize = 256;
 
 pub struct Terrain<'a> {
     pub automaton: Automaton<'a>,
-    /// The tiles that do not block. The rim is as good as a wall, since no route ends there.
+    /// The tiles that do not block. No route goes on from the rim.
     pub ground: Vec<TileId>,
     /// On cells, and not yet finished.
     pub starts: Vec<State>,
-    /// The cells that the finish names, walls aside.
+    /// The places that the finish names, walls aside.
     pub finishes: Vec<Place>,
     /// By tile of the ground, how much more a step onto it costs than a step onto the first.
     pub surcharges: Vec<i64>,
@@ -37,6 +37,15 @@ pub struct Stride {
 
 impl<'a> Terrain<'a> {
     pub fn survey(scene: &'a Scene<'a>, forced: bool) -> Attempt<Self> {
+        let terrain = Self::with_any_finishes(scene, forced)?;
+        match terrain.finishes.iter().all(|&place| scene.problem.shape.is_cell(place)) {
+            true => Ok(terrain),
+            false => Err(Decline::because("a route may finish on the rim").into()),
+        }
+    }
+
+    /// [`Terrain::survey`], for a method that deals with finishes on the rim itself.
+    pub fn with_any_finishes(scene: &'a Scene<'a>, forced: bool) -> Attempt<Self> {
         let problem = scene.problem;
         let decline = |reason| Err(Decline::because(reason).into());
         if !forced && problem.shape.cell_count() < MIN_CELLS {
@@ -46,8 +55,8 @@ impl<'a> Terrain<'a> {
             return decline("routes end wherever the traveller is stuck");
         };
         let starts: Vec<State> = scene.start_states().collect();
-        if !starts.iter().map(|start| &start.place).chain(&ends.places).all(|&place| problem.shape.is_cell(place)) {
-            return decline("a route may start or finish on the rim");
+        if !starts.iter().all(|start| problem.shape.is_cell(start.place)) {
+            return decline("a route may start on the rim");
         }
         if starts.is_empty() || !starts.iter().all(|&start| matches!(scene.is_named_finish(start), Ok(false))) {
             return decline("there is no move to make");
@@ -98,21 +107,22 @@ impl<'a> Terrain<'a> {
         Some(strides)
     }
 
-    /// The cells where the traveller finishes, if neither its heading nor its registers matter.
-    pub fn plain_finishes(&self) -> Option<Vec<Place>> {
+    /// The cells where the traveller finishes, each with the headings that do, unless its registers matter.
+    pub fn finishing_headings(&self) -> Option<Vec<(Place, Headings)>> {
         let scene = self.automaton.scene;
         let condition = &scene.problem.rules.finish.as_ref()?.condition;
         if condition.as_ref().is_some_and(|condition| condition.needs().any(Needs::REGISTERS)) {
             return None;
         }
-        let (compass, mut cells) = (scene.problem.puzzle.compass, Vec::new());
+        let mut cells = Vec::new();
         for &place in &self.finishes {
-            let finishes = |heading| scene.is_named_finish(State { place, heading, registers: Registers(0) }).ok();
-            let verdict = finishes(self.starts[0].heading)?;
-            if compass.iter().any(|heading| finishes(heading) != Some(verdict)) {
-                return None;
+            let mut headings = Headings::NONE;
+            for heading in scene.problem.puzzle.compass.iter() {
+                if scene.is_named_finish(State { place, heading, registers: Registers(0) }).ok()? {
+                    headings.insert(heading);
+                }
             }
-            cells.extend(verdict.then_some(place));
+            cells.extend((!headings.is_empty()).then_some((place, headings)));
         }
         Some(cells)
     }

@@ -1,4 +1,4 @@
-//! Routes that pay one price for a step and another for a turn.
+//! Routes that pay one price for a step and another for a turn. Some cells may cost more to enter.
 //!
 //! Such a traveller gains nothing by turning back, except at the start, so between two junctions it
 //! has no choice and the search follows whole corridors. That is all it takes while few junctions
@@ -7,8 +7,8 @@
 
 use super::automaton::Mode;
 use super::dijkstra::{Graph, Node, Trail, cheapest};
+use super::reading;
 use super::terrain::Terrain;
-use super::{plane_of, reading};
 use crate::algorithms::kernels::turns::TurnBound;
 use crate::base::bits::{Plane, accelerated, ones};
 use crate::base::geometry::{Heading, Headings, Place};
@@ -27,7 +27,10 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Atte
     let mut terrain = Terrain::survey(scene, forced)?;
     let prices = Prices::prove(&mut terrain)
         .ok_or(Decline::because("the moves are not just steps at one cost and quarter turns at another"))?;
-    let finishes = terrain.plain_finishes().ok_or(Decline::because("finishing takes more than a place"))?;
+    let finishes = terrain.finishing_headings().ok_or(Decline::because("finishing depends on the registers"))?;
+    if prices.back.is_some() && finishes.iter().any(|&(_, headings)| headings | Headings::FOUR != headings) {
+        return Err(Decline::because("a step back may give the heading that finishes").into());
+    }
     if terrain.starts.len() > MAX_STARTS {
         return Err(Decline::because("there are many starts").into());
     }
@@ -37,14 +40,15 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Atte
         match maze.measure(measure, &maze.starts, None, if forced { 8 } else { MAX_WAITING_UNGUIDED }) {
             Err(Halt::Declined(_)) => {
                 let runs: Vec<_> = maze.starts.iter().map(|(start, _)| (start.place, start.mode.index() % 2)).collect();
-                let bound = TurnBound::new(tile_grid(scene), &terrain.ground_set(), &runs, &maze.finishes)?;
+                let cells: Vec<_> = maze.finishes.iter().map(|&(cell, _)| cell).collect();
+                let bound = TurnBound::new(tile_grid(scene), &terrain.ground_set(), &runs, &cells)?;
                 let bounded = |(&(start, cost), turns): (&(Node, u64), &Option<u64>)| {
                     Some((
                         start,
                         cost + prices.turn * (*turns)? + prices.step * bound.steps(start.place).unsigned_abs(),
                     ))
                 };
-                let starts: Vec<_> = maze.starts.iter().zip(&bound.turns_from_starts).filter_map(bounded).collect();
+                let starts: Vec<_> = maze.starts.iter().zip(bound.turns_from_starts()).filter_map(bounded).collect();
                 maze.measure(measure, &starts, Some(&bound), usize::MAX)
             }
             result => result,
@@ -54,20 +58,24 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Atte
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Prices {
+    /// Onto the cheapest ground.
     step: u64,
     /// On top of the step that follows it.
     turn: u64,
     /// Whether a turn is made on the spot, so that two of them reverse a start.
     pivots: bool,
+    /// What a step back costs on top of an ordinary one, if there is such a move.
+    back: Option<u64>,
 }
 
 impl Prices {
     fn prove(terrain: &mut Terrain) -> Option<Self> {
         let prices = Self::facing(terrain, Heading::UP)?;
         let is_uniform = Headings::FOUR.iter().all(|heading| Self::facing(terrain, heading) == Some(prices))
-            && terrain.surcharges.iter().all(|&surcharge| surcharge == 0)
+            && terrain.surcharges.iter().all(|surcharge| surcharge.unsigned_abs() <= MAX_PRICE)
             && terrain.starts.iter().all(|start| Headings::FOUR.contains(start.heading));
-        (is_uniform && prices.step > 0 && prices.step.max(prices.turn) <= MAX_PRICE).then_some(prices)
+        (is_uniform && prices.step > 0 && prices.step.max(prices.turn).max(prices.back.unwrap_or(0)) <= MAX_PRICE)
+            .then_some(prices)
     }
 
     fn facing(terrain: &mut Terrain, heading: Heading) -> Option<Self> {
@@ -75,16 +83,24 @@ impl Prices {
         let strides = terrain.strides(mode)?;
         let toward = |quarters| strides.iter().find(|stride| stride.by.heading == heading.turned(quarters));
         let (ahead, right, left) = (toward(0)?, toward(1)?, toward(3)?);
-        let is_plain = strides.len() == 3
+        let is_plain = strides.len() == 3 + usize::from(toward(2).is_some())
+            && toward(2).is_none_or(|back| !back.by.is_pivot && back.cost >= ahead.cost)
             && strides.iter().all(|stride| terrain.automaton.registers(stride.mode) == Registers(0))
             && !ahead.by.is_pivot
             && (left.cost, left.by.is_pivot) == (right.cost, right.by.is_pivot);
         let turn = if left.by.is_pivot { left.cost } else { left.cost.checked_sub(ahead.cost)? };
-        is_plain.then_some(Self { step: ahead.cost, turn, pivots: left.by.is_pivot })
+        let step = ahead.cost.checked_add_signed(*terrain.surcharges.iter().min()?)?;
+        is_plain.then(|| Self {
+            step,
+            turn,
+            pivots: left.by.is_pivot,
+            back: toward(2).map(|back| back.cost - ahead.cost),
+        })
     }
 }
 
-/// The board as corridors. A node's mode is just its heading, in quarter turns from up.
+/// The board as corridors. A node's mode is just its heading, in quarter turns from up, or that
+/// plus [`PIVOTED`].
 struct Maze<'a> {
     scene: &'a Scene<'a>,
     prices: Prices,
@@ -92,24 +108,37 @@ struct Maze<'a> {
     /// Where a corridor ends even without a junction: the starts and the finishes.
     stops: Plane,
     starts: Vec<(Node, u64)>,
-    finishes: Vec<Place>,
+    /// In order of place.
+    finishes: Vec<(Place, Headings)>,
+    /// By tile, what entering it costs on top of a step. It is empty if that is never anything.
+    surcharges: Vec<u64>,
     offsets: [i32; 4],
 }
+
+/// Marks a node in which the traveller has come to a finish, and then pivoted to a heading that finishes.
+const PIVOTED: usize = 4;
 
 fn node(place: Place, quarter: usize) -> Node {
     Node { place, mode: Mode(quarter as u32) }
 }
 
 impl<'a> Maze<'a> {
-    fn new(terrain: &Terrain<'a>, prices: Prices, mut finishes: Vec<Place>) -> Self {
+    fn new(terrain: &Terrain<'a>, prices: Prices, mut finishes: Vec<(Place, Headings)>) -> Self {
         let scene = terrain.automaton.scene;
-        finishes.sort_unstable();
-        let (mut stops, mut starts) = (plane_of(scene, &finishes), Vec::new());
+        finishes.sort_unstable_by_key(|&(place, _)| place);
+        let (mut stops, mut starts) = (Plane::empty(scene.problem.shape), Vec::new());
+        finishes.iter().for_each(|&(place, _)| stops.insert(place));
+        let reversal = prices.back.into_iter().chain(prices.pivots.then_some(2 * prices.turn)).min();
         for start in &terrain.starts {
             stops.insert(start.place);
             starts.push((node(start.place, start.heading.quarter()), 0));
             let reversed = node(start.place, start.heading.opposite().quarter());
-            starts.extend(prices.pivots.then_some((reversed, 2 * prices.turn)));
+            starts.extend(reversal.map(|cost| (reversed, cost)));
+        }
+        let (cheapest, mut surcharges) = (terrain.surcharges.iter().copied().min().unwrap_or(0), Vec::new());
+        for (&tile, &surcharge) in terrain.ground.iter().zip(&terrain.surcharges).filter(|(_, own)| **own > cheapest) {
+            surcharges.resize(scene.counts.len(), 0);
+            surcharges[usize::from(tile)] = surcharge.abs_diff(cheapest);
         }
         let offsets = std::array::from_fn(|quarter| scene.problem.shape.offset(Heading::from_quarter(quarter)) as i32);
         Self {
@@ -119,6 +148,7 @@ impl<'a> Maze<'a> {
             stops,
             starts,
             finishes,
+            surcharges,
             offsets,
         }
     }
@@ -152,6 +182,20 @@ impl<'a> Maze<'a> {
         }
     }
 
+    /// The surcharges of the cells that a corridor enters.
+    fn surcharge_along(&self, from: Place, way: usize) -> u64 {
+        let (of, mut total) = (|cell: Place| self.surcharges[usize::from(self.scene.tiles[cell.index()])], 0);
+        let end = self.follow(from, way, |cell, _, _| total += of(cell));
+        total + end.map_or(0, |end| of(end.place))
+    }
+
+    /// The fewest quarter turns that take a node to a heading that finishes, if its cell is a finish.
+    fn quarters_to_finish(&self, Node { place, mode }: Node) -> Option<u64> {
+        let (_, headings) = self.finishes[self.finishes.binary_search_by_key(&place, |&(own, _)| own).ok()?];
+        let finishes = |quarters: &usize| headings.contains(Heading::from_quarter(mode.index()).turned(*quarters));
+        (0..4).filter(finishes).map(|quarters| quarters.min(4 - quarters) as u64).min()
+    }
+
     fn measure(
         &self,
         measure: Measure,
@@ -175,7 +219,7 @@ impl<'a> Maze<'a> {
         for id in trail.on_best_route() {
             let Node { place, mode } = trail.node(id);
             cells.insert(place);
-            if trail.before(id).next().is_some() {
+            if mode.index() < PIVOTED && trail.before(id).next().is_some() {
                 self.follow(place, mode.index() ^ 2, |cell, _, _| cells.insert(cell));
             }
         }
@@ -209,7 +253,8 @@ impl Corridors<'_> {
             steps += bound.steps(to.place) - bound.steps(from.place);
         }
         let Prices { step, turn, .. } = self.maze.prices;
-        Some((to, step * steps.unsigned_abs() + turn * turns.unsigned_abs()))
+        let surcharge = if self.maze.surcharges.is_empty() { 0 } else { self.maze.surcharge_along(from.place, way) };
+        Some((to, step * steps.unsigned_abs() + turn * turns.unsigned_abs() + surcharge))
     }
 }
 
@@ -221,8 +266,13 @@ fn bit_of(node: Node) -> usize {
 impl Graph for Corridors<'_> {
     #[inline(always)]
     fn expand(&mut self, node: Node, mut next: impl FnMut(Node, u64)) -> Attempt<bool> {
-        if self.maze.stops.contains(node.place) && self.maze.finishes.binary_search(&node.place).is_ok() {
-            return Ok(true);
+        if self.maze.stops.contains(node.place) {
+            let (Prices { turn, pivots, .. }, mode) = (self.maze.prices, node.mode.index());
+            match if mode >= PIVOTED { Some(0) } else { self.maze.quarters_to_finish(node) } {
+                Some(0) => return Ok(true),
+                Some(quarters) if pivots => next(self::node(node.place, mode + PIVOTED), quarters * turn),
+                _ => {}
+            }
         }
         for way in ones(self.maze.ways_on(node.place, node.mode.index())) {
             if let Some((to, cost)) = self.corridor(node, way) {
@@ -234,12 +284,15 @@ impl Graph for Corridors<'_> {
 
     #[inline(always)]
     fn is_settled(&self, node: Node) -> bool {
-        self.settled[bit_of(node) / 64] >> (bit_of(node) % 64) & 1 == 1
+        // A pivoted node follows just one other, so it needs no mark.
+        node.mode.index() < PIVOTED && self.settled[bit_of(node) / 64] >> (bit_of(node) % 64) & 1 == 1
     }
 
     #[inline(always)]
     fn settle(&mut self, node: Node) -> Attempt<()> {
-        self.settled[bit_of(node) / 64] |= 1 << (bit_of(node) % 64);
+        if node.mode.index() < PIVOTED {
+            self.settled[bit_of(node) / 64] |= 1 << (bit_of(node) % 64);
+        }
         Ok(())
     }
 

@@ -5,9 +5,10 @@
 //! (nothing is reached, everything is) and the condition itself is evaluated in them, so any
 //! condition will do.
 
-use super::inputs::is_operator;
+use super::inputs::{GoalInputs, is_operator};
 use crate::algorithms::kernels::beams::{Flood, LaidCells};
-use crate::base::bits::Plane;
+use crate::base::bits::{ByteSet, Plane, ones};
+use crate::base::error::Span;
 use crate::base::geometry::Place;
 use crate::engines::flood::tables::tiles_holding;
 use crate::engines::{Attempt, Decline, speculate};
@@ -51,8 +52,8 @@ pub fn require_local(aggregate: &Aggregate, varying: Needs, marks: &[Measure]) -
     if !is_local(&aggregate.among, varying, marks) || !is_local(&aggregate.body, varying, marks) {
         return decline("a count of cells takes a whole trace of each candidate");
     }
-    if aggregate.fold == Fold::Sum && !aggregate.body.needs().within(Needs::TILE | Needs::HEADER) {
-        return decline("what is summed depends on more than a cell's symbol");
+    if aggregate.fold == Fold::Sum && aggregate.body.needs().any(varying) {
+        return decline("what is summed differs between candidates");
     }
     Ok(())
 }
@@ -100,20 +101,52 @@ pub fn weighted_cells<'a>(
                 return Err(Decline::at(*span, "it only counts and adds").into());
             }
             Fold::Sum => {
-                let (board, among) = (scene.problem.board, select(Expr::TRUE)?);
-                for symbol in (0..=u8::MAX)
-                    .filter(|&symbol| board.counts.get(usize::from(symbol)).is_some_and(|&count| count > 0))
-                {
-                    let weight = speculate(scene.value_at(body, At::tile(symbol)))?.to_int();
-                    let weight = weight.filter(|weight| weight.unsigned_abs() < MAX_WEIGHT);
-                    let weight = weight.ok_or(Decline::at(*span, "what is summed is too large"))?;
-                    let cells = Plane::matching(board.symbols(), &[symbol].into_iter().collect());
+                let among = select(Expr::TRUE)?;
+                for (weight, cells) in in_binary(scene, body, *span)? {
                     weighted_cells.push(WeightedCells { input, weight, cells: cells.intersection(&among) });
                 }
             }
         }
     }
     Ok(weighted_cells)
+}
+
+/// A number of each cell as planes with weights: one for each sign and each bit that some cell has set.
+fn in_binary(scene: &Scene, number: &Expr, span: Span) -> Attempt<Vec<(i64, Plane)>> {
+    let (board, shape) = (scene.problem.board, scene.problem.shape);
+    let digits = |at| -> Attempt<_> {
+        let number =
+            speculate(scene.value_at(number, at))?.to_int().filter(|number| number.unsigned_abs() < MAX_WEIGHT);
+        let number = number.ok_or(Decline::at(span, "what is summed is too large"))?;
+        Ok(ones(number.unsigned_abs()).map(move |bit| 2 * bit + usize::from(number < 0)))
+    };
+    let mut planes: [Option<Plane>; 64] = [const { None }; 64];
+    if number.needs().within(Needs::TILE | Needs::HEADER) {
+        let mut symbols = [ByteSet::default(); 64];
+        for symbol in (0..=u8::MAX).filter(|&symbol| board.counts.get(usize::from(symbol)) > Some(&0)) {
+            digits(At::tile(symbol))?.for_each(|digit| symbols[digit].insert(symbol));
+        }
+        planes = symbols.map(|set| (set != ByteSet::default()).then(|| Plane::matching(board.symbols(), &set)));
+    } else {
+        for cell in shape.cells() {
+            digits(scene.at(cell))?
+                .for_each(|digit| planes[digit].get_or_insert_with(|| Plane::empty(shape)).insert(cell));
+        }
+    }
+    let weight = |digit: usize| (if digit % 2 == 1 { -1 } else { 1 }) << (digit / 2);
+    Ok(planes.into_iter().enumerate().filter_map(|(digit, cells)| Some((weight(digit), cells?))).collect())
+}
+
+/// The readings of a traveller that visits nothing, and what each cell adds to them by being visited.
+pub fn gains_by_visiting(scene: &Scene, inputs: &GoalInputs) -> Attempt<(Vec<i64>, Vec<WeightedCells>)> {
+    let cells_if = |visited| {
+        weighted_cells(&supposing(scene.problem.as_read(), [(Measure::Visited, visited)]), inputs.aggregates())
+    };
+    let before = cells_if(Plane::empty(scene.problem.shape))?;
+    let after = cells_if(cells_with(scene, |piece| !piece.blocks()))?;
+    let mut readings = vec![0; inputs.list.len()];
+    add_all(&before, &mut readings);
+    Ok((readings, change(&before, &after)))
 }
 
 /// What each cell adds by going from one scene to another.

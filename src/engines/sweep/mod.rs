@@ -7,6 +7,7 @@ mod detour;
 mod emitter;
 mod inputs;
 mod placing;
+mod regions;
 mod scorer;
 mod shared_floods;
 mod starts;

@@ -7,11 +7,10 @@
 
 use num_traits::ToPrimitive;
 
-use super::cell_sums::{WeightedCells, add_all, cells_with, change, supposing, weighted_cells};
+use super::cell_sums::{WeightedCells, gains_by_visiting};
 use super::inputs::{GoalInputs, INFINITE};
 use super::starts::Starts;
 use crate::algorithms::kernels::beams::{Flood, LaidCells, PathCount, PathCounter, Pose, PoseGraph, UndoLog};
-use crate::base::bits::Plane;
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Headings};
 use crate::engines::{Attempt, Decline};
@@ -93,15 +92,7 @@ impl<'a> SharedFloods<'a> {
 
     /// What holds with no trail on the board.
     fn empty_board(&self) -> Attempt<Baseline> {
-        let cells_if = |visited| {
-            let scene = supposing(self.scene.problem.as_read(), [(Measure::Visited, visited)]);
-            weighted_cells(&scene, self.inputs.aggregates())
-        };
-        let before = cells_if(Plane::empty(self.graph.shape))?;
-        let after = cells_if(cells_with(self.scene, |piece| !piece.blocks()))?;
-        let mut readings = vec![0; self.inputs.list.len()];
-        add_all(&before, &mut readings);
-        let weighted_cells = change(&before, &after);
+        let (readings, weighted_cells) = gains_by_visiting(self.scene, self.inputs)?;
         Ok(Baseline {
             readings,
             laid_cells: self.lay(&weighted_cells),

@@ -2,6 +2,7 @@
 
 use super::cell_sums::require_local;
 use super::inputs::{GoalInputs, INFINITE};
+use super::regions::TwoWaySteps;
 use super::scorer::{Candidate, Scorer};
 use super::shared_floods::SharedFloods;
 use crate::algorithms::kernels::beams::{Pose, Walker};
@@ -57,7 +58,10 @@ pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attemp
         problem.watch.afford(8 * width * picks.len())?;
         let mut readings = vec![0; width * picks.len()];
         if inputs.aggregates().next().is_some() || graph.table.forks && reads_beyond_start {
-            SharedFloods::new(&scene, &graph, &inputs, &starts)?.read_all(&mut readings)?;
+            match TwoWaySteps::of(&scene, &graph, &inputs) {
+                Some(steps) => steps.read_all(&scene, &graph, &inputs, &starts, &mut readings)?,
+                None => SharedFloods::new(&scene, &graph, &inputs, &starts)?.read_all(&mut readings)?,
+            }
         }
         let (mut walker, mut scorer) = (Walker::new(&graph), Scorer::new(&scene, &inputs, request, &picks));
         for pick in 0..picks.len() {

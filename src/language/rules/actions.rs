@@ -4,7 +4,7 @@ use super::{Atom, Expr, Terms, ThingAtom, ThingId, ThingSet};
 use crate::base::error::Span;
 
 /// How the things of a goal move, and when they have finished.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Actions {
     /// At least one.
     pub actions: Vec<Action>,
@@ -12,7 +12,7 @@ pub struct Actions {
     pub ending: Option<Ending>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Action {
     pub name: Option<String>,
     /// No choice affects them.
@@ -23,7 +23,7 @@ pub struct Action {
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Follow {
     /// These headings, over and over.
     Rotation(Vec<Expr>),
@@ -32,7 +32,7 @@ pub enum Follow {
 }
 
 /// `finish [after N] [if CONDITION]`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Ending {
     pub after: Option<Expr>,
     /// True where none is written.
@@ -41,7 +41,7 @@ pub struct Ending {
 }
 
 /// What the manual calls a step of an action.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Stage {
     /// One match that fits.
     Choice(Vec<Rewrite>),
@@ -54,7 +54,7 @@ pub enum Stage {
 }
 
 /// A rule. A match checks that every take is there, binds their names, and then evaluates the rest in order.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Rewrite {
     /// Its place among all the rules of the spec, as written.
     pub number: usize,
@@ -79,7 +79,7 @@ pub struct Offset {
     pub is_after_run: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Spot {
     pub offset: Offset,
     pub take: Option<Take>,
@@ -96,7 +96,7 @@ pub struct Take {
     pub binds: Option<u8>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Run {
     /// How many terms come before it.
     pub col: usize,
@@ -106,7 +106,7 @@ pub struct Run {
 }
 
 /// A thing or a mark on the right side.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Put {
     pub offset: Offset,
     pub source: PutSource,

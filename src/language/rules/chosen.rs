@@ -4,7 +4,7 @@ use super::Expr;
 use crate::base::error::Span;
 
 /// One `choose` statement. No choice affects its expressions, which are about a cell.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct ChosenField {
     pub name: String,
     pub domain: Domain,
@@ -13,7 +13,7 @@ pub struct ChosenField {
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Domain {
     /// A number for each cell, from the first of these to the second.
     Numbers([Expr; 2]),

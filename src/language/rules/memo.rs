@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
+use super::Value;
 use crate::base::bits::ByteSet;
 
 /// An input whose every case differs must not fill memory with facts that are never used again.
@@ -12,13 +13,25 @@ const CAPACITY: usize = 256;
 
 /// The fact's type, the symbols on the board, and the header values that the tables read.
 /// No values is `None`, since comparing two empty vectors makes some processors stall.
-type Key = (TypeId, ByteSet, Option<Vec<i64>>);
+type Key = (TypeId, ByteSet, Option<Vec<Value>>);
 
 #[derive(Debug, Default)]
 pub struct Memo(Mutex<FxHashMap<Key, Arc<dyn Any + Send + Sync>>>);
 
+/// Rules are copied in order to change them, so a copy starts with no facts.
+impl Clone for Memo {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
 impl Memo {
-    pub fn get<T: Any + Send + Sync>(&self, symbols: ByteSet, header: Vec<i64>, derive: impl FnOnce() -> T) -> Arc<T> {
+    pub fn get<T: Any + Send + Sync>(
+        &self,
+        symbols: ByteSet,
+        header: Vec<Value>,
+        derive: impl FnOnce() -> T,
+    ) -> Arc<T> {
         let facts = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let key = (TypeId::of::<T>(), symbols, Some(header).filter(|values| !values.is_empty()));
         let known = facts().get(&key).cloned();

@@ -101,7 +101,7 @@ pub struct Expectation {
 }
 
 /// The board's physics and the choices left open, as one goal sees them.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Rules {
     pub pieces: Vec<Piece>,
     pub tiles: Vec<Tile>,
@@ -140,7 +140,7 @@ pub struct Tile {
 }
 
 /// The `place` statements that offer the same pieces. Which of them took a cell makes no difference.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Placement {
     /// By symbol, the tiles that result; none for the rim and for `choose` symbols.
     pub tiles: Vec<Vec<TileId>>,
@@ -156,7 +156,7 @@ pub struct Demand {
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Register {
     pub name: String,
     pub is_set: bool,
@@ -167,7 +167,7 @@ pub struct Register {
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Start {
     pub places: Vec<Places>,
     pub chooses_place: bool,
@@ -176,7 +176,7 @@ pub struct Start {
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Finish {
     pub places: Vec<Places>,
     pub headings: Vec<Facing>,

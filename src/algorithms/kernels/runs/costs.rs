@@ -11,7 +11,7 @@ use std::collections::BinaryHeap;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u32x16};
 
-use super::{MAX_RUN, RunRules};
+use super::RunRules;
 use crate::algorithms::kernels::TileGrid;
 use crate::base::bits::Buffer;
 use crate::base::error::Result;
@@ -20,9 +20,8 @@ use crate::base::watch::Watch;
 
 const LANES: usize = 16;
 const VECTORS: usize = 2;
-/// A run leaves its block for the next one at most.
+/// The side of a block. Its rows are the bits of a `u32`.
 const SIDE: usize = LANES * VECTORS;
-const _: () = assert!(MAX_RUN <= SIDE && 3 * SIDE <= 128);
 
 /// A cell stores its *credit*, this less its cost. So memory starts out as "not reached", and a step
 /// onto a wall, which weighs this much, takes all the credit there is.
@@ -34,6 +33,8 @@ pub struct RunCosts {
     shape: Shape,
     /// Rows are this far apart, with a margin of walls between that no run can cross.
     pitch: usize,
+    /// The index of the first cell.
+    first: usize,
     blocks_across: usize,
     weights: Buffer<u32>,
     /// By axis: after a vertical run, and after a horizontal one.
@@ -79,12 +80,13 @@ impl RunCosts {
         }
         let blocks_across = shape.cols.div_ceil(SIDE);
         let pitch = blocks_across * SIDE + longest.next_multiple_of(LANES);
-        let len = SIDE + shape.rows * pitch;
+        let first = longest.next_multiple_of(SIDE);
+        let len = first + shape.rows * pitch;
         grid.watch.afford(3 * len * size_of::<u32>())?;
         let by_tile: [u32; 256] =
             std::array::from_fn(|tile| runs.weights.get(tile).copied().flatten().map_or(CREDIT, lane));
         let mut weights = Buffer::zeroed(len)?;
-        for (row, line) in weights[SIDE..].chunks_mut(pitch).enumerate() {
+        for (row, line) in weights[first..].chunks_mut(pitch).enumerate() {
             let (cells, margin) = line.split_at_mut(shape.cols);
             cells
                 .iter_mut()
@@ -95,6 +97,7 @@ impl RunCosts {
         Ok(Some(Self {
             shape,
             pitch,
+            first,
             blocks_across,
             weights,
             credits: [Buffer::zeroed(len)?, Buffer::zeroed(len)?],
@@ -109,7 +112,7 @@ impl RunCosts {
 
     fn index(&self, cell: Place) -> usize {
         let (row, col) = self.shape.coordinates(cell);
-        SIDE + (row - 1) * self.pitch + col - 1
+        self.first + (row - 1) * self.pitch + col - 1
     }
 
     /// The least cost of ending a run in a cell, along the axis of a heading.
@@ -176,8 +179,9 @@ impl RunCosts {
         let (band, column) = (block / self.blocks_across, block % self.blocks_across);
         let Pending { mut own, mut beside, mut seeded, .. } = std::mem::take(&mut self.pending[block]);
         let [vertical, horizontal] = &mut self.credits;
-        let Self { pitch, shortest, longest, turn, .. } = *self;
-        let mut sweep = RowSweep { simd, weights: &self.weights, vertical, horizontal, shortest, longest, turn };
+        let Self { pitch, first, shortest, longest, turn, .. } = *self;
+        let mut sweep =
+            RowSweep { simd, weights: &self.weights, vertical, horizontal, shortest, longest, turn, far: Vec::new() };
         let (mut above, mut below, mut risen, mut count) = (Pending::default(), Pending::default(), 0, 0);
         let mut best = [u32x16::splat(simd, 0); VECTORS];
         let (mut row, mut is_falling) = (0, true);
@@ -186,7 +190,7 @@ impl RunCosts {
             is_falling = if is_falling { lower != 0 } else { upper == 0 };
             row = if is_falling { lower.trailing_zeros() } else { upper.ilog2() };
             let (bit, line) = (1 << row, band * SIDE + row as usize);
-            let at = SIDE + line * pitch + column * SIDE;
+            let at = first + line * pitch + column * SIDE;
             risen |= own & bit;
             (own, beside, count) = (own & !bit, beside & !bit, count + 1);
             let Some(credits) = sweep.across(at, seeded & bit != 0) else { continue };
@@ -201,14 +205,18 @@ impl RunCosts {
             below.own |= (rows >> (2 * SIDE)) as u32;
         }
         let credit = best.iter().fold(0, |most, credits| credits.reduce_max().max(most));
+        for line in sweep.far.into_iter().map(|at| (at - first) / pitch) {
+            let own = 1 << (line % SIDE);
+            self.tell(line / SIDE * self.blocks_across + column, Pending { own, credit, ..Pending::default() });
+        }
         self.tell(block.wrapping_sub(self.blocks_across), Pending { credit, ..above });
         self.tell(block + self.blocks_across, Pending { credit, ..below });
         let beside = Pending { beside: risen, credit, ..Pending::default() };
-        if column > 0 {
-            self.tell(block - 1, beside);
-        }
-        if column + 1 < self.blocks_across {
-            self.tell(block + 1, beside);
+        let reach = longest.div_ceil(SIDE);
+        for other in column.saturating_sub(reach)..self.blocks_across.min(column + reach + 1) {
+            if other != column {
+                self.tell(block - column + other, beside);
+            }
         }
         count
     }
@@ -225,6 +233,8 @@ struct RowSweep<'a, S> {
     shortest: usize,
     longest: usize,
     turn: u32,
+    /// The rows whose credits were raised by a run that is longer than a block.
+    far: Vec<usize>,
 }
 
 impl<S: Simd> RowSweep<'_, S> {
@@ -252,7 +262,7 @@ impl<S: Simd> RowSweep<'_, S> {
         (raise(known, arriving, &mut self.horizontal[at..at + SIDE]) || earlier).then_some(most(known, arriving))
     }
 
-    /// Tries the vertical runs out of a row. Gives a bit for each length at which some credit rose.
+    /// Tries the vertical runs out of a row. Gives a bit for each length, up to a block's side, at which some credit rose.
     #[inline(always)]
     fn along(&mut self, credits: Credits<S>, mut at: usize, step: usize, room: usize) -> u64 {
         let mut credits = less(credits, [u32x16::splat(self.simd, self.turn); VECTORS]);
@@ -263,8 +273,12 @@ impl<S: Simd> RowSweep<'_, S> {
                 credits = less(credits, self.load(self.weights, at));
             }
             if length >= self.shortest {
-                risen |= u64::from(raise(self.load(self.vertical, at), credits, &mut self.vertical[at..at + SIDE]))
-                    << length;
+                let rose = raise(self.load(self.vertical, at), credits, &mut self.vertical[at..at + SIDE]);
+                if length <= SIDE {
+                    risen |= u64::from(rose) << length;
+                } else if rose {
+                    self.far.push(at);
+                }
             }
         }
         risen

@@ -17,7 +17,7 @@ use crate::base::error::Result;
 use crate::base::geometry::{Heading, Headings, Place};
 
 /// A sweep takes time in proportion to the longest run.
-pub const MAX_RUN: usize = 32;
+pub const MAX_RUN: usize = 1 << 12;
 
 pub struct RunRules {
     /// The lengths after which a run may turn. It starts at 0 if the heading makes no difference.

@@ -5,12 +5,16 @@
 
 mod among_walls;
 mod bound;
+mod levels;
 mod open_board;
+mod path;
 mod squares;
 
 pub use bound::TurnBound;
+pub use path::path_of_fewest_turns;
 
 use super::TileGrid;
+use super::sides::Approach;
 use crate::base::bits::ByteSet;
 use crate::base::error::Result;
 use crate::base::geometry::Place;
@@ -29,8 +33,17 @@ pub struct TurningTiles {
     pub has_walls: bool,
 }
 
-/// The fewest turns from one of the first runs to one of the last, if there is a way.
-pub fn fewest_turns(grid: TileGrid, tiles: &TurningTiles, ends: [Vec<RunThrough>; 2]) -> Result<Option<i64>> {
+/// The runs that hold a source, and those that end in a sink.
+fn end_runs(grid: TileGrid, tiles: &TurningTiles, [sources, sinks]: [&[Approach]; 2]) -> [Vec<RunThrough>; 2] {
+    let is_open = |(cell, _): &RunThrough| tiles.open.contains(grid.tiles[cell.index()]);
+    let first = sources.iter().map(|source| (source.place, source.axis()));
+    let last = sinks.iter().map(|sink| (sink.behind(grid.shape), sink.axis()));
+    [first.filter(is_open).collect(), last.filter(is_open).collect()]
+}
+
+/// The fewest turns from a source to a sink, if there is a way.
+pub fn fewest_turns(grid: TileGrid, tiles: &TurningTiles, ends: [&[Approach]; 2]) -> Result<Option<i64>> {
+    let ends = end_runs(grid, tiles, ends);
     match tiles.has_walls {
         true => among_walls::fewest_turns(grid, tiles, ends),
         false => open_board::fewest_turns(grid, &tiles.turning, ends),

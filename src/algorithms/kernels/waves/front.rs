@@ -30,6 +30,11 @@ pub trait VisitMark: Pod + Into<u32> + Send {
     /// A byte that passes the same test once `twice_left` is cut off at 254, and then has the same parity.
     fn abridged(self, twice_left: u32) -> u8;
 
+    /// For an open cell, the most that has been left after entering it, if it has been entered.
+    fn most_left(self) -> Option<u32> {
+        (self.into() / 2).checked_sub(1)
+    }
+
     fn holds(allowance: u32) -> bool {
         2 * allowance + 2 < Self::CLOSED.into()
     }

@@ -30,22 +30,48 @@ pub struct RationedWalk<'a> {
 }
 
 impl RationedWalk<'_> {
-    /// The fewest steps of a route.
-    pub fn fewest_steps(&self) -> Result<Option<u64>> {
-        if u8::holds(self.allowance) { self.steps_with::<u8>() } else { self.steps_with::<u32>() }
+    /// The least cost of a route, where each step costs `step`, and `toll` more onto a tolled cell.
+    pub fn least_cost(&self, step: u64, toll: u64) -> Result<Option<u64>> {
+        if u8::holds(self.allowance) { self.cost_with::<u8>(step, toll) } else { self.cost_with::<u32>(step, toll) }
     }
 
-    fn steps_with<M: VisitMark>(&self) -> Result<Option<u64>> {
+    fn cost_with<M: VisitMark>(&self, step: u64, toll: u64) -> Result<Option<u64>> {
         let (marks, allowance) = (self.marks::<M>()?, self.allowance);
         if let Some((toward, shortest)) = self.bearing() {
             let front = Front::new(marks, allowance, toward, toward.map(|offset| -offset));
-            return Ok(relay::search(front, self)?.map(|detours| shortest + 2 * u64::from(detours)));
+            return self.search(front, |detours| (shortest + 2 * detours) * step, toll);
         }
-        let steps = match self.headings.len() <= 4 {
-            true => relay::search(Front::new(marks, allowance, [], self.offsets::<4>()), self),
-            false => relay::search(Front::new(marks, allowance, [], self.offsets::<8>()), self),
-        };
-        Ok(steps?.map(u64::from))
+        match self.headings.len() <= 4 {
+            true => self.search(Front::new(marks, allowance, [], self.offsets::<4>()), |steps| steps * step, toll),
+            false => self.search(Front::new(marks, allowance, [], self.offsets::<8>()), |steps| steps * step, toll),
+        }
+    }
+
+    /// `cost_of_level` is what the steps cost of a route that finishes in a level.
+    fn search<M: VisitMark, const TOWARD: usize, const AWAY: usize>(
+        &self,
+        mut front: Front<M, TOWARD, AWAY>,
+        cost_of_level: impl Fn(u64) -> u64,
+        toll: u64,
+    ) -> Result<Option<u64>> {
+        if toll == 0 {
+            return Ok(relay::search(front, self)?.map(|level| cost_of_level(level.into())));
+        }
+        // A longer route with fewer tolls may be cheaper, so the search goes on past the first finish.
+        let (mut starts, mut least) = (self.start_cells(), None::<u64>);
+        for so_far in (0..).map(cost_of_level) {
+            if least.is_some_and(|least| least <= so_far) {
+                break;
+            }
+            front.advance(&std::mem::take(&mut starts), |_, _| false);
+            let lefts = self.finishes.iter().filter_map(|finish| front.marks[finish.index()].most_left());
+            least = lefts.map(|left| so_far + toll * u64::from(self.allowance - left)).chain(least).min();
+            self.grid.watch.spend(self.finishes.len() + front.level.cells().len())?;
+            if front.level.bands.is_empty() {
+                break;
+            }
+        }
+        Ok(least)
     }
 
     /// The marks of a board on which only the starts have been entered.

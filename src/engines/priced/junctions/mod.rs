@@ -61,7 +61,11 @@ impl Junctions {
         if problem.restriction.is_some() {
             return Err(Decline::because("some cells have lost options").into());
         }
-        Attempt::clone(&problem.memo(|| Self::derive(problem).map(Arc::new)))
+        // The goal's normal form may hold numbers from the board, and so differ from the one that was kept.
+        let derive = || Self::derive(problem).map(Arc::new);
+        let expressions = || problem.goal.expressions().map(|(expr, _)| expr);
+        let (kept_for, kept) = &*problem.memo(|| (Vec::from_iter(expressions().cloned()), derive()));
+        if expressions().eq(kept_for) { kept.clone() } else { derive() }
     }
 
     fn derive(problem: &Problem) -> Attempt<Self> {

@@ -31,7 +31,8 @@ fn minimizes_distance(problem: &Problem) -> bool {
     matches!(&problem.goal.question, Question::Minimize(objective) if rises_with_distance(objective))
 }
 
-fn rises_with_distance(expr: &Expr) -> bool {
+/// Whether an expression is the distance, give or take constants.
+pub fn rises_with_distance(expr: &Expr) -> bool {
     let Expr::Arithmetic(operator, both, _) = expr else {
         return *expr == Expr::Atom(Atom::Measure(Measure::Distance));
     };

@@ -5,15 +5,18 @@
 
 use super::{Placing, minimizes_distance, nearest, require_distance_goal};
 use crate::base::geometry::Place;
-use crate::engines::route::plane_of;
 use crate::engines::route::waves::Walk;
+use crate::engines::route::{plane_of, reading};
 use crate::engines::{Attempt, Decline, Halt, Job};
+use crate::language::rules::{Measure, Question};
 use crate::meaning::{Outcome, Problem, Request};
 
 pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attempt<Job<'a, Outcome>> {
     require_distance_goal(problem)?;
     let placing = Placing::of(problem)?;
-    if !minimizes_distance(problem) || placing.placed_tiles().any(|tile| problem.rules.piece(tile).blocks()) {
+    // If any configuration finishes, the one of least distance does.
+    let seeks_short_route = minimizes_distance(problem) || matches!(problem.goal.question, Question::Find);
+    if !seeks_short_route || placing.placed_tiles().any(|tile| problem.rules.piece(tile).blocks()) {
         return Err(Halt::Unrelated);
     }
     let as_read = problem.as_read();
@@ -24,13 +27,34 @@ pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attemp
         return Err(Decline::because("the traveller has registers, or may start on a placed piece").into());
     }
     let opened = problem.scene(&placing.config(placing.region.iter()));
-    Walk::prove(&opened, true)?;
+    let walk = Walk::prove(&opened, true)?;
+    if request.witness {
+        walk.require_plain()?;
+    }
     Ok(Box::new(move || {
         let placed: Vec<_> = placing.placed_tiles().collect();
-        let route = Walk::prove(&opened, true)?.rationed(&placed, placing.count as u64).route()?;
+        let walk = Walk::prove(&opened, true)?.unforced().rationed(&placed, placing.count as u64);
+        if !request.witness {
+            return scored(problem, walk.distance()?);
+        }
+        let route = walk.route()?;
         let crossed: Vec<Place> = route.iter().map(|state| state.place).collect();
         let needed = plane_of(&opened, &crossed).intersection(placing.region);
         let spare = placing.region.iter().filter(|&cell| !needed.contains(cell));
         nearest(problem, request, placing.config(needed.iter().chain(spare).take(placing.count)))
     }))
+}
+
+/// The outcome without a configuration, from the least distance that any has.
+fn scored(problem: &Problem, distance: Option<u64>) -> Attempt<Outcome> {
+    let scene = problem.as_read();
+    for measure in [Measure::Distance, Measure::Finishes] {
+        scene.record(measure, reading(measure, distance));
+    }
+    match scene.score()? {
+        None if distance.is_some() => {
+            Err(Decline::because("the least distance does not meet the goal's conditions").into())
+        }
+        answer => Ok(Outcome { answer, ..Outcome::default() }),
+    }
 }

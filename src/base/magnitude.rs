@@ -7,7 +7,7 @@ const EXACT: f64 = 1e15;
 
 /// A count that is exact while it is small, and keeps its leading digits after that. It uses no
 /// logarithms, as linking the system's library for those would slow the start of every run.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Magnitude {
     digits: f64,
     tens: u64,
@@ -17,7 +17,11 @@ impl Magnitude {
     pub const ONE: Self = Self { digits: 1.0, tens: 0 };
 
     pub fn of(count: usize) -> Self {
-        Self { digits: count as f64, tens: 0 }.shifted_below(EXACT)
+        Self::near(count as f64)
+    }
+
+    pub fn near(count: f64) -> Self {
+        Self { digits: count.min(f64::MAX), tens: 0 }.shifted_below(EXACT)
     }
 
     fn shifted_below(mut self, bound: f64) -> Self {
@@ -29,6 +33,17 @@ impl Magnitude {
 
     pub fn times(self, other: Self) -> Self {
         Self { digits: self.digits * other.digits, tens: self.tens + other.tens }.shifted_below(EXACT)
+    }
+
+    /// The count to two digits, as for an estimate.
+    pub fn roughly(self) -> String {
+        let Self { digits, tens } = self.shifted_below(9.95);
+        format!("about {digits:.1} x 10^{tens}")
+    }
+
+    /// The count, or infinity if it is beyond a double's range.
+    pub fn to_f64(self) -> f64 {
+        (0..self.tens.min(400)).fold(self.digits, |count, _| count * 10.0)
     }
 
     pub fn power(base: usize, exponent: usize) -> Self {
@@ -54,7 +69,6 @@ impl fmt::Display for Magnitude {
         if self.digits < LONGEST_IN_FULL {
             return write!(out, "{:.0}", self.digits);
         }
-        let Self { digits, tens } = self.shifted_below(9.95);
-        write!(out, "about {digits:.1} x 10^{tens}")
+        out.write_str(&self.roughly())
     }
 }

@@ -1,0 +1,77 @@
+//! What each of many starts reaches, when every step can be taken back.
+//!
+//! If the traveller ignores its heading and can undo each step, the cells that it can leave fall into
+//! regions, and all the starts in one region reach the same cells. So each region is filled only once.
+
+use super::cell_sums::gains_by_visiting;
+use super::inputs::GoalInputs;
+use super::starts::Starts;
+use crate::algorithms::kernels::beams::PoseGraph;
+use crate::base::bits::{Buffer, ByteSet};
+use crate::base::geometry::Headings;
+use crate::engines::Attempt;
+use crate::engines::flood::fill::common_steps;
+use crate::language::rules::{Atom, End, RIM};
+use crate::meaning::Scene;
+
+pub struct TwoWaySteps {
+    steps: Headings,
+    /// The tiles that can be left. Any other that does not block is visited from each region beside it.
+    hubs: ByteSet,
+}
+
+impl TwoWaySteps {
+    /// The steps, if the goal counts only visited cells and each pick starts on one cell.
+    pub fn of(scene: &Scene, graph: &PoseGraph, inputs: &GoalInputs) -> Option<Self> {
+        let problem = scene.problem;
+        let (steps, hubs) = common_steps(scene, &graph.table)?;
+        let is_apt = steps == steps.turned(2)
+            && problem.finishes.is_none()
+            && inputs.atoms().all(|(_, atom)| matches!(atom, Atom::End(End::Start, _)))
+            && problem.rules.start.as_ref()?.chooses_place
+            && problem.starts.places.iter().all(|&place| graph.tile(place) != RIM);
+        is_apt.then_some(Self { steps, hubs })
+    }
+
+    /// Fills in, for each pick in turn, the inputs that count cells.
+    pub fn read_all(
+        &self,
+        scene: &Scene,
+        graph: &PoseGraph,
+        inputs: &GoalInputs,
+        starts: &Starts,
+        readings: &mut [i64],
+    ) -> Attempt<()> {
+        let (unvisited, gains) = gains_by_visiting(scene, inputs)?;
+        let (width, mut pending) = (unvisited.len(), Vec::new());
+        graph.watch.afford(4 * graph.tiles.len())?;
+        // By place, one more than the latest pick whose fill came there.
+        let mut reached_by = Buffer::<u32>::zeroed(graph.tiles.len())?;
+        for pick in 0..readings.len() / width {
+            let start = starts.of(pick).first().map(|start| start.place());
+            let earlier = start
+                .filter(|&start| self.hubs.contains(graph.tile(start)))
+                .map_or(0, |start| reached_by[start.index()] as usize);
+            if earlier > 0 {
+                readings.copy_within(width * (earlier - 1)..width * earlier, width * pick);
+                continue;
+            }
+            let (own, stamp) = (&mut readings[width * pick..][..width], pick as u32 + 1);
+            own.copy_from_slice(&unvisited);
+            start.iter().for_each(|start| reached_by[start.index()] = stamp);
+            pending.extend(start);
+            while let Some(cell) = pending.pop() {
+                graph.watch.tick()?;
+                gains.iter().for_each(|gain| gain.add_cell(cell, own));
+                for step in self.steps.iter().filter(|_| self.hubs.contains(graph.tile(cell))) {
+                    let next = graph.stepped(cell, step).place();
+                    let is_open = graph.tile(next) != RIM && !graph.table.blockers.contains(graph.tile(next));
+                    if is_open && std::mem::replace(&mut reached_by[next.index()], stamp) != stamp {
+                        pending.push(next);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
