@@ -13,6 +13,7 @@ pub mod estimate;
 pub mod flood;
 pub mod normalise;
 pub mod plan;
+pub mod planes;
 pub mod priced;
 mod replay;
 pub mod route;

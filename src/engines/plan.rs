@@ -11,7 +11,7 @@ use crate::base::error::{Diagnostic, Error, Result, Stop};
 use crate::base::geometry::Place;
 use crate::engines::normalise::with_normal_form;
 use crate::engines::replay::replayed;
-use crate::engines::{self, Attempt, Decline, Halt, Job, Search, Tracer, estimate, select};
+use crate::engines::{self, Attempt, Decline, Halt, Job, Search, Tracer, estimate, planes, select};
 use crate::language::features::{Feature, Features, Uses};
 use crate::language::rules::{Expr, Measure, Question, Value};
 use crate::meaning::reference::{self, Reference};
@@ -44,7 +44,7 @@ fn searches() -> impl Iterator<Item = &'static Search> + Clone {
 /// The name of every method that can be asked for.
 pub fn methods() -> impl Iterator<Item = &'static str> {
     let engines = searches().map(|search| search.name).chain(tracers().map(|tracer| tracer.name));
-    [REFERENCE, ENUMERATE].into_iter().chain(engines)
+    [REFERENCE, ENUMERATE].into_iter().chain(engines).chain([planes::NAME])
 }
 
 /// Chooses the methods for one goal on one board, and remembers which did the work.
@@ -177,6 +177,14 @@ impl Plan {
         (tracer.prepare)(scene, measure, self.is_forced(tracer.name))
     }
 
+    fn by_planes<T>(&self, scene: &Scene, work: impl FnOnce() -> Attempt<T>) -> Result<Option<T>> {
+        let is_worthwhile = scene.problem.shape.cell_count() >= planes::FEWEST_CELLS && !self.is_forced(REFERENCE);
+        match is_worthwhile || self.is_forced(planes::NAME) {
+            true => self.run(planes::NAME, Ok(Box::new(work))),
+            false => Ok(None),
+        }
+    }
+
     /// The job's result, unless the method declines before or during it.
     fn run<T>(&self, name: &'static str, job: Attempt<Job<T>>) -> Result<Option<T>> {
         match job.and_then(|job| job()) {
@@ -289,10 +297,16 @@ impl Instruments for Plan {
         }
     }
 
-    fn evaluate(&self, scene: &Scene, expr: &Expr, _: At) -> Option<Result<Value>> {
-        match expr {
-            Expr::Aggregate(aggregate) if !self.is_forced(REFERENCE) => select::count(scene, aggregate),
+    fn evaluate(&self, scene: &Scene, expr: &Expr, at: At) -> Option<Result<Value>> {
+        let counted = match expr {
+            _ if self.is_forced(REFERENCE) || self.is_forced(planes::NAME) => None,
+            Expr::Aggregate(aggregate) => select::count(scene, aggregate),
             _ => None,
-        }
+        };
+        counted.or_else(|| self.by_planes(scene, || planes::evaluate(scene, expr, at)).transpose())
+    }
+
+    fn print_cells(&self, scene: &Scene, expr: &Expr, gap: &str) -> Result<Option<String>> {
+        self.by_planes(scene, || planes::print_cells(scene, expr, gap))
     }
 }

@@ -2,9 +2,11 @@
 //!
 //! A part of a condition that reads only the tile is a set of bytes, and a mark is a plane already,
 //! so most conditions are a few passes of bit operations. A part that reads only the row or only the
-//! column is evaluated once for each. The rest goes cell by cell, on just the cells that `and` and `or`
+//! column is evaluated once for each. The rest goes to the planes engine, for just the cells that `and` and `or`
 //! leave undecided, which also keeps their short-circuit meaning.
 
+use super::{Halt, planes};
+use crate::meaning::reference;
 use crate::base::bits::{ByteSet, Plane, ones};
 use crate::base::error::Result;
 use crate::base::geometry::Place;
@@ -112,7 +114,14 @@ fn narrow(scene: &Scene, condition: &Expr, within: Option<&Plane>) -> Result<Pla
         }
         _ => match by_line(scene, condition) {
             Some(cells) => confine(cells),
-            None => crate::meaning::reference::select(scene, condition, all().iter())?,
+            None => {
+                let is_worthwhile = scene.problem.shape.cell_count() >= planes::FEWEST_CELLS;
+                match is_worthwhile.then(|| planes::select(scene, condition, within)) {
+                    Some(Ok(cells)) => cells,
+                    Some(Err(Halt::Failed(error))) => return Err(error),
+                    _ => reference::select(scene, condition, all().iter())?,
+                }
+            }
         },
     })
 }

@@ -49,6 +49,11 @@ pub trait Instruments: Sync {
     fn evaluate(&self, _scene: &Scene, _expr: &Expr, _at: At) -> Option<Result<Value>> {
         None
     }
+
+    /// A shortcut to what `{board: E}` prints, with this gap between the cells of a row.
+    fn print_cells(&self, _scene: &Scene, _expr: &Expr, _gap: &str) -> Result<Option<String>> {
+        Ok(None)
+    }
 }
 
 pub struct Scene<'a> {

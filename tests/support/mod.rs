@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 pub mod edited;
+pub mod expressions;
 pub mod random;
 pub mod travels;
 

@@ -5,7 +5,9 @@
 
 pub mod beams;
 pub mod layers;
+pub mod regions;
 pub mod runs;
+pub mod steps;
 pub mod sides;
 pub mod turns;
 pub mod waves;

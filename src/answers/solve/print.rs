@@ -50,7 +50,11 @@ fn fill_with(template: &Template, scene: &Scene, board: impl Fn() -> Result<Stri
             TemplatePart::Text(literal) => text += literal,
             TemplatePart::Board => text += &board()?,
             TemplatePart::Value(_) | TemplatePart::Cells { .. } | TemplatePart::Lines(_) => {
-                text += &filled_hole(part, scene)?
+                match filled_hole(part, scene)? {
+// A large board is not copied.
+filled if text.is_empty() => text = filled,
+filled => text += &filled,
+}
             }
         }
     }
@@ -72,6 +76,9 @@ pub fn filled_hole(hole: &TemplatePart, scene: &Scene) -> Result<String> {
         }
         TemplatePart::Cells { expr, is_spaced } => {
             let (mut text, gap) = (String::new(), if *is_spaced { " " } else { "" });
+            if let Some(printed) = scene.instruments.print_cells(scene, expr, gap)? {
+                return Ok(printed);
+            }
             let row_end = puzzle.format.row_end(gap);
             for cell in shape.cells() {
                 text += &puzzle.spell(&scene.value_at(expr, scene.at(cell))?);

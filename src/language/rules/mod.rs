@@ -37,7 +37,7 @@ pub use piece::{Behaviour, Branch, Move, Piece, Row, Table, Terms, Update, apply
 pub use places::{AtFinish, Connected, Connection, Elsewhere, FinishPick, Locator};
 pub use symbol_pattern::{Spellings, SymbolPart, SymbolPattern};
 pub use things::{Carries, Held, Thing, ThingAtom, ThingId, ThingSet};
-pub use value::{Type, Value, overflow};
+pub use value::{Type, Value, apply_small, overflow};
 
 use crate::base::error::{Diagnostic, Source, Span};
 pub use crate::base::geometry::RIM;

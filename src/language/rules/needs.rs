@@ -78,6 +78,11 @@ impl Needs {
         self.of_no_cell() | nearer | own
     }
 
+    /// How many enclosing cells lie between the current one and the furthest that is needed, that one included.
+    pub const fn reach(self) -> usize {
+        (u32::BITS - ((self.0 >> 32) as u32).leading_zeros()).div_ceil(2) as usize
+    }
+
     /// Those of these needs that are about neither the current cell nor an enclosing one.
     pub const fn of_no_cell(self) -> Self {
         self.without(Self::CELL.with(Self::HEADING).with(Self::ENCLOSING))

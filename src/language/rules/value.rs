@@ -156,7 +156,8 @@ pub fn overflow(span: Span) -> Error {
         .into()
 }
 
-fn apply_small(left: i64, operator: Arithmetic, right: i64) -> Option<i64> {
+/// `None` on overflow. A divisor must not be 0.
+pub fn apply_small(left: i64, operator: Arithmetic, right: i64) -> Option<i64> {
     match operator {
         Arithmetic::Add => left.checked_add(right),
         Arithmetic::Subtract => left.checked_sub(right),

@@ -78,6 +78,12 @@ impl PatternTexts {
         }
     }
 
+    /// The symbol and the offset that a cell with this text would have.
+    pub fn find(&self, legend: &Legend, text: &str) -> Option<(TileId, u32)> {
+        let offset = || if let [byte] = text.as_bytes() { Some((*byte).into()) } else { self.offsets.get(text).copied() };
+        legend.find(text).or_else(|| legend.find_pattern(text).zip(offset()))
+    }
+
     /// The text of any symbol at an offset.
     pub fn spell<'a>(&self, legend: &'a Legend, (symbol, offset): (TileId, u32)) -> Cow<'a, str> {
         match (&legend.symbols[usize::from(symbol)].text, offset.checked_sub(FIRST_LONGER)) {

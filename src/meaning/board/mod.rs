@@ -118,6 +118,11 @@ impl Board {
         self.offsets.get(place.index()).copied().unwrap_or(0)
     }
 
+    /// [`Board::offset`] for every place; empty if no symbol is wide.
+    pub fn offsets(&self) -> &[u32] {
+        &self.offsets[..self.offsets.len().min(self.shape.place_count())]
+    }
+
     /// A cell as it was written.
     pub fn text<'a>(&self, legend: &'a Legend, place: Place) -> Cow<'a, str> {
         self.texts.spell(legend, (self.symbols[place.index()], self.offset(place)))

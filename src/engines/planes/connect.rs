@@ -1,0 +1,163 @@
+//! `region`, `connected` and `steps`: A and STEP become planes of bits, which the kernels then search.
+
+use std::rc::Rc;
+
+use super::bounds::{Bounds, INFINITE};
+use super::compile::Compiler;
+use super::graph::NodeId;
+use super::pass::{Pass, Places};
+use super::scope::{Scope, Standing};
+use super::source::{Shared, Source};
+use super::{Attempt, NO_LANE, speculate};
+use crate::algorithms::kernels::regions::{Joins, Regions};
+use crate::algorithms::kernels::steps::Steps;
+use crate::base::bits::{Buffer, Plane};
+use crate::base::geometry::{Heading, Headings, Place};
+use crate::engines::select::select;
+use crate::language::rules::{Connected, Connection, Expr, Needs, RIM, Value};
+use crate::meaning::{At, Scene};
+
+impl Compiler<'_> {
+    pub fn connection(&mut self, connection: &Connection, scope: &Scope) -> Attempt<NodeId> {
+        if connection.kind == Connected::Steps {
+            let steps = steps(self.scene, connection)?;
+            let bounds = Bounds::finite(0, steps.most.into());
+            let stored = self.read(Source::Steps(Shared(steps)), bounds, scope);
+            return Ok(self.unstored(stored, INFINITE));
+        }
+        let regions = regions(self.scene, connection)?;
+        let bounds = Bounds::finite(0, regions.count() as i64);
+        Ok(self.read(Source::Labels(Shared(regions)), bounds, scope))
+    }
+}
+
+pub fn value(scene: &Scene, connection: &Connection, at: At) -> Attempt<Value> {
+    let place = scene.place_of(at).map(Place::index);
+    Ok(match connection.kind {
+        Connected::IsOne => Value::Bool(regions(scene, connection)?.count() <= 1),
+        Connected::Region => Value::Int(regions(scene, connection)?.label(place.unwrap_or(usize::MAX)).into()),
+        Connected::Steps => {
+            let steps = steps(scene, connection)?;
+            place.and_then(|place| steps.stored[place].checked_sub(1)).map_or(Value::Infinite, |steps| Value::Int(steps.into()))
+        }
+    })
+}
+
+/// The cells that meet A, and the places of the rim that do.
+fn members(scene: &Scene, connection: &Connection) -> Attempt<(Plane, Vec<Place>)> {
+    let topology = scene.problem.topology;
+    if topology.distinct_headings() != topology.compass {
+        return Err(NO_LANE.into());
+    }
+    let mut rim = Vec::new();
+    for place in topology.rim().filter(|_| connection.among.mentions_rim()) {
+        rim.extend(speculate(scene.holds_at(&connection.among, scene.at(place)))?.then_some(place));
+    }
+    Ok((speculate(select(scene, &connection.among))?, rim))
+}
+
+fn allows(scene: &Scene, step: &Expr, from: Place, heading: Heading, to: Place) -> Attempt<bool> {
+    speculate(scene.holds_at(step, scene.at(from).enclose(scene.at(to).heading(heading))))
+}
+
+/// The steps from places of the rim onto the board that STEP allows.
+fn steps_inward(scene: &Scene, step: &Expr, rim: &[Place]) -> Attempt<Vec<(Place, Heading, Place)>> {
+    let (topology, mut found) = (scene.problem.topology, Vec::new());
+    for &place in rim {
+        for (heading, cell) in topology.neighbours(topology.position(place)) {
+            let is_allowed = scene.tiles[cell.index()] != RIM && allows(scene, step, place, heading, cell)?;
+            found.extend(is_allowed.then_some((place, heading, cell)));
+        }
+    }
+    Ok(found)
+}
+
+pub fn regions(scene: &Scene, connection: &Connection) -> Attempt<Rc<Regions>> {
+    super::keep(scene, connection.id, || {
+        let (topology, step) = (scene.problem.topology, &connection.step);
+        let (mut members, rim) = members(scene, connection)?;
+        let onwards: Vec<Heading> = topology.compass.iter().filter(|heading| heading.delta() > (0, 0)).collect();
+        let mut others: Vec<[Place; 2]> = rim.windows(2).map(|pair| [pair[0], pair[1]]).collect();
+        for (place, heading, cell) in steps_inward(scene, step, &rim)? {
+            others.extend((members.contains(cell) && allows(scene, step, cell, heading.opposite(), place)?).then_some([place, cell]));
+        }
+
+        let mut downwards = Vec::new();
+        for (&heading, allowed) in onwards.iter().zip(allowed_both_ways(scene, connection, &onwards)?) {
+            let from = allowed.into_iter().fold(members.clone(), |from, allowed| from.intersection(&allowed));
+            if topology.wraps {
+                let edge = topology.shape.rim(Headings::EIGHT).filter_map(|place| topology.shape.cell_ahead(place, heading.opposite()));
+                let across = edge.filter(|&cell| from.contains(cell)).map(|cell| [cell, topology.step(cell, heading)]);
+                others.extend(across.filter(|[_, to]| members.contains(*to)));
+            }
+            downwards.push((heading, from.intersection(&members.pulled(topology.shape.offset(heading)))));
+        }
+        let (_, rightwards) = downwards.remove(0);
+        rim.iter().for_each(|&place| members.insert(place));
+        let mut regions = Regions::new(topology.shape, Joins { members, rightwards, downwards, others }, scene.problem.watch)?;
+        regions.set_rim_apart(&rim);
+        Ok(regions)
+    })
+}
+
+/// For each heading, the cells from which STEP holds that way and back. `None` where it always does.
+fn allowed_both_ways(scene: &Scene, connection: &Connection, headings: &[Heading]) -> Attempt<Vec<Option<Plane>>> {
+    if connection.step == Expr::TRUE {
+        return Ok(vec![None; headings.len()]);
+    }
+    let mut pass = Pass::new(scene, Places::Cells);
+    let Pass { compiler, scope, always, .. } = &mut pass;
+    let is_member = compiler.value(&connection.among, scope, *always)?;
+    let mut conditions = Vec::new();
+    for &heading in headings {
+        let there = compiler.step(scope, heading, Standing::Anywhere);
+        let is_cell = compiler.is_cell(&there);
+        let is_pair = compiler.graph.and(is_member, is_cell);
+        // Off the board it makes no difference what STEP comes to.
+        let there = Scope { standing: Standing::Cell, ..there };
+        let is_pair = compiler.narrow(&connection.among, &there, is_pair)?;
+        let back = compiler.graph.constant(super::codes::heading_code(heading.opposite()));
+        let back = there.enclose(Scope { heading: back, step: Some(heading.opposite()), ..scope.clone() });
+        let holds_there = compiler.value(&connection.step, &there, is_pair)?;
+        let needed = compiler.graph.and(is_pair, holds_there);
+        let holds_back = compiler.value(&connection.step, &back, needed)?;
+        conditions.push(compiler.graph.and(holds_there, holds_back));
+    }
+    Ok(pass.select(&conditions)?.into_iter().map(Some).collect())
+}
+
+fn steps(scene: &Scene, connection: &Connection) -> Attempt<Rc<Steps>> {
+    super::keep(scene, connection.id, || {
+        let (topology, step) = (scene.problem.topology, &connection.step);
+        let (sources, rim) = members(scene, connection)?;
+        let mut entries = Buffer::<u8>::zeroed(topology.shape.place_count())?;
+        for (headings, cells) in entered(scene, step)? {
+            cells.spread(&mut entries, headings.0);
+        }
+        let mut first: Vec<Place> = steps_inward(scene, step, &rim)?.into_iter().map(|(_, _, cell)| cell).collect();
+        first.retain(|&cell| !sources.contains(cell));
+        // A cell that only the rim leads to must not look as if it had been reached.
+        first.iter().for_each(|cell| entries[cell.index()] |= topology.compass.0);
+        let layers = [sources.iter().chain(rim).collect(), first];
+        Ok(Steps::new(topology, entries, layers, scene.problem.watch)?)
+    })
+}
+
+/// Sets of headings, each with the cells that STEP lets in that way.
+fn entered(scene: &Scene, step: &Expr) -> Attempt<Vec<(Headings, Plane)>> {
+    let compass = scene.problem.topology.compass;
+    if !step.needs().any(Needs::ENCLOSING | Needs::HEADING) {
+        return Ok(vec![(compass, speculate(select(scene, step))?)]);
+    }
+    let mut pass = Pass::new(scene, Places::Cells);
+    let Pass { compiler, scope, .. } = &mut pass;
+    let mut conditions = Vec::new();
+    for heading in compass.iter() {
+        let from = compiler.step(scope, heading.opposite(), Standing::Anywhere);
+        let is_cell = compiler.is_cell(&from);
+        let code = compiler.graph.constant(super::codes::heading_code(heading));
+        let here = Scope { standing: Standing::Cell, ..from }.enclose(Scope { heading: code, step: Some(heading), ..scope.clone() });
+        conditions.push(compiler.value(step, &here, is_cell)?);
+    }
+    Ok(compass.iter().map(Headings::only).zip(pass.select(&conditions)?).collect())
+}

@@ -1,0 +1,241 @@
+//! A function over the whole board that depends on the enclosing cell, such as `count(same row: star)`.
+//!
+//! Its A is split at each `and`. An equality between something about the cell visited and something about
+//! the enclosing one is a *key*: one pass sorts the board into groups, and each enclosing cell looks its
+//! group up. If nothing else reads the enclosing cell, that pass folds each group too. Otherwise only the
+//! group's members are visited, or the cells of a window, if the rest of A bounds `row` and `col`.
+
+use std::rc::Rc;
+
+use super::bounds::Bounds;
+use super::compile::Compiler;
+use super::graph::{Graph, NodeId, Op, Task};
+use super::pairs::{Inner, Pairs};
+use super::pass::{Pass, Places};
+use super::scope::{Scope, Standing};
+use super::slots::{Numbering, Slots, offset_within};
+use super::source::{Shared, Source};
+use super::totals::{Totals, Visit, identity, result};
+use super::window::Window;
+use super::{Attempt, NO_LANE};
+use crate::base::geometry::Place;
+use crate::language::rules::{Aggregate, Arithmetic, Comparison, Connected, Connection, Expr, Fold, Needs};
+use crate::meaning::Scene;
+
+/// The operands of A's `and`, by what they read.
+#[derive(Default)]
+struct Split<'e> {
+    /// Only the cell visited.
+    filters: Vec<&'e Expr>,
+    /// Only the enclosing cell.
+    gates: Vec<&'e Expr>,
+    /// The two sides of each equality between one of those and the other.
+    keys: Vec<[&'e Expr; 2]>,
+    /// Both, in any other way.
+    mixed: Vec<&'e Expr>,
+}
+
+pub fn reads_own_cell(expr: &Expr) -> bool {
+    expr.needs().any(Needs::CELL | Needs::HEADING)
+}
+
+fn reads_outer(expr: &Expr) -> bool {
+    expr.needs().any(Needs::ENCLOSING)
+}
+
+fn all_of(conditions: &[&Expr]) -> Expr {
+    conditions.iter().fold(Expr::TRUE, |all, &condition| all.and(condition.clone()))
+}
+
+impl<'e> Split<'e> {
+    fn of(among: &'e Expr) -> Self {
+        let mut split = Self::default();
+        let is_key = |[own, outer]: &[&Expr; 2]| !reads_outer(own) && !reads_own_cell(outer);
+        for part in among.conjuncts().into_iter().filter(|&part| *part != Expr::TRUE) {
+            let sides = if let Expr::Compare(Comparison::Equal, both) = part { vec![[&both[0], &both[1]], [&both[1], &both[0]]] } else { Vec::new() };
+            match sides.into_iter().find(is_key) {
+                _ if !reads_outer(part) => split.filters.push(part),
+                _ if !reads_own_cell(part) => split.gates.push(part),
+                Some(key) => split.keys.push(key),
+                None => split.mixed.push(part),
+            }
+        }
+        split
+    }
+}
+
+/// The groups of a board.
+struct Groups {
+    /// The bounds of each key. Several keys are packed into one number.
+    keys: Vec<Bounds>,
+    slots: Slots,
+    contents: Contents,
+}
+
+enum Contents {
+    /// By slot, the function's value.
+    Folded(Source, Bounds),
+    Members(Rc<Members>),
+}
+
+/// The places of each group, in order.
+struct Members {
+    /// By slot, where its places start, and lastly where they all end.
+    starts: Vec<u32>,
+    places: Vec<Place>,
+}
+
+impl Compiler<'_> {
+    pub fn over_group(&mut self, aggregate: &Aggregate, outer: &Scope, needed: NodeId) -> Attempt<NodeId> {
+        let aggregate = &with_filter_in_a(aggregate);
+        let split = Split::of(&aggregate.among);
+        // Nothing that is compiled here reads the cell visited, so any place can stand in for it.
+        let beside = outer.enclose(outer.clone());
+        let is_open = self.value(&all_of(&split.gates), &beside, needed)?;
+        let needed = self.graph.and(needed, is_open);
+        let is_folded = split.mixed.is_empty() && !aggregate.each.iter().chain([&aggregate.body]).any(reads_outer);
+
+        let window = Window::of(&aggregate.among).filter(|window| window.is_closed() || split.keys.is_empty());
+        let value = match window {
+            Some(window) if !is_folded && !aggregate.visits_rim => self.over_window(aggregate, &window, outer, needed)?,
+            _ => {
+                let groups = groups(self.scene, aggregate, &split, is_folded)?;
+                let keys = split.keys.iter().map(|[_, key]| self.value(key, &beside, needed)).collect::<Attempt<Vec<_>>>()?;
+                let (is_within, key) = pack(&keys, &groups.keys, &mut self.graph).ok_or(NO_LANE)?;
+                let slot = groups.slots.of(key, &mut self.graph);
+                let slot = self.graph.only_if(is_within, slot, 0);
+                match &groups.contents {
+                    Contents::Folded(values, bounds) => self.graph.node(Op::Gather(values.clone()), &[slot], *bounds),
+                    Contents::Members(members) => {
+                        let standing = if aggregate.visits_rim { Standing::Visited } else { Standing::Cell };
+                        let inner = self.inner(aggregate, &all_of(&split.mixed), &Expr::FALSE, standing, outer, needed)?;
+                        let (arguments, bounds) = (inner.arguments(&[slot]), inner.bounds);
+                        self.graph.task(OverMembers { inner, members: Rc::clone(members) }, needed, &arguments, bounds)
+                    }
+                }
+            }
+        };
+        // A cell outside every region looks up slot 0, so the gate that `same` brings decides nothing.
+        let is_sized = size_of_region(aggregate, &split).is_some() && split.gates.iter().all(|gate| says_is_had(gate, split.keys[0][1]));
+        Ok(if is_sized { value } else { self.graph.only_if(is_open, value, result(aggregate.fold, identity(aggregate.fold))) })
+    }
+}
+
+/// `count(A: B)` is `count(A and B)`, and there the keys and the window of B are seen too.
+fn with_filter_in_a(aggregate: &Aggregate) -> Aggregate {
+    match matches!(aggregate.fold, Fold::Count | Fold::No) && aggregate.each.is_none() && reads_outer(&aggregate.body) {
+        true => Aggregate { among: aggregate.among.clone().and(aggregate.body.clone()), body: Expr::TRUE, ..aggregate.clone() },
+        false => aggregate.clone(),
+    }
+}
+
+/// The region whose cells a function counts, if it is `count(same REGION)` and no more.
+fn size_of_region<'e>(aggregate: &Aggregate, split: &Split<'e>) -> Option<&'e Connection> {
+    let [[region @ Expr::Connection(connection), _]] = split.keys[..] else { return None };
+    let is_plain_count = aggregate.fold == Fold::Count && aggregate.is_over_board() && aggregate.body == Expr::TRUE;
+    let is_whole = connection.kind == Connected::Region && split.filters == [&region.is_had()] && split.mixed.is_empty();
+    (is_plain_count && is_whole).then_some(connection)
+}
+
+/// Whether a gate is `outer.(has X)`, for a key that is `outer.X`.
+fn says_is_had(gate: &Expr, key: &Expr) -> bool {
+    matches!((gate, key), (Expr::Elsewhere(gate), Expr::Elsewhere(key)) if gate.place == key.place && gate.inner == key.inner.is_had())
+}
+
+/// Several keys as one number, and whether each is within its bounds. `None` if they do not fit.
+fn pack(keys: &[NodeId], bounds: &[Bounds], graph: &mut Graph) -> Option<(NodeId, NodeId)> {
+    let (mut is_within, mut packed, mut size) = (graph.constant(1), graph.constant(0), 1_i64);
+    if let &[only] = keys {
+        return Some((is_within, only));
+    }
+    for (&key, &bounds) in keys.iter().zip(bounds) {
+        let (is_this_within, offset) = offset_within(key, bounds, graph);
+        let (scaled, always) = (graph.with_constant(offset, Arithmetic::Multiply, size), graph.constant(1));
+        size = size.checked_mul(bounds.size()?)?;
+        (is_within, packed) = (graph.and(is_within, is_this_within), graph.arithmetic(packed, Arithmetic::Add, scaled, always));
+    }
+    Some((is_within, packed))
+}
+
+fn groups(scene: &Scene, aggregate: &Aggregate, split: &Split, is_folded: bool) -> Attempt<Rc<Groups>> {
+    super::keep(scene, aggregate.id, || match size_of_region(aggregate, split) {
+        Some(connection) => {
+            let regions = super::connect::regions(scene, connection)?;
+            let (labels, sizes) = (Bounds::finite(1, regions.count().max(1) as i64), regions.sizes.iter().map(|&size| size.into()));
+            let contents = Contents::Folded(Source::Sizes(Shared(Rc::clone(&regions))), Bounds::of(sizes));
+            Ok(Groups { keys: vec![labels], slots: Slots::Labels, contents })
+        }
+        None => sort_into_groups(scene, aggregate, split, is_folded),
+    })
+}
+
+fn sort_into_groups(scene: &Scene, aggregate: &Aggregate, split: &Split, is_folded: bool) -> Attempt<Groups> {
+    let (shape, mut pass) = (scene.problem.shape, Pass::new(scene, Places::of(aggregate.visits_rim)));
+    let Pass { compiler, scope, always, .. } = &mut pass;
+    let filter = all_of(&split.filters);
+    let visit = match is_folded {
+        true => compiler.visit(aggregate, &filter, scope, *always)?,
+        false => Visit { is_member: compiler.narrow(&filter, scope, *always)?, key: *always, has_operand: *always, operand: *always },
+    };
+    let keys = split.keys.iter().map(|[key, _]| compiler.value(key, scope, visit.is_member)).collect::<Attempt<Vec<_>>>()?;
+    let bounds: Vec<Bounds> = keys.iter().map(|&key| compiler.graph.bounds(key)).collect();
+    let (_, key) = pack(&keys, &bounds, &mut compiler.graph).ok_or(NO_LANE)?;
+    let mut numbering = Numbering::new(compiler.graph.bounds(key), shape.cell_count());
+    let outputs = [&visit.outputs()[..], &[key]].concat();
+
+    let contents = if is_folded {
+        let mut totals = Totals::new(aggregate.fold, aggregate.each.is_some(), numbering.count());
+        pass.run(&outputs, &mut |machine, _| {
+            let keys = machine.output(Visit::OUTPUTS);
+            totals.add_batch(machine, |lane| numbering.slot(keys.get(lane)))
+        })?;
+        let values = totals.results();
+        let bounds = Bounds::of(values.iter().copied());
+        Contents::Folded(Source::Table(Shared::new(values)), bounds)
+    } else {
+        let mut members = Vec::new();
+        pass.run(&outputs, &mut |machine, batch| {
+            machine.output(0).each_true(|lane| {
+                members.push((numbering.slot(machine.output(Visit::OUTPUTS).get(lane)) as u32, batch.place(shape, lane)));
+                Ok(())
+            })
+        })?;
+        Contents::Members(Rc::new(Members::new(&members, numbering.count())))
+    };
+    Ok(Groups { keys: bounds, slots: numbering.finish(), contents })
+}
+
+impl Members {
+    /// A counting sort of pairs of a slot and a place.
+    fn new(members: &[(u32, Place)], slots: usize) -> Self {
+        let mut starts = vec![0; slots + 1];
+        members.iter().for_each(|&(slot, _)| starts[slot as usize] += 1);
+        (1..=slots).for_each(|slot| starts[slot] += starts[slot - 1]);
+        let mut places = vec![Place(0); members.len()];
+        for &(slot, place) in members.iter().rev() {
+            starts[slot as usize] -= 1;
+            places[starts[slot as usize] as usize] = place;
+        }
+        Self { starts, places }
+    }
+}
+
+/// Its own argument is the slot of each lane.
+struct OverMembers {
+    inner: Inner,
+    members: Rc<Members>,
+}
+
+impl Task for OverMembers {
+    fn run(&self, scene: &Scene, arguments: &[Vec<i64>], lanes: usize) -> Attempt<Vec<i64>> {
+        let Members { starts, places } = &*self.members;
+        let of_slot = |slot: i64| &places[starts[slot as usize] as usize..starts[slot as usize + 1] as usize];
+        let mut pairs = Pairs::new(&self.inner, scene, arguments, lanes, arguments[0].iter().map(|&slot| of_slot(slot).len()).sum());
+        for (lane, &slot) in arguments[0].iter().enumerate() {
+            for &place in of_slot(slot) {
+                pairs.push(lane, scene.problem.topology.position(place), None)?;
+            }
+        }
+        pairs.results()
+    }
+}

@@ -1,0 +1,208 @@
+//! A function along lines of sight, on a board where nothing turns light.
+//!
+//! If the arguments read only the cell visited, a line's value follows from that of the line that starts one
+//! cell on, so one sweep gives every line of a heading. Otherwise the lines of a batch step forward together.
+
+use super::codes::{heading_code, heading_of};
+use super::compile::Compiler;
+use super::graph::{NodeId, Task};
+use super::pairs::{Inner, Pairs};
+use super::pass::{Pass, Places};
+use super::scope::{Scope, Standing};
+use super::source::{Shared, Source};
+use super::totals::{add, identity, result};
+use super::{Attempt, NO_LANE};
+use crate::base::geometry::{Heading, Headings, Place};
+use crate::base::topology::Position;
+use crate::language::rules::{Aggregate, Behaviour, Expr, Facing, Fingerprint, Fold, Needs, RIM};
+use crate::meaning::Scene;
+
+/// Stands for `inward` among the codes of headings.
+const INWARD: i64 = -1;
+
+/// What becomes of a line that meets a tile.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Passage {
+    Unseen,
+    /// The place is visited, and the line ends.
+    Last,
+    Through,
+}
+
+/// By tile.
+pub fn passages(scene: &Scene, visits_rim: bool) -> Attempt<Vec<Passage>> {
+    let rules = scene.problem.rules;
+    let passage = |tile| match rules.piece(tile).behaviour {
+        _ if tile == RIM && !visits_rim || tile != RIM && scene.counts[usize::from(tile)] == 0 => Ok(Passage::Unseen),
+        Behaviour::Block => Ok(Passage::Unseen),
+        Behaviour::Absorb => Ok(Passage::Last),
+        Behaviour::Pass => Ok(Passage::Through),
+        Behaviour::Table(_) => Err(NO_LANE.into()),
+    };
+    (0..scene.counts.len()).map(|tile| passage(tile as u8)).collect()
+}
+
+impl Compiler<'_> {
+    pub fn over_sight(&mut self, aggregate: &Aggregate, facings: &[Facing], stop: &Expr, origin: &Scope, needed: NodeId) -> Attempt<NodeId> {
+        if self.scene.problem.topology.wraps {
+            return Err(NO_LANE.into());
+        }
+        let passages = passages(self.scene, aggregate.visits_rim)?;
+        let mut own = self.position(origin).to_vec();
+        for facing in facings {
+            own.push(match facing {
+                Facing::Along(heading) => self.value(heading, origin, needed)?,
+                Facing::Inward => self.graph.constant(INWARD),
+            });
+        }
+
+        let constant = |&code: &NodeId| self.graph.as_constant(code).and_then(heading_of);
+        let headings = own[2..].iter().map(constant).collect::<Option<Headings>>();
+        if let Some(headings) = headings.filter(|_| aggregate.each.is_none() && aggregate.fold != Fold::Distinct) {
+            if !aggregate.inner_needs().any(Needs::ENCLOSING | Needs::REGISTERS) {
+                let sweep = || sweep(self.scene, aggregate, stop, headings, &passages);
+                let values = super::keep(self.scene, Fingerprint::of((aggregate.id, headings)), sweep)?;
+                // Far off the board a source reads 0, which need not be the value over no cells.
+                let values = self.plane(Source::Table(Shared(values)), origin)?;
+                let is_near = if origin.standing == Standing::Anywhere { self.is_place(origin) } else { self.graph.constant(1) };
+                return Ok(self.graph.only_if(is_near, values, result(aggregate.fold, identity(aggregate.fold))));
+            }
+        }
+
+        let standing = if aggregate.visits_rim { Standing::Visited } else { Standing::Cell };
+        let inner = self.inner(aggregate, &aggregate.among, stop, standing, origin, needed)?;
+        let (arguments, bounds) = (inner.arguments(&own), inner.bounds);
+        let task = OverLines { inner, passages, facings: facings.len(), has_stop: *stop != Expr::FALSE };
+        Ok(self.graph.task(task, needed, &arguments, bounds))
+    }
+
+    /// Whether a scope is within the frame of the board.
+    fn is_place(&mut self, scope: &Scope) -> NodeId {
+        let places = self.scene.problem.shape.place_count() as i64;
+        let position = self.position(scope);
+        let index = self.graph.node(super::graph::Op::Index, &position, super::bounds::Bounds::finite(0, places));
+        self.graph.differs(index, places)
+    }
+}
+
+/// The function's value from every place.
+fn sweep(scene: &Scene, aggregate: &Aggregate, stop: &Expr, headings: Headings, passages: &[Passage]) -> Attempt<Vec<i64>> {
+    let (shape, fold) = (scene.problem.shape, aggregate.fold);
+    scene.problem.watch.afford(2 * size_of::<i64>() * shape.place_count())?;
+    let mut totals = vec![identity(fold); shape.place_count()];
+    // By place: the total of a line that enters it, from there on.
+    let mut onwards = totals.clone();
+    for heading in headings.iter() {
+        let mut pass = Pass::new(scene, Places::of(aggregate.visits_rim));
+        let Pass { compiler, scope, always, .. } = &mut pass;
+        let scope = Scope { heading: compiler.graph.constant(heading_code(heading)), ..scope.clone() };
+        let visit = compiler.visit(aggregate, &aggregate.among, &scope, *always)?;
+        let stops = compiler.value(stop, &scope, *always)?;
+        let stopping = pass.select(&[stops])?.remove(0);
+        onwards.fill(identity(fold));
+        pass.run(&[visit.has_operand, visit.operand], &mut |machine, batch| {
+            machine.output(0).each_true(|lane| {
+                onwards[batch.place(shape, lane).index()] = add(fold, identity(fold), machine.output(1).get(lane))?;
+                Ok(())
+            })
+        })?;
+
+        let offset = shape.offset(heading);
+        for count in 0..shape.place_count() {
+            let place = if offset > 0 { shape.place_count() - 1 - count } else { count };
+            let (tile, next) = (scene.tiles[place], place.wrapping_add_signed(offset));
+            // From the rim, a line has to enter a cell.
+            let is_open = scene.tiles.get(next).is_some_and(|&ahead| tile != RIM || ahead != RIM);
+            let seen = if is_open { onwards[next] } else { identity(fold) };
+            totals[place] = merge(fold, totals[place], seen)?;
+            match passages[usize::from(tile)] {
+                Passage::Unseen => onwards[place] = identity(fold),
+                Passage::Through if !stopping.contains(Place::from_index(place)) => onwards[place] = merge(fold, onwards[place], seen)?,
+                Passage::Through | Passage::Last => {}
+            }
+        }
+    }
+    Ok(totals.into_iter().map(|total| result(fold, total)).collect())
+}
+
+/// The total over two sets of places.
+#[inline]
+fn merge(fold: Fold, one: i64, other: i64) -> Attempt<i64> {
+    match fold {
+        Fold::No => Ok(one & other),
+        Fold::Max => Ok(one.max(other)),
+        _ => add(fold, one, other),
+    }
+}
+
+/// Its own arguments are the row and the column of each origin, and the code of each facing.
+struct OverLines {
+    inner: Inner,
+    passages: Vec<Passage>,
+    facings: usize,
+    has_stop: bool,
+}
+
+/// A line that is being followed, at the latest place that it has entered.
+#[derive(Clone, Copy)]
+struct Line {
+    lane: usize,
+    position: Position,
+    heading: Heading,
+}
+
+impl Task for OverLines {
+    fn run(&self, scene: &Scene, arguments: &[Vec<i64>], lanes: usize) -> Attempt<Vec<i64>> {
+        let topology = scene.problem.topology;
+        let longest = topology.shape.rows.max(topology.shape.cols) + 1;
+        let mut pairs = Pairs::new(&self.inner, scene, arguments, lanes, if self.has_stop { lanes } else { lanes * longest * 8 });
+        let mut taken = vec![Headings::NONE; lanes];
+        for facing in &arguments[2..2 + self.facings] {
+            // A corner has several headings `inward`, which take a round each.
+            loop {
+                let mut lines = Vec::new();
+                for (lane, taken) in taken.iter_mut().enumerate() {
+                    let position = (arguments[0][lane], arguments[1][lane]);
+                    let headings = match facing[lane] {
+                        INWARD => topology.place_at(position).map_or(Headings::NONE, |place| topology.shape.inward(place)),
+                        code => heading_of(code).into_iter().collect(),
+                    };
+                    lines.extend(headings.iter().find(|&heading| taken.insert(heading)).map(|heading| Line { lane, position, heading }));
+                }
+                if lines.is_empty() {
+                    break;
+                }
+                lines.retain(|line| topology.is_cell(line.position) || topology.is_cell(topology.ahead(line.position, line.heading)));
+                self.follow(scene, lines, &mut pairs)?;
+            }
+        }
+        pairs.results()
+    }
+}
+
+impl OverLines {
+    fn follow(&self, scene: &Scene, mut lines: Vec<Line>, pairs: &mut Pairs) -> Attempt<()> {
+        let shape = scene.problem.shape;
+        let passage = |line: &Line| {
+            let place = shape.place(line.position.0 as usize, line.position.1 as usize);
+            self.passages[usize::from(scene.tiles[place.index()])]
+        };
+        loop {
+            lines.retain_mut(|line| {
+                let (down, right) = line.heading.delta();
+                line.position = (line.position.0 + down as i64, line.position.1 + right as i64);
+                passage(line) != Passage::Unseen
+            });
+            if lines.is_empty() {
+                return Ok(());
+            }
+            lines.iter().try_for_each(|line| pairs.push(line.lane, line.position, Some(line.heading)))?;
+            let stops = self.has_stop.then(|| pairs.flush()).transpose()?;
+            let mut pair = 0..;
+            lines.retain(|line| {
+                let is_stopped = pair.next().zip(stops).is_some_and(|(pair, stops)| stops.get(pair) == 1);
+                !is_stopped && passage(line) == Passage::Through
+            });
+        }
+    }
+}

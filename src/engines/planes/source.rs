@@ -1,0 +1,111 @@
+//! The arrays that a program reads. Each reads 0 past its ends, which is what a place off the board has.
+
+use std::hash::{Hash, Hasher};
+use std::ops::Deref;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Attempt, NO_LANE};
+use crate::algorithms::kernels::regions::Regions;
+use crate::algorithms::kernels::steps::Steps;
+use crate::base::bits::{Numbers, Plane};
+use crate::language::rules::Atom;
+use crate::meaning::{Reading, Scene};
+
+/// Something that equals only itself, so that comparing two costs nothing.
+pub struct Shared<T: ?Sized>(pub Rc<T>);
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Source {
+    Tiles,
+    /// The offset of each cell's text in its symbol.
+    Offsets,
+    /// The plane that the scene keeps for an atom. Numbers are held plus one, with 0 for none.
+    Atom(Atom),
+    Cells(Shared<Plane>),
+    Labels(Shared<Regions>),
+    /// By region, not by place.
+    Sizes(Shared<Regions>),
+    Steps(Shared<Steps>),
+    /// By whatever index the compiler chose.
+    Table(Shared<Vec<i64>>),
+    /// By any number.
+    Map(Shared<FxHashMap<i64, u32>>),
+}
+
+#[derive(Clone, Copy)]
+pub enum View<'a> {
+    Bits(&'a Plane),
+    Bytes(&'a [u8]),
+    Words(&'a [u32]),
+    Longs(&'a [i64]),
+    Labels(&'a Regions),
+    Map(&'a FxHashMap<i64, u32>),
+}
+
+impl Source {
+    pub fn view<'a>(&'a self, scene: &'a Scene) -> Attempt<View<'a>> {
+        Ok(match self {
+            Self::Tiles => View::Bytes(&scene.tiles),
+            Self::Offsets => View::Words(scene.problem.board.offsets()),
+            Self::Atom(atom) => plane_of(scene, *atom)?,
+            Self::Cells(cells) => View::Bits(cells),
+            Self::Labels(regions) => View::Labels(regions),
+            Self::Sizes(regions) => View::Words(&regions.sizes),
+            Self::Steps(steps) => View::Words(&steps.stored),
+            Self::Table(table) => View::Longs(table),
+            Self::Map(map) => View::Map(map),
+        })
+    }
+}
+
+fn plane_of<'a>(scene: &'a Scene, atom: Atom) -> Attempt<View<'a>> {
+    let numbers = match atom {
+        Atom::Measure(measure) => match scene.read(measure)? {
+            Reading::Cells(cells) => return Ok(View::Bits(cells)),
+            Reading::Numbers(numbers) => numbers,
+            Reading::Value(_) | Reading::Route(_) | Reading::States(_) => return Err(NO_LANE.into()),
+        },
+        Atom::Field(field) => scene.problem.board.fields.numbers(field),
+        Atom::Chosen(field) | Atom::Link(field) => scene.chosen.get(field).ok_or(NO_LANE)?,
+        _ => return Err(NO_LANE.into()),
+    };
+    match numbers {
+        Numbers::Narrow(stored) => Ok(View::Words(stored)),
+        Numbers::Wide(_) => Err(NO_LANE.into()),
+    }
+}
+
+impl<T> Shared<T> {
+    pub fn new(item: T) -> Self {
+        Self(Rc::new(item))
+    }
+}
+
+impl<T: ?Sized> Deref for Shared<T> {
+    type Target = T;
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+impl<T: ?Sized> Clone for Shared<T> {
+    fn clone(&self) -> Self {
+        Self(Rc::clone(&self.0))
+    }
+}
+
+impl<T: ?Sized> PartialEq for Shared<T> {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl<T: ?Sized> Eq for Shared<T> {}
+
+impl<T: ?Sized> Hash for Shared<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        Rc::as_ptr(&self.0).cast::<()>().hash(state);
+    }
+}
