@@ -6,11 +6,11 @@
 //! leave undecided, which also keeps their short-circuit meaning.
 
 use super::{Halt, planes};
-use crate::meaning::reference;
 use crate::base::bits::{ByteSet, Plane, ones};
 use crate::base::error::Result;
 use crate::base::geometry::Place;
 use crate::language::rules::{Aggregate, Atom, Expr, Fold, Needs, TileId, Value};
+use crate::meaning::reference;
 use crate::meaning::{At, Scene};
 
 /// The tiles that meet a condition, if it reads nothing but the tile.

@@ -8,8 +8,10 @@ pub fn case(seed: u64) -> (String, String) {
     let (is_eight, is_wide, has_mirrors) = (writer.chance(0.25), writer.chance(0.25), writer.chance(0.15));
     let rim = writer.pick(&["absorb", "absorb", "block", "wrap"]);
     (writer.is_eight, writer.has_rim) = (is_eight, rim != "wrap");
+    let (sides, clue) = if writer.has_rim { ("read clue at top, left; ", "") } else { ("", "clue = up.room") };
     let mut spec = format!(
-        "input {{ read rows, cols; read clue at top, left; grid rows by cols of words; layer room of words }}
+        "input {{ read rows, cols; {sides}grid rows by cols of words; layer room of words }}
+{clue}
 headings {}
 cells {{ '0'..'{}' floor: pass; '#' wall: block; 'o' pit: absorb; '/' mirror: {}; '*' lamp: emit right, down; rim: {rim} }}
 start at first not wall heading right; moves {{ right, down }}; finish at (rows, cols)
@@ -66,9 +68,16 @@ impl Writer {
 
     fn grid(&mut self) -> String {
         // Wide rows are read by stretches, and narrow ones by lists of places.
-        let (rows, cols) = if self.chance(0.4) { (self.rng.usize(1..=3), self.rng.usize(24..=35)) } else { (self.rng.usize(1..=6), self.rng.usize(1..=6)) };
-        let mut line = |length, words: &[&str]| (0..length).map(|_| self.pick(words)).collect::<Vec<_>>().join(" ") + "\n";
-        let mut grid = format!("{rows} {cols}\n") + &line(cols, &["-", "1", "2"]) + &line(rows, &["-", "0", "3"]);
+        let (rows, cols) = if self.chance(0.4) {
+            (self.rng.usize(1..=3), self.rng.usize(24..=35))
+        } else {
+            (self.rng.usize(1..=6), self.rng.usize(1..=6))
+        };
+        let has_rim = self.has_rim;
+        let mut line =
+            |length, words: &[&str]| (0..length).map(|_| self.pick(words)).collect::<Vec<_>>().join(" ") + "\n";
+        let sides = line(cols, &["-", "1", "2"]) + &line(rows, &["-", "0", "3"]);
+        let mut grid = format!("{rows} {cols}\n{}", if has_rim { &sides } else { "" });
         let words = ["0", "0", "1", "1", "1", "2", "3", "#", "#", "o", "/", "*"];
         grid += &line(cols, &words[..7]);
         grid.extend((1..rows).map(|_| line(cols, &words)));
@@ -117,8 +126,15 @@ impl Writer {
         match self.form(4, 17) {
             0 => self.pick(&["0", "1", "2", "-1", "5", "rows", "3000000000", "infinite"]).into(),
             1..=3 => self.pick(&["value", "value", "row", "col", "room", "clue", "arrival"]).into(),
-            4..=6 => format!("({} {} {})", self.number(cells), self.pick(&["+", "+", "-", "-", "*"]), self.number(cells)),
-            7 => format!("({} {} {})", self.number(cells), self.pick(&["/", "%"]), self.pick(&["2", "3", "-2", "(col + 1)", "(row - 9)"])),
+            4..=6 => {
+                format!("({} {} {})", self.number(cells), self.pick(&["+", "+", "-", "-", "*"]), self.number(cells))
+            }
+            7 => format!(
+                "({} {} {})",
+                self.number(cells),
+                self.pick(&["/", "%"]),
+                self.pick(&["2", "3", "-2", "(col + 1)", "(row - 9)"])
+            ),
             8 => format!("{}({}, {})", self.pick(&["min", "max"]), self.number(cells), self.number(cells)),
             9 => format!("abs({})", self.number(cells)),
             10 => format!("(if {} then {} else {})", self.condition(cells), self.number(cells), self.number(cells)),
@@ -134,13 +150,24 @@ impl Writer {
     fn condition(&mut self, cells: Cells) -> String {
         let is_enclosed = cells.len() > 1;
         match self.form(5, 17) {
-            0 | 1 => self.pick(&["floor", "floor", "not wall", "wall", "pit", "block", "value > 0", "lit", "visited", "true"]).into(),
-            2 => self.pick(&["rim", "not rim", "has room", "has clue", "symbol == '1'", "symbol != 'z'", "symbol < '2'"]).into(),
+            0 | 1 => self
+                .pick(&["floor", "floor", "not wall", "wall", "pit", "block", "value > 0", "lit", "visited", "true"])
+                .into(),
+            2 => self
+                .pick(&["rim", "not rim", "has room", "has clue", "symbol == '1'", "symbol != 'z'", "symbol < '2'"])
+                .into(),
             3 if is_enclosed => format!("same {}", self.key()),
-            4 if is_enclosed => self.pick(&["value >= outer.value", "col > outer.col", "adjacent", "room != outer.room"]).into(),
+            4 if is_enclosed => {
+                self.pick(&["value >= outer.value", "col > outer.col", "adjacent", "room != outer.room"]).into()
+            }
             4 if cells[0] => "heading == up".into(),
             3 | 4 => "value % 2 == 1".into(),
-            5..=7 => format!("{} {} {}", self.number(cells), self.pick(&["==", "!=", "<", "<=", ">", ">="]), self.number(cells)),
+            5..=7 => format!(
+                "{} {} {}",
+                self.number(cells),
+                self.pick(&["==", "!=", "<", "<=", ">", ">="]),
+                self.number(cells)
+            ),
             8..=10 => format!("({} {} {})", self.condition(cells), self.pick(&["and", "or"]), self.condition(cells)),
             11 => format!("not ({})", self.condition(cells)),
             12 | 13 => self.elsewhere(cells, Self::condition),
@@ -188,7 +215,11 @@ impl Writer {
         if cells.len() > 2 {
             return if is_number { "value" } else { "floor" }.into();
         }
-        let name = self.pick(if is_number { &["count", "count", "sum", "sum", "min", "max", "product"] } else { &["all", "no", "any", "distinct"] });
+        let name = self.pick(if is_number {
+            &["count", "count", "sum", "sum", "min", "max", "product"]
+        } else {
+            &["all", "no", "any", "distinct"]
+        });
         let (among, inner) = self.among(cells);
         match name {
             "count" | "no" | "any" if self.chance(0.4) => format!("{name}({among})"),

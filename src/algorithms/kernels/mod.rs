@@ -7,8 +7,8 @@ pub mod beams;
 pub mod layers;
 pub mod regions;
 pub mod runs;
-pub mod steps;
 pub mod sides;
+pub mod steps;
 pub mod turns;
 pub mod waves;
 

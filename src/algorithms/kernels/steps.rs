@@ -18,7 +18,8 @@ impl Steps {
     /// `layers` are the places known to be no steps away, and one step away. Only cells are stepped from.
     pub fn new(topology: Topology, mut entries: Buffer<u8>, layers: [Vec<Place>; 2], watch: &Watch) -> Result<Self> {
         watch.afford(entries.len() * size_of::<u32>())?;
-        let mut search = Search { stored: Buffer::zeroed(entries.len())?, most: 0, front: Vec::new(), width: 0, spare: Vec::new() };
+        let mut search =
+            Search { stored: Buffer::zeroed(entries.len())?, most: 0, front: Vec::new(), width: 0, spare: Vec::new() };
         let mut layers = layers.into_iter();
         loop {
             match layers.next() {
@@ -71,7 +72,12 @@ impl Search {
     }
 
     #[inline(always)]
-    fn advance<const N: usize, W: Copy>(&mut self, entries: &mut [u8], ways: [(Heading, W); N], step: impl Fn(usize, W) -> usize) {
+    fn advance<const N: usize, W: Copy>(
+        &mut self,
+        entries: &mut [u8],
+        ways: [(Heading, W); N],
+        step: impl Fn(usize, W) -> usize,
+    ) {
         if self.spare.len() < N * self.width {
             self.spare.resize(2 * N * self.width, 0);
         }

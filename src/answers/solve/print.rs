@@ -51,10 +51,10 @@ fn fill_with(template: &Template, scene: &Scene, board: impl Fn() -> Result<Stri
             TemplatePart::Board => text += &board()?,
             TemplatePart::Value(_) | TemplatePart::Cells { .. } | TemplatePart::Lines(_) => {
                 match filled_hole(part, scene)? {
-// A large board is not copied.
-filled if text.is_empty() => text = filled,
-filled => text += &filled,
-}
+                    // A large board is not copied.
+                    filled if text.is_empty() => text = filled,
+                    filled => text += &filled,
+                }
             }
         }
     }

@@ -12,7 +12,9 @@ use super::scope::{Scope, Spot, Standing};
 use super::source::Source;
 use super::{Attempt, Halt, NO_LANE, speculate};
 use crate::base::geometry::Heading;
-use crate::language::rules::{Aggregate, Arithmetic, Comparison, Elsewhere, Expr, Function, Locator, Needs, Range, Type};
+use crate::language::rules::{
+    Aggregate, Arithmetic, Comparison, Elsewhere, Expr, Function, Locator, Needs, Range, Type,
+};
 use crate::meaning::Scene;
 
 /// Functions over neighbours are written out, so a nest of them grows quickly.
@@ -79,7 +81,8 @@ impl<'a> Compiler<'a> {
             Expr::Call(function, arguments, _) => self.call(*function, arguments, scope, needed)?,
             Expr::Elsewhere(elsewhere) => {
                 let there = self.locate(elsewhere, scope, needed)?;
-                let is_seen = if elsewhere.is_false_off_board() { self.is_cell(&there) } else { self.graph.constant(1) };
+                let is_seen =
+                    if elsewhere.is_false_off_board() { self.is_cell(&there) } else { self.graph.constant(1) };
                 let needed = self.graph.and(needed, is_seen);
                 let inner = self.value(&elsewhere.inner, &there, needed)?;
                 self.graph.only_if(is_seen, inner, 0)
@@ -90,7 +93,12 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    fn conditional(&mut self, [condition, then, otherwise]: [&Expr; 3], scope: &Scope, needed: NodeId) -> Attempt<NodeId> {
+    fn conditional(
+        &mut self,
+        [condition, then, otherwise]: [&Expr; 3],
+        scope: &Scope,
+        needed: NodeId,
+    ) -> Attempt<NodeId> {
         let holds = self.value(condition, scope, needed)?;
         if let Some(holds) = self.graph.as_constant(holds) {
             return self.value(if holds == 1 { then } else { otherwise }, scope, needed);
@@ -99,7 +107,11 @@ impl<'a> Compiler<'a> {
         let (if_holds, if_fails) = (self.graph.and(needed, holds), self.graph.and(needed, fails));
         let (first, second) = (self.value(then, scope, if_holds)?, self.value(otherwise, scope, if_fails)?);
         let is_condition = self.graph.bounds(second) == Bounds::CONDITION;
-        Ok(if *then == Expr::TRUE && is_condition { self.graph.or(holds, second) } else { self.graph.select(holds, first, second) })
+        Ok(if *then == Expr::TRUE && is_condition {
+            self.graph.or(holds, second)
+        } else {
+            self.graph.select(holds, first, second)
+        })
     }
 
     fn compare(&mut self, comparison: Comparison, both: &[Expr; 2], scope: &Scope, needed: NodeId) -> Attempt<NodeId> {
@@ -124,7 +136,8 @@ impl<'a> Compiler<'a> {
     }
 
     fn call(&mut self, function: Function, arguments: &[Expr], scope: &Scope, needed: NodeId) -> Attempt<NodeId> {
-        let values: Vec<NodeId> = arguments.iter().map(|argument| self.value(argument, scope, needed)).collect::<Attempt<_>>()?;
+        let values: Vec<NodeId> =
+            arguments.iter().map(|argument| self.value(argument, scope, needed)).collect::<Attempt<_>>()?;
         match (function, &values[..]) {
             (Function::Min, &[one, other]) => Ok(self.graph.extreme(Op::Min, one, other)),
             (Function::Max, &[one, other]) => Ok(self.graph.extreme(Op::Max, one, other)),
@@ -151,7 +164,9 @@ impl<'a> Compiler<'a> {
         let (position, heading) = match &elsewhere.place {
             Locator::Outer => return Ok(from.outer.as_deref().ok_or(NO_LANE)?.clone()),
             Locator::End(_) => return Err(NO_LANE.into()),
-            Locator::Pair([row, col]) => ([self.value(row, from, needed)?, self.value(col, from, needed)?], from.heading),
+            Locator::Pair([row, col]) => {
+                ([self.value(row, from, needed)?, self.value(col, from, needed)?], from.heading)
+            }
             Locator::Step { heading, keeps_heading } => {
                 let towards = self.value(heading, from, needed)?;
                 let heading = if *keeps_heading { from.heading } else { towards };
@@ -162,14 +177,17 @@ impl<'a> Compiler<'a> {
                 let far = super::bounds::INFINITE;
                 let down = self.by_heading(towards, far, |heading| heading.delta().0 as i64);
                 let right = self.by_heading(towards, far, |heading| heading.delta().1 as i64);
-                let position = [(row, down), (col, right)].map(|(from, by)| self.graph.arithmetic(from, Arithmetic::Add, by, needed));
+                let position = [(row, down), (col, right)]
+                    .map(|(from, by)| self.graph.arithmetic(from, Arithmetic::Add, by, needed));
                 let is_heading = self.graph.bounds(towards).top() <= 8;
                 (if is_heading { position } else { return Err(NO_LANE.into()) }, heading)
             }
         };
         // Later steps add to these, which must not overflow. Nothing infinite can be wrapped.
         let wraps = self.scene.problem.topology.wraps;
-        let is_tame = |bounds: Bounds| bounds.low > i64::MIN / 2 && bounds.high < i64::MAX / 2 && !(wraps && bounds.may_be_infinite);
+        let is_tame = |bounds: Bounds| {
+            bounds.low > i64::MIN / 2 && bounds.high < i64::MAX / 2 && !(wraps && bounds.may_be_infinite)
+        };
         if !position.iter().all(|&number| is_tame(self.graph.bounds(number))) {
             return Err(NO_LANE.into());
         }

@@ -38,7 +38,9 @@ pub fn value(scene: &Scene, connection: &Connection, at: At) -> Attempt<Value> {
         Connected::Region => Value::Int(regions(scene, connection)?.label(place.unwrap_or(usize::MAX)).into()),
         Connected::Steps => {
             let steps = steps(scene, connection)?;
-            place.and_then(|place| steps.stored[place].checked_sub(1)).map_or(Value::Infinite, |steps| Value::Int(steps.into()))
+            place
+                .and_then(|place| steps.stored[place].checked_sub(1))
+                .map_or(Value::Infinite, |steps| Value::Int(steps.into()))
         }
     })
 }
@@ -79,14 +81,20 @@ pub fn regions(scene: &Scene, connection: &Connection) -> Attempt<Rc<Regions>> {
         let onwards: Vec<Heading> = topology.compass.iter().filter(|heading| heading.delta() > (0, 0)).collect();
         let mut others: Vec<[Place; 2]> = rim.windows(2).map(|pair| [pair[0], pair[1]]).collect();
         for (place, heading, cell) in steps_inward(scene, step, &rim)? {
-            others.extend((members.contains(cell) && allows(scene, step, cell, heading.opposite(), place)?).then_some([place, cell]));
+            others.extend(
+                (members.contains(cell) && allows(scene, step, cell, heading.opposite(), place)?)
+                    .then_some([place, cell]),
+            );
         }
 
         let mut downwards = Vec::new();
         for (&heading, allowed) in onwards.iter().zip(allowed_both_ways(scene, connection, &onwards)?) {
             let from = allowed.into_iter().fold(members.clone(), |from, allowed| from.intersection(&allowed));
             if topology.wraps {
-                let edge = topology.shape.rim(Headings::EIGHT).filter_map(|place| topology.shape.cell_ahead(place, heading.opposite()));
+                let edge = topology
+                    .shape
+                    .rim(Headings::EIGHT)
+                    .filter_map(|place| topology.shape.cell_ahead(place, heading.opposite()));
                 let across = edge.filter(|&cell| from.contains(cell)).map(|cell| [cell, topology.step(cell, heading)]);
                 others.extend(across.filter(|[_, to]| members.contains(*to)));
             }
@@ -94,7 +102,8 @@ pub fn regions(scene: &Scene, connection: &Connection) -> Attempt<Rc<Regions>> {
         }
         let (_, rightwards) = downwards.remove(0);
         rim.iter().for_each(|&place| members.insert(place));
-        let mut regions = Regions::new(topology.shape, Joins { members, rightwards, downwards, others }, scene.problem.watch)?;
+        let mut regions =
+            Regions::new(topology.shape, Joins { members, rightwards, downwards, others }, scene.problem.watch)?;
         regions.set_rim_apart(&rim);
         Ok(regions)
     })
@@ -156,7 +165,11 @@ fn entered(scene: &Scene, step: &Expr) -> Attempt<Vec<(Headings, Plane)>> {
         let from = compiler.step(scope, heading.opposite(), Standing::Anywhere);
         let is_cell = compiler.is_cell(&from);
         let code = compiler.graph.constant(super::codes::heading_code(heading));
-        let here = Scope { standing: Standing::Cell, ..from }.enclose(Scope { heading: code, step: Some(heading), ..scope.clone() });
+        let here = Scope { standing: Standing::Cell, ..from }.enclose(Scope {
+            heading: code,
+            step: Some(heading),
+            ..scope.clone()
+        });
         conditions.push(compiler.value(step, &here, is_cell)?);
     }
     Ok(compass.iter().map(Headings::only).zip(pass.select(&conditions)?).collect())

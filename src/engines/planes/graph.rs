@@ -29,7 +29,10 @@ pub enum Op {
     /// A source, so far down and right from each cell of such a batch.
     Load(Source, [i64; 2]),
     /// A vector that the caller gives. An inner program's inputs have a greater depth.
-    Input { depth: usize, index: usize },
+    Input {
+        depth: usize,
+        index: usize,
+    },
     /// A source at the operand's indices.
     Gather(Source),
     /// The index of the place at a row and a column, or one past every place.
@@ -152,10 +155,24 @@ impl Graph {
 
     /// `decisive` is the value of an operand that settles the result.
     fn join(&mut self, op: Op, decisive: i64, one: NodeId, other: NodeId) -> NodeId {
-        let holds = |whole: NodeId, part| whole == part || self.nodes[whole].op == op && self.nodes[whole].operands.contains(&part);
+        let holds = |whole: NodeId, part| {
+            whole == part || self.nodes[whole].op == op && self.nodes[whole].operands.contains(&part)
+        };
         match (self.as_constant(one), self.as_constant(other)) {
-            (Some(value), _) => if value == decisive { one } else { other },
-            (_, Some(value)) => if value == decisive { other } else { one },
+            (Some(value), _) => {
+                if value == decisive {
+                    one
+                } else {
+                    other
+                }
+            }
+            (_, Some(value)) => {
+                if value == decisive {
+                    other
+                } else {
+                    one
+                }
+            }
             _ if holds(one, other) => one,
             _ if holds(other, one) => other,
             _ => self.node(op, &[one.min(other), one.max(other)], Bounds::CONDITION),
@@ -188,7 +205,11 @@ impl Graph {
         }
         let both = first.union(second);
         let bounds = match is_min {
-            true => Bounds { high: both.high.min(first.top()).min(second.top()), may_be_infinite: first.may_be_infinite && second.may_be_infinite, ..both },
+            true => Bounds {
+                high: both.high.min(first.top()).min(second.top()),
+                may_be_infinite: first.may_be_infinite && second.may_be_infinite,
+                ..both
+            },
             false => Bounds { low: first.low.max(second.low), ..both },
         };
         self.node(op, &[one.min(other), one.max(other)], bounds)
@@ -202,12 +223,14 @@ impl Graph {
         };
         if first.may_be_infinite || second.may_be_infinite {
             let [(is_left_finite, left), (is_right_finite, right)] = [left, right].map(|side| self.finite_part(side));
-            let (is_finite, result) = (self.and(is_left_finite, is_right_finite), self.arithmetic(left, operator, right, needed));
+            let (is_finite, result) =
+                (self.and(is_left_finite, is_right_finite), self.arithmetic(left, operator, right, needed));
             return self.only_if(is_finite, result, INFINITE);
         }
         match (self.as_constant(left), operator, self.as_constant(right)) {
             (Some(left), _, Some(right)) => self.constant(checked(left, operator, right).expect("the bounds allow it")),
-            (_, Arithmetic::Add | Arithmetic::Subtract, Some(0)) | (_, Arithmetic::Multiply | Arithmetic::Divide, Some(1)) => left,
+            (_, Arithmetic::Add | Arithmetic::Subtract, Some(0))
+            | (_, Arithmetic::Multiply | Arithmetic::Divide, Some(1)) => left,
             (Some(0), Arithmetic::Add, _) | (Some(1), Arithmetic::Multiply, _) => right,
             _ => self.node(Op::Arithmetic(operator), &[left, right], bounds),
         }
@@ -247,6 +270,10 @@ struct Checked(Arithmetic);
 
 impl Task for Checked {
     fn run(&self, _: &Scene, both: &[Vec<i64>], _: usize) -> Attempt<Vec<i64>> {
-        both[0].iter().zip(&both[1]).map(|(&left, &right)| checked(left, self.0, right).ok_or(super::NO_LANE.into())).collect()
+        both[0]
+            .iter()
+            .zip(&both[1])
+            .map(|(&left, &right)| checked(left, self.0, right).ok_or(super::NO_LANE.into()))
+            .collect()
     }
 }

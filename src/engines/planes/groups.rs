@@ -52,7 +52,11 @@ impl<'e> Split<'e> {
         let mut split = Self::default();
         let is_key = |[own, outer]: &[&Expr; 2]| !reads_outer(own) && !reads_own_cell(outer);
         for part in among.conjuncts().into_iter().filter(|&part| *part != Expr::TRUE) {
-            let sides = if let Expr::Compare(Comparison::Equal, both) = part { vec![[&both[0], &both[1]], [&both[1], &both[0]]] } else { Vec::new() };
+            let sides = if let Expr::Compare(Comparison::Equal, both) = part {
+                vec![[&both[0], &both[1]], [&both[1], &both[0]]]
+            } else {
+                Vec::new()
+            };
             match sides.into_iter().find(is_key) {
                 _ if !reads_outer(part) => split.filters.push(part),
                 _ if !reads_own_cell(part) => split.gates.push(part),
@@ -97,10 +101,13 @@ impl Compiler<'_> {
 
         let window = Window::of(&aggregate.among).filter(|window| window.is_closed() || split.keys.is_empty());
         let value = match window {
-            Some(window) if !is_folded && !aggregate.visits_rim => self.over_window(aggregate, &window, outer, needed)?,
+            Some(window) if !is_folded && !aggregate.visits_rim => {
+                self.over_window(aggregate, &window, outer, needed)?
+            }
             _ => {
                 let groups = groups(self.scene, aggregate, &split, is_folded)?;
-                let keys = split.keys.iter().map(|[_, key]| self.value(key, &beside, needed)).collect::<Attempt<Vec<_>>>()?;
+                let keys =
+                    split.keys.iter().map(|[_, key]| self.value(key, &beside, needed)).collect::<Attempt<Vec<_>>>()?;
                 let (is_within, key) = pack(&keys, &groups.keys, &mut self.graph).ok_or(NO_LANE)?;
                 let slot = groups.slots.of(key, &mut self.graph);
                 let slot = self.graph.only_if(is_within, slot, 0);
@@ -108,7 +115,8 @@ impl Compiler<'_> {
                     Contents::Folded(values, bounds) => self.graph.node(Op::Gather(values.clone()), &[slot], *bounds),
                     Contents::Members(members) => {
                         let standing = if aggregate.visits_rim { Standing::Visited } else { Standing::Cell };
-                        let inner = self.inner(aggregate, &all_of(&split.mixed), &Expr::FALSE, standing, outer, needed)?;
+                        let inner =
+                            self.inner(aggregate, &all_of(&split.mixed), &Expr::FALSE, standing, outer, needed)?;
                         let (arguments, bounds) = (inner.arguments(&[slot]), inner.bounds);
                         self.graph.task(OverMembers { inner, members: Rc::clone(members) }, needed, &arguments, bounds)
                     }
@@ -116,15 +124,24 @@ impl Compiler<'_> {
             }
         };
         // A cell outside every region looks up slot 0, so the gate that `same` brings decides nothing.
-        let is_sized = size_of_region(aggregate, &split).is_some() && split.gates.iter().all(|gate| says_is_had(gate, split.keys[0][1]));
-        Ok(if is_sized { value } else { self.graph.only_if(is_open, value, result(aggregate.fold, identity(aggregate.fold))) })
+        let is_sized = size_of_region(aggregate, &split).is_some()
+            && split.gates.iter().all(|gate| says_is_had(gate, split.keys[0][1]));
+        Ok(if is_sized {
+            value
+        } else {
+            self.graph.only_if(is_open, value, result(aggregate.fold, identity(aggregate.fold)))
+        })
     }
 }
 
 /// `count(A: B)` is `count(A and B)`, and there the keys and the window of B are seen too.
 fn with_filter_in_a(aggregate: &Aggregate) -> Aggregate {
     match matches!(aggregate.fold, Fold::Count | Fold::No) && aggregate.each.is_none() && reads_outer(&aggregate.body) {
-        true => Aggregate { among: aggregate.among.clone().and(aggregate.body.clone()), body: Expr::TRUE, ..aggregate.clone() },
+        true => Aggregate {
+            among: aggregate.among.clone().and(aggregate.body.clone()),
+            body: Expr::TRUE,
+            ..aggregate.clone()
+        },
         false => aggregate.clone(),
     }
 }
@@ -133,7 +150,8 @@ fn with_filter_in_a(aggregate: &Aggregate) -> Aggregate {
 fn size_of_region<'e>(aggregate: &Aggregate, split: &Split<'e>) -> Option<&'e Connection> {
     let [[region @ Expr::Connection(connection), _]] = split.keys[..] else { return None };
     let is_plain_count = aggregate.fold == Fold::Count && aggregate.is_over_board() && aggregate.body == Expr::TRUE;
-    let is_whole = connection.kind == Connected::Region && split.filters == [&region.is_had()] && split.mixed.is_empty();
+    let is_whole =
+        connection.kind == Connected::Region && split.filters == [&region.is_had()] && split.mixed.is_empty();
     (is_plain_count && is_whole).then_some(connection)
 }
 
@@ -152,7 +170,8 @@ fn pack(keys: &[NodeId], bounds: &[Bounds], graph: &mut Graph) -> Option<(NodeId
         let (is_this_within, offset) = offset_within(key, bounds, graph);
         let (scaled, always) = (graph.with_constant(offset, Arithmetic::Multiply, size), graph.constant(1));
         size = size.checked_mul(bounds.size()?)?;
-        (is_within, packed) = (graph.and(is_within, is_this_within), graph.arithmetic(packed, Arithmetic::Add, scaled, always));
+        (is_within, packed) =
+            (graph.and(is_within, is_this_within), graph.arithmetic(packed, Arithmetic::Add, scaled, always));
     }
     Some((is_within, packed))
 }
@@ -161,7 +180,8 @@ fn groups(scene: &Scene, aggregate: &Aggregate, split: &Split, is_folded: bool) 
     super::keep(scene, aggregate.id, || match size_of_region(aggregate, split) {
         Some(connection) => {
             let regions = super::connect::regions(scene, connection)?;
-            let (labels, sizes) = (Bounds::finite(1, regions.count().max(1) as i64), regions.sizes.iter().map(|&size| size.into()));
+            let (labels, sizes) =
+                (Bounds::finite(1, regions.count().max(1) as i64), regions.sizes.iter().map(|&size| size.into()));
             let contents = Contents::Folded(Source::Sizes(Shared(Rc::clone(&regions))), Bounds::of(sizes));
             Ok(Groups { keys: vec![labels], slots: Slots::Labels, contents })
         }
@@ -175,9 +195,15 @@ fn sort_into_groups(scene: &Scene, aggregate: &Aggregate, split: &Split, is_fold
     let filter = all_of(&split.filters);
     let visit = match is_folded {
         true => compiler.visit(aggregate, &filter, scope, *always)?,
-        false => Visit { is_member: compiler.narrow(&filter, scope, *always)?, key: *always, has_operand: *always, operand: *always },
+        false => Visit {
+            is_member: compiler.narrow(&filter, scope, *always)?,
+            key: *always,
+            has_operand: *always,
+            operand: *always,
+        },
     };
-    let keys = split.keys.iter().map(|[key, _]| compiler.value(key, scope, visit.is_member)).collect::<Attempt<Vec<_>>>()?;
+    let keys =
+        split.keys.iter().map(|[key, _]| compiler.value(key, scope, visit.is_member)).collect::<Attempt<Vec<_>>>()?;
     let bounds: Vec<Bounds> = keys.iter().map(|&key| compiler.graph.bounds(key)).collect();
     let (_, key) = pack(&keys, &bounds, &mut compiler.graph).ok_or(NO_LANE)?;
     let mut numbering = Numbering::new(compiler.graph.bounds(key), shape.cell_count());
@@ -196,7 +222,8 @@ fn sort_into_groups(scene: &Scene, aggregate: &Aggregate, split: &Split, is_fold
         let mut members = Vec::new();
         pass.run(&outputs, &mut |machine, batch| {
             machine.output(0).each_true(|lane| {
-                members.push((numbering.slot(machine.output(Visit::OUTPUTS).get(lane)) as u32, batch.place(shape, lane)));
+                members
+                    .push((numbering.slot(machine.output(Visit::OUTPUTS).get(lane)) as u32, batch.place(shape, lane)));
                 Ok(())
             })
         })?;
@@ -230,7 +257,13 @@ impl Task for OverMembers {
     fn run(&self, scene: &Scene, arguments: &[Vec<i64>], lanes: usize) -> Attempt<Vec<i64>> {
         let Members { starts, places } = &*self.members;
         let of_slot = |slot: i64| &places[starts[slot as usize] as usize..starts[slot as usize + 1] as usize];
-        let mut pairs = Pairs::new(&self.inner, scene, arguments, lanes, arguments[0].iter().map(|&slot| of_slot(slot).len()).sum());
+        let mut pairs = Pairs::new(
+            &self.inner,
+            scene,
+            arguments,
+            lanes,
+            arguments[0].iter().map(|&slot| of_slot(slot).len()).sum(),
+        );
         for (lane, &slot) in arguments[0].iter().enumerate() {
             for &place in of_slot(slot) {
                 pairs.push(lane, scene.problem.topology.position(place), None)?;

@@ -15,7 +15,9 @@ impl Compiler<'_> {
     /// An expression that reads nothing but the tile, evaluated once for each.
     pub fn by_tile(&mut self, expr: &Expr, needs: Needs, scope: &Scope) -> Option<NodeId> {
         let is_value = &mut |atom| matches!(atom, Atom::Value { .. });
-        if !needs.within(Needs::TILE | Needs::PIECES | Needs::HEADER) || scope.standing == Standing::Visited && expr.any_atom(is_value) {
+        if !needs.within(Needs::TILE | Needs::PIECES | Needs::HEADER)
+            || scope.standing == Standing::Visited && expr.any_atom(is_value)
+        {
             return None;
         }
         let scene = self.scene;
@@ -28,11 +30,14 @@ impl Compiler<'_> {
 
     /// A number for each tile that a scope may stand on.
     fn tile_table(&mut self, scope: &Scope, number: impl Fn(TileId) -> Option<i64>) -> Option<NodeId> {
-        let cells: Vec<(TileId, i64)> = self.scene.present_tiles().map(|tile| Some((tile, number(tile)?))).collect::<Option<_>>()?;
+        let cells: Vec<(TileId, i64)> =
+            self.scene.present_tiles().map(|tile| Some((tile, number(tile)?))).collect::<Option<_>>()?;
         let off_board = if scope.standing == Standing::Cell { cells[0].1 } else { number(RIM)? };
         let (tile, is_cell) = (self.tile(scope), self.is_cell(scope));
         let bounds = Bounds::of(cells.iter().map(|&(_, number)| number));
-        let shift = |&(tile, number): &(TileId, i64)| number.checked_sub(tile.into()).filter(|_| bounds.fits_32_bits() && number != INFINITE);
+        let shift = |&(tile, number): &(TileId, i64)| {
+            number.checked_sub(tile.into()).filter(|_| bounds.fits_32_bits() && number != INFINITE)
+        };
         let is_few = self.graph.bounds(tile).high < 30;
 
         let on_cells = if cells.iter().all(|&(_, number)| number == cells[0].1) {
@@ -62,7 +67,8 @@ impl Compiler<'_> {
         if let Some(&[only]) = possible {
             return self.graph.constant(only);
         }
-        let bounds = possible.map_or_else(|| Bounds::of(table.iter().copied().chain([0])), |items| Bounds::of(items.iter().copied()));
+        let bounds = possible
+            .map_or_else(|| Bounds::of(table.iter().copied().chain([0])), |items| Bounds::of(items.iter().copied()));
         self.graph.node(Op::Gather(Source::Table(Shared::new(table))), &[index], bounds)
     }
 

@@ -103,7 +103,9 @@ fn run<T: Lane>(program: &Program, scene: &Scene, registers: &mut [T], capacity:
                     None => &before[operands[index] * capacity..][..lanes],
                 };
                 match op {
-                    Op::Task(task) => run_task(&**task, scene, &(0..operands.len()).map(operand).collect::<Vec<_>>(), out)?,
+                    Op::Task(task) => {
+                        run_task(&**task, scene, &(0..operands.len()).map(operand).collect::<Vec<_>>(), out)?
+                    }
                     _ => execute(op, scene, batch, operand, &mut out[..lanes])?,
                 }
             }
@@ -113,7 +115,13 @@ fn run<T: Lane>(program: &Program, scene: &Scene, registers: &mut [T], capacity:
 }
 
 #[inline(always)]
-fn execute<'a, T: Lane + 'a>(op: &Op, scene: &Scene, batch: Batch, operand: impl Fn(usize) -> &'a [T], out: &mut [T]) -> Attempt<()> {
+fn execute<'a, T: Lane + 'a>(
+    op: &Op,
+    scene: &Scene,
+    batch: Batch,
+    operand: impl Fn(usize) -> &'a [T],
+    out: &mut [T],
+) -> Attempt<()> {
     let shape = scene.problem.shape;
     match (op, batch) {
         (Op::Row, Batch::Stretch { row, .. }) => out.fill(T::from_finite(row as i64)),
@@ -129,7 +137,8 @@ fn execute<'a, T: Lane + 'a>(op: &Op, scene: &Scene, batch: Batch, operand: impl
         (Op::Gather(source), _) => gather(source.view(scene)?, operand(0), out),
         (Op::Index, _) => {
             let number = |number: usize| T::from_finite(number as i64);
-            let (last_row, stride, beyond) = (number(shape.rows + 1), number(shape.stride()), number(shape.place_count()));
+            let (last_row, stride, beyond) =
+                (number(shape.rows + 1), number(shape.stride()), number(shape.place_count()));
             zip(operand(0), operand(1), out, |row, col| {
                 let near = (row.max(T::default()).min(last_row), col.max(T::default()).min(stride - T::from(true)));
                 if near == (row, col) { near.0 * stride + near.1 } else { beyond }
@@ -138,8 +147,12 @@ fn execute<'a, T: Lane + 'a>(op: &Op, scene: &Scene, batch: Batch, operand: impl
         (Op::Arithmetic(Arithmetic::Add), _) => zip(operand(0), operand(1), out, T::add),
         (Op::Arithmetic(Arithmetic::Subtract), _) => zip(operand(0), operand(1), out, T::sub),
         (Op::Arithmetic(Arithmetic::Multiply), _) => zip(operand(0), operand(1), out, T::mul),
-        (Op::Arithmetic(Arithmetic::Divide), _) => zip(operand(0), operand(1), out, |one, other| one.div_euclid(&other)),
-        (Op::Arithmetic(Arithmetic::Remainder), _) => zip(operand(0), operand(1), out, |one, other| one.rem_euclid(&other)),
+        (Op::Arithmetic(Arithmetic::Divide), _) => {
+            zip(operand(0), operand(1), out, |one, other| one.div_euclid(&other))
+        }
+        (Op::Arithmetic(Arithmetic::Remainder), _) => {
+            zip(operand(0), operand(1), out, |one, other| one.rem_euclid(&other))
+        }
         (Op::Min, _) => zip(operand(0), operand(1), out, T::min),
         (Op::Max, _) => zip(operand(0), operand(1), out, T::max),
         (Op::Equal, _) => zip(operand(0), operand(1), out, |one, other| (one == other).into()),
@@ -193,7 +206,9 @@ fn load<T: Lane>(view: View, topology: Topology, (row, mut col): (i64, i64), mut
             (None, _) => now.fill(T::default()),
             (Some(first), View::Bytes(bytes)) => map(&bytes[first..], now, T::from),
             (Some(first), View::Words(words)) => map(&words[first..], now, |word| T::from_finite(word.into())),
-            (Some(first), View::Labels(regions)) => map(&regions.labels_by_place()[first..], now, |word| T::from_finite(word.into())),
+            (Some(first), View::Labels(regions)) => {
+                map(&regions.labels_by_place()[first..], now, |word| T::from_finite(word.into()))
+            }
             (Some(first), View::Longs(longs)) => map(&longs[first..], now, T::narrow),
             (Some(first), View::Bits(plane)) => {
                 for (lane, out) in now.iter_mut().enumerate() {
@@ -211,10 +226,14 @@ fn gather<T: Lane>(view: View, indices: &[T], out: &mut [T]) {
     let index = |lane: T| usize::try_from(lane.into()).unwrap_or(usize::MAX);
     match view {
         View::Bytes(bytes) => map(indices, out, |at| bytes.get(index(at)).map_or(T::default(), |&byte| byte.into())),
-        View::Words(words) => map(indices, out, |at| T::from_finite(words.get(index(at)).map_or(0, |&word| word.into()))),
+        View::Words(words) => {
+            map(indices, out, |at| T::from_finite(words.get(index(at)).map_or(0, |&word| word.into())))
+        }
         View::Longs(longs) => map(indices, out, |at| T::narrow(longs.get(index(at)).copied().unwrap_or(0))),
         View::Labels(regions) => map(indices, out, |at| T::from_finite(regions.label(index(at)).into())),
-        View::Map(slots) => map(indices, out, |key| T::from_finite(slots.get(&key.widen()).map_or(0, |&slot| slot.into()))),
+        View::Map(slots) => {
+            map(indices, out, |key| T::from_finite(slots.get(&key.widen()).map_or(0, |&slot| slot.into())))
+        }
         View::Bits(plane) => map(indices, out, |at| {
             plane.words().get(index(at) / 64).is_some_and(|word| word >> (index(at) % 64) & 1 == 1).into()
         }),

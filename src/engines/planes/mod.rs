@@ -75,7 +75,8 @@ pub fn evaluate(scene: &Scene, expr: &Expr, at: At) -> Attempt<Value> {
 /// The cells of `within`, or of the whole board, that meet a condition.
 pub fn select(scene: &Scene, condition: &Expr, within: Option<&Plane>) -> Attempt<Plane> {
     let shape = scene.problem.shape;
-    let few = within.filter(|cells| cells.count() < shape.cell_count() / 16).map(|cells| cells.iter().collect::<Vec<_>>());
+    let few =
+        within.filter(|cells| cells.count() < shape.cell_count() / 16).map(|cells| cells.iter().collect::<Vec<_>>());
     let mut pass = Pass::new(scene, few.as_deref().map_or(Places::Cells, Places::Listed));
     let needed = match within.filter(|_| few.is_none()) {
         Some(cells) => pass.compiler.plane(source::Source::Cells(source::Shared::new(cells.clone())), &pass.scope)?,
@@ -102,7 +103,8 @@ fn within(scene: &Scene, expr: &Expr, aggregate: &Aggregate, at: At) -> Attempt<
     let program = keep(scene, Fingerprint::of((aggregate.id, &standings)), || {
         let mut compiler = Compiler::new(scene);
         let scope = standings.iter().enumerate().rev().fold(None, |outer: Option<Scope>, (level, &is_rim)| {
-            let own = compiler.input_scope(OWN_INPUTS * level, if is_rim { Standing::Visited } else { Standing::Cell }, true);
+            let own =
+                compiler.input_scope(OWN_INPUTS * level, if is_rim { Standing::Visited } else { Standing::Cell }, true);
             Some(Scope { outer: outer.map(Rc::new), ..own })
         });
         let always = compiler.graph.constant(1);

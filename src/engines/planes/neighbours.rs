@@ -13,7 +13,8 @@ impl Compiler<'_> {
         let topology = self.scene.problem.topology;
         let visits_rim = aggregate.visits_rim && !topology.wraps;
         // `each` takes the first in reading order, which the rim and wrapping make differ from cell to cell.
-        if aggregate.each.is_some() && (visits_rim || topology.wraps) || visits_rim && centre.standing != Standing::Cell {
+        if aggregate.each.is_some() && (visits_rim || topology.wraps) || visits_rim && centre.standing != Standing::Cell
+        {
             return Err(NO_LANE.into());
         }
         let mut headings: Vec<Heading> = topology.distinct_headings().iter().collect();
@@ -26,7 +27,8 @@ impl Compiler<'_> {
             let is_visited = self.graph.and(needed, is_there);
             let mut visit = self.visit(aggregate, &aggregate.among, &there, is_visited)?;
             if aggregate.each.is_some() {
-                let is_first = self.differs_from(visit.key, visits.iter().map(|earlier| (earlier.is_member, earlier.key)));
+                let is_first =
+                    self.differs_from(visit.key, visits.iter().map(|earlier| (earlier.is_member, earlier.key)));
                 visit.has_operand = self.graph.and(visit.has_operand, is_first);
             }
             visits.push(visit);
@@ -53,7 +55,10 @@ impl Compiler<'_> {
         for (index, visit) in visits.iter().enumerate() {
             let operand = match fold {
                 Fold::No => self.graph.not(visit.operand),
-                Fold::Distinct => self.differs_from(visit.operand, visits[..index].iter().map(|other| (other.has_operand, other.operand))),
+                Fold::Distinct => self.differs_from(
+                    visit.operand,
+                    visits[..index].iter().map(|other| (other.has_operand, other.operand)),
+                ),
                 _ => visit.operand,
             };
             let graph = &mut self.graph;

@@ -25,7 +25,15 @@ pub struct Inner {
 }
 
 impl Compiler<'_> {
-    pub fn inner(&mut self, aggregate: &Aggregate, among: &Expr, stop: &Expr, standing: Standing, outer: &Scope, needed: NodeId) -> Attempt<Inner> {
+    pub fn inner(
+        &mut self,
+        aggregate: &Aggregate,
+        among: &Expr,
+        stop: &Expr,
+        standing: Standing,
+        outer: &Scope,
+        needed: NodeId,
+    ) -> Attempt<Inner> {
         self.depth += 1;
         let scope = outer.enclose(self.input_scope(0, standing, true));
         let outputs = self.visit(aggregate, among, &scope, needed).and_then(|visit| {
@@ -63,7 +71,13 @@ pub struct Pairs<'a> {
 }
 
 impl<'a> Pairs<'a> {
-    pub fn new(inner: &'a Inner, scene: &'a Scene<'a>, arguments: &'a [Vec<i64>], lanes: usize, most_pairs: usize) -> Self {
+    pub fn new(
+        inner: &'a Inner,
+        scene: &'a Scene<'a>,
+        arguments: &'a [Vec<i64>],
+        lanes: usize,
+        most_pairs: usize,
+    ) -> Self {
         let captured = &arguments[arguments.len() - inner.program.captured.len()..];
         Self {
             machine: Machine::new(&inner.program, scene, most_pairs),

@@ -61,18 +61,24 @@ impl<'a> Pass<'a> {
         if self.places.are_stretches(scene) {
             // Stretches of equal length leave no short one at the end of each row.
             let length = shape.cols.div_ceil(shape.cols.div_ceil(BATCH)).next_multiple_of(32);
-            let stretches = |row| (1..=shape.cols).step_by(length).map(move |col| (row, col, length.min(shape.cols + 1 - col)));
-            return (1..=shape.rows).flat_map(stretches).try_for_each(|(row, col, lanes)| run(Batch::Stretch { row, col, lanes }));
+            let stretches =
+                |row| (1..=shape.cols).step_by(length).map(move |col| (row, col, length.min(shape.cols + 1 - col)));
+            return (1..=shape.rows)
+                .flat_map(stretches)
+                .try_for_each(|(row, col, lanes)| run(Batch::Stretch { row, col, lanes }));
         }
 
         let cells = (1..=shape.rows).flat_map(|row| (1..=shape.cols).map(move |col| (row, col)));
         let mut positions: Box<dyn Iterator<Item = (usize, usize)>> = match self.places {
             Places::Cells => Box::new(cells),
-            Places::CellsAndRim => Box::new(cells.chain(scene.problem.topology.rim().map(|place| shape.coordinates(place)))),
+            Places::CellsAndRim => {
+                Box::new(cells.chain(scene.problem.topology.rim().map(|place| shape.coordinates(place))))
+            }
             Places::Listed(places) => Box::new(places.iter().map(|&place| shape.coordinates(place))),
         };
         loop {
-            let (rows, cols): (Vec<i64>, Vec<i64>) = positions.by_ref().take(BATCH).map(|(row, col)| (row as i64, col as i64)).unzip();
+            let (rows, cols): (Vec<i64>, Vec<i64>) =
+                positions.by_ref().take(BATCH).map(|(row, col)| (row as i64, col as i64)).unzip();
             if rows.is_empty() {
                 return Ok(());
             }
@@ -89,7 +95,10 @@ impl<'a> Pass<'a> {
                 match batch {
                     Batch::Stretch { .. } => machine.output(index).each_word(|lane, word| {
                         let shares = straddle(batch.place(shape, lane).index(), word.into());
-                        shares.into_iter().filter(|&(_, bits)| bits != 0).for_each(|(at, bits)| plane.words_mut()[at] |= bits);
+                        shares
+                            .into_iter()
+                            .filter(|&(_, bits)| bits != 0)
+                            .for_each(|(at, bits)| plane.words_mut()[at] |= bits);
                     }),
                     Batch::Inputs(_) => machine.output(index).each_true(|lane| {
                         plane.insert(batch.place(shape, lane));

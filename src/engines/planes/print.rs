@@ -22,7 +22,9 @@ type Prepared = [u8; 8];
 pub fn print_cells(scene: &Scene, expr: &Expr, gap: &str) -> Attempt<String> {
     let (shape, mut pass) = (scene.problem.shape, Pass::new(scene, Places::Cells));
     let [sort, value] = printed(&mut pass.compiler, expr, &pass.scope, pass.always)?;
-    let spell = |sort: i64, code| Ok::<_, super::Halt>(scene.problem.puzzle.spell(&decode(scene, code, SORTS[sort as usize])?) + gap);
+    let spell = |sort: i64, code| {
+        Ok::<_, super::Halt>(scene.problem.puzzle.spell(&decode(scene, code, SORTS[sort as usize])?) + gap)
+    };
 
     let row_end = scene.problem.puzzle.format.row_end(gap);
     let (only_sort, bounds) = (pass.compiler.graph.as_constant(sort), pass.compiler.graph.bounds(value));
@@ -30,7 +32,11 @@ pub fn print_cells(scene: &Scene, expr: &Expr, gap: &str) -> Attempt<String> {
     let count = bounds.high.saturating_sub(low).saturating_add(1).min(MOST_PREPARED).min(shape.cell_count() as i64);
     let mut prepared: Vec<Prepared> = vec![[0; 8]; if only_sort.is_some() { count.max(0) as usize } else { 0 }];
 
-    let widest = if only_sort == Some(0) { bounds.high.unsigned_abs().checked_ilog10().unwrap_or(0).min(7) as usize + 2 } else { 1 };
+    let widest = if only_sort == Some(0) {
+        bounds.high.unsigned_abs().checked_ilog10().unwrap_or(0).min(7) as usize + 2
+    } else {
+        1
+    };
     let mut text = Vec::with_capacity(shape.cell_count() * (widest + gap.len()) + shape.rows + 8);
     pass.run(&[sort, value], &mut |machine, batch| {
         let (sorts, values) = (machine.output(0), machine.output(1));
@@ -47,10 +53,14 @@ pub fn print_cells(scene: &Scene, expr: &Expr, gap: &str) -> Attempt<String> {
                 let (sort, code) = (sorts.get(lane), values.get(lane));
                 let start = text.len();
                 match SORTS[sort as usize] == Type::Number && code != INFINITE {
-                    true => [itoa::Buffer::new().format(code), gap].iter().for_each(|part| text.extend_from_slice(part.as_bytes())),
+                    true => [itoa::Buffer::new().format(code), gap]
+                        .iter()
+                        .for_each(|part| text.extend_from_slice(part.as_bytes())),
                     false => text.extend_from_slice(spell(sort, code)?.as_bytes()),
                 }
-                if let Some(slot) = index(code, low).and_then(|index| prepared.get_mut(index)).filter(|_| text.len() - start < 8) {
+                if let Some(slot) =
+                    index(code, low).and_then(|index| prepared.get_mut(index)).filter(|_| text.len() - start < 8)
+                {
                     slot[..text.len() - start].copy_from_slice(&text[start..]);
                     slot[7] = (text.len() - start) as u8;
                 }
@@ -73,7 +83,13 @@ fn index(code: i64, low: i64) -> Option<usize> {
 }
 
 /// Copies the texts of some lanes, up to the first that has none prepared, and says how many that was.
-fn copy_prepared(values: Lanes, lanes: std::ops::Range<usize>, low: i64, prepared: &[Prepared], text: &mut Vec<u8>) -> usize {
+fn copy_prepared(
+    values: Lanes,
+    lanes: std::ops::Range<usize>,
+    low: i64,
+    prepared: &[Prepared],
+    text: &mut Vec<u8>,
+) -> usize {
     for (done, lane) in lanes.clone().enumerate() {
         match index(values.get(lane), low).and_then(|index| prepared.get(index)) {
             Some(short) if short[7] > 0 => {
@@ -101,6 +117,7 @@ fn printed(compiler: &mut Compiler, expr: &Expr, scope: &Scope, needed: NodeId) 
     let holds = compiler.value(&parts[0], scope, needed)?;
     let fails = compiler.graph.not(holds);
     let (if_holds, if_fails) = (compiler.graph.and(needed, holds), compiler.graph.and(needed, fails));
-    let (then, otherwise) = (printed(compiler, &parts[1], scope, if_holds)?, printed(compiler, &parts[2], scope, if_fails)?);
+    let (then, otherwise) =
+        (printed(compiler, &parts[1], scope, if_holds)?, printed(compiler, &parts[2], scope, if_fails)?);
     Ok([0, 1].map(|index| compiler.graph.select(holds, then[index], otherwise[index])))
 }

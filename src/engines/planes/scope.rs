@@ -56,7 +56,9 @@ impl Compiler<'_> {
     /// The places whose rows and columns are the inputs from `first` on. Their headings are the next, if they have any.
     pub fn input_scope(&mut self, first: usize, standing: Standing, has_heading: bool) -> Scope {
         let shape = self.scene.problem.shape;
-        let mut input = |index, high: usize| self.graph.node(Op::Input { depth: self.depth, index }, &[], Bounds::finite(0, high as i64));
+        let mut input = |index, high: usize| {
+            self.graph.node(Op::Input { depth: self.depth, index }, &[], Bounds::finite(0, high as i64))
+        };
         let spot = Spot::Computed([input(first, shape.rows + 1), input(first + 1, shape.cols + 1)]);
         let heading = if has_heading { input(first + 2, 8) } else { self.graph.constant(NOTHING) };
         Scope { spot, standing, heading, step: None, outer: None }
@@ -73,7 +75,13 @@ impl Compiler<'_> {
             }
         };
         let standing = if self.scene.problem.topology.wraps { Standing::Cell } else { standing };
-        from.enclose(Scope { spot, standing, heading: self.graph.constant(heading_code(heading)), step: Some(heading), outer: None })
+        from.enclose(Scope {
+            spot,
+            standing,
+            heading: self.graph.constant(heading_code(heading)),
+            step: Some(heading),
+            outer: None,
+        })
     }
 
     /// The row and the column must be finite.

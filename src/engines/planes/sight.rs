@@ -43,7 +43,14 @@ pub fn passages(scene: &Scene, visits_rim: bool) -> Attempt<Vec<Passage>> {
 }
 
 impl Compiler<'_> {
-    pub fn over_sight(&mut self, aggregate: &Aggregate, facings: &[Facing], stop: &Expr, origin: &Scope, needed: NodeId) -> Attempt<NodeId> {
+    pub fn over_sight(
+        &mut self,
+        aggregate: &Aggregate,
+        facings: &[Facing],
+        stop: &Expr,
+        origin: &Scope,
+        needed: NodeId,
+    ) -> Attempt<NodeId> {
         if self.scene.problem.topology.wraps {
             return Err(NO_LANE.into());
         }
@@ -64,7 +71,8 @@ impl Compiler<'_> {
                 let values = super::keep(self.scene, Fingerprint::of((aggregate.id, headings)), sweep)?;
                 // Far off the board a source reads 0, which need not be the value over no cells.
                 let values = self.plane(Source::Table(Shared(values)), origin)?;
-                let is_near = if origin.standing == Standing::Anywhere { self.is_place(origin) } else { self.graph.constant(1) };
+                let is_near =
+                    if origin.standing == Standing::Anywhere { self.is_place(origin) } else { self.graph.constant(1) };
                 return Ok(self.graph.only_if(is_near, values, result(aggregate.fold, identity(aggregate.fold))));
             }
         }
@@ -86,7 +94,13 @@ impl Compiler<'_> {
 }
 
 /// The function's value from every place.
-fn sweep(scene: &Scene, aggregate: &Aggregate, stop: &Expr, headings: Headings, passages: &[Passage]) -> Attempt<Vec<i64>> {
+fn sweep(
+    scene: &Scene,
+    aggregate: &Aggregate,
+    stop: &Expr,
+    headings: Headings,
+    passages: &[Passage],
+) -> Attempt<Vec<i64>> {
     let (shape, fold) = (scene.problem.shape, aggregate.fold);
     scene.problem.watch.afford(2 * size_of::<i64>() * shape.place_count())?;
     let mut totals = vec![identity(fold); shape.place_count()];
@@ -117,7 +131,9 @@ fn sweep(scene: &Scene, aggregate: &Aggregate, stop: &Expr, headings: Headings, 
             totals[place] = merge(fold, totals[place], seen)?;
             match passages[usize::from(tile)] {
                 Passage::Unseen => onwards[place] = identity(fold),
-                Passage::Through if !stopping.contains(Place::from_index(place)) => onwards[place] = merge(fold, onwards[place], seen)?,
+                Passage::Through if !stopping.contains(Place::from_index(place)) => {
+                    onwards[place] = merge(fold, onwards[place], seen)?
+                }
                 Passage::Through | Passage::Last => {}
             }
         }
@@ -155,7 +171,8 @@ impl Task for OverLines {
     fn run(&self, scene: &Scene, arguments: &[Vec<i64>], lanes: usize) -> Attempt<Vec<i64>> {
         let topology = scene.problem.topology;
         let longest = topology.shape.rows.max(topology.shape.cols) + 1;
-        let mut pairs = Pairs::new(&self.inner, scene, arguments, lanes, if self.has_stop { lanes } else { lanes * longest * 8 });
+        let mut pairs =
+            Pairs::new(&self.inner, scene, arguments, lanes, if self.has_stop { lanes } else { lanes * longest * 8 });
         let mut taken = vec![Headings::NONE; lanes];
         for facing in &arguments[2..2 + self.facings] {
             // A corner has several headings `inward`, which take a round each.
@@ -164,15 +181,23 @@ impl Task for OverLines {
                 for (lane, taken) in taken.iter_mut().enumerate() {
                     let position = (arguments[0][lane], arguments[1][lane]);
                     let headings = match facing[lane] {
-                        INWARD => topology.place_at(position).map_or(Headings::NONE, |place| topology.shape.inward(place)),
+                        INWARD => {
+                            topology.place_at(position).map_or(Headings::NONE, |place| topology.shape.inward(place))
+                        }
                         code => heading_of(code).into_iter().collect(),
                     };
-                    lines.extend(headings.iter().find(|&heading| taken.insert(heading)).map(|heading| Line { lane, position, heading }));
+                    lines.extend(headings.iter().find(|&heading| taken.insert(heading)).map(|heading| Line {
+                        lane,
+                        position,
+                        heading,
+                    }));
                 }
                 if lines.is_empty() {
                     break;
                 }
-                lines.retain(|line| topology.is_cell(line.position) || topology.is_cell(topology.ahead(line.position, line.heading)));
+                lines.retain(|line| {
+                    topology.is_cell(line.position) || topology.is_cell(topology.ahead(line.position, line.heading))
+                });
                 self.follow(scene, lines, &mut pairs)?;
             }
         }

@@ -53,7 +53,9 @@ impl Slots {
     pub fn of(&self, key: NodeId, graph: &mut Graph) -> NodeId {
         match self {
             Self::Labels => key,
-            Self::Sparse(met) => graph.node(Op::Gather(Source::Map(met.clone())), &[key], Bounds::finite(0, met.len() as i64)),
+            Self::Sparse(met) => {
+                graph.node(Op::Gather(Source::Map(met.clone())), &[key], Bounds::finite(0, met.len() as i64))
+            }
             Self::Dense(bounds) => {
                 let (is_within, offset) = offset_within(key, *bounds, graph);
                 let slot = graph.plus(offset, 1);

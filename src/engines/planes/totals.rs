@@ -39,7 +39,13 @@ impl Compiler<'_> {
     }
 
     /// Which of the lanes that are `needed` meet `among` and have the key, and the key.
-    pub fn member(&mut self, among: &Expr, key: Option<&Expr>, scope: &Scope, needed: NodeId) -> Attempt<(NodeId, NodeId)> {
+    pub fn member(
+        &mut self,
+        among: &Expr,
+        key: Option<&Expr>,
+        scope: &Scope,
+        needed: NodeId,
+    ) -> Attempt<(NodeId, NodeId)> {
         let is_among = self.narrow(among, scope, needed)?;
         let key = key.unwrap_or(&Expr::ZERO);
         let is_member = self.narrow(&key.is_had(), scope, is_among)?;
@@ -84,7 +90,9 @@ pub fn result_bounds(fold: Fold, operand: Bounds, places: usize) -> Bounds {
     match fold {
         Fold::All | Fold::No | Fold::Distinct => Bounds::CONDITION,
         Fold::Count => counts,
-        Fold::Sum => operand.apply(Arithmetic::Multiply, counts).map_or(Bounds::UNKNOWN, |sum| Bounds { may_be_infinite: operand.may_be_infinite, ..sum }),
+        Fold::Sum => operand
+            .apply(Arithmetic::Multiply, counts)
+            .map_or(Bounds::UNKNOWN, |sum| Bounds { may_be_infinite: operand.may_be_infinite, ..sum }),
         Fold::Min => Bounds { may_be_infinite: true, ..operand },
         Fold::Max => operand.union(Bounds::finite(0, 0)),
         Fold::Product | Fold::List | Fold::Runs => Bounds::UNKNOWN,
@@ -102,7 +110,12 @@ pub struct Totals {
 
 impl Totals {
     pub fn new(fold: Fold, has_each: bool, slots: usize) -> Self {
-        Self { fold, totals: vec![identity(fold); slots], keys: has_each.then(FxHashSet::default), operands: FxHashSet::default() }
+        Self {
+            fold,
+            totals: vec![identity(fold); slots],
+            keys: has_each.then(FxHashSet::default),
+            operands: FxHashSet::default(),
+        }
     }
 
     /// Adds the places of a batch, whose program's outputs are a [`Visit`]. A slot past the last is made.
@@ -116,7 +129,9 @@ impl Totals {
             let is_first = self.keys.as_mut().is_none_or(|keys| keys.insert((slot as u32, key.get(lane))));
             if is_first && has_operand.get(lane) == 1 {
                 self.totals[slot] = match self.fold {
-                    Fold::Distinct => self.totals[slot] & i64::from(self.operands.insert((slot as u32, operand.get(lane)))),
+                    Fold::Distinct => {
+                        self.totals[slot] & i64::from(self.operands.insert((slot as u32, operand.get(lane))))
+                    }
                     fold => add(fold, self.totals[slot], operand.get(lane))?,
                 };
             }

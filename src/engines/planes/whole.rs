@@ -18,7 +18,9 @@ pub fn fold(scene: &Scene, aggregate: &Aggregate) -> Attempt<Value> {
     };
     // The operand is often dear, so it is worked out only for the first cell with each key.
     let regions = match key {
-        Expr::Connection(region) if region.kind == Connected::Region && aggregate.among == Expr::TRUE => Some(connect::regions(scene, region)?),
+        Expr::Connection(region) if region.kind == Connected::Region && aggregate.among == Expr::TRUE => {
+            Some(connect::regions(scene, region)?)
+        }
         _ => None,
     };
     let firsts = match &regions {

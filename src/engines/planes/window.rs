@@ -63,26 +63,38 @@ impl Window {
                 let bounds = if is_upper { &mut self.most } else { &mut self.least };
                 bounds[usize::from(*atom == Atom::Col)].push(limit.clone());
             }
-            Expr::Arithmetic(operator @ (Add | Subtract), both, _) => match (operator, both.each_ref().map(reads_own_cell)) {
-                (Add, [true, false]) => self.bound(&both[0], is_upper, &apply(limit, Subtract, &both[1])),
-                (Add, [false, true]) => self.bound(&both[1], is_upper, &apply(limit, Subtract, &both[0])),
-                (Subtract, [true, false]) => self.bound(&both[0], is_upper, &apply(limit, Add, &both[1])),
-                (Subtract, [false, true]) => self.bound(&both[1], !is_upper, &apply(&both[0], Subtract, limit)),
-                _ if is_upper && is_never_negative(own) => both.iter().for_each(|part| self.bound(part, true, limit)),
-                _ => {}
-            },
+            Expr::Arithmetic(operator @ (Add | Subtract), both, _) => {
+                match (operator, both.each_ref().map(reads_own_cell)) {
+                    (Add, [true, false]) => self.bound(&both[0], is_upper, &apply(limit, Subtract, &both[1])),
+                    (Add, [false, true]) => self.bound(&both[1], is_upper, &apply(limit, Subtract, &both[0])),
+                    (Subtract, [true, false]) => self.bound(&both[0], is_upper, &apply(limit, Add, &both[1])),
+                    (Subtract, [false, true]) => self.bound(&both[1], !is_upper, &apply(&both[0], Subtract, limit)),
+                    _ if is_upper && is_never_negative(own) => {
+                        both.iter().for_each(|part| self.bound(part, true, limit))
+                    }
+                    _ => {}
+                }
+            }
             Expr::Call(Function::Abs, inner, _) if is_upper => {
                 self.bound(&inner[0], true, limit);
                 self.bound(&inner[0], false, &apply(&Expr::ZERO, Subtract, limit));
             }
-            Expr::Call(Function::Max, both, _) if is_upper => both.iter().for_each(|part| self.bound(part, true, limit)),
+            Expr::Call(Function::Max, both, _) if is_upper => {
+                both.iter().for_each(|part| self.bound(part, true, limit))
+            }
             _ => {}
         }
     }
 }
 
 impl Compiler<'_> {
-    pub fn over_window(&mut self, aggregate: &Aggregate, window: &Window, outer: &Scope, needed: NodeId) -> Attempt<NodeId> {
+    pub fn over_window(
+        &mut self,
+        aggregate: &Aggregate,
+        window: &Window,
+        outer: &Scope,
+        needed: NodeId,
+    ) -> Attempt<NodeId> {
         let (shape, beside) = (self.scene.problem.shape, outer.enclose(outer.clone()));
         let mut edges = Vec::new();
         for (axis, size) in [shape.rows as i64, shape.cols as i64].into_iter().enumerate() {
@@ -110,7 +122,8 @@ struct OverWindow(Inner);
 
 impl Task for OverWindow {
     fn run(&self, scene: &Scene, arguments: &[Vec<i64>], lanes: usize) -> Attempt<Vec<i64>> {
-        let mut pairs = Pairs::new(&self.0, scene, arguments, lanes, lanes.saturating_mul(scene.problem.shape.cell_count()));
+        let mut pairs =
+            Pairs::new(&self.0, scene, arguments, lanes, lanes.saturating_mul(scene.problem.shape.cell_count()));
         for lane in 0..lanes {
             let [top, bottom, left, right] = [0, 1, 2, 3].map(|edge| arguments[edge][lane]);
             for row in top..=bottom {

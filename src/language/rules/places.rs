@@ -150,7 +150,11 @@ impl Hash for Connection {
 
 impl From<Elsewhere> for Expr {
     fn from(elsewhere: Elsewhere) -> Self {
-        Self::Elsewhere(Box::new(elsewhere))
+        // What reads no cell needs no enclosing one either, and may be evaluated without any.
+        match elsewhere.place == Locator::Outer && !elsewhere.needs.any(Needs::ENCLOSING) {
+            true => elsewhere.inner,
+            false => Self::Elsewhere(Box::new(elsewhere)),
+        }
     }
 }
 

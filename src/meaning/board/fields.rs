@@ -80,7 +80,8 @@ impl PatternTexts {
 
     /// The symbol and the offset that a cell with this text would have.
     pub fn find(&self, legend: &Legend, text: &str) -> Option<(TileId, u32)> {
-        let offset = || if let [byte] = text.as_bytes() { Some((*byte).into()) } else { self.offsets.get(text).copied() };
+        let offset =
+            || if let [byte] = text.as_bytes() { Some((*byte).into()) } else { self.offsets.get(text).copied() };
         legend.find(text).or_else(|| legend.find_pattern(text).zip(offset()))
     }
 
