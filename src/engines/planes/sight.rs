@@ -51,7 +51,8 @@ impl Compiler<'_> {
         origin: &Scope,
         needed: NodeId,
     ) -> Attempt<NodeId> {
-        if self.scene.problem.topology.wraps {
+        let problem = self.scene.problem;
+        if problem.topology.wraps || problem.rules.things.iter().any(|thing| thing.piece.is_some()) {
             return Err(NO_LANE.into());
         }
         let passages = passages(self.scene, aggregate.visits_rim)?;

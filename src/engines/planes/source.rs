@@ -65,7 +65,9 @@ fn plane_of<'a>(scene: &'a Scene, atom: Atom) -> Attempt<View<'a>> {
         Atom::Measure(measure) => match scene.read(measure)? {
             Reading::Cells(cells) => return Ok(View::Bits(cells)),
             Reading::Numbers(numbers) => numbers,
-            Reading::Value(_) | Reading::Route(_) | Reading::States(_) => return Err(NO_LANE.into()),
+            Reading::Value(_) | Reading::Route(_) | Reading::States(_) | Reading::Situations(_) => {
+                return Err(NO_LANE.into());
+            }
         },
         Atom::Field(field) => scene.problem.board.fields.numbers(field),
         Atom::Chosen(field) | Atom::Link(field) => scene.chosen.get(field).ok_or(NO_LANE)?,
