@@ -149,7 +149,7 @@ fn assign_roles(pair: Pair<Rule>, parent: Rule, tokens: &mut [Token]) {
         Rule::separator => Role::Separator,
         Rule::string => Role::Plain,
         _ if is_run => Role::Suffix,
-        _ if children.len() == 0 && format!("{rule:?}").starts_with("junk") => Role::Unparsed,
+        _ if children.peek().is_none() && format!("{rule:?}").starts_with("junk") => Role::Unparsed,
         _ => {
             let is_call = rule == Rule::reference && children.len() > 1;
             children.by_ref().for_each(|child| assign_roles(child, rule, covered));
