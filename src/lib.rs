@@ -54,6 +54,8 @@ pub mod cli;
 mod engines;
 mod language;
 mod meaning;
+#[doc(hidden)]
+pub mod playground;
 
 pub use answers::analysis;
 pub use answers::game::{FiredRule, Game, GameCell, GameMove, GameState, GameThing};

@@ -12,6 +12,7 @@ const FLOORS: &[(&str, &[&str])] = &[
     ("engines", &["base", "language", "algorithms", "meaning"]),
     ("answers", &["base", "language", "algorithms", "meaning", "engines"]),
     ("cli", &["base", "language", "meaning", "engines", "answers"]),
+    ("playground", &["base", "language", "meaning", "engines", "answers"]),
 ];
 
 fn sources(folder: &Path) -> Vec<PathBuf> {

@@ -36,7 +36,7 @@ pub struct Game {
     spec: Arc<Spec>,
     goal: usize,
     board: Board,
-    config: Config,
+    pub(crate) config: Config,
     options: Options,
     /// Marks the states that are this game's.
     token: Arc<()>,
@@ -231,7 +231,7 @@ impl Game {
     }
 
     /// A game outlives the deadline that it was read under, so only `solve` has one.
-    fn with_scene<T>(
+    pub(crate) fn with_scene<T>(
         &self,
         state: Option<&GameState>,
         budget: Option<&Budget>,

@@ -71,7 +71,7 @@ impl Pen {
 
 pub type Stamp = (Pen, String);
 
-const SQUARE: &str = "m-16-16h32v32h-32z";
+pub const SQUARE: &str = "m-16-16h32v32h-32z";
 const FRAME: &str = "m-9-14h18q5 0 5 5v18q0 5-5 5h-18q-5 0-5-5v-18q0-5 5-5z";
 
 fn stamp(pen: Pen, path: &str) -> Stamp {

@@ -7,6 +7,7 @@
 mod art;
 mod explain;
 mod figure;
+mod frontier;
 mod glyph;
 pub mod json;
 mod overview;

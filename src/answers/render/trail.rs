@@ -4,9 +4,11 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
+use super::frontier::Frontier;
 use crate::base::bits::Plane;
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Headings, Place};
+use crate::base::topology::Topology;
 use crate::language::rules::{RIM, TileId};
 use crate::meaning::{Registers, Scene, State};
 
@@ -15,30 +17,36 @@ use crate::meaning::{Registers, Scene, State};
 pub struct Step {
     pub from: State,
     pub to: State,
-    /// How many moves lead here.
+    /// When it is made. Steps of one tick are shown together.
     pub tick: usize,
-    /// What they cost in all.
+    /// What the way here costs in all.
     pub cost: i64,
 }
 
 pub struct Trail {
-    /// By place, the headings in which something left it. Light that bumps counts as leaving.
+    /// By place, the headings in which something left it. Light that bumps counts as leaving, and a jump does not.
     pub leaves: Vec<Headings>,
     /// The first steps, in order of tick.
     pub steps: Vec<Step>,
     /// How many steps there are, kept or not.
     pub length: usize,
     most_kept: usize,
+    topology: Topology,
 }
 
 impl Trail {
     fn new(scene: &Scene, most_kept: usize) -> Self {
         let leaves = vec![Headings::NONE; scene.problem.shape.place_count()];
-        Self { leaves, steps: Vec::new(), length: 0, most_kept }
+        Self { leaves, steps: Vec::new(), length: 0, most_kept, topology: scene.problem.topology }
+    }
+
+    /// Whether a step lands somewhere other than its own place and the next one in its heading.
+    pub fn is_jump(&self, Step { from, to, .. }: &Step) -> bool {
+        to.place != from.place && to.place != self.topology.step(from.place, to.heading)
     }
 
     fn add(&mut self, step: Step) {
-        if step.from.place != step.to.place {
+        if step.from.place != step.to.place && !self.is_jump(&step) {
             self.leaves[step.from.place.index()].insert(step.to.heading);
         }
         if self.length < self.most_kept {
@@ -83,7 +91,7 @@ impl Trail {
         Ok(trail)
     }
 
-    /// Every move that the traveller can make.
+    /// Every move that the traveller can make, the cheapest first.
     pub fn flood(scene: &Scene, most_kept: usize) -> Result<Self> {
         let mut trail = Self::new(scene, most_kept);
         let (mut empty_handed, mut laden) = (trail.leaves.clone(), FxHashSet::default());
@@ -91,21 +99,42 @@ impl Trail {
             Registers(0) => empty_handed[state.place.index()].insert(state.heading),
             _ => laden.insert(state),
         };
-        let starts = scene.start_states().filter(|&start| is_new(start));
-        let mut pending = starts.map(|start| (start, 1, 0_i64)).collect::<VecDeque<_>>();
-        pending.iter().for_each(|&(start, ..)| trail.begin(start));
-        while let Some((from, tick, spent)) = trail.take(&mut pending) {
-            scene.problem.watch.tick()?;
-            scene.transitions(from, |one| {
-                if !one.is_in_time(spent as u128) {
-                    return;
-                }
-                let (to, cost) = (one.to, one.cost.saturating_add(spent));
-                trail.add(Step { from, to, tick, cost });
-                if is_new(to) {
-                    pending.push_back((to, tick + 1, cost));
-                }
+        let has_deadlines = scene.problem.rules.terms().any(|terms| terms.before.is_some());
+        let (mut frontier, mut unordered) = (Frontier::at_starts(scene), Vec::new());
+        while let Some(step) = frontier.cheapest() {
+            trail.add(step);
+            match is_new(step.to) {
+                true if trail.length < most_kept || has_deadlines => frontier.extend(scene, step.to)?,
+                true => unordered.push(step.to),
+                false => {}
+            }
+        }
+        // Once no more steps are kept, their order and their costs do not matter.
+        while let Some(from) = unordered.pop() {
+            scene.moves(from, |to, _| {
+                trail.add(Step { from, to, tick: 0, cost: 0 });
+                unordered.extend(is_new(to).then_some(to));
             })?;
+        }
+        Ok(trail)
+    }
+
+    /// The cheapest way to each cell, for each thing that the traveller may hold there. If that takes
+    /// more steps than are kept, it stops, and draws no lines.
+    pub fn cheapest_ways(scene: &Scene, most_kept: usize) -> Result<Self> {
+        let (mut trail, mut frontier) = (Self::new(scene, most_kept), Frontier::at_starts(scene));
+        let (mut settled, mut shown) = (FxHashSet::default(), FxHashSet::default());
+        while let Some(step) = frontier.cheapest() {
+            if shown.insert((step.to.place, step.to.registers)) {
+                trail.add(step);
+            }
+            if trail.length > most_kept {
+                trail.leaves.fill(Headings::NONE);
+                break;
+            }
+            if settled.insert(step.to) {
+                frontier.extend(scene, step.to)?;
+            }
         }
         Ok(trail)
     }

@@ -159,6 +159,9 @@ impl<'a> Presenter<'a> {
         if figures.is_empty() {
             figures.push(Figure::of(answer, most_steps)?);
         }
+        // The page names the file in its own menu.
+        let view = |figure| takes_view.then(|| Ok(page::View::of_answer(answer, figure)?.json())).transpose();
+        let views = figures.iter().map(view).collect::<Result<Vec<_>>>()?;
         for figure in figures.iter_mut().filter(|_| self.is_one_of_many) {
             figure.caption = format!("{}: {}", answer.problem.board.file, figure.caption);
         }
@@ -166,9 +169,9 @@ impl<'a> Presenter<'a> {
         if let ([figure], true) = (&figures[..], is_shown) {
             self.send(Event::Print(format!("\n{}\n", screen(&io::stdout()).draw(figure, self.window()))))?;
         }
-        figures.iter().filter(|_| is_exhibited).try_for_each(|figure| {
+        figures.iter().zip(views).filter(|_| is_exhibited).try_for_each(|(figure, view)| {
             let panel = takes_panel.then(|| svg::Panel::new(figure, self.window()));
-            self.send(Event::Exhibit(Exhibit { panel, view: takes_view.then(|| page::view(figure)) }))
+            self.send(Event::Exhibit(Exhibit { panel, view }))
         })
     }
 

@@ -128,6 +128,13 @@ impl Board {
         self.texts.spell(legend, (self.symbols[place.index()], self.offset(place)))
     }
 
+    /// The line of the file that holds a row.
+    pub fn line_of(&self, row: usize) -> usize {
+        let latest_gap = self.gaps.iter().rfind(|(after, _)| *after <= row);
+        let (known_row, known_line) = latest_gap.copied().unwrap_or((1, self.first_line));
+        known_line + row - known_row
+    }
+
     /// Puts a label on a cell, in its row as the file has it.
     pub fn point_at(&self, puzzle: &Puzzle, cell: Place, diagnostic: Diagnostic, label: &str) -> Diagnostic {
         let (row, col) = self.shape.coordinates(cell);
@@ -138,12 +145,10 @@ impl Board {
         let cause = text.len()..text.len() + written(col).len() - gap.len();
         text.extend((col..=self.shape.cols.min(col + EXCERPT_REACH)).map(written));
 
-        let latest_gap = self.gaps.iter().rfind(|(after, _)| *after <= row);
-        let (known_row, known_line) = latest_gap.copied().unwrap_or((1, self.first_line));
         let column = 1 + (1..first).map(|col| written(col).chars().count()).sum::<usize>();
         let origin = match self.is_run_on {
             true => (self.first_line, column + (row - 1) * self.shape.cols * (1 + gap.len())),
-            false => (known_line + row - known_row, column),
+            false => (self.line_of(row), column),
         };
         let source = Arc::new(Source { name: self.file.to_string(), text, origin });
         diagnostic.label(cause.into(), label).within(&source)

@@ -1,0 +1,179 @@
+//! Things in motion: each state of a route, as what has changed since the one before.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::lines::Lines;
+use super::replay::held_in_words;
+use super::shown;
+use crate::base::error::{Result, Span};
+use crate::base::geometry::Place;
+use crate::language::rules::{Glyphs, Measure, Value};
+use crate::meaning::Scene;
+use crate::meaning::things::{Item, Play, Referee, Situation, replay};
+
+/// Where there is only one way to go, it is filmed for at most so many moves, and so many cells in all.
+const MOST_FORCED_MOVES: usize = 2000;
+const MOST_CELLS_FILMED: usize = 400_000;
+
+#[derive(Default, Serialize)]
+pub struct Film {
+    sprites: Vec<Sprite>,
+    /// The first is the state before any move.
+    shots: Vec<Shot>,
+}
+
+/// How a mark, one cell of a thing, or the light on a cell is drawn.
+#[derive(Clone, Default, PartialEq, Eq, Hash, Serialize)]
+struct Sprite {
+    sort: &'static str,
+    /// Its place among the things and marks, as they are declared.
+    index: usize,
+    name: String,
+    text: String,
+    heading: Option<usize>,
+    bonds: u8,
+}
+
+/// Each item is a place and a sprite.
+#[derive(Serialize)]
+struct Shot {
+    text: String,
+    lines: Vec<usize>,
+    gone: Vec<(u32, usize)>,
+    come: Vec<(u32, usize)>,
+    /// Where an item was, where it is, and its sprite before the move.
+    shifts: Vec<(u32, u32, usize)>,
+}
+
+impl Film {
+    /// These moves, from the first state.
+    pub fn of_moves(scene: &Scene, plays: &[Play]) -> Result<Self> {
+        let mut recorder = Recorder::new(scene)?;
+        plays.iter().try_for_each(|play| recorder.add_move(play, play.described(scene)))?;
+        Ok(recorder.film)
+    }
+
+    /// A cheapest route. One with no choices may be far too long to list, and then its middle is left out.
+    pub fn of_route(scene: &Scene) -> Result<Self> {
+        let (referee, mut recorder) = (Referee::of(scene)?, Recorder::new(scene)?);
+        let most = (MOST_CELLS_FILMED / scene.problem.shape.cell_count()).min(MOST_FORCED_MOVES);
+        for _ in 0..most {
+            let plays = referee.moves(&recorder.state)?.unwrap_or_default();
+            let Some(cheapest) = plays.iter().min_by_key(|play| play.cost) else { return Ok(recorder.film) };
+            if plays.iter().any(|play| play.after != cheapest.after) {
+                return Self::of_moves(scene, &replay(scene)?.plays);
+            }
+            let name = referee.schedule.actions.actions[cheapest.action].name.as_deref().unwrap_or("A move");
+            // If every heading does the same, none is worth naming.
+            recorder.add_move(cheapest, if plays.len() > 1 { name.to_owned() } else { cheapest.described(scene) })?;
+        }
+        if let Some(last) = scene.situations(Measure::LastState)?.first().filter(|last| **last != recorder.state) {
+            recorder.add_state(last, "The last state. The moves before it are too many to show.", Vec::new())?;
+        }
+        Ok(recorder.film)
+    }
+}
+
+struct Recorder<'a> {
+    scene: &'a Scene<'a>,
+    lines: Lines,
+    film: Film,
+    numbers: FxHashMap<Item, usize>,
+    state: Arc<Situation>,
+    items: BTreeSet<(u32, usize)>,
+    cost: i64,
+}
+
+/// The sprite of a lit cell, if anything shines.
+const LIGHT: usize = 0;
+
+impl<'a> Recorder<'a> {
+    fn new(scene: &'a Scene<'a>) -> Result<Self> {
+        let rules = scene.problem.rules;
+        let mut film = Film::default();
+        if rules.actions.is_some() && rules.pieces.iter().any(|piece| !piece.emits.is_empty()) {
+            film.sprites.push(Sprite { sort: "light", name: "lit".to_owned(), ..Sprite::default() });
+        }
+        let (lines, state) = (Lines::new(scene.problem), Arc::clone(scene.situation()?));
+        let mut recorder =
+            Self { scene, lines, film, numbers: FxHashMap::default(), state, items: BTreeSet::new(), cost: 0 };
+        recorder.add_state(scene.situation()?, "The first state", Vec::new())?;
+        Ok(recorder)
+    }
+
+    fn add_move(&mut self, play: &Play, described: String) -> Result<()> {
+        let problem = self.scene.problem;
+        let Some(actions) = &problem.rules.actions else { return Ok(()) };
+        let rewrites = actions.rewrites();
+        let mut fired: Vec<Span> = play.firings.iter().map(|firing| rewrites[firing.rewrite].span).collect();
+        fired.extend(fired.is_empty().then_some(actions.actions[play.action].span));
+        self.cost = self.cost.saturating_add(play.cost);
+        let text = format!("{described}: cost {}{}", self.cost, held_in_words(problem, play.after.registers));
+
+        let before = Arc::clone(&self.state);
+        let moved = play.origins.iter().filter_map(|(&(to, thing), &from)| {
+            let item = before.items_at(from?).find(|item| item.thing == thing && item.place != to)?;
+            // Something that leaves by one edge and comes back by the other has not crossed the board.
+            let ((row, col), (to_row, to_col)) = (problem.shape.coordinates(item.place), problem.shape.coordinates(to));
+            let is_far = 2 * row.abs_diff(to_row) > problem.shape.rows || 2 * col.abs_diff(to_col) > problem.shape.cols;
+            (!(problem.topology.wraps && is_far)).then(|| (item.place.0, to.0, self.sprite(item)))
+        });
+        let shifts = moved.collect();
+        self.add_state(&play.after, &text, fired)?;
+        self.film.shots.last_mut().expect("a shot has just been added").shifts = shifts;
+        Ok(())
+    }
+
+    fn add_state(&mut self, state: &Arc<Situation>, text: &str, causes: Vec<Span>) -> Result<()> {
+        self.scene.problem.watch.spend(state.things.len() + state.marks.len())?;
+        let all = state.things.iter().chain(&state.marks);
+        let mut items: BTreeSet<_> = all.map(|&item| (item.place.0, self.sprite(item))).collect();
+        if self.film.sprites.first().is_some_and(|sprite| sprite.sort == "light") {
+            let then = self.scene.in_situation(Arc::clone(state), self.scene.instruments);
+            items.extend(then.marked(Measure::Lit)?.iter().map(|cell| (cell.0, LIGHT)));
+        }
+        self.film.shots.push(Shot {
+            text: shown(text),
+            lines: self.lines.of_all(causes),
+            gone: self.items.difference(&items).copied().collect(),
+            come: items.difference(&self.items).copied().collect(),
+            shifts: Vec::new(),
+        });
+        (self.state, self.items) = (Arc::clone(state), items);
+        Ok(())
+    }
+
+    fn sprite(&mut self, item: Item) -> usize {
+        let anywhere = Item { place: Place(0), ..item };
+        *self.numbers.entry(anywhere).or_insert_with(|| {
+            self.film.sprites.push(sprite(self.scene, item));
+            self.film.sprites.len() - 1
+        })
+    }
+}
+
+fn sprite(scene: &Scene, item: Item) -> Sprite {
+    let (puzzle, rules) = (scene.problem.puzzle, scene.problem.rules);
+    let thing = &rules.things[item.thing.index()];
+    let value = thing.carries.value(item.value);
+    // A car whose value is 1 was read as an `A`, and a mirror that can be pushed as a `/`.
+    let symbol = puzzle.legend.cell_symbols().find_map(|(tile, symbol)| {
+        let Glyphs::One(text) = &symbol.text else { return None };
+        let held = rules.piece(tile).holds.iter().find(|held| held.thing == item.thing)?;
+        let is_telling = if held.value.is_some() { symbol.text.value(0) == item.value } else { thing.piece.is_some() };
+        is_telling.then(|| text.clone())
+    });
+    let number = (item.value != 0).then(|| puzzle.spell(&value));
+    Sprite {
+        sort: if thing.is_mark { "mark" } else { "thing" },
+        index: item.thing.index(),
+        name: shown(&number.as_ref().map_or_else(|| thing.name.clone(), |number| format!("{}[{number}]", thing.name))),
+        text: shown(&thing.shown.clone().or(symbol).or(number).unwrap_or_default()),
+        heading: if let Value::Heading(heading) = value { Some(heading.index()) } else { None },
+        bonds: item.bonds,
+    }
+}
