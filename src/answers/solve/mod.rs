@@ -12,9 +12,9 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub use answer::{Answer, Status};
-pub use chosen::drawn_scene;
+pub use chosen::{chooses_wide_cells, drawn_scene, link_glyph};
 pub use expect::{broken, check_expectations, culprit, first_aggregate, notable, notable_cells};
-pub use print::{drawn_cell, filled_hole, goal_text};
+pub use print::{drawn_cell, fill, goal_text};
 pub use things::drawn_with_things;
 
 use crate::base::error::{Diagnostic, Error, Result, Source};

@@ -43,6 +43,16 @@ pub fn measure(scene: &Scene, measure: Measure) -> Result<Reading> {
     }
 }
 
+/// Calls `visit` with the two states of each move that some cheapest route makes.
+pub fn each_best_move(scene: &Scene, mut visit: impl FnMut(State, State)) -> Result<()> {
+    let graph = StateGraph::explore(scene, Keep::Cheaper)?;
+    let (_, edges) = graph.cheapest_routes(scene)?;
+    for (index, &state) in graph.states.iter().enumerate() {
+        edges.from(index).for_each(|(next, _)| visit(state, graph.states[next]));
+    }
+    Ok(())
+}
+
 fn number(scene: &Scene, cost: Option<u128>) -> Result<Value> {
     let finite = |cost| i64::try_from(cost).map(Value::Int).map_err(|_| overflow(scene.problem.goal.span));
     cost.map_or(Ok(Value::Infinite), finite)

@@ -17,7 +17,7 @@ mod situation;
 mod stages;
 
 pub use expressions::Holdings;
-pub use measures::{measure, replay};
+pub use measures::{Replayed, measure, replay};
 pub use referee::{Firing, Play, Referee};
 pub use schedule::Schedule;
 pub use situation::{Item, Situation};

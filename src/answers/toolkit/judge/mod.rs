@@ -1,17 +1,25 @@
-//! The checker. An output is right if some solution that is as good as the best prints exactly that.
+//! The checker. An output is right if some solution that is as good as the best prints exactly that,
+//! with any of its cheapest routes.
 //!
 //! Where the best solutions may print different things, the output is matched against the goal's
-//! template. Each way to read it is a claim: that the cells are drawn so, and the measures have those
-//! values. The goal is then solved again under that claim, which holds if the answer is no worse.
+//! template. Each way to read it is a claim: that the cells are drawn so, and the holes have those
+//! values. The goal is solved again under that claim, and the output is right once a solution that
+//! is no worse than the best has printed it.
 //!
-//! The language breaks ties between starts, so there the first still has to win: among the best
+//! The language breaks ties between chosen starts, so there the first still has to win: among the best
 //! solutions that draw the printed board, or among them all if none is printed.
 
+mod drawing;
+mod freedom;
+mod hole;
+mod movers;
 mod output;
 mod pattern;
 mod reasons;
+mod route;
 #[cfg(test)]
 mod tests;
+mod verdict;
 
 use std::ops::ControlFlow;
 
@@ -22,12 +30,14 @@ use super::{Solved, Toolkit};
 use crate::answers::solve::{Options, goal_text};
 use crate::base::error::{Diagnostic, Result};
 use crate::engines::plan::Plan;
-use crate::language::rules::{Condition, Goal, Question, Template, TemplatePart, Value};
+use crate::language::rules::{Cases, Goal, Question, Template, Value};
 use crate::meaning::board::{Board, Input};
-use crate::meaning::{Choice, Outcome, Problem, Restriction};
+use crate::meaning::{Outcome, Problem};
+use freedom::Freedom;
 use output::{Cursor, Output};
-use pattern::{Pattern, Reading};
+use pattern::{Lattice, Pattern};
 use reasons::Reason;
+use route::Replay;
 
 /// Where an output first goes wrong, and how.
 pub struct Mistake {
@@ -38,39 +48,38 @@ pub struct Mistake {
     pub goal: usize,
 }
 
-/// Every place at which the goals so far may end, or why there is none. There are several only
-/// where a hole can print nothing but white space.
+/// Every place at which the goals so far may end, or why there is none. There are several where a
+/// hole can print nothing but white space, or a list that may go on.
 type Frontier<E> = Result<Vec<Cursor>, E>;
 
-/// Whether the best solutions of a goal may fill a template differently.
-fn is_open(goal: &Goal, template: &Template) -> bool {
-    let picks_one = matches!(goal.question, Question::Find | Question::Minimize(_) | Question::Maximize(_));
-    picks_one && goal.rules.chooses_pieces() && template.needs_solution()
+/// One goal's part of one output.
+#[derive(Clone, Copy)]
+struct Passage<'a> {
+    output: Output<'a>,
+    /// Where it may begin.
+    starts: &'a [Cursor],
+    /// Nothing follows it.
+    is_last: bool,
 }
 
 /// The template to read an output by, if there is more to do than compare it with ours. Where there
 /// is no solution, a board that claims to be one is read to say what it breaks.
-fn open_template<'a>(goal: &'a Goal, ours: &Solved, is_ours: bool) -> Option<&'a Template> {
-    let has_board = goal.prints.parts.iter().any(|part| matches!(part, TemplatePart::Board));
+fn open_template<'a>(goal: &'a Goal, ours: &Solved, is_ours: bool) -> Option<(&'a Template, Freedom)> {
     let template = match ours.value {
-        None if is_ours || !has_board => return None,
+        None if is_ours || !goal.prints.draws_board() => return None,
         Some(Value::Infinite) => goal.fallback.as_ref()?,
         _ => &goal.prints,
     };
-    is_open(goal, template).then_some(template)
-}
-
-impl Output<'_> {
-    /// Matches the whole text of a goal.
-    fn after_text(&self, cursor: Cursor, text: &str) -> Option<Cursor> {
-        self.after_goal(self.after(cursor, text)?)
-    }
+    let freedom = Freedom::of(goal, template).filter(|freedom| freedom.has_choices || ours.value.is_some())?;
+    Some((template, freedom))
 }
 
 impl Toolkit<'_> {
     /// Whether more than one output may be right.
     pub fn has_open_output(&self) -> bool {
-        self.goals.iter().any(|goal| goal.fallback.iter().chain([&goal.prints]).any(|template| is_open(goal, template)))
+        self.goals.iter().any(|goal| {
+            goal.fallback.iter().chain([&goal.prints]).any(|template| Freedom::of(goal, template).is_some())
+        })
     }
 
     /// The first mistake in each of some outputs, if it has one. A bad input is an error instead.
@@ -87,7 +96,8 @@ impl Toolkit<'_> {
                 let ours = self.solve(goal, board, &Options::default(), None)?;
                 for (output, progress) in &mut states {
                     let Ok(starts) = progress else { continue };
-                    let judged = self.judge_goal(goal, board, &ours, *output, starts)?;
+                    let is_last = index + 1 == self.goals.len() && matches!(self.puzzle().format.cases, Cases::One);
+                    let judged = self.judge_goal(goal, board, &ours, Passage { output: *output, starts, is_last })?;
                     *progress = judged.map_err(|(flaw, diagnostic)| Mistake { diagnostic, flaw, case, goal: index });
                 }
             }
@@ -103,79 +113,78 @@ impl Toolkit<'_> {
         }))
     }
 
-    fn judge_goal(
-        &self,
-        goal: &Goal,
-        board: &Board,
-        ours: &Solved,
-        output: Output,
-        starts: &[Cursor],
-    ) -> Result<Frontier<Reason>> {
+    fn judge_goal(&self, goal: &Goal, board: &Board, ours: &Solved, passage: Passage) -> Result<Frontier<Reason>> {
+        let Passage { output, starts, is_last } = passage;
         let mut ends: Vec<Cursor> = starts.iter().filter_map(|&start| output.after_text(start, &ours.text)).collect();
-        let Some(template) = open_template(goal, ours, !ends.is_empty()) else {
+        let is_settled = is_last && ends.iter().any(|end| output.is_over(end.solid));
+        let Some((template, freedom)) = open_template(goal, ours, !ends.is_empty()).filter(|_| !is_settled) else {
             return Ok(if ends.is_empty() { Err(output.difference(starts[0], &ours.text, false)) } else { Ok(ends) });
         };
         let plan = Plan::default();
         let problem = Problem::of_input(self.puzzle(), goal, board, self.watch, &plan).bind()?;
         let unknown = if matches!(goal.question, Question::Find) { Value::Bool(true) } else { Value::Infinite };
-        let pattern = Pattern::new(&problem, template, ours.value.as_ref().unwrap_or(&unknown))?;
-        let (lattice, mut reason) = (pattern.read(output, starts)?, None);
-        for &cursor in lattice.ends() {
-            let Some(end) = output.after_goal(cursor).filter(|end| !ends.contains(end)) else { continue };
+        let (answer, winner) = (ours.value.as_ref().unwrap_or(&unknown), ours.winner.clone().unwrap_or_default());
+        let (mut objection, mut misfits) = (None, Vec::new());
+        for pattern in &Pattern::all(&problem, template, freedom, (answer, &winner))? {
+            // With no choices, the replay of the route reads whatever follows its guide.
+            let slots = if freedom.has_choices { pattern.slots.len() } else { pattern.guide().unwrap_or(0) };
+            let lattice = pattern.read(output, starts, slots)?;
+            if freedom.has_choices {
+                objection = objection.or(self.judge_readings(&lattice, ours, passage, &mut ends)?);
+            } else if let guided @ [_, ..] = lattice.layer(slots) {
+                let mut replay = Replay::run(pattern, &winner, output, starts, guided)?;
+                ends.append(&mut replay.ends);
+                objection = replay.reason().or_else(|| Some(output.difference(starts[0], &ours.text, false)));
+            }
+            if ends.is_empty() && objection.is_none() {
+                misfits.push((lattice.furthest().0, output.misfit(&lattice)?));
+            }
+        }
+        if !ends.is_empty() {
+            ends.sort_unstable();
+            ends.dedup();
+            return Ok(Ok(ends));
+        }
+        let denies = |text: String| output.after_text(starts[0], &text).is_some();
+        let misfit = misfits.into_iter().max_by_key(|(slot, _)| *slot).filter(|_| ours.value.is_some());
+        Ok(Err(match objection {
+            Some(reason) if template.draws_board() && freedom.has_choices => reason,
+            _ if ours.value.is_some() && goal_text(&problem, &Outcome::default()).is_ok_and(denies) => {
+                output.denial(starts[0], &ours.text)
+            }
+            Some(reason) => reason,
+            None => misfit.map_or_else(|| output.difference(starts[0], &ours.text, false), |(_, reason)| reason),
+        }))
+    }
+
+    /// Adds the end of each reading that is right, and gives the objection to the longest that is not.
+    fn judge_readings(
+        &self,
+        lattice: &Lattice,
+        ours: &Solved,
+        passage: Passage,
+        ends: &mut Vec<Cursor>,
+    ) -> Result<Option<Reason>> {
+        let output = passage.output;
+        let closed = lattice.ends().iter().rev().filter_map(|&cursor| Some((cursor, output.after_goal(cursor)?)));
+        let mut closed: Vec<(Cursor, Cursor)> = closed.collect();
+        if passage.is_last && closed.iter().any(|(_, end)| output.is_over(end.solid)) {
+            closed.retain(|(_, end)| output.is_over(end.solid));
+        }
+        let mut first_objection = None;
+        for (cursor, end) in closed {
+            if ends.contains(&end) {
+                continue;
+            }
             let found = lattice.each_reading(cursor, |reading| {
                 let Some(objection) = self.objection(reading, ours, end)? else {
                     return Ok(ControlFlow::Break(()));
                 };
-                reason.get_or_insert(objection);
+                first_objection.get_or_insert(objection);
                 Ok(ControlFlow::Continue(()))
             })?;
             ends.extend(found.is_break().then_some(end));
         }
-        if !ends.is_empty() {
-            return Ok(Ok(ends));
-        }
-        let denies = |text: String| output.after_text(starts[0], &text).is_some();
-        Ok(Err(match reason {
-            Some(reason) => reason,
-            None if ours.value.is_none() => output.difference(starts[0], &ours.text, false),
-            None if goal_text(&problem, &Outcome::default()).is_ok_and(denies) => output.denial(starts[0], &ours.text),
-            None => output.misfit(&lattice),
-        }))
-    }
-
-    /// Why no solution that is as good as ours prints what a reading says, if none does.
-    fn objection(&self, reading: &Reading, ours: &Solved, end: Cursor) -> Result<Option<Reason>> {
-        let Problem { puzzle, goal, board, .. } = reading.pattern.problem;
-        let shows = |cell, choice| !matches!(choice, Choice::Tile(tile) if !reading.shows(cell, tile));
-        let restriction: Option<Restriction> = reading.has_board().then_some(&shows);
-        let solve =
-            |goal: &Goal| self.solve(goal, board, &Options { witness: true, ..Options::default() }, restriction);
-
-        let drawn = reading.has_board().then(|| solve(goal)).transpose()?;
-        let first = drawn.as_ref().unwrap_or(ours);
-        match (&first.value, &ours.value) {
-            (None, _) => return reading.broken_rule().map(Some),
-            (Some(value), Some(best)) if value != best => {
-                let message =
-                    format!("this board gives {}, but the best gives {}", puzzle.spell(value), puzzle.spell(best));
-                return Ok(Some(reading.about_board(message, None, "the board starts here")));
-            }
-            _ if reading.output.after_text(reading.start(), &first.text) == Some(end) => return Ok(None),
-            _ => {}
-        }
-
-        let claims = reading.conditions().into_iter().map(|expr| Condition { expr, span: goal.prints.span });
-        let conditions = goal.conditions.iter().cloned().chain(claims).collect();
-        let prints = Template { parts: Vec::new(), span: goal.prints.span };
-        let claimed = solve(&Goal { conditions, prints, fallback: None, ..(*goal).clone() })?;
-        let start = |solved: &Solved| solved.winner.as_ref().map(|winner| winner.start);
-        let hint = match claimed.value == first.value {
-            true if start(&claimed) == start(first) => return Ok(None),
-            true => "of equally good starts the first place wins, and then the first heading",
-            false if reading.has_board() => "this board does not give that",
-            false => "other outputs may be right too, but no solution that is as good as the best prints this one",
-        };
-        let (_, difference) = reading.output.difference(reading.start(), &first.text, false);
-        Ok(Some((Flaw::Meaning, difference.hint(hint))))
+        Ok(first_objection)
     }
 }

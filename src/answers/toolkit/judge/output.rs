@@ -51,7 +51,7 @@ impl Likeness {
 }
 
 /// How far an output has matched some expected text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Cursor {
     /// Just past the last character matched that is not white space.
     pub solid: usize,
@@ -61,6 +61,10 @@ pub struct Cursor {
 }
 
 impl Cursor {
+    const fn past(solid: usize) -> Self {
+        Self { solid, at: Some(solid) }
+    }
+
     pub fn position(self) -> usize {
         self.at.unwrap_or(self.solid)
     }
@@ -90,7 +94,32 @@ impl Output<'_> {
 
     /// Matches the one line end that closes a goal's text, and gives where the next one starts.
     pub fn after_goal(&self, cursor: Cursor) -> Option<Cursor> {
-        self.after_space(cursor.solid, '\n').map(|at| Cursor { solid: at, at: Some(at) })
+        self.after_space(cursor.solid, '\n').map(Cursor::past)
+    }
+
+    /// Matches the whole text of a goal.
+    pub fn after_text(&self, cursor: Cursor, text: &str) -> Option<Cursor> {
+        self.after_goal(self.after(cursor, text)?)
+    }
+
+    /// Each number that the output goes on with, written as a hole would print it, and the cursor after it.
+    pub fn numbers(&self, cursor: Cursor, most_digits: usize) -> impl Iterator<Item = (Cursor, &str)> {
+        let text = cursor.at.map_or("", |at| &self.file.text[at..]);
+        let sign = usize::from(text.starts_with('-'));
+        let digits = match text[sign..].starts_with('0') {
+            true => 1 - sign,
+            false => text[sign..].bytes().take_while(u8::is_ascii_digit).take(most_digits).count(),
+        };
+        (sign + 1..=sign + digits).map(move |length| (Cursor::past(cursor.position() + length), &text[..length]))
+    }
+
+    /// A cursor, and the one after each later character that is not white space.
+    pub fn each_later_cursor(&self, cursor: Cursor) -> impl Iterator<Item = Cursor> {
+        let rest = cursor.at.map_or("", |at| &self.file.text[at..]);
+        let solid = rest.char_indices().filter(|(_, letter)| !letter.is_whitespace());
+        [cursor]
+            .into_iter()
+            .chain(solid.map(move |(at, letter)| Cursor::past(cursor.position() + at + letter.len_utf8())))
     }
 
     pub fn step(&self, cursor: Cursor, wanted: char) -> Option<Cursor> {
@@ -101,7 +130,7 @@ impl Output<'_> {
         let is_alike =
             found == wanted || self.likeness == Likeness::Tokens && found.to_lowercase().eq(wanted.to_lowercase());
         let solid = cursor.at? + found.len_utf8();
-        is_alike.then_some(Cursor { solid, at: Some(solid) })
+        is_alike.then_some(Cursor::past(solid))
     }
 
     fn after_space(&self, at: usize, wanted: char) -> Option<usize> {

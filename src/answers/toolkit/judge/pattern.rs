@@ -1,123 +1,164 @@
 //! Every way to read an output as a goal's template.
 //!
-//! A template becomes a row of slots: text that all the best solutions print alike, and holes that
+//! A template becomes a row of slots: text that all the right outputs have alike, and holes that
 //! they may fill differently. One pass finds every cursor at which each slot can begin, so nothing is
 //! guessed, even where a number runs into a board. A reading is a path back through those cursors.
 //!
-//! A new sort of hole is a [`Slot`] that can say what it may print, and a [`Reading`] method that turns
-//! what it did print into a demand on the solution.
+//! A slot may accept more than any solution prints, and its claim may ask for less. Neither can make a
+//! verdict wrong, because an output is accepted only once some solution has printed it.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
-use num_bigint::BigInt;
-use num_traits::ToPrimitive;
-
+use super::drawing::Picture;
+use super::freedom::Freedom;
+use super::hole::Hole;
 use super::output::{Cursor, Output};
-use crate::answers::solve::{drawn_cell, filled_hole};
+use crate::answers::solve::chooses_wide_cells;
 use crate::base::error::Result;
 use crate::base::geometry::Place;
-use crate::language::rules::{
-    Atom, Comparison, Expr, Layout, Measure, Needs, Puzzle, Template, TemplatePart, TileId, Type, Value,
-};
-use crate::meaning::Problem;
-
-/// Digits in a number of 64 bits.
-const PLAIN_DIGITS: usize = 19;
+use crate::language::rules::{Expr, Glyphs, Layout, Template, TemplatePart, Value};
+use crate::meaning::{Config, Problem, Scene};
 
 pub enum Slot {
     Text(Cow<'static, str>),
     /// One cell of `{board}`.
     Cell(Place),
-    Hole(Box<Hole>),
-}
-
-/// A hole whose value depends on the solution.
-pub struct Hole {
-    /// It has the answer written in.
-    expr: Expr,
-    /// The values that it may have, numbers aside.
-    words: Vec<Value>,
-    /// How long a number it may be; 0 if it is no number.
-    digits: usize,
+    /// The hole with this index, and in `{board: E}` its cell.
+    Hole(usize, Option<Place>),
 }
 
 pub struct Pattern<'a> {
     pub problem: &'a Problem<'a>,
+    pub template: &'a Template,
+    pub freedom: Freedom,
+    /// The best answer.
+    pub answer: &'a Value,
+    /// One of the best solutions. It supplies whatever they all print alike.
+    pub scene: Scene<'a>,
+    /// On a board with links, the width of the widest cell.
+    pub width: Option<usize>,
     pub slots: Vec<Slot>,
-    /// For each `{board}`, the slot of its first cell.
-    boards: Vec<usize>,
-    /// How many slots lie from one cell to the next in a row, and from one row to the next.
-    strides: (usize, usize),
+    pub holes: Vec<Hole>,
+    symbols: OnceCell<Vec<String>>,
 }
 
 impl<'a> Pattern<'a> {
-    /// `answer` is the best. It is read as a hole too, so that a board can be told what it falls short of.
-    pub fn new(problem: &'a Problem<'a>, template: &Template, answer: &Value) -> Result<Self> {
-        let (shape, is_words) = (problem.shape, problem.puzzle.format.layout() == Layout::Words);
-        let strides = if is_words { (2, 2 * shape.cols) } else { (1, shape.cols + 1) };
-        let (mut slots, mut boards) = (Vec::new(), Vec::new());
-        let add_text = |slots: &mut Vec<Slot>, text: &str| match slots.last_mut() {
-            Some(Slot::Text(before)) => before.to_mut().push_str(text),
-            _ => slots.push(Slot::Text(text.to_owned().into())),
+    /// A pattern for each way to lay the template out.
+    pub fn all(
+        problem: &'a Problem<'a>,
+        template: &'a Template,
+        freedom: Freedom,
+        best: (&'a Value, &Config),
+    ) -> Result<Vec<Self>> {
+        let empty = |width| {
+            let (scene, slots, holes) = (problem.scene(best.1), Vec::new(), Vec::new());
+            Self { problem, template, freedom, answer: best.0, scene, width, slots, holes, symbols: OnceCell::new() }
         };
-        for part in &template.parts {
-            match part {
-                TemplatePart::Text(text) => add_text(&mut slots, text),
-                TemplatePart::Value(expr) if expr.needs().any(Needs::CONFIGURATION | Needs::ANSWER) => {
-                    slots.push(Slot::Hole(Box::new(Hole::new(expr, answer, problem.puzzle))))
-                }
-                TemplatePart::Value(_) | TemplatePart::Cells { .. } | TemplatePart::Lines(_) => {
-                    add_text(&mut slots, &filled_hole(part, &problem.as_read())?)
-                }
-                TemplatePart::Board => {
-                    boards.push(slots.len());
-                    for cell in shape.cells() {
-                        slots.push(Slot::Cell(cell));
-                        let ends_row = shape.coordinates(cell).1 == shape.cols;
-                        slots.extend(
-                            (ends_row || is_words).then(|| Slot::Text(if ends_row { "\n" } else { " " }.into())),
-                        );
-                    }
-                    slots.pop();
-                }
-            }
-        }
-        Ok(Self { problem, slots, boards, strides })
+        let widths = if template.draws_board() { empty(None).widths() } else { vec![None] };
+        widths.into_iter().map(|width| template.parts.iter().try_fold(empty(width), Self::with_part)).collect()
     }
 
-    /// The slots that draw a cell, one for each `{board}`.
-    fn slots_of(&self, cell: Place) -> impl Iterator<Item = usize> {
-        let (row, col) = self.problem.shape.coordinates(cell);
-        self.boards.iter().map(move |first| first + (col - 1) * self.strides.0 + (row - 1) * self.strides.1)
+    fn with_part(mut self, part: &TemplatePart) -> Result<Self> {
+        let format = &self.problem.puzzle.format;
+        match part {
+            TemplatePart::Text(text) => self.add_text(text),
+            TemplatePart::Value(expr) | TemplatePart::Lines(expr) => {
+                self.holes.push(Hole::new(expr, self.answer, matches!(part, TemplatePart::Lines(_))));
+                self.add_hole(None)?;
+            }
+            TemplatePart::Cells { expr, is_spaced } => {
+                self.holes.push(Hole::new(expr, self.answer, false));
+                let gap = if *is_spaced { " " } else { "" };
+                self.add_rows([gap, format.row_end(gap)], |pattern, cell| pattern.add_hole(Some(cell)))?;
+            }
+            TemplatePart::Board => {
+                let gap = if format.layout() == Layout::Words || chooses_wide_cells(self.problem) { " " } else { "" };
+                let gaps = if self.width.is_some() { ["", "\n"] } else { [gap, format.row_end(gap)] };
+                self.add_rows(gaps, |pattern, cell| {
+                    pattern.slots.push(Slot::Cell(cell));
+                    Ok(())
+                })?;
+            }
+        }
+        Ok(self)
+    }
+
+    fn add_text(&mut self, text: &str) {
+        match self.slots.last_mut() {
+            _ if text.is_empty() => {}
+            Some(Slot::Text(before)) => before.to_mut().push_str(text),
+            _ => self.slots.push(Slot::Text(
+                [" ", "\n"].into_iter().find(|gap| *gap == text).map_or_else(|| text.to_owned().into(), Cow::from),
+            )),
+        }
+    }
+
+    /// Adds the latest hole.
+    fn add_hole(&mut self, cell: Option<Place>) -> Result<()> {
+        let index = self.holes.len() - 1;
+        match self.fixed_text(&self.holes[index], cell)? {
+            Some(text) => self.add_text(&text),
+            None => self.slots.push(Slot::Hole(index, cell)),
+        }
+        Ok(())
+    }
+
+    /// Adds each cell, with the first of the gaps between two cells, and the second between two rows.
+    fn add_rows(&mut self, gaps: [&str; 2], add: impl Fn(&mut Self, Place) -> Result<()>) -> Result<()> {
+        let shape = self.problem.shape;
+        for (index, cell) in shape.cells().enumerate() {
+            self.problem.watch.tick()?;
+            self.add_text(if index > 0 { gaps[usize::from(index % shape.cols == 0)] } else { "" });
+            add(self, cell)?;
+        }
+        Ok(())
+    }
+
+    /// Every symbol that the template could print, but for the members of a wide range that the board lacks.
+    pub fn symbols(&self) -> &[String] {
+        self.symbols.get_or_init(|| {
+            let Problem { puzzle, board, rules, shape, .. } = self.problem;
+            let mut all = BTreeSet::from(["?".to_owned()]);
+            for (_, symbol) in puzzle.legend.cell_symbols() {
+                all.extend((!matches!(symbol.text, Glyphs::Pattern(_))).then(|| symbol.text.text(0).into_owned()));
+            }
+            if puzzle.legend.has_wide_symbol() {
+                all.extend(shape.cells().map(|cell| board.text(&puzzle.legend, cell).into_owned()));
+            }
+            all.extend(rules.pieces.iter().filter_map(|piece| piece.shown.clone()));
+            all.extend(rules.things.iter().filter_map(|thing| thing.shown.clone()));
+            for hole in &self.holes {
+                hole.expr.walk(&mut |part| {
+                    let Expr::Constant(value) = part else { return };
+                    let items = value.items().unwrap_or(std::slice::from_ref(value)).iter();
+                    all.extend(items.filter(|item| matches!(item, Value::Symbol(_))).map(|item| puzzle.spell(item)));
+                });
+            }
+            all.into_iter().collect()
+        })
     }
 
     /// Hands over the cursor after each text that a slot may print and that the output goes on with.
-    fn each_end(&self, slot: usize, output: Output, from: Cursor, mut take: impl FnMut(Cursor)) {
-        let mut offer = |text: &str| output.after(from, text).into_iter().for_each(&mut take);
+    fn each_end(&self, slot: usize, output: Output, from: Cursor, mut take: impl FnMut(Cursor)) -> Result<()> {
         match &self.slots[slot] {
-            Slot::Text(text) => offer(text),
-            Slot::Cell(cell) => {
-                self.problem.options_at(*cell).for_each(|tile| offer(&drawn_cell(self.problem, *cell, tile)))
-            }
-            Slot::Hole(measure) => {
-                measure.words.iter().for_each(|word| offer(&self.problem.puzzle.spell(word)));
-                let Some(at) = from.at else { return };
-                for length in number_lengths(&output.file.text[at..], measure.digits) {
-                    take(Cursor { solid: at + length, at: Some(at + length) });
-                }
-            }
+            Slot::Text(text) => output.after(from, text).into_iter().for_each(take),
+            Slot::Cell(cell) => self.each_drawing(*cell, output, from, |_, end| take(end)),
+            Slot::Hole(hole, cell) => self.each_hole_end(&self.holes[*hole], *cell, output, from, take)?,
         }
+        Ok(())
     }
 
-    /// Matches an output from each of some cursors.
-    pub fn read(&'a self, output: Output<'a>, starts: &[Cursor]) -> Result<Lattice<'a>> {
+    /// Matches an output, from each of some cursors, against this many of the slots.
+    pub fn read(&'a self, output: Output<'a>, starts: &[Cursor], slots: usize) -> Result<Lattice<'a>> {
         let (mut cursors, mut bounds, mut ends) = (starts.to_vec(), vec![0, starts.len()], Vec::new());
-        for slot in 0..self.slots.len() {
-            self.problem.watch.tick()?;
+        for slot in 0..slots {
             let next = cursors.len();
             for before in bounds[slot]..next {
-                self.each_end(slot, output, cursors[before], |end| ends.push(end));
+                self.problem.watch.tick()?;
+                self.each_end(slot, output, cursors[before], |end| ends.push(end))?;
             }
             ends.sort_unstable();
             ends.dedup();
@@ -131,45 +172,6 @@ impl<'a> Pattern<'a> {
     }
 }
 
-impl Hole {
-    fn new(expr: &Expr, answer: &Value, puzzle: &Puzzle) -> Self {
-        let expr = expr.replacing(&|atom| (atom == Atom::Answer).then(|| Expr::Constant(answer.clone())));
-        let (words, digits) = match &expr {
-            _ if puzzle.sort_of(&expr) == Type::Condition => (vec![Value::Bool(true), Value::Bool(false)], 0),
-            _ if puzzle.sort_of(&expr) == Type::Heading => {
-                (puzzle.compass.iter().map(Value::Heading).chain([Value::Infinite]).collect(), 0)
-            }
-            _ if is_unbounded(&expr) => (vec![Value::Infinite], usize::MAX),
-            _ => (vec![Value::Infinite], PLAIN_DIGITS),
-        };
-        Self { expr, words, digits }
-    }
-
-    pub fn described(&self) -> &'static str {
-        match self.words[0] {
-            Value::Bool(_) => "`yes` or `no`",
-            Value::Heading(_) => "a heading",
-            _ => "a number",
-        }
-    }
-}
-
-/// Whether an expression is computed from a count, which may have any size.
-fn is_unbounded(expr: &Expr) -> bool {
-    matches!(expr, Expr::Atom(Atom::Measure(Measure::Routes)) | Expr::Constant(Value::Big(_)))
-        || expr.parts().any(is_unbounded)
-}
-
-/// The length of each number that a text opens with, as a hole would print it.
-fn number_lengths(text: &str, most_digits: usize) -> std::ops::Range<usize> {
-    let sign = usize::from(text.starts_with('-'));
-    let digits = match text[sign..].starts_with('0') {
-        true => 1 - sign,
-        false => text[sign..].bytes().take_while(u8::is_ascii_digit).take(most_digits).count(),
-    };
-    sign + 1..sign + digits.min(most_digits) + 1
-}
-
 /// For each slot that the output reaches, the cursors at which it may begin; then those after the last.
 pub struct Lattice<'a> {
     pub pattern: &'a Pattern<'a>,
@@ -179,7 +181,7 @@ pub struct Lattice<'a> {
 }
 
 impl<'a> Lattice<'a> {
-    fn layer(&self, slot: usize) -> &[Cursor] {
+    pub fn layer(&self, slot: usize) -> &[Cursor] {
         self.bounds.get(slot..slot + 2).map_or(&[], |bounds| &self.cursors[bounds[0]..bounds[1]])
     }
 
@@ -215,7 +217,7 @@ impl<'a> Lattice<'a> {
             }
             for &before in self.layer(slot - 1) {
                 let mut leads_here = false;
-                pattern.each_end(slot - 1, output, before, |end| leads_here |= end == cursor);
+                pattern.each_end(slot - 1, output, before, |end| leads_here |= end == cursor)?;
                 pending.extend(leads_here.then_some((slot - 1, before)));
             }
         }
@@ -228,48 +230,44 @@ pub struct Reading<'a> {
     pub pattern: &'a Pattern<'a>,
     pub output: Output<'a>,
     /// Where each slot begins, and then where the last ends.
-    path: Vec<Cursor>,
+    pub path: Vec<Cursor>,
 }
 
-impl Reading<'_> {
+impl<'a> Reading<'a> {
     pub fn start(&self) -> Cursor {
         self.path[0]
     }
 
-    pub fn has_board(&self) -> bool {
-        !self.pattern.boards.is_empty()
-    }
-
-    fn is_printed(&self, slot: usize, text: &str) -> bool {
-        self.output.after(self.path[slot], text) == Some(self.path[slot + 1])
-    }
-
-    /// Whether a tile on a cell is drawn as the output has it.
-    pub fn shows(&self, cell: Place, tile: TileId) -> bool {
-        let drawn = drawn_cell(self.pattern.problem, cell, tile);
-        self.pattern.slots_of(cell).all(|slot| self.is_printed(slot, &drawn))
+    /// How the output draws each cell, if it has a `{board}` that shows choices.
+    pub fn picture(&self) -> Option<Picture<'a>> {
+        let mut all = Vec::new();
+        for (index, slot) in self.pattern.slots.iter().enumerate() {
+            let &Slot::Cell(cell) = slot else { continue };
+            self.pattern.each_drawing(cell, self.output, self.path[index], |drawn, end| {
+                all.extend((end == self.path[index + 1]).then_some((cell, index, drawn)));
+            });
+        }
+        let problem = self.pattern.problem;
+        (!all.is_empty() && problem.rules.things.is_empty()).then(|| Picture::new(problem, all))
     }
 
     /// Where the output first draws a cell.
     pub fn bytes_of(&self, cell: Place) -> std::ops::Range<usize> {
-        let slot = self.pattern.slots_of(cell).next().unwrap_or(0);
+        let draws = |slot: &Slot| matches!(slot, Slot::Cell(own) if *own == cell);
+        let slot = self.pattern.slots.iter().position(draws).unwrap_or(0);
         let start = self.path[slot].position();
         start..self.path[slot + 1].solid.max(start)
     }
 
-    /// For each measure, the condition that it has the value that the output gives it.
-    pub fn conditions(&self) -> Vec<Expr> {
-        let condition = |(index, slot): (usize, &Slot)| {
-            let Slot::Hole(measure) = slot else { return None };
-            let puzzle = self.pattern.problem.puzzle;
-            let words = measure.words.iter().filter(|word| self.is_printed(index, &puzzle.spell(word))).cloned();
-            let text = self.output.file.text.get(self.path[index].position()..self.path[index + 1].solid);
-            let number = text.filter(|_| measure.digits > 0).and_then(|text| text.parse::<BigInt>().ok());
-            let values =
-                words.chain(number.map(|number| number.to_i64().map_or_else(|| Value::big(number), Value::Int)));
-            let has = |value| Expr::Compare(Comparison::Equal, Box::new([measure.expr.clone(), Expr::Constant(value)]));
-            values.map(has).reduce(|one, other| Expr::Or(Box::new([one, other])))
-        };
-        self.pattern.slots.iter().enumerate().filter_map(condition).collect()
+    /// For each hole, the condition that it prints what the output has there.
+    pub fn claims(&self) -> Result<Vec<Expr>> {
+        let mut claims = Vec::new();
+        for (slot, &cursors) in self.pattern.slots.iter().zip(self.path.array_windows()) {
+            if let &Slot::Hole(hole, cell) = slot {
+                let claim = self.pattern.claim(&self.pattern.holes[hole], cell, self.output, cursors)?;
+                claims.extend((claim != Expr::TRUE).then_some(claim));
+            }
+        }
+        Ok(claims)
     }
 }

@@ -1,10 +1,9 @@
 //! Saying what is wrong with an output.
 
-use std::borrow::Cow;
-
+use super::drawing::{Mark, Picture};
 use super::output::{Cursor, Likeness, Output};
-use super::pattern::{Lattice, Reading, Slot};
-use crate::answers::solve::{culprit, drawn_cell};
+use super::pattern::{Lattice, Pattern, Reading, Slot};
+use crate::answers::solve::{culprit, drawn_scene};
 use crate::base::error::{Diagnostic, Result};
 use crate::base::geometry::Place;
 use crate::meaning::Problem;
@@ -84,65 +83,99 @@ impl Output<'_> {
         )
     }
 
+    pub(super) fn unprinted(&self, cursor: Cursor) -> Reason {
+        let (at, error) = (cursor.position(), Diagnostic::error("no solution that is as good as the best prints this"));
+        (Flaw::Meaning, self.file.point(error, at..at + self.file.rest_of_line(at).len(), "from here"))
+    }
+
     /// Why the output cannot be read as a pattern at all.
-    pub(super) fn misfit(&self, lattice: &Lattice) -> Reason {
-        let ((slot, cursor), slots) = (lattice.furthest(), &lattice.pattern.slots);
-        let at = cursor.position();
+    pub(super) fn misfit(&self, lattice: &Lattice) -> Result<Reason> {
+        let ((slot, cursor), pattern) = (lattice.furthest(), lattice.pattern);
+        let (at, slots) = (cursor.position(), &pattern.slots);
         let wanted = match slots.get(slot) {
-            None => return self.difference(Cursor { at: Some(cursor.solid), ..cursor }, "\n", false),
+            None => return Ok(self.difference(Cursor { at: Some(cursor.solid), ..cursor }, "\n", false)),
             // The white space before this slot is what is missing.
             Some(_) if cursor.at.is_none() => {
                 let is_gap = |slot: &&Slot| matches!(slot, Slot::Text(text) if text.ends_with(char::is_whitespace));
                 let gap = match slots[..slot].iter().rfind(is_gap) {
-                    Some(Slot::Text(text)) => &text[text.trim_end().len()..],
+                    Some(Slot::Text(text)) if pattern.width.is_none() => &text[text.trim_end().len()..],
                     _ => " ",
                 };
-                return self.difference(Cursor { at: Some(at), ..cursor }, gap, true);
+                return Ok(self.difference(Cursor { at: Some(at), ..cursor }, gap, true));
             }
-            Some(Slot::Text(text)) => return self.difference(cursor, text, slot + 1 < slots.len()),
-            Some(Slot::Cell(cell)) => return self.misprint(lattice.pattern.problem, *cell, at),
-            Some(Slot::Hole(measure)) => measure.described(),
+            Some(Slot::Text(text)) => return Ok(self.difference(cursor, text, slot + 1 < slots.len())),
+            Some(Slot::Cell(cell)) => return Ok(self.misprint(pattern, *cell, at)),
+            Some(&Slot::Hole(hole, cell)) => {
+                let place = cell.map(|cell| format!(" for the cell at {:?}", pattern.problem.shape.coordinates(cell)));
+                pattern.described(&pattern.holes[hole], cell)? + &place.unwrap_or_default()
+            }
         };
         if self.is_over(at) {
-            return self.ends_before(wanted);
+            return Ok(self.ends_before(&wanted));
         }
         let found = self.file.rest_of_line(at);
         let error = Diagnostic::error(format!("expected {wanted}, but found {}", quote(found)));
-        (Flaw::Text, self.file.point(error, at..at + found.len(), "here"))
+        Ok((Flaw::Text, self.file.point(error, at..at + found.len(), "here")))
     }
 
-    fn misprint(&self, problem: &Problem, cell: Place, at: usize) -> Reason {
-        let (row, col) = problem.shape.coordinates(cell);
+    fn misprint(&self, pattern: &Pattern, cell: Place, at: usize) -> Reason {
+        let (row, col) = pattern.problem.shape.coordinates(cell);
         if self.is_over(at) {
             return self.ends_before(&format!("the cell at ({row}, {col})"));
         }
-        let mut options: Vec<Cow<str>> = Vec::new();
-        for drawn in problem.options_at(cell).map(|tile| drawn_cell(problem, cell, tile)) {
-            options.extend((!options.contains(&drawn)).then_some(drawn));
+        let mut options = Vec::new();
+        for (mark, text) in pattern.marks(cell) {
+            let option = match mark {
+                Mark::Links(_) => "its links, padded to match".to_owned(),
+                Mark::Things => "a symbol".to_owned(),
+                Mark::Shown(_) | Mark::Number(_) | Mark::Symbol { .. } => format!("'{text}'"),
+            };
+            options.extend((!options.contains(&option)).then_some(option));
         }
-        let error = Diagnostic::error(format!("the cell at ({row}, {col}) can only be '{}'", options.join("' or '")));
+        options.extend(pattern.drawn_range(cell).map(|[low, high]| format!("a number from {low} to {high}")));
+        let error = Diagnostic::error(format!("the cell at ({row}, {col}) can only be {}", options.join(" or ")));
         let label = if self.file.rest_of_line(at).is_empty() { "the line ends here" } else { "this is something else" };
         (Flaw::Meaning, self.file.point(error, at..self.file.text.ceil_char_boundary(at + 1), label))
+    }
+
+    /// Why a route that has been replayed up to a cursor, and has not finished, goes no further.
+    pub(super) fn stuck(&self, cursor: Cursor, gap: &str, moves: usize, whereabouts: &str) -> Reason {
+        let next = self.after(cursor, if moves > 0 { gap } else { "" }).and_then(|next| next.at);
+        let made = if moves == 1 { "1 move".to_owned() } else { format!("{moves} moves") };
+        let (error, bytes, label) = match next.filter(|&next| !self.file.rest_of_line(next).is_empty()) {
+            Some(next) => {
+                let error = format!("after {made} the route cannot go on like this{whereabouts}");
+                (error, next..self.file.text.ceil_char_boundary(next + 1), "no such move can be made")
+            }
+            None => (
+                format!("after {made} the route has not finished{whereabouts}"),
+                cursor.solid..cursor.solid,
+                "it ends here",
+            ),
+        };
+        (Flaw::Meaning, self.file.point(Diagnostic::error(error), bytes, label))
     }
 }
 
 impl Reading<'_> {
     /// Why the board is no solution. Whatever it leaves open, such as the start, takes its first option.
-    pub(super) fn broken_rule(&self) -> Result<Reason> {
+    pub(super) fn broken_rule(&self, picture: &Picture) -> Result<Reason> {
         let problem = self.pattern.problem;
         let Problem { puzzle, rules, shape, .. } = problem;
-        let mut tiles = Vec::new();
-        for cell in problem.open_cells().iter() {
-            let Some(tile) = problem.options_at(cell).find(|&tile| self.shows(cell, tile)) else {
-                return Ok(self.about_board(
-                    "the boards differ".to_owned(),
-                    Some(cell),
-                    "a later one has another piece here",
-                ));
-            };
-            tiles.push((cell, tile));
+        if let cell @ Some(_) = picture.disputed_cell() {
+            return Ok(self.about_board("the boards differ".to_owned(), cell, "a later one has another piece here"));
         }
-        let scene = problem.scene(&problem.config(tiles, problem.start_picks().first().copied().unwrap_or_default()));
+        let unknown = || self.about_board("no solution is drawn like this".to_owned(), None, "the board starts here");
+        let scene = match picture.config() {
+            Ok(config) => problem.scene(&config),
+            Err(None) => return Ok(unknown()),
+            Err(cell) => {
+                return Ok(self.about_board("two cells disagree about their link".to_owned(), cell, "this is one"));
+            }
+        };
+        if !rules.chosen.is_empty() && self.output.after(self.start_of_board(), &drawn_scene(&scene)).is_none() {
+            return Ok(unknown());
+        }
         let (span, (cell, label)) = match scene.broken_condition()? {
             Some(condition) => (Some(condition.span), culprit(&scene, condition)?),
             // With every condition met, the number of placed pieces must be wrong.
@@ -155,6 +188,10 @@ impl Reading<'_> {
         let rule = span.map_or("a `place` statement".to_owned(), |span| format!("`{}`", puzzle.quote(span)));
         let place = cell.map(|cell| shape.coordinates(cell)).map(|(row, col)| format!(" at ({row}, {col})"));
         Ok(self.about_board(format!("the board breaks {rule}{}", place.unwrap_or_default()), cell, &label))
+    }
+
+    fn start_of_board(&self) -> Cursor {
+        self.path[self.pattern.slots.iter().position(|slot| matches!(slot, Slot::Cell(_))).unwrap_or(0)]
     }
 
     /// Points at a cell, or else at the start of the board.

@@ -1,0 +1,201 @@
+//! Finding a cheapest route that prints what an output says.
+//!
+//! Headings alone do not name a route: there may be several starts, and several moves that end in one
+//! heading. So the moves are searched, depth first, and each cheapest route that turns up is put through
+//! the template. A hole that lists the route *guides* the search: a move is tried only if the output goes
+//! on with its item, so `{route}` is replayed in linear time. With no guide, each cheapest route is tried.
+
+use std::hash::Hash;
+
+use rustc_hash::FxHashSet;
+
+use super::freedom::route_uses;
+use super::movers::{Player, Traveller};
+use super::output::{Cursor, Output};
+use super::pattern::{Pattern, Slot};
+use super::reasons::{Flaw, Reason};
+use crate::answers::solve::fill;
+use crate::base::error::{Diagnostic, Result};
+use crate::language::rules::{Aggregate, Atom, Expr, Fold, Measure, Needs, Range, Type, Value};
+use crate::meaning::{Config, Reading, Scene};
+
+/// What makes moves: the traveller, or the actions.
+pub trait Mover {
+    /// A state, with whatever has to be kept of the move that led to it.
+    type Step: Clone;
+    type State: Clone + Eq + Hash;
+
+    fn starts(&self) -> Result<Vec<Self::Step>>;
+    fn state(step: &Self::Step) -> Self::State;
+    /// The moves, with their costs, of a route that has cost so much. `None` if it finishes.
+    fn moves(&self, step: &Self::Step, spent: u128) -> Result<Option<Vec<(Self::Step, i64)>>>;
+    /// What the guide prints for a step, if anything.
+    fn item(&self, step: &Self::Step, is_start: bool) -> Result<Option<String>>;
+    /// Where a step has led, as words that follow a verb.
+    fn whereabouts(&self, step: &Self::Step) -> String;
+    /// Makes a route the one that a scene prints.
+    fn show(&self, scene: &Scene, route: &[Self::Step]) -> Result<()>;
+}
+
+/// The search of one solution's routes for one output.
+pub struct Replay<'a> {
+    pattern: &'a Pattern<'a>,
+    config: &'a Config,
+    output: Output<'a>,
+    /// Where the goal's text may begin.
+    starts: &'a [Cursor],
+    /// Where it may end.
+    pub ends: Vec<Cursor>,
+    /// The failure that got furthest into the output.
+    failure: Option<(usize, Reason)>,
+}
+
+/// A route so far.
+struct Node<S> {
+    step: S,
+    /// How far the guide has matched, and whether it has printed an item.
+    cursor: (Cursor, bool),
+    spent: u128,
+    moves: usize,
+}
+
+impl Pattern<'_> {
+    /// The first slot that lists the route, item by item.
+    pub fn guide(&self) -> Option<usize> {
+        let lists_route =
+            |expr: &Expr| *expr == Expr::Atom(Atom::Measure(Measure::Route)) || listed_cells(expr).is_some();
+        self.slots
+            .iter()
+            .position(|slot| matches!(slot, Slot::Hole(hole, None) if lists_route(&self.holes[*hole].expr)))
+    }
+}
+
+/// The function, if an expression is `list(along route ...)` and each state settles its own item.
+fn listed_cells(expr: &Expr) -> Option<&Aggregate> {
+    let Expr::Aggregate(list) = expr else { return None };
+    let is_plain = list.each.is_none() && !list.inner_needs().any(Needs::TRAVELLER);
+    (list.fold == Fold::List && list.range == Range::Route && is_plain).then_some(list)
+}
+
+impl<'a> Replay<'a> {
+    /// `guided` has the cursors at which the pattern's guide may begin.
+    pub fn run(
+        pattern: &'a Pattern<'a>,
+        config: &'a Config,
+        output: Output<'a>,
+        starts: &'a [Cursor],
+        guided: &[Cursor],
+    ) -> Result<Self> {
+        let mut replay = Self { pattern, config, output, starts, ends: Vec::new(), failure: None };
+        let scene = replay.scene();
+        let distance = pattern.freedom.shows_route.then(|| scene.measured(Measure::Distance)).transpose()?;
+        let Some(distance) = distance.and_then(|distance| distance.to_int()) else {
+            return replay.compare(&scene, 0).map(|()| replay);
+        };
+        let guide = pattern.guide().map(|slot| &pattern.slots[slot]);
+        let guide = if let Some(&Slot::Hole(hole, _)) = guide { Some(&pattern.holes[hole]) } else { None };
+        let list = guide.and_then(|hole| listed_cells(&hole.expr));
+        let sort = list.map_or(Type::Heading, |list| pattern.problem.puzzle.sort_of(&list.body));
+        let gaps = guide.map_or(&[""][..], |hole| pattern.gaps(hole, sort));
+        let guided = if guide.is_some() { guided } else { &starts[..1] };
+        if pattern.problem.rules.actions.is_none() {
+            replay.search(&Traveller::new(&scene, guide.is_some(), list)?, distance, gaps, guided)?;
+        } else if route_uses(pattern.template) == 0 {
+            for last in scene.situations(Measure::BestFinishes)? {
+                let ended = replay.scene();
+                ended.record(Measure::LastState, Reading::Situations(vec![last.clone()]));
+                replay.compare(&ended, 0)?;
+            }
+        } else {
+            replay.search(&Player::new(&scene, guide.is_some(), false)?, distance, gaps, guided)?;
+            if guide.is_some_and(|hole| !hole.is_lines) {
+                replay.search(&Player::new(&scene, true, true)?, distance, &["\n"], guided)?;
+            }
+        }
+        Ok(replay)
+    }
+
+    pub fn reason(self) -> Option<Reason> {
+        self.failure.map(|(_, reason)| reason)
+    }
+
+    fn scene(&self) -> Scene<'a> {
+        let mut scene = self.pattern.problem.scene(self.config);
+        scene.answer = Some(self.pattern.answer.clone());
+        scene
+    }
+
+    /// Holds the output to what a scene prints. The guide has matched up to a byte.
+    fn compare(&mut self, scene: &Scene, matched: usize) -> Result<()> {
+        let text = fill(self.pattern.template, scene)?.trim_end().to_owned() + "\n";
+        let ends: Vec<Cursor> = self.starts.iter().filter_map(|&start| self.output.after_text(start, &text)).collect();
+        if ends.is_empty() {
+            let (output, start) = (self.output, self.starts[0]);
+            self.fail(matched + 1, || (Flaw::Meaning, output.difference(start, &text, false).1));
+        }
+        self.ends.extend(ends);
+        Ok(())
+    }
+
+    fn fail(&mut self, matched: usize, reason: impl FnOnce() -> Reason) {
+        if self.failure.as_ref().is_none_or(|(furthest, _)| matched > *furthest) {
+            self.failure = Some((matched, reason()));
+        }
+    }
+
+    fn search<M: Mover>(&mut self, mover: &M, distance: i64, gaps: &[&str], guided: &[Cursor]) -> Result<()> {
+        let (output, is_guided) = (self.output, self.pattern.guide().is_some());
+        let advance = |step: &M::Step, is_start, (cursor, has_item): (Cursor, bool)| -> Result<Vec<(Cursor, bool)>> {
+            let Some(item) = mover.item(step, is_start)? else { return Ok(vec![(cursor, has_item)]) };
+            let gaps = if has_item { gaps } else { &[""] };
+            Ok(gaps.iter().filter_map(|gap| Some((output.after(output.after(cursor, gap)?, &item)?, true))).collect())
+        };
+        // Two ways to one state and cursor print alike, unless another hole looks at the way.
+        let merges = is_guided && route_uses(self.pattern.template) == 1;
+        for (start, &cursor) in
+            mover.starts()?.iter().flat_map(|start| guided.iter().map(move |cursor| (start, cursor)))
+        {
+            let firsts = advance(start, true, (cursor, false))?.into_iter();
+            let mut pending: Vec<_> =
+                firsts.map(|cursor| Node { step: start.clone(), cursor, spent: 0, moves: 0 }).collect();
+            let (mut route, mut keys, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
+            while let Some(Node { step, cursor, spent, moves }) = pending.pop() {
+                self.pattern.problem.watch.tick()?;
+                route.truncate(moves);
+                keys.drain(moves..).filter(|_| !merges).for_each(|key| _ = seen.remove(&key));
+                let key = (M::state(&step), cursor, spent);
+                if !is_guided && spent > distance as u128 || !seen.insert(key.clone()) {
+                    continue;
+                }
+                let (next, before) = (mover.moves(&step, spent)?, pending.len());
+                for (step, cost) in next.iter().flatten() {
+                    let node =
+                        |cursor| Node { step: step.clone(), cursor, spent: spent + *cost as u128, moves: moves + 1 };
+                    pending.extend(advance(step, false, cursor)?.into_iter().map(node));
+                }
+                let (at, whereabouts) = (cursor.0, || mover.whereabouts(&step));
+                if next.is_some() && is_guided && pending.len() == before {
+                    self.fail(at.solid, || output.stuck(at, gaps[0], moves, &whereabouts()));
+                } else if next.is_none() && spent != distance as u128 {
+                    let error =
+                        Diagnostic::error(format!("this route costs {spent}, but the cheapest costs {distance}"));
+                    self.fail(at.solid + 1, || {
+                        (Flaw::Meaning, output.file.point(error, at.solid..at.solid, "it finishes here"))
+                    });
+                }
+                route.push(step);
+                keys.push(key);
+                if next.is_none() && spent == distance as u128 {
+                    let scene = self.scene();
+                    scene.record(Measure::Distance, Reading::Value(Value::Int(distance)));
+                    mover.show(&scene, &route)?;
+                    self.compare(&scene, at.solid)?;
+                    if !merges && !self.ends.is_empty() {
+                        return Ok(());
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
