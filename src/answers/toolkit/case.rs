@@ -1,13 +1,14 @@
-//! An input as data that can be edited, and its text in the judge's format.
+//! An input as data that can be edited.
 
+pub use super::glyph::Glyph;
+pub use super::write::input_text;
+use crate::base::error::Result;
 use crate::base::geometry::{Place, Shape};
+use crate::base::watch::Watch;
 use crate::language::rules::{
-    Arithmetic, Atom, Behaviour, Cases, Expr, Format, Layout, Origin, Points, Puzzle, Step, TileId, Value,
+    Arithmetic, Atom, Behaviour, Cases, Expr, Format, Layout, Origin, Points, Puzzle, ReadField, TileId, Type, Value,
 };
-use crate::meaning::board::{Board, Fields, header_value};
-
-/// What a cell holds: a symbol, and the offset in it if it is wide.
-pub type Glyph = (TileId, u32);
+use crate::meaning::board::{Board, Reader, header_value};
 
 /// One case of an input. Its points stand among its cells.
 #[derive(Clone, PartialEq)]
@@ -17,6 +18,8 @@ pub struct Case {
     pub shape: Shape,
     /// In reading order.
     pub(super) cells: Vec<Glyph>,
+    /// By field and then by place, what layers, sides and points give. A field of patterns has no places here.
+    pub(super) fields: Vec<Vec<Option<Value>>>,
 }
 
 /// Which case of how many one is. The header may depend on both.
@@ -28,10 +31,37 @@ pub struct Position {
 }
 
 impl Case {
-    pub(super) fn board(&self, puzzle: &Puzzle, position: Position) -> Board {
-        let mut board = Board::of_cells(&puzzle.legend, self.shape, &self.cells, self.header.clone(), position.number);
-        board.fields = Fields::empty(&puzzle.format, self.shape);
-        board
+    /// A case with no cells yet.
+    pub(super) fn blank(header: Vec<Value>, shape: Shape) -> Self {
+        Self { header, shape, cells: Vec::new(), fields: Vec::new() }
+    }
+
+    /// With fields, the case is written out and read back, so that the board is just what the text says.
+    pub(super) fn board(&self, puzzle: &Puzzle, position: Position) -> Result<Board> {
+        if puzzle.format.place_fields.is_empty() {
+            return Ok(Board::of_cells(&puzzle.legend, self.shape, &self.cells, self.header.clone(), position.number));
+        }
+        let text = self.text(puzzle, position.number);
+        Reader::new(puzzle, text.as_str().into(), false, &Watch::default()).lone_case(&self.header, position.number)
+    }
+
+    pub(super) fn field(&self, field: ReadField, place: Place) -> Option<&Value> {
+        self.fields.get(field.index)?.get(place.index())?.as_ref()
+    }
+
+    pub(super) fn set_field(&mut self, field: ReadField, place: Place, value: Option<Value>) {
+        self.fields.resize(self.fields.len().max(field.index + 1), Vec::new());
+        self.fields[field.index].resize(self.shape.place_count(), None);
+        self.fields[field.index][place.index()] = value;
+    }
+
+    /// The cells that a `points` shares with those like it: those with its symbol, or else with its first field.
+    pub(super) fn listed_cells(&self, points: &Points) -> Vec<Place> {
+        let is_listed = |(cell, glyph): &(Place, &Glyph)| match points.symbol {
+            Some(symbol) => **glyph == symbol,
+            None => points.fields().next().is_some_and(|field| self.field(field, *cell).is_some()),
+        };
+        self.shape.cells().zip(&self.cells).filter(is_listed).map(|(cell, _)| cell).collect()
     }
 
     pub(super) fn cell_mut(&mut self, place: Place) -> &mut Glyph {
@@ -53,19 +83,19 @@ impl Case {
     pub(super) fn fit(&mut self, puzzle: &Puzzle, position: Position) -> bool {
         let format = &puzzle.format;
         let mut claims = frame_claims(format, self.shape, position.cases);
-        for (_, glyph) in points(format) {
-            let counts = points(format).filter(|(_, other)| *other == glyph).map(|(count, _)| count.clone());
+        for points in format.points().filter(|points| points.symbol.is_some() || points.fields().next().is_some()) {
+            let counts = format.points().filter(|other| are_alike(points, other)).map(|other| other.count.clone());
             let total = counts
                 .reduce(|sum, count| Expr::Arithmetic(Arithmetic::Add, Box::new([sum, count]), Origin::default()));
-            claims.extend(total.map(|total| (total, self.cells.iter().filter(|cell| **cell == glyph).count())));
+            claims.extend(total.map(|total| (total, self.listed_cells(points).len())));
         }
-        self.settle(format, &claims, position.number) && !self.reads_as_closing_line(puzzle, position.number)
+        self.settle(format, &claims, position.number) && self.reads_as_written(puzzle, position.number)
     }
 
     /// Changes a header value in each expression that does not come to its amount, and says whether all do now.
     pub(super) fn settle(&mut self, format: &Format, claims: &[(Expr, usize)], number: usize) -> bool {
         for (expr, amount) in claims {
-            let is_adjustable = |&field: &usize| format.fields[field].supplied.is_none() && reads_field(expr, field);
+            let is_adjustable = |&field: &usize| is_free_number(format, field) && reads_field(expr, field);
             let Some(field) = (0..format.fields.len()).rfind(is_adjustable) else {
                 continue;
             };
@@ -81,66 +111,16 @@ impl Case {
         }
         claims.iter().all(|(expr, amount)| self.amount(expr, number) == Some(*amount))
     }
-
-    fn reads_as_closing_line(&self, puzzle: &Puzzle, number: usize) -> bool {
-        let Cases::Until(closing) = &puzzle.format.cases else {
-            return false;
-        };
-        let mut text = String::new();
-        self.write(puzzle, &puzzle.format.steps[..1], number, &mut text);
-        text.lines().next().is_some_and(|line| line.split_whitespace().eq(closing))
-    }
-
-    fn write(&self, puzzle: &Puzzle, steps: &[Step], number: usize, text: &mut String) {
-        let mut listed: Vec<(Glyph, usize)> = Vec::new();
-        for step in steps {
-            match step {
-                Step::Read(fields) => {
-                    let words: Vec<String> = fields.iter().map(|&field| puzzle.spell(&self.header[field])).collect();
-                    *text += &(words.join(" ") + "\n");
-                }
-                Step::Grid { layout: Layout::Filled(..), .. } => {}
-                Step::Grid { layout, .. } => self.write_rows(puzzle, *layout, text),
-                Step::List(_) | Step::Sides(..) | Step::Layer(..) | Step::Points(Points { symbol: None, .. }) => {}
-                Step::Points(Points { count, symbol: Some(symbol), .. }) => {
-                    let count = self.amount(count, number).unwrap_or(0);
-                    let done = listed.iter().filter(|(glyph, _)| glyph == symbol).map(|(_, count)| count).sum();
-                    for at in (0..self.cells.len()).filter(|&at| self.cells[at] == *symbol).skip(done).take(count) {
-                        *text += &format!("{} {}\n", at / self.shape.cols + 1, at % self.shape.cols + 1);
-                    }
-                    listed.push((*symbol, count));
-                }
-            }
-        }
-    }
-
-    fn write_rows(&self, puzzle: &Puzzle, layout: Layout, text: &mut String) {
-        let (gap, ground) = (if layout == Layout::Words { " " } else { "" }, ground(puzzle));
-        for row in self.cells.chunks(self.shape.cols) {
-            for (col, &cell) in (1..).zip(row) {
-                let (symbol, offset) =
-                    if is_point(&puzzle.format, cell) { puzzle.format.beneath(cell).unwrap_or(ground) } else { cell };
-                *text += &puzzle.legend.symbols[usize::from(symbol)].text.text(offset);
-                *text += if col < row.len() { gap } else { "\n" };
-            }
-        }
-    }
 }
 
-/// An input in the judge's exact format. There is at least one case, and the first gives the preamble.
-pub fn input_text(puzzle: &Puzzle, cases: &[Case]) -> String {
-    let (format, mut text) = (&puzzle.format, String::new());
-    cases[0].write(puzzle, &format.preamble, 0, &mut text);
-    for (number, case) in (1..).zip(cases) {
-        if number > 1 && has_open_grid(format) {
-            text.push('\n');
-        }
-        case.write(puzzle, &format.steps, number, &mut text);
-    }
-    if let Cases::Until(closing) = &format.cases {
-        text += &(closing.join(" ") + "\n");
-    }
-    text
+/// Whether two `points` mark their cells in the same way.
+pub fn are_alike(one: &Points, other: &Points) -> bool {
+    one.symbol == other.symbol && (one.symbol.is_some() || one.fields().next() == other.fields().next())
+}
+
+/// Whether a header value is a number that `--set` has left open.
+pub fn is_free_number(format: &Format, field: usize) -> bool {
+    format.fields[field].supplied.is_none() && format.fields[field].sort == Type::Number
 }
 
 /// The expressions of a format that give the number of cases and the grid's size, each with its amount.
@@ -149,7 +129,7 @@ pub fn frame_claims(format: &Format, shape: Shape, cases: usize) -> Vec<(Expr, u
     if let Cases::Counted(count) = &format.cases {
         claims.push((count.clone(), cases));
     }
-    claims.extend(written_size(format).into_iter().flatten().cloned().zip([shape.rows, shape.cols]));
+    claims.extend(format.written_size().into_iter().flatten().cloned().zip([shape.rows, shape.cols]));
     for (name, side) in [("rows", shape.rows), ("cols", shape.cols)] {
         let field = format.fields.iter().position(|field| field.name == name);
         claims.extend(field.map(|field| (Expr::Atom(Atom::Header(field)), side)));
@@ -161,21 +141,9 @@ pub fn reads_field(expr: &Expr, field: usize) -> bool {
     expr.any_atom(&mut |atom| atom == Atom::Header(field))
 }
 
-pub fn written_size(format: &Format) -> Option<&[Expr; 2]> {
-    format.steps.iter().find_map(|step| if let Step::Grid { size, .. } = step { size.as_ref() } else { None })
-}
-
-/// Whether the grid runs to a blank line, which then parts one case from the next.
-pub fn has_open_grid(format: &Format) -> bool {
-    written_size(format).is_none()
-}
-
-/// The count and the symbol of each `points`.
+/// The count and the symbol of each `points` that has one.
 pub fn points(format: &Format) -> impl Iterator<Item = (&Expr, Glyph)> {
-    format.steps.iter().filter_map(|step| match step {
-        Step::Points(points) => Some((&points.count, points.symbol?)),
-        _ => None,
-    })
+    format.points().filter_map(|points| Some((&points.count, points.symbol?)))
 }
 
 pub fn is_point(format: &Format, glyph: Glyph) -> bool {
@@ -189,7 +157,12 @@ pub fn ground(puzzle: &Puzzle) -> Glyph {
     }
     let rank = |&(symbol, _): &Glyph| {
         let piece = puzzle.goals[0].rules.piece(symbol);
-        (is_point(&puzzle.format, (symbol, 0)), is_solid(puzzle, symbol), !piece.emits.is_empty())
+        (
+            is_point(&puzzle.format, (symbol, 0)),
+            is_solid(puzzle, symbol),
+            !piece.emits.is_empty(),
+            !piece.holds.is_empty(),
+        )
     };
     puzzle.legend.cell_symbols().map(|(symbol, _)| (symbol, 0)).min_by_key(rank).unwrap_or_default()
 }

@@ -3,6 +3,7 @@
 mod case;
 mod diff;
 mod generate;
+mod glyph;
 mod judge;
 mod limits;
 mod program;
@@ -10,6 +11,7 @@ mod shrink;
 mod spacing;
 mod stress;
 mod totals;
+mod write;
 
 pub use diff::side_by_side;
 pub use generate::{Aim, Generator, Recipe, Terrain};

@@ -1,6 +1,6 @@
 //! Making a failing input smaller, one edit at a time, until no edit keeps it failing.
 //!
-//! Each edit removes cases, rows or columns, or makes cells or a header value plainer, so it ends.
+//! Each edit removes cases, rows or columns, or makes cells, fields or a header value plainer, so it ends.
 //! Large edits are tried before small ones.
 
 use std::ops::Range;
@@ -22,6 +22,8 @@ pub fn shrink(puzzle: &Puzzle, cases: Vec<Case>, fails: impl FnMut(&mut [Case]) 
         for case in 0..shrinker.cases.len() {
             while shrinker.remove_lines(case)? {}
             shrinker.clear_cells(case)?;
+            shrinker.shorten_lists(case)?;
+            shrinker.clear_fields(case)?;
         }
         if shrinker.edits == edits {
             (0..shrinker.cases.len()).try_for_each(|case| shrinker.lower_values(case))?;
@@ -93,7 +95,43 @@ impl<F: FnMut(&mut [Case]) -> Result<bool>> Shrinker<'_, F> {
         Ok(())
     }
 
-    /// Replaces each cell with an earlier symbol of its kind, and each header value with a smaller one.
+    fn shorten_lists(&mut self, case: usize) -> Result<()> {
+        for (field, _) in self.puzzle.format.fields.iter().enumerate().filter(|(_, about)| about.supplied.is_none()) {
+            for span in spans(self.cases[case].header[field].items().map_or(0, <[Value]>::len)) {
+                let mut items = self.cases[case].header[field].items().unwrap_or_default().to_vec();
+                if span.end <= items.len() && span.len() < items.len() {
+                    items.drain(span);
+                    self.attempt(|cases| cases[case].header[field] = Value::list(items))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn clear_fields(&mut self, case: usize) -> Result<()> {
+        for field in 0..self.cases[case].fields.len() {
+            let values = &self.cases[case].fields[field];
+            let filled: Vec<usize> = (0..values.len()).filter(|&at| values[at].is_some()).collect();
+            for part in spans(filled.len()).map(|span| &filled[span]) {
+                if part.iter().any(|&at| self.cases[case].fields[field][at].is_some()) {
+                    self.attempt(|cases| part.iter().for_each(|&at| cases[case].fields[field][at] = None))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Puts the first plainer value with which the input still fails in the place of one.
+    fn lower(&mut self, case: usize, value: impl Fn(&mut Case) -> Option<&mut Value>) -> Result<()> {
+        for plainer in value(&mut self.cases[case]).map_or(Vec::new(), |value| plainer_values(value)) {
+            if self.attempt(|cases| value(&mut cases[case]).into_iter().for_each(|value| *value = plainer.clone()))? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Replaces each cell with an earlier symbol of its kind, and each other value with a smaller one.
     fn lower_values(&mut self, case: usize) -> Result<()> {
         for at in 0..self.cases[case].cells.len() {
             for glyph in plainer(self.puzzle, self.cases[case].cells[at]) {
@@ -104,15 +142,29 @@ impl<F: FnMut(&mut [Case]) -> Result<bool>> Shrinker<'_, F> {
         }
         for field in (0..self.puzzle.format.fields.len()).filter(|&at| self.puzzle.format.fields[at].supplied.is_none())
         {
-            let number = self.cases[case].header[field].to_int().unwrap_or(0);
-            for smaller in [0, 1, number / 2, number - 1].into_iter().filter(|smaller| (0..number).contains(smaller)) {
-                if self.attempt(|cases| cases[case].header[field] = Value::Int(smaller))? {
-                    break;
-                }
+            self.lower(case, |case| Some(&mut case.header[field]))?;
+        }
+        for field in 0..self.cases[case].fields.len() {
+            for at in 0..self.cases[case].fields[field].len() {
+                self.lower(case, |case| case.fields[field][at].as_mut())?;
             }
         }
         Ok(())
     }
+}
+
+/// Numbers nearer to 0, or a list with one such number in it.
+fn plainer_values(value: &Value) -> Vec<Value> {
+    const MOST_ITEMS_TRIED: usize = 32;
+    if let Some(items) = value.items() {
+        let replaced = |(at, item)| {
+            plainer_values(item).into_iter().map(move |item| [&items[..at], &[item], &items[at + 1..]].concat())
+        };
+        return items.iter().enumerate().take(MOST_ITEMS_TRIED).flat_map(replaced).map(Value::list).collect();
+    }
+    let number = value.to_int().unwrap_or(0);
+    let nearer = [0, 1, number / 2, number - number.signum()].into_iter();
+    nearer.filter(|nearer| nearer.unsigned_abs() < number.unsigned_abs()).map(Value::Int).collect()
 }
 
 /// All of `0..length`, then its halves, quarters and so on, each size from the end backwards.
@@ -122,12 +174,17 @@ fn spans(length: usize) -> impl Iterator<Item = Range<usize>> {
 }
 
 fn cut(case: &mut Case, rows: &Range<usize>, cols: &Range<usize>) {
-    let (width, mut at) = (case.shape.cols, 0);
-    case.cells.retain(|_| {
-        at += 1;
-        !rows.contains(&((at - 1) / width)) && !cols.contains(&((at - 1) % width))
-    });
-    case.shape = Shape { rows: case.shape.rows - rows.len(), cols: width - cols.len() };
+    let Shape { rows: height, cols: width } = case.shape;
+    cut_table(&mut case.cells, width, [rows.clone(), cols.clone()]);
+    for values in &mut case.fields {
+        cut_table(values, width + 2, [rows, cols].map(|lines| lines.start + 1..lines.end + 1));
+    }
+    case.shape = Shape { rows: height - rows.len(), cols: width - cols.len() };
+}
+
+fn cut_table<T>(table: &mut Vec<T>, width: usize, [rows, cols]: [Range<usize>; 2]) {
+    let mut indices = 0..;
+    table.retain(|_| indices.next().is_some_and(|at| !rows.contains(&(at / width)) && !cols.contains(&(at % width))));
 }
 
 fn plainer(puzzle: &Puzzle, (symbol, offset): Glyph) -> Vec<Glyph> {

@@ -1,14 +1,15 @@
-//! Holding a file to the judge's exact layout: each `read`, row and point on a line of its own,
-//! words one space apart, plain numbers, and a line end after every line.
+//! Holding a file to the judge's exact layout: each `read`, list, side, row and point on a line of its
+//! own, words one space apart, plain numbers, and a line end after every line.
 //!
 //! The reader has already accepted the file, so only its white space and spelling are in question.
 
 use super::Toolkit;
-use super::case::{Glyph, has_open_grid, is_point};
+use super::case::{Glyph, is_point};
 use super::judge::Text;
 use super::totals::Totals;
+use super::write::{gap, runs_to_blank_line};
 use crate::base::error::{Diagnostic, Result};
-use crate::language::rules::{Cases, Layout, Points, Puzzle, Step, Type};
+use crate::language::rules::{Cases, FieldSort, Layout, PointPart, Puzzle, Spellings, Step, Type, plain_number};
 use crate::meaning::board::{Board, Input};
 
 /// What ends each line of an input.
@@ -22,23 +23,30 @@ impl Toolkit<'_> {
     /// Fails unless a file is laid out exactly as the judge would write it, and keeps every limit.
     pub fn validate(&self, name: &str, bytes: &[u8], line_end: LineEnd) -> Result<()> {
         let (puzzle, text) = (self.puzzle(), String::from_utf8_lossy(bytes));
-        let mut cursor = Cursor { puzzle, file: Text { name, text: &text }, line_end, at: 0 };
-        let mut totals = Totals::default();
+        let mut cursor = Cursor {
+            puzzle,
+            file: Text { name, text: &text },
+            line_end,
+            at: 0,
+            owes_blank_line: false,
+            follows_comment: false,
+        };
+        let (mut totals, mut has_case) = (Totals::default(), false);
+        cursor.skip_comments();
         self.spec.each_board(Input::new(name, bytes), false, self.watch, |board| {
-            match board.case {
-                1 => cursor.steps(&puzzle.format.preamble, board)?,
-                _ if has_open_grid(&puzzle.format) => cursor.line_end()?,
-                _ => {}
+            if !std::mem::replace(&mut has_case, true) {
+                cursor.steps(&puzzle.format.preamble, board)?;
             }
             cursor.steps(&puzzle.format.steps, board)?;
             self.check_limits(board)?;
             self.add_to_totals(&mut totals, board)
         })?;
-        if cursor.at == 0 {
+        if !has_case {
             let error = Diagnostic::error(format!("{name} holds no case"));
             return Err(error.hint("a judge's input has at least one").into());
         }
         if let Cases::Until(closing) = &puzzle.format.cases {
+            cursor.start_line()?;
             cursor.take(&closing.join(" "), || format!("the closing line `{}`", closing.join(" ")))?;
             cursor.line_end()?;
         }
@@ -54,6 +62,24 @@ struct Cursor<'a> {
     file: Text<'a>,
     line_end: LineEnd,
     at: usize,
+    owes_blank_line: bool,
+    /// A comment has just been passed over. It serves as a blank line.
+    follows_comment: bool,
+}
+
+/// What a word of an input may be.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Wanted {
+    Number,
+    Heading,
+    /// A word of a side or a layer: anything that the reader takes, but for a number that is not plain.
+    Field,
+}
+
+impl Wanted {
+    fn of(sort: Type) -> Self {
+        if sort == Type::Heading { Self::Heading } else { Self::Number }
+    }
 }
 
 impl<'a> Cursor<'a> {
@@ -62,54 +88,122 @@ impl<'a> Cursor<'a> {
     }
 
     fn steps(&mut self, steps: &[Step], board: &Board) -> Result<()> {
+        let (format, shape) = (&self.puzzle.format, board.shape);
         for step in steps {
             match step {
-                Step::Read(fields) => {
-                    self.line(fields.iter().map(|&at| self.puzzle.format.fields[at].sort == Type::Heading))?
+                Step::Read(fields) => self.line(fields.iter().map(|&at| Wanted::of(format.fields[at].sort)))?,
+                Step::List(list) if runs_to_blank_line(self.puzzle, step) => {
+                    self.headings(board.header[*list].items().map_or(0, <[_]>::len))?;
+                }
+                Step::List(_) => self.list(Wanted::Number)?,
+                Step::Sides(field, sides) => {
+                    for length in sides.iter().map(|side| side.places(shape).len()) {
+                        match field.sort {
+                            FieldSort::List => (0..length).try_for_each(|_| self.list(Wanted::Field))?,
+                            FieldSort::Number | FieldSort::Heading => self.line(vec![Wanted::Field; length])?,
+                        }
+                    }
                 }
                 Step::Grid { layout: Layout::Filled(..), .. } => {}
-                Step::Grid { layout, .. } => self.grid(board, *layout)?,
-                Step::List(_) | Step::Sides(..) | Step::Layer(..) => {}
-                Step::Points(Points { count, .. }) => {
-                    let count = count.evaluate(&|atom| Ok(board.header_value(atom)))?;
-                    (0..count.to_int().unwrap_or(0)).try_for_each(|_| self.line([false; 2]))?;
+                Step::Grid { layout, size } => self.grid(board, *layout, size.is_none())?,
+                Step::Layer(_, Layout::Words) => {
+                    (0..shape.rows).try_for_each(|_| self.line(vec![Wanted::Field; shape.cols]))?
+                }
+                Step::Layer(..) => (0..shape.rows).try_for_each(|_| self.characters())?,
+                Step::Points(points) => {
+                    let count = points.count.evaluate(&|atom| Ok(board.header_value(atom)))?;
+                    let wanted = points.parts.iter().map(|part| match part {
+                        PointPart::Row | PointPart::Col => Wanted::Number,
+                        PointPart::Field(field) => Wanted::of(field.sort.into()),
+                    });
+                    (0..count.to_int().unwrap_or(0)).try_for_each(|_| self.line(wanted.clone()))?;
                 }
             }
+            self.owes_blank_line |= runs_to_blank_line(self.puzzle, step) && !self.follows_comment;
         }
         Ok(())
     }
 
-    /// A line of words, each a heading or else a number.
-    fn line(&mut self, are_headings: impl IntoIterator<Item = bool>) -> Result<()> {
-        for (index, is_heading) in are_headings.into_iter().enumerate() {
+    fn next_word(&self) -> &'a str {
+        let is_between = |letter: char| letter.is_whitespace() || matches!(letter, ',' | ';' | '\u{feff}');
+        self.rest().split(is_between).next().unwrap_or_default()
+    }
+
+    fn word(&mut self, wanted: Wanted) -> Result<()> {
+        let word = self.next_word();
+        let described = match wanted {
+            Wanted::Heading if self.puzzle.spelling.iter().all(|spelled| spelled != word) => "a heading",
+            Wanted::Field if word.is_empty() || word.starts_with('[') => "a word",
+            Wanted::Number if plain_number(word).is_none() => "a number in plain digits",
+            Wanted::Field if plain_number(word).is_none() && word.parse::<i64>().is_ok() => "a number in plain digits",
+            _ => return self.take(word, String::new),
+        };
+        Err(self.unexpected(described).into())
+    }
+
+    fn line(&mut self, words: impl IntoIterator<Item = Wanted>) -> Result<()> {
+        self.start_line()?;
+        for (index, wanted) in words.into_iter().enumerate() {
             if index > 0 {
                 self.space()?;
             }
-            let word = self.rest().split([' ', '\t', '\r', '\n', ',', ';']).next().unwrap_or_default();
-            match is_heading {
-                true if self.puzzle.spelling.iter().any(|spelled| spelled == word) => {}
-                true => return Err(self.unexpected("a heading").into()),
-                false if word.parse().is_ok_and(|number: i64| number.to_string() == word) => {}
-                false => return Err(self.unexpected("a number in plain digits").into()),
-            }
-            self.at += word.len();
+            self.word(wanted)?;
         }
         self.line_end()
     }
 
-    fn grid(&mut self, board: &Board, layout: Layout) -> Result<()> {
-        for cell in board.shape.cells() {
-            let (_, col) = board.shape.coordinates(cell);
-            if col > 1 && layout == Layout::Words {
+    /// A line of any number of words.
+    fn list(&mut self, wanted: Wanted) -> Result<()> {
+        self.start_line()?;
+        self.word(wanted)?;
+        while self.rest().starts_with(' ') {
+            self.space()?;
+            self.word(Wanted::Number)?;
+        }
+        self.line_end()
+    }
+
+    /// Headings, spaced as a list of them is printed, on any number of lines.
+    fn headings(&mut self, count: usize) -> Result<()> {
+        let spellings = Spellings::new(self.puzzle.compass, &self.puzzle.spelling);
+        for index in 0..count {
+            if index == 0 {
+                self.start_line()?;
+            } else if self.rest().starts_with(['\r', '\n']) {
+                self.line_end()?;
+            } else if !spellings.are_single() {
                 self.space()?;
             }
-            let (format, glyph) = (&self.puzzle.format, (board.symbols()[cell.index()], board.offset(cell)));
-            let text = match is_point(format, glyph) {
-                true => self.under_point(glyph)?.into(),
-                false => board.text(&self.puzzle.legend, cell),
-            };
-            self.take(&text, || format!("'{text}'"))?;
-            if col == board.shape.cols {
+            self.at += spellings.opening(self.rest().as_bytes()).ok_or_else(|| self.unexpected("a heading"))?.1;
+        }
+        if count > 0 { self.line_end() } else { Ok(()) }
+    }
+
+    /// A row of a layer of characters.
+    fn characters(&mut self) -> Result<()> {
+        self.start_line()?;
+        match self.next_word() {
+            "" => return Err(self.unexpected("a row of the layer").into()),
+            row => self.at += row.len(),
+        }
+        self.line_end()
+    }
+
+    /// Where a space is a symbol, the rows of a grid with no size may leave it out at their ends.
+    fn grid(&mut self, board: &Board, layout: Layout, is_open: bool) -> Result<()> {
+        let (Puzzle { format, legend, .. }, shape) = (self.puzzle, board.shape);
+        let width = if format.is_on_one_line { shape.cell_count() } else { shape.cols };
+        self.start_line()?;
+        for (index, cell) in shape.cells().enumerate() {
+            if index % width > 0 {
+                self.take(gap(layout), || "one space".into())?;
+            }
+            let glyph = (board.symbols()[cell.index()], board.offset(cell));
+            let text = if is_point(format, glyph) { self.under_point(glyph)?.into() } else { board.text(legend, cell) };
+            if !(is_open && text == " " && self.rest().starts_with(['\r', '\n'])) {
+                self.take(&text, || format!("'{text}'"))?;
+            }
+            if (index + 1) % width == 0 {
                 self.line_end()?;
             }
         }
@@ -121,7 +215,10 @@ impl<'a> Cursor<'a> {
         const LONGEST: usize = 64;
         let starts = (1..=LONGEST).rev().filter_map(|length| self.rest().get(..length));
         let legend = &self.puzzle.legend;
-        let found = starts.into_iter().find(|text| legend.find(text).is_some()).unwrap_or_default();
+        let found = starts
+            .into_iter()
+            .find(|text| legend.find(text).is_some() || legend.find_pattern(text).is_some())
+            .unwrap_or_default();
         let text = |(symbol, offset): Glyph| legend.symbols[usize::from(symbol)].text.text(offset);
         match self.puzzle.format.beneath(point).map(text) {
             Some(wanted) if wanted != found && !found.is_empty() => {
@@ -137,11 +234,27 @@ impl<'a> Cursor<'a> {
         self.take(" ", || "one space".into())
     }
 
+    fn start_line(&mut self) -> Result<()> {
+        if std::mem::take(&mut self.owes_blank_line) { self.line_end() } else { Ok(()) }
+    }
+
     fn line_end(&mut self) -> Result<()> {
         match self.line_end {
-            LineEnd::Lf => self.take("\n", || "a line feed".into()),
-            LineEnd::Crlf => self.take("\r\n", || "a carriage return and a line feed".into()),
+            LineEnd::Lf => self.take("\n", || "a line feed".into())?,
+            LineEnd::Crlf => self.take("\r\n", || "a carriage return and a line feed".into())?,
         }
+        self.skip_comments();
+        Ok(())
+    }
+
+    /// Passes over the comments that start here, with any empty lines among and around them.
+    fn skip_comments(&mut self) {
+        let comments = &self.puzzle.format.comments;
+        let is_comment = |line: &str| comments.iter().any(|opening| line.starts_with(opening));
+        let is_skipped = |line: &&str| !comments.is_empty() && (is_comment(line) || matches!(*line, "\n" | "\r\n"));
+        let lines = self.rest().split_inclusive('\n').take_while(is_skipped);
+        self.follows_comment = lines.clone().any(is_comment);
+        self.at += if self.follows_comment { lines.map(str::len).sum() } else { 0 };
     }
 
     fn take(&mut self, text: &str, describe: impl Fn() -> String) -> Result<()> {

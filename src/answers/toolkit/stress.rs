@@ -143,7 +143,7 @@ impl Stress<'_> {
             {
                 return Ok(None);
             }
-            let board = cases[index].board(puzzle, position);
+            let board = cases[index].board(puzzle, position)?;
             match self.toolkit.within(FIRST_RATION, |toolkit| {
                 toolkit.add_to_totals(&mut totals, &board)?;
                 toolkit.appraise(&board, &Options::default())
@@ -166,7 +166,7 @@ impl CounterExample {
     pub fn picture(&self, toolkit: Toolkit) -> Result<String> {
         let (number, goal) =
             self.mistake.as_ref().map_or((self.cases.len(), 0), |mistake| (mistake.case, mistake.goal));
-        let board = self.cases[number - 1].board(toolkit.puzzle(), Position { number, cases: self.cases.len() });
+        let board = self.cases[number - 1].board(toolkit.puzzle(), Position { number, cases: self.cases.len() })?;
         let (options, mut picture) = (Options { witness: true, ..Options::default() }, String::new());
         toolkit.spec.answer(&toolkit.goals[goal], &board, &options, None, toolkit.watch, &mut |answer| {
             picture = answer.picture()?;

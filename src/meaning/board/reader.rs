@@ -128,6 +128,13 @@ impl<'a> Reader<'a> {
         Ok(Some(board))
     }
 
+    /// Reads an input that holds just the case with this number, after a preamble that gave these values.
+    pub fn lone_case(mut self, header: &[Value], case: usize) -> Result<Board> {
+        (self.header, self.case) = (header.to_vec(), case);
+        let board = self.board().and_then(|board| self.with_sides_and_patterns(board));
+        self.mistake.map_or(board, Err).map(|board| Board { header: self.header, ..board })
+    }
+
     /// Keeps an error until the end of its case, so that the cases after it can still be read.
     pub(super) fn postpone(&mut self, error: Error) -> Result<()> {
         if matches!(self.puzzle.format.cases, Cases::One) {

@@ -7,7 +7,7 @@
 use super::header::numbers;
 use super::improve::{Height, unless_invalid};
 use super::{Generator, Sample};
-use crate::answers::toolkit::case::{Case, Position, frame_claims, reads_field};
+use crate::answers::toolkit::case::{Case, Position, frame_claims, is_free_number, reads_field};
 use crate::base::error::Result;
 use crate::base::geometry::Shape;
 use crate::language::rules::{Cases, Expr, Needs, Value};
@@ -82,10 +82,8 @@ impl Generator<'_> {
     fn push_fields(&mut self, header: &mut (Case, Position)) {
         let format = &self.toolkit.puzzle().format;
         let claims = frame_claims(format, header.0.shape, header.1.cases);
-        for (field, about) in format.fields.iter().enumerate() {
-            let is_free = about.supplied.is_none()
-                && about.sort == crate::language::rules::Type::Number
-                && !claims.iter().any(|(expr, _)| reads_field(expr, field));
+        for field in 0..format.fields.len() {
+            let is_free = is_free_number(format, field) && !claims.iter().any(|(expr, _)| reads_field(expr, field));
             if is_free && self.rng.bool() {
                 let is_upward = self.rng.u8(..4) > 0;
                 self.push(header, Dial::Field(field), is_upward);

@@ -1,11 +1,11 @@
 //! Choosing a case's size and header values: draw them, and draw again whatever a broken condition reads.
 
 use super::Generator;
-use crate::answers::toolkit::case::{Case, Position, frame_claims, points, reads_field, written_size};
+use crate::answers::toolkit::case::{Case, Position, frame_claims, reads_field};
 use crate::base::error::{Diagnostic, Error, Result};
 use crate::base::geometry::Shape;
 use crate::base::limits::MAX_CELLS;
-use crate::language::rules::{Cases, Condition, Expr, Needs, Value};
+use crate::language::rules::{Cases, Condition, Expr, Needs, Type, Value};
 use crate::meaning::board::Board;
 
 const MOST_TRIES: usize = 2000;
@@ -18,7 +18,7 @@ impl Generator<'_> {
     pub(super) fn header(&mut self, side: usize, later: Option<(&Case, Position)>) -> Result<(Case, Position)> {
         let fields = self.toolkit.puzzle().format.fields.len();
         let header = (0..fields).map(|field| self.field(field, side)).collect();
-        let mut case = Case { header, shape: Shape { rows: 1, cols: 1 }, cells: Vec::new() };
+        let mut case = Case::blank(header, Shape { rows: 1, cols: 1 });
         let mut broken: Option<Condition> = None;
         for attempt in 0..MOST_TRIES {
             let hints = broken.as_ref().filter(|_| attempt >= PLAIN_TRIES).map_or(Vec::new(), |it| numbers(&it.expr));
@@ -84,12 +84,13 @@ impl Generator<'_> {
         } else if let Cases::Counted(count) = &format.cases {
             position.cases = case.amount(count, 0)?;
         }
-        if let Some([rows, cols]) = written_size(format) {
+        if let Some([rows, cols]) = format.written_size() {
             case.shape = Shape { rows: case.amount(rows, position.number)?, cols: case.amount(cols, position.number)? };
         }
         let cells = case.shape.rows.saturating_mul(case.shape.cols);
-        let has_room =
-            points(format).all(|(count, _)| case.amount(count, position.number).is_some_and(|count| count <= cells));
+        let has_room = format
+            .points()
+            .all(|points| case.amount(&points.count, position.number).is_some_and(|count| count <= cells));
         let is_as_asked = self.recipe.size.is_none_or(|size| size == case.shape)
             && self.recipe.cases.is_none_or(|cases| cases == position.cases);
         (has_room && is_as_asked && position.cases > 0 && (1..=MAX_CELLS).contains(&cells)).then_some(position)
@@ -113,8 +114,18 @@ impl Generator<'_> {
         if let Some(supplied) = &about.supplied {
             return supplied.clone();
         }
-        if about.sort == crate::language::rules::Type::Heading {
-            return self.rng.choice(puzzle.compass.iter().collect::<Vec<_>>()).map_or(Value::Int(0), Value::Heading);
+        match about.sort {
+            Type::List(&sort) => {
+                let length = self.rng.usize(1..=if sort == Type::Heading { 2 * side * side } else { side });
+                Value::list((0..length).map(|_| self.word(field, sort, side)).collect())
+            }
+            sort => self.word(field, sort, side),
+        }
+    }
+
+    fn word(&mut self, field: usize, sort: Type, side: usize) -> Value {
+        if sort == Type::Heading {
+            return self.any_heading();
         }
         let conditions = self.conditions.iter().filter(|condition| reads_field(&condition.expr, field));
         let edges: Vec<i64> = conditions.flat_map(|condition| numbers(&condition.expr)).collect();
@@ -130,7 +141,7 @@ impl Generator<'_> {
         match case.fit(puzzle, position)
             && puzzle.format.shared_fields().all(|field| case.header[field] == before[field])
         {
-            true => Ok(case.board(puzzle, position)),
+            true => case.board(puzzle, position),
             false => Err(Diagnostic::error("no header could describe the board").into()),
         }
     }

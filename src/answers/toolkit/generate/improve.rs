@@ -164,8 +164,11 @@ impl Generator<'_> {
         Ok(peak)
     }
 
-    /// Writes one of some symbols on a cell, or swaps two cells.
+    /// Writes one of some symbols on a cell, or swaps two cells, or their fields.
     fn change_a_cell(&mut self, case: &mut Case, changes: Option<&Urn>) {
+        if !case.fields.is_empty() && self.rng.bool() {
+            return self.change_a_field(case, changes.is_some());
+        }
         let legend = &self.toolkit.puzzle().legend;
         let [cell, other] = [(); 2].map(|()| self.rng.usize(..case.cells.len()));
         match changes.filter(|_| self.rng.u8(..3) > 0).and_then(|urn| urn.draw(legend, &mut self.rng)) {
@@ -181,7 +184,7 @@ impl Generator<'_> {
             (Some(answers), Height::Register(goal, register)) => (answers, goal, register),
         };
         let (puzzle, plan) = (self.toolkit.puzzle(), Plan::default());
-        let board = sample.case.board(puzzle, position);
+        let board = sample.case.board(puzzle, position)?;
         let peak = self.toolkit.within(self.ration, |toolkit| {
             let problem = Problem::of_input(puzzle, &toolkit.goals[goal], &board, toolkit.watch, &plan).bind()?;
             let (slot, winner) = (problem.registers[register], answers[goal].winner.clone().unwrap_or_default());

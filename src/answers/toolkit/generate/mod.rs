@@ -1,15 +1,17 @@
 //! Making valid inputs for any spec, from its format, its legend, `expect` and `limit`.
 //!
-//! A case is made in stages: a header that keeps the conditions on the header, cells painted at
-//! random, repairs for the conditions on the cells, and perhaps a solution planted. Then it is solved,
+//! A case is made in stages: a header that keeps the conditions on the header, cells and fields
+//! painted at random, repairs for the conditions on the cells, and perhaps a solution planted. Then it is solved,
 //! and drawn again if it is still invalid or its answer is dull. Last, some cells are moved about
 //! while that makes the answer larger, since random boards mostly have small ones.
 //!
 //! Nothing depends on the clock: solving is rationed by steps, so a seed always gives the same input.
 
 mod edge;
+mod fields;
 mod header;
 mod improve;
+mod mend;
 mod palette;
 mod plant;
 mod repair;
@@ -164,8 +166,9 @@ impl<'a> Generator<'a> {
         let mut samples = vec![first];
         for number in 2..=position.cases {
             if !self.toolkit.file_limits.is_empty() {
-                let latest =
-                    samples[number - 2].case.board(self.toolkit.puzzle(), Position { number: number - 1, ..position });
+                let latest = samples[number - 2]
+                    .case
+                    .board(self.toolkit.puzzle(), Position { number: number - 1, ..position })?;
                 self.toolkit.add_to_totals(&mut self.totals, &latest)?;
             }
             let (sample, _) = self.sample(side, Some((&samples[0].case, Position { number, ..position })))?;
@@ -254,6 +257,7 @@ impl<'a> Generator<'a> {
 
     fn fill(&mut self, case: &mut Case, position: Position) -> Result<()> {
         self.palette.paint(self.toolkit.puzzle(), case, position.number, self.recipe.terrain, &mut self.rng);
+        self.paint_fields(case, position)?;
         self.repair(case, position)?;
         self.plant(case, position)
     }

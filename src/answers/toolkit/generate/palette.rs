@@ -4,8 +4,9 @@ use fastrand::Rng;
 
 use super::terrain::{Terrain, walls, winding_path};
 use crate::answers::toolkit::case::{Case, Glyph, ground, is_point, is_solid, points};
+use crate::answers::toolkit::glyph::any_member;
 use crate::base::error::{Diagnostic, Result};
-use crate::language::rules::{Atom, End, Expr, KindId, Layout, Legend, Places, Puzzle, TileId};
+use crate::language::rules::{Atom, End, Expr, Glyphs, KindId, Layout, Legend, Places, Puzzle, TileId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
@@ -19,6 +20,8 @@ enum Role {
 
 /// With this many symbols of the ground's kind, their order is likely to mean something.
 const SLOPE_SYMBOLS: usize = 5;
+/// How many members of a wide symbol are tried on a cell.
+const MEMBERS: u32 = 32;
 
 struct Paint {
     symbol: TileId,
@@ -46,11 +49,6 @@ impl Urn {
         let (symbol, _) = self.0[self.0.partition_point(|(_, sum)| *sum <= point).min(self.0.len() - 1)];
         Some(any_member(legend, symbol, rng))
     }
-}
-
-fn any_member(legend: &Legend, symbol: TileId, rng: &mut Rng) -> Glyph {
-    let count = legend.symbols[usize::from(symbol)].text.count();
-    (symbol, if count > 1 { rng.u32(..count.try_into().unwrap_or(u32::MAX)) } else { 0 })
 }
 
 impl Palette {
@@ -138,15 +136,20 @@ impl Palette {
 
     /// Everything that a cell may hold, in random order. A wide symbol gives its first members and a few more.
     pub fn glyphs(&self, puzzle: &Puzzle, rng: &mut Rng) -> Vec<Glyph> {
-        const MEMBERS: u32 = 32;
+        self.glyphs_up_to(MEMBERS, puzzle, rng)
+    }
+
+    /// [`Palette::glyphs`], with this many of the first members.
+    pub fn glyphs_up_to(&self, first: u32, puzzle: &Puzzle, rng: &mut Rng) -> Vec<Glyph> {
         let mut glyphs: Vec<Glyph> = points(&puzzle.format).map(|(_, glyph)| glyph).collect();
         if let Layout::Filled(symbol, offset) = puzzle.format.layout() {
             glyphs.push((symbol, offset));
         }
         for &Paint { symbol, .. } in &self.paints {
-            let count = puzzle.legend.symbols[usize::from(symbol)].text.count();
-            glyphs.extend((0..MEMBERS).take_while(|&offset| u64::from(offset) < count).map(|offset| (symbol, offset)));
-            glyphs.extend((0..MEMBERS).take_while(|_| count > 1).map(|_| any_member(&puzzle.legend, symbol, rng)));
+            let text = &puzzle.legend.symbols[usize::from(symbol)].text;
+            let (count, is_wide) = (text.count(), !matches!(text, Glyphs::One(_)));
+            glyphs.extend((0..first).take_while(|&offset| u64::from(offset) < count).map(|offset| (symbol, offset)));
+            glyphs.extend((0..MEMBERS).take_while(|_| is_wide).map(|_| any_member(&puzzle.legend, symbol, rng)));
         }
         rng.shuffle(&mut glyphs);
         glyphs
