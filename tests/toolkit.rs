@@ -61,7 +61,7 @@ fn strict_names_the_limit_and_the_cell() {
         strict("wall-breaker", "1 1 11\n0\n"),
         strict("mirror-install", "2\n#*\n*#\n"),
         strict("guard-patrol", ".#.\n#^#\n.#.\n"),
-        strict("beaming-with-joy", "2\n1 1\n-\n1 1\n.\n"),
+        strict("beaming-with-joy", "2\n1 2\n-.\n1 1\n.\n"),
     ];
     assert_snapshot!(verdicts.concat());
 }

@@ -1,5 +1,8 @@
 //! A temporary folder to run the binary in.
 
+// Each test file uses only some of this.
+#![allow(dead_code)]
+
 use std::fs;
 
 use crate::support::{self, Ran};

@@ -1,4 +1,4 @@
-//! Solutions to four puzzles, as a learner might write them, each with a switch for a common mistake.
+//! Solutions to six puzzles, as a learner might write them, each with a switch for a common mistake.
 //!
 //! `solution PUZZLE [MISTAKE]` reads standard input. With no arguments it is the program of the
 //! manual: `mirror-install forgets-heading`.
@@ -95,6 +95,42 @@ fn cooled_cells(grid: &Grid, mistake: &str) -> usize {
     cooled.len()
 }
 
+/// The fewest cells from corner to corner, with at most this many walls broken.
+fn fewest_cells(grid: &Grid, allowed: usize, mistake: &str) -> i32 {
+    // As if the table of states had room for ten counts of broken walls, not eleven.
+    let allowed = if mistake == "nine-walls" { allowed.min(9) } else { allowed };
+    let corner = (grid.0.len() as i32 - 1, grid.0[0].len() as i32 - 1);
+    let (mut queue, mut seen) = (VecDeque::from([((0, 0), 0, 1)]), HashSet::new());
+    while let Some((cell, broken, length)) = queue.pop_front() {
+        let Some(broken) = grid.get(cell).map(|symbol| broken + usize::from(symbol == b'1')) else { continue };
+        if broken <= allowed && cell == corner {
+            return length;
+        } else if broken <= allowed && seen.insert((cell, broken)) {
+            queue.extend((0..4).map(|heading| (step(cell, heading), broken, length + 1)));
+        }
+    }
+    -1
+}
+
+/// The heading in which a signal lasts longest, and for how long.
+fn longest_signal(grid: &Grid, probe: Point, mistake: &str) -> String {
+    let most = grid.0.len() * grid.0[0].len() * if mistake == "gives-up-early" { 1 } else { 4 };
+    let lasts = |mut heading: usize| {
+        let mut cell = probe;
+        (1..=most).find(|_| {
+            cell = step(cell, heading);
+            heading = match grid.get(cell) {
+                Some(b'/') => [1, 0, 3, 2][heading],
+                Some(b'\\') => [3, 2, 1, 0][heading],
+                _ => heading,
+            };
+            grid.get(cell).is_none_or(|symbol| symbol == b'C')
+        })
+    };
+    let best = (0..4).rev().max_by_key(|&heading| lasts(heading).unwrap_or(usize::MAX)).unwrap();
+    format!("{}\n{}", ["U", "R", "D", "L"][best], lasts(best).map_or("Voyager".to_owned(), |time| time.to_string()))
+}
+
 fn main() {
     let mut arguments: Vec<String> = std::env::args().skip(1).collect();
     if arguments.is_empty() {
@@ -105,7 +141,9 @@ fn main() {
     let (header, body) = input.split_once('\n').unwrap();
     let sizes: Vec<usize> = header.split(' ').map(|size| size.parse().unwrap()).collect();
     let is_width_first = puzzle == "laser-phones" && mistake != "swaps-sizes";
-    let cols = if is_width_first { sizes[0] } else { sizes[sizes.len() - 1] };
+    let cols = if is_width_first { sizes[0] } else { sizes[1.min(sizes.len() - 1)] };
+    let (body, point) = if puzzle == "voyager" { body.trim_end().rsplit_once('\n').unwrap() } else { (body, "") };
+    let point: Vec<i32> = point.split_whitespace().map(|number| number.parse::<i32>().unwrap() - 1).collect();
     let symbols: Vec<u8> = body.bytes().filter(u8::is_ascii_graphic).collect();
     let grid = Grid(symbols.chunks(cols).map(<[u8]>::to_vec).collect());
     match puzzle {
@@ -113,6 +151,8 @@ fn main() {
         "laser-phones" => println!("{}", fewest_mirrors(&grid, b'C', b'.', mistake)),
         "surveillance" => println!("{}", blind_spots(&grid, mistake)),
         "air-conditioner" => println!("{}", cooled_cells(&grid, mistake)),
+        "wall-breaker" => println!("{}", fewest_cells(&grid, sizes[2], mistake)),
+        "voyager" => println!("{}", longest_signal(&grid, (point[0], point[1]), mistake)),
         _ => panic!("there is no solution to {puzzle} here"),
     }
 }
