@@ -1,7 +1,7 @@
 //! The race against `benches/yardstick`, a set of solvers written by hand for one puzzle each.
 //!
-//!     cargo bench --bench race                           # every row
-//!     cargo bench --bench race -- race/crucible --seed 7 # some rows, on fresh inputs
+//!     cargo bench --bench race                            # every row
+//!     cargo bench --bench race -- beams/crucible --seed 7 # some rows, on fresh inputs
 //!
 //! Times are of the whole process: medians of alternating runs. A ratio above 1 is in puzzler's
 //! favour. The benchmark fails if two programs disagree on an answer.
@@ -18,7 +18,7 @@ use support::{Options, Result, geometric_mean, inputs};
 /// A problem, the goal to run if it has several, and the side of its boards.
 type Event = (&'static str, Option<&'static str>, usize);
 
-const RACE: &[Event] = &[
+const BEAMS: &[Event] = &[
     ("mirror-install", None, 2000),
     ("air-conditioner", None, 4000),
     ("laser-phones", None, 2000),
@@ -32,6 +32,38 @@ const RACE: &[Event] = &[
     ("reindeer-maze", Some("part1"), 2000),
     ("reindeer-maze", Some("part2"), 2000),
     ("wall-breaker", None, 2000),
+];
+
+const CONTEST: &[Event] = &[
+    ("paintings", None, 3000),
+    ("tomatoes", None, 2000),
+    ("fire-escape", None, 2000),
+    ("distance-map", None, 2000),
+    ("bigger-shape", None, 3000),
+    ("garden-fences", Some("part1"), 2000),
+    ("garden-fences", Some("part2"), 2000),
+    ("blizzards", Some("part1"), 1200),
+    ("blizzards", Some("part2"), 1200),
+    ("treetops", Some("part1"), 4000),
+    ("treetops", Some("part2"), 4000),
+    ("teleporters", None, 2500),
+    ("grid-paths", None, 5000),
+];
+
+/// yardstick answers this by a formula, with no search, so it has no part in a mean.
+const FORMULA: &[Event] = &[("knight-distances", None, 3000)];
+
+const MOVING: &[Event] = &[
+    ("life", Some("part1"), 3000),
+    ("life", Some("part2"), 3000),
+    ("seating", Some("part1"), 1500),
+    ("seating", Some("part2"), 1500),
+    ("tilting-rocks", Some("part1"), 5000),
+    ("tilting-rocks", Some("part2"), 500),
+    ("marbles", None, 4000),
+    ("sokoban", None, 20),
+    ("rush-hour", None, 50),
+    ("sliding-tiles", None, 100),
 ];
 
 /// The largest boards that the problems' own judges use.
@@ -59,6 +91,12 @@ const PIPE: &[Event] = &[
     ("lava-floor", Some("part1"), 2000),
 ];
 
+const SECTIONS: [(&str, &str, &[Event]); 3] = [
+    ("beams", "Beams and routes", BEAMS),
+    ("contest", "Regions, distances and sight", CONTEST),
+    ("moving", "Moving things", MOVING),
+];
+
 /// The problems whose rows get a mean of their own.
 const HEADLINE: [&str; 2] = ["mirror-install", "air-conditioner"];
 
@@ -70,8 +108,10 @@ fn main() -> ExitCode {
         let yardstick = support::build_yardstick()?;
         let listing = String::from_utf8(Job::new(&yardstick).arg("list").output()?)?;
         let mut race = Race { options, yardstick, listing, failures: 0 };
-        let scores = race.duels("The race", &race.rows("race", RACE, usize::MAX));
-        summarise(&scores);
+        for (section, title, events) in SECTIONS {
+            summarise(&race.duels(title, &race.rows(section, events, usize::MAX)));
+        }
+        race.duels("Against a formula", &race.rows("formula", FORMULA, usize::MAX));
         race.duels("Judge-size boards", &race.rows("judge", JUDGE, 1));
         race.pipes(&race.rows("pipe", PIPE, 1));
         match race.failures {
@@ -90,6 +130,8 @@ struct Row {
 impl Row {
     fn puzzler(&self) -> Job {
         let (problem, goal, _) = self.event;
+        // yardstick's one answer for Sokoban is the fewest pushes.
+        let goal = goal.or((problem == "sokoban").then_some("pushes"));
         support::puzzler_run(problem).args(goal.into_iter().flat_map(|goal| ["--goal", goal]))
     }
 }
