@@ -8,6 +8,7 @@ pub mod layers;
 pub mod regions;
 pub mod runs;
 pub mod sides;
+pub mod sightlines;
 pub mod steps;
 pub mod turns;
 pub mod waves;

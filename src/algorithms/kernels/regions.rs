@@ -4,7 +4,7 @@
 //! order, and a place finds its run by counting the runs that start before it. Two runs that touch are
 //! united once, where they first meet, so the work grows with the runs and not with the cells.
 
-use std::cell::OnceCell;
+use std::cell::{Ref, RefCell};
 
 use crate::base::bits::{Buffer, Plane, accelerated, ones, window};
 use crate::base::error::Result;
@@ -33,7 +33,27 @@ pub struct Regions {
     pub sizes: Vec<u32>,
     /// The first cell of each region that has one.
     pub firsts: Vec<Place>,
-    by_place: OnceCell<Buffer<u32>>,
+    /// For each [`Property`], the rows that were spread out last. A plane of the whole board would cost more to
+    /// allocate than to fill.
+    recent_rows: RefCell<[[SpreadRow; RECENT_ROWS]; 2]>,
+}
+
+const RECENT_ROWS: usize = 8;
+/// The values that one store writes.
+const VECTOR: usize = 8;
+
+/// What a place can be asked about its region. It is 0 for a place that has none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Property {
+    Label,
+    Size,
+}
+
+#[derive(Default)]
+struct SpreadRow {
+    row: Option<usize>,
+    /// By place, for the whole words that the row lies in.
+    values: Vec<u32>,
 }
 
 struct Runs {
@@ -71,8 +91,8 @@ impl Regions {
                 let runs = Runs::new(&joins);
                 let labels = unite_runs(shape, &joins, &runs, watch)?;
                 let Joins { members, rightwards, .. } = joins;
-                let (sizes, firsts, by_place) = (vec![0], Vec::new(), OnceCell::new());
-                let mut regions = Self { shape, members, runs, labels, sizes, firsts, by_place };
+                let (sizes, firsts, recent_rows) = (vec![0], Vec::new(), RefCell::default());
+                let mut regions = Self { shape, members, runs, labels, sizes, firsts, recent_rows };
                 regions.number(&rightwards);
                 Ok(regions)
             },
@@ -135,43 +155,54 @@ impl Regions {
         if is_member { self.labels[self.runs.of(place) as usize] } else { 0 }
     }
 
-    /// [`Regions::label`] for every place.
-    pub fn labels_by_place(&self) -> &[u32] {
-        self.by_place.get_or_init(|| {
-            let mut by_place = Buffer::<u32>::modest(64 * self.members.words().len());
-            let words = self.members.words().iter().zip(self.runs.starts.words()).zip(&self.runs.before);
-            for (block, ((&members, &starts), &before)) in by_place.as_chunks_mut::<64>().0.iter_mut().zip(words) {
-                if members != 0 {
-                    accelerated(
-                        #[inline(always)]
-                        || self.label_block(block, members, starts, before as usize),
-                    );
-                }
-            }
-            by_place
-        })
+    /// A property of each place of a row, from its place on the rim.
+    pub fn row(&self, row: usize, property: Property) -> Ref<'_, [u32]> {
+        let first = self.shape.place(row, 0).index();
+        let mut recent_rows = self.recent_rows.borrow_mut();
+        let spread = &mut recent_rows[property as usize][row % RECENT_ROWS];
+        if spread.row.replace(row) != Some(row) {
+            let words = first / 64..(first + self.shape.stride()).div_ceil(64);
+            spread.values.resize(64 * words.len() + VECTOR, 0);
+            accelerated(
+                #[inline(always)]
+                || match property {
+                    Property::Label => self.spread(words, &mut spread.values, |label| label),
+                    Property::Size => self.spread(words, &mut spread.values, |label| self.sizes[label as usize]),
+                },
+            );
+        }
+        drop(recent_rows);
+        Ref::map(self.recent_rows.borrow(), |rows| &rows[property as usize][row % RECENT_ROWS].values[first % 64..])
     }
 
-    /// Each run's label is written in whole vectors, past its end too, and the next run writes over that.
+    /// Each run's value is written in whole vectors, past its end too, and the next run writes over that.
     #[inline(always)]
-    fn label_block(&self, block: &mut [u32; 64], members: u64, starts: u64, before: usize) {
-        const VECTOR: usize = 8;
-        let mut spread = [0; 64 + VECTOR];
-        let (mut from, mut label) = (0, before.checked_sub(1).map_or(0, |run| self.labels[run]));
-        for (start, run) in ones(starts).chain([64]).zip(before..) {
+    fn spread(&self, words: std::ops::Range<usize>, values: &mut [u32], of_label: impl Fn(u32) -> u32) {
+        let mut run = self.runs.before[words.start] as usize;
+        let (mut from, mut value) = (0, run.checked_sub(1).map_or(0, |run| of_label(self.labels[run])));
+        let mut fill_up_to = |end: usize, value: u32| {
             loop {
-                spread[from..from + VECTOR].fill(label);
+                values[from..from + VECTOR].fill(value);
                 from += VECTOR;
-                if from >= start {
+                if from >= end {
                     break;
                 }
             }
-            (from, label) = (start, self.labels.get(run).copied().unwrap_or(0));
+            from = end;
+        };
+        for (at, &starts) in self.runs.starts.words()[words.clone()].iter().enumerate() {
+            for bit in ones(starts) {
+                fill_up_to(64 * at + bit, value);
+                (value, run) = (of_label(self.labels[run]), run + 1);
+            }
         }
-        for (half, (labels, spread)) in block.chunks_mut(32).zip(spread.chunks(32)).enumerate() {
-            let members = (members >> (32 * half)) as u32;
-            for (bit, (label, spread)) in labels.iter_mut().zip(spread).enumerate() {
-                *label = spread & (members >> bit & 1).wrapping_neg();
+        fill_up_to(64 * words.len(), value);
+
+        let halves: &[u32] = bytemuck::cast_slice(&self.members.words()[words]);
+        for (block, half) in values.as_chunks_mut::<32>().0.iter_mut().zip(0..halves.len()) {
+            let members = halves[half ^ usize::from(cfg!(target_endian = "big"))];
+            for (bit, value) in (0_u32..).zip(block) {
+                *value &= (members >> bit & 1).wrapping_neg();
             }
         }
     }

@@ -93,20 +93,6 @@ impl Plane {
         Self { words }
     }
 
-    /// Sets some bits in the byte of each member.
-    pub fn spread(&self, bytes: &mut [u8], bits: u8) {
-        const EACH_BYTE: u64 = u64::MAX / 255;
-        for (block, word) in bytes.chunks_mut(64).zip(self.words()) {
-            let mut spread = [0; 64];
-            for (eight, byte) in spread.as_chunks_mut().0.iter_mut().zip(word.to_le_bytes()) {
-                // Each byte keeps one bit of a copy, and adding carries that bit to its top.
-                let kept = (u64::from(byte) * EACH_BYTE) & 0x8040_2010_0804_0201;
-                *eight = (((kept + 0x7f * EACH_BYTE) >> 7 & EACH_BYTE) * u64::from(bits)).to_le_bytes();
-            }
-            block.iter_mut().zip(spread).for_each(|(byte, bits)| *byte |= bits);
-        }
-    }
-
     pub fn union(self, other: &Self) -> Self {
         self.combine(other, |ours, theirs| ours | theirs)
     }

@@ -7,11 +7,12 @@ use super::compile::Compiler;
 use super::graph::NodeId;
 use super::pass::{Pass, Places};
 use super::scope::{Scope, Standing};
+use super::slots::offset_within;
 use super::source::{Shared, Source};
 use super::{Attempt, NO_LANE, speculate};
-use crate::algorithms::kernels::regions::{Joins, Regions};
-use crate::algorithms::kernels::steps::Steps;
-use crate::base::bits::{Buffer, Plane};
+use crate::algorithms::kernels::regions::{Joins, Property, Regions};
+use crate::algorithms::kernels::steps::{Steps, Ways};
+use crate::base::bits::Plane;
 use crate::base::geometry::{Heading, Headings, Place};
 use crate::engines::select::select;
 use crate::language::rules::{Connected, Connection, Expr, Needs, RIM, Value};
@@ -21,26 +22,28 @@ impl Compiler<'_> {
     pub fn connection(&mut self, connection: &Connection, scope: &Scope) -> Attempt<NodeId> {
         if connection.kind == Connected::Steps {
             let steps = steps(self.scene, connection)?;
-            let bounds = Bounds::finite(0, steps.most.into());
-            let stored = self.read(Source::Steps(Shared(steps)), bounds, scope);
-            return Ok(self.unstored(stored, INFINITE));
+            let (most, marks) = (i64::from(steps.most), Bounds::finite(0, steps.unreached().into()));
+            let mark = self.read(Source::Steps(Shared(steps)), marks, scope);
+            let number = self.graph.plus(mark, -1);
+            let (is_reached, number) = offset_within(number, Bounds::finite(0, most - 1), &mut self.graph);
+            return Ok(self.graph.only_if(is_reached, number, INFINITE));
         }
         let regions = regions(self.scene, connection)?;
         let bounds = Bounds::finite(0, regions.count() as i64);
-        Ok(self.read(Source::Labels(Shared(regions)), bounds, scope))
+        Ok(self.read(Source::Regions(Shared(regions), Property::Label), bounds, scope))
     }
 }
 
 pub fn value(scene: &Scene, connection: &Connection, at: At) -> Attempt<Value> {
-    let place = scene.place_of(at).map(Place::index);
+    let place = scene.place_of(at);
     Ok(match connection.kind {
         Connected::IsOne => Value::Bool(regions(scene, connection)?.count() <= 1),
-        Connected::Region => Value::Int(regions(scene, connection)?.label(place.unwrap_or(usize::MAX)).into()),
+        Connected::Region => {
+            Value::Int(regions(scene, connection)?.label(place.map_or(usize::MAX, Place::index)).into())
+        }
         Connected::Steps => {
             let steps = steps(scene, connection)?;
-            place
-                .and_then(|place| steps.stored[place].checked_sub(1))
-                .map_or(Value::Infinite, |steps| Value::Int(steps.into()))
+            place.and_then(|place| steps.to(place)).map_or(Value::Infinite, |steps| Value::Int(steps.into()))
         }
     })
 }
@@ -139,29 +142,25 @@ fn steps(scene: &Scene, connection: &Connection) -> Attempt<Rc<Steps>> {
     super::keep(scene, connection.id, || {
         let (topology, step) = (scene.problem.topology, &connection.step);
         let (sources, rim) = members(scene, connection)?;
-        let mut entries = Buffer::<u8>::zeroed(topology.shape.place_count())?;
-        for (headings, cells) in entered(scene, step)? {
-            cells.spread(&mut entries, headings.0);
-        }
-        let mut first: Vec<Place> = steps_inward(scene, step, &rim)?.into_iter().map(|(_, _, cell)| cell).collect();
-        first.retain(|&cell| !sources.contains(cell));
-        // A cell that only the rim leads to must not look as if it had been reached.
-        first.iter().for_each(|cell| entries[cell.index()] |= topology.compass.0);
+        let first = steps_inward(scene, step, &rim)?.into_iter().map(|(_, _, cell)| cell).collect();
         let layers = [sources.iter().chain(rim).collect(), first];
-        Ok(Steps::new(topology, entries, layers, scene.problem.watch)?)
+        Ok(Steps::new(topology, &ways(scene, step)?, layers, scene.problem.watch)?)
     })
 }
 
-/// Sets of headings, each with the cells that STEP lets in that way.
-fn entered(scene: &Scene, step: &Expr) -> Attempt<Vec<(Headings, Plane)>> {
-    let compass = scene.problem.topology.compass;
+fn ways(scene: &Scene, step: &Expr) -> Attempt<Ways> {
+    let topology = scene.problem.topology;
     if !step.needs().any(Needs::ENCLOSING | Needs::HEADING) {
-        return Ok(vec![(compass, speculate(select(scene, step))?)]);
+        return Ok(Ways { open: speculate(select(scene, step))?, by_heading: Vec::new() });
     }
     let mut pass = Pass::new(scene, Places::Cells);
     let Pass { compiler, scope, .. } = &mut pass;
     let mut conditions = Vec::new();
-    for heading in compass.iter() {
+    for heading in Headings::EIGHT.iter() {
+        if !topology.compass.contains(heading) {
+            conditions.push(compiler.graph.constant(0));
+            continue;
+        }
         let from = compiler.step(scope, heading.opposite(), Standing::Anywhere);
         let is_cell = compiler.is_cell(&from);
         let code = compiler.graph.constant(super::codes::heading_code(heading));
@@ -172,5 +171,6 @@ fn entered(scene: &Scene, step: &Expr) -> Attempt<Vec<(Headings, Plane)>> {
         });
         conditions.push(compiler.value(step, &here, is_cell)?);
     }
-    Ok(compass.iter().map(Headings::only).zip(pass.select(&conditions)?).collect())
+    let by_heading = pass.select(&conditions)?;
+    Ok(Ways { open: by_heading.iter().fold(Plane::empty(topology.shape), Plane::union), by_heading })
 }

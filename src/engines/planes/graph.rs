@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::Attempt;
 use super::bounds::{Bounds, INFINITE, checked};
 use super::source::{Shared, Source};
+use crate::algorithms::kernels::regions::Property;
 use crate::language::rules::Arithmetic;
 use crate::meaning::Scene;
 
@@ -49,6 +50,8 @@ pub enum Op {
     Or,
     /// The second operand where the first holds, and otherwise the third.
     Select,
+    /// The second operand where the first holds, and otherwise 0.
+    Keep,
     /// The bit of the first operand that the second, which is below 32, names.
     Bit,
     /// The first operand says which lanes are needed. The others come to 0.
@@ -186,6 +189,7 @@ impl Graph {
             (Some(_), _) => then,
             _ if then == otherwise => then,
             (_, Some(0)) if is_condition(then) => self.and(condition, then),
+            (_, Some(0)) => self.node(Op::Keep, &[condition, then], self.bounds(then).union(self.bounds(otherwise))),
             _ => self.node(Op::Select, &[condition, then, otherwise], self.bounds(then).union(self.bounds(otherwise))),
         }
     }
@@ -257,6 +261,17 @@ impl Graph {
         let (low, high) = (self.constant(bounds.low), self.constant(bounds.high));
         let raised = self.extreme(Op::Max, number, low);
         self.extreme(Op::Min, raised, high)
+    }
+
+    /// An item of a source that is not by place.
+    pub fn gather(&mut self, source: Source, index: NodeId, bounds: Bounds) -> NodeId {
+        match (&source, &self.nodes[index].op) {
+            // A region's size is the same along a run, so spreading it out beats looking it up for each cell.
+            (Source::Sizes(sized), Op::Load(Source::Regions(regions, Property::Label), offset)) if sized == regions => {
+                self.node(Op::Load(Source::Regions(regions.clone(), Property::Size), *offset), &[], bounds)
+            }
+            _ => self.node(Op::Gather(source), &[index], bounds),
+        }
     }
 
     pub fn task(&mut self, task: impl Task + 'static, needed: NodeId, arguments: &[NodeId], bounds: Bounds) -> NodeId {

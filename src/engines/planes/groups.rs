@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use super::bounds::Bounds;
 use super::compile::Compiler;
-use super::graph::{Graph, NodeId, Op, Task};
+use super::graph::{Graph, NodeId, Task};
 use super::pairs::{Inner, Pairs};
 use super::pass::{Pass, Places};
 use super::scope::{Scope, Standing};
@@ -112,7 +112,7 @@ impl Compiler<'_> {
                 let slot = groups.slots.of(key, &mut self.graph);
                 let slot = self.graph.only_if(is_within, slot, 0);
                 match &groups.contents {
-                    Contents::Folded(values, bounds) => self.graph.node(Op::Gather(values.clone()), &[slot], *bounds),
+                    Contents::Folded(values, bounds) => self.graph.gather(values.clone(), slot, *bounds),
                     Contents::Members(members) => {
                         let standing = if aggregate.visits_rim { Standing::Visited } else { Standing::Cell };
                         let inner =

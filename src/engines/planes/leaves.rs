@@ -7,6 +7,7 @@ use super::graph::{NodeId, Op};
 use super::scope::{Scope, Standing};
 use super::source::{Shared, Source, View};
 use super::{Attempt, NO_LANE};
+use crate::base::bits::accelerated;
 use crate::base::topology::Topology;
 use crate::language::rules::{Arithmetic, Atom, Expr, FieldSort, Glyphs, Needs, RIM, ReadField, TileId};
 use crate::meaning::At;
@@ -78,9 +79,12 @@ impl Compiler<'_> {
             Some(&known) => known,
             None => match source.view(self.scene)? {
                 View::Bits(_) => Bounds::CONDITION,
-                View::Words(words) => Bounds::finite(0, words.iter().copied().fold(0, u32::max).into()),
+                View::Shorts(shorts) => {
+                    Bounds::finite(0, accelerated(|| shorts.iter().copied().fold(0, u16::max)).into())
+                }
+                View::Words(words) => Bounds::finite(0, accelerated(|| words.iter().copied().fold(0, u32::max)).into()),
                 View::Longs(longs) => Bounds::of(longs.iter().copied().chain([0])),
-                View::Bytes(_) | View::Labels(_) | View::Map(_) => return Err(NO_LANE.into()),
+                View::Bytes(_) | View::Regions(..) | View::Map(_) => return Err(NO_LANE.into()),
             },
         };
         self.known_bounds.insert(source.clone(), bounds);

@@ -8,6 +8,7 @@ use super::graph::{Op, Task};
 use super::lanes::{Lane, Lanes};
 use super::program::{Instruction, Program};
 use super::source::View;
+use crate::algorithms::kernels::regions::Property;
 use crate::base::bits::accelerated;
 use crate::base::geometry::{Place, Shape};
 use crate::base::topology::Topology;
@@ -98,10 +99,13 @@ fn run<T: Lane>(program: &Program, scene: &Scene, registers: &mut [T], capacity:
             for Instruction { op, operands, target } in &program.instructions {
                 let (before, rest) = registers.split_at_mut(target * capacity);
                 let (out, after) = rest.split_at_mut(capacity);
-                let operand = |index: usize| match operands[index].checked_sub(target + 1) {
-                    Some(later) => &after[later * capacity..][..lanes],
-                    None => &before[operands[index] * capacity..][..lanes],
-                };
+                let operand = inlined(
+                    #[inline(always)]
+                    |index: usize| match operands[index].checked_sub(target + 1) {
+                        Some(later) => &after[later * capacity..][..lanes],
+                        None => &before[operands[index] * capacity..][..lanes],
+                    },
+                );
                 match op {
                     Op::Task(task) => {
                         run_task(&**task, scene, &(0..operands.len()).map(operand).collect::<Vec<_>>(), out)?
@@ -162,6 +166,7 @@ fn execute<'a, T: Lane + 'a>(
         (Op::And, _) => zip(operand(0), operand(1), out, T::bitand),
         (Op::Or, _) => zip(operand(0), operand(1), out, T::bitor),
         (Op::Bit, _) => zip(operand(0), operand(1), out, |bits, bit| bits >> (bit & T::from(31)) & T::from(true)),
+        (Op::Keep, _) => zip(operand(0), operand(1), out, |condition, kept| kept & -condition),
         (Op::Select, _) => {
             let branches = operand(1).iter().zip(operand(2));
             for ((out, &condition), (&then, &otherwise)) in out.iter_mut().zip(operand(0)).zip(branches) {
@@ -173,6 +178,12 @@ fn execute<'a, T: Lane + 'a>(
         }
     }
     Ok(())
+}
+
+/// An attribute can stand on a closure only where that is an argument.
+#[inline(always)]
+fn inlined<F>(closure: F) -> F {
+    closure
 }
 
 #[inline(always)]
@@ -206,8 +217,10 @@ fn load<T: Lane>(view: View, topology: Topology, (row, mut col): (i64, i64), mut
             (None, _) => now.fill(T::default()),
             (Some(first), View::Bytes(bytes)) => map(&bytes[first..], now, T::from),
             (Some(first), View::Words(words)) => map(&words[first..], now, |word| T::from_finite(word.into())),
-            (Some(first), View::Labels(regions)) => {
-                map(&regions.labels_by_place()[first..], now, |word| T::from_finite(word.into()))
+            (Some(first), View::Shorts(shorts)) => map(&shorts[first..], now, |short| T::from_finite(short.into())),
+            (Some(_), View::Regions(regions, property)) => {
+                let row = regions.row(position.0 as usize, property);
+                map(&row[position.1 as usize..], now, |word| T::from_finite(word.into()));
             }
             (Some(first), View::Longs(longs)) => map(&longs[first..], now, T::narrow),
             (Some(first), View::Bits(plane)) => {
@@ -230,7 +243,15 @@ fn gather<T: Lane>(view: View, indices: &[T], out: &mut [T]) {
             map(indices, out, |at| T::from_finite(words.get(index(at)).map_or(0, |&word| word.into())))
         }
         View::Longs(longs) => map(indices, out, |at| T::narrow(longs.get(index(at)).copied().unwrap_or(0))),
-        View::Labels(regions) => map(indices, out, |at| T::from_finite(regions.label(index(at)).into())),
+        View::Shorts(shorts) => {
+            map(indices, out, |at| T::from_finite(shorts.get(index(at)).map_or(0, |&short| short.into())))
+        }
+        View::Regions(regions, Property::Label) => {
+            map(indices, out, |at| T::from_finite(regions.label(index(at)).into()))
+        }
+        View::Regions(regions, Property::Size) => {
+            map(indices, out, |at| T::from_finite(regions.sizes[regions.label(index(at)) as usize].into()));
+        }
         View::Map(slots) => {
             map(indices, out, |key| T::from_finite(slots.get(&key.widen()).map_or(0, |&slot| slot.into())))
         }

@@ -25,6 +25,7 @@ mod scope;
 mod sight;
 mod slots;
 mod source;
+mod tile_sight;
 mod totals;
 mod whole;
 mod window;

@@ -1,10 +1,12 @@
 //! `{board: E}`, straight from lanes to text.
 
-use super::bounds::INFINITE;
+use std::ops::Range;
+
 use super::codes::decode;
 use super::compile::Compiler;
 use super::graph::NodeId;
-use super::lanes::Lanes;
+use super::lanes::{Lane, Lanes};
+use super::machine::BATCH;
 use super::pass::{Pass, Places};
 use super::scope::Scope;
 use super::{Attempt, NO_LANE};
@@ -14,94 +16,110 @@ use crate::meaning::Scene;
 /// The types that a branch may have. A lane says which by its index here.
 const SORTS: [Type; 4] = [Type::Number, Type::Condition, Type::Heading, Type::Symbol];
 /// The most values whose texts are kept for the next cell that has them.
-const MOST_PREPARED: i64 = 1 << 15;
+const MOST_KEPT: i64 = 1 << 15;
 
-/// A short text and the gap after it. The last byte is their length, or 0 if they do not fit.
-type Prepared = [u8; 8];
+/// A short text and the gap after it. The last byte is their length.
+type Short = [u8; 8];
 
 pub fn print_cells(scene: &Scene, expr: &Expr, gap: &str) -> Attempt<String> {
     let (shape, mut pass) = (scene.problem.shape, Pass::new(scene, Places::Cells));
     let [sort, value] = printed(&mut pass.compiler, expr, &pass.scope, pass.always)?;
-    let spell = |sort: i64, code| {
-        Ok::<_, super::Halt>(scene.problem.puzzle.spell(&decode(scene, code, SORTS[sort as usize])?) + gap)
+    let (is_one_sort, bounds) = (pass.compiler.graph.as_constant(sort).is_some(), pass.compiler.graph.bounds(value));
+    let low = bounds.low.max(-MOST_KEPT / 2);
+    let kept = if is_one_sort {
+        bounds.high.saturating_sub(low).clamp(0, MOST_KEPT.min(shape.cell_count() as i64)) + 1
+    } else {
+        0
     };
+    let widest = bounds.high.unsigned_abs().checked_ilog10().unwrap_or(0).min(7) as usize + 2;
+    let text = Vec::with_capacity(shape.cell_count() * (widest + gap.len()) + shape.rows + size_of::<Short>());
+    let mut writer = Writer { scene, gap, low, kept: vec![Short::default(); kept as usize], text };
 
     let row_end = scene.problem.puzzle.format.row_end(gap);
-    let (only_sort, bounds) = (pass.compiler.graph.as_constant(sort), pass.compiler.graph.bounds(value));
-    let low = bounds.low.max(-MOST_PREPARED / 2);
-    let count = bounds.high.saturating_sub(low).saturating_add(1).min(MOST_PREPARED).min(shape.cell_count() as i64);
-    let mut prepared: Vec<Prepared> = vec![[0; 8]; if only_sort.is_some() { count.max(0) as usize } else { 0 }];
-
-    let widest = if only_sort == Some(0) {
-        bounds.high.unsigned_abs().checked_ilog10().unwrap_or(0).min(7) as usize + 2
-    } else {
-        1
-    };
-    let mut text = Vec::with_capacity(shape.cell_count() * (widest + gap.len()) + shape.rows + 8);
+    let mut col = 0;
     pass.run(&[sort, value], &mut |machine, batch| {
-        let (sorts, values) = (machine.output(0), machine.output(1));
-        let mut lane = 0;
-        while lane < batch.lanes() {
-            let (_, col) = shape.coordinates(batch.place(shape, lane));
-            let end = batch.lanes().min(lane + shape.cols + 1 - col);
-            let ends_row = end - lane == shape.cols + 1 - col;
-            while lane < end {
-                lane += copy_prepared(values, lane..end, low, &prepared, &mut text);
-                if lane == end {
-                    break;
-                }
-                let (sort, code) = (sorts.get(lane), values.get(lane));
-                let start = text.len();
-                match SORTS[sort as usize] == Type::Number && code != INFINITE {
-                    true => [itoa::Buffer::new().format(code), gap]
-                        .iter()
-                        .for_each(|part| text.extend_from_slice(part.as_bytes())),
-                    false => text.extend_from_slice(spell(sort, code)?.as_bytes()),
-                }
-                if let Some(slot) =
-                    index(code, low).and_then(|index| prepared.get_mut(index)).filter(|_| text.len() - start < 8)
-                {
-                    slot[..text.len() - start].copy_from_slice(&text[start..]);
-                    slot[7] = (text.len() - start) as u8;
-                }
-                lane += 1;
+        let (sorts, mut first) = (machine.output(0), 0);
+        while first < batch.lanes() {
+            let lanes = first..batch.lanes().min(first + shape.cols - col);
+            (first, col) = (lanes.end, (col + lanes.len()) % shape.cols);
+            match machine.output(1) {
+                Lanes::Narrow(values) => writer.write(values, sorts, lanes)?,
+                Lanes::Wide(values) => writer.write(values, sorts, lanes)?,
             }
-            if ends_row {
-                text.truncate(text.len() - gap.len());
-                text.extend_from_slice(row_end.as_bytes());
+            if col == 0 {
+                writer.text.truncate(writer.text.len() - gap.len());
+                writer.text.extend_from_slice(row_end.as_bytes());
             }
         }
         Ok(())
     })?;
-    text.truncate(text.len() - row_end.len());
-    String::from_utf8(text).map_err(|_| NO_LANE.into())
+    writer.text.truncate(writer.text.len() - row_end.len());
+    String::from_utf8(writer.text).map_err(|_| NO_LANE.into())
 }
 
-#[inline(always)]
-fn index(code: i64, low: i64) -> Option<usize> {
-    usize::try_from(code.checked_sub(low)?).ok()
-}
-
-/// Copies the texts of some lanes, up to the first that has none prepared, and says how many that was.
-fn copy_prepared(
-    values: Lanes,
-    lanes: std::ops::Range<usize>,
+struct Writer<'a> {
+    scene: &'a Scene<'a>,
+    /// A space, or nothing.
+    gap: &'a str,
+    /// The texts of the values from `low` up that have been met.
     low: i64,
-    prepared: &[Prepared],
-    text: &mut Vec<u8>,
-) -> usize {
-    for (done, lane) in lanes.clone().enumerate() {
-        match index(values.get(lane), low).and_then(|index| prepared.get(index)) {
-            Some(short) if short[7] > 0 => {
-                // Copying all eight bytes and cutting back is quicker than copying a varying number.
-                let end = text.len() + usize::from(short[7]);
-                text.extend_from_slice(short);
-                text.truncate(end);
-            }
-            _ => return done,
+    kept: Vec<Short>,
+    text: Vec<u8>,
+}
+
+impl Writer<'_> {
+    fn write<T: Lane>(&mut self, values: &[T], sorts: Lanes, lanes: Range<usize>) -> Attempt<()> {
+        // Filling a buffer of fixed size is quicker than growing the text for each cell.
+        let (mut buffer, mut length) = ([0; size_of::<Short>() * (BATCH + 1)], 0);
+        for lane in lanes {
+            let code = values[lane].widen();
+            let slot = usize::try_from(code.wrapping_sub(self.low)).ok().and_then(|index| self.kept.get_mut(index));
+            let short = match slot {
+                Some(known) if known[7] > 0 => *known,
+                slot => {
+                    let sort = SORTS[sorts.get(lane) as usize];
+                    let short = match code {
+                        0..1_000_000 if sort == Type::Number => short_number(code as u64, self.gap),
+                        _ => {
+                            let spelled = self.scene.problem.puzzle.spell(&decode(self.scene, code, sort)?) + self.gap;
+                            let Some(short) = short_text(&spelled) else {
+                                self.text.extend_from_slice(&buffer[..std::mem::take(&mut length)]);
+                                self.text.extend_from_slice(spelled.as_bytes());
+                                continue;
+                            };
+                            short
+                        }
+                    };
+                    slot.into_iter().for_each(|slot| *slot = short);
+                    short
+                }
+            };
+            buffer[length..length + size_of::<Short>()].copy_from_slice(&short);
+            length += usize::from(short[7]);
+        }
+        self.text.extend_from_slice(&buffer[..length]);
+        Ok(())
+    }
+}
+
+fn short_text(text: &str) -> Option<Short> {
+    let mut short = Short::default();
+    short[..7].get_mut(..text.len())?.copy_from_slice(text.as_bytes());
+    short[7] = text.len() as u8;
+    Some(short)
+}
+
+/// A number of up to six digits. They are shifted in from the last, so that the first ends up lowest.
+#[inline]
+fn short_number(mut number: u64, gap: &str) -> Short {
+    let (mut bytes, mut length) = (gap.bytes().next().map_or(0, u64::from), gap.len() as u64);
+    loop {
+        (bytes, length) = (bytes << 8 | (u64::from(b'0') + number % 10), length + 1);
+        number /= 10;
+        if number == 0 {
+            return (bytes | length << 56).to_le_bytes();
         }
     }
-    lanes.len()
 }
 
 /// The index of an expression's type among [`SORTS`], and its value. The branches of an `if` may differ in type.

@@ -10,8 +10,9 @@ use super::pairs::{Inner, Pairs};
 use super::pass::{Pass, Places};
 use super::scope::{Scope, Standing};
 use super::source::{Shared, Source};
+use super::tile_sight::Sight;
 use super::totals::{add, identity, result};
-use super::{Attempt, NO_LANE};
+use super::{Attempt, Halt, NO_LANE};
 use crate::base::geometry::{Heading, Headings, Place};
 use crate::base::topology::Position;
 use crate::language::rules::{Aggregate, Behaviour, Expr, Facing, Fingerprint, Fold, Needs, RIM};
@@ -67,6 +68,10 @@ impl Compiler<'_> {
         let constant = |&code: &NodeId| self.graph.as_constant(code).and_then(heading_of);
         let headings = own[2..].iter().map(constant).collect::<Option<Headings>>();
         if let Some(headings) = headings.filter(|_| aggregate.each.is_none() && aggregate.fold != Fold::Distinct) {
+            match self.over_tiles_in_sight(&Sight { aggregate, stop, headings, passages: &passages }, origin) {
+                Err(Halt::Declined(_)) => {}
+                swept => return swept,
+            }
             if !aggregate.inner_needs().any(Needs::ENCLOSING | Needs::REGISTERS) {
                 let sweep = || sweep(self.scene, aggregate, stop, headings, &passages);
                 let values = super::keep(self.scene, Fingerprint::of((aggregate.id, headings)), sweep)?;

@@ -7,9 +7,9 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::{Attempt, NO_LANE};
-use crate::algorithms::kernels::regions::Regions;
-use crate::algorithms::kernels::steps::Steps;
-use crate::base::bits::{Numbers, Plane};
+use crate::algorithms::kernels::regions::{Property, Regions};
+use crate::algorithms::kernels::steps::{Marks, Steps};
+use crate::base::bits::{Buffer, Numbers, Plane};
 use crate::language::rules::Atom;
 use crate::meaning::{Reading, Scene};
 
@@ -24,10 +24,11 @@ pub enum Source {
     /// The plane that the scene keeps for an atom. Numbers are held plus one, with 0 for none.
     Atom(Atom),
     Cells(Shared<Plane>),
-    Labels(Shared<Regions>),
+    Regions(Shared<Regions>, Property),
     /// By region, not by place.
     Sizes(Shared<Regions>),
     Steps(Shared<Steps>),
+    Shorts(Shared<Buffer<u16>>),
     /// By whatever index the compiler chose.
     Table(Shared<Vec<i64>>),
     /// By any number.
@@ -38,22 +39,28 @@ pub enum Source {
 pub enum View<'a> {
     Bits(&'a Plane),
     Bytes(&'a [u8]),
+    Shorts(&'a [u16]),
     Words(&'a [u32]),
     Longs(&'a [i64]),
-    Labels(&'a Regions),
+    Regions(&'a Regions, Property),
     Map(&'a FxHashMap<i64, u32>),
 }
 
 impl Source {
+    #[inline]
     pub fn view<'a>(&'a self, scene: &'a Scene) -> Attempt<View<'a>> {
         Ok(match self {
             Self::Tiles => View::Bytes(&scene.tiles),
             Self::Offsets => View::Words(scene.problem.board.offsets()),
             Self::Atom(atom) => plane_of(scene, *atom)?,
             Self::Cells(cells) => View::Bits(cells),
-            Self::Labels(regions) => View::Labels(regions),
+            Self::Regions(regions, property) => View::Regions(regions, *property),
             Self::Sizes(regions) => View::Words(&regions.sizes),
-            Self::Steps(steps) => View::Words(&steps.stored),
+            Self::Steps(steps) => match &steps.marks {
+                Marks::Short(marks) => View::Shorts(marks),
+                Marks::Long(marks) => View::Words(marks),
+            },
+            Self::Shorts(shorts) => View::Shorts(shorts),
             Self::Table(table) => View::Longs(table),
             Self::Map(map) => View::Map(map),
         })
