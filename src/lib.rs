@@ -1,8 +1,7 @@
-//! An interpreter for `.puz`, a declarative language for grid puzzles about beams, mirrors, cameras
-//! and routes.
+//! An interpreter for `.puz`, one language for grid puzzles: contest problems, pencil puzzles and puzzles with
+//! moving things.
 //!
-//! A [`Spec`] names the cell symbols, says what each does to a beam, and sets a goal. Running it on
-//! a grid gives the exact answer.
+//! A [`Spec`] names the cell symbols, gives the rules, and sets a goal. Running it on a grid gives the exact answer.
 //!
 //! ```
 //! let spec = puzzler::Spec::parse(
@@ -35,6 +34,49 @@
 //! # Ok::<(), puzzler::Error>(())
 //! ```
 //!
+//! An answer is data too. A contest problem gives [numbers and lists](AnswerValue), or a [route](Answer::route):
+//!
+//! ```
+//! use puzzler::{AnswerValue::{List, Number}, Options, Spec};
+//!
+//! let islands = Spec::parse(
+//!     "islands.puz",
+//!     "input { grid of chars }
+//!      cells { '#' land: pass; '.' sea: pass }
+//!      goal areas: list(each region(land): count(same region(land)))",
+//! )?;
+//! islands.run("##.#\n#..#\n", &Options::default(), |answer| {
+//!     assert_eq!(answer.typed_value(), Some(List(vec![Number(3), Number(2)])));
+//!     Ok(())
+//! })?;
+//!
+//! Spec::bundled("labyrinth").unwrap().run("2 2\nA#\n.B\n", &Options::default(), |answer| {
+//!     let places: Vec<_> = answer.route()?.iter().map(|step| (step.row, step.col)).collect();
+//!     assert_eq!(places, [(1, 1), (2, 1), (2, 2)]);
+//!     Ok(())
+//! })?;
+//! # Ok::<(), puzzler::Error>(())
+//! ```
+//!
+//! A pencil puzzle gives its [board](Answer::board), and a puzzle with moving things gives its last state. [`Game`]
+//! plays such a puzzle one move at a time.
+//!
+//! ```
+//! use puzzler::{AnswerValue, Options, Spec};
+//!
+//! Spec::bundled("light-up").unwrap().run("1.\n", &Options::default(), |answer| {
+//!     assert_eq!(answer.board()?.unwrap(), [["1", "*"]]);
+//!     Ok(())
+//! })?;
+//!
+//! Spec::bundled("sokoban").unwrap().run("@$ .\n", &Options::default(), |answer| {
+//!     assert_eq!(answer.typed_value(), Some(AnswerValue::Number(2)));
+//!     assert_eq!(answer.board()?.unwrap(), [[" ", " ", "@", "*"]]);
+//!     Ok(())
+//! })?;
+//! # Ok::<(), puzzler::Error>(())
+//! ```
+//!
 //! The default feature, `cli`, is the `puzzler` command. Without it the library opens no file, catches
 //! no signal and starts no process, and it builds for `wasm32-unknown-unknown`.
 
@@ -58,8 +100,9 @@ mod meaning;
 pub mod playground;
 
 pub use answers::analysis;
+pub use answers::catalogue::Family;
 pub use answers::game::{FiredRule, Game, GameCell, GameMove, GameState, GameThing};
-pub use answers::solve::{Answer, Options, Spec, Status};
+pub use answers::solve::{Answer, AnswerValue, Options, RouteStep, Spec, Status};
 pub use base::error::{Diagnostic, Error, Label, Result, Stop};
 pub use base::watch::{Budget, Progress};
 pub use engines::plan::methods;

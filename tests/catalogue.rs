@@ -40,3 +40,21 @@ fn answers() {
         });
     });
 }
+
+#[test]
+fn list_groups_the_specs_and_searches_them() {
+    let list = |words: &[&str]| support::puzzler(&[&["list"], words].concat(), "");
+    let names = |words: &[&str]| -> Vec<String> {
+        let listed = list(words).stdout;
+        listed.lines().filter_map(|line| Some(line.strip_prefix("  ")?.split(' ').next()?.to_owned())).collect()
+    };
+    assert_eq!(names(&[]).len(), Spec::catalogue().count());
+    assert!(list(&[]).stdout.contains("\nMoving things\n  "));
+    assert_eq!(names(&["2151"]), ["mirror-install"]);
+    assert_eq!(names(&["2024 day 12"]), ["garden-fences"]);
+    assert_eq!(names(&["Day", "12", "2024"]), ["garden-fences"]);
+    assert!(!names(&["2024", "day", "1"]).contains(&"garden-fences".to_owned()));
+    assert!(list(&["tomatoes"]).stdout.starts_with("puzzle \"Tomatoes\""));
+    let missing = list(&["tomatos"]);
+    assert!(missing.status == 2 && missing.stderr.contains("`tomatoes`"), "{missing:?}");
+}

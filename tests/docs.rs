@@ -135,3 +135,18 @@ fn the_editor_grammar_knows_every_keyword() {
         assert!(words.contains(&keyword), "`{keyword}` is not highlighted");
     }
 }
+
+/// `INSTA_UPDATE=always` rewrites the page, as it does a snapshot.
+#[test]
+fn the_table_of_builtins_comes_from_the_code() {
+    let path = Path::new(ROOT).join("docs/language/builtins.md");
+    let page = fs::read_to_string(&path).unwrap();
+    let mut rows: Vec<_> = puzzler::analysis::builtins().map(|(form, meaning)| format!("| `{form}` | {meaning} |\n")).collect();
+    rows.sort();
+    let expected = page.split_inclusive("|---|---|\n").next().unwrap().to_owned() + &rows.concat();
+    if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
+        fs::write(path, expected).unwrap();
+    } else {
+        assert_eq!(page, expected);
+    }
+}

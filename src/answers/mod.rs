@@ -1,6 +1,7 @@
 //! What users get back: the public API, pictures, messages, and the tools for setters.
 
 pub mod analysis;
+pub mod catalogue;
 pub mod game;
 pub mod render;
 pub mod report;

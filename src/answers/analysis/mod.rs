@@ -177,3 +177,8 @@ impl Analysis {
 fn is_space(letter: char) -> bool {
     letter.is_whitespace() || letter == '\u{feff}'
 }
+
+/// How each built-in word, measure and function is written, and what it means.
+pub fn builtins() -> impl Iterator<Item = (&'static str, &'static str)> {
+    crate::language::builtins::all().map(|help| (help.form, help.meaning))
+}

@@ -5,6 +5,7 @@ mod chosen;
 mod expect;
 mod print;
 mod things;
+mod typed;
 
 use std::cell::RefCell;
 use std::io::Read;
@@ -12,6 +13,7 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub use answer::{Answer, Status};
+pub use typed::{AnswerValue, RouteStep};
 pub use chosen::{chooses_wide_cells, drawn_scene, link_glyph};
 pub use expect::{broken, check_expectations, culprit, first_aggregate, notable, notable_cells};
 pub use print::{drawn_cell, fill, goal_text};
