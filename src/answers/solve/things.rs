@@ -16,15 +16,22 @@ type Contents = Vec<(ThingId, i64)>;
 
 /// What `{board}` prints: with actions, the last state of the route, or the first if there is no route.
 pub fn drawn_at_last(scene: &Scene) -> Result<String> {
+    Ok(match last_situation(scene)? {
+        Some(situation) => drawn_board(scene.problem, |cell| drawn_with_things(scene, situation, cell)),
+        None => drawn_scene(scene),
+    })
+}
+
+/// The state that `{board}` draws: the last of the route, or else the first. `None` in a spec with no things.
+pub fn last_situation<'s>(scene: &'s Scene) -> Result<Option<&'s Arc<Situation>>> {
     if scene.problem.rules.things.is_empty() {
-        return Ok(drawn_scene(scene));
+        return Ok(None);
     }
     let last: Option<&Arc<Situation>> = match scene.problem.rules.actions {
         Some(_) => scene.situations(Measure::LastState)?.first(),
         None => None,
     };
-    let situation = last.map_or_else(|| scene.situation(), Ok)?;
-    Ok(drawn_board(scene.problem, |cell| drawn_with_things(scene, situation, cell)))
+    last.map_or_else(|| scene.situation(), Ok).map(Some)
 }
 
 /// How `{board}` draws one cell in a state.

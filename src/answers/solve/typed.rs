@@ -2,9 +2,9 @@
 
 use super::Answer;
 use super::chosen::drawn_choice;
-use super::things::drawn_with_things;
+use super::things::{drawn_with_things, last_situation};
 use crate::base::error::Result;
-use crate::language::rules::{Measure, Value};
+use crate::language::rules::Value;
 use crate::meaning::Scene;
 
 /// The value of an answer.
@@ -67,11 +67,7 @@ impl Answer<'_> {
     /// A goal with choices has a solution to give only if it prints one, or [`crate::Options::witness`] is set.
     pub fn board(&self) -> Result<Option<Vec<Vec<String>>>> {
         let Some(scene) = self.solution() else { return Ok(None) };
-        let last = match self.problem.rules.actions {
-            Some(_) => scene.situations(Measure::BestRoute)?.last(),
-            None => None,
-        };
-        let things = if self.problem.rules.things.is_empty() { None } else { Some(last.map_or_else(|| scene.situation(), Ok)?) };
+        let things = last_situation(&scene)?;
         let shape = self.problem.shape;
         let draw = |cell| things.map_or_else(|| drawn_choice(&scene, cell), |things| drawn_with_things(&scene, things, cell));
         let row = |row| (1..=shape.cols).map(|col| draw(shape.place(row, col)).into_owned()).collect();
