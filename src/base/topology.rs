@@ -55,8 +55,9 @@ impl Topology {
     /// The place one step from a cell.
     #[inline]
     pub fn step(self, cell: Place, heading: Heading) -> Place {
-        if !self.wraps {
-            return self.shape.step(cell, heading);
+        let next = self.shape.step(cell, heading);
+        if !self.wraps || self.shape.is_cell(next) {
+            return next;
         }
         let (row, col) = self.ahead(self.position(cell), heading);
         self.shape.place(row as usize, col as usize)

@@ -181,6 +181,10 @@ impl Features {
         Self(self.0 | others.0)
     }
 
+    pub const fn without(self, others: Self) -> Self {
+        Self(self.0 & !others.0)
+    }
+
     pub const fn contains(self, feature: Feature) -> bool {
         self.0 >> feature.bit() & 1 == 1
     }

@@ -4,7 +4,7 @@
 //! leaving do, and [`Scene::enter`] what the piece there does. [`Scene::transitions`] evaluates them for one
 //! state. The engines call the same parts once for a tile, and keep the results in tables or clauses.
 
-use super::{At, Landing, Registers, Scene};
+use super::{At, Landing, Registers, Scene, StartPick};
 use crate::base::error::{Diagnostic, Result};
 use crate::base::geometry::{Heading, Place};
 use crate::language::rules::{Mover, RIM, Row, Terms, Value, apply, overflow};
@@ -71,8 +71,14 @@ impl Scene<'_> {
     /// The states that the traveller starts in, in the order that breaks ties. Starts on a blocking
     /// cell are dropped, and so are those on the rim that do not face a cell, and those with a register out of range.
     pub fn start_states(&self) -> impl Iterator<Item = State> {
+        self.start_states_of(&self.start)
+    }
+
+    /// [`Scene::start_states`] as they would be with another choice of start.
+    #[inline]
+    pub fn start_states_of<'s>(&'s self, pick: &'s StartPick) -> impl Iterator<Item = State> {
         let (starts, shape) = (&self.problem.starts, self.problem.shape);
-        let places = match &self.start.place {
+        let places = match &pick.place {
             Some(chosen) => std::slice::from_ref(chosen),
             None => &starts.places,
         };
@@ -83,7 +89,7 @@ impl Scene<'_> {
             })
         };
         places.iter().flat_map(at).filter(|state| {
-            self.start.heading.is_none_or(|chosen| chosen == state.heading)
+            pick.heading.is_none_or(|chosen| chosen == state.heading)
                 && match self.tiles[state.place.index()] {
                     RIM => self.enters_from_rim(*state),
                     _ => !self.blocks(state.place),
@@ -101,14 +107,18 @@ impl Scene<'_> {
         self.tiles[state.place.index()] == RIM && self.problem.shape.cell_ahead(state.place, state.heading).is_some()
     }
 
+    /// Whether the `finish` statement names this state's place and heading.
+    pub fn is_at_finish(&self, state: State) -> bool {
+        let ends = self.problem.finishes.as_ref();
+        ends.is_some_and(|ends| ends.contains(self.problem.shape, state.place, state.heading))
+            && !self.enters_from_rim(state)
+    }
+
     /// Whether the `finish` statement names this state.
     pub fn is_named_finish(&self, state: State) -> Result<bool> {
-        let (Some(finish), Some(ends)) = (&self.problem.rules.finish, &self.problem.finishes) else {
+        let Some(finish) = self.problem.rules.finish.as_ref().filter(|_| self.is_at_finish(state)) else {
             return Ok(false);
         };
-        if !ends.contains(self.problem.shape, state.place, state.heading) || self.enters_from_rim(state) {
-            return Ok(false);
-        }
         finish.condition.as_ref().map_or(Ok(true), |condition| self.holds_at(condition, self.at_state(state)))
     }
 

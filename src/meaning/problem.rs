@@ -123,7 +123,8 @@ pub fn count_state(problem: &Problem, states: &mut usize) -> Result<()> {
 }
 
 /// The error for a traveller past [`MAX_STATES`].
-pub fn too_many_states(problem: &Problem) -> Error {
+#[cold]
+fn too_many_states(problem: &Problem) -> Error {
     let span = problem.rules.registers.first().map_or(problem.goal.span, |register| register.span);
     Diagnostic::error("the traveller has too many states")
         .label(span, format!("on this board there are more than {MAX_STATES}"))

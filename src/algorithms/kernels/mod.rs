@@ -5,12 +5,15 @@
 
 pub mod beams;
 pub mod layers;
+pub mod path_sums;
 pub mod regions;
 pub mod runs;
 pub mod sides;
 pub mod sightlines;
 pub mod steps;
+pub mod strips;
 pub mod turns;
+pub mod wavefront;
 pub mod waves;
 
 use crate::base::geometry::Shape;

@@ -3,18 +3,20 @@
 //! A [`StateSpace`] says which moves leave a state, and a [`Numbering`] gives each state that is met
 //! an [`Id`]. [`breadth_first`] and [`cheapest_first`] grow a [`Tree`] of best ways, from which a route
 //! is read back. Questions about all routes at once store the moves too, in a [`MoveGraph`], which can
-//! be reversed, put in topological order, and searched again.
+//! be reversed, put in topological order, and searched again. A space that is too large to number keeps
+//! marks of its own, as a [`MarkedSpace`].
 
 mod graph;
+mod marked;
 mod numbering;
 mod queue;
 mod routes;
 mod tree;
 
 pub use graph::MoveGraph;
+pub use marked::{CheapestWays, MarkedSpace, least_cost, least_cost_by_first_ways};
 pub use numbering::{HashNumbering, Id, Numbering, OwnNumbers};
 pub use queue::Queue;
-pub use routes::Unbounded;
 pub use tree::{Tree, Until, breadth_first, cheapest_first};
 
 use crate::base::error::Error;

@@ -28,20 +28,31 @@ impl MoveGraph {
     where
         N: Zero + One + Clone + for<'n> AddAssign<&'n N>,
     {
+        self.sum_over_routes(N::zero(), N::one(), |sum, more| *sum += more, watch)
+    }
+
+    /// [`MoveGraph::count_routes`] in any arithmetic, such as that of remainders.
+    pub fn sum_over_routes<N: Clone>(
+        &self,
+        zero: N,
+        one: N,
+        add: impl Fn(&mut N, &N),
+        watch: &Watch,
+    ) -> Result<Result<N, Unbounded>> {
         let Ok(order) = self.order_of_routes() else { return Ok(Err(Unbounded)) };
-        let (mut ways, mut total) = (vec![N::zero(); self.state_count()], N::zero());
+        let (mut ways, mut total) = (vec![zero.clone(); self.state_count()], zero.clone());
         let mut last_source = vec![Id::MAX; self.state_count()];
-        self.starts.iter().for_each(|&id| ways[id as usize] = N::one());
+        self.starts.iter().for_each(|&id| ways[id as usize] = one.clone());
         for id in order {
             watch.tick()?;
-            let here = std::mem::replace(&mut ways[id as usize], N::zero());
+            let here = std::mem::replace(&mut ways[id as usize], zero.clone());
             for (target, _) in self.moves(id) {
                 if std::mem::replace(&mut last_source[target as usize], id) != id {
-                    ways[target as usize] += &here;
+                    add(&mut ways[target as usize], &here);
                 }
             }
             if self.finishes.binary_search(&id).is_ok() {
-                total += &here;
+                add(&mut total, &here);
             }
         }
         Ok(Ok(total))

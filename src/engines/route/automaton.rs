@@ -3,29 +3,32 @@
 //! A *mode* is a state without its place: a heading and the registers. For a mode and the tile
 //! underfoot the automaton lists the exits, and for an exit and the tile ahead it gives the cost and
 //! the next mode. Only what is asked for is worked out, so a register costs what the board reaches.
+//! Moves that depend on more than that are left untabulated, for [`super::compiled`].
 
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use crate::base::geometry::Heading;
-use crate::engines::{Attempt, Decline};
-use crate::language::rules::{Move, Mover, Needs, RIM, Terms, TileId};
-use crate::meaning::{At, Effect, Registers, Scene};
+use crate::base::geometry::{Heading, Place};
+use crate::language::rules::{Branch, Move, Mover, Needs, RIM, Terms, TileId};
+use crate::meaning::{At, Effect, Registers, Scene, State};
 
-/// Entries in the tables. Past this, register values are too many and too sparse to tabulate.
-const MAX_ENTRIES: usize = 1 << 23;
+/// Past this many values of the registers, or this many outcomes, a table is used too seldom to repay its making.
+const MAX_TABULATED_VALUES: usize = 1 << 12;
+const MAX_OUTCOMES: usize = 1 << 21;
+
+/// A state, with its mode in place of its heading and registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Node {
+    pub place: Place,
+    pub mode: Mode,
+}
 
 /// A heading and a value of the registers, numbered in the order that they were met.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Mode(pub u32);
 
 impl Mode {
-    /// The mode of a start on the rim. It is apart from the rest, which stay on the rim.
-    pub fn entering(heading: Heading) -> Self {
-        Self(heading.index() as u32)
-    }
-
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -57,7 +60,7 @@ const FORBIDDEN: Outcome = Outcome { cost: u64::MAX, mode: Mode(0) };
 enum Entry {
     Unasked,
     Listed(Range<u32>),
-    /// The moves depend on more than the tile: on the place, or on an `else`. Or they are an error.
+    /// The moves depend on more than the tile: on the place, a jump or an `else`. Or they are an error.
     Untabulated,
 }
 
@@ -68,7 +71,9 @@ pub struct Automaton<'a> {
     /// By eight modes, their registers.
     values: Vec<Registers>,
     first_modes: FxHashMap<Registers, u32>,
-    /// By mode, then tile.
+    /// The registers that were last looked up there, and their first mode.
+    latest: Option<(Registers, u32)>,
+    /// By mode, then tile. The later modes have none.
     entries: Vec<Entry>,
     exits: Vec<Exit>,
     outcomes: Vec<Outcome>,
@@ -83,9 +88,10 @@ impl<'a> Automaton<'a> {
         Self {
             scene,
             stand_ins: std::array::from_fn(Heading::from_index),
-            values: vec![Registers(0)],
+            values: Vec::new(),
             first_modes: FxHashMap::default(),
-            entries: vec![Entry::Untabulated; 8 * scene.counts.len()],
+            entries: Vec::new(),
+            latest: None,
             exits: Vec::new(),
             outcomes: Vec::new(),
             known_exits: FxHashMap::default(),
@@ -93,7 +99,7 @@ impl<'a> Automaton<'a> {
         }
     }
 
-    /// The automaton that merges the headings that neither a table nor the finish tells apart.
+    /// The automaton that merges the headings that nothing tells apart: no table, no term and not the finish.
     pub fn merged(scene: &'a Scene<'a>) -> Self {
         let (problem, mut automaton) = (scene.problem, Self::exact(scene));
         let compass = problem.puzzle.compass;
@@ -101,8 +107,9 @@ impl<'a> Automaton<'a> {
             .finishes
             .iter()
             .all(|ends| ends.places.iter().all(|&place| ends.headings(problem.shape, place).count() >= compass.len()));
+        let may_merge = finishes_in_any_heading && !sees_arriving_heading(scene);
         let rows = |tile, heading| problem.rules.rows(Mover::Traveller, tile, heading);
-        for heading in compass.iter().filter(|_| finishes_in_any_heading) {
+        for heading in compass.iter().filter(|_| may_merge) {
             let is_alike = |&other: &Heading| {
                 other == heading || scene.present_tiles().all(|tile| rows(tile, other) == rows(tile, heading))
             };
@@ -115,17 +122,29 @@ impl<'a> Automaton<'a> {
         self.scene.problem.puzzle.compass.iter().all(|heading| self.stand_ins[heading.index()] == Heading::UP)
     }
 
+    #[inline]
     pub fn mode(&mut self, heading: Heading, registers: Registers) -> Mode {
-        let first = *self.first_modes.entry(registers).or_insert_with(|| {
-            self.values.push(registers);
-            self.entries.resize(8 * self.values.len() * self.scene.counts.len(), Entry::Unasked);
-            8 * (self.values.len() as u32 - 1)
-        });
+        let first = match self.latest {
+            Some((latest, first)) if latest == registers => first,
+            _ => self.first_mode(registers),
+        };
         Mode(first + self.stand_ins[heading.index()].index() as u32)
     }
 
-    /// The mode after a move onto a tile. On the rim it keeps its own heading, as one that stood in
-    /// for it might face the board, and be taken for a start.
+    fn first_mode(&mut self, registers: Registers) -> u32 {
+        let first = *self.first_modes.entry(registers).or_insert_with(|| {
+            self.values.push(registers);
+            if self.values.len() <= MAX_TABULATED_VALUES && !self.scene.problem.topology.wraps {
+                self.entries.resize(8 * self.values.len() * self.scene.counts.len(), Entry::Unasked);
+            }
+            8 * (self.values.len() as u32 - 1)
+        });
+        self.latest = Some((registers, first));
+        first
+    }
+
+    /// The mode of a state on a tile. On the rim it keeps its own heading, which tells a start from an arrival.
+    #[inline]
     pub fn arrival(&mut self, tile: TileId, heading: Heading, registers: Registers) -> Mode {
         let mode = self.mode(heading, registers);
         if tile == RIM { Mode(mode.0 / 8 * 8 + heading.index() as u32) } else { mode }
@@ -136,23 +155,24 @@ impl<'a> Automaton<'a> {
         self.values[mode.index() / 8]
     }
 
+    #[inline]
+    pub fn state(&self, Node { place, mode }: Node) -> State {
+        State { place, heading: mode.heading(), registers: self.registers(mode) }
+    }
+
     /// Works out the exits from a tile, so that [`Automaton::exits`] has them.
     #[inline]
-    pub fn tabulate(&mut self, mode: Mode, tile: TileId) -> Attempt<()> {
+    pub fn tabulate(&mut self, mode: Mode, tile: TileId) {
         let slot = self.slot(mode, tile);
-        if let Entry::Unasked = self.entries[slot] {
-            if self.entries.len() + self.outcomes.len() > MAX_ENTRIES {
-                return Err(Decline::because("the registers take too many values to tabulate").into());
-            }
+        if let Some(Entry::Unasked) = self.entries.get(slot) {
             self.entries[slot] = self.list_exits(mode, tile).map_or(Entry::Untabulated, Entry::Listed);
         }
-        Ok(())
     }
 
     /// The exits from a tile, unless they take more than the tile to know.
     #[inline]
     pub fn exits(&self, mode: Mode, tile: TileId) -> Option<&[Exit]> {
-        match &self.entries[self.slot(mode, tile)] {
+        match self.entries.get(self.slot(mode, tile))? {
             Entry::Listed(range) => Some(&self.exits[range.start as usize..range.end as usize]),
             _ => None,
         }
@@ -172,9 +192,15 @@ impl<'a> Automaton<'a> {
     #[cold]
     fn list_exits(&mut self, mode: Mode, tile: TileId) -> Option<Range<u32>> {
         let first = self.exits.len() as u32;
+        if tile == RIM || self.outcomes.len() > MAX_OUTCOMES {
+            return None;
+        }
         for row in self.scene.problem.rules.rows(Mover::Traveller, tile, mode.heading()) {
             let [branch] = &row.branches[..] else { return None };
-            let Some(leaving) = self.effect(&branch.terms, tile, self.registers(mode))? else { continue };
+            (!branch.goes_far() && is_tabulated(&branch.terms)).then_some(())?;
+            let leaving = self.scene.effect(&branch.terms, At::tile(tile).holding(self.registers(mode)));
+            self.met_error |= leaving.is_err();
+            let Some(leaving) = leaving.ok()? else { continue };
             for by in branch.moves() {
                 let exit = self.exit(by, leaving)?;
                 self.exits.push(exit);
@@ -192,12 +218,10 @@ impl<'a> Automaton<'a> {
         let mut outcomes = vec![FORBIDDEN; scene.counts.len()];
         for tile in scene.present_tiles().chain([RIM]) {
             let piece = scene.problem.rules.piece(tile);
-            let entering = match (by.is_pivot, piece.blocks()) {
-                (true, _) => Some(Effect { cost: None, ..leaving }),
-                (false, true) => None,
-                (false, false) => self.effect(&piece.terms, tile, leaving.registers)?,
-            };
-            if let Some(entering) = entering {
+            (by.is_pivot || piece.blocks() || is_tabulated(&piece.terms)).then_some(())?;
+            let entering = scene.enter(leaving, (!by.is_pivot).then_some(At::tile(tile)));
+            self.met_error |= entering.is_err();
+            if let Some(entering) = entering.ok()? {
                 let cost = leaving.total_cost(entering);
                 self.met_error |= cost.is_none();
                 let mode = self.arrival(tile, by.heading, entering.registers);
@@ -210,15 +234,21 @@ impl<'a> Automaton<'a> {
         self.known_exits.insert(key, exit);
         Some(exit)
     }
+}
 
-    /// What terms do on every cell that holds a tile. The outer `None` says that this is not known.
-    fn effect(&mut self, terms: &Terms, tile: TileId, registers: Registers) -> Option<Option<Effect>> {
-        // Each place on the rim has a value of its own.
-        if !terms.needs().within(Needs::TABULATED) || tile == RIM && terms.needs().any(Needs::TILE) {
-            return None;
-        }
-        let effect = self.scene.effect(terms, At::tile(tile).holding(registers));
-        self.met_error |= effect.is_err();
-        effect.ok()
+/// Whether terms do the same on every cell that holds a tile, whenever the traveller comes.
+fn is_tabulated(terms: &Terms) -> bool {
+    terms.before.is_none() && terms.needs().within(Needs::TABULATED)
+}
+
+/// Whether some expression sees the heading that a state has, and not just that of the step from it.
+fn sees_arriving_heading(scene: &Scene) -> bool {
+    let rules = scene.problem.rules;
+    if !rules.needs.any(Needs::HEADING | Needs::OUTER_HEADING) {
+        return false;
     }
+    let mut condition = rules.finish.iter().flat_map(|finish| &finish.condition);
+    rules.needs.any(Needs::OUTER_HEADING)
+        || rules.branches().any(Branch::goes_far)
+        || condition.any(|condition| condition.needs().any(Needs::HEADING))
 }

@@ -1,13 +1,27 @@
-//! Cheapest routes of a traveller, and the choices that a search for them can settle.
+//! The traveller's measures, and the choices that a search for its routes can settle.
 //!
-//! The terms are tabulated into an [`automaton`] over tiles and modes. Four special methods each
-//! prove facts about it, and take the traveller if those hold; [`states`] takes any traveller.
+//! The general methods, [`states`] and [`graph`], take any traveller. They get its moves from [`moves`]: out of the
+//! [`automaton`]'s tables where the tile decides them, and otherwise from [`compiled`] formulas. Each of the other
+//! methods proves some facts about the rules, and takes the traveller if those hold. `docs/engines/route.md` has an example.
 
 mod automaton;
+mod bounds;
+mod breadth;
 mod choices;
+mod clock;
+mod compiled;
+mod corridors;
 mod counter;
-mod dijkstra;
+mod counting;
+mod dominance;
+mod even;
+mod far_cells;
+mod formula;
+mod graph;
 mod layers;
+mod marks;
+mod moves;
+mod offsets;
 mod runs;
 mod states;
 mod terrain;
@@ -15,13 +29,34 @@ mod turns;
 mod waves;
 
 pub(super) use self::choices::rises_with_distance;
-use super::{Search, Tracer, measures};
+use super::{Attempt, Decline, GUARDED_EXPRESSIONS, Halt, Search, Tracer, measures};
 use crate::base::bits::Plane;
 use crate::base::geometry::Place;
-use crate::language::features::Features;
-use crate::language::rules::Measure;
-use crate::language::rules::Value;
+use crate::language::features::{Feature, Features};
+use crate::language::rules::{Measure, Needs, Value};
 use crate::meaning::{Reading, Scene};
+
+/// Terms that may read anything. A formula leaves to the scene whatever it has no operation for.
+const ANY_TERMS: Features = Features::STEPPING
+    .and(GUARDED_EXPRESSIONS)
+    .and(Features::of(&[Feature::Heading, Feature::CellLeft, Feature::RegisterStart]))
+    .and(measures(&[Measure::Lit, Measure::Hit]));
+
+/// Every traveller but one with a `before`.
+const ANY_MOVES: Features = ANY_TERMS.and(Features::of(&[Feature::Jump, Feature::From, Feature::Wrap]));
+
+const DEADLINES: Features = Features::of(&[Feature::Deadline]);
+const REGISTERS: Features = Features::of(&[Feature::Register, Feature::SetRegister]);
+const FIRST_FINISH: Features = measures(&[Measure::Distance, Measure::Finishes]);
+const EVERY_CELL: Features = measures(&[Measure::Visited, Measure::Arrival]);
+
+/// It is asked before any other method that counts routes, since those keep every digit.
+pub const REMAINDER_TRACERS: &[Tracer] = &[Tracer {
+    name: "route-sums",
+    summary: "adds up remainders of the count, a diagonal of the board at a time",
+    understands: ANY_TERMS.and(Features::of(&[Feature::Jump])).and(measures(&[Measure::Routes])),
+    prepare: counting::prepare,
+}];
 
 /// Fastest first.
 pub const TRACERS: &[Tracer] = &[
@@ -49,16 +84,51 @@ pub const TRACERS: &[Tracer] = &[
         prepare: runs::prepare,
     },
     Tracer {
+        name: "route-breadth",
+        summary: "a breadth-first search of 64 cells at a time",
+        understands: ANY_MOVES.and(DEADLINES).and(FIRST_FINISH).and(EVERY_CELL).without(REGISTERS),
+        prepare: breadth::prepare,
+    },
+    Tracer {
+        name: "route-clock",
+        summary: "moves all the cells that can be reached together, one tick of the clock at a time",
+        understands: ANY_TERMS.and(Features::of(&[Feature::Jump])).and(FIRST_FINISH),
+        prepare: clock::prepare,
+    },
+    Tracer {
         name: "route-layers",
         summary: "a breadth-first search of up to 64 register values at once",
-        understands: terrain::FEATURES.and(measures(&[Measure::Distance, Measure::Finishes])),
+        understands: terrain::FEATURES.and(FIRST_FINISH),
         prepare: layers::prepare,
+    },
+    Tracer {
+        name: "route-corridors",
+        summary: "Dijkstra's algorithm over just the cells where the registers matter",
+        understands: ANY_TERMS.and(FIRST_FINISH).without(Features::of(&[Feature::Else])),
+        prepare: corridors::prepare,
     },
     Tracer {
         name: "route-states",
         summary: "Dijkstra's algorithm over places, headings and the register values that are met",
-        understands: Features::BEAMS,
+        understands: ANY_MOVES.and(DEADLINES).and(FIRST_FINISH).and(EVERY_CELL).and(measures(&[
+            Measure::OnBestRoute,
+            Measure::BestRoute,
+            Measure::Bottleneck,
+            Measure::FinishingStates,
+        ])),
         prepare: states::prepare,
+    },
+    Tracer {
+        name: "route-graph",
+        summary: "stores every move, and takes the states in topological order",
+        understands: ANY_MOVES.and(measures(&[
+            Measure::Routes,
+            Measure::BestRoutes,
+            Measure::Length,
+            Measure::Longest,
+            Measure::Loops,
+        ])),
+        prepare: graph::prepare,
     },
 ];
 
@@ -66,7 +136,7 @@ pub const SEARCHES: &[Search] = &[
     Search {
         name: "route-starts",
         summary: "one search that serves every start",
-        understands: Features::BEAMS,
+        understands: Features::BEAMS.and(ANY_MOVES),
         may_be_exponential: false,
         finds_rivals: false,
         takes_restrictions: false,
@@ -92,7 +162,21 @@ pub const SEARCHES: &[Search] = &[
     },
 ];
 
-/// `finishes` or `distance`, from the least cost of a route. That fits in an integer.
+/// A method that understands terms which read light is asked for light too, which is not its business.
+fn require_traveller(measure: Measure) -> Attempt<()> {
+    if measure.row().traces.any(Needs::LIGHT) { Err(Halt::Unrelated) } else { Ok(()) }
+}
+
+/// Leaves a sum of costs that overflows to the reference evaluator, which knows if that is an error.
+#[inline]
+fn checked_cost(cost: u64) -> Attempt<u64> {
+    match i64::try_from(cost) {
+        Ok(_) => Ok(cost),
+        Err(_) => Err(Decline::because("the costs add up to more than an integer holds").into()),
+    }
+}
+
+/// `finishes`, or a measure that is a number, from that number. It fits in an integer, and is `None` with no route.
 fn reading(measure: Measure, cost: Option<u64>) -> Reading {
     Reading::Value(match measure {
         Measure::Finishes => Value::Bool(cost.is_some()),

@@ -2,6 +2,7 @@
 //! traveller has the same moves on all of the ground.
 
 use super::automaton::{Automaton, Exit, Mode};
+use super::even::MIN_CELLS;
 use crate::base::bits::ByteSet;
 use crate::base::geometry::{Headings, Place};
 use crate::engines::{Attempt, Decline, GUARDED_EXPRESSIONS};
@@ -11,9 +12,6 @@ use crate::meaning::{Registers, Scene, State};
 
 /// What the special methods understand. Terms that read more than the tile and the registers are declined.
 pub const FEATURES: Features = Features::STEPPING.and(GUARDED_EXPRESSIONS);
-
-/// On a smaller board, proving facts takes longer than the general search.
-const MIN_CELLS: usize = 256;
 
 pub struct Terrain<'a> {
     pub automaton: Automaton<'a>,
@@ -76,7 +74,7 @@ impl<'a> Terrain<'a> {
 
     /// The exits in a mode, if they are the same on all of the ground.
     pub fn exits(&mut self, mode: Mode) -> Option<Vec<Exit>> {
-        self.ground.iter().try_for_each(|&tile| self.automaton.tabulate(mode, tile)).ok()?;
+        self.ground.iter().for_each(|&tile| self.automaton.tabulate(mode, tile));
         let exits = self.automaton.exits(mode, self.ground[0])?;
         self.ground.iter().all(|&tile| self.automaton.exits(mode, tile) == Some(exits)).then(|| exits.to_vec())
     }

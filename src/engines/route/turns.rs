@@ -5,16 +5,16 @@
 //! are waiting. Once many are, the search starts again as A*: a [`TurnBound`] on the turns and the steps
 //! that remain keeps it close to the cheapest routes.
 
-use super::automaton::Mode;
-use super::dijkstra::{Graph, Node, Trail, cheapest};
+use super::automaton::{Mode, Node};
 use super::reading;
 use super::terrain::Terrain;
 use crate::algorithms::kernels::turns::TurnBound;
+use crate::algorithms::search::{CheapestWays, MarkedSpace, StateSpace, least_cost};
 use crate::base::bits::{Plane, accelerated, ones};
 use crate::base::geometry::{Heading, Headings, Place};
 use crate::engines::{Attempt, Decline, Halt, Job, tile_grid};
 use crate::language::rules::Measure;
-use crate::meaning::{Reading, Registers, Scene};
+use crate::meaning::{Reading, Registers, Scene, count_state};
 
 /// With more junctions waiting than this, the bound is worth a pass over the board.
 const MAX_WAITING_UNGUIDED: usize = 96;
@@ -203,23 +203,23 @@ impl<'a> Maze<'a> {
         bound: Option<&TurnBound>,
         max_waiting: usize,
     ) -> Attempt<Reading> {
-        let mut trail = (measure == Measure::OnBestRoute).then(Trail::default);
+        let mut ways = (measure == Measure::OnBestRoute).then(CheapestWays::default);
         let settled = vec![0; self.scene.problem.shape.place_count().div_ceil(16)];
-        let mut graph = Corridors { maze: self, bound, settled, max_waiting };
+        let mut graph = Corridors { maze: self, bound, settled, max_waiting, count: 0 };
         let distance = accelerated(
             #[inline(always)]
-            || cheapest(&mut graph, starts, self.scene.problem, trail.as_mut()),
+            || least_cost(&mut graph, starts, ways.as_mut()),
         )?;
-        Ok(trail.map_or_else(|| reading(measure, distance), |trail| Reading::Cells(self.cells(&trail))))
+        Ok(ways.map_or_else(|| reading(measure, distance), |ways| Reading::Cells(self.cells(&ways))))
     }
 
     /// The cells of the cheapest routes. Only one corridor ends in a node, so it is retraced from there.
-    fn cells(&self, trail: &Trail) -> Plane {
+    fn cells(&self, ways: &CheapestWays<Node>) -> Plane {
         let mut cells = Plane::empty(self.scene.problem.shape);
-        for id in trail.on_best_route() {
-            let Node { place, mode } = trail.node(id);
+        for id in ways.on_best_route() {
+            let Node { place, mode } = ways.state(id);
             cells.insert(place);
-            if mode.index() < PIVOTED && trail.before(id).next().is_some() {
+            if mode.index() < PIVOTED && ways.before(id).next().is_some() {
                 self.follow(place, mode.index() ^ 2, |cell, _, _| cells.insert(cell));
             }
         }
@@ -234,6 +234,7 @@ struct Corridors<'a> {
     /// Four bits for each place.
     settled: Vec<u64>,
     max_waiting: usize,
+    count: usize,
 }
 
 impl Corridors<'_> {
@@ -263,9 +264,12 @@ fn bit_of(node: Node) -> usize {
     4 * node.place.index() + node.mode.index()
 }
 
-impl Graph for Corridors<'_> {
+impl StateSpace for Corridors<'_> {
+    type State = Node;
+    type Error = Halt;
+
     #[inline(always)]
-    fn expand(&mut self, node: Node, mut next: impl FnMut(Node, u64)) -> Attempt<bool> {
+    fn expand(&mut self, &node: &Node, mut next: impl FnMut(Node, u64)) -> Attempt<bool> {
         if self.maze.stops.contains(node.place) {
             let (Prices { turn, pivots, .. }, mode) = (self.maze.prices, node.mode.index());
             match if mode >= PIVOTED { Some(0) } else { self.maze.quarters_to_finish(node) } {
@@ -281,7 +285,9 @@ impl Graph for Corridors<'_> {
         }
         Ok(false)
     }
+}
 
+impl MarkedSpace for Corridors<'_> {
     #[inline(always)]
     fn is_settled(&self, node: Node) -> bool {
         // A pivoted node follows just one other, so it needs no mark.
@@ -296,7 +302,11 @@ impl Graph for Corridors<'_> {
         Ok(())
     }
 
-    fn max_waiting(&self) -> usize {
-        self.max_waiting
+    #[inline(always)]
+    fn arrive(&mut self, _: Node, _: u64, waiting: usize) -> Attempt<()> {
+        match waiting > self.max_waiting {
+            true => Err(Decline::because("too many junctions are waiting").into()),
+            false => Ok(count_state(self.maze.scene.problem, &mut self.count)?),
+        }
     }
 }

@@ -7,7 +7,7 @@ pub mod starts;
 use crate::base::bits::Plane;
 use crate::base::geometry::Place;
 use crate::engines::{Attempt, Decline, Halt};
-use crate::language::rules::{Arithmetic, Atom, Expr, Measure, Mover, Needs, Question, Row, TileId, Value};
+use crate::language::rules::{Arithmetic, Atom, Expr, Locator, Measure, Mover, Needs, Question, Row, TileId, Value};
 use crate::meaning::{Config, Outcome, Problem, Request};
 
 fn goal_mentions(problem: &Problem, mut test: impl FnMut(Atom) -> bool) -> bool {
@@ -20,7 +20,13 @@ fn require_distance_goal(problem: &Problem) -> Attempt<()> {
     if !goal_mentions(problem, is_ours) || matches!(problem.goal.question, Question::FindAll) {
         return Err(Halt::Unrelated);
     }
-    match goal_mentions(problem, |atom| !is_ours(atom) && atom.needs().any(Needs::CONFIGURATION)) {
+    let mut sees_an_end = false;
+    for (expr, _) in problem.goal.expressions() {
+        expr.walk(&mut |part| {
+            sees_an_end |= matches!(part, Expr::Elsewhere(there) if matches!(there.place, Locator::End(_)))
+        });
+    }
+    match sees_an_end || goal_mentions(problem, |atom| !is_ours(atom) && atom.needs().any(Needs::CONFIGURATION)) {
         true => Err(Decline::because("the goal measures more than the cheapest route's cost").into()),
         false => Ok(()),
     }
@@ -72,7 +78,8 @@ fn possible_rows<'a>(problem: &'a Problem) -> impl Iterator<Item = &'a [Row]> {
 /// Leaves a traveller with one way to go to the methods that are made for it.
 fn require_forks(problem: &Problem, request: &Request) -> Attempt<()> {
     let forks = |rows: &[Row]| {
-        rows.len() > 1 || rows.iter().flat_map(|row| &row.branches).any(|branch| branch.moves().count() > 1)
+        rows.len() > 1
+            || rows.iter().flat_map(|row| &row.branches).any(|branch| branch.goes_far() || branch.moves().count() > 1)
     };
     match request.forced || possible_rows(problem).any(forks) {
         true => Ok(()),

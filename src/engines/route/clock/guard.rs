@@ -1,0 +1,179 @@
+//! A condition on the cell and the registers, applied to a whole swarm.
+//!
+//! The condition is split at its `and`s. A part that reads no register is a set of cells. One like
+//! `(row, (col + t) % cols + 1).symbol != '<'` is a fixed pattern that the registers slide about, and one like
+//! `row != t` is a band: both come to a few rectangles. Only what is left is evaluated cell by cell.
+
+use std::ops::Range;
+
+use crate::algorithms::kernels::strips::{Barrier, Strips, Swarm};
+use crate::base::bits::Plane;
+use crate::engines::route::formula::{Axis, Formula};
+use crate::engines::{Attempt, speculate};
+use crate::language::rules::{Atom, Elsewhere, Expr, Locator, Needs, Value};
+use crate::meaning::{At, Registers, Scene};
+
+pub struct Guard<'a> {
+    scene: &'a Scene<'a>,
+    /// The cells that it applies to, unless those are all that can be entered.
+    among: Option<Strips>,
+    bands: Vec<(Axis, Formula<'a>)>,
+    patterns: Vec<Pattern<'a>>,
+    others: Vec<Formula<'a>>,
+}
+
+/// A condition on the cell at `(row, col)`, where the first number reads only the row and the second only the column.
+struct Pattern<'a> {
+    row: Formula<'a>,
+    col: Formula<'a>,
+    failing: Strips,
+    fails_off_board: bool,
+}
+
+/// Rows or columns that all look the same distance away, or all off the board.
+type Stretch = (Range<usize>, Option<isize>);
+
+/// The conditions that have to hold, with each `not` moved inside an `or`.
+fn parts(condition: &Expr) -> Vec<Expr> {
+    let not = |inner: &Expr| Expr::Not(Box::new(inner.clone()));
+    match condition {
+        Expr::And(both) => both.iter().flat_map(parts).collect(),
+        Expr::Not(inner) => match &**inner {
+            Expr::Or(both) => both.iter().flat_map(|operand| parts(&not(operand))).collect(),
+            Expr::Not(twice) => parts(twice),
+            _ => vec![condition.clone()],
+        },
+        _ => vec![condition.clone()],
+    }
+}
+
+/// Whether the only thing about the cell that an expression reads is one coordinate.
+fn follows_axis(expr: &Expr, axis: Axis) -> bool {
+    match expr {
+        _ if !expr.needs().any(Needs::CELL) => true,
+        Expr::Atom(atom) => *atom == if axis == Axis::Rows { Atom::Row } else { Atom::Col },
+        _ => !expr.operands().is_empty() && expr.operands().iter().all(|operand| follows_axis(operand, axis)),
+    }
+}
+
+/// The one `P.X` of a condition, if the rest is the same everywhere.
+fn lone_look(expr: &Expr) -> Option<&Elsewhere> {
+    if let Expr::Elsewhere(there) = expr {
+        return Some(there);
+    }
+    let mut varying = expr.operands().iter().filter(|operand| operand.needs().any(Needs::VIEWPOINT));
+    let is_operator = matches!(expr, Expr::Not(_) | Expr::Compare(..) | Expr::Arithmetic(..));
+    varying.next().filter(|_| is_operator && varying.next().is_none()).and_then(lone_look)
+}
+
+/// A copy of a condition with something else in place of its [`lone_look`].
+fn with_look(expr: &Expr, replacement: &Expr) -> Expr {
+    match expr {
+        _ if !expr.needs().any(Needs::VIEWPOINT) => expr.clone(),
+        Expr::Elsewhere(_) => replacement.clone(),
+        _ => expr.with_parts(&mut |part| with_look(part, replacement)),
+    }
+}
+
+impl<'a> Guard<'a> {
+    /// Removes from `cells` those that fail whatever the registers hold. The guard applies to the rest, and
+    /// `is_alone` says that it will meet no others.
+    pub fn new(scene: &'a Scene<'a>, condition: &Expr, cells: &mut Plane, is_alone: bool) -> Attempt<Self> {
+        let mut guard = Self { scene, among: None, bands: Vec::new(), patterns: Vec::new(), others: Vec::new() };
+        for part in parts(condition) {
+            if !part.needs().any(Needs::REGISTERS) {
+                *cells = speculate(scene.instruments.select(scene, &part))?.intersection(cells);
+            } else if let Some(axis) = [Axis::Rows, Axis::Cols].into_iter().find(|&axis| follows_axis(&part, axis)) {
+                guard.bands.push((axis, Formula::new(scene, &part)));
+            } else if let Some(pattern) = Pattern::new(scene, &part) {
+                guard.patterns.push(pattern);
+            } else {
+                guard.others.push(Formula::new(scene, &part));
+            }
+        }
+        guard.among = (!is_alone).then(|| Strips::of(scene.problem.shape, cells));
+        Ok(guard)
+    }
+
+    /// Adds the rectangles that the bands and the patterns close. `None` where some formula has no value.
+    pub fn add_barriers<'g>(&'g self, registers: Registers, barriers: &mut Vec<Barrier<'g>>) -> Option<()> {
+        let (shape, among) = (self.scene.problem.shape, self.among.as_ref());
+        for (axis, condition) in &self.bands {
+            let (mut first, size) = (0, self.size(*axis));
+            while first < size {
+                let ramp = condition.ramp(*axis, &self.at(*axis, first, registers))?;
+                let band = first..size.min(first + ramp.length as usize);
+                first = band.end;
+                let (rows, cols) = if *axis == Axis::Rows { (band, 0..shape.cols) } else { (0..shape.rows, band) };
+                barriers.extend((ramp.value == 0).then_some(Barrier { rows, cols, pattern: None, among }));
+            }
+        }
+        for Pattern { row, col, failing, fails_off_board } in &self.patterns {
+            let across = self.stretches(col, Axis::Cols, registers)?;
+            for (rows, down) in self.stretches(row, Axis::Rows, registers)? {
+                for (cols, right) in &across {
+                    let pattern = down.zip(*right).map(|(down, right)| (failing, down, right));
+                    if pattern.is_some() || *fails_off_board {
+                        barriers.push(Barrier { rows: rows.clone(), cols: cols.clone(), pattern, among });
+                    }
+                }
+            }
+        }
+        Some(())
+    }
+
+    /// Removes the cells that fail the parts which make no rectangles.
+    pub fn sift(&self, swarm: &mut Swarm, registers: Registers) -> Option<()> {
+        self.others.iter().try_for_each(|condition| {
+            swarm.retain(self.among.as_ref(), |cell| condition.holds(&self.scene.at(cell).holding(registers)))
+        })
+    }
+
+    fn size(&self, axis: Axis) -> usize {
+        if axis == Axis::Rows { self.scene.problem.shape.rows } else { self.scene.problem.shape.cols }
+    }
+
+    /// Some cell of a row or a column, which counts from 0.
+    fn at(&self, axis: Axis, line: usize, registers: Registers) -> At<'static> {
+        let (row, col) = if axis == Axis::Rows { (line + 1, 1) } else { (1, line + 1) };
+        self.scene.at(self.scene.problem.shape.place(row, col)).holding(registers)
+    }
+
+    /// Cuts an axis into stretches by where a coordinate leads.
+    fn stretches(&self, coordinate: &Formula, axis: Axis, registers: Registers) -> Option<Vec<Stretch>> {
+        let (mut stretches, mut first, size) = (Vec::new(), 0, self.size(axis) as i64);
+        while first < size {
+            let ramp = coordinate.ramp(axis, &self.at(axis, first as usize, registers))?;
+            let (target, length) = (ramp.value.saturating_sub(1), if ramp.slope == 1 { ramp.length } else { 1 });
+            let (length, shift) = match target {
+                ..0 => (length.min(target.saturating_neg()), None),
+                _ if target >= size => (length, None),
+                _ => (length.min(size - target), Some((target - first) as isize)),
+            };
+            let end = size.min(first + length);
+            stretches.push((first as usize..end as usize, shift));
+            first = end;
+        }
+        Some(stretches)
+    }
+}
+
+impl<'a> Pattern<'a> {
+    fn new(scene: &'a Scene<'a>, condition: &Expr) -> Option<Self> {
+        let there = lone_look(condition)?;
+        let Locator::Pair([row, col]) = &there.place else { return None };
+        // These are the same at every place off the board.
+        let is_of_cell = matches!(there.inner, Expr::Atom(Atom::Value { .. } | Atom::Symbol { .. }))
+            || !there.inner.needs().any(Needs::VIEWPOINT.without(Needs::TILE));
+        (is_of_cell && follows_axis(row, Axis::Rows) && follows_axis(col, Axis::Cols)).then_some(())?;
+        let nowhere = Locator::Pair([Value::Infinite, Value::Infinite].map(Expr::Constant));
+        let off_board = with_look(condition, &Elsewhere::new(nowhere, there.inner.clone(), there.sort).into());
+        let failing = scene.instruments.select(scene, &Expr::Not(Box::new(with_look(condition, &there.inner)))).ok()?;
+        Some(Self {
+            row: Formula::new(scene, row),
+            col: Formula::new(scene, col),
+            failing: Strips::of(scene.problem.shape, &failing),
+            fails_off_board: !scene.value(&off_board).ok()?.is_true(),
+        })
+    }
+}

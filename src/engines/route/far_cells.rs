@@ -1,0 +1,177 @@
+//! The cells after `jump to` and `from`, without a scan of the board for each move.
+//!
+//! In `jump to gate and same value`, `gate` is about the other cell alone, and `same value` equates something
+//! of the other cell with something of the cell left. So the gates are grouped by value once, and a move
+//! looks its group up.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::formula::Formula;
+use crate::base::bits::{ByteSet, Plane};
+use crate::base::error::Result;
+use crate::base::geometry::Place;
+use crate::language::rules::{Comparison, Expr, Fingerprint, Locator, Needs, Pick, Places, TileId};
+use crate::meaning::{At, Scene, picked};
+
+/// One item of a list of places.
+pub struct FarCells<'a> {
+    scene: &'a Scene<'a>,
+    item: &'a Places,
+    /// `None` leaves the item to the scene.
+    lookup: Option<Lookup<'a>>,
+}
+
+/// Some cells, which may include the one that is left.
+pub struct Group {
+    pub cells: Rc<[Place]>,
+    /// Every move that finds this key finds just these cells.
+    pub key: Option<i64>,
+}
+
+struct Lookup<'a> {
+    pick: Pick,
+    groups: Rc<Groups>,
+    /// What groups the other cells, and which group the cell left asks for.
+    key: Formula<'a>,
+    wanted: Formula<'a>,
+    is_key_of_tile: bool,
+    /// The conditions that do not read the other cell.
+    of_cell_left: Formula<'a>,
+    /// Those that have to be tried on each cell of the group.
+    of_both: Option<Formula<'a>>,
+    follows_from_tile: bool,
+}
+
+struct Groups {
+    members: Plane,
+    by_key: RefCell<FxHashMap<i64, Rc<[Place]>>>,
+    /// Whether all the groups have been listed that are not large.
+    has_small: Cell<bool>,
+}
+
+fn is_of_other_cell(expr: &Expr) -> bool {
+    !expr.needs().any(Needs::VIEWPOINT.without(Needs::CELL))
+}
+
+fn is_of_cell_left(expr: &Expr) -> bool {
+    !expr.needs().any(Needs::CELL)
+}
+
+fn is_of_tile(expr: &Expr) -> bool {
+    !expr.needs().any(Needs::VIEWPOINT.without(Needs::TILE))
+}
+
+/// The side of an equality that is about the other cell, and the side that is not.
+fn sides(condition: &Expr) -> Option<[&Expr; 2]> {
+    let Expr::Compare(Comparison::Equal, both) = condition else { return None };
+    let orders = [[&both[0], &both[1]], [&both[1], &both[0]]];
+    orders.into_iter().find(|[key, wanted]| is_of_other_cell(key) && is_of_cell_left(wanted))
+}
+
+impl<'a> FarCells<'a> {
+    pub fn new(scene: &'a Scene<'a>, item: &'a Places) -> Self {
+        let lookup = match item {
+            Places::Matching(pick, condition) => Lookup::new(scene, *pick, condition),
+            Places::At(_) => None,
+        };
+        Self { scene, item, lookup }
+    }
+
+    /// Whether all the cells that hold one tile find the same cells.
+    pub fn follows_from_tile(&self) -> bool {
+        self.lookup.as_ref().is_some_and(|lookup| lookup.follows_from_tile)
+    }
+
+    pub fn group(&self, from: &At) -> Result<Group> {
+        match self.lookup.as_ref().and_then(|lookup| lookup.group(self.scene, from)) {
+            Some(group) => Ok(group),
+            None => Ok(Group { cells: self.scene.far_cells(std::slice::from_ref(self.item), from)?.into(), key: None }),
+        }
+    }
+}
+
+impl<'a> Lookup<'a> {
+    fn new(scene: &'a Scene<'a>, pick: Pick, condition: &Expr) -> Option<Self> {
+        let (mut of_other, mut of_left, mut of_both, mut equality) = (Expr::TRUE, Expr::TRUE, Expr::TRUE, None);
+        for part in condition.conjuncts() {
+            if is_of_other_cell(part) {
+                of_other = of_other.and(part.clone());
+            } else if is_of_cell_left(part) {
+                of_left = of_left.and(part.clone());
+            } else if equality.is_none() && sides(part).is_some() {
+                equality = sides(part);
+            } else {
+                of_both = of_both.and(part.clone());
+            }
+        }
+        let [key, wanted] = equality.unwrap_or([&Expr::ZERO; 2]);
+        let groups = scene.keep(Fingerprint::of((&of_other, key)), || {
+            let members = scene.instruments.select(scene, &of_other)?;
+            Ok(Groups { members, by_key: RefCell::default(), has_small: Cell::new(false) })
+        });
+        let wants_by_tile = match wanted {
+            Expr::Elsewhere(there) if there.place == Locator::Outer => is_of_tile(&there.inner),
+            _ => !wanted.needs().any(Needs::VIEWPOINT),
+        };
+        Some(Self {
+            pick,
+            groups: groups.ok()?,
+            key: Formula::new(scene, key),
+            wanted: Formula::new(scene, wanted),
+            is_key_of_tile: is_of_tile(key),
+            of_cell_left: Formula::new(scene, &of_left),
+            of_both: (of_both != Expr::TRUE).then(|| Formula::new(scene, &of_both)),
+            follows_from_tile: wants_by_tile && of_left == Expr::TRUE && of_both == Expr::TRUE,
+        })
+    }
+
+    /// `None` where some formula has no value.
+    fn group(&self, scene: &Scene, from: &At) -> Option<Group> {
+        let within = from.enclose(*from);
+        if !self.of_cell_left.holds(&within)? {
+            return Some(Group { cells: Rc::default(), key: None });
+        }
+        let key = self.wanted.value(&within)?;
+        let mut group = Group { cells: self.cells_with(scene, key)?, key: Some(key) };
+        if let Some(condition) = &self.of_both {
+            scene.problem.watch.spend(group.cells.len()).ok()?;
+            let mut meeting = Vec::new();
+            for &cell in group.cells.iter() {
+                let at = from.enclose(At { heading: from.heading, ..scene.at(cell) });
+                meeting.extend(condition.holds(&at)?.then_some(cell));
+            }
+            group = Group { cells: meeting.into(), key: None };
+        }
+        if self.pick != Pick::Every {
+            group.cells = picked(self.pick, &group.cells).into();
+        }
+        Some(group)
+    }
+
+    /// One pass lists all the small groups. A large one, such as that of the floor, waits until it is wanted.
+    fn cells_with(&self, scene: &Scene, key: i64) -> Option<Rc<[Place]>> {
+        let Groups { members, by_key, has_small } = &*self.groups;
+        if let Some(cells) = by_key.borrow().get(&key) {
+            return Some(Rc::clone(cells));
+        }
+        let key_of = |tile: TileId| self.is_key_of_tile.then(|| self.key.value(&At::tile(tile))).flatten();
+        let is_common = |tile: &TileId| scene.counts[usize::from(*tile)] > scene.problem.shape.cell_count() / 16;
+        let large: Vec<i64> = scene.present_tiles().filter(is_common).filter_map(key_of).collect();
+        let is_large = large.contains(&key);
+        if !is_large && has_small.get() {
+            return Some(Rc::default());
+        }
+        let is_listed = |&tile: &TileId| key_of(tile).filter(|own| large.contains(own)) == is_large.then_some(key);
+        let tiles: ByteSet = scene.present_tiles().filter(is_listed).collect();
+        let mut listed = FxHashMap::from_iter([(key, Vec::new())]);
+        for cell in Plane::matching(&scene.tiles, &tiles).intersection(members).iter() {
+            listed.entry(self.key.value(&scene.at(cell))?).or_default().push(cell);
+        }
+        has_small.set(has_small.get() || !is_large);
+        by_key.borrow_mut().extend(listed.into_iter().map(|(key, cells)| (key, cells.into())));
+        by_key.borrow().get(&key).cloned()
+    }
+}

@@ -1,0 +1,117 @@
+//! A formula along a whole row or column at once.
+//!
+//! `(col - 2 + t) % width + 2` rises by one from each column to the next, but for one place where it
+//! wraps. So two evaluations that also tell how far their slope lasts do for a thousand columns.
+
+use super::{Formula, INFINITE, Op, arithmetic};
+use crate::language::rules::Arithmetic;
+use crate::meaning::{At, Scene};
+
+/// The coordinate that varies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Axis {
+    Rows,
+    Cols,
+}
+
+/// A value here, and how it goes on: `value + slope * i` holds for each `i` below `length`, which is at least 1.
+#[derive(Clone, Copy, Debug)]
+pub struct Ramp {
+    pub value: i64,
+    pub slope: i64,
+    pub length: i64,
+}
+
+/// Longer than any board. Values and slopes are followed only below this, so that nothing overflows on the way.
+const LONG: i64 = 1 << 30;
+
+impl Formula<'_> {
+    /// The value at a cell, and at those after it along an axis.
+    pub fn ramp(&self, axis: Axis, at: &At) -> Option<Ramp> {
+        self.root.ramp(self.scene, axis, at)
+    }
+}
+
+impl Ramp {
+    fn level(value: i64, length: i64) -> Self {
+        Self { value, slope: 0, length }
+    }
+
+    /// For how long it stays within a range that it starts in.
+    fn length_within(self, low: i64, high: i64) -> i64 {
+        let room = if self.slope > 0 { high - self.value } else { self.value - low };
+        room.checked_div(self.slope.abs()).map_or(self.length, |steps| self.length.min(steps + 1))
+    }
+
+    /// The ramp of an operator's result, which is `value` here.
+    fn combined(self, operator: Arithmetic, other: Self, value: i64) -> Self {
+        let length = self.length.min(other.length);
+        let is_small = |ramp: Self| ramp.value.unsigned_abs().max(ramp.slope.unsigned_abs()) < LONG as u64;
+        let (slope, length) = match operator {
+            _ if self.slope == 0 && other.slope == 0 => (0, length),
+            _ if !is_small(self) || !is_small(other) => (0, 1),
+            Arithmetic::Add => (self.slope + other.slope, length),
+            Arithmetic::Subtract => (self.slope - other.slope, length),
+            Arithmetic::Multiply if self.slope == 0 || other.slope == 0 => {
+                (self.slope * other.value + self.value * other.slope, length)
+            }
+            Arithmetic::Remainder if other.slope == 0 && other.value > 0 => {
+                (self.slope, Self { value, length, ..self }.length_within(0, other.value - 1))
+            }
+            Arithmetic::Multiply | Arithmetic::Divide | Arithmetic::Remainder => (0, 1),
+        };
+        Self { value, slope, length }
+    }
+
+    /// For how long it compares with another as it does here.
+    fn length_of_order(self, other: Self) -> i64 {
+        let Some(gap) = arithmetic(self.value, Arithmetic::Subtract, other.value).filter(|&gap| gap != INFINITE) else {
+            return if self.slope == 0 && other.slope == 0 { self.length.min(other.length) } else { 1 };
+        };
+        match self.combined(Arithmetic::Subtract, other, gap) {
+            gap @ Self { slope: 0, .. } => gap.length,
+            gap if gap.value < 0 => gap.length_within(-LONG * LONG, -1),
+            gap if gap.value > 0 => gap.length_within(1, LONG * LONG),
+            _ => 1,
+        }
+    }
+}
+
+impl Op {
+    fn ramp(&self, scene: &Scene, axis: Axis, at: &At) -> Option<Ramp> {
+        let ramp = |op: &Self| op.ramp(scene, axis, at);
+        // Any operation is level for as long as all its operands are.
+        let level_with = |operands: &[Self]| {
+            let lengths =
+                operands.iter().map(|op| ramp(op).map_or(1, |own| if own.slope == 0 { own.length } else { 1 }));
+            Some(Ramp::level(self.value(scene, at)?, lengths.min().unwrap_or(LONG)))
+        };
+        match self {
+            Self::Coordinate(own) => {
+                Some(Ramp { value: self.value(scene, at)?, slope: (*own == axis).into(), length: LONG })
+            }
+            Self::Arithmetic(operator, both) => {
+                let (left, right) = (ramp(&both[0])?, ramp(&both[1])?);
+                Some(left.combined(*operator, right, arithmetic(left.value, *operator, right.value)?))
+            }
+            Self::Compare(comparison, both) => {
+                let (left, right) = (ramp(&both[0])?, ramp(&both[1])?);
+                Some(Ramp::level(comparison.accepts(left.value.cmp(&right.value)).into(), left.length_of_order(right)))
+            }
+            Self::If(parts) => {
+                let condition = ramp(&parts[0])?;
+                let branch = ramp(&parts[if condition.value != 0 { 1 } else { 2 }])?;
+                Some(Ramp { length: branch.length.min(condition.length), ..branch })
+            }
+            Self::Constant(_) | Self::Register(_) | Self::Heading | Self::ByRegisters(..) => level_with(&[]),
+            Self::Not(inner) | Self::Abs(inner) | Self::Member(inner, _) => level_with(std::slice::from_ref(inner)),
+            Self::And(both) | Self::Or(both) | Self::Min(both) | Self::Max(both) => level_with(&both[..]),
+            Self::Outer(_)
+            | Self::Elsewhere(_)
+            | Self::Count(..)
+            | Self::ByTile(..)
+            | Self::ByPlace(..)
+            | Self::Plain(_) => Some(Ramp::level(self.value(scene, at)?, 1)),
+        }
+    }
+}

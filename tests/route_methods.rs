@@ -1,0 +1,262 @@
+//! The methods for travellers that jump, keep time or count, against the reference evaluator on boards of their own kind.
+
+mod support;
+
+use fastrand::Rng;
+use support::{agrees, parse, seeds, solve_by};
+
+/// Sizes on both sides of the edges of squares and words.
+const SIDES: [usize; 14] = [1, 2, 3, 5, 7, 8, 9, 12, 16, 17, 25, 63, 65, 130];
+
+fn pick<'a>(rng: &mut Rng, choices: &[&'a str]) -> &'a str {
+    choices[rng.usize(..choices.len())]
+}
+
+/// A grid of at most so many cells. The first of `symbols` is the commonest, and each of `once` is written on a cell.
+fn grid(rng: &mut Rng, most_cells: usize, symbols: &str, once: &str) -> String {
+    let sizes = std::iter::repeat_with(|| [(); 2].map(|()| SIDES[rng.usize(..SIDES.len())]));
+    let [rows, cols] = { sizes }.find(|[rows, cols]| (once.len()..=most_cells).contains(&(rows * cols))).unwrap();
+    let mut bag: Vec<char> = symbols.chars().flat_map(|symbol| vec![symbol; rng.usize(..3)]).collect();
+    bag.extend(symbols.chars().take(1).cycle().take(rng.usize(3..40)));
+    let mut cells: Vec<char> = (0..rows * cols).map(|_| bag[rng.usize(..bag.len())]).collect();
+    for (index, symbol) in rng.choose_multiple(0..rows * cols, once.len()).into_iter().zip(once.chars()) {
+        cells[index] = symbol;
+    }
+    cells.chunks(cols).map(|row| String::from_iter(row) + "\n").collect()
+}
+
+/// `floor` is the piece on the floor and on the two ends.
+fn spec(floor: &str, cells: &str, rest: &str) -> String {
+    let legend = format!("'.' floor: {floor}; '#' wall: block; 'S' home: {floor}; 'T' target: {floor}\n{cells}");
+    format!("input {{ grid of chars }}\ncells {{ {legend} }}\n{rest}")
+}
+
+/// Holds a method to the reference evaluator, and makes sure that it took at least half of the cases.
+fn check(method: &str, usual: u64, case: impl Fn(&mut Rng) -> (String, String)) {
+    let cases = seeds(usual).map(|seed| case(&mut Rng::with_seed(seed)));
+    let verdicts: Vec<bool> = cases.map(|(spec, grid)| agrees(method, &spec, &grid)).collect();
+    let accepted = verdicts.iter().filter(|&&accepted| accepted).count();
+    assert!(2 * accepted >= verdicts.len(), "`{method}` took only {accepted} of {} cases", verdicts.len());
+}
+
+const EVERY_CELL: &str = r#"
+goal cost: distance
+goal cells: count(visited) prints "{answer} {sum(arrival < infinite: arrival * (row + 131 * col))}"
+"#;
+
+fn jumping_case(rng: &mut Rng) -> (String, String) {
+    let moves = pick(
+        rng,
+        &[
+            "all",
+            "all",
+            "all, stay",
+            "right, down",
+            "rotations of jump (1, 2), rotations of jump (2, 1)",
+            "jump (8, -3), jump (-5, 8), left, jump (0, -8), up",
+        ],
+    );
+    let gate = pick(
+        rng,
+        &[
+            "{ MOVES, jump to same symbol }",
+            "{ MOVES; jump to gate and value == outer.value + 1 }",
+            "{ MOVES from same symbol }",
+            "{ MOVES, jump to same row and gate }",
+            "{ jump to last floor }",
+            "{ rotations of jump (0, value) }",
+            "if row % 3 != 0",
+            "absorb",
+        ],
+    );
+    let rim = pick(rng, &["", "", "; rim: block", "; rim: wrap"]);
+    let (cost, extra) = (pick(rng, &["", "", " cost 3"]), pick(rng, &["", "", "headings 8"]));
+    let finish = pick(rng, &["target", "target", "rim", "target, rim and col == 0", "target if row > 2"]);
+    let rest = format!("{extra}\nmoves {{ {moves} }}; start at home; finish at {finish}{EVERY_CELL}");
+    let cells = format!("'a'..'c' gate: {}{cost}{rim}", gate.replace("MOVES", moves));
+    (
+        spec(&format!("pass{cost}"), &cells, &rest),
+        grid(rng, if gate.contains("same") { 300 } else { 1200 }, ".#a#bc", "SST"),
+    )
+}
+
+fn burning_case(rng: &mut Rng) -> (String, String) {
+    let deadline = pick(rng, &["steps(fire)", "steps(fire)", "steps(fire) + 1", "steps(fire or row == 1) + 3"]);
+    let (fire, extra) = (pick(rng, &["block", "block", "before DEADLINE"]), pick(rng, &["", "", "headings 8"]));
+    let finish = pick(rng, &["finish at rim", "finish at rim and row == 0", "finish at target"]);
+    let rest = format!("{extra}\nmoves {{ all }}; start at home; {finish}{EVERY_CELL}");
+    let text = spec("before DEADLINE", &format!("'F' fire: {fire}"), &rest);
+    let text = if rng.bool() { text.replace("home: before DEADLINE", "home: pass") } else { text };
+    (text.replace("DEADLINE", deadline), grid(rng, 1200, ".##", "STFF"))
+}
+
+#[test]
+fn breadth_takes_jumps_and_hubs() {
+    check("route-breadth", 150, jumping_case);
+}
+
+#[test]
+fn breadth_takes_a_rival_wave() {
+    check("route-breadth", 150, burning_case);
+}
+
+#[test]
+fn the_general_search_takes_jumps_hubs_and_deadlines() {
+    check("route-states", 60, jumping_case);
+    check("route-states", 60, burning_case);
+}
+
+fn clock_case(rng: &mut Rng) -> (String, String) {
+    let mut guard = || {
+        pick(
+            rng,
+            &[
+                "(row, (col - 1 - t) % cols + 1).symbol != 'x'",
+                "not ((row + 2 * t) % rows + 1, col).storm",
+                "not ((row - t % 3, col + t % 5).storm or row == t)",
+                "(row + t % 2, (col + 62 + t) % (cols + 2)).symbol != 'x'",
+                "((row - 1 + t % 2, cols + 1 - col).floor or t % 3 > 0)",
+                "not (rows + 1 - row, (2 * col + t) % cols + 1).storm",
+                "(row + col + t) % 4 != 0",
+                "(col < 2 * t + 2 or col % 3 == leg)",
+                "abs(row - t) > 0",
+                "t % 3 != 1",
+                "row != col + 2",
+            ],
+        )
+    };
+    let guard = format!("if {} and {}", guard(), guard());
+    let switch = pick(
+        rng,
+        &["", "", " then leg += (if row == (if leg == 1 then 1 else rows) then 1 else 0)", " then leg = min(col, 2)"],
+    );
+    let storm = pick(rng, &["FLOOR", "FLOOR", "pass", "if t % 2 == 0 then leg += 1"]);
+    let (top, tick) =
+        [(5, "(t + 1) % 6"), (200, "(t + 1) % 6"), (200, "(t + 1) % 5"), (40, "t + 1"), (200, "min(t + 1, 7)")]
+            [rng.usize(..5)];
+    let (moves, extra) =
+        (pick(rng, &["all, stay", "all, stay", "all", "right, down, stay"]), pick(rng, &["", "", "headings 8"]));
+    let finish = pick(rng, &["", "", " if leg == 2", " if leg == 2", " if t == 3"]);
+    let rest = format!(
+        "{extra}\nregister t: 0..{top}{}; register leg: 0..2\nmoves {{ {moves} then t = {tick} }}\n\
+         start at home; finish at target{finish}\ngoal g: distance",
+        pick(rng, &["", " = 2"])
+    );
+    let floor = format!("{guard}{switch}");
+    (spec(&floor, &format!("'x' storm: {}", storm.replace("FLOOR", &floor)), &rest), grid(rng, 400, ".x#", "ST"))
+}
+
+#[test]
+fn a_clock_moves_whole_swarms() {
+    check("route-clock", 250, clock_case);
+    check("route-states", 40, clock_case);
+}
+
+/// A stage is retired while the next one holds the cell between them, and that cell is later lost and needed again.
+#[test]
+fn a_stage_that_was_retired_too_soon_comes_back() {
+    let floor = "if leg == 0 or t < 3 or t > 6 then leg = max(leg, value)";
+    let rest = "register t: 0..200; register leg: 0..1; moves { all, stay then t = min(t + 1, 9) }
+        start at (1, 1); finish at (1, 4) if leg == 1\ngoal g: distance";
+    let spec = parse(&spec("pass", &format!("'0'..'1' digit: {floor}"), rest));
+    let (output, methods) = solve_by(&spec, "0100\n", Some("route-clock"), false).unwrap();
+    assert_eq!((output.as_str(), methods.contains(&"route-clock")), ("8\n", true));
+}
+
+fn counting_case(rng: &mut Rng) -> (String, String) {
+    let (moves, start, finish) = [
+        ("right, down", "(1, 1)", "(rows, cols)"),
+        ("right, down; right", "home, (1, 1)", "target, row == rows"),
+        ("left, down", "(1, cols)", "col == 1 heading left"),
+        ("up, left, jump (-1, -1), jump (0, -1)", "(rows, cols)", "(1, 1), target"),
+        ("jump (1, 2), jump (2, 1), jump (1, -1), right", "row == 1", "row == rows"),
+        ("up, right then n = 1 - n", "(rows, 1)", "(1, cols) if n == 0"),
+        (
+            "right, down if n == 0; right, down if n == 0 then n = 1; straight if n == 1; straight if n == 1 then n = 0",
+            "(1, 1)",
+            "(rows, cols) if n == 0",
+        ),
+        ("down if heading != left; right", "(1, 1)", "(rows, cols)"),
+    ][rng.usize(..8)];
+    let toll = pick(rng, &["pass", "then n += 1", "if n == 0", "if heading == down"]);
+    let goal =
+        pick(rng, &["routes % 1000000007", "routes % 2147483648", "(3 * routes - 1) % -7 + routes % 10", "routes % 1"]);
+    let rest = format!(
+        "register n: 0..2; moves {{ {moves} }}\nstart at {start} heading right, down; finish at {finish}\ngoal g: {goal}"
+    );
+    (spec("pass", &format!("'x' toll: {toll}"), &rest), grid(rng, 4300, "..#x", "ST"))
+}
+
+#[test]
+fn remainders_are_summed_by_diagonals() {
+    check("route-sums", 120, counting_case);
+    check("route-graph", 40, counting_case);
+}
+
+#[test]
+fn a_count_is_exact_wherever_the_goal_can_tell() {
+    let rest = "moves { right, down }; start at (1, 1); finish at (rows, cols)
+        goal g: routes % 1000 prints \"{answer} {routes / 1000000 % 1000}\"";
+    let grid = format!("{}\n", ".".repeat(20)).repeat(20);
+    // 38 choose 19 is 35,345,263,800.
+    assert_eq!(support::solve(&spec("pass", "", rest), &grid), "800 345\n");
+}
+
+fn keyed_case(rng: &mut Rng) -> (String, String) {
+    let moves =
+        pick(rng, &["all", "all", "straight, turn left, turn right", "straight; pivot left, pivot right cost 4"]);
+    let finish = pick(rng, &["target", "key if all(key: value in keys)", "rim if count(key and value in keys) > 1"]);
+    let floor = pick(rng, &["pass", "pass", "cost col % 3", "if not same row or row % 2 == 1"]);
+    let rest = format!(
+        "register keys: set of 1..3; moves {{ {moves} }}\nstart at home heading up; finish at {finish}\ngoal g: distance"
+    );
+    let cells = "'a'..'c' key: then keys += value; 'A'..'C' door: if value in keys cost 2";
+    (spec(floor, cells, &rest), grid(rng, 150, ".##", "STabcABCA"))
+}
+
+#[test]
+fn corridors_join_the_cells_where_registers_matter() {
+    check("route-corridors", 150, keyed_case);
+}
+
+fn fuel_case(rng: &mut Rng) -> (String, String) {
+    let (first, step, station) = [
+        ("", "then n += 1", "then n = 0"),
+        (" = 6", "then n -= 1", "then n = 6"),
+        (" = 4", "if n > 1 then n -= 1", "then n = min(n + 4, 6)"),
+        (" = 4", "then n -= 1", "then n += 3"),
+        ("", "cost 1 + n / 2 then n += 1", "then n = max(n - 3, 0)"),
+        ("", "then n += 1", "then n -= 2"),
+        ("", "cost 7 - n then n = min(n + 1, 6)", "then n = 0"),
+        ("", "then n += 1", "if n >= 2 then n = 0, keys += 1"),
+        (" = 6", "if 2 * n >= col % 5 then n -= row % 2", "if not n < 2 then keys += 1"),
+    ][rng.usize(..9)];
+    let finish = pick(rng, &["target", "target", "target if n < 4", "target if n > 2", "target if 1 in keys"]);
+    let goals = "goal best: sum(on best route: row + 131 * col) prints \"{answer} {bottleneck} {length} {finishes}\"";
+    let rest = format!(
+        "register n: 0..6{first}; register keys: set of 1..1\nmoves {{ all }}; start at home; finish at {finish}{EVERY_CELL}{goals}"
+    );
+    (spec(step, &format!("'x' station: {station}"), &rest), grid(rng, 150, ".x#", "STx"))
+}
+
+#[test]
+fn dominated_states_are_dropped_only_where_that_is_safe() {
+    check("route-states", 200, fuel_case);
+}
+
+#[test]
+fn every_start_is_scored_by_one_search_backwards() {
+    check("route-starts", 100, |rng| {
+        let moves =
+            pick(rng, &["all", "right, down, up", "rotations of jump (1, 2) cost 2", "all, jump to first floor"]);
+        let goal = pick(
+            rng,
+            &[
+                "maximize distance where finishes prints \"{answer} {start.row} {start.col}\"",
+                "count solutions where distance % 3 == 1",
+            ],
+        );
+        let rest = format!("moves {{ {moves} }}; start at any floor, home; finish at target\ngoal g: {goal}");
+        (spec("pass", "", &rest), grid(rng, 40, ".#", "ST"))
+    });
+}
