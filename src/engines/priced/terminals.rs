@@ -6,8 +6,9 @@
 
 use super::junctions::Junctions;
 use crate::algorithms::kernels::sides::{Approach, Grain};
-use crate::base::geometry::{Heading, Headings};
+use crate::base::geometry::{Heading, Headings, Place};
 use crate::engines::{Attempt, Decline};
+use crate::language::rules::Mover;
 use crate::meaning::Problem;
 
 /// The two ends of every path.
@@ -43,7 +44,9 @@ impl Terminals {
         for &place in &problem.starts.places {
             let headings: Headings = problem.starts.headings(shape, place).collect();
             let junction = junctions.at(problem, place);
-            if let Some(exits) = junction.free_exits().filter(|_| headings == Headings::FOUR && shape.is_cell(place)) {
+            let is_free = shape.is_cell(place)
+                && (headings == Headings::FOUR || !headings.is_empty() && ignores_heading(problem, place));
+            if let Some(exits) = junction.free_exits().filter(|_| is_free) {
                 terminals.touch |= is_sink(place, Heading::UP);
                 terminals
                     .sources
@@ -70,4 +73,12 @@ impl Terminals {
     pub fn ends(&self) -> [&[Approach]; 2] {
         [&self.sources, &self.sinks]
     }
+}
+
+/// Whether a start on a cell is as good as one in every heading, since no piece there reads the heading.
+fn ignores_heading(problem: &Problem, cell: Place) -> bool {
+    problem.options_at(cell).all(|tile| {
+        let rows = |heading| problem.rules.rows(Mover::Traveller, tile, heading);
+        Headings::FOUR.iter().all(|heading| rows(heading) == rows(Heading::UP))
+    })
 }
