@@ -84,3 +84,50 @@ fn equal_pieces_keep_their_own_lines() {
         start at (1, 1) heading right; goal g: distance\nfinish at (1, 4)";
     assert_eq!(views(spec, ".,,.")[0]["trails"][1]["lines"], json!([[6], [3, 4], [4], [4, 3, 7]]));
 }
+
+const BOXES: &str = "input { grid of chars }; thing player, box
+    cells { '-' floor: pass; '$' floor: holds box; '@' floor: holds player; '.' target: pass }
+    action walk: player empty -> empty player
+    action push: player box empty -> empty player box
+    finish if all(box: target); goal moves: distance else -1";
+
+#[test]
+fn the_witness_of_a_puzzle_with_actions_lists_its_moves() {
+    let moves = |grid: &str| {
+        let (mut options, mut record) = (puzzler::Options::default(), Value::Null);
+        options.witness = true;
+        let keep = |answer: &puzzler::Answer| answer.json().map(|line| record = serde_json::from_str(&line).unwrap());
+        Spec::parse("boxes", BOXES).unwrap().run(grid, &options, keep).unwrap();
+        record["witness"]["moves"].clone()
+    };
+    let push = json!({
+        "action": "push", "heading": "right", "cost": 2,
+        "rules": [{ "line": 4, "row": 1, "col": 2, "heading": "right" }],
+        "shifts": [[[1, 2], [1, 3]], [[1, 3], [1, 4]]],
+    });
+    assert_eq!(moves("@-$.")[1], push);
+    assert_eq!(moves("$@."), Value::Null);
+}
+
+#[test]
+fn a_game_is_solved_from_where_it_stands_and_refuses_a_move_that_is_not_there() {
+    let turn =
+        |path: Value, solve| ask(&json!({ "job": "play", "case": 1, "path": path, "solve": solve }), BOXES, "-@$.").0;
+    let offers = &turn(json!([]), false)["value"]["offers"];
+    assert_eq!([&offers[0]["text"], &offers[1]["text"]], ["walk (1, 2) left", "push (1, 2) right"]);
+    assert_eq!(turn(json!([0]), true)["value"]["view"]["caption"], "Finished in 3 moves");
+    assert_eq!(turn(json!([2]), false)["problems"][0]["message"], "the rules do not allow that move");
+}
+
+#[test]
+fn a_route_with_no_choices_and_no_end_in_sight_is_cut_to_its_last_state() {
+    let spec = "input { grid of chars }; thing ball; cells { '.' a: pass; 'o' a: holds ball; rim: wrap }
+        action heading right: every ball empty -> empty ball
+        finish after 1000000000; goal g: finally(sum(ball: col))";
+    let view = &views(spec, "o..")[0];
+    let shots = view["film"]["shots"].as_array().unwrap();
+    assert_eq!(view["caption"], "g = 2");
+    assert_eq!(shots.len(), 2002);
+    // The second cell of the first row is place 7.
+    assert_eq!(shots[2001]["come"], json!([[7, 0]]));
+}

@@ -29,7 +29,6 @@ const ROWS = [
   ["guard-patrol", "classic", "700"],
   ["reindeer-maze", "classic", "2000"],
   ["wall-breaker", "dense", "2000"],
-  ["surveillance", "office", "60"],
   ["queens", "", "9"],
 ];
 

@@ -11,7 +11,7 @@ const theme = EditorView.theme({
   "&.cm-focused": { outline: "2px solid var(--accent)", outlineOffset: "-1px", zIndex: 1 },
   ".cm-scroller": { font: "var(--code)" },
   ".cm-content": { padding: "0.5rem 0", caretColor: "var(--text)" },
-  ".cm-gutters": { border: "none", background: "var(--paper)", color: "var(--faint)" },
+  ".cm-gutters": { border: "none", background: "var(--paper)", zIndex: "auto", color: "var(--faint)" },
   ".cm-lineNumbers .cm-gutterElement": { minWidth: "2rem" },
   ".acted": { background: "var(--acted)", boxShadow: "inset 3px 0 var(--text)" },
   ".declared:not(.acted)": { background: "var(--declared)" },

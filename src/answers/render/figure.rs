@@ -143,7 +143,8 @@ impl<'a> Figure<'a> {
         }
         let route = subject::route(&self.scene)?;
         // Lines for a traveller that forks on open floor would be a mesh, not a picture.
-        let forks = |rows: &Vec<Row>| rows.iter().flat_map(|row| row.branches[0].moves()).count() > 1;
+        let ways = |row: &Row| row.branches[0].moves().count() + row.branches[0].jumps.len();
+        let forks = |rows: &Vec<Row>| rows.iter().map(ways).sum::<usize>() > 1;
         if let Some(&last) = route.last() {
             (self.traveller, self.is_route) = (Some(Trail::route(&self.scene, route, most_steps)?), true);
             self.award(Badge::Finish, rules.finish.as_ref().map(|_| last.place), "finish");

@@ -1,5 +1,6 @@
 //! Answers and errors as lines of JSON. `docs/output.md` describes the fields.
 
+mod moves;
 mod witness;
 
 use serde::Serialize;

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Serialize, Serializer};
 use serde_json::Value as Json;
 
+use super::moves::{self, MoveEntry};
 use super::number;
 use crate::answers::render::glyph::{exits, glyphs};
 use crate::answers::render::subject;
@@ -55,6 +56,8 @@ struct Traced<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     route: Option<Route<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    moves: Option<Vec<MoveEntry<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     lit: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     visited: Option<Vec<String>>,
@@ -73,6 +76,7 @@ impl<'a> Traced<'a> {
         let marked = |is_wanted: bool, mark| is_wanted.then(|| scene.marked(mark).map(rows)).transpose();
         let states = subject::route(scene)?.to_vec();
         Ok(Self {
+            moves: moves::route(problem, scene)?,
             lit: marked(emitting_tiles(scene).next().is_some(), Measure::Lit)?,
             visited: marked(states.is_empty() && subject::travels(problem.goal), Measure::Visited)?,
             counted: subject::counted_cells(scene)?.map(|counted| rows(&counted.cells)),
@@ -179,7 +183,7 @@ impl<'a> Described<'a> {
 pub struct Held<'a>(pub &'a Problem<'a>, pub Registers);
 
 impl Held<'_> {
-    fn is_empty(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.0.registers.is_empty()
     }
 

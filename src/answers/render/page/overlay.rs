@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::shown;
 use crate::answers::render::art::{self, Pen, Stamp};
 use crate::answers::render::figure::Figure;
+use crate::answers::render::glyph::Form;
 use crate::answers::render::subject;
 use crate::base::geometry::{Heading, Place};
 use crate::language::rules::{Atom, Domain, Expr, Needs, TemplatePart, Value};
@@ -53,6 +54,7 @@ impl Overlay {
             overlay.show_fields(scene);
             overlay.outline_groups(scene);
             overlay.draw_choices(figure);
+            overlay.keep_shaded_clues(figure);
         }
         overlay
     }
@@ -152,36 +154,54 @@ impl Overlay {
     /// Writes an answer in a cell. A clue that says something else moves to the corner.
     fn fill_in(&mut self, figure: &Figure, cell: Place, text: &str) {
         let (own, decal) = (figure.text(cell), self.at(cell));
-        if own != text {
+        if own != text || !figure.glyph(cell).is_lettered {
             decal.hides_text = true;
             decal.labels.push(Label { text: shown(text), lettering: (Pen::RouteTip, 17), x: 0, y: 1 });
-            if figure.scene.cell_value(figure.scene.at(cell)) != Value::Int(0) {
+            if own != text && figure.scene.cell_value(figure.scene.at(cell)) != Value::Int(0) {
                 decal.labels.push(Label { text: shown(&own), lettering: (Pen::Letter, 8), x: -8, y: -10 });
             }
         }
     }
 
-    /// If the goal prints `{board: E}`, that is what its author wants seen in each cell.
-    pub fn show_printed(&mut self, figure: &Figure) {
+    /// If the goal prints `{board: E}`, that is what its author wants seen in each cell. Says whether it does.
+    pub fn show_printed(&mut self, figure: &Figure) -> bool {
         let (scene, problem) = (&figure.scene, figure.scene.problem);
         let mut holes = problem.goal.prints.parts.iter();
         let printed =
             holes.find_map(|part| if let TemplatePart::Cells { expr, .. } = part { Some(expr) } else { None });
         let is_small = problem.shape.cell_count() <= MOST_CELLS;
-        let Some(printed) = printed.filter(|expr| is_small && !expr.needs().any(Needs::ANSWER)) else { return };
-        for cell in problem.shape.cells().filter(|&cell| !scene.blocks(cell)) {
-            let Ok(value) = scene.value_at(printed, scene.at(cell)) else { return };
+        let Some(printed) = printed.filter(|expr| is_small && !expr.needs().any(Needs::ANSWER)) else { return false };
+        for cell in problem.shape.cells().filter(|&cell| !scene.blocks(cell) && !is_shaded(figure, cell)) {
+            let Ok(value) = scene.value_at(printed, scene.at(cell)) else { continue };
             let text = if value == Value::Infinite { "∞".to_owned() } else { problem.puzzle.spell(&value) };
             let decal = self.at(cell);
             decal.labels.clear();
-            decal.hides_text = text != figure.text(cell);
+            decal.hides_text = text != figure.text(cell) || !figure.glyph(cell).is_lettered;
             match line_drawing(&text) {
                 _ if !decal.hides_text => {}
                 Some(path) => decal.stamps.push((Pen::Route, path.to_owned())),
                 None => decal.labels.push(Label { text: shown(&text), lettering: (Pen::RouteTip, 15), x: 0, y: 0 }),
             }
         }
+        true
     }
+
+    /// A clue stays legible under the shade.
+    fn keep_shaded_clues(&mut self, figure: &Figure) {
+        let Problem { puzzle, board, shape, .. } = figure.scene.problem;
+        for cell in shape.cells().filter(|&cell| is_shaded(figure, cell)) {
+            let text = shown(&board.text(&puzzle.legend, cell));
+            if text.contains(char::is_alphanumeric) {
+                self.at(cell).labels.push(Label { text, lettering: (Pen::OnWall, 15), x: 0, y: 0 });
+            }
+        }
+    }
+}
+
+/// Whether a cell has been given a piece that does nothing but print as `#`, which is how text shades a cell.
+pub fn is_shaded(figure: &Figure, cell: Place) -> bool {
+    let (glyph, piece) = (figure.glyph(cell), figure.scene.problem.rules.piece(figure.scene.tiles[cell.index()]));
+    glyph.is_chosen && glyph.form == Form::Plain && glyph.emits.is_empty() && piece.shown.as_deref() == Some("#")
 }
 
 /// The path of a character that stands for lines across a cell, or for nothing.

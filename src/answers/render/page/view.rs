@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::film::Film;
 use super::ground::Ground;
 use super::lines::Lines;
-use super::overlay::Overlay;
+use super::overlay::{Overlay, is_shaded};
 use super::replay::{Course, Replay};
 use super::{MOST_STEPS, shown};
 use crate::answers::render::art::{self, Pen, Stamp};
@@ -92,9 +92,8 @@ impl View {
             return Ok(Self { film: Some(Film::of_route(&figure.scene)?), ..view });
         }
         view.film = first_state(&figure.scene);
-        if !matches!(answer.outcome.answer, None | Some(Value::Infinite)) {
-            view.overlay.show_printed(figure);
-        }
+        let is_finite = !matches!(answer.outcome.answer, None | Some(Value::Infinite));
+        let is_written_over = is_finite && view.overlay.show_printed(figure);
         let lines = Lines::new(problem);
         let replay = |trail: &Trail, course| Replay::new(&figure.scene, trail, course, &lines, &view.prices);
         let course = if figure.is_route { Course::Route } else { Course::EveryMove };
@@ -105,8 +104,10 @@ impl View {
         if is_traced && traveller.is_none() && subject::travels(problem.goal) {
             let ways = Trail::cheapest_ways(&figure.scene, MOST_STEPS)?;
             traveller = Some(replay(&ways, Course::CheapestWays)?);
-            view.planes[3] = leaves(Some(&ways));
-            view.legend.push(Key::new(figure, Sample::Traveller, "the cheapest way to each cell"));
+            if !is_written_over {
+                view.planes[3] = leaves(Some(&ways));
+                view.legend.push(Key::new(figure, Sample::Traveller, "the cheapest way to each cell"));
+            }
             let counted = subject::counted_cells(&figure.scene)?;
             if counted.is_none_or(|counted| counted.condition == Expr::Atom(Atom::Measure(Measure::Visited))) {
                 view.highlight_follows = Some(1);
@@ -198,6 +199,9 @@ impl Piece {
         Some(match ground.look(figure, tile) {
             Some((kind, stamps)) => {
                 Self { label: shown(kind), is_called_by_text: false, stamps, lettering: None, ..piece }
+            }
+            None if is_shaded(figure, cell) => {
+                Self { stamps: vec![(Pen::Wall, art::SQUARE.to_owned())], lettering: None, ..piece }
             }
             None => piece,
         })

@@ -97,7 +97,9 @@ export class Painter {
         if (replay.piece(place).lettering?.[0] === "letter") sheet.stamp(x, y, [art.backing]);
       }
     }
-    for (const { frame, step } of replay.jumps.slice(0, MOST_JUMPS)) {
+    // The jumps to every cell at once would be a thicket.
+    const isThicket = replay.isAtEnd && view.trails[1]?.course === "cheapest-ways";
+    for (const { frame, step } of replay.jumps.slice(0, isThicket ? 0 : MOST_JUMPS)) {
       const [row, col] = replay.coordinates(step.from);
       if (frame <= replay.now) sheet.stamp(middle(col), middle(row), [this.#arc(step)]);
     }

@@ -16,8 +16,8 @@ export class Player {
   #progress = 0;
   #time = 0;
 
-  #play = make("button", { type: "button", className: "play", title: "Play or pause (Space)" });
-  #slider = make("input", { type: "range", min: "0", ariaLabel: "Step" });
+  #play = make("button", { type: "button", className: "play", title: "Play or pause (Space)" }, "Play");
+  #slider = make("input", { type: "range", min: "0", max: "0", ariaLabel: "Step" });
   #position = make("output", { className: "position", ariaLive: "off" });
   #speed = make("select", { ariaLabel: "Speed" });
 
@@ -31,7 +31,7 @@ export class Player {
     const back = signButton("‹", "One step back", ",", () => this.step(-1));
     const on = signButton("›", "One step on", ".", () => this.step(1));
     const controls = [this.#play, back, on, this.#slider, this.#position, this.#speed];
-    this.element = make("div", { className: "transport" }, ...controls);
+    this.element = make("div", { className: "transport", inert: true }, ...controls);
   }
 
   get progress() {

@@ -6,6 +6,8 @@ import { CELL, Sheet } from "./sheet.js";
 import { paintSprite } from "./sprites.js";
 
 const MOST_FACTS = 200;
+/** Bonds that make a sprite a joined thing of just one cell. */
+const NO_SIDE = 1 << 8;
 
 /** @template Item @param {Item[]} items @param {(item: Item) => Node | string} content */
 function listItems(items, content) {
@@ -92,7 +94,7 @@ export class Readout {
     });
     const byKind = new Map(replay.film?.sprites.map((sprite) => [sprite.name.split("[")[0], sprite]));
     const things = [...byKind].map(([name, sprite]) => {
-      const plain = { ...sprite, text: "", heading: null, bonds: 0, index: sprite.bonds ? 1 : sprite.index };
+      const plain = { ...sprite, text: sprite.bonds ? sprite.text : "", heading: null, bonds: sprite.bonds && NO_SIDE };
       return make(
         "li",
         {},

@@ -37,7 +37,7 @@ function joinedShape(bonds) {
 /** @param {Sprite} sprite */
 export function hueOf({ index, bonds, text }) {
   // Joined things are told apart by their letters, so those choose the colour.
-  return HUES[(index + (bonds ? (text.codePointAt(0) ?? 0) + 5 : 0)) % HUES.length][Number(darkTheme.matches)];
+  return HUES[(index + (bonds && text ? text.charCodeAt(0) + 5 : 0)) % HUES.length][Number(darkTheme.matches)];
 }
 
 /** Draws a sprite about (0, 0), in the units of the stamps. @param {CanvasRenderingContext2D} context @param {Art} art @param {Sprite} sprite */

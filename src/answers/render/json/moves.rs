@@ -1,0 +1,64 @@
+//! The route of a puzzle with actions.
+
+use serde::Serialize;
+use serde_json::Value as Json;
+
+use super::{Held, number};
+use crate::answers::render::subject;
+use crate::base::error::Result;
+use crate::base::geometry::Place;
+use crate::base::limits::MAX_ROUTE_MOVES;
+use crate::language::rules::{Measure, Value};
+use crate::meaning::things::{Firing, Play, replay};
+use crate::meaning::{Problem, Scene};
+
+#[derive(Serialize)]
+pub struct MoveEntry<'a> {
+    action: Option<&'a str>,
+    heading: &'static str,
+    cost: Json,
+    rules: Vec<RuleEntry>,
+    /// The row and the column where each item was, and those where it is.
+    shifts: Vec<[(usize, usize); 2]>,
+    #[serde(skip_serializing_if = "Held::is_empty")]
+    registers: Held<'a>,
+}
+
+#[derive(Serialize)]
+struct RuleEntry {
+    line: usize,
+    row: usize,
+    col: usize,
+    heading: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    run: Option<usize>,
+}
+
+/// `None` unless the goal is about a cheapest route, and there is one that is short enough to list.
+pub fn route<'a>(problem: &'a Problem<'a>, scene: &Scene) -> Result<Option<Vec<MoveEntry<'a>>>> {
+    let of_route = [Measure::Finishes, Measure::Distance, Measure::Length, Measure::BestPlay];
+    let is_wanted = subject::measures(problem.goal).iter().any(|measure| of_route.contains(measure));
+    let Some(actions) = problem.rules.actions.as_ref().filter(|_| is_wanted) else { return Ok(None) };
+    if scene.measured(Measure::Length)? > Value::from(MAX_ROUTE_MOVES) {
+        return Ok(None);
+    }
+    let (rewrites, position) = (actions.rewrites(), |place: Place| problem.shape.coordinates(place));
+    let rule = |firing: &Firing| {
+        let ((line, _), (row, col)) =
+            (problem.puzzle.source.position(rewrites[firing.rewrite].span.start), position(firing.cell));
+        RuleEntry { line, row, col, heading: firing.heading.name(), run: firing.length }
+    };
+    let mut spent = 0_i64;
+    let entry = |play: &Play| {
+        spent = spent.saturating_add(play.cost);
+        MoveEntry {
+            action: actions.actions[play.action].name.as_deref(),
+            heading: play.heading.name(),
+            cost: number(spent),
+            rules: play.firings.iter().map(rule).collect(),
+            shifts: play.shifts().map(|(from, to)| [position(from), position(to)]).collect(),
+            registers: Held(problem, play.after.registers),
+        }
+    };
+    Ok(Some(replay(scene)?.plays.iter().map(entry).collect()))
+}
