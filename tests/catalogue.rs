@@ -31,7 +31,12 @@ fn answers() {
         let grid = fs::read_to_string(path).unwrap();
         let solve = |method| support::solve_by(&spec, &grid, method, false).unwrap().0;
         let answer = solve(None);
-        assert_eq!(answer, solve(Some("reference")), "the default methods (left) disagree with enumeration");
+        if ["chosen numbers", "chosen links", "chosen parts"].iter().any(|field| spec.features().contains(field)) {
+            // Even a tiny Sudoku is too much to enumerate. Its solution has been replayed, and is the only one.
+            assert_eq!(support::solve_by(&spec, &grid, None, true).unwrap().0, format!("{answer}unique: true\n"));
+        } else {
+            assert_eq!(answer, solve(Some("reference")), "the default methods (left) disagree with enumeration");
+        }
         // Snapshots ignore white space at the end, and judges may not.
         assert_eq!(answer, format!("{}\n", answer.trim_end()));
         let case = format!("{name}.{}", path.file_stem().unwrap().display());

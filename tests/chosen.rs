@@ -2,8 +2,8 @@
 
 mod support;
 
-use puzzler::Spec;
-use support::{rows, solve};
+use puzzler::{Options, Spec};
+use support::{rows, solve, solve_by};
 
 const BOARD: &str = "input { grid of chars }; cells { '.' blank: pass; '1'..'9' given: pass; '#' wall: block }\n";
 
@@ -48,4 +48,86 @@ fn a_choice_cannot_decide_what_is_chosen() {
     assert!(error("choose a: 1..2; expect all(a > 0); goal g: find").contains("`a` cannot be used in `expect`"));
     assert!(error("choose a: 3; goal g: find").contains("needs a range, `link` or `part`"));
     assert!(error("choose a: 1..2; goal g: sum(a)").contains("no single value"));
+}
+
+#[test]
+fn constraints_agree_with_enumeration_on_random_specs() {
+    let (mut tried, mut lowered, mut varied) = (0, 0, 0);
+    for seed in support::seeds(300) {
+        let (text, grid) = support::chosen::case(seed);
+        let spec = support::parse(&text);
+        let is_unique_asked = !text.contains("find all");
+        let Ok((expected, _)) = solve_by(&spec, &grid, Some("reference"), is_unique_asked) else { continue };
+        let (output, methods) = solve_by(&spec, &grid, Some("constraint"), is_unique_asked)
+            .unwrap_or_else(|error| panic!("seed {seed}: {error}\n{text}\n{grid}"));
+        assert!(
+            output == expected,
+            "seed {seed}\n{text}\n{grid}\n{output:.200}\nbut enumeration gives\n{expected:.200}"
+        );
+        tried += 1;
+        lowered += usize::from(methods.contains(&"constraint"));
+        varied += usize::from(!expected.starts_with("no solution") && !expected.starts_with("0\n"));
+    }
+    assert!(
+        lowered * 10 > tried * 9 && varied * 3 > tried,
+        "of {tried}, {lowered} were lowered and {varied} have solutions"
+    );
+}
+
+fn forced(spec: &Spec, grid: &str, method: Option<&str>) -> Result<String, puzzler::Error> {
+    let (mut options, mut text) = (Options::default(), String::new());
+    (options.forced, options.method) = (true, method.map(str::to_owned));
+    spec.run(grid, &options, |answer| {
+        text += answer.text();
+        Ok(())
+    })?;
+    Ok(text)
+}
+
+#[test]
+fn forced_shows_what_the_solutions_share() {
+    let shown =
+        |statements: &str, grid| forced(&support::parse(&format!("{BOARD}{statements}")), &rows(grid), None).unwrap();
+    assert_eq!(
+        shown("choose n: 1..3; goal g: count solutions where distinct(n) and all(given: n == value)", ".2."),
+        "?2?\n"
+    );
+    assert_eq!(shown("choose n: 0..col; goal g: maximize sum(col > 1: n)", "..."), "5\n?23\n");
+    assert_eq!(
+        shown("choose n: 1..2; goal g: find where distinct(n) prints \"{sum(n)} {(1, 1).n} {board: n % 1}\"", ".."),
+        "3 ? 0 0\n"
+    );
+    assert_eq!(shown("choose line: link; goal g: find where all(given: count(line) == value)", "1..."), "1─? ? ?\n");
+    assert_eq!(shown("choose n: 1..2; goal g: find where sum(n) > 9", ".."), "no solution\n");
+}
+
+#[test]
+fn forced_agrees_with_enumeration_on_random_specs() {
+    let mut partly_open = 0;
+    // Which part has which number depends on the solution that is found first.
+    for (text, grid) in support::seeds(150).map(support::chosen::case).filter(|(text, _)| !text.contains(": part")) {
+        let text = text.replace("\"found\"", "\"{board: if has area then count(same area) else 'x'}\"");
+        let spec = support::parse(&text);
+        let Ok(expected) = forced(&spec, &grid, Some("reference")) else { continue };
+        assert_eq!(forced(&spec, &grid, None).unwrap(), expected, "{text}\n{grid}");
+        partly_open += usize::from(expected.contains('?'));
+    }
+    assert!(partly_open > 20);
+}
+
+#[test]
+fn why_names_the_cells_that_clash() {
+    let ran = support::puzzler(&["explain", "sudoku", "-", "--why"], "1 . . .\n. . . .\n. . . .\n1 . . .\n");
+    assert!(ran.stdout.contains("digit == value") && ran.stdout.contains("(4, 1)"), "{ran:?}");
+    let ran = support::puzzler(&["explain", "nurikabe", "-", "--why"], "1 3\n1 2 -\n");
+    assert!(ran.stdout.contains("count(same island"), "{ran:?}");
+}
+
+#[test]
+fn a_wide_range_is_opened_as_far_as_the_solutions_need() {
+    let filled = "choose n: 1..500; patch = region(true: same n); require all(count(same patch) == n)";
+    let all_alike = format!("{filled}; goal g: find where all(n == (1, 1).n) prints \"{{(1, 1).n}}\"");
+    assert_eq!(run(&all_alike, ".... .... .... ...."), "16\n");
+    // The ways to write 10 as a sum in which no two neighbours are equal.
+    assert_eq!(run(&format!("{filled}; goal g: count solutions"), ".........."), "124\n");
 }

@@ -141,7 +141,8 @@ fn the_editor_grammar_knows_every_keyword() {
 fn the_table_of_builtins_comes_from_the_code() {
     let path = Path::new(ROOT).join("docs/language/builtins.md");
     let page = fs::read_to_string(&path).unwrap();
-    let mut rows: Vec<_> = puzzler::analysis::builtins().map(|(form, meaning)| format!("| `{form}` | {meaning} |\n")).collect();
+    let mut rows: Vec<_> =
+        puzzler::analysis::builtins().map(|(form, meaning)| format!("| `{form}` | {meaning} |\n")).collect();
     rows.sort();
     let expected = page.split_inclusive("|---|---|\n").next().unwrap().to_owned() + &rows.concat();
     if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {

@@ -61,7 +61,8 @@ impl Spec {
             described.iter().filter(|(_, words)| holds(words)).map(|(name, _)| *name).collect()
         };
         let with_phrase = matching(&|words| {
-            let is_phrase = |stretch: &[String]| stretch.iter().zip(&wanted).all(|(word, wanted)| is_match(word, wanted));
+            let is_phrase =
+                |stretch: &[String]| stretch.iter().zip(&wanted).all(|(word, wanted)| is_match(word, wanted));
             words.windows(wanted.len().max(1)).any(is_phrase)
         });
         match with_phrase.is_empty() {
@@ -77,7 +78,10 @@ fn description(name: &str, text: &str) -> String {
 }
 
 fn words(text: &str) -> Vec<String> {
-    text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
+    text.split(|letter: char| !letter.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .map(str::to_lowercase)
+        .collect()
 }
 
 /// `mirror` finds `mirrors`, but day 1 is not day 12.

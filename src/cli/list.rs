@@ -20,7 +20,8 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
         out.write_all(super::files::bundled_text(&phrase)?.as_bytes())?;
         return Ok(Exit::Success);
     }
-    let mut specs: Vec<(&str, Spec)> = found.into_iter().filter_map(|name| Some((name, Spec::bundled(name)?))).collect();
+    let mut specs: Vec<(&str, Spec)> =
+        found.into_iter().filter_map(|name| Some((name, Spec::bundled(name)?))).collect();
     specs.sort_by_key(|(_, spec)| spec.family());
     for (index, family) in specs.chunk_by(|one, other| one.1.family() == other.1.family()).enumerate() {
         writeln!(out, "{}{}", if index > 0 { "\n" } else { "" }, family[0].1.family().title())?;

@@ -41,9 +41,13 @@ fn searches() -> impl Iterator<Item = &'static Search> + Clone {
         .flatten()
 }
 
+fn named_searches() -> impl Iterator<Item = &'static Search> {
+    searches().chain(engines::constraint::VARIANTS)
+}
+
 /// The name of every method that can be asked for.
 pub fn methods() -> impl Iterator<Item = &'static str> {
-    let engines = searches().map(|search| search.name).chain(tracers().map(|tracer| tracer.name));
+    let engines = named_searches().map(|search| search.name).chain(tracers().map(|tracer| tracer.name));
     [REFERENCE, ENUMERATE].into_iter().chain(engines).chain([planes::NAME])
 }
 
@@ -99,7 +103,7 @@ impl Plan {
     }
 
     fn forces_search(&self) -> bool {
-        searches().any(|search| self.is_forced(search.name))
+        named_searches().any(|search| self.is_forced(search.name))
     }
 
     fn tracers(&self) -> impl Iterator<Item = &'static Tracer> {
@@ -109,7 +113,7 @@ impl Plan {
 
     fn searches(&self, problem: &Problem) -> impl Iterator<Item = &'static Search> {
         let is_open = problem.has_choices() && (self.forced.is_none() || self.forces_search());
-        let forced = searches().filter(move |search| is_open && self.is_forced(search.name));
+        let forced = named_searches().filter(move |search| is_open && self.is_forced(search.name));
         forced.chain(searches().filter(move |search| is_open && !self.is_forced(search.name)))
     }
 

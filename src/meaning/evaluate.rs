@@ -59,7 +59,7 @@ impl Scene<'_> {
     }
 
     /// Whether a place has something that can be missing.
-    fn has(&self, expr: &Expr, at: At) -> Result<bool> {
+    pub fn has(&self, expr: &Expr, at: At) -> Result<bool> {
         match expr {
             Expr::Atom(atom) => Ok(self.atom(*atom, at)?.is_some()),
             Expr::Elsewhere(elsewhere) => {

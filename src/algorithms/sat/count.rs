@@ -5,10 +5,13 @@
 //! multiplies their counts and remembers each part. Only options are branched on, so helper
 //! variables never multiply a count.
 
+use std::ops::ControlFlow;
+
 use num_bigint::BigUint;
 use num_traits::Zero;
 use rustc_hash::FxHashMap;
 
+use super::enumerate::enumerate;
 use super::literal::Lit;
 use super::model::Model;
 use super::oracle::Task;
@@ -20,17 +23,31 @@ use crate::base::watch::Watch;
 /// A model this large is shown to the SAT solver before it is branched on.
 const MIN_GROUPS_TO_LIST: usize = 150;
 const FEW_SOLUTIONS: u64 = 8;
+/// With more solutions ruled out than this, the solver is slower than a walk through them in order.
+const MAX_BLOCKED: u64 = 20_000;
 /// The total size of the models remembered; past it, they are forgotten.
 const MAX_CACHE_SIZE: usize = 1 << 24;
 
 pub fn count(task: Task) -> Result<BigUint> {
-    if task.lazy.is_some() {
-        return list(task, u64::MAX).map(BigUint::from);
+    if task.has_hidden_constraints() {
+        return one_by_one(task).map(BigUint::from);
     }
     Counter { watch: task.watch, cache: FxHashMap::default(), cache_size: 0 }.count(task.model.clone())
 }
 
-/// Counts solutions one by one, up to `limit`.
+fn one_by_one(task: Task) -> Result<u64> {
+    let mut found = list(task, MAX_BLOCKED)?;
+    if found == MAX_BLOCKED {
+        found = 0;
+        enumerate(task, |_| {
+            found += 1;
+            ControlFlow::Continue(())
+        })?;
+    }
+    Ok(found)
+}
+
+/// Counts solutions by ruling out each in turn, up to `limit`.
 fn list(task: Task, limit: u64) -> Result<u64> {
     let mut oracle = task.oracle()?;
     let mut found = 0;

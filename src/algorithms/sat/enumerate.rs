@@ -32,7 +32,7 @@ pub fn enumerate(task: Task, mut visit: impl FnMut(Solution) -> ControlFlow<()>)
     loop {
         task.watch.check()?;
         let is_leaf = walk.path.len() == task.model.groups.len();
-        let verdict = if is_leaf && task.lazy.is_none() && walk.known.mark() == task.model.variables {
+        let verdict = if is_leaf && !task.has_hidden_constraints() && walk.known.mark() == task.model.variables {
             Some(Verdict::Solved(walk.known.solution()))
         } else if is_leaf || walk.dead_ends >= PATIENCE {
             Some(oracle.solve(&walk.path)?)

@@ -20,7 +20,7 @@ impl Lit {
     }
 
     /// The literal's place in a table with two entries for each variable.
-    pub(super) fn index(self) -> usize {
+    pub fn index(self) -> usize {
         self.0 as usize
     }
 

@@ -4,6 +4,7 @@
 
 mod count;
 mod enumerate;
+mod graph;
 mod lists;
 mod literal;
 mod model;
@@ -11,7 +12,6 @@ mod optimise;
 mod oracle;
 mod parallel;
 mod partition;
-
 mod propagate;
 mod search;
 mod split;
@@ -22,6 +22,8 @@ mod tests;
 mod theory;
 mod totalizer;
 
+pub use graph::Graph;
 pub use literal::{Group, Lit, Solution};
 pub use model::{MAX_MODEL_SIZE, MAX_TOTAL_WEIGHT, Model, TooLarge};
+pub use optimise::Optimiser;
 pub use search::{Search, Unproven};

@@ -5,6 +5,7 @@ use std::fmt;
 
 use num_integer::Integer;
 
+use super::graph::Graph;
 use super::lists::Lists;
 use super::literal::{Group, Lit, Solution};
 
@@ -61,7 +62,8 @@ pub struct Model {
     /// The first literal is the disjunction of the rest, which are all older.
     pub(super) gates: Lists<Lit>,
     pub(super) sums: Vec<Sum>,
-    /// What the lazy constraints may read and mention.
+    pub(super) graphs: Vec<Graph>,
+    /// What the graphs and the lazy constraints may read and mention.
     pub(super) lazy_scope: Vec<Lit>,
     /// Each costs its penalty, which is positive, unless one of its literals holds.
     pub(super) softs: Lists<Lit>,
@@ -81,6 +83,7 @@ impl Default for Model {
             exclusions: Lists::default(),
             gates: Lists::default(),
             sums: Vec::new(),
+            graphs: Vec::new(),
             lazy_scope: Vec::new(),
             softs: Lists::default(),
             penalties: Vec::new(),
@@ -154,6 +157,23 @@ impl Model {
         self.add_sum(Lit::TRUE, terms, -1, -i128::from(bound));
     }
 
+    /// [`Self::at_least`], in the solutions where `condition` holds.
+    pub fn at_least_if(&mut self, condition: Lit, terms: &[(i64, Lit)], bound: i64) {
+        self.add_sum(condition, terms, 1, bound.into());
+    }
+
+    /// [`Self::at_most`], in the solutions where `condition` holds.
+    pub fn at_most_if(&mut self, condition: Lit, terms: &[(i64, Lit)], bound: i64) {
+        self.add_sum(condition, terms, -1, -i128::from(bound));
+    }
+
+    /// Requires what a graph says of its components.
+    pub fn graph(&mut self, graph: &Graph) {
+        let graph = graph.renamed(|lit| lit);
+        self.expose(graph.lits());
+        self.graphs.push(graph);
+    }
+
     /// A literal that holds exactly when the weights of the true literals reach `bound`.
     pub fn reaches(&mut self, terms: &[(i64, Lit)], bound: i64) -> Lit {
         let output = self.variable();
@@ -187,7 +207,7 @@ impl Model {
 
     /// Lets the lazy constraints of a search read and mention these literals, and no others.
     pub fn expose(&mut self, lits: impl IntoIterator<Item = Lit>) {
-        self.lazy_scope.extend(lits);
+        self.lazy_scope.extend(lits.into_iter().filter(|lit| lit.variable() > 0));
     }
 
     /// Whether the model is within its limits. Cheap enough to ask while building.
@@ -205,7 +225,7 @@ impl Model {
     pub fn size(&self) -> usize {
         let lists = [&self.groups, &self.clauses, &self.exclusions, &self.gates, &self.softs];
         let literals: usize = lists.iter().map(|lists| lists.items().len()).sum();
-        self.variables + literals + self.sum_terms
+        self.variables + literals + self.sum_terms + self.lazy_scope.len()
     }
 
     pub fn variable_count(&self) -> usize {
@@ -213,7 +233,7 @@ impl Model {
     }
 
     pub fn constraint_count(&self) -> usize {
-        self.clauses.len() + self.exclusions.len() + self.gates.len() + self.sums.len()
+        self.clauses.len() + self.exclusions.len() + self.gates.len() + self.sums.len() + self.graphs.len()
     }
 
     /// What a solution costs.
@@ -257,6 +277,7 @@ impl Model {
             exclusions: self.exclusions.clone(),
             gates: self.gates.clone(),
             sums: self.sums.clone(),
+            graphs: self.graphs.clone(),
             lazy_scope: self.lazy_scope.clone(),
             softs: Lists::default(),
             penalties: Vec::new(),
@@ -290,7 +311,7 @@ impl Model {
     /// Requires `sign * terms >= bound` whenever `condition` holds.
     fn add_sum(&mut self, condition: Lit, terms: &[(i64, Lit)], sign: i128, bound: i128) {
         let (mut terms, bound) = with_positive_weights(terms, sign, bound);
-        if bound <= 0 {
+        if bound <= 0 || condition == Lit::FALSE {
             return;
         }
         terms.iter_mut().for_each(|term| term.0 = bound.min(term.0));
@@ -310,6 +331,11 @@ impl Model {
             && terms.iter().all(|term| total - term.0 >= bound)
         {
             self.at_most_one(lits.map(|lit| !lit));
+        } else if terms.iter().any(|term| term.1.variable() == condition.variable()) {
+            // The variables of a sum are distinct, so its condition has to be merged with that term.
+            let merged: Vec<_> =
+                terms.iter().chain(&[(bound, !condition)]).map(|&(weight, lit)| (weight as i64, lit)).collect();
+            self.add_sum(Lit::TRUE, &merged, 1, bound);
         } else {
             let excuse = (condition != Lit::TRUE).then_some((bound, !condition));
             let terms = terms.into_iter().chain(excuse);

@@ -6,7 +6,7 @@ use batsat::{Callbacks, Solver, SolverInterface, SolverOpts, lbool};
 
 use super::literal::{Lit, Solution};
 use super::model::{Model, Sum};
-use super::theory::{SumTheory, from_batsat, to_batsat};
+use super::theory::{Constraints, from_batsat, to_batsat};
 use super::totalizer::Totalizer;
 use crate::base::error::{Error, Result};
 use crate::base::watch::Watch;
@@ -24,6 +24,11 @@ pub struct Task<'a> {
 }
 
 impl<'a> Task<'a> {
+    /// Whether some constraint is one that unit propagation does not see.
+    pub fn has_hidden_constraints(self) -> bool {
+        self.lazy.is_some() || !self.model.graphs.is_empty()
+    }
+
     pub fn oracle(self) -> Result<Oracle<'a>> {
         Oracle::new(self.model, self.lazy, self.watch)
     }
@@ -37,6 +42,8 @@ pub enum Verdict {
 
 /// Exclusions up to this long are encoded pair by pair, and longer ones as a chain of such.
 const MAX_PAIRWISE: usize = 6;
+/// A sum of up to this many terms is written as clauses.
+const MAX_SPELLED_OUT: usize = 6;
 /// A guess, as batsat can be interrupted only by counting its decisions.
 const PROPAGATIONS_PER_DECISION: u64 = 50;
 const STEPS_PER_POLL: u64 = 256;
@@ -50,14 +57,14 @@ fn suits_a_totalizer(sum: &Sum) -> bool {
 }
 
 /// Interrupts batsat, which asks before each assumption and each decision.
-struct Brake<'a> {
+struct Interrupter<'a> {
     watch: &'a Watch,
     steps: Cell<u64>,
     last_step: u64,
     stop: OnceCell<Error>,
 }
 
-impl Callbacks for Brake<'_> {
+impl Callbacks for Interrupter<'_> {
     fn stop(&self) -> bool {
         self.steps.set(self.steps.get() + 1);
         if self.steps.get().is_multiple_of(STEPS_PER_POLL)
@@ -73,22 +80,23 @@ pub struct Oracle<'a> {
     /// How many of the solver's variables are the model's.
     variables: usize,
     lazy: Option<&'a Lazy<'a>>,
-    solver: Solver<Brake<'a>>,
-    sums: SumTheory,
+    solver: Solver<Interrupter<'a>>,
+    constraints: Constraints,
     buffer: Vec<batsat::Lit>,
 }
 
 impl<'a> Oracle<'a> {
     pub fn new(model: &Model, lazy: Option<&'a Lazy<'a>>, watch: &'a Watch) -> Result<Self> {
-        let brake = Brake { watch, last_step: 0, steps: Cell::new(0), stop: OnceCell::new() };
+        let interrupter = Interrupter { watch, last_step: 0, steps: Cell::new(0), stop: OnceCell::new() };
         let options = SolverOpts { min_learnts_lim: 2000, ..SolverOpts::default() };
-        let solver = Solver::new(options, brake);
-        let (counted, native): (Vec<_>, _) = model.sums.iter().partition(|sum| suits_a_totalizer(sum));
+        let solver = Solver::new(options, interrupter);
+        let (short, long): (Vec<_>, Vec<_>) = model.sums.iter().partition(|sum| sum.terms.len() <= MAX_SPELLED_OUT);
+        let (counted, native): (Vec<_>, _) = long.into_iter().partition(|sum| suits_a_totalizer(sum));
         let mut oracle = Self {
             variables: model.variables,
             lazy,
             solver,
-            sums: SumTheory::new(model.variables, native),
+            constraints: Constraints::new(model.variables, native, &model.graphs),
             buffer: Vec::new(),
         };
         for _ in 0..model.variables {
@@ -107,6 +115,13 @@ impl<'a> Oracle<'a> {
         for gate in model.gates.iter() {
             oracle.clause(gate[1..].iter().copied().chain([!gate[0]]));
             gate[1..].iter().for_each(|&input| oracle.clause([!input, gate[0]]));
+            oracle.poll()?;
+        }
+        for sum in short {
+            let slack = sum.terms.iter().map(|term| term.0).sum::<i64>() - sum.bound;
+            let mut terms = sum.terms.clone();
+            terms.sort_by_key(|term| -term.0);
+            oracle.spell_out(&terms, slack, &mut Vec::new());
             oracle.poll()?;
         }
         for sum in counted {
@@ -131,6 +146,18 @@ impl<'a> Oracle<'a> {
         self.buffer.clear();
         self.buffer.extend(lits.into_iter().map(to_batsat));
         self.solver.add_clause_reuse(&mut self.buffer);
+    }
+
+    /// Adds a clause for each least set of terms, heaviest first, whose loss on top of `lost` is more than `slack`.
+    fn spell_out(&mut self, terms: &[(i64, Lit)], slack: i64, lost: &mut Vec<Lit>) {
+        if slack < 0 {
+            return self.clause(lost.iter().copied());
+        }
+        for (index, &(weight, lit)) in terms.iter().enumerate() {
+            lost.push(lit);
+            self.spell_out(&terms[index + 1..], slack - weight, lost);
+            lost.pop();
+        }
     }
 
     fn at_most_one(&mut self, lits: &[Lit]) {
@@ -173,10 +200,10 @@ impl<'a> Oracle<'a> {
     /// Like [`Self::solve`], but gives up with `None` after so many decisions.
     fn try_solve(&mut self, assumptions: &[Lit], decisions: u64) -> Result<Option<Verdict>> {
         let assumptions: Vec<_> = assumptions.iter().copied().map(to_batsat).collect();
-        let brake = self.solver.cb_mut();
-        brake.last_step = decisions.saturating_add(brake.steps.get() + assumptions.len() as u64);
+        let interrupter = self.solver.cb_mut();
+        interrupter.last_step = decisions.saturating_add(interrupter.steps.get() + assumptions.len() as u64);
         loop {
-            let outcome = self.solver.solve_limited_th(&mut self.sums, &assumptions);
+            let outcome = self.solver.solve_limited_th(&mut self.constraints, &assumptions);
             self.poll()?;
             if outcome == lbool::UNDEF {
                 return Ok(None);
@@ -188,7 +215,10 @@ impl<'a> Oracle<'a> {
             }
             let values = &self.solver.get_model()[..self.variables];
             let candidate = Solution(values.iter().map(|&value| value == lbool::TRUE).collect());
-            let cuts = self.lazy.map_or(Vec::new(), |lazy| lazy(&candidate));
+            let mut cuts = self.constraints.graphs.cuts(&candidate);
+            if let Some(lazy) = self.lazy.filter(|_| cuts.is_empty()) {
+                cuts = lazy(&candidate);
+            }
             if cuts.is_empty() {
                 return Ok(Some(Verdict::Solved(candidate)));
             }

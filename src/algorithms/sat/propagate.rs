@@ -164,6 +164,25 @@ impl Propagator {
         self.trail.len = mark;
     }
 
+    /// Takes the first option that propagation allows in each group, and never backs up. That may be a solution.
+    pub fn dive(model: &Model, watch: &Watch) -> Result<Option<Solution>> {
+        let Some(mut known) = Self::new(model) else {
+            return Ok(None);
+        };
+        for options in model.groups.iter() {
+            watch.tick()?;
+            let mark = known.mark();
+            let mut fits = |&option: &Lit| {
+                known.undo(mark);
+                known.assume(option)
+            };
+            if !options.iter().any(&mut fits) {
+                return Ok(None);
+            }
+        }
+        Ok((known.mark() == model.variables).then(|| known.solution()))
+    }
+
     /// Rules out each option that leads straight to a conflict. False if that leaves no solution.
     ///
     /// On a large, loosely knit model this does in one sweep what clause learning would do with

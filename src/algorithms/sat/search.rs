@@ -1,13 +1,15 @@
 //! The questions that can be asked of a model.
 
+use std::borrow::Cow;
 use std::ops::ControlFlow;
 
 use num_bigint::BigUint;
 
 use super::literal::{Lit, Solution};
 use super::model::Model;
-use super::optimise::{Incumbent, Optima, Progress, improve, reduce};
-use super::oracle::{Lazy, Task, Verdict};
+use super::optimise::{Incumbent, Optima, Optimiser, Progress, improve, reduce};
+use super::oracle::{Lazy, Oracle, Task, Verdict};
+use super::propagate::Propagator;
 use super::split::{Costs, Part, Split};
 use super::strengthen::strengthen;
 use super::{count, enumerate, parallel};
@@ -16,6 +18,8 @@ use crate::base::watch::Watch;
 
 /// The effort spent on showing that a conflict can do without one of its members.
 const SHRINK_DECISIONS: u64 = 200_000;
+/// On a model this large, it is worth one pass to see whether the first option that fits will do everywhere.
+const MIN_GROUPS_TO_DIVE: usize = 4096;
 
 /// What was known when an optimisation was stopped.
 #[derive(Debug)]
@@ -34,6 +38,8 @@ pub struct Search<'a> {
     /// May read and mention only literals given to [`Model::expose`].
     pub lazy: Option<&'a Lazy<'a>>,
     pub watch: &'a Watch,
+    /// A method to do without, so that its worth can be measured.
+    pub without: Option<Optimiser>,
 }
 
 /// Why the other parts need not be searched.
@@ -48,19 +54,75 @@ impl From<Error> for Halt {
     }
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
+    pub fn new(model: &'a Model, watch: &'a Watch) -> Self {
+        Self { model, lazy: None, watch, without: None }
+    }
+
     /// Any solution, whatever it costs.
     pub fn find(&self) -> Result<Option<Solution>> {
+        if !self.task(self.model).has_hidden_constraints()
+            && self.model.groups.len() >= MIN_GROUPS_TO_DIVE
+            && let Some(solution) = Propagator::dive(self.model, self.watch)?
+        {
+            return Ok(Some(solution));
+        }
         let Some(split) = self.split(Costs::Dropped)? else {
             return Ok(None);
         };
         Ok(self.find_parts(&split)?.map(|locals| split.join(self.model, &locals)))
     }
 
+    /// Hands `visit` solutions that differ in the `watched` literals, until it says to stop.
+    ///
+    /// The first solution is any. Each later one gives some watched literal a value that no earlier one did, so in
+    /// the end a watched literal is the same in all solutions exactly if it is the same in those visited.
+    pub fn vary(&self, watched: &[Lit], mut visit: impl FnMut(&Solution) -> ControlFlow<()>) -> Result<()> {
+        let mut model = Cow::Borrowed(self.model);
+        let mut is_option = vec![false; model.variables];
+        model.groups.items().iter().for_each(|lit| is_option[lit.variable()] = true);
+        // What is exposed stays in the model, even a gate that nothing else uses.
+        for &lit in watched.iter().filter(|lit| !is_option[lit.variable()]) {
+            model.to_mut().expose([lit]);
+        }
+        let search = Search { model: &model, ..*self };
+        let Some(split) = search.split(Costs::Dropped)? else {
+            return Ok(());
+        };
+        let lazies: Vec<_> = split.parts.iter().map(|part| search.lazy_of(&split, part)).collect();
+        let (mut oracles, mut locals) = (Vec::new(), Vec::new());
+        for (part, lazy) in split.parts.iter().zip(&lazies) {
+            let mut oracle = Oracle::new(&part.model, lazy.as_deref(), self.watch)?;
+            let Some(local) = oracle.find()? else {
+                return Ok(());
+            };
+            oracles.push(oracle);
+            locals.push(local);
+        }
+        let first = split.join(&model, &locals);
+        if visit(&first).is_break() {
+            return Ok(());
+        }
+        for ((part, mut oracle), mut shared) in split.parts.iter().zip(oracles).zip(split.shares(watched, &first)) {
+            loop {
+                oracle.clause(shared.iter().map(|&lit| !lit));
+                let Some(local) = oracle.find()? else { break };
+                shared.retain(|&lit| local.holds(lit));
+                let mut other = first.clone();
+                part.write(&local, &mut other);
+                model.evaluate_gates(&mut other);
+                if visit(&other).is_break() {
+                    return Ok(());
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// A solution of least cost. `report` hears the best cost and the bound as they move.
     pub fn minimise(&self, report: &(dyn Fn(i64, i64) + Sync)) -> Result<Option<Solution>, Unproven> {
         let unsolved = |stop, bound| Unproven { stop, best: None, bound };
-        let reduced = reduce(self.model, Optima::One, self.watch);
+        let reduced = self.reduced(Optima::One);
         let split = reduced.and_then(|model| Search { model: &model, ..*self }.split(Costs::Kept));
         let Some(split) = split.map_err(|stop| unsolved(stop, self.model.base_cost))? else {
             return Ok(None);
@@ -73,7 +135,7 @@ impl Search<'_> {
         let progress = Progress::new(bound + costs.iter().sum::<i64>(), bound, report);
         let incumbent = |(local, cost)| Incumbent::new(local, cost, 0, &progress);
         let mut bests: Vec<_> = locals.into_iter().zip(costs).map(incumbent).collect();
-        let outcome = self.for_parts(&split, &mut bests, improve);
+        let outcome = self.for_parts(&split, &mut bests, |task, best| improve(task, best, self.without));
         let best = Some(split.join(self.model, bests.iter().map(|best| &best.solution)));
         match outcome {
             Ok(()) => Ok(best),
@@ -92,7 +154,7 @@ impl Search<'_> {
 
     /// A solution that differs from `optimum` in some group and costs the same.
     pub fn another_optimum(&self, optimum: &Solution) -> Result<Option<Solution>> {
-        let model = &reduce(self.model, Optima::All, self.watch)?;
+        let model = &self.reduced(Optima::All)?;
         Search { model, ..*self }.vary_one_part(optimum, Costs::Kept, |task, local| {
             let cost = task.model.cost(&local);
             let mut others = task.model.clone();
@@ -100,7 +162,7 @@ impl Search<'_> {
             // Only a tie improves on an incumbent that is said to cost one more.
             let progress = Progress::new(cost + 1, cost, &|_, _| {});
             let mut best = Incumbent::new(local, cost + 1, cost, &progress);
-            improve(Task { model: &others, ..task }, &mut best)?;
+            improve(Task { model: &others, ..task }, &mut best, self.without)?;
             Ok((best.cost() == cost).then_some(best.solution))
         })
     }
@@ -148,6 +210,13 @@ impl Search<'_> {
         Ok(Some(places))
     }
 
+    fn reduced(&self, optima: Optima) -> Result<Model> {
+        match self.without == Some(Optimiser::Dominance) {
+            true => Ok(self.model.clone()),
+            false => reduce(self.model, optima, self.watch),
+        }
+    }
+
     fn task<'b>(&'b self, model: &'b Model) -> Task<'b> {
         Task { model, lazy: self.lazy, watch: self.watch }
     }
@@ -162,18 +231,21 @@ impl Search<'_> {
         Ok((!(is_settled && self.lazy.is_some_and(is_refused))).then_some(split))
     }
 
-    /// Runs `work` on one part, with the lazy constraints translated if they concern it.
-    fn on_part<T>(&self, split: &Split, part: &Part, work: impl FnOnce(Task) -> T) -> T {
-        let translated = self.lazy.filter(|_| !part.model.lazy_scope.is_empty()).map(|lazy| {
-            move |local: &Solution| {
+    /// The lazy constraints in a part's terms, if they concern it.
+    fn lazy_of<'b>(&'b self, split: &'b Split, part: &'b Part) -> Option<Box<Lazy<'b>>> {
+        self.lazy.filter(|_| !part.model.lazy_scope.is_empty()).map(|lazy| {
+            Box::new(move |local: &Solution| {
                 let mut whole = split.fixed.clone();
                 part.write(local, &mut whole);
                 let rename = |lit: Lit| part.local(lit).unwrap_or_else(|| whole.holds(lit).into());
                 lazy(&whole).into_iter().map(|cut| cut.into_iter().map(rename).collect()).collect()
-            }
-        });
-        let lazy = translated.as_ref().map(|lazy| lazy as &Lazy);
-        work(Task { model: &part.model, lazy, watch: self.watch })
+            }) as Box<Lazy>
+        })
+    }
+
+    fn on_part<T>(&self, split: &Split, part: &Part, work: impl FnOnce(Task) -> T) -> T {
+        let lazy = self.lazy_of(split, part);
+        work(Task { model: &part.model, lazy: lazy.as_deref(), watch: self.watch })
     }
 
     fn for_parts<T: Send, E: Send + From<Error>>(
@@ -228,7 +300,7 @@ impl Search<'_> {
 
 /// Spares the SAT solver a part that has only groups.
 fn find(task: Task) -> Result<Option<Solution>> {
-    if task.model.constraint_count() > 0 || task.lazy.is_some() {
+    if task.model.constraint_count() > 0 || task.has_hidden_constraints() {
         return task.oracle()?.find();
     }
     Ok(Some(task.model.taking(std::iter::repeat(0))))

@@ -68,6 +68,20 @@ impl Split {
         Self { fixed: known.solution(), base_cost: rest.base_cost, parts: parts(&rest) }
     }
 
+    /// By part, the watched literals that it has, in its own terms and with the signs that they have in a solution.
+    pub fn shares(&self, watched: &[Lit], solution: &Solution) -> Vec<Vec<Lit>> {
+        let mut is_watched = vec![false; solution.0.len()];
+        watched.iter().for_each(|lit| is_watched[lit.variable()] = true);
+        let share = |part: &Part| {
+            let variables = part.variables.iter().map(|&variable| variable as usize).enumerate().skip(1);
+            let signed = |(local, variable): (usize, usize)| {
+                if solution.0[variable] { Lit::positive(local) } else { !Lit::positive(local) }
+            };
+            variables.filter(|&(_, variable)| is_watched[variable]).map(signed).collect()
+        };
+        self.parts.iter().map(share).collect()
+    }
+
     /// Joins a solution of each part into one of the whole model.
     pub fn join<'a>(&self, model: &Model, locals: impl IntoIterator<Item = &'a Solution>) -> Solution {
         let mut whole = self.fixed.clone();
@@ -105,6 +119,8 @@ fn remainder(model: &Model, known: &Propagator, costs: Costs) -> Model {
             rest.at_least(&terms, sum.bound - gained);
         }
     }
+    let settled = |lit: Lit| if known.is_open(lit) { lit } else { known.holds(lit).into() };
+    rest.graphs = model.graphs.iter().map(|graph| graph.renamed(settled)).collect();
     if costs == Costs::Kept {
         rest.base_cost = model.base_cost;
         for (lits, penalty) in model.soft_clauses().filter(|(lits, _)| unmet(lits)) {
@@ -183,6 +199,12 @@ fn parts(model: &Model) -> Vec<Part> {
     }
     for lit in &model.lazy_scope {
         parts[part(*lit)].model.expose([local(lit)]);
+    }
+    if !model.graphs.is_empty() {
+        // Graphs with no open literal have still to be checked.
+        let home = model.lazy_scope.first().map_or(parts.len(), |&lit| part(lit));
+        parts.extend((home == parts.len()).then(|| Part { model: Model::default(), variables: vec![0] }));
+        parts[home].model.graphs = model.graphs.iter().map(|graph| graph.renamed(|lit| local(&lit))).collect();
     }
     parts
 }

@@ -9,18 +9,28 @@ use crate::base::geometry::{Heading, Headings, Place};
 use crate::language::rules::{Domain, Value};
 use crate::meaning::{Problem, Scene};
 
+/// What stands for something that differs between solutions.
+pub const OPEN: &str = "?";
+
 /// What `{board}` prints for a scene, with no line end after the last row.
 pub fn drawn_scene(scene: &Scene) -> String {
-    let Problem { rules, shape, .. } = scene.problem;
+    drawn_with_open_cells(scene, |_| false)
+}
+
+/// The same, with some cells drawn as [`OPEN`]. A link between two of those is left out.
+pub fn drawn_with_open_cells(scene: &Scene, is_open: impl Fn(Place) -> bool) -> String {
+    let draw = |cell| if is_open(cell) { OPEN.into() } else { drawn_choice(scene, cell) };
+    let Problem { rules, shape, topology, .. } = scene.problem;
     if !rules.chosen.iter().any(|field| matches!(field.domain, Domain::Links)) {
-        return drawn_board(scene.problem, |cell| drawn_choice(scene, cell));
+        return drawn_board(scene.problem, draw);
     }
-    let widest = shape.cells().map(|cell| drawn_choice(scene, cell).width()).max().unwrap_or(0);
+    let widest = shape.cells().map(|cell| draw(cell).width()).max().unwrap_or(0);
     let line = |row| {
         let mut line = String::new();
         for cell in shape.row(row).map(Place::from_index) {
-            let drawn = drawn_choice(scene, cell);
-            let padding = if scene.links_at(cell).contains(Heading::RIGHT) { '─' } else { ' ' };
+            let (drawn, next) = (draw(cell), topology.step(cell, Heading::RIGHT));
+            let is_linked = scene.links_at(cell).contains(Heading::RIGHT) && !(is_open(cell) && is_open(next));
+            let padding = if is_linked { '─' } else { ' ' };
             line += &drawn;
             line.extend(std::iter::repeat_n(padding, widest + 1 - drawn.width()));
         }

@@ -3,6 +3,7 @@
 mod answer;
 mod chosen;
 mod expect;
+mod forced;
 mod print;
 mod things;
 mod typed;
@@ -13,11 +14,11 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub use answer::{Answer, Status};
-pub use typed::{AnswerValue, RouteStep};
 pub use chosen::{chooses_wide_cells, drawn_scene, link_glyph};
 pub use expect::{broken, check_expectations, culprit, first_aggregate, notable, notable_cells};
 pub use print::{drawn_cell, fill, goal_text};
 pub use things::drawn_with_things;
+pub use typed::{AnswerValue, RouteStep};
 
 use crate::base::error::{Diagnostic, Error, Result, Source};
 use crate::base::limits::MAX_SPEC_BYTES;
@@ -49,6 +50,8 @@ pub struct Options {
     pub bare: bool,
     /// Find out whether each solution, or each optimum, is the only one.
     pub unique: bool,
+    /// Print only what all the solutions, or all the optima, share, and `?` for the rest.
+    pub forced: bool,
     /// Keep the winning configuration even if the goal does not print it.
     pub witness: bool,
     /// End each `find all` after this many solutions.
@@ -229,7 +232,8 @@ impl Spec {
         watch: &Watch,
         sink: &mut dyn FnMut(&Answer) -> Result<()>,
     ) -> Result<()> {
-        let plan = Plan::new(options.method.as_deref())?;
+        let shown = (options.forced && goal.rules.has_choices()).then(|| forced::showing_one(goal));
+        let (goal, plan) = (shown.as_ref().unwrap_or(goal), Plan::new(options.method.as_deref())?);
         let problem = &Problem { restriction, ..Problem::of_input(&self.puzzle, goal, board, watch, &plan) }.bind()?;
         let is_listing = matches!(goal.question, Question::Count | Question::FindAll);
         let answer = |status, outcome, text| Answer {
@@ -287,6 +291,15 @@ impl Spec {
             let mut first_two = first_two.into_inner().into_iter();
             (outcome.winner, outcome.rival) = (first_two.next(), first_two.next());
             "\n".to_owned()
+        } else if let (Some(_), Some(winner), Some(best)) = (&shown, &outcome.winner, &outcome.answer)
+            && *best != Value::Infinite
+        {
+            forced::shared_text(
+                problem,
+                winner,
+                best,
+                options.method.as_deref() == Some(crate::engines::plan::REFERENCE),
+            )?
         } else {
             print::goal_text(problem, &outcome)?
         };

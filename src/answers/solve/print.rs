@@ -62,7 +62,7 @@ fn fill_with(template: &Template, scene: &Scene, board: impl Fn() -> Result<Stri
 }
 
 /// What a hole with an expression prints.
-fn filled_hole(hole: &TemplatePart, scene: &Scene) -> Result<String> {
+pub(super) fn filled_hole(hole: &TemplatePart, scene: &Scene) -> Result<String> {
     let Problem { puzzle, shape, .. } = scene.problem;
     match hole {
         TemplatePart::Text(_) | TemplatePart::Board => Ok(String::new()),

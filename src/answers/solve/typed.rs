@@ -69,7 +69,8 @@ impl Answer<'_> {
         let Some(scene) = self.solution() else { return Ok(None) };
         let things = last_situation(&scene)?;
         let shape = self.problem.shape;
-        let draw = |cell| things.map_or_else(|| drawn_choice(&scene, cell), |things| drawn_with_things(&scene, things, cell));
+        let draw =
+            |cell| things.map_or_else(|| drawn_choice(&scene, cell), |things| drawn_with_things(&scene, things, cell));
         let row = |row| (1..=shape.cols).map(|col| draw(shape.place(row, col)).into_owned()).collect();
         Ok(Some((1..=shape.rows).map(row).collect()))
     }

@@ -45,6 +45,9 @@ pub struct Args {
     /// Exit 1, and show two, unless the solution or the optimum is the only one
     #[arg(long)]
     unique: bool,
+    /// Print what all the solutions, or all the optima, share, and `?` for the rest
+    #[arg(long)]
+    forced: bool,
     /// End `find all` after this many solutions
     #[arg(long, value_name = "N")]
     max_solutions: Option<NonZeroUsize>,
@@ -123,6 +126,7 @@ fn solve_all(args: &Args) -> Result<Exit> {
         method: args.engine.clone(),
         bare: args.bare,
         unique: args.unique,
+        forced: args.forced,
         witness: args.output.show || args.output.json || gallery.is_wanted(),
         max_solutions: args.max_solutions.map(usize::from),
         budget,

@@ -2,34 +2,38 @@
 
 use std::ops::ControlFlow;
 
-use super::choices::Choices;
-use super::lowering::{Draft, Lowering, Objective};
-use crate::algorithms::sat::{Lit, Solution, Unproven};
-use crate::base::error::Result;
-use crate::base::watch::{Progress, Watch};
+use super::lower::{Lowering, blame};
+use super::lowered::{Lowered, with_rising_cap};
+use crate::algorithms::sat::{Lit, Optimiser, Solution, Unproven};
+use crate::base::watch::Progress;
 use crate::engines::{Attempt, Outcome, Request};
 use crate::language::rules::{Question, Value};
 use crate::meaning::Problem;
 
-pub fn answer(problem: &Problem, request: &Request) -> Attempt<Outcome> {
-    let (objective, choices, draft) = {
-        let mut lowering = Lowering::new(problem)?;
-        (lowering.goal()?, lowering.choices, lowering.draft)
-    };
-    let asker = Asker { choices, draft, request, watch: problem.watch };
-    Ok(match (&problem.goal.question, objective) {
-        (Question::Count, _) => asker.count()?,
-        (Question::FindAll, _) => asker.list()?,
-        (_, Some(objective)) => asker.optimise(objective)?,
-        (_, None) => asker.best(Lit::TRUE, Ranking::Tied(Value::Bool(true)))?.unwrap_or_default(),
+pub fn answer(problem: &Problem, request: &Request, without: Option<Optimiser>) -> Attempt<Outcome> {
+    let goal = problem.goal;
+    with_rising_cap(problem, |cap| {
+        let mut lowering = Lowering::new(problem, cap)?;
+        lowering.require_goal()?;
+        let sign = if matches!(goal.question, Question::Maximize(_)) { -1 } else { 1 };
+        let infinite = goal.question.objective().map(|objective| lowering.charge_objective(objective, sign));
+        let objective = infinite.transpose().map_err(blame(goal.span))?.map(|infinite| Objective { sign, infinite });
+        let mut lowered = Lowered::new(lowering)?;
+        lowered.without = without;
+        Asker { lowered, request }.answer(objective)
     })
 }
 
+/// The model's cost is the goal's objective times `sign`, in the solutions where that is finite.
+#[derive(Clone, Copy)]
+struct Objective {
+    sign: i64,
+    infinite: Lit,
+}
+
 struct Asker<'a> {
-    choices: Choices<'a>,
-    draft: Draft,
+    lowered: Lowered<'a>,
     request: &'a Request<'a>,
-    watch: &'a Watch,
 }
 
 /// What the solutions of a search answer.
@@ -41,25 +45,80 @@ enum Ranking {
 }
 
 impl Asker<'_> {
-    fn count(&self) -> Result<Outcome> {
-        let count = self.draft.ask(self.watch, &[], |search| search.count())?;
+    /// `None` if the answer may lie beyond the cap on chosen numbers.
+    fn answer(mut self, objective: Option<Objective>) -> Attempt<Option<Outcome>> {
+        let question = &self.lowered.problem.goal.question;
+        if matches!(question, Question::Find) && self.lowered.choices.picks.len() == 1 {
+            return self.find();
+        }
+        if self.lowered.may_pass_cap()? {
+            return Ok(None);
+        }
+        self.lowered.keep_within_cap();
+        Ok(Some(match (question, objective) {
+            (Question::Count, _) => self.count()?,
+            (Question::FindAll, _) => self.list()?,
+            (_, Some(objective)) => self.optimise(objective)?,
+            (_, None) => self.best(Lit::TRUE, Ranking::Tied(Value::Bool(true)))?.unwrap_or_default(),
+        }))
+    }
+
+    fn find(&mut self) -> Attempt<Option<Outcome>> {
+        let wanted = 1 + usize::from(self.request.rival);
+        let mut found = self.first_solutions(wanted)?;
+        if found.iter().any(|solution| self.lowered.is_capped(solution)) {
+            self.lowered.keep_within_cap();
+            found = self.first_solutions(wanted)?;
+            if found.len() < wanted {
+                return Ok(None);
+            }
+        }
+        let mut configs = found.iter().map(|solution| self.lowered.choices.config(solution));
+        Ok(Some(Outcome {
+            answer: (!found.is_empty()).then_some(Value::Bool(true)),
+            winner: configs.next(),
+            rival: configs.next(),
+        }))
+    }
+
+    /// One solution or two. The search for the second starts with all that the first has taught the solver.
+    fn first_solutions(&self, wanted: usize) -> Attempt<Vec<Solution>> {
+        if wanted == 1 {
+            return Ok(self.lowered.ask(&[], |search| search.find())??.into_iter().collect());
+        }
+        let mut found = Vec::new();
+        let visit = |solution: &Solution| {
+            found.push(solution.clone());
+            if found.len() == wanted || self.lowered.is_capped(solution) {
+                return ControlFlow::Break(());
+            }
+            // What follows may take long, and be stopped.
+            self.request.keep(self.lowered.choices.config(solution));
+            ControlFlow::Continue(())
+        };
+        self.lowered.ask(&[], |search| search.vary(&self.lowered.choices.all_options(), visit))??;
+        Ok(found)
+    }
+
+    fn count(&self) -> Attempt<Outcome> {
+        let count = self.lowered.ask(&[], |search| search.count())??;
         Ok(Outcome { answer: Some(Value::big(count)), ..Outcome::default() })
     }
 
-    fn list(&self) -> Result<Outcome> {
+    fn list(&self) -> Attempt<Outcome> {
         let mut failure = None;
         let visit = |solution: &Solution| {
-            (self.request.each)(&self.choices.config(solution)).unwrap_or_else(|error| {
+            (self.request.each)(&self.lowered.choices.config(solution)).unwrap_or_else(|error| {
                 failure = Some(error);
                 ControlFlow::Break(())
             })
         };
-        self.draft.ask(self.watch, &[], |search| search.for_each(visit))?;
-        failure.map_or(Ok(Outcome::default()), Err)
+        self.lowered.ask(&[], |search| search.for_each(visit))??;
+        failure.map_or(Ok(Outcome::default()), |error| Err(error.into()))
     }
 
     /// An infinite value is better than every finite one or else worse, so they are searched apart.
-    fn optimise(&self, Objective { sign, infinite }: Objective) -> Result<Outcome> {
+    fn optimise(&self, Objective { sign, infinite }: Objective) -> Attempt<Outcome> {
         let mut classes = [(!infinite, Ranking::ByCost { sign }), (infinite, Ranking::Tied(Value::Infinite))];
         if sign < 0 {
             classes.reverse();
@@ -69,30 +128,32 @@ impl Asker<'_> {
     }
 
     /// The winner among the solutions in which `class` holds, if there are any.
-    fn best(&self, class: Lit, ranking: Ranking) -> Result<Option<Outcome>> {
-        let class = [vec![class]];
+    fn best(&self, class: Lit, ranking: Ranking) -> Attempt<Option<Outcome>> {
+        let (class, choices) = ([vec![class]], &self.lowered.choices);
         let Some(winner) = self.solve(&class, &ranking, true)? else {
             return Ok(None);
         };
         let answer = self.value(&winner, &ranking);
-        if self.request.rival || winner.choice(self.choices.start) > 0 {
+        if self.request.rival || winner.choice(choices.start) > 0 {
             // What follows may take long, and be stopped.
-            self.request.keep(self.choices.config(&winner));
+            self.request.keep(choices.config(&winner));
         }
         let winner = self.with_first_start(winner, &class[0], &ranking)?;
-        let rival = self.request.rival.then(|| {
-            self.draft.ask(self.watch, &class, |search| match ranking {
-                Ranking::Tied(_) => search.another(&winner),
-                Ranking::ByCost { .. } => search.another_optimum(&winner),
-            })
-        });
-        let rival = rival.transpose()?.flatten().map(|rival| self.choices.config(&rival));
-        Ok(Some(Outcome { answer: Some(answer), winner: Some(self.choices.config(&winner)), rival }))
+        let rival = match ranking {
+            _ if !self.request.rival => None,
+            Ranking::Tied(_) => self.lowered.ask(&class, |search| search.another(&winner))??,
+            Ranking::ByCost { .. } => self.lowered.ask(&class, |search| search.another_optimum(&winner))??,
+        };
+        Ok(Some(Outcome {
+            answer: Some(answer),
+            winner: Some(choices.config(&winner)),
+            rival: rival.map(|rival| choices.config(&rival)),
+        }))
     }
 
     /// Finds by bisection the first start that has a solution as good as `winner`.
-    fn with_first_start(&self, mut winner: Solution, class: &[Lit], ranking: &Ranking) -> Result<Solution> {
-        let (start, mut first) = (self.choices.start, 0);
+    fn with_first_start(&self, mut winner: Solution, class: &[Lit], ranking: &Ranking) -> Attempt<Solution> {
+        let (start, mut first) = (self.lowered.choices.start, 0);
         while first < winner.choice(start) {
             let end = first + (winner.choice(start) - first).div_ceil(2);
             let earlier = (first..end).map(|pick| start.option(pick)).collect();
@@ -104,29 +165,29 @@ impl Asker<'_> {
         Ok(winner)
     }
 
-    fn solve(&self, narrowing: &[Vec<Lit>], ranking: &Ranking, is_watched: bool) -> Result<Option<Solution>> {
+    fn solve(&self, narrowing: &[Vec<Lit>], ranking: &Ranking, is_watched: bool) -> Attempt<Option<Solution>> {
         let &Ranking::ByCost { sign } = ranking else {
-            return self.draft.ask(self.watch, narrowing, |search| search.find());
+            return Ok(self.lowered.ask(narrowing, |search| search.find())??);
         };
-        let watch = self.watch;
+        let watch = self.lowered.problem.watch;
         let report = |cost: Option<i64>, bound: i64| {
             if is_watched {
                 watch.report(Progress { best: cost.map(|cost| sign * cost), bound: Some(sign * bound) });
             }
         };
         let outcome =
-            self.draft.ask(watch, narrowing, |search| search.minimise(&|cost, bound| report(Some(cost), bound)));
+            self.lowered.ask(narrowing, |search| search.minimise(&|cost, bound| report(Some(cost), bound)))?;
         outcome.map_err(|Unproven { stop, best, bound }| {
-            report(best.as_ref().map(|best| self.draft.model.cost(best)), bound);
-            best.iter().filter(|_| is_watched).for_each(|best| self.request.keep(self.choices.config(best)));
-            stop
+            report(best.as_ref().map(|best| self.lowered.draft.model.cost(best)), bound);
+            best.iter().filter(|_| is_watched).for_each(|best| self.request.keep(self.lowered.choices.config(best)));
+            stop.into()
         })
     }
 
     fn value(&self, solution: &Solution, ranking: &Ranking) -> Value {
         match ranking {
             Ranking::Tied(value) => value.clone(),
-            Ranking::ByCost { sign } => Value::Int(sign * self.draft.model.cost(solution)),
+            Ranking::ByCost { sign } => Value::Int(sign * self.lowered.draft.model.cost(solution)),
         }
     }
 }

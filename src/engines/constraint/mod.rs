@@ -1,64 +1,94 @@
 //! Goals with choices, as constraints for [`crate::algorithms::sat`].
 //!
 //! The goal is evaluated once for all configurations: a condition comes to a literal, a number to
-//! a weighted sum of literals, and light and the traveller to circuits over the options. Every
-//! literal is true exactly when what it stands for is, so the same model serves every question.
+//! its cases or a weighted sum, and light, the traveller and regions to circuits over the options. The
+//! solutions of the model are exactly those of the goal, so the same model serves every question.
+//!
+//! Each of `circuit`, `board`, `lower` and `lowered` builds only on those before it.
 
 mod answer;
-mod choices;
-mod conditions;
-mod distance;
-mod elimination;
-mod lowering;
-mod network;
-mod numbers;
-mod optics;
-mod residual;
-mod sight;
+mod board;
+mod circuit;
+mod lower;
+mod lowered;
+mod scope;
+mod spread;
 #[cfg(test)]
 mod tests;
-mod traveller;
 mod why;
 
+pub use spread::{Claim, spread};
 pub use why::{Clash, why_unsolvable};
 
+use self::circuit::TOO_LARGE;
 use super::{Attempt, Decline, Halt, Job, Outcome, Request, Search};
+use crate::algorithms::sat::Optimiser;
 use crate::base::error::Diagnostic;
-use crate::language::features::Features;
 use crate::language::rules::{Needs, Question};
 use crate::meaning::Problem;
 
-pub const SEARCHES: &[Search] = &[Search {
+const CONSTRAINT: Search = Search {
     name: "constraint",
     summary: "turns the goal into constraints on the choices, splits them into independent parts and searches each with a SAT solver",
-    understands: Features::BEAMS,
+    understands: scope::UNDERSTOOD,
     may_be_exponential: true,
     finds_rivals: true,
     takes_restrictions: true,
-    prepare,
-}];
+    prepare: |problem, request| prepare(problem, request, None),
+};
+
+pub const SEARCHES: &[Search] = &[CONSTRAINT];
+
+/// The same search less one method of the optimiser.
+macro_rules! without {
+    ($name:literal, $optimiser:ident) => {
+        Search {
+            name: $name,
+            prepare: |problem, request| prepare(problem, request, Some(Optimiser::$optimiser)),
+            ..CONSTRAINT
+        }
+    };
+}
+
+/// These are used only when asked for by name, to measure what each method is worth.
+pub const VARIANTS: &[Search] = &[
+    without!("constraint-no-dominance", Dominance),
+    without!("constraint-no-elimination", Elimination),
+    without!("constraint-no-matching", Matching),
+    without!("constraint-no-knapsack", Knapsack),
+    without!("constraint-no-pricing", Pricing),
+    without!("constraint-no-cores", Cores),
+    without!("constraint-no-descent", Descent),
+    without!("constraint-no-hitting", Hitting),
+];
 
 /// Lowering a traveller's states takes about as long as tracing them this many times.
 const FEW_WAYS: f64 = 256.0;
 /// On a board too large for the model, enumerating this many configurations would take hours.
 const HOPELESS_WAYS: f64 = 1e6;
 
-fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attempt<Job<'a, Outcome>> {
+fn prepare<'a>(
+    problem: &'a Problem<'a>,
+    request: &'a Request<'a>,
+    without: Option<Optimiser>,
+) -> Attempt<Job<'a, Outcome>> {
     let goal = problem.goal;
     if matches!(goal.question, Question::Value(_)) {
         return Err(Halt::Unrelated);
     }
     let mut is_about_traveller = false;
     for (expr, span) in goal.expressions() {
-        lowering::check_measures(expr, span)?;
+        scope::check_measures(problem, expr, span)?;
         is_about_traveller |= expr.needs().any(Needs::TRAVELLER);
     }
-    let has_few_ways = is_about_traveller && ways_to_set_pieces(problem) <= FEW_WAYS;
+    let has_few_ways = is_about_traveller && ways_to_choose(problem) <= FEW_WAYS;
     if !request.forced && (has_few_ways || super::enumerate::is_one_piece_among_turns(problem)) {
         return Err(Decline::because("there are so few ways to set the pieces that trying each is quicker").into());
     }
-    Ok(Box::new(move || match answer::answer(problem, request) {
-        Err(Halt::Declined(lowering::TOO_LARGE)) if ways_to_set_pieces(problem) > HOPELESS_WAYS => {
+    Ok(Box::new(move || match answer::answer(problem, request, without) {
+        Err(Halt::Declined(decline))
+            if decline.reason == TOO_LARGE.reason && ways_to_choose(problem) > HOPELESS_WAYS =>
+        {
             Err(too_large(problem))
         }
         answered => answered,
@@ -73,7 +103,7 @@ fn too_large(problem: &Problem) -> Halt {
 }
 
 /// An estimate from above.
-fn ways_to_set_pieces(problem: &Problem) -> f64 {
+fn ways_to_choose(problem: &Problem) -> f64 {
     let symbols = problem.rules.options.iter().zip(&problem.board.counts);
     let chosen = symbols.map(|(options, &cells)| (options.len() as f64).powi(cells as i32));
     let placed = problem.regions.iter().enumerate().map(|(placement, region)| {
@@ -82,5 +112,11 @@ fn ways_to_set_pieces(problem: &Problem) -> f64 {
         let pieces = problem.rules.placements[placement].tiles.iter().map(Vec::len).max().unwrap_or(0);
         ((pieces * region.count()) as f64 + 1.0).powi(most.min(i32::MAX as usize) as i32)
     });
-    chosen.chain(placed).product()
+    let numbers = problem
+        .open_fields
+        .iter()
+        .flat_map(|open| &open.ranges)
+        .map(|(_, [low, high])| (*high as f64 - *low as f64 + 1.0).max(1.0));
+    let sides = problem.open_fields.iter().map(|open| 2_f64.powi(open.sides.len().min(i32::MAX as usize) as i32));
+    chosen.chain(placed).chain(numbers).chain(sides).product()
 }

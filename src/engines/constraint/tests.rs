@@ -4,10 +4,9 @@ use std::ops::ControlFlow;
 
 use fastrand::Rng;
 
-use super::lowering::Draft;
-use super::network::{Network, ROOT, flood};
+use super::circuit::{Draft, Network, ROOT, flood};
 use super::why_unsolvable;
-use crate::algorithms::sat::Lit;
+use crate::algorithms::sat::{Lit, Search, Solution};
 use crate::base::geometry::Place;
 use crate::base::watch::Watch;
 use crate::meaning::Problem;
@@ -81,8 +80,8 @@ fn a_network_reaches_the_same_nodes_however_many_are_eliminated() {
     const SWITCHES: usize = 5;
     let (watch, mut lazy_models) = (Watch::default(), 0);
     for seed in 0..200 {
-        let (mut rng, mut draft, mut network) = (Rng::with_seed(seed / 2), Draft::default(), Network::new());
-        draft.max_pairs = if seed % 2 == 0 { 0 } else { 10_000 };
+        let (mut rng, mut draft, mut network) =
+            (Rng::with_seed(seed / 2), Draft::new(&watch, seed as usize % 2 * 10_000), Network::new());
         let mut guards: Vec<Lit> = (0..SWITCHES).flat_map(|_| draft.model.group(2).options()).collect();
         guards.extend([Lit::TRUE; 2]);
         network.link(ROOT, 0, guards[0], 0).unwrap();
@@ -91,19 +90,19 @@ fn a_network_reaches_the_same_nodes_however_many_are_eliminated() {
                 network.link(node, rng.u8(..12), guards[rng.usize(..guards.len())], 0).unwrap();
             }
         }
-        let (reach, mut solutions) = (network.reach(&mut draft, &watch).unwrap(), 0);
-        lazy_models += draft.cycles.len();
-        let listing = draft.ask(&watch, &[], |search| {
-            search.for_each(|solution| {
-                let open = network.edges.iter().filter(|edge| solution.holds(edge.guard));
-                let mut expected = vec![false; reach.reached.len()];
-                flood(vec![ROOT], &mut expected, |node| {
-                    open.clone().filter(move |edge| edge.from == node).map(|edge| edge.to)
-                });
-                assert!(reach.reached.iter().map(|&lit| solution.holds(lit)).eq(expected), "seed {seed}");
-                solutions += 1;
-                ControlFlow::Continue(())
-            })
+        let (reach, mut solutions) = (network.reach(&mut draft).unwrap(), 0);
+        lazy_models += draft.lazy.cycles.len();
+        let cuts = |candidate: &Solution| draft.lazy.cuts(candidate);
+        let search = Search { lazy: Some(&cuts), ..Search::new(&draft.model, &watch) };
+        let listing = search.for_each(|solution| {
+            let open = network.edges.iter().filter(|edge| solution.holds(edge.guard));
+            let mut expected = vec![false; reach.reached.len()];
+            flood(vec![ROOT], &mut expected, |node| {
+                open.clone().filter(move |edge| edge.from == node).map(|edge| edge.to)
+            });
+            assert!(reach.reached.iter().map(|&lit| solution.holds(lit)).eq(expected), "seed {seed}");
+            solutions += 1;
+            ControlFlow::Continue(())
         });
         assert_eq!((listing.is_ok(), solutions), (true, 1 << SWITCHES), "seed {seed}");
     }

@@ -335,6 +335,34 @@ pub enum Comparison {
 }
 
 impl Comparison {
+    /// Whether it holds when the left side is less, when it is equal, and when it is greater.
+    pub fn acceptance(self) -> [bool; 3] {
+        [Ordering::Less, Ordering::Equal, Ordering::Greater].map(|order| self.accepts(order))
+    }
+
+    /// The comparison that says the same with its sides swapped.
+    pub fn mirrored(self) -> Self {
+        match self {
+            Self::Equal | Self::Unequal => self,
+            Self::Less => Self::Greater,
+            Self::AtMost => Self::AtLeast,
+            Self::Greater => Self::Less,
+            Self::AtLeast => Self::AtMost,
+        }
+    }
+
+    /// The comparison that holds exactly when this one does not.
+    pub fn negated(self) -> Self {
+        match self {
+            Self::Equal => Self::Unequal,
+            Self::Unequal => Self::Equal,
+            Self::Less => Self::AtLeast,
+            Self::AtMost => Self::Greater,
+            Self::Greater => Self::AtMost,
+            Self::AtLeast => Self::Less,
+        }
+    }
+
     /// Whether the comparison holds between two values that are in this order.
     pub fn accepts(self, order: Ordering) -> bool {
         match self {

@@ -11,6 +11,7 @@ mod descent;
 mod dominance;
 mod eliminate;
 mod hitting;
+mod knapsack;
 mod linear;
 mod matching;
 mod objective;
@@ -31,24 +32,47 @@ use self::hitting::Hitting;
 use self::objective::Objective;
 use self::priced::Priced;
 use self::pricing::Relaxation;
+use super::model::Model;
 use super::oracle::Task;
 use crate::base::error::Result;
+use crate::base::watch::Watch;
 
 /// Each method's first turn, for each literal of the model.
 const FIRST_EFFORT: u64 = 150;
 
+/// The methods that a search can be told to do without.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Optimiser {
+    Dominance,
+    Knapsack,
+    Elimination,
+    Matching,
+    Pricing,
+    Cores,
+    Descent,
+    Hitting,
+}
+
+type OneShot = fn(&Model, &mut Incumbent, &Watch) -> Result<()>;
+
 /// Improves `best` until it is proven optimal.
-pub fn improve(task: Task, best: &mut Incumbent) -> Result<()> {
-    for method in [eliminate::minimise, matching::minimise] {
-        if !best.is_optimal() {
+pub fn improve(task: Task, best: &mut Incumbent, without: Option<Optimiser>) -> Result<()> {
+    let one_shots: [(Optimiser, OneShot); 3] = [
+        (Optimiser::Elimination, eliminate::minimise),
+        (Optimiser::Matching, matching::minimise),
+        (Optimiser::Knapsack, knapsack::raise_bound),
+    ];
+    for (name, method) in one_shots {
+        if !best.is_optimal() && without != Some(name) {
             method(task.model, best, task.watch)?;
         }
     }
-    if best.is_optimal() { Ok(()) } else { take_turns(task, best) }
+    if best.is_optimal() { Ok(()) } else { take_turns(task, best, |name| without != Some(name)) }
 }
 
-fn take_turns(task: Task, best: &mut Incumbent) -> Result<()> {
-    let bundled = Relaxation::suits(task.model).then(|| bundles::bundle(task.model, task.watch)).transpose()?;
+fn take_turns(task: Task, best: &mut Incumbent, uses: impl Fn(Optimiser) -> bool) -> Result<()> {
+    let is_priced = uses(Optimiser::Pricing) && Relaxation::suits(task.model);
+    let bundled = is_priced.then(|| bundles::bundle(task.model, task.watch)).transpose()?;
     let mut priced = bundled.as_ref().map(|model| Priced::new(Task { model, ..task }));
     let (mut plain, mut descent) = (None, Descent::new(task));
     let mut effort = FIRST_EFFORT * task.model.size() as u64;
@@ -56,12 +80,16 @@ fn take_turns(task: Task, best: &mut Incumbent) -> Result<()> {
         if let Some(priced) = &mut priced {
             turn(best, |best| priced.run(best, effort))?;
         }
-        turn(best, |best| match &mut plain {
-            Some(cores) => Cores::run(cores, best, effort),
-            none => none.insert(Cores::new(task, &Objective::plain(task.model))?).run(best, effort),
-        })?;
-        turn(best, |best| descent.run(best, effort))?;
-        if let Some(mut hitting) = Hitting::new(task.model) {
+        if uses(Optimiser::Cores) {
+            turn(best, |best| match &mut plain {
+                Some(cores) => Cores::run(cores, best, effort),
+                none => none.insert(Cores::new(task, &Objective::plain(task.model))?).run(best, effort),
+            })?;
+        }
+        if uses(Optimiser::Descent) {
+            turn(best, |best| descent.run(best, effort))?;
+        }
+        if let Some(mut hitting) = Hitting::new(task.model).filter(|_| uses(Optimiser::Hitting)) {
             turn(best, |best| hitting.run(best, effort, task.watch))?;
         }
         effort = effort.saturating_mul(2);

@@ -127,7 +127,7 @@ fn cuts_hold_in_every_solution() {
     assert!(cuts.len() > 10);
     for cut in cuts {
         let denial: Vec<Lit> = cut.iter().map(|&lit| !lit).collect();
-        assert!(Search { model: &model, lazy: None, watch }.conflict(&denial).unwrap().is_some());
+        assert!(Search::new(&model, watch).conflict(&denial).unwrap().is_some());
     }
 }
 
@@ -136,7 +136,7 @@ fn the_whole_method_agrees_with_plain_cores_past_brute_force() {
     for seed in 0..12 {
         let model = &crossing_lines(8 + seed as usize / 2, &mut Rng::with_seed(seed));
         let watch = &Watch::default();
-        let optimum = Search { model, lazy: None, watch }.minimise(&|_, _| {}).unwrap().unwrap();
+        let optimum = Search::new(model, watch).minimise(&|_, _| {}).unwrap().unwrap();
         let first = model.taking(std::iter::repeat(0));
         let (cost, progress) = (model.cost(&first), Progress::new(0, 0, &|_, _| {}));
         let mut best = Incumbent::new(first, cost, 0, &progress);

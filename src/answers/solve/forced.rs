@@ -1,0 +1,156 @@
+//! What all the solutions of a goal share. The rest is printed as `?`.
+
+use std::cell::RefCell;
+use std::ops::ControlFlow;
+use std::sync::Mutex;
+
+use super::chosen::{OPEN, drawn_with_open_cells};
+use super::print::filled_hole;
+use crate::base::bits::Plane;
+use crate::base::error::Result;
+use crate::base::geometry::{Headings, Place};
+use crate::engines::Halt;
+use crate::engines::constraint::{Claim, spread};
+use crate::language::rules::{
+    Atom, Comparison, Condition, Domain, Expr, Goal, Needs, Question, Template, TemplatePart, Value,
+};
+use crate::meaning::{Config, Problem, Request, Scene, reference};
+
+/// The goal that is asked in place of one whose solutions are to be merged. It has one answer, and shows a solution.
+pub fn showing_one(goal: &Goal) -> Goal {
+    let mut shown = goal.clone();
+    let is_listing = matches!(goal.question, Question::Count | Question::FindAll);
+    if is_listing {
+        shown.question = Question::Find;
+    }
+    if is_listing && (!goal.prints.needs_solution() || goal.prints.holes().any(|hole| hole.needs().any(Needs::ANSWER)))
+    {
+        shown.prints.parts = vec![TemplatePart::Board];
+    } else if !goal.prints.needs_solution() {
+        shown.prints.parts.extend([TemplatePart::Text("\n".to_owned()), TemplatePart::Board]);
+    }
+    shown
+}
+
+/// What a goal prints, with whatever differs between its best solutions left open. `winner` is one of those.
+pub fn shared_text(problem: &Problem, winner: &Config, answer: &Value, by_enumeration: bool) -> Result<String> {
+    let goal = tied(problem.goal, answer);
+    let unbound = Problem::of_input(problem.puzzle, &goal, problem.board, problem.watch, problem.instruments);
+    let problem = &Problem { restriction: problem.restriction, ..unbound }.bind()?;
+    let shared = RefCell::new(Shared::new(problem.scene(winner), &goal.prints)?);
+    let each = |config: &Config| shared.borrow_mut().merge(&problem.scene(config)).map(ControlFlow::Continue);
+
+    let few = (!by_enumeration).then(|| spread(problem, &shared.borrow().claims));
+    match few {
+        Some(Ok(configs)) => configs.iter().try_for_each(|config| each(config).map(drop))?,
+        Some(Err(Halt::Failed(error))) => return Err(error),
+        None | Some(Err(Halt::Declined(_) | Halt::Unrelated)) => {
+            let request =
+                Request { witness: true, rival: false, forced: false, each: &each, incumbent: &Mutex::default() };
+            reference::search(problem, &request)?;
+        }
+    }
+    shared.into_inner().text(&goal.prints)
+}
+
+/// The goal whose solutions are those of another that give an answer.
+fn tied(goal: &Goal, answer: &Value) -> Goal {
+    let answer = Expr::Constant(answer.clone());
+    let mut tied = Goal { question: Question::FindAll, ..goal.clone() };
+    let is_best = |objective: &Expr| Expr::Compare(Comparison::Equal, Box::new([objective.clone(), answer.clone()]));
+    tied.conditions
+        .extend(goal.question.objective().map(|objective| Condition { expr: is_best(objective), span: goal.span }));
+    for part in &mut tied.prints.parts {
+        if let TemplatePart::Value(expr) | TemplatePart::Cells { expr, .. } | TemplatePart::Lines(expr) = part {
+            *expr = expr.replacing(&|atom| (atom == Atom::Answer).then(|| answer.clone()));
+        }
+    }
+    tied
+}
+
+/// One solution, and where the others have been seen to differ from it.
+struct Shared<'a> {
+    first: Scene<'a>,
+    /// The cells whose choices differ.
+    open_cells: Plane,
+    /// What the holes of the template come to, in order.
+    claims: Vec<Claim<'a>>,
+    /// By claim, whether it has failed.
+    is_open: Vec<bool>,
+}
+
+impl<'a> Shared<'a> {
+    fn new(first: Scene<'a>, template: &'a Template) -> Result<Self> {
+        let (shape, mut claims) = (first.problem.shape, Vec::new());
+        for part in &template.parts {
+            match part {
+                TemplatePart::Text(_) | TemplatePart::Board => {}
+                TemplatePart::Value(expr) | TemplatePart::Lines(expr) => {
+                    claims.push(Claim { expr, cell: None, value: first.value(expr)? })
+                }
+                TemplatePart::Cells { expr, .. } => {
+                    for cell in shape.cells() {
+                        claims.push(Claim { expr, cell: Some(cell), value: first.value_at(expr, first.at(cell))? });
+                    }
+                }
+            }
+        }
+        Ok(Self { first, open_cells: Plane::empty(shape), is_open: vec![false; claims.len()], claims })
+    }
+
+    fn merge(&mut self, other: &Scene) -> Result<()> {
+        for cell in other.problem.shape.cells().filter(|&cell| choose_otherwise(&self.first, other, cell)) {
+            self.open_cells.insert(cell);
+        }
+        for (Claim { expr, cell, value }, is_open) in
+            self.claims.iter().zip(&mut self.is_open).filter(|(_, is_open)| !**is_open)
+        {
+            let found = cell.map_or_else(|| other.value(expr), |cell| other.value_at(expr, other.at(cell)))?;
+            *is_open = found.sort() != value.sort() || found != *value;
+        }
+        Ok(())
+    }
+
+    fn text(self, template: &Template) -> Result<String> {
+        let Problem { puzzle, shape, .. } = self.first.problem;
+        let (mut text, mut claims) = (String::new(), self.claims.iter().zip(&self.is_open));
+        for part in &template.parts {
+            match part {
+                TemplatePart::Text(literal) => text += literal,
+                TemplatePart::Board => {
+                    text += &drawn_with_open_cells(&self.first, |cell| self.open_cells.contains(cell))
+                }
+                TemplatePart::Value(_) | TemplatePart::Lines(_) => match claims.next() {
+                    Some((_, true)) => text += OPEN,
+                    _ => text += &filled_hole(part, &self.first)?,
+                },
+                TemplatePart::Cells { is_spaced, .. } => {
+                    let spell = |(claim, &is_open): (&Claim, &bool)| {
+                        if is_open { OPEN.to_owned() } else { puzzle.spell(&claim.value) }
+                    };
+                    let cells: Vec<String> = claims.by_ref().take(shape.cell_count()).map(spell).collect();
+                    let gap = if *is_spaced { " " } else { "" };
+                    text += &cells
+                        .chunks(shape.cols)
+                        .map(|row| row.join(gap))
+                        .collect::<Vec<_>>()
+                        .join(puzzle.format.row_end(gap));
+                }
+            }
+        }
+        Ok(format!("{}\n", text.trim_end()))
+    }
+}
+
+/// Whether two scenes differ in a cell's piece, its numbers, its links, or which neighbours are in its part.
+fn choose_otherwise(one: &Scene, other: &Scene, cell: Place) -> bool {
+    let problem = one.problem;
+    let differs = |field: usize| match problem.rules.chosen[field].domain {
+        Domain::Numbers(_) | Domain::Links => one.chosen[field].get(cell) != other.chosen[field].get(cell),
+        Domain::Parts => Headings::FOUR.iter().any(|heading| {
+            problem.is_joined(field, &one.chosen[field], cell, heading)
+                != problem.is_joined(field, &other.chosen[field], cell, heading)
+        }),
+    };
+    one.tiles[cell.index()] != other.tiles[cell.index()] || (0..one.chosen.len()).any(differs)
+}

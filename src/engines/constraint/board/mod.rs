@@ -1,0 +1,14 @@
+//! What a board and its choices come to, before any expression is lowered.
+
+mod choices;
+mod fields;
+mod light;
+mod optics;
+mod travels;
+mod visits;
+
+pub use choices::Choices;
+pub use fields::NumberVariables;
+pub use light::Light;
+pub use travels::Travels;
+pub use visits::{Grouping, Narrowing, Planner, Residual, VisitPlan};

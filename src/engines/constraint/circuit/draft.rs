@@ -1,0 +1,222 @@
+//! A model under construction, which folds constants and builds no small gate twice.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::cases::Cases;
+use super::distance::Distance;
+use super::edges::Cycles;
+use super::limits::{TOO_HEAVY, TOO_LARGE};
+use crate::algorithms::sat::{Lit, Model, Solution, TooLarge};
+use crate::base::watch::Watch;
+use crate::engines::Attempt;
+use crate::language::rules::Value;
+
+const STEPS_PER_CHECK: usize = 1024;
+/// Gates with up to this many inputs are shared.
+const SHARED_INPUTS: usize = 4;
+
+/// A literal that has been defined, by what it says.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Definition {
+    Or([Lit; SHARED_INPUTS]),
+    Differ([Lit; 2]),
+    /// Of the cases with these ids.
+    Equal([usize; 2]),
+    Less([usize; 2]),
+}
+
+/// The constraints that are added only when a candidate breaks them.
+#[derive(Default)]
+pub struct LazyConstraints {
+    pub cycles: Vec<Cycles>,
+    pub distance: Option<Distance>,
+}
+
+impl LazyConstraints {
+    pub fn is_empty(&self) -> bool {
+        self.cycles.is_empty() && self.distance.is_none()
+    }
+
+    pub fn cuts(&self, candidate: &Solution) -> Vec<Vec<Lit>> {
+        let mut cuts = Vec::new();
+        self.cycles.iter().for_each(|cycles| cycles.cut(candidate, &mut cuts));
+        self.distance.iter().for_each(|distance| distance.cut(candidate, &mut cuts));
+        cuts
+    }
+}
+
+pub struct Draft<'a> {
+    pub model: Model,
+    pub lazy: LazyConstraints,
+    pub watch: &'a Watch,
+    /// The most pairs of edges that eliminating a network may join.
+    pub max_pairs: usize,
+    /// What is demanded need not hold where one of these does. Definitions hold regardless.
+    pub excuses: Vec<Lit>,
+    /// Numbers, each with the total that they must have. They wait until it is known which numbers must differ.
+    pub(super) waiting_sums: Vec<(Vec<Rc<Cases>>, i64)>,
+    pub(super) definitions: FxHashMap<Definition, Lit>,
+    /// By literal, whether a clause of one literal has made it true.
+    facts: Vec<bool>,
+    ids: usize,
+    steps: usize,
+    buffer: Vec<Lit>,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(watch: &'a Watch, max_pairs: usize) -> Self {
+        Self {
+            model: Model::default(),
+            lazy: LazyConstraints::default(),
+            watch,
+            max_pairs,
+            excuses: Vec::new(),
+            waiting_sums: Vec::new(),
+            definitions: FxHashMap::default(),
+            facts: Vec::new(),
+            ids: 0,
+            steps: 0,
+            buffer: Vec::new(),
+        }
+    }
+
+    /// Counts a step of work, and now and then fails if the work must stop or the model is too large.
+    #[inline]
+    pub fn step(&mut self) -> Attempt<()> {
+        self.steps += 1;
+        if self.steps.is_multiple_of(STEPS_PER_CHECK) { self.check() } else { Ok(()) }
+    }
+
+    pub fn check(&self) -> Attempt<()> {
+        self.watch.check()?;
+        self.model.check_size().map_err(|excess| match excess {
+            TooLarge::Size => TOO_LARGE.into(),
+            TooLarge::Weights => TOO_HEAVY.into(),
+        })
+    }
+
+    pub(super) fn fresh_id(&mut self) -> usize {
+        self.ids += 1;
+        self.ids
+    }
+
+    /// The options must be in rising order of value, and exactly one must hold.
+    pub fn new_cases(&mut self, options: Vec<(Value, Lit)>) -> Rc<Cases> {
+        Rc::new(Cases { id: self.fresh_id(), options, ladder: Default::default(), distinct_sets: Default::default() })
+    }
+
+    /// A constant, if the literal has been settled.
+    #[inline]
+    pub fn settled(&self, lit: Lit) -> Lit {
+        match (self.facts.get(lit.index()), self.facts.get((!lit).index())) {
+            (Some(true), _) => Lit::TRUE,
+            (_, Some(true)) => Lit::FALSE,
+            _ => lit,
+        }
+    }
+
+    /// Puts the inputs of a disjunction in the buffer, sorted and less the false ones. Says whether it is always true.
+    fn gather(&mut self, lits: impl IntoIterator<Item = Lit>) -> bool {
+        self.buffer.clear();
+        for lit in lits {
+            match self.settled(lit) {
+                Lit::TRUE => return true,
+                Lit::FALSE => {}
+                open => self.buffer.push(open),
+            }
+        }
+        self.buffer.sort_unstable();
+        self.buffer.dedup();
+        self.buffer.windows(2).any(|pair| pair[0] == !pair[1])
+    }
+
+    /// Requires one of the literals, whatever the excuses.
+    pub fn clause(&mut self, lits: impl IntoIterator<Item = Lit>) {
+        if self.gather(lits) {
+            return;
+        }
+        if let [only] = self.buffer[..] {
+            self.facts.resize(self.facts.len().max(only.index() + 1), false);
+            self.facts[only.index()] = true;
+        }
+        self.model.clause(self.buffer.iter().copied());
+    }
+
+    /// Requires one of the literals, or one of the excuses.
+    pub fn demand(&mut self, lits: impl IntoIterator<Item = Lit>) {
+        let excuses = std::mem::take(&mut self.excuses);
+        self.clause(excuses.iter().copied().chain(lits));
+        self.excuses = excuses;
+    }
+
+    /// Forbids any two of the literals together, whatever the excuses.
+    pub fn at_most_one(&mut self, lits: &mut [Lit]) {
+        lits.sort_unstable();
+        let is_plain =
+            lits.is_sorted_by(|&one, &other| one != other && one != !other) && lits.first() > Some(&Lit::FALSE);
+        match is_plain {
+            true => self.model.at_most_one(lits.iter().copied()),
+            false => self.model.at_most(&lits.iter().map(|&lit| (1, lit)).collect::<Vec<_>>(), 1),
+        }
+    }
+
+    /// Holds where no excuse does.
+    pub fn unexcused(&mut self) -> Lit {
+        let excuses = std::mem::take(&mut self.excuses);
+        let excused = self.or(excuses.iter().copied());
+        self.excuses = excuses;
+        !excused
+    }
+
+    pub fn or(&mut self, lits: impl IntoIterator<Item = Lit>) -> Lit {
+        if self.gather(lits) {
+            return Lit::TRUE;
+        }
+        let inputs = &self.buffer;
+        match inputs[..] {
+            [] => Lit::FALSE,
+            [only] => only,
+            _ if inputs.len() > SHARED_INPUTS => self.model.or(inputs.iter().copied()),
+            _ => {
+                let padded = std::array::from_fn(|index| inputs.get(index).copied().unwrap_or(Lit::FALSE));
+                *self.definitions.entry(Definition::Or(padded)).or_insert_with(|| self.model.or(inputs.iter().copied()))
+            }
+        }
+    }
+
+    pub fn and(&mut self, lits: impl IntoIterator<Item = Lit>) -> Lit {
+        !self.or(lits.into_iter().map(|lit| !lit))
+    }
+
+    /// Holds when exactly one of the two does.
+    pub fn differ(&mut self, one: Lit, other: Lit) -> Lit {
+        let mut both = [self.settled(one), self.settled(other)];
+        let is_flipped = both.iter().filter(|&&lit| lit > !lit).count() == 1;
+        both = both.map(|lit| lit.min(!lit));
+        both.sort_unstable();
+        let differs = match both {
+            [one, other] if one == other => Lit::FALSE,
+            [Lit::TRUE, other] => !other,
+            [one, other] => self.define(Definition::Differ(both), |draft, differs| {
+                for [one, other] in [[one, other], [!one, !other]] {
+                    draft.model.clause([!differs, one, other]);
+                    draft.model.clause([differs, one, !other]);
+                }
+            }),
+        };
+        if is_flipped { !differs } else { differs }
+    }
+
+    /// The literal with a definition. If it is new, `tie` adds the clauses that give it its meaning.
+    pub(super) fn define(&mut self, definition: Definition, tie: impl FnOnce(&mut Self, Lit)) -> Lit {
+        if let Some(&known) = self.definitions.get(&definition) {
+            return known;
+        }
+        let defined = self.model.variable();
+        tie(self, defined);
+        self.definitions.insert(definition, defined);
+        defined
+    }
+}
