@@ -17,9 +17,19 @@ fn mistakes_in_specs() {
         let name = path.file_name().unwrap();
         let ran = run(command().current_dir(path.parent().unwrap()).arg("check").arg(name), "");
         assert!(!ran.stderr.contains('\x1b'));
-        assert_eq!(ran.status, if name == "unused.puz" { 0 } else { 2 });
+        assert_eq!(ran.status, if name == "unused.puz" || name == "traps.puz" { 0 } else { 2 });
         insta::assert_snapshot!(ran.stderr);
     });
+}
+
+#[test]
+fn what_looks_like_a_mistake_and_is_none() {
+    let arrows =
+        "input { grid of chars }; cells { '>' a: { right }; 'v' a: { down } }; start at (1, 1); goal g: distance";
+    assert_eq!(support::solve(arrows, ">v\n>v\n"), "3\n");
+    let places = "input { grid of chars }; cells { '.' f: pass }; piece a = shown 'a'; piece b = shown 'b'
+        place any a | b on col == 1; place 1 a on col == 2; goal g: count solutions";
+    assert_eq!(support::solve(places, "..\n"), "3\n");
 }
 
 #[test]

@@ -146,3 +146,12 @@ fn memory_and_time() {
         assert!(ran.stderr.contains(message), "{}", ran.stderr);
     }
 }
+
+#[test]
+fn items_in_a_list() {
+    const MOST: usize = 1 << 24;
+    let spec =
+        parse("input { read headings hs; grid of chars }; spell up '^'; cells { '.' a: pass }; goal g: size(hs)");
+    let error = spec.solve(format!("{}\n\n.\n", "^".repeat(MOST + 1)).as_str()).unwrap_err();
+    assert!(error.to_string().contains(&format!(":1:{}: a list has more than", MOST + 1)), "{error}");
+}

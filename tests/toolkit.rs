@@ -54,6 +54,43 @@ fn strict_refuses_loose_spacing_that_run_accepts() {
 }
 
 #[test]
+fn strict_holds_every_item_of_an_input_to_its_layout() {
+    for (input, exact, loose) in [
+        ("grid of chars; layer x of words", "..\n\n1 a\n", ["..\n\n1  a\n", "..\n\n01 a\n", "..\n\n1a\n"]),
+        ("grid 1 by 2 of chars; layer x of chars", "..\n1a\n", ["..\n1 a\n", "..\n\n1a\n", "..\n1a"]),
+        ("read x at top; grid 1 by 2 of chars", "- 2\n..\n", ["-2\n..\n", "-,2\n..\n", "- +2\n..\n"]),
+        ("read list x at top; grid 1 by 2 filled '.'", "1 2\n0\n", ["1 2 \n0\n", "[1]\n0\n", "1\n\n0\n"]),
+        ("read list xs; grid 1 by 1 of chars", "1 -2\n.\n", ["1, 2\n.\n", "[1]\n.\n", "1 02\n.\n"]),
+        ("grid of chars; read headings hs", ".\n\nup left\ndown\n", [".\n\nupleft\n", ".\n\n\nup\n", ".\n\nup \n"]),
+        ("grid 1 by 1 of chars; points 1 as row, col, x", ".\n1 1 5\n", [".\n1 1\n5\n", ".\n1 1 05\n", ".\n1 1 5"]),
+        (
+            "cases { grid 2 by 2 of chars on one line }",
+            "....\n....\n",
+            ["..\n..\n", "....\n\n....\n", "[\"..\",\"..\"]\n"],
+        ),
+        ("comments \";\"; cases { grid of chars }", "; a\n\n.\n; b\n.\n\n.\n", [" ; a\n.\n", ".\n\n\n.\n", ".|.\n"]),
+    ] {
+        let spec = format!("input {{ {input} }}\ncells {{ '.' floor: pass }}\ngoal g: 1");
+        let status = |text, command: &[&str]| {
+            Scratch::with(&[("a.puz", &spec), ("a.txt", text)]).puzzler(&[command, &["a.puz", "a.txt"]].concat()).status
+        };
+        assert_eq!(status(exact, &["check", "--strict"]), 0, "{input}");
+        for text in loose {
+            assert_eq!([status(text, &["run"]), status(text, &["check", "--strict"])], [0, 2], "{input}: {text:?}");
+        }
+    }
+}
+
+#[test]
+fn strict_holds_a_file_to_the_rest_of_its_statement() {
+    assert!(strict("beaming-with-joy", "1\n1 1\n-\n").contains("count(floor) >= 1"));
+    assert!(strict("voyager", "1 2\nP.\n1 1\n").contains("expected '.', but found 'P'"));
+    let file = |cols: usize| format!("2\n1 100000\n{}\n1 {cols}\n{}\n", "A".repeat(100_000), "A".repeat(cols));
+    assert_eq!(strict("reflection-on-grid", &file(100_000)), "");
+    assert!(strict("reflection-on-grid", &file(100_001)).contains("its cases come to 200001"));
+}
+
+#[test]
 fn strict_names_the_limit_and_the_cell() {
     let verdicts = [
         strict("surveillance", "2 5\n1 1 1 1 1\n1 1 1 1 0\n"),

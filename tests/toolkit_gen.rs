@@ -69,6 +69,60 @@ fn unusual_formats_and_conditions_are_met() {
 }
 
 #[test]
+fn every_item_of_an_input_is_made_and_validated() {
+    for (input, symbols, limit, answer) in [
+        ("grid of chars; layer x of words", "", "all(has x and x in 900..999)", "sum(x)"),
+        ("read n; grid n by n of chars; layer x of chars", "", "n >= 7", "max(each x: count(same x))"),
+        (
+            "read n; read x at top, left; grid n by n of words; read heading y at right",
+            "",
+            "all(has x: x <= n)",
+            "sum(x) + count(y == up)",
+        ),
+        ("read n; read list x at left, top; grid n by n filled '.'", "", "n >= 2", "sum(size(x))"),
+        (
+            "read n, k; grid n by n filled '.'; points k of '#' as col, x, row from 0",
+            "",
+            "all(wall: x in 5..7)",
+            "sum(x)",
+        ),
+        (
+            "grid of chars; read k; points k as row, col, heading y, x; points 1 as x, row, col",
+            "",
+            "k >= 2",
+            "sum(x) + count(y == up)",
+        ),
+        ("grid of words", r#"; "{x},{y}", "{x}{heading z}" clue: pass"#, "any(clue)", "sum(x + y) + count(z == up)"),
+        ("read list xs; cases { grid of chars; read headings hs }", "", "size(xs) == 3", "xs[2] + size(hs)"),
+        ("comments \"##\"; cases { grid of chars }", "; ' ' gap: pass", "cols <= 3", "count(wall) + cols"),
+        ("cases { grid 3 by 4 of chars on one line }", "", "connected(floor)", "count(wall)"),
+        (
+            "cases until \"0\" { grid of words }",
+            "; '1'..'999' hill: pass",
+            "distinct(hill: value) and all(value <= rows * cols)",
+            "sum(value)",
+        ),
+        ("grid of chars", "; 'a'..'e' gate: pass", "all(gate: count(same symbol) == 2)", "count(gate)"),
+        ("grid of chars", "", "count(each region(floor)) >= 4", "count(wall)"),
+    ] {
+        let spec = format!(
+            "input {{ {input} }}\ncells {{ '.' floor: pass; '#' wall: block{symbols} }}\nlimit {limit}\ngoal g: {answer}"
+        );
+        let answers: HashSet<String> = generate(&spec, 6, &[]).into_iter().map(|(_, answer)| answer).collect();
+        assert!(answers.len() > 1, "{spec}\n{answers:?}");
+    }
+}
+
+#[test]
+fn a_limit_totals_over_the_cases() {
+    let spec = "input { read t; cases t { read n; grid n by n of chars } }
+        cells { '.' floor: pass; '#' wall: block }
+        limit t >= 4 and total(n * n) <= 40 and total(count(wall)) >= t
+        goal g: count(wall)";
+    generate(spec, 8, &[]);
+}
+
+#[test]
 fn clues_are_made_to_agree() {
     let mines = "input { grid of chars }
         headings 8

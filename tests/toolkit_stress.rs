@@ -55,10 +55,53 @@ fn wind_that_loops_for_ever() {
     assert!(catches("air-conditioner", "loops", 4).contains("still running after 2 s"));
 }
 
+/// `PUZZLER_TEST_SCALE=5` tries ten seeds.
+#[test]
+fn mistakes_at_the_edges_that_a_spec_names() {
+    for seed in support::seeds(2).map(|seed| (seed + 1).to_string()) {
+        for (spec, mistake) in [("wall-breaker", "nine-walls"), ("voyager", "gives-up-early")] {
+            let ran =
+                stress(&Scratch::with(&[]), spec, &["--seed", &seed], &[SOLUTION.to_str().unwrap(), spec, mistake]);
+            assert!(ran.status == 1 && ran.stdout.contains("wrong answer"), "{spec}, seed {seed}: {ran:?}");
+        }
+    }
+}
+
+/// Stresses a spec with another as the program, and gives the counter-example.
+fn against(spec: &str, other: &str) -> Option<String> {
+    let scratch = Scratch::with(&[("spec.puz", spec), ("other.puz", other)]);
+    let ran = stress(&scratch, "spec.puz", &["--runs", "60"], &[env!("CARGO_BIN_EXE_puzzler"), "run", "other.puz"]);
+    assert!(ran.status <= 1, "{ran:?}");
+    (ran.status == 1).then(|| scratch.read("counter-example.txt"))
+}
+
+#[test]
+fn fields_and_lists_are_shrunk_too() {
+    let spec =
+        |input: &str, answer: &str| format!("input {{ {input} }}\ncells {{ '.' floor: pass }}\ngoal g: {answer}");
+    let shrunk = |input, answer| against(&spec(input, "false"), &spec(input, answer)).unwrap();
+    assert_eq!(shrunk("grid of chars; layer x of words", "any(x >= 2)"), ".\n\n2\n");
+    assert_eq!(shrunk("read n; read x at top, left; grid n by n of chars", "any(col == 0: x >= 2)"), "1\n-\n2\n.\n");
+    assert_eq!(shrunk("grid of chars; read list xs", "xs[-1] >= 2"), ".\n\n2\n");
+    assert_eq!(shrunk("grid of chars; read k; points k as x, row, col", "any(x >= 2)"), ".\n\n1\n2 1 1\n");
+}
+
+#[test]
+fn a_program_may_take_another_route_and_need_not_say_infinite() {
+    let (_, maze) = puzzler::Spec::catalogue().find(|(name, _)| *name == "labyrinth").unwrap();
+    let other = maze
+        .replace("moves { all }", "moves { all cost (if row == 1 then 999 else 1000) }")
+        .replace("{answer}", "{length}");
+    assert_eq!(against(maze, &other), None);
+    let unsaid = maze.replace(r#" else "NO""#, "");
+    assert_eq!(against(&unsaid, maze), None);
+    assert!(against(maze, &unsaid).is_some());
+}
+
 #[test]
 fn right_solutions_pass() {
     let scratch = Scratch::with(&[]);
-    for spec in ["mirror-install", "laser-phones", "surveillance", "air-conditioner"] {
+    for spec in ["mirror-install", "laser-phones", "surveillance", "air-conditioner", "wall-breaker", "voyager"] {
         let ran = stress(&scratch, spec, &["--runs", "200", "--time-limit", "60"], &[SOLUTION.to_str().unwrap(), spec]);
         assert_eq!((ran.status, ran.stdout.as_str()), (0, "passed 200 runs\n"));
     }

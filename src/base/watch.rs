@@ -112,6 +112,11 @@ impl Watch {
         Self { ration: Some(checks.into()), ..Self::new(Budget { threads: Some(1), ..self.budget.clone() }) }
     }
 
+    /// How many of its checks a rationed watch has left.
+    pub fn checks_left(&self) -> Option<i64> {
+        self.ration.as_ref().map(|left| left.load(Relaxed))
+    }
+
     /// Runs some work on one thread, and stops it once it has taken about this many steps. Gives what it
     /// returned, and whether it was stopped for that reason. The same work stops at the same point on every run.
     pub fn attempt<T>(&self, steps: u64, work: impl FnOnce() -> T) -> (T, bool) {

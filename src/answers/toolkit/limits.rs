@@ -2,7 +2,7 @@
 
 use super::{Solved, Toolkit};
 use crate::answers::solve::{Options, broken, check_expectations};
-use crate::base::error::Result;
+use crate::base::error::{Diagnostic, Result};
 use crate::engines::plan::Plan;
 use crate::language::rules::{Atom, Expr, Goal, Measure, Question, Value};
 use crate::meaning::board::Board;
@@ -25,6 +25,12 @@ impl Toolkit<'_> {
         self.check_input(board)?;
         let answers = self.solve_all(board, options)?;
         self.check_solvability(board, Some(&answers))?;
+        let is_unsaid =
+            |(goal, answer): &(&Goal, &Solved)| answer.value == Some(Value::Infinite) && goal.fallback.is_none();
+        if let Some((goal, _)) = self.goals.iter().zip(&answers).find(is_unsaid).filter(|_| self.refuses_infinite) {
+            let message = format!("the answer to `{}` was infinite, and no `else` says what to print then", goal.name);
+            return Err(Diagnostic::error(message).into());
+        }
         Ok(answers)
     }
 

@@ -35,6 +35,8 @@ pub struct Toolkit<'a> {
     pub limits: &'a [Condition],
     pub file_limits: &'a [Condition],
     pub likeness: Likeness,
+    /// A board is refused if it would print `infinite` for want of an `else`. No judge's program prints that.
+    pub refuses_infinite: bool,
     pub watch: &'a Watch,
 }
 
@@ -58,6 +60,7 @@ impl<'a> Toolkit<'a> {
             limits: &spec.puzzle.limits,
             file_limits: &spec.puzzle.file_limits,
             likeness: Likeness::default(),
+            refuses_infinite: false,
             watch,
         })
     }

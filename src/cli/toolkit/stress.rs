@@ -48,7 +48,8 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
         save::refuse_inputs(target, args.command.iter().map(Path::new).chain([args.spec.spec.as_path()]))?;
     }
     let watch = Watch::new(budget_for_programs()?);
-    let toolkit = Toolkit { likeness: args.likeness.get(), ..args.recipe.toolkit(&spec, &watch)? };
+    let toolkit =
+        Toolkit { likeness: args.likeness.get(), refuses_infinite: true, ..args.recipe.toolkit(&spec, &watch)? };
     let stress =
         Stress { toolkit, program: Program { executable: &CommandLine(&args.command), time_limit: args.time_limit } };
     match stress.search(args.recipe.recipe(Aim::Fresh), args.seed, args.runs.get())? {

@@ -1,7 +1,7 @@
 //! Changing a board a cell at a time: until its solution is the only one, or toward a larger answer.
 
 use super::palette::Urn;
-use super::{Aim, Generator, MOST_CELLS_TRIED, Sample};
+use super::{Aim, Generator, MOST_CELLS_TRIED, SPARE_RATION, Sample};
 use crate::answers::toolkit::Solved;
 use crate::answers::toolkit::case::{Case, Position};
 use crate::base::error::{Diagnostic, Error, Result};
@@ -130,8 +130,13 @@ impl Generator<'_> {
         changes: Option<Urn>,
     ) -> Result<Sample> {
         let mut highest = self.measure(&best, position, height)?;
+        let last_check =
+            if matches!(self.recipe.aim, Aim::Hard(_)) { i64::MAX } else { self.spent.get() + SPARE_RATION };
         for _ in 0..steps {
             self.toolkit.watch.check()?;
+            if self.spent.get() > last_check {
+                break;
+            }
             let mut case = best.case.clone();
             (0..self.rng.usize(1..=3)).for_each(|_| self.change_a_cell(&mut case, changes.as_ref()));
             if case == best.case {

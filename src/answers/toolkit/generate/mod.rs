@@ -17,6 +17,7 @@ mod plant;
 mod repair;
 mod terrain;
 
+use std::cell::Cell;
 use std::hash::BuildHasher;
 
 use fastrand::Rng;
@@ -38,6 +39,8 @@ use palette::Palette;
 
 /// The checks of its watch that solving one board may take before it counts as too hard.
 pub const FIRST_RATION: i64 = 20_000;
+/// The checks that may go, for one case, on passing over dull boards, and again on a climb that was not asked for.
+const SPARE_RATION: i64 = 1000;
 /// The longest side of a board whose size is left open.
 const USUAL_SIDES: std::ops::RangeInclusive<usize> = 6..=12;
 /// The boards that are drawn for one case: as many as make this many cells, within the bounds below.
@@ -85,6 +88,8 @@ pub struct Generator<'a> {
     /// Boards with longer sides than this have proved too hard.
     ceiling: usize,
     ration: i64,
+    /// The checks that all the solving so far has taken.
+    spent: Cell<i64>,
     /// The hashes of the inputs that have been made.
     seen: FxHashSet<u64>,
 }
@@ -138,6 +143,7 @@ impl<'a> Generator<'a> {
             rng: Rng::with_seed(seed),
             ceiling: usize::MAX,
             ration: FIRST_RATION,
+            spent: Cell::new(0),
             seen: FxHashSet::default(),
         })
     }
@@ -202,6 +208,7 @@ impl<'a> Generator<'a> {
             _ if self.rng.u8(..8) == 0 => 0,
             _ => DULL_DRAWS.min(MOST_CELLS_TRIED / cells + 2),
         };
+        let last_check = self.spent.get() + SPARE_RATION;
         let mut best: Result<(Sample, Position)> = Err(Diagnostic::error("every board is too hard to solve").into());
         for draw in 1..=(MOST_CELLS_DRAWN / cells).clamp(DRAWS[0], DRAWS[1]) {
             self.toolkit.watch.check()?;
@@ -213,7 +220,7 @@ impl<'a> Generator<'a> {
                     if !is_dull || best.as_ref().ok().is_none_or(|(best, _)| sample.height() > best.height()) {
                         best = Ok((sample, position));
                     }
-                    if !is_dull || patience == 0 {
+                    if !is_dull || patience == 0 || self.spent.get() > last_check {
                         break;
                     }
                     patience -= 1;
@@ -274,7 +281,11 @@ impl<'a> Generator<'a> {
         let board = self.board(case, position)?;
         self.check_shares(&board)?;
         let options = Options { unique: self.recipe.aim == Aim::Unique, ..Options::default() };
-        self.toolkit.within(self.ration, |toolkit| toolkit.appraise(&board, &options))
+        self.toolkit.within(self.ration, |toolkit| {
+            let answers = toolkit.appraise(&board, &options);
+            self.spent.set(self.spent.get() + self.ration - toolkit.watch.checks_left().unwrap_or(0));
+            answers
+        })
     }
 
     fn is_dull(&self, sample: &Sample) -> bool {
