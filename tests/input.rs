@@ -306,6 +306,7 @@ fn mistakes_name_their_place_and_cause() {
         ("read x; grid of chars", "1\n[[\".\"],[null]]\n", false),
         ("read x; grid of chars", "1\n[1,2]\n", false),
         ("read x; grid of chars", "1\n[[]]\n", false),
+        ("read x; grid of chars", "[\"..\"]\n", false),
         ("read x; grid x by x of chars", "2\n[\"..\"]\n", false),
     ];
     let shown = cases.map(|(format, input, bare)| {

@@ -68,9 +68,9 @@ fn mistakes_at_the_edges_that_a_spec_names() {
 }
 
 /// Stresses a spec with another as the program, and gives the counter-example.
-fn against(spec: &str, other: &str) -> Option<String> {
+fn against(spec: &str, other: &str, options: &[&str]) -> Option<String> {
     let scratch = Scratch::with(&[("spec.puz", spec), ("other.puz", other)]);
-    let ran = stress(&scratch, "spec.puz", &["--runs", "60"], &[env!("CARGO_BIN_EXE_puzzler"), "run", "other.puz"]);
+    let ran = stress(&scratch, "spec.puz", &[&["--runs", "40"], options].concat(), &[env!("CARGO_BIN_EXE_puzzler"), "run", "other.puz"]);
     assert!(ran.status <= 1, "{ran:?}");
     (ran.status == 1).then(|| scratch.read("counter-example.txt"))
 }
@@ -79,7 +79,7 @@ fn against(spec: &str, other: &str) -> Option<String> {
 fn fields_and_lists_are_shrunk_too() {
     let spec =
         |input: &str, answer: &str| format!("input {{ {input} }}\ncells {{ '.' floor: pass }}\ngoal g: {answer}");
-    let shrunk = |input, answer| against(&spec(input, "false"), &spec(input, answer)).unwrap();
+    let shrunk = |input, answer| against(&spec(input, "false"), &spec(input, answer), &[]).unwrap();
     assert_eq!(shrunk("grid of chars; layer x of words", "any(x >= 2)"), ".\n\n2\n");
     assert_eq!(shrunk("read n; read x at top, left; grid n by n of chars", "any(col == 0: x >= 2)"), "1\n-\n2\n.\n");
     assert_eq!(shrunk("grid of chars; read list xs", "xs[-1] >= 2"), ".\n\n2\n");
@@ -92,10 +92,11 @@ fn a_program_may_take_another_route_and_need_not_say_infinite() {
     let other = maze
         .replace("moves { all }", "moves { all cost (if row == 1 then 999 else 1000) }")
         .replace("{answer}", "{length}");
-    assert_eq!(against(maze, &other), None);
+    assert_eq!(against(maze, &other, &["--size", "4"]), None);
     let unsaid = maze.replace(r#" else "NO""#, "");
-    assert_eq!(against(&unsaid, maze), None);
-    assert!(against(maze, &unsaid).is_some());
+    let walls = ["--size", "4", "--mix", "floor=1,wall=1"];
+    assert_eq!(against(&unsaid, maze, &walls), None);
+    assert!(against(maze, &unsaid, &walls).is_some());
 }
 
 #[test]

@@ -165,10 +165,10 @@ impl Reader<'_> {
         Err(self.endless_blanks())
     }
 
-    /// Whether the current line is made of symbols, and is not plainly the header.
+    /// Whether the current line is made of symbols or opens an array, and is not plainly the header.
     fn could_be_row(&self) -> bool {
         let line = &self.lines.line()[..self.lines.line().len().min(LONGEST_HEADER)];
-        self.puzzle.format.reads_rows() && self.rows.is_row(line)
+        self.puzzle.format.reads_rows() && self.rows.is_row(line) || self.opens_json(line).is_some()
     }
 
     /// Adds to a hint about the header that it may be missing.

@@ -56,16 +56,21 @@ impl Reader<'_> {
 
     /// Whether a line is drawn between the rows of a grid that is `cols` wide. Where its strokes are
     /// symbols, it must be too long for a row, so that a row with a slip in it is never passed over.
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_ruled(&self, line: &[u8], cols: usize, has_bars: bool) -> bool {
-        looks_ruled(line) && self.rows.padding.is_none() && {
-            let text = String::from_utf8_lossy(line);
-            let is_symbol = |letter: char| self.puzzle.legend.uses_character(letter);
-            let strokes =
-                || text.chars().filter(|&letter| !is_gap(letter) && (is_symbol(letter) || !BARS.contains(&letter)));
-            !strokes().any(is_symbol)
-                || strokes().count() > cols && (!strokes().all(is_symbol) || has_bars && text.contains("---"))
+        line.first().is_some_and(may_be_stroke) && self.is_ruled_throughout(line, cols, has_bars)
+    }
+
+    #[inline(never)]
+    fn is_ruled_throughout(&self, line: &[u8], cols: usize, has_bars: bool) -> bool {
+        if self.rows.padding.is_some() || !looks_ruled(line) {
+            return false;
         }
+        let text = String::from_utf8_lossy(line);
+        let is_symbol = |letter: char| self.puzzle.legend.uses_character(letter);
+        let strokes = || text.chars().filter(|&letter| !is_gap(letter) && (!BARS.contains(&letter) || is_symbol(letter)));
+        !strokes().any(is_symbol)
+            || strokes().count() > cols && (!strokes().all(is_symbol) || has_bars && text.contains("---"))
     }
 
     /// The lines of a grid, with a line feed after each.
@@ -163,6 +168,11 @@ impl Reader<'_> {
 pub fn looks_ruled(line: &[u8]) -> bool {
     const LEVEL: [char; 5] = ['-', '=', '─', '━', '═'];
     let is_stroke = |letter| matches!(letter, '-' | '=' | '+' | '|' | '\u{2500}'..='\u{257f}') || is_gap(letter);
-    line.iter().all(|byte| matches!(byte, b'-' | b'=' | b'+' | b'|' | b' ' | b'\t' | 0x80..))
+    line.iter().all(may_be_stroke)
         && str::from_utf8(line).is_ok_and(|text| text.chars().all(is_stroke) && text.matches(LEVEL).nth(1).is_some())
+}
+
+#[inline(always)]
+fn may_be_stroke(byte: &u8) -> bool {
+    matches!(byte, b'-' | b'=' | b'+' | b'|' | b' ' | b'\t' | 0x80..)
 }
