@@ -70,7 +70,12 @@ fn mistakes_at_the_edges_that_a_spec_names() {
 /// Stresses a spec with another as the program, and gives the counter-example.
 fn against(spec: &str, other: &str, options: &[&str]) -> Option<String> {
     let scratch = Scratch::with(&[("spec.puz", spec), ("other.puz", other)]);
-    let ran = stress(&scratch, "spec.puz", &[&["--runs", "40"], options].concat(), &[env!("CARGO_BIN_EXE_puzzler"), "run", "other.puz"]);
+    let ran = stress(
+        &scratch,
+        "spec.puz",
+        &[&["--runs", "40"], options].concat(),
+        &[env!("CARGO_BIN_EXE_puzzler"), "run", "other.puz"],
+    );
     assert!(ran.status <= 1, "{ran:?}");
     (ran.status == 1).then(|| scratch.read("counter-example.txt"))
 }

@@ -6,7 +6,8 @@ use crate::base::error::Result;
 use crate::base::geometry::{Place, Shape};
 use crate::base::watch::Watch;
 use crate::language::rules::{
-    Arithmetic, Atom, Behaviour, Cases, Expr, Format, Layout, Origin, Points, Puzzle, ReadField, TileId, Type, Value,
+    Arithmetic, Atom, Behaviour, Cases, Expr, FieldSort, Format, Layout, Origin, Points, Puzzle, ReadField, TileId,
+    Type, Value,
 };
 use crate::meaning::board::{Board, Reader, header_value};
 
@@ -19,6 +20,7 @@ pub struct Case {
     /// In reading order.
     pub(super) cells: Vec<Glyph>,
     /// By field and then by place, what layers, sides and points give. A field of patterns has no places here.
+    /// After the format's own fields come those that mark the cells of points with no symbol.
     pub(super) fields: Vec<Vec<Option<Value>>>,
 }
 
@@ -55,11 +57,12 @@ impl Case {
         self.fields[field.index][place.index()] = value;
     }
 
-    /// The cells that a `points` shares with those like it: those with its symbol, or else with its first field.
-    pub(super) fn listed_cells(&self, points: &Points) -> Vec<Place> {
+    /// The cells that a `points` lists. It shares them with any other that writes the same symbol.
+    pub(super) fn listed_cells(&self, format: &Format, points: &Points) -> Vec<Place> {
+        let marker = marker(format, points);
         let is_listed = |(cell, glyph): &(Place, &Glyph)| match points.symbol {
             Some(symbol) => **glyph == symbol,
-            None => points.fields().next().is_some_and(|field| self.field(field, *cell).is_some()),
+            None => self.field(marker, *cell).is_some(),
         };
         self.shape.cells().zip(&self.cells).filter(is_listed).map(|(cell, _)| cell).collect()
     }
@@ -83,11 +86,11 @@ impl Case {
     pub(super) fn fit(&mut self, puzzle: &Puzzle, position: Position) -> bool {
         let format = &puzzle.format;
         let mut claims = frame_claims(format, self.shape, position.cases);
-        for points in format.points().filter(|points| points.symbol.is_some() || points.fields().next().is_some()) {
+        for points in format.points() {
             let counts = format.points().filter(|other| are_alike(points, other)).map(|other| other.count.clone());
             let total = counts
                 .reduce(|sum, count| Expr::Arithmetic(Arithmetic::Add, Box::new([sum, count]), Origin::default()));
-            claims.extend(total.map(|total| (total, self.listed_cells(points).len())));
+            claims.extend(total.map(|total| (total, self.listed_cells(format, points).len())));
         }
         self.settle(format, &claims, position.number) && self.reads_as_written(puzzle, position.number)
     }
@@ -113,9 +116,15 @@ impl Case {
     }
 }
 
-/// Whether two `points` mark their cells in the same way.
+/// Whether two `points` share their cells.
 pub fn are_alike(one: &Points, other: &Points) -> bool {
-    one.symbol == other.symbol && (one.symbol.is_some() || one.fields().next() == other.fields().next())
+    std::ptr::eq(one, other) || one.symbol.is_some() && one.symbol == other.symbol
+}
+
+/// The field that the cells of a `points` have, if it writes no symbol.
+pub fn marker(format: &Format, points: &Points) -> ReadField {
+    let earlier = format.points().take_while(|other| !std::ptr::eq(*other, points)).count();
+    ReadField { index: format.place_fields.len() + earlier, sort: FieldSort::Number, is_at_sides: false }
 }
 
 /// Whether a header value is a number that `--set` has left open.

@@ -95,8 +95,7 @@ impl<'a> Writer<'a> {
                     let count = case.amount(&points.count, number).unwrap_or(0);
                     let done =
                         listed.iter().filter(|(other, _)| are_alike(points, other)).map(|(_, count)| count).sum();
-                    // Points that mark nothing may be anywhere.
-                    let cells = case.listed_cells(points).into_iter().chain(shape.cells());
+                    let cells = case.listed_cells(&puzzle.format, points).into_iter();
                     cells.skip(done).take(count).for_each(|cell| self.point(case, points, cell));
                     listed.push((points, count));
                 }

@@ -68,7 +68,8 @@ impl Reader<'_> {
         }
         let text = String::from_utf8_lossy(line);
         let is_symbol = |letter: char| self.puzzle.legend.uses_character(letter);
-        let strokes = || text.chars().filter(|&letter| !is_gap(letter) && (!BARS.contains(&letter) || is_symbol(letter)));
+        let strokes =
+            || text.chars().filter(|&letter| !is_gap(letter) && (!BARS.contains(&letter) || is_symbol(letter)));
         !strokes().any(is_symbol)
             || strokes().count() > cols && (!strokes().all(is_symbol) || has_bars && text.contains("---"))
     }

@@ -7,11 +7,11 @@ use super::Generator;
 use super::header::numbers;
 use super::repair::Supposing;
 use crate::answers::solve::notable;
-use crate::answers::toolkit::case::{Case, Position};
+use crate::answers::toolkit::case::{Case, Position, marker};
 use crate::base::error::Result;
-use crate::base::geometry::{Headings, Place};
+use crate::base::geometry::{Headings, Place, Shape};
 use crate::engines::plan::Plan;
-use crate::language::rules::{Atom, Expr, FieldSort, Fold, Locator, Range, ReadField, Step, Value};
+use crate::language::rules::{Atom, Expr, FieldSort, Fold, Format, Locator, Range, ReadField, Step, Value};
 use crate::meaning::Problem;
 
 /// Draws for one place, before it is left as it is.
@@ -36,9 +36,41 @@ fn reads(expr: &Expr, field: ReadField) -> bool {
     expr.any_atom(&mut |atom| atom == Atom::Field(field))
 }
 
+fn sites(format: &Format, shape: Shape) -> Vec<Site> {
+    let mut sites = Vec::new();
+    for step in &format.steps {
+        match step {
+            Step::Layer(field, _) => {
+                sites.push(Site { field: *field, places: shape.cells().collect(), may_be_missing: true })
+            }
+            Step::Sides(field, sides) => {
+                let places = sides.iter().flat_map(|side| side.places(shape)).collect();
+                sites.push(Site { field: *field, places, may_be_missing: true });
+            }
+            // A point may be moved later, so every cell is given values for it.
+            Step::Points(points) => {
+                sites.extend(points.fields().map(|field| Site {
+                    field,
+                    places: shape.cells().collect(),
+                    may_be_missing: false,
+                }));
+            }
+            Step::Read(_) | Step::List(_) | Step::Grid { .. } => {}
+        }
+    }
+    sites
+}
+
 impl Generator<'_> {
     pub(super) fn paint_fields(&mut self, case: &mut Case, position: Position) -> Result<()> {
-        let sites = self.sites(case, position);
+        let format = &self.toolkit.puzzle().format;
+        for points in format.points().filter(|points| points.symbol.is_none()) {
+            let count = case.amount(&points.count, position.number).unwrap_or(0);
+            for cell in self.rng.choose_multiple(case.shape.cells(), count) {
+                case.set_field(marker(format, points), cell, Some(Value::Int(0)));
+            }
+        }
+        let sites = sites(format, case.shape);
         let spreads: Vec<Spread> = sites.iter().map(|site| self.spread(site, case)).collect();
         for (site, spread) in sites.iter().zip(&spreads) {
             if site.may_be_missing && !site.field.is_at_sides && self.groups_by(site.field) {
@@ -51,41 +83,6 @@ impl Generator<'_> {
             }
         }
         sites.iter().zip(&spreads).try_for_each(|(site, spread)| self.redraw_faults(case, position, site, spread))
-    }
-
-    fn sites(&mut self, case: &Case, position: Position) -> Vec<Site> {
-        let (shape, mut sites) = (case.shape, Vec::new());
-        let mut unlisted = Vec::new();
-        for step in &self.toolkit.puzzle().format.steps {
-            match step {
-                Step::Layer(field, _) => {
-                    sites.push(Site { field: *field, places: shape.cells().collect(), may_be_missing: true })
-                }
-                Step::Sides(field, sides) => {
-                    let places = sides.iter().flat_map(|side| side.places(shape)).collect();
-                    sites.push(Site { field: *field, places, may_be_missing: true });
-                }
-                Step::Points(points) if points.fields().next().is_some() => {
-                    // A symbol may be moved later, so every cell is given values for it.
-                    let mut places: Vec<Place> = shape.cells().collect();
-                    if points.symbol.is_none() {
-                        if unlisted.is_empty() {
-                            unlisted = places;
-                            self.rng.shuffle(&mut unlisted);
-                        }
-                        let count = case.amount(&points.count, position.number).unwrap_or(0);
-                        places = unlisted.split_off(unlisted.len().saturating_sub(count));
-                    }
-                    sites.extend(points.fields().map(|field| Site {
-                        field,
-                        places: places.clone(),
-                        may_be_missing: false,
-                    }));
-                }
-                Step::Read(_) | Step::List(_) | Step::Grid { .. } | Step::Points(_) => {}
-            }
-        }
-        sites
     }
 
     fn spread(&mut self, site: &Site, case: &Case) -> Spread {
