@@ -131,3 +131,20 @@ fn a_wide_range_is_opened_as_far_as_the_solutions_need() {
     // The ways to write 10 as a sum in which no two neighbours are equal.
     assert_eq!(run(&format!("{filled}; goal g: count solutions"), ".........."), "124\n");
 }
+
+#[test]
+fn what_is_read_off_the_rules_leaves_the_same_solutions() {
+    let shading = "input { grid of chars }; piece ink = shown '*'; cells { '.' blank: choose pass | ink; '0'..'9' clue: pass }; blob = region(ink)";
+    for (condition, grid) in [
+        ("connected(ink) and connected(not ink)", ".... .... ...."),
+        ("connected(ink) and connected(rim or not ink)", ".... .... ...."),
+        ("all(clue: sum(each blob in adjacent: count(same blob)) == value)", "3... ..4. ...."),
+        ("all(clue: sum(adjacent: count(same blob)) <= value)", "0... ..6. ...."),
+    ] {
+        assert!(support::agrees(
+            "constraint",
+            &format!("{shading}; goal g: count solutions where {condition}"),
+            &rows(grid)
+        ));
+    }
+}

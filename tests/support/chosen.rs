@@ -134,7 +134,7 @@ impl Writer {
     fn idiom(&mut self) -> String {
         let (comparison, number, chosen) = (self.comparison(), self.rng.usize(1..5), self.chosen());
         let own = if self.has_numbers { "n" } else { "value + 1" };
-        match self.rng.usize(..14) {
+        match self.rng.usize(..16) {
             0 => format!("all({}: count(same area) {comparison} {number})", self.pick(&["each area", "has area", "true", chosen])),
             1 => format!("all({}: count(same area) == {own})", self.pick(&["has area", "true"])),
             2 => format!("all(clue: count(same area) {comparison} value)"),
@@ -149,6 +149,8 @@ impl Writer {
             9 => format!("all(each row: runs(same row: {chosen}) == {})", self.pick(&["list(row + col == 2: 1)", "list(same row and clue: value)"])),
             10 => format!("all({chosen}: count(along {}: value < 2) {comparison} 1)", self.pick(&["right", "all"])),
             11 if self.has_numbers => "all(each col: distinct(same col: n)) and any(any(same col: n > outer.n) and row == 1)".to_owned(),
+            12 => format!("all(clue: sum({}adjacent: count(same area)) {comparison} value)", self.pick(&["each area in ", ""])),
+            13 => format!("connected({chosen}) and connected({}not ({chosen}))", self.pick(&["", "rim or "])),
             _ => format!("connected({})", self.connection()),
         }
     }

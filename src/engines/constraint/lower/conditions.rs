@@ -50,9 +50,7 @@ impl Lowering<'_> {
                 return self.require_distinct(aggregate, at);
             }
             (Expr::Connection(connection), true) if connection.kind == Connected::IsOne && at.enclosing.is_none() => {
-                let regions = self.regions_of(condition)?;
-                self.regions[regions].demand_connected(&mut self.draft);
-                return Ok(());
+                return self.require_connected(condition);
             }
             _ => self.push_disjuncts(condition, wanted, at)?,
         }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{Lowering, RegionsId, Scope, ahead_of_need};
 use crate::algorithms::sat::Lit;
-use crate::base::geometry::{Heading, Place};
+use crate::base::geometry::{Heading, Headings, Place};
 use crate::engines::Attempt;
 use crate::engines::constraint::circuit::{NO_CIRCUIT, Regions, Steps, Term, Total};
 use crate::language::rules::{Aggregate, Atom, Comparison, Connected, Connection, Domain, Expr, RIM, Value};
@@ -40,6 +40,18 @@ impl Lowering<'_> {
             self.regions.push(regions);
         }
         Ok(self.region_indices[&id])
+    }
+
+    pub(super) fn require_connected(&mut self, condition: &Expr) -> Attempt<()> {
+        let (index, topology) = (self.regions_of(condition)?, self.problem.topology);
+        self.regions[index].demand_connected(&mut self.draft);
+        if self.draft.excuses.is_empty() && !topology.wraps && topology.compass == Headings::FOUR {
+            for &other in &self.connected {
+                self.regions[index].forbid_crossing(&self.regions[other], topology.shape, &mut self.draft);
+            }
+            self.connected.push(index);
+        }
+        Ok(())
     }
 
     /// By place, whether it meets the first argument.

@@ -26,10 +26,15 @@ impl<'a> Lowering<'a> {
                 self.or_check_later(Lit::TRUE, &Expr::TRUE, |lowering| lowering.note_solitary_cells(&condition.expr))?;
             }
         }
-        for (_, Condition { expr, span }) in ordered {
-            let require = |lowering: &mut Self| match lowering.require_by_size(expr)? {
-                true => Ok(()),
-                false => lowering.require(expr, true, At::NOWHERE),
+        for (turn, Condition { expr, span }) in ordered {
+            let require = |lowering: &mut Self| {
+                if turn > 0 {
+                    lowering.bound_summed_regions(expr)?;
+                }
+                match turn > 0 && lowering.require_by_size(expr)? {
+                    true => Ok(()),
+                    false => lowering.require(expr, true, At::NOWHERE),
+                }
             };
             self.or_check_later(Lit::TRUE, expr, require).map_err(blame(*span))?;
         }

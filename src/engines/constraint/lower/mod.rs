@@ -70,6 +70,8 @@ pub struct Lowering<'a> {
     travels: Option<Travels>,
     regions: Vec<Regions>,
     region_indices: FxHashMap<RegionsId, usize>,
+    /// The indices of those that are required to be connected.
+    connected: Vec<usize>,
     /// By index in `regions`: each node in the order of visiting, with whether it is the first of its region.
     leaders: FxHashMap<usize, Rc<[(usize, Lit)]>>,
     /// By field and place, the most links that the conditions allow.
@@ -117,6 +119,7 @@ impl<'a> Lowering<'a> {
             travels: None,
             regions: Vec::new(),
             region_indices: FxHashMap::default(),
+            connected: Vec::new(),
             leaders: FxHashMap::default(),
             most_links: FxHashMap::default(),
             steps: FxHashMap::default(),

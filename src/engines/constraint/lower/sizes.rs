@@ -3,7 +3,9 @@
 //! All of this could be left to the general lowering, which would give each cell labels for the whole
 //! board. Knowing a region's size, or that it holds only one of some cells, keeps the labels near.
 
-use super::Lowering;
+use std::collections::BTreeMap;
+
+use super::{Lowering, ahead_of_need};
 use crate::algorithms::sat::{Graph, Lit};
 use crate::base::geometry::Place;
 use crate::engines::Attempt;
@@ -97,6 +99,41 @@ impl Lowering<'_> {
                 for cell in self.problem.shape.cells() {
                     self.regions[index].is_solitary[cell.index()] =
                         self.fixed(&plan.general.test, self.scene.at(cell))?.is_true();
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// `all(A: sum(each R in adjacent: count(same R)) == N)` bounds the region of each neighbour of those cells.
+    pub(super) fn bound_summed_regions(&mut self, condition: &Expr) -> Attempt<()> {
+        let Some((among, parts)) = self.for_all(condition).filter(|(among, _)| self.planner.is_fixed(among)) else {
+            return Ok(());
+        };
+        for sides in parts.into_iter().flat_map(both_ways) {
+            let (Comparison::Equal | Comparison::AtMost, Expr::Aggregate(sum), number) = sides else { continue };
+            let Some(region) = self.counted_region(&sum.body, None) else { continue };
+            let takes_every_region =
+                sum.among == Expr::Atom(Atom::Adjacent) && sum.each.as_ref().is_none_or(|key| *key == region);
+            if sum.fold != Fold::Sum
+                || sum.range != Range::Neighbours
+                || !takes_every_region
+                || !self.planner.is_fixed(number)
+            {
+                continue;
+            }
+            let (topology, index, mut bounds) = (self.problem.topology, self.regions_of(&region)?, BTreeMap::new());
+            for cell in ahead_of_need(self.scene.instruments.list(&self.scene, &among))? {
+                let most =
+                    self.fixed(number, self.scene.at(cell))?.to_int().and_then(|most| usize::try_from(most).ok());
+                for ((_, next), most) in topology.neighbours(topology.position(cell)).zip(most.into_iter().cycle()) {
+                    bounds.entry(next.index()).and_modify(|bound| *bound = most.min(*bound)).or_insert(most);
+                }
+            }
+            for (node, most) in bounds {
+                let regions = &mut self.regions[index];
+                if regions.members[node] != Lit::FALSE && !regions.is_source(node) {
+                    regions.add_source(node, [0, most], &mut self.draft)?;
                 }
             }
         }

@@ -7,6 +7,7 @@
 
 mod labels;
 mod layout;
+mod planar;
 mod sizes;
 
 pub use layout::Regions;
