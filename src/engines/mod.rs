@@ -6,6 +6,7 @@
 //! An engine is correct if it gives what enumeration gives wherever enumeration meets no error, and
 //! never gives a wrong number where it does.
 
+pub mod actions;
 mod best;
 pub mod constraint;
 mod enumerate;

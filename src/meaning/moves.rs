@@ -7,7 +7,7 @@
 use super::{At, Landing, Registers, Scene, StartPick};
 use crate::base::error::{Diagnostic, Result};
 use crate::base::geometry::{Heading, Place};
-use crate::language::rules::{Mover, RIM, Row, Terms, Value, apply, overflow};
+use crate::language::rules::{Mover, RIM, Row, Terms, Update, Value, apply, overflow};
 
 /// Where the traveller is, which way it is heading, and what it holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -190,6 +190,18 @@ impl Scene<'_> {
         }
     }
 
+    /// Some registers after a `then` that is evaluated at a cell, unless one leaves its range.
+    pub fn updated(&self, updates: &[Update], at: At, mut registers: Registers) -> Result<Option<Registers>> {
+        for update in updates {
+            let amount = self.value_at(&update.amount, at)?;
+            match self.problem.registers[update.register].changed(registers, update.change, &amount) {
+                Some(changed) => registers = changed,
+                None => return Ok(None),
+            }
+        }
+        Ok(Some(registers))
+    }
+
     /// What terms do at a cell, unless they forbid the move. An infinite cost forbids it too.
     pub fn effect(&self, terms: &Terms, at: At) -> Result<Option<Effect>> {
         if let Some(condition) = &terms.condition
@@ -197,14 +209,7 @@ impl Scene<'_> {
         {
             return Ok(None);
         }
-        let mut registers = at.registers;
-        for update in &terms.updates {
-            let amount = self.value_at(&update.amount, at)?;
-            match self.problem.registers[update.register].changed(registers, update.change, &amount) {
-                Some(changed) => registers = changed,
-                None => return Ok(None),
-            }
-        }
+        let Some(registers) = self.updated(&terms.updates, at, at.registers)? else { return Ok(None) };
         let cost = match terms.cost.as_ref().map(|cost| self.value_at(cost, at)).transpose()? {
             None => None,
             Some(Value::Int(cost @ 0..)) => Some(cost),

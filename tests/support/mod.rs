@@ -3,6 +3,7 @@
 // Each test file uses only some of this.
 #![allow(dead_code)]
 
+pub mod actions;
 pub mod chosen;
 pub mod edited;
 pub mod expressions;

@@ -5,19 +5,29 @@
 //! is read back. Questions about all routes at once store the moves too, in a [`MoveGraph`], which can
 //! be reversed, put in topological order, and searched again. A space that is too large to number keeps
 //! marks of its own, as a [`MarkedSpace`].
+//!
+//! For one cheapest route among very many states, [`meet`] keeps only a table of packed states and may
+//! search from both ends, and [`deepen`] keeps nothing.
 
+mod both_ends;
+mod deepening;
 mod graph;
 mod marked;
 mod numbering;
 mod queue;
 mod routes;
+mod table;
 mod tree;
+mod words;
 
+pub use both_ends::{Child, Children, Ends, Meeting, PackedSpace, Side, meet};
+pub use deepening::{Deepened, Descent, deepen};
 pub use graph::MoveGraph;
 pub use marked::{CheapestWays, MarkedSpace, least_cost, least_cost_by_first_ways};
 pub use numbering::{HashNumbering, Id, Numbering, OwnNumbers};
 pub use queue::Queue;
 pub use tree::{Tree, Until, breadth_first, cheapest_first};
+pub use {table::Packed, words::Words};
 
 use crate::base::error::Error;
 

@@ -138,14 +138,8 @@ impl<'s> Edit<'s> {
     /// The registers after a match, and its cost, unless one leaves its range or the cost is infinite.
     fn effect(&self, one: &Match) -> Result<Option<(Registers, i64)>> {
         let (scene, terms) = (self.scene, &one.rewrite.terms);
-        let (at, mut registers) = (one.at(scene, one.cell)?, self.registers);
-        for update in &terms.updates {
-            let amount = scene.value_at(&update.amount, at)?;
-            match scene.problem.registers[update.register].changed(registers, update.change, &amount) {
-                Some(changed) => registers = changed,
-                None => return Ok(None),
-            }
-        }
+        let at = one.at(scene, one.cell)?;
+        let Some(registers) = scene.updated(&terms.updates, at, self.registers)? else { return Ok(None) };
         match terms.cost.as_ref().map_or(Ok(Value::Int(0)), |cost| scene.value_at(cost, at))? {
             Value::Int(cost @ 0..) => Ok(Some((registers, cost))),
             Value::Infinite => Ok(None),

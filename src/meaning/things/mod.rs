@@ -17,6 +17,7 @@ mod situation;
 mod stages;
 
 pub use expressions::Holdings;
+pub use matching::turned;
 pub use measures::{Replayed, measure, replay};
 pub use referee::{Firing, Play, Referee};
 pub use schedule::Schedule;

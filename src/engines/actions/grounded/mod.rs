@@ -1,0 +1,121 @@
+//! Actions that each choose one match, on a small board.
+//!
+//! [`ground`] writes every match out as an operator over facts. A [`study`] of those finds which prunings
+//! hold: dead placements and a lower bound ([`bounds`]), dead [`pairs`], a [`walker`], and a search from both
+//! ends. The [`encoding`] packs a state into a few words, and the operators become masks ([`moves`]).
+
+mod bounds;
+mod encoding;
+mod finish;
+mod ground;
+mod model;
+mod moves;
+mod operator;
+mod pairs;
+mod pattern;
+mod pebbles;
+mod search;
+mod space;
+mod study;
+mod walker;
+
+use encoding::Encoding;
+use finish::Target;
+use pebbles::Pebbles;
+use study::Study;
+
+use super::routes::{self, Arena};
+use crate::algorithms::search::Id;
+use crate::engines::{Attempt, Decline, Halt, Job, speculate};
+use crate::language::rules::Measure;
+use crate::meaning::things::{Schedule, Situation};
+use crate::meaning::{Reading, Scene};
+
+const MOST_CELLS: usize = 1 << 12;
+/// Keys and sets of cells have at most this many words.
+const MOST_WORDS: usize = 8;
+
+pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, _: bool) -> Attempt<Job<'a, Reading>> {
+    if !super::is_of_things(scene, measure) {
+        return Err(Halt::Unrelated);
+    }
+    if scene.problem.shape.cell_count() > MOST_CELLS {
+        return Err(Decline::because("the board is too large to write out every match").into());
+    }
+    let schedule = speculate(Schedule::of(scene.problem))?;
+    let model = ground::ground(scene, &schedule)?;
+    let target = Target::of(scene, &model, schedule.condition_at(0))?;
+    let mut study = Study::of(scene, model, target, measure)?;
+    if study.is_hopeless {
+        return Ok(Box::new(move || routes::measure(scene, &mut Stuck, measure)));
+    }
+    let mut encoding = Encoding::of(&study);
+    if walker_steps(&study, &encoding).any(|(_, stride)| stride >= 64) || encoding.cell_count > 64 * MOST_WORDS {
+        study.forget_walker();
+        encoding = Encoding::of(&study);
+    }
+    let (key, cells) = (encoding.key_words(), encoding.cell_count.div_ceil(64));
+    let search = match (key, cells, study.walker.is_some()) {
+        _ if key.max(cells) > MOST_WORDS => return Err(Decline::because("a state takes too many bits").into()),
+        (..=1, ..=1, false) => search::measure::<1, 1, 0>,
+        (..=1, ..=4, false) => search::measure::<1, 4, 0>,
+        (..=2, ..=2, false) => search::measure::<2, 2, 0>,
+        (..=4, ..=4, false) => search::measure::<4, 4, 0>,
+        (_, _, false) => search::measure::<8, 8, 0>,
+        (..=1, ..=1, true) => search::measure::<1, 1, 1>,
+        (..=1, ..=2, true) => search::measure::<1, 2, 2>,
+        (..=2, ..=2, true) => search::measure::<2, 2, 2>,
+        (..=2, ..=4, true) => search::measure::<2, 4, 4>,
+        (_, _, true) => search::measure::<8, 8, 8>,
+    };
+    Ok(Box::new(move || {
+        let by_table = |most_states| search(&study, &encoding, measure, most_states);
+        match Pebbles::of(&study, &encoding) {
+            Some(pebbles) => by_turns(pebbles, measure, by_table),
+            None => by_table(usize::MAX)?.ok_or(Decline::because("a route costs too much").into()),
+        }
+    }))
+}
+
+/// Gives IDA* ever more time and larger tables. It cannot prove that there is no route, so a search that
+/// stores its states takes short turns beside it.
+fn by_turns(
+    mut pebbles: Pebbles,
+    measure: Measure,
+    by_table: impl Fn(usize) -> Attempt<Option<Reading>>,
+) -> Attempt<Reading> {
+    const MOST_STORED: u64 = 1 << 23;
+    let mut most_nodes = 0_u64;
+    for size in 3.. {
+        most_nodes =
+            pebbles.table_size(size + 1).map_or(most_nodes.saturating_mul(8), |entries| 2 * entries).max(1 << 10);
+        if let Some(reading) = pebbles.search(measure, size, most_nodes)? {
+            return Ok(reading);
+        }
+        if let Some(reading) = by_table((most_nodes / 256).min(MOST_STORED) as usize)? {
+            return Ok(reading);
+        }
+    }
+    Err(Halt::Unrelated)
+}
+
+/// Each free step of the walker, as the lower of its two bits and the distance to the other.
+fn walker_steps(study: &Study, encoding: &Encoding) -> impl Iterator<Item = (usize, u32)> {
+    let bit = |fact| encoding.cell_bits[study.model.solid_cells(fact)[0].index()];
+    let steps =
+        study.walker.iter().flat_map(|walker| &walker.steps).filter_map(move |&(from, to)| bit(from).zip(bit(to)));
+    steps.filter(|(from, to)| from < to).map(|(from, to)| (from, (to - from) as u32))
+}
+
+/// A first state that is known to lie on no route.
+struct Stuck;
+
+impl Arena for Stuck {
+    fn expand(&mut self, _: Id, _: &mut Vec<(Id, u64)>) -> Attempt<bool> {
+        Ok(false)
+    }
+
+    fn situation(&mut self, _: Id) -> Situation {
+        Situation::default()
+    }
+}

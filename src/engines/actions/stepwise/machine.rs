@@ -1,0 +1,309 @@
+//! Making the moves from a state.
+
+use super::board::{Board, Content, Snapshot, Token};
+use super::formula::{INFINITE, Reader};
+use super::rule::{Found, Matches, Rule};
+use super::steps::{Operation, Part, Program};
+use crate::algorithms::cycle::CycleFinder;
+use crate::algorithms::search::{HashNumbering, Id, Numbering};
+use crate::base::bits::ByteSet;
+use crate::base::geometry::Heading;
+use crate::engines::actions::routes::Arena;
+use crate::engines::{Attempt, Decline};
+use crate::language::rules::{Behaviour, ThingSet, TileId, Value};
+use crate::meaning::things::{Schedule, Situation};
+use crate::meaning::{At, Scene};
+
+const TOO_DEAR: Decline = Decline::because("a move costs too much");
+
+pub struct Machine<'m, 'a> {
+    schedule: &'m Schedule<'a>,
+    program: &'m Program<'a>,
+    board: Board<'a>,
+    numbering: HashNumbering<Snapshot>,
+    /// The tiles that block or absorb.
+    ends_slide: ByteSet,
+    /// Of the move that is being made.
+    heading: Heading,
+    cost: u64,
+    /// Lists to use again.
+    spare_matches: Vec<Matches<'a>>,
+    results: Vec<(Snapshot, u64)>,
+    /// What the current step has done, beside changing the cells.
+    things_put: Vec<Token>,
+    marks_put: Vec<Token>,
+    /// By mark of the board. It is empty until one is taken.
+    is_mark_taken: Vec<bool>,
+}
+
+impl<'m, 'a> Machine<'m, 'a> {
+    pub fn new(scene: &'a Scene<'a>, schedule: &'m Schedule<'a>, program: &'m Program<'a>) -> Attempt<Self> {
+        let (board, mut numbering, rules) =
+            (Board::of(scene, program.creates_things)?, HashNumbering::default(), scene.problem.rules);
+        numbering.number(board.snapshot())?;
+        let tiles = (0..rules.tiles.len()).map(|tile| tile as TileId);
+        let ends_slide =
+            tiles.filter(|&tile| matches!(rules.piece(tile).behaviour, Behaviour::Block | Behaviour::Absorb)).collect();
+        let (spare_matches, results, things_put, marks_put, is_mark_taken) = Default::default();
+        Ok(Self {
+            schedule,
+            program,
+            board,
+            numbering,
+            ends_slide,
+            heading: Heading::UP,
+            cost: 0,
+            spare_matches,
+            results,
+            things_put,
+            marks_put,
+            is_mark_taken,
+        })
+    }
+
+    /// Adds to `results` each way in which a move can go on through some parts.
+    fn branch(&mut self, parts: &[Part<'a>]) -> Attempt<()> {
+        for (index, part) in parts.iter().enumerate() {
+            let rules = match part {
+                Part::Choice(rules) => rules,
+                Part::Certain(operation) if self.perform(operation)? => continue,
+                Part::Certain(_) => return Ok(()),
+            };
+            let matches = self.find(rules)?;
+            let (before, cost) =
+                (if matches.found.len() > 1 { self.board.snapshot() } else { Snapshot::new() }, self.cost);
+            let mut version = self.board.version;
+            for found in &matches.found {
+                if self.board.version != version {
+                    self.board.restore(&before);
+                    (self.cost, version) = (cost, self.board.version);
+                }
+                if self.apply(found, &matches)? {
+                    self.end_step();
+                    self.branch(&parts[index + 1..])?;
+                }
+            }
+            self.spare_matches.push(matches);
+            return Ok(());
+        }
+        let clock = self.board.clock;
+        self.board.clock = self.schedule.next(clock.into()) as u32;
+        self.results.push((self.board.snapshot(), self.cost));
+        self.board.clock = clock;
+        Ok(())
+    }
+
+    fn find(&mut self, rules: &[Rule<'a>]) -> Attempt<Matches<'a>> {
+        let mut matches = self.spare_matches.pop().unwrap_or_default();
+        matches.clear();
+        rules.iter().try_for_each(|rule| rule.find(&self.board, &mut matches))?;
+        Ok(matches)
+    }
+
+    /// Says whether the move goes on.
+    fn perform(&mut self, operation: &Operation<'a>) -> Attempt<bool> {
+        match operation {
+            Operation::Every(rules) => {
+                let (matches, mut has_applied) = (self.find(rules)?, false);
+                for found in &matches.found {
+                    has_applied |= self.apply(found, &matches)?;
+                }
+                if has_applied {
+                    self.end_step();
+                }
+                self.spare_matches.push(matches);
+                Ok(true)
+            }
+            Operation::Slide(things, heading) => self.slide(*things, *heading).map(|()| true),
+            Operation::Settle(operations) => self.settle(operations),
+            Operation::Times(count, operations) => self.times(*count, operations),
+            Operation::If(condition) => {
+                condition.holds(Reader { board: &self.board, bound: &[] }, &At::NOWHERE.heading(self.heading))
+            }
+        }
+    }
+
+    fn perform_all(&mut self, operations: &[Operation<'a>]) -> Attempt<bool> {
+        self.board.scene.problem.watch.tick()?;
+        operations.iter().try_fold(true, |goes_on, operation| Ok(goes_on && self.perform(operation)?))
+    }
+
+    fn settle(&mut self, operations: &[Operation<'a>]) -> Attempt<bool> {
+        let (mut before, mut cycles) = (self.board.snapshot(), CycleFinder::default());
+        while cycles.visit(&before, ()).is_none() {
+            let cost = self.cost;
+            if !self.perform_all(operations)? {
+                return Ok(false);
+            }
+            let after = self.board.snapshot();
+            if after == before {
+                self.cost = cost;
+                return Ok(true);
+            }
+            before = after;
+        }
+        Err(Decline::because("a `repeat` goes round a cycle").into())
+    }
+
+    fn times(&mut self, mut left: u64, operations: &[Operation<'a>]) -> Attempt<bool> {
+        /// Up to this many rounds are not worth watching for a cycle.
+        const FEW: u64 = 16;
+        let mut cycles = CycleFinder::default();
+        while left > 0 {
+            if left > FEW
+                && let Some((period, earlier_cost)) = cycles.visit(&self.board.snapshot(), self.cost)
+            {
+                let skipped = (left / period).checked_mul(self.cost - earlier_cost);
+                self.cost = skipped.and_then(|skipped| skipped.checked_add(self.cost)).ok_or(TOO_DEAR)?;
+                (left, cycles) = (left % period, CycleFinder::default());
+                continue;
+            }
+            if !self.perform_all(operations)? {
+                return Ok(false);
+            }
+            left -= 1;
+        }
+        Ok(true)
+    }
+
+    fn slide(&mut self, things: ThingSet, heading: Heading) -> Attempt<()> {
+        let Board { scene, cells, things: tokens, .. } = &mut self.board;
+        let (shape, tiles, mut steps) = (scene.problem.shape, &scene.tiles[..], 0);
+        let slide = |token: &Token| {
+            let (mut place, content) = (token.place(), token.content());
+            if content.is_among(things) {
+                cells.set(place, Content::NONE);
+                let mut next = shape.step(place, heading);
+                while !self.ends_slide.contains(tiles[next.index()]) && cells.get(next) == Content::NONE {
+                    (place, next, steps) = (next, shape.step(next, heading), steps + 1);
+                }
+                if matches!(scene.problem.rules.piece(tiles[next.index()]).behaviour, Behaviour::Absorb) {
+                    return None;
+                }
+                cells.set(place, content);
+            }
+            Some(content.at(place))
+        };
+        if shape.offset(heading) > 0 {
+            self.things_put.extend(tokens.iter().rev().filter_map(slide));
+        } else {
+            self.things_put.extend(tokens.iter().filter_map(slide));
+        }
+        std::mem::swap(tokens, &mut self.things_put);
+        self.things_put.clear();
+        tokens.sort_unstable();
+        scene.problem.watch.spend(steps)?;
+        self.board.note_change();
+        Ok(())
+    }
+
+    fn is_mark(&self, token: Token) -> bool {
+        self.board.scene.problem.rules.things[token.content().thing().index()].is_mark
+    }
+
+    /// Applies a match if it fits.
+    fn apply(&mut self, found: &Found, matches: &Matches) -> Attempt<bool> {
+        let (lifted, landings) = (&matches.lifted[found.lifted.clone()], &matches.landings[found.landings.clone()]);
+        let board = &self.board;
+        let mark_index = |board: &Board, token: Token| board.marks.partition_point(|&other| other < token);
+        let is_there = |&token: &Token| match self.is_mark(token) {
+            true => self.is_mark_taken.get(mark_index(board, token)) != Some(&true),
+            false => board.cells.get(token.place()) == token.content(),
+        };
+        let is_free = |token: Token| {
+            let there = board.cells.get(token.place());
+            there == Content::NONE || lifted.contains(&there.at(token.place()))
+        };
+        if !lifted.iter().all(is_there)
+            || !landings.iter().all(|landing| self.is_mark(landing.token) || is_free(landing.token))
+        {
+            return Ok(false);
+        }
+        let mut registers = Some(board.registers);
+        for (update, &amount) in found.rewrite.terms.updates.iter().zip(&matches.amounts[found.amounts.clone()]) {
+            let amount = if amount == INFINITE { Value::Infinite } else { Value::Int(amount) };
+            registers = registers
+                .and_then(|held| board.scene.problem.registers[update.register].changed(held, update.change, &amount));
+        }
+        let Some(registers) = registers else { return Ok(false) };
+        self.board.registers = registers;
+        self.cost = self.cost.checked_add(found.cost).filter(|&cost| i64::try_from(cost).is_ok()).ok_or(TOO_DEAR)?;
+        for &token in lifted {
+            if self.is_mark(token) {
+                self.is_mark_taken.resize(self.board.marks.len(), false);
+                self.is_mark_taken[mark_index(&self.board, token)] = true;
+            } else {
+                self.board.cells.set(token.place(), Content::NONE);
+            }
+        }
+        for token in landings.iter().filter(|landing| !landing.vanishes).map(|landing| landing.token) {
+            if self.is_mark(token) {
+                self.marks_put.push(token);
+            } else {
+                self.board.cells.set(token.place(), token.content().fresh());
+                self.things_put.push(token);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Brings the board's lists up to date with the matches that were applied.
+    fn end_step(&mut self) {
+        let Board { cells, things, marks, .. } = &mut self.board;
+        things.retain(|token| cells.get(token.place()) == token.content());
+        self.things_put.iter().for_each(|token| cells.set(token.place(), token.content()));
+        merge(things, &mut self.things_put);
+        if !self.is_mark_taken.is_empty() {
+            let mut is_taken = self.is_mark_taken.drain(..);
+            marks.retain(|_| is_taken.next() != Some(true));
+        }
+        if !self.marks_put.is_empty() {
+            merge(marks, &mut self.marks_put);
+            marks.dedup();
+        }
+        self.board.note_change();
+    }
+}
+
+/// Moves some tokens into a sorted list.
+fn merge(sorted: &mut Vec<Token>, more: &mut Vec<Token>) {
+    if more.len() > 4 {
+        sorted.append(more);
+        sorted.sort();
+    }
+    more.drain(..).for_each(|token| sorted.insert(sorted.partition_point(|&other| other < token), token));
+}
+
+impl Arena for Machine<'_, '_> {
+    fn expand(&mut self, state: Id, moves: &mut Vec<(Id, u64)>) -> Attempt<bool> {
+        let (from, schedule, program) = (self.numbering.state(state), self.schedule, self.program);
+        self.board.restore(&from);
+        let (clock, mut version) = (u64::from(self.board.clock), self.board.version);
+        let reader = Reader { board: &self.board, bound: &[] };
+        if schedule.is_list_over(clock)
+            || schedule.condition_at(clock).is_some() && program.finish.holds(reader, &At::NOWHERE)?
+        {
+            return Ok(true);
+        }
+        let allowed = schedule.allowed(clock);
+        for recipe in program.recipes.iter().filter(|recipe| allowed.contains(recipe.heading)) {
+            if self.board.version != version {
+                self.board.restore(&from);
+                version = self.board.version;
+            }
+            (self.heading, self.cost) = (recipe.heading, recipe.cost);
+            self.branch(&recipe.parts)?;
+        }
+        let is_stable = schedule.ends_when_stable() && self.results.iter().all(|(after, _)| *after == from);
+        self.results.iter().for_each(|(after, _)| self.numbering.prefetch(after));
+        for (after, cost) in self.results.drain(..).filter(|_| !is_stable) {
+            moves.push((self.numbering.number(after)?, cost));
+        }
+        Ok(is_stable)
+    }
+
+    fn situation(&mut self, state: Id) -> Situation {
+        self.board.restore(&self.numbering.states()[state as usize]);
+        self.board.situation()
+    }
+}
