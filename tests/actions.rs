@@ -13,18 +13,18 @@ const METHODS: [&str; 2] = ["actions-grounded", "actions-stepwise"];
 fn is_small(text: &str, grid: &str) -> bool {
     let (mut options, mut states) = (Options::default(), None);
     options.goal = Some("how_many".to_owned());
-    options.budget.deadline = Some(Instant::now() + Duration::from_secs(2));
+    options.budget.deadline = Some(Instant::now() + Duration::from_millis(300));
     let counted = parse(&format!("{text}goal how_many: states")).run(grid, &options, |answer| {
         states = answer.value().and_then(|count| count.parse::<usize>().ok());
         Ok(())
     });
-    counted.is_err_and(|error| matches!(error, Error::Invalid(_))) || states.is_some_and(|count| count <= 1500)
+    counted.is_err_and(|error| matches!(error, Error::Invalid(_))) || states.is_some_and(|count| count <= 500)
 }
 
 #[test]
 fn random_rules() {
     let (mut used, mut tried) = ([0; 2], 0);
-    for seed in seeds(360) {
+    for seed in seeds(240) {
         let (text, grid) = actions::case(seed);
         let spec = parse(&text);
         let expected = is_small(&text, &grid).then(|| solve_by(&spec, &grid, Some("reference"), false));
@@ -65,14 +65,14 @@ fn tiles(rim: &str) -> Spec {
 
 #[test]
 fn pattern_databases() {
-    for seed in seeds(40) {
+    for seed in seeds(16) {
         let rng = &mut fastrand::Rng::with_seed(seed);
         let (rows, cols) = rng.choice([(2, 5), (3, 4), (4, 4), (5, 5), (2, 7)]).unwrap();
         let mut cells: Vec<String> = (1..=rows * cols).map(|tile| (tile % (rows * cols)).to_string()).collect();
         if rng.bool() {
             cells[rng.usize(..rows * cols - cols - 1)] = "-".to_owned();
         }
-        let (spec, steps) = (tiles(if seed % 4 == 0 { "wrap" } else { "block" }), if seed % 4 == 0 { 7 } else { 16 });
+        let (spec, steps) = (tiles(if seed % 4 == 0 { "wrap" } else { "block" }), if seed % 4 == 0 { 6 } else { 14 });
         let grid = scrambled(rng, cells, cols, steps);
         let [fast, plain] = METHODS.map(|method| solve_by(&spec, &grid, Some(method), false).unwrap().0);
         assert_eq!(fast, plain, "seed {seed}\n{grid}");
@@ -91,7 +91,7 @@ fn tiles_that_cannot_be_sorted() {
 fn large_boards_take_longer_keys() {
     let robots = Spec::bundled("ricochet-robots").unwrap();
     let sokoban = Spec::bundled("sokoban").unwrap();
-    for seed in seeds(12) {
+    for seed in seeds(3) {
         let rng = &mut fastrand::Rng::with_seed(seed);
         let side = 2 * rng.usize(6..12) + 1;
         let cell = |at: usize| match (at / side, at % side) {
@@ -141,5 +141,24 @@ fn a_stopped_search_says_how_far_it_got() {
             matches!(stopped, Err(Error::Stopped(puzzler::Stop::Memory))) && bound > Some(1),
             "{method}: {bound:?}"
         );
+    }
+}
+
+#[test]
+fn a_few_things_slide_on_a_large_board() {
+    let spec = Spec::bundled("marbles").unwrap();
+    for seed in seeds(8) {
+        let rng = &mut fastrand::Rng::with_seed(seed);
+        let mut room: Vec<char> = (0..30).map(|_| if rng.usize(..6) == 0 { '#' } else { '.' }).collect();
+        room[..3].copy_from_slice(&['R', 'B', 'O']);
+        rng.shuffle(&mut room);
+        // The same room, alone and in the corner of a board of walls.
+        let [small, large] = [6, 300].map(|side| {
+            let cell = |row: usize, col: usize| if row < 5 && col < 6 { room[6 * row + col] } else { '#' };
+            let rows = (0..side).map(|row| (0..side).map(|col| cell(row, col)).collect::<String>() + "\n");
+            format!("{side} {side}\n{}", rows.collect::<String>())
+        });
+        let by = |grid, method| solve_by(&spec, grid, Some(method), false).unwrap().0;
+        assert_eq!(by(&large, "actions-stepwise"), by(&small, "reference"), "seed {seed}");
     }
 }

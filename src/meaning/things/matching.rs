@@ -26,6 +26,7 @@ pub struct Match<'a> {
 }
 
 /// How far down and right of the first term another lies, once the pattern is turned to a heading.
+#[inline]
 pub fn turned((row, col): (usize, usize), heading: Heading) -> Position {
     let (along, across) = (heading.delta(), heading.turned(1).delta());
     let (row, col) = (row as i64, col as i64);

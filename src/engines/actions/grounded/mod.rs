@@ -1,12 +1,14 @@
 //! Actions that each choose one match, on a small board.
 //!
 //! [`ground`] writes every match out as an operator over facts. A [`study`] of those finds which prunings
-//! hold: dead placements and a lower bound ([`bounds`]), dead [`pairs`], a [`walker`], and a search from both
+//! hold: dead placements and a lower bound ([`bounds`]), dead [`pairs`], [`frozen`] things, a [`walker`], and a search from both
 //! ends. The [`encoding`] packs a state into a few words, and the operators become masks ([`moves`]).
 
 mod bounds;
+mod databases;
 mod encoding;
 mod finish;
+mod frozen;
 mod ground;
 mod model;
 mod moves;
@@ -88,7 +90,7 @@ fn by_turns(
     let mut most_nodes = 0_u64;
     for size in 3.. {
         most_nodes =
-            pebbles.table_size(size + 1).map_or(most_nodes.saturating_mul(8), |entries| 2 * entries).max(1 << 10);
+            pebbles.table_size(size + 1).map_or(most_nodes.saturating_mul(8), |entries| entries / 4).max(1 << 10);
         if let Some(reading) = pebbles.search(measure, size, most_nodes)? {
             return Ok(reading);
         }

@@ -1,27 +1,32 @@
 //! The operators of one direction, as masks that are filed under the facts that they start from.
 
 use super::encoding::{Encoding, Home, anchor};
+use super::frozen::Frozen;
 use super::model::{FactId, Operator};
 use super::study::Study;
 use crate::algorithms::search::{Child, Children, Packed, Words};
 
-/// `K` words hold a key, `C` a set of cells, and `R` the walker's region: as many as `C`, or none.
+/// What an operator asks of the cells. `C` words hold a set of cells, and `R` the walker's region: as many, or none.
 #[derive(Clone, Copy)]
-pub struct Masks<const K: usize, const C: usize, const R: usize> {
+struct Room<const C: usize, const R: usize> {
     /// Of these cells, just the filled ones must have things.
     watched: Words<C>,
     filled: Words<C>,
+    /// Where the walker must be able to stand.
+    stand: Words<R>,
+}
+
+/// What an operator asks of a key of `K` words, and does to it.
+#[derive(Clone, Copy)]
+struct Masks<const K: usize, const R: usize> {
     /// Those bits of the key must be as `expected`.
     tested: Words<K>,
     expected: Words<K>,
     kept: Words<K>,
     set: Words<K>,
-    /// Where the walker must be able to stand, and where it ends.
-    stand: Words<R>,
+    /// Where the walker ends.
     end: Words<R>,
     cost: u32,
-    /// Its place in [`Moves::masks`].
-    tag: u32,
 }
 
 /// The operators that are filed under one fact.
@@ -37,11 +42,16 @@ pub struct File<const C: usize> {
 }
 
 pub struct Moves<const K: usize, const C: usize, const R: usize> {
-    pub masks: Vec<Masks<K, C, R>>,
+    /// A child's tag is its operator's place in these two.
+    rooms: Vec<Room<C, R>>,
+    masks: Vec<Masks<K, R>>,
     /// By mask, its operator's index in the model.
     pub sources: Vec<usize>,
     /// By mask, the number that its anchor has afterwards, if that is in a list.
     pub numbers: Vec<u64>,
+    /// By mask, the fact that its anchor becomes, or else something that is no fact.
+    pub arrivals: Vec<FactId>,
+    pub frozen: Option<Frozen<C>>,
     /// By fact, and then one for the operators that need none.
     pub files: Vec<File<C>>,
 }
@@ -63,21 +73,28 @@ impl<const K: usize, const C: usize, const R: usize> Moves<K, C, R> {
         let mut filed: Vec<(usize, bool, usize)> = filed.collect();
         filed.sort_unstable();
 
+        let may_stay =
+            |fact: FactId| if is_inverse { model.first.contains(&fact) } else { study.can_finish[fact as usize] };
+        let frozen = study.pairs.as_ref().map(|_| Frozen::of(study, encoding, operators, may_stay));
         let partners = dead_partners::<K>(study, encoding);
         let mut moves = Self {
+            rooms: Vec::with_capacity(filed.len()),
             masks: Vec::with_capacity(filed.len()),
             sources: Vec::new(),
             numbers: Vec::new(),
             files: Vec::new(),
+            arrivals: Vec::new(),
+            frozen,
         };
-        for (tag, &(anchor, _, index)) in (0..).zip(&filed) {
+        for &(anchor, _, index) in &filed {
             let (operator, cost) = (&operators[index], study.seen_cost(&model.operators[index]) as u32);
             let after =
                 operator.changes.iter().find(|(from, _)| *from == Some(anchor as FactId)).and_then(|(_, to)| *to);
             let home = encoding.homes.get(after.map_or(anchor, |fact| fact as usize));
             moves.numbers.push(if let Some(Home::Listed(number)) = home { *number } else { 0 });
-            moves.masks.push(Masks { cost, tag, ..Masks::of(study, encoding, operator, &partners) });
+            moves.add(study, encoding, operator, cost, &partners);
             moves.sources.push(index);
+            moves.arrivals.push(after.unwrap_or(FactId::MAX));
         }
         let mut end = 0;
         for fact in 0..=model.facts.len() {
@@ -86,7 +103,7 @@ impl<const K: usize, const C: usize, const R: usize> Moves<K, C, R> {
                 end += filed[start..].iter().take_while(|one| (one.0, one.1) == (fact, group)).count();
                 start..end
             });
-            let guard = moves.masks[guarded.clone()].iter().fold(Words::NONE, |all, masks| all | masks.filled);
+            let guard = moves.rooms[guarded.clone()].iter().fold(Words::NONE, |all, room| all | room.filled);
             let cells =
                 if fact < model.facts.len() { encoding.cells(model.solid_cells(fact as FactId)) } else { Words::NONE };
             moves.files.push(File {
@@ -100,21 +117,33 @@ impl<const K: usize, const C: usize, const R: usize> Moves<K, C, R> {
         moves
     }
 
-    /// Adds a child for each operator in a file that applies, but for its residue.
+    /// Adds a child, with nothing but its tag, for each operator in a file that the cells have room for.
     #[inline(always)]
     pub fn offer(&self, file: usize, state: &Packed<K, R>, occupied: Words<C>, children: &mut Children<K, R>) {
         let file = &self.files[file];
         let end = if occupied.meets(file.guard) { file.end } else { file.guarded };
-        let (all, mut count) = (&self.masks[file.start as usize..end as usize], 0);
+        let (all, mut count) = (&self.rooms[file.start as usize..end as usize], 0);
         let spare = children.spare(all.len());
-        for masks in all {
-            let key = state.key & masks.kept | masks.set;
-            spare[count] = Child { state: Packed { key, region: masks.end }, cost: masks.cost, tag: masks.tag };
-            let has_room = (occupied & masks.watched) == masks.filled;
-            let can_stand = R == 0 || state.region.meets(masks.stand);
-            count += usize::from(has_room & can_stand & ((state.key & masks.tested) == masks.expected));
+        for (tag, room) in (file.start..).zip(all) {
+            spare[count].tag = tag;
+            let can_stand = R == 0 || state.region.meets(room.stand);
+            count += usize::from(can_stand & ((occupied & room.watched) == room.filled));
         }
         children.len += count;
+    }
+
+    /// Fills in the children that were offered from `first` on, and keeps those whose operator applies, but for its residue.
+    #[inline(always)]
+    pub fn apply(&self, state: &Packed<K, R>, children: &mut Children<K, R>, first: usize) {
+        let (offered, mut count) = (children.since(first), 0);
+        for index in 0..offered.len() {
+            let tag = offered[index].tag;
+            let masks = &self.masks[tag as usize];
+            let key = state.key & masks.kept | masks.set;
+            offered[count] = Child { state: Packed { key, region: masks.end }, cost: masks.cost, tag };
+            count += usize::from((state.key & masks.tested) == masks.expected);
+        }
+        children.len = first + count;
     }
 }
 
@@ -126,8 +155,8 @@ fn dead_partners<const K: usize>(study: &Study, encoding: &Encoding) -> Vec<Word
     (0..study.model.facts.len() as FactId).map(partners).collect()
 }
 
-impl<const K: usize, const C: usize, const R: usize> Masks<K, C, R> {
-    fn of(study: &Study, encoding: &Encoding, operator: &Operator, dead_partners: &[Words<K>]) -> Self {
+impl<const K: usize, const C: usize, const R: usize> Moves<K, C, R> {
+    fn add(&mut self, study: &Study, encoding: &Encoding, operator: &Operator, cost: u32, dead_partners: &[Words<K>]) {
         let join = |(mask, value): (Words<K>, Words<K>), fact| {
             let (more, ones) = encoding.test(fact);
             (mask | more, value | ones)
@@ -145,17 +174,8 @@ impl<const K: usize, const C: usize, const R: usize> Masks<K, C, R> {
             own.map_or(Words::NONE, |fact| encoding.cells(study.model.solid_cells(fact)))
         };
         let filled = encoding.cells(&operator.filled);
-        Self {
-            watched: encoding.cells(&operator.free) | filled,
-            filled,
-            tested: needed | absent | fatal,
-            expected,
-            kept: !cleared,
-            set,
-            stand: walker_among(&mut operator.needs.iter().copied()),
-            end: walker_among(&mut operator.results()),
-            cost: 0,
-            tag: 0,
-        }
+        let (stand, end) = (walker_among(&mut operator.needs.iter().copied()), walker_among(&mut operator.results()));
+        self.rooms.push(Room { watched: encoding.cells(&operator.free) | filled, filled, stand });
+        self.masks.push(Masks { tested: needed | absent | fatal, expected, kept: !cleared, set, end, cost });
     }
 }

@@ -7,13 +7,12 @@
 
 use std::sync::Arc;
 
+use super::databases::Walk;
 use super::encoding::Encoding;
 use super::model::FactId;
 use super::study::Study;
-use crate::algorithms::search::{Deepened, Descent, deepen};
-use crate::base::bits::{Buffer, ones};
-use crate::base::error::Result;
-use crate::base::watch::Watch;
+use crate::algorithms::search::{Deepened, deepen};
+use crate::base::bits::ones;
 use crate::engines::Attempt;
 use crate::engines::actions::report_least_cost;
 use crate::engines::actions::routes::of_one_route;
@@ -23,16 +22,17 @@ use crate::meaning::Reading;
 /// With fewer cells, all the states fit in a small table.
 const FEWEST_CELLS: usize = 10;
 const MOST_INDEX_BITS: u32 = 25;
-const UNREACHED: u8 = u8::MAX;
 
 pub struct Pebbles<'s> {
     study: &'s Study<'s>,
     /// By cell, the cells that any thing can step to, and back from.
-    neighbours: [u64; 64],
+    pub neighbours: [u64; 64],
     cell_count: usize,
+    /// By cell, its image under a symmetry of the steps that keeps the hole's home. It may leave every cell as it is.
+    pub mirror: [u8; 64],
     /// By thing, its cell at first and at the finish.
-    starts: Vec<usize>,
-    homes: Vec<usize>,
+    pub starts: Vec<usize>,
+    pub homes: Vec<usize>,
     /// By thing and cell.
     facts: Vec<[FactId; 64]>,
     step_cost: u64,
@@ -72,12 +72,29 @@ impl<'s> Pebbles<'s> {
                 .collect::<Option<_>>()
         };
         let (starts, homes) = (cells(&model.first)?, cells(finish)?);
-        let pebbles =
-            Self { study, neighbours, cell_count, starts, homes, facts, step_cost: step_cost.into(), least: 0 };
+        let mirror = std::array::from_fn(|cell| cell as u8);
+        let mut pebbles =
+            Self { study, mirror, neighbours, cell_count, starts, homes, facts, step_cost: step_cost.into(), least: 0 };
+        pebbles.mirror = pebbles.transposition(encoding).unwrap_or(mirror);
         (is_two_way && steps.iter().all(|own| *own == neighbours)).then_some(pebbles)
     }
 
-    fn hole(&self, cells: &[usize]) -> usize {
+    /// The cells with rows and columns exchanged, if that is a symmetry. A board and its image are equally far from home.
+    fn transposition(&self, encoding: &Encoding) -> Option<[u8; 64]> {
+        let (shape, mut image) = (self.study.scene.problem.shape, [0; 64]);
+        for cell in shape.cells() {
+            let ((row, col), Some(bit)) = (shape.coordinates(cell), encoding.cell_bits[cell.index()]) else { continue };
+            image[bit] = encoding.cell_bits[shape.checked_place(col as i64, row as i64)?.index()]? as u8;
+        }
+        let keeps_steps = |cell: usize| {
+            ones(self.neighbours[cell]).map(|next| 1 << image[next]).sum::<u64>()
+                == self.neighbours[usize::from(image[cell])]
+        };
+        let home = self.hole(&self.homes);
+        ((0..self.cell_count).all(keeps_steps) && usize::from(image[home]) == home).then_some(image)
+    }
+
+    pub fn hole(&self, cells: &[usize]) -> usize {
         (0..self.cell_count).find(|cell| !cells.contains(cell)).unwrap_or(0)
     }
 
@@ -96,7 +113,7 @@ impl<'s> Pebbles<'s> {
         colours[parity] >> self.hole(&self.homes) & 1 == 0
     }
 
-    fn bits(&self) -> u32 {
+    pub fn bits(&self) -> u32 {
         self.cell_count.next_power_of_two().ilog2()
     }
 
@@ -142,132 +159,5 @@ impl<'s> Pebbles<'s> {
     pub fn table_size(&self, size: u32) -> Option<u64> {
         let placements: u64 = (0..size.into()).map(|placed| self.cell_count as u64 - placed).product();
         (size * self.bits() <= MOST_INDEX_BITS).then_some(placements * (self.homes.len() as u64 / u64::from(size)))
-    }
-
-    /// Groups of things whose homes lie close together, since those get in one another's way.
-    fn groups(&self, size: usize) -> Vec<Vec<usize>> {
-        let (mut left, mut groups): (Vec<usize>, _) = ((0..self.homes.len()).collect(), Vec::new());
-        left.sort_by_key(|&thing| self.homes[thing]);
-        while !left.is_empty() {
-            let mut group = vec![left.remove(0)];
-            while group.len() < size && !left.is_empty() {
-                let touches =
-                    |thing: usize, member: &usize| self.neighbours[self.homes[thing]] >> self.homes[*member] & 1 == 1;
-                let remoteness = |&at: &usize| {
-                    let touched = group.iter().filter(|member| touches(left[at], member)).count();
-                    (std::cmp::Reverse(touched), group.iter().position(|member| touches(left[at], member)))
-                };
-                let nearest = (0..left.len()).min_by_key(remoteness).unwrap_or(0);
-                group.push(left.remove(nearest));
-            }
-            groups.push(group);
-        }
-        groups
-    }
-
-    /// Fills a group's database, by a breadth-first search from its homes. Steps beyond 254 count as 254.
-    fn tabulate(&self, group: &[usize], table: &mut [u8], watch: &Watch) -> Result<()> {
-        let (bits, mask) = (self.bits(), (1 << self.bits()) - 1);
-        let shifts = || (0..group.len() as u32).map(|member| member * bits);
-        let home: usize = group.iter().zip(shifts()).map(|(&thing, shift)| self.homes[thing] << shift).sum();
-        table.fill(UNREACHED);
-        table[home] = 0;
-        let (mut queue, mut len, mut done) = (Buffer::<u32>::zeroed(table.len() + 1)?, 1, 0);
-        queue[0] = home as u32;
-        while done < len {
-            watch.tick()?;
-            let index = queue[done] as usize;
-            let steps = (table[index] + 1).min(UNREACHED - 1);
-            let occupied = shifts().fold(0, |all, shift| all | 1_u64 << (index >> shift & mask));
-            for shift in shifts() {
-                let from = index >> shift & mask;
-                for to in ones(self.neighbours[from % 64] & !occupied) {
-                    let next = index ^ (from ^ to) << shift;
-                    queue[len] = next as u32;
-                    len += usize::from(table[next] == UNREACHED);
-                    table[next] = table[next].min(steps);
-                }
-            }
-            done += 1;
-        }
-        Ok(())
-    }
-}
-
-/// The board as the search has it now.
-struct Walk {
-    neighbours: [u64; 64],
-    /// By cell, its thing's group, and the shift of that thing's cell in the group's index.
-    occupants: [(u8, u8); 64],
-    /// By group, where its placement is in `tables`, and what is there.
-    entries: [(u32, u32); 64],
-    tables: Buffer<u8>,
-}
-
-#[derive(Clone, Copy)]
-struct Node {
-    hole: u8,
-    /// Where the hole was a step ago.
-    before: u8,
-    estimate: u32,
-}
-
-impl Walk {
-    /// `None` if some group cannot get home even alone.
-    fn new(pebbles: &Pebbles, size: usize, watch: &Watch) -> Result<Option<(Self, Node)>> {
-        let (groups, bits) = (pebbles.groups(size), pebbles.bits() as usize);
-        let span = 1 << (size * bits);
-        watch.afford(span * (groups.len() + 4))?;
-        let tables = Buffer::zeroed(span * groups.len())?;
-        let mut walk = Self { neighbours: pebbles.neighbours, occupants: [(0, 0); 64], entries: [(0, 0); 64], tables };
-        for (number, group) in groups.iter().enumerate() {
-            pebbles.tabulate(group, &mut walk.tables[number * span..][..1 << (group.len() * bits)], watch)?;
-            let mut index = number * span;
-            for (member, &thing) in group.iter().enumerate() {
-                walk.occupants[pebbles.starts[thing]] = (number as u8, (member * bits) as u8);
-                index += pebbles.starts[thing] << (member * bits);
-            }
-            walk.entries[number] = (index as u32, walk.tables[index].into());
-        }
-        let (hole, estimate): (u8, u32) =
-            (pebbles.hole(&pebbles.starts) as u8, walk.entries.iter().map(|entry| entry.1).sum());
-        let can_get_home = walk.entries.iter().all(|entry| entry.1 != u32::from(UNREACHED));
-        Ok(can_get_home.then_some((walk, Node { hole, before: hole, estimate })))
-    }
-}
-
-impl Descent for Walk {
-    type Node = Node;
-
-    #[inline(always)]
-    fn estimate(node: Node) -> u32 {
-        node.estimate
-    }
-
-    #[inline(always)]
-    fn each_move(
-        &mut self,
-        node: Node,
-        allowance: u32,
-        mut visit: impl FnMut(&mut Self, Node, u32) -> bool,
-    ) -> Option<u32> {
-        let (hole, mut excess) = (usize::from(node.hole) % 64, u32::MAX);
-        for from in ones(self.neighbours[hole] & !(1 << node.before)) {
-            let occupant @ (group, shift) = self.occupants[from % 64];
-            let entry @ (index, steps) = self.entries[usize::from(group) % 64];
-            let next = index ^ ((from ^ hole) as u32) << shift;
-            let left = u32::from(self.tables[next as usize]);
-            let estimate = node.estimate - steps + left;
-            if estimate >= allowance {
-                excess = excess.min(estimate + 1 - allowance);
-                continue;
-            }
-            (self.occupants[hole], self.entries[usize::from(group) % 64]) = (occupant, (next, left));
-            if visit(self, Node { hole: from as u8, before: node.hole, estimate }, 1) {
-                return None;
-            }
-            (self.occupants[from % 64], self.entries[usize::from(group) % 64]) = (occupant, entry);
-        }
-        Some(excess)
     }
 }

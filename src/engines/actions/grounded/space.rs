@@ -24,6 +24,8 @@ pub struct Space<'s, const K: usize, const C: usize, const R: usize> {
     by_bit: Vec<FactId>,
     /// For each distance between bits that the walker can step, the lower bit of each such step.
     strides: SmallVec<[(u32, Words<R>); 4]>,
+    /// Some bits of a key, and what they are in every finishing state.
+    required: (Words<K>, Words<K>),
     /// The walker's fact in the first state.
     pub walker: Option<FactId>,
     /// A route's cost, times the study's scale, is this much more than the search sees.
@@ -47,7 +49,18 @@ impl<'s, const K: usize, const C: usize, const R: usize> Space<'s, K, C, R> {
                 .for_each(|(_, lows)| *lows = *lows | Words::of([low]));
         }
         let most_at_finish = study.finishes.iter().flatten().map(|facts| study.potential(facts.iter().copied())).max();
+        let (model, mut options) = (&study.model, vec![Vec::new(); study.model.sorts.len()]);
+        (0..)
+            .zip(&study.can_finish)
+            .filter(|(_, can)| **can)
+            .for_each(|(fact, _)| options[model.sort_of(fact)].push(fact));
+        let forced = options
+            .iter()
+            .enumerate()
+            .filter(|(sort, facts)| study.conserved[*sort] && facts.len() == model.sorts[*sort].count);
+        let tests = forced.flat_map(|(_, facts)| facts).map(|&fact| encoding.test(fact));
         Self {
+            required: tests.fold((Words::NONE, Words::NONE), |all, test| (all.0 | test.0, all.1 | test.1)),
             study,
             encoding,
             moves: directions.iter().map(|&is_inverse| Moves::of(study, encoding, is_inverse)).collect(),
@@ -184,24 +197,31 @@ impl<const K: usize, const C: usize, const R: usize> PackedSpace<K, R> for Space
 
     #[inline(always)]
     fn expand(&self, state: &Packed<K, R>, side: Side, children: &mut Children<K, R>) -> Attempt<bool> {
-        if self.moves.len() == 1 && self.meets_finish(state.key)? {
+        if self.moves.len() == 1 && (state.key & self.required.0) == self.required.1 && self.meets_finish(state.key)? {
             return Ok(true);
         }
         let (moves, occupied, first) = (&self.moves[side as usize], self.occupied(state.key), children.len);
+        // The children up to here are filled in. Those of a thing in a list are put in order at once.
+        let mut applied = first;
         self.each_fact(
             state.key,
             #[inline(always)]
             |fact, slot| {
+                let Some(slot @ Slot { list: Some(list), .. }) = slot else {
+                    return moves.offer(fact as usize, state, occupied, children);
+                };
+                moves.apply(state, children, applied);
                 let start = children.len;
                 moves.offer(fact as usize, state, occupied, children);
-                if let Some(slot @ Slot { list: Some(list), .. }) = slot {
-                    for child in children.since(start) {
-                        child.state.key = slot.relisted(child.state.key, *list, moves.numbers[child.tag as usize]);
-                    }
+                moves.apply(state, children, start);
+                for child in children.since(start) {
+                    child.state.key = slot.relisted(child.state.key, *list, moves.numbers[child.tag as usize]);
                 }
+                applied = children.len;
             },
         );
         moves.offer(moves.files.len() - 1, state, occupied, children);
+        moves.apply(state, children, applied);
         if !self.study.model.residues.is_empty() {
             self.apply_residues(state, children, first)?;
         }
@@ -212,12 +232,17 @@ impl<const K: usize, const C: usize, const R: usize> PackedSpace<K, R> for Space
     }
 
     #[inline(always)]
-    fn complete(&self, &Child { state, .. }: &Child<K, R>, _: Side) -> Option<Packed<K, R>> {
-        Some(if R == 0 {
-            state
-        } else {
-            Packed { region: self.flood(state.region, self.occupied(state.key)), ..state }
-        })
+    fn complete(&self, &Child { state, tag, .. }: &Child<K, R>, side: Side) -> Option<Packed<K, R>> {
+        let moves = &self.moves[side as usize];
+        if R == 0 && moves.frozen.is_none() {
+            return Some(state);
+        }
+        let occupied = self.occupied(state.key);
+        let frozen = moves.frozen.as_ref().filter(|frozen| frozen.is_hemmed_in(moves.arrivals[tag as usize], occupied));
+        if frozen.is_some_and(|frozen| frozen.is_dead(&self.facts(state.key))) {
+            return None;
+        }
+        Some(if R == 0 { state } else { Packed { region: self.flood(state.region, occupied), ..state } })
     }
 
     fn report(&self, least: u64) {

@@ -8,12 +8,11 @@ use std::cell::{Cell, OnceCell};
 use num_integer::Integer;
 
 use super::board::{Board, Content};
-use crate::base::geometry::{Heading, Place};
+use super::fold::Folded;
 use crate::engines::actions::local::{Reads, reads_bound_names};
 use crate::engines::{Attempt, Decline, speculate};
 use crate::language::rules::{
-    Aggregate, Arithmetic, Atom, Carries, Comparison, Expr, Fold, Function, Locator, Needs, RIM, Range, ThingAtom,
-    ThingSet, Type, Value,
+    Arithmetic, Atom, Carries, Comparison, Expr, Function, Locator, Needs, RIM, ThingAtom, ThingSet, Type, Value,
 };
 use crate::meaning::{At, Scene};
 
@@ -27,7 +26,7 @@ pub struct Formula<'a> {
     node: Node<'a>,
 }
 
-enum Node<'a> {
+pub enum Node<'a> {
     Constant(i64),
     /// What no state changes, worked out for each tile or each place when it is first asked for.
     ByTile(&'a Expr, Box<[Cell<i64>]>),
@@ -57,23 +56,6 @@ enum Node<'a> {
         is_false_off_board: bool,
     },
     Fold(Box<Folded<'a>>),
-}
-
-struct Folded<'a> {
-    fold: Fold,
-    visits: Visits,
-    among: Node<'a>,
-    body: Node<'a>,
-    /// If it is the same from every place: the board's version when it was last worked out, and its value then.
-    kept: Option<Cell<(u64, i64)>>,
-}
-
-/// The cells that a function has to look at, in any order.
-enum Visits {
-    Things(ThingSet),
-    Marks(ThingSet),
-    Listed(Vec<Place>),
-    Neighbours,
 }
 
 /// What a formula reads, besides the cell.
@@ -118,17 +100,8 @@ impl<'a> Formula<'a> {
     }
 }
 
-/// The things that a condition asks for, if it is nothing but a thing or several joined by `or`.
-fn things_asked(expr: &Expr) -> Option<ThingSet> {
-    match expr {
-        Expr::Atom(Atom::Thing(ThingAtom::Is(things))) => Some(*things),
-        Expr::Or(both) => Some(ThingSet(things_asked(&both[0])?.0 | things_asked(&both[1])?.0)),
-        _ => None,
-    }
-}
-
 impl<'a> Node<'a> {
-    fn of(scene: &Scene, expr: &'a Expr) -> Self {
+    pub fn of(scene: &Scene, expr: &'a Expr) -> Self {
         let needs = expr.needs();
         if Reads::of(scene.problem.rules, expr) != Reads::Nothing || reads_bound_names(expr) {
             return Self::compiled(scene, expr).unwrap_or(Self::InScene(expr));
@@ -193,7 +166,7 @@ impl<'a> Node<'a> {
     }
 
     /// `None` if the scene has to take the whole expression.
-    fn value(&self, reader: Reader, at: &At) -> Option<i64> {
+    pub fn value(&self, reader: Reader, at: &At) -> Option<i64> {
         let Reader { board, bound } = reader;
         let scene = board.scene;
         let content = || if at.tile == RIM { Content::NONE } else { board.cells.get(at.place) };
@@ -267,7 +240,7 @@ impl<'a> Node<'a> {
     }
 }
 
-fn applied(left: i64, operator: Arithmetic, right: i64) -> Option<i64> {
+pub fn applied(left: i64, operator: Arithmetic, right: i64) -> Option<i64> {
     let result = match operator {
         Arithmetic::Add => left.checked_add(right),
         Arithmetic::Subtract => left.checked_sub(right),
@@ -276,110 +249,4 @@ fn applied(left: i64, operator: Arithmetic, right: i64) -> Option<i64> {
         Arithmetic::Remainder => (right > 0).then(|| left.mod_floor(&right)),
     };
     result.filter(|&number| number != INFINITE)
-}
-
-impl<'a> Folded<'a> {
-    fn of(scene: &Scene, aggregate: &'a Aggregate) -> Option<Self> {
-        let Aggregate { fold, range, among, body, needs, .. } = aggregate;
-        let rules = scene.problem.rules;
-        let is_mark = |things: ThingSet| things.iter().any(|thing| rules.things[thing.index()].is_mark);
-        let mut required = among.conjuncts();
-        match (fold, body) {
-            _ if aggregate.each.is_some() || aggregate.visits_rim => return None,
-            (Fold::Count | Fold::No, _) => required.extend(body.conjuncts()),
-            (Fold::All | Fold::Sum, _) => {}
-            (Fold::Min | Fold::Max, _) if !body.can_be_missing() => {}
-            _ => return None,
-        }
-        let asked = required
-            .iter()
-            .filter_map(|part| things_asked(part))
-            .find(|&things| !is_mark(things) || things.0.is_power_of_two());
-        let is_fixed = |part: &&Expr| {
-            Reads::of(rules, part) == Reads::Nothing && !part.needs().any(Needs::VIEWPOINT.without(Needs::CELL))
-        };
-        let visits = match (range, asked) {
-            (Range::Neighbours, _) => Visits::Neighbours,
-            (Range::Board, Some(things)) => {
-                if is_mark(things) {
-                    Visits::Marks(things)
-                } else {
-                    Visits::Things(things)
-                }
-            }
-            (Range::Board, None) => Visits::Listed(
-                scene.instruments.list(scene, required.into_iter().find(is_fixed).unwrap_or(&Expr::TRUE)).ok()?,
-            ),
-            (Range::Sight { .. } | Range::Route, _) => return None,
-        };
-        // The neighbours are visited as such, so `adjacent` holds of each.
-        let others = among
-            .conjuncts()
-            .into_iter()
-            .filter(|part| **part != Expr::Atom(Atom::Adjacent) || *range != Range::Neighbours);
-        let among = others
-            .map(|part| Node::of(scene, part))
-            .reduce(|all, next| Node::If(Box::new([all, next, Node::Constant(0)])));
-        let kept = (!needs.any(Needs::VIEWPOINT)).then(Cell::default);
-        Some(Self { fold: *fold, visits, among: among.unwrap_or(Node::Constant(1)), body: Node::of(scene, body), kept })
-    }
-
-    fn value(&self, reader: Reader, outer: &At) -> Option<i64> {
-        let (board, scene) = (reader.board, reader.board.scene);
-        if let Some((_, value)) = self.kept.as_ref().map(Cell::get).filter(|(version, _)| *version == board.version) {
-            return Some(value);
-        }
-        let mut total: Option<i64> = None;
-        let mut visit = |place: Place, heading: Option<Heading>| {
-            let at = outer.enclose(At { heading, ..scene.at(place) });
-            if at.tile != RIM && self.among.value(reader, &at)? == 1 {
-                let item = self.body.value(reader, &at)?;
-                total = Some(match (self.fold, total) {
-                    (_, None) => item,
-                    (Fold::Min | Fold::All, Some(least)) => least.min(item),
-                    (Fold::Max, Some(greatest)) => greatest.max(item),
-                    (_, Some(sum)) => {
-                        applied(sum, Arithmetic::Add, item).filter(|_| sum != INFINITE && item != INFINITE)?
-                    }
-                });
-            }
-            Some(())
-        };
-        match &self.visits {
-            Visits::Things(things) => {
-                board
-                    .things
-                    .iter()
-                    .filter(|token| token.content().is_among(*things))
-                    .try_for_each(|token| visit(token.place(), None))?;
-            }
-            Visits::Marks(mark) => {
-                let mut cells = board.marks.chunk_by(|one, other| one.place() == other.place());
-                cells.try_for_each(|here| {
-                    if here.iter().any(|token| token.content().is_among(*mark)) {
-                        visit(here[0].place(), None)
-                    } else {
-                        Some(())
-                    }
-                })?;
-            }
-            Visits::Listed(cells) => cells.iter().try_for_each(|&cell| visit(cell, None))?,
-            Visits::Neighbours if outer.tile == RIM => return None,
-            Visits::Neighbours => {
-                let topology = scene.problem.topology;
-                topology
-                    .distinct_headings()
-                    .iter()
-                    .try_for_each(|heading| visit(topology.step(outer.place, heading), Some(heading)))?;
-            }
-        }
-        let value = match self.fold {
-            Fold::No => (total.unwrap_or(0) == 0).into(),
-            Fold::All => total.unwrap_or(1),
-            Fold::Min => total.unwrap_or(INFINITE),
-            _ => total.unwrap_or(0),
-        };
-        self.kept.iter().for_each(|kept| kept.set((board.version, value)));
-        Some(value)
-    }
 }

@@ -3,14 +3,14 @@
 use super::board::{Board, Content, Snapshot, Token};
 use super::formula::{INFINITE, Reader};
 use super::rule::{Found, Matches, Rule};
+use super::slide::Slider;
 use super::steps::{Operation, Part, Program};
 use crate::algorithms::cycle::CycleFinder;
 use crate::algorithms::search::{HashNumbering, Id, Numbering};
-use crate::base::bits::ByteSet;
 use crate::base::geometry::Heading;
 use crate::engines::actions::routes::Arena;
 use crate::engines::{Attempt, Decline};
-use crate::language::rules::{Behaviour, ThingSet, TileId, Value};
+use crate::language::rules::Value;
 use crate::meaning::things::{Schedule, Situation};
 use crate::meaning::{At, Scene};
 
@@ -21,8 +21,7 @@ pub struct Machine<'m, 'a> {
     program: &'m Program<'a>,
     board: Board<'a>,
     numbering: HashNumbering<Snapshot>,
-    /// The tiles that block or absorb.
-    ends_slide: ByteSet,
+    slider: Slider,
     /// Of the move that is being made.
     heading: Heading,
     cost: u64,
@@ -38,19 +37,15 @@ pub struct Machine<'m, 'a> {
 
 impl<'m, 'a> Machine<'m, 'a> {
     pub fn new(scene: &'a Scene<'a>, schedule: &'m Schedule<'a>, program: &'m Program<'a>) -> Attempt<Self> {
-        let (board, mut numbering, rules) =
-            (Board::of(scene, program.creates_things)?, HashNumbering::default(), scene.problem.rules);
+        let (board, mut numbering) = (Board::of(scene, program.creates_things)?, HashNumbering::default());
         numbering.number(board.snapshot())?;
-        let tiles = (0..rules.tiles.len()).map(|tile| tile as TileId);
-        let ends_slide =
-            tiles.filter(|&tile| matches!(rules.piece(tile).behaviour, Behaviour::Block | Behaviour::Absorb)).collect();
         let (spare_matches, results, things_put, marks_put, is_mark_taken) = Default::default();
         Ok(Self {
             schedule,
             program,
             board,
             numbering,
-            ends_slide,
+            slider: Slider::new(scene.problem.rules),
             heading: Heading::UP,
             cost: 0,
             spare_matches,
@@ -114,7 +109,7 @@ impl<'m, 'a> Machine<'m, 'a> {
                 self.spare_matches.push(matches);
                 Ok(true)
             }
-            Operation::Slide(things, heading) => self.slide(*things, *heading).map(|()| true),
+            Operation::Slide(things, heading) => self.slider.slide(&mut self.board, *things, *heading).map(|()| true),
             Operation::Settle(operations) => self.settle(operations),
             Operation::Times(count, operations) => self.times(*count, operations),
             Operation::If(condition) => {
@@ -164,37 +159,6 @@ impl<'m, 'a> Machine<'m, 'a> {
             left -= 1;
         }
         Ok(true)
-    }
-
-    fn slide(&mut self, things: ThingSet, heading: Heading) -> Attempt<()> {
-        let Board { scene, cells, things: tokens, .. } = &mut self.board;
-        let (shape, tiles, mut steps) = (scene.problem.shape, &scene.tiles[..], 0);
-        let slide = |token: &Token| {
-            let (mut place, content) = (token.place(), token.content());
-            if content.is_among(things) {
-                cells.set(place, Content::NONE);
-                let mut next = shape.step(place, heading);
-                while !self.ends_slide.contains(tiles[next.index()]) && cells.get(next) == Content::NONE {
-                    (place, next, steps) = (next, shape.step(next, heading), steps + 1);
-                }
-                if matches!(scene.problem.rules.piece(tiles[next.index()]).behaviour, Behaviour::Absorb) {
-                    return None;
-                }
-                cells.set(place, content);
-            }
-            Some(content.at(place))
-        };
-        if shape.offset(heading) > 0 {
-            self.things_put.extend(tokens.iter().rev().filter_map(slide));
-        } else {
-            self.things_put.extend(tokens.iter().filter_map(slide));
-        }
-        std::mem::swap(tokens, &mut self.things_put);
-        self.things_put.clear();
-        tokens.sort_unstable();
-        scene.problem.watch.spend(steps)?;
-        self.board.note_change();
-        Ok(())
     }
 
     fn is_mark(&self, token: Token) -> bool {

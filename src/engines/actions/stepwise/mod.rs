@@ -5,9 +5,12 @@
 //! [`rule`] that starts from the things that it takes. Nothing is pruned.
 
 mod board;
+mod effect;
+mod fold;
 mod formula;
 mod machine;
 mod rule;
+mod slide;
 mod steps;
 
 use super::routes;

@@ -6,11 +6,11 @@ use std::ops::Range;
 use smallvec::{SmallVec, smallvec};
 
 use super::board::{Board, Content, Token};
-use super::formula::{Formula, INFINITE, Reader};
-use crate::base::geometry::{Heading, Headings, Place};
-use crate::engines::{Attempt, Decline};
-use crate::language::rules::actions::{PutSource, Rewrite};
-use crate::language::rules::{Behaviour, Expr, RIM};
+use super::formula::{Formula, Reader};
+use crate::base::geometry::{Heading, Place};
+use crate::engines::Attempt;
+use crate::language::rules::actions::Rewrite;
+use crate::language::rules::{Expr, RIM};
 use crate::meaning::things::turned;
 use crate::meaning::{At, Scene};
 
@@ -22,10 +22,10 @@ pub struct Rule<'a> {
     /// Its test, and whether that reads the bound names.
     run: Option<(Formula<'a>, bool)>,
     /// By put.
-    values: Vec<Option<Formula<'a>>>,
+    pub values: Vec<Option<Formula<'a>>>,
     condition: Formula<'a>,
-    cost: Option<Formula<'a>>,
-    amounts: Vec<Formula<'a>>,
+    pub cost: Option<Formula<'a>>,
+    pub amounts: Vec<Formula<'a>>,
     is_one_row: bool,
 }
 
@@ -54,16 +54,17 @@ pub struct Matches<'a> {
     pub landings: Vec<Landing>,
     pub amounts: Vec<i64>,
     first_cells: Vec<Place>,
-    line: Vec<Place>,
+    /// The places from the first cell on, as far as they have been asked for.
+    pub line: Vec<Place>,
 }
 
 /// One match as it is being put together.
-struct Attempted {
-    length: usize,
+pub struct Attempted {
+    pub length: usize,
     /// By spot.
-    places: SmallVec<[Place; 8]>,
-    taken: SmallVec<[Content; 8]>,
-    bound: SmallVec<[i64; 4]>,
+    pub places: SmallVec<[Place; 8]>,
+    pub taken: SmallVec<[Content; 8]>,
+    pub bound: SmallVec<[i64; 4]>,
 }
 
 impl Matches<'_> {
@@ -154,7 +155,7 @@ impl<'a> Rule<'a> {
 
     /// The place of a term, unless that is beyond the rim or comes round to the first cell again.
     #[inline(always)]
-    fn place(&self, scene: &Scene, line: &mut Vec<Place>, (row, col): (usize, usize)) -> Option<Place> {
+    pub fn place(&self, scene: &Scene, line: &mut Vec<Place>, (row, col): (usize, usize)) -> Option<Place> {
         let topology = &scene.problem.topology;
         if !self.is_one_row {
             let (first, (down, right)) = (topology.position(line[0]), turned((row, col), self.heading));
@@ -167,7 +168,7 @@ impl<'a> Rule<'a> {
         Some(line[col])
     }
 
-    fn at(&self, board: &Board, place: Place) -> At<'static> {
+    pub fn at(&self, board: &Board, place: Place) -> At<'static> {
         board.scene.at(place).heading(self.heading)
     }
 
@@ -237,140 +238,4 @@ impl<'a> Rule<'a> {
         let repeats = !self.is_one_row && (1..places.len()).any(|at| places[..at].contains(&places[at]));
         Ok(!repeats && self.condition.holds(reader, &self.at(board, line[0]))?)
     }
-
-    /// Adds a match, unless it could not fit in any step.
-    fn record(&self, board: &Board, attempted: &Attempted, matches: &mut Matches<'a>) -> Attempt<()> {
-        let (lifted, landings, amounts) = (matches.lifted.len(), matches.landings.len(), matches.amounts.len());
-        let (reader, at) = (Reader { board, bound: &attempted.bound }, self.at(board, matches.line[0]));
-        let can_land = self.carry(board, attempted, matches)?;
-        let cost = self.cost.as_ref().filter(|_| can_land).map_or(Ok(0), |cost| cost.value(reader, &at))?;
-        if !can_land || cost == INFINITE {
-            matches.lifted.truncate(lifted);
-            matches.landings.truncate(landings);
-            return Ok(());
-        }
-        for amount in &self.amounts {
-            matches.amounts.push(amount.value(reader, &at)?);
-        }
-        matches.found.push(Found {
-            rewrite: self.rewrite,
-            lifted: lifted..matches.lifted.len(),
-            landings: landings..matches.landings.len(),
-            amounts: amounts..matches.amounts.len(),
-            cost: u64::try_from(cost).map_err(|_| Decline::because("a cost is negative"))?,
-        });
-        Ok(())
-    }
-
-    /// Lists what a match lifts and where it all lands, and says whether the ground and the match itself allow that.
-    fn carry(&self, board: &Board, attempted: &Attempted, matches: &mut Matches) -> Attempt<bool> {
-        let (rewrite, scene, length) = (self.rewrite, board.scene, attempted.length);
-        let mut targets: SmallVec<[Option<(Place, Content)>; 8]> = smallvec![None; rewrite.spots.len()];
-        let first_landing = matches.landings.len();
-        for (put, value) in rewrite.puts.iter().zip(&self.values) {
-            let Some(place) = self.place(scene, &mut matches.line, put.offset.with_run(length)) else {
-                return Ok(false);
-            };
-            let mut content = match put.source {
-                PutSource::Spot(spot) => attempted.taken[spot],
-                PutSource::New(thing) => Content::new(thing, 0, Headings::NONE)?,
-            };
-            if let Some(value) = value {
-                content = content
-                    .with_value(value.value(Reader { board, bound: &attempted.bound }, &self.at(board, place))?)?;
-            }
-            match put.source {
-                PutSource::Spot(spot) => targets[spot] = Some((place, content)),
-                PutSource::New(_) if land(scene, content.at(place), &mut matches.landings) => {}
-                PutSource::New(_) => return Ok(false),
-            }
-        }
-        let mut bodies: SmallVec<[(Token, Option<(Shift, i64)>, bool); 2]> = SmallVec::new();
-        for spot in (0..rewrite.spots.len()).filter(|&spot| rewrite.spots[spot].take.is_some()) {
-            let (token, is_kept) = (attempted.taken[spot].at(attempted.places[spot]), rewrite.keeps(spot, length));
-            if token.content().is_joined() {
-                let (head, fate) = (
-                    body(board, token)[0],
-                    targets[spot].map(|(to, new)| (shift(scene, token.place(), to), new.value())),
-                );
-                match bodies.iter_mut().find(|(other, ..)| *other == head) {
-                    Some((_, other, _)) if *other != fate => return Ok(false),
-                    Some((.., was_kept)) => *was_kept &= is_kept,
-                    None => bodies.push((head, fate, is_kept)),
-                }
-            } else if !is_kept {
-                matches.lifted.push(token);
-                if targets[spot].is_some_and(|(place, content)| !land(scene, content.at(place), &mut matches.landings))
-                {
-                    return Ok(false);
-                }
-            }
-        }
-        for &(head, fate, _) in bodies.iter().filter(|(.., is_kept)| !is_kept) {
-            if !carry_body(board, head, fate, matches)? {
-                return Ok(false);
-            }
-        }
-        let landings = &matches.landings[first_landing..];
-        let is_solid =
-            |landing: &&Landing| !scene.problem.rules.things[landing.token.content().thing().index()].is_mark;
-        let places = || landings.iter().filter(is_solid).map(|landing| landing.token.place());
-        Ok(bodies.is_empty() || places().enumerate().all(|(at, place)| places().take(at).all(|other| other != place)))
-    }
-}
-
-/// Rows down and columns right.
-type Shift = (i64, i64);
-
-fn shift(scene: &Scene, from: Place, to: Place) -> Shift {
-    let topology = scene.problem.topology;
-    let (from, to) = (topology.position(from), topology.position(to));
-    topology.wrapped((to.0 - from.0, to.1 - from.1))
-}
-
-/// Adds a landing, unless it is on a `block`.
-#[inline(always)]
-fn land(scene: &Scene, token: Token, landings: &mut Vec<Landing>) -> bool {
-    let ground = &scene.problem.rules.piece(scene.tiles[token.place().index()]).behaviour;
-    landings.push(Landing { token, vanishes: matches!(ground, Behaviour::Absorb) });
-    !matches!(ground, Behaviour::Block)
-}
-
-/// Every cell of a joined thing, sorted.
-fn body(board: &Board, token: Token) -> SmallVec<[Token; 8]> {
-    let (mut body, mut done): (SmallVec<[Token; 8]>, _) = (smallvec![token], 0);
-    while let Some(&part) = body.get(done) {
-        for heading in part.content().bonds().iter() {
-            let place = board.scene.problem.topology.step(part.place(), heading);
-            let next = board.cells.get(place).at(place);
-            body.extend((!body.contains(&next)).then_some(next));
-        }
-        done += 1;
-    }
-    body.sort_unstable();
-    body
-}
-
-/// Lifts a joined thing, and lands it after a shift and with a value, if it has those.
-fn carry_body(board: &Board, head: Token, fate: Option<(Shift, i64)>, matches: &mut Matches) -> Attempt<bool> {
-    let (scene, first, parts) = (board.scene, matches.landings.len(), body(board, head));
-    matches.lifted.extend_from_slice(&parts);
-    let Some(((down, right), value)) = fate else { return Ok(true) };
-    for part in parts {
-        let (row, col) = scene.problem.topology.position(part.place());
-        let Some(place) = scene.problem.topology.place_at((row + down, col + right)) else {
-            let is_rim_open = !scene.problem.rules.piece(RIM).blocks();
-            return if is_rim_open {
-                Err(Decline::because("a joined thing lands beyond the rim").into())
-            } else {
-                Ok(false)
-            };
-        };
-        if !land(scene, part.content().with_value(value)?.at(place), &mut matches.landings) {
-            return Ok(false);
-        }
-    }
-    let vanishes = matches.landings[first..].iter().any(|landing| landing.vanishes);
-    matches.landings[first..].iter_mut().for_each(|landing| landing.vanishes = vanishes);
-    Ok(true)
 }
