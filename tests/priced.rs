@@ -458,3 +458,27 @@ fn pieces_used_twice_agree_with_enumeration() {
     }
     assert!(solved >= 30, "{solved}");
 }
+
+/// The search by squares, which forcing asks for, against branch and bound on boards of several squares.
+#[test]
+fn squares_agree_with_branch_and_bound_on_larger_boards() {
+    const PIECES: &[&str] =
+        &[MOUNT, "choose pass | slash price 1 | backslash price 2", "choose pass price 1 | slash | backslash price 1"];
+    let mut accepted = 0;
+    for seed in seeds(60) {
+        let rng = &mut Rng::with_seed(seed);
+        let (height, width) = (rng.usize(7..26), rng.usize(7..26));
+        let finish = pick(rng, &["(rows, cols)", "(rows, cols + 1)", "(0, cols)", "(rows, 0)", "(rows + 1, cols)"]);
+        let spec = format!(
+            "input {{ grid of chars }}; cells {{ '.' floor: pass; '*' wall: block; '/' fixed: slash; 'a' mount: {} }}
+             start at (1, 0) heading right; finish at {finish}; goal g: minimize price where finishes else -1",
+            pick(rng, PIECES)
+        );
+        let mut cell = || pick(rng, &[".", ".", ".", "a", "a", "a", "a", "a", "/", "*"]);
+        let grid: String = (0..height).map(|_| (0..width).map(|_| cell()).collect::<String>() + "\n").collect();
+        let (output, did_the_work) = solve_with_witness(&spec, &grid, SIDES, false);
+        assert_eq!(output, solve_with_witness(&spec, &grid, BRANCH, false).0, "\n{spec}\n{grid}");
+        accepted += u64::from(did_the_work);
+    }
+    assert!(accepted > 40, "{accepted}");
+}

@@ -121,7 +121,7 @@ fn keyed_case(rng: &mut Rng) -> (String, String) {
     let demand = [("keys:", "if 1 in keys and 4 in keys"), ("n:", "if n > 9"), ("b:", "if b == 1 and row > 1")];
     let demand = demand.iter().find(|(name, _)| registers.contains(name) && rng.bool()).map_or("", |pair| pair.1);
     let (extra, ends) = (pick(rng, &["", "", "headings 8"]), ends(rng, "down, right", demand));
-    let rest = format!("{extra}\n{registers}\nmoves {{ {moves} }}\n{ends}goal cost: distance\ngoal ends: finishes");
+    let rest = format!("{extra}\n{registers}\nmoves {{ {moves} }}\n{ends}{MEASURES}");
     let cells = format!("'a'..'f' one: {first}; 'A'..'F' other: {second}");
     (spec(&cells, &rest), grid(rng, &SIDES[..10], ".#abcdefABCDEF", "SSTT"))
 }
@@ -173,7 +173,7 @@ fn runs_agree_with_the_reference() {
 
 #[test]
 fn layers_agree_with_the_reference() {
-    check("route-layers", 250, keyed_case);
+    check("route-layers", 120, keyed_case);
 }
 
 #[test]

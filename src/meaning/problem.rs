@@ -11,7 +11,7 @@ use crate::base::geometry::{Place, Shape};
 use crate::base::limits::MAX_STATES;
 use crate::base::topology::Topology;
 use crate::base::watch::Watch;
-use crate::language::rules::{Expr, Goal, Puzzle, Rules, TileId, Value};
+use crate::language::rules::{Expr, Goal, Puzzle, Rules, TileId};
 use crate::meaning::board::Board;
 
 /// Says whether a cell may take a tile, a number, a link or a part.

@@ -6,7 +6,7 @@
 use super::TileGrid;
 use crate::base::bits::{Buffer, Plane, ones};
 use crate::base::error::Result;
-use crate::base::geometry::Place;
+use crate::base::geometry::{Heading, Headings, Place};
 
 pub const MAX_VALUES: usize = 64;
 
@@ -33,46 +33,89 @@ impl Gate {
     }
 }
 
-/// The fewest steps from a start, which holds value 0, to one of the `finishes` with a value that
-/// `is_finish` accepts there. `gates` is by tile, and `offsets` says what each step adds to a place.
-pub fn fewest_steps(
-    TileGrid { tiles, watch, .. }: TileGrid,
-    gates: &[Gate],
-    offsets: &[i32],
-    starts: &[Place],
-    finishes: &Plane,
-    is_finish: impl Fn(Place, usize) -> Result<bool>,
-) -> Result<Option<u64>> {
-    watch.afford(tiles.len() * size_of::<[u64; 2]>())?;
-    // By place, the values that have been there, and those of them that came by the latest step.
-    let marks: &mut [[u64; 2]] = &mut Buffer::zeroed(tiles.len())?;
-    let mut front: Vec<(Place, u64)> = starts.iter().map(|&start| (start, 1)).collect();
-    let mut reached = Vec::new();
-    for steps in 1.. {
-        reached.resize(reached.len().max(front.len() * offsets.len()), Place(0));
-        let mut count = 0;
-        for (from, values) in front.drain(..) {
-            watch.tick()?;
-            for &offset in offsets {
-                let place = Place(from.0.wrapping_add_signed(offset));
-                let [seen, latest] = &mut marks[place.index()];
-                let new = gates[usize::from(tiles[place.index()])].pass(values) & !*seen;
-                reached[count] = place;
-                count += usize::from((new != 0) & (*latest == 0));
-                (*seen, *latest) = (*seen | new, *latest | new);
-            }
+/// A traveller that starts with value 0, and takes the same steps everywhere.
+pub struct LayeredWalk<'a> {
+    pub grid: TileGrid<'a>,
+    /// By tile.
+    pub gates: &'a [Gate],
+    pub steps: Headings,
+    pub starts: &'a [Place],
+    /// The places where `is_finish` is worth asking.
+    pub finishes: &'a Plane,
+    pub is_finish: &'a dyn Fn(Place, usize) -> Result<bool>,
+}
+
+/// Places, each with the values that came there by the latest step.
+type Layer = [(Place, u64)];
+
+impl LayeredWalk<'_> {
+    pub fn fewest_steps(&self) -> Result<Option<u64>> {
+        let mut steps = 0;
+        Ok(self.search(|_| steps += 1)?.map(|_| steps))
+    }
+
+    /// The steps of a shortest route to the first finish, which it enters in the first heading that it can.
+    /// Each is the place entered, the heading and the value there.
+    pub fn route(&self) -> Result<Option<Vec<(Place, Heading, usize)>>> {
+        let mut layers: Vec<Box<Layer>> = Vec::new();
+        let Some((mut place, mut wanted)) = self.search(|layer| layers.push(layer.into()))? else { return Ok(None) };
+        let (shape, mut route) = (self.grid.shape, Vec::new());
+        for layer in layers.iter().rev() {
+            let gate = &self.gates[usize::from(self.grid.tiles[place.index()])];
+            let near = layer.iter().filter(|(from, _)| from.index().abs_diff(place.index()) <= shape.stride() + 1);
+            let ways = near.filter_map(|&(from, values)| {
+                let heading = self.steps.iter().find(|&heading| shape.step(from, heading) == place)?;
+                Some((heading, from, ones(values).find(|value| gate.pass(1 << value) & wanted != 0)?))
+            });
+            let (heading, from, value) = ways.min().expect("each value came from the layer before");
+            route.push((place, heading, gate.pass(1 << value).trailing_zeros() as usize));
+            (place, wanted) = (from, 1 << value);
         }
-        front.extend(reached[..count].iter().map(|&place| (place, std::mem::take(&mut marks[place.index()][1]))));
-        for &(place, values) in front.iter().filter(|(place, _)| finishes.contains(*place)) {
-            for value in ones(values) {
-                if is_finish(place, value)? {
-                    return Ok(Some(steps));
+        route.reverse();
+        Ok(Some(route))
+    }
+
+    /// The first of the nearest finishes, and the values that finish there. `leave` sees each layer before that.
+    fn search(&self, mut leave: impl FnMut(&Layer)) -> Result<Option<(Place, u64)>> {
+        let (TileGrid { tiles, shape, watch }, gates) = (self.grid, self.gates);
+        let offsets: Vec<i32> = self.steps.iter().map(|heading| shape.offset(heading) as i32).collect();
+        watch.afford(tiles.len() * size_of::<[u64; 2]>())?;
+        // By place, the values that have been there, and those of them that came by the latest step.
+        let marks: &mut [[u64; 2]] = &mut Buffer::zeroed(tiles.len())?;
+        let mut front: Vec<(Place, u64)> = self.starts.iter().map(|&start| (start, 1)).collect();
+        let mut reached = Vec::new();
+        while !front.is_empty() {
+            leave(&front);
+            watch.spend(front.len())?;
+            reached.resize(reached.len().max(front.len() * offsets.len()), Place(0));
+            let mut count = 0;
+            for (from, values) in front.drain(..) {
+                for &offset in &offsets {
+                    let place = Place(from.0.wrapping_add_signed(offset));
+                    let [seen, latest] = &mut marks[place.index()];
+                    let new = gates[usize::from(tiles[place.index()])].pass(values) & !*seen;
+                    reached[count] = place;
+                    count += usize::from((new != 0) & (*latest == 0));
+                    (*seen, *latest) = (*seen | new, *latest | new);
                 }
             }
+            front.extend(reached[..count].iter().map(|&place| (place, std::mem::take(&mut marks[place.index()][1]))));
+            if let Some(finish) = self.first_finish(&front)? {
+                return Ok(Some(finish));
+            }
         }
-        if front.is_empty() {
-            break;
-        }
+        Ok(None)
     }
-    Ok(None)
+
+    fn first_finish(&self, layer: &Layer) -> Result<Option<(Place, u64)>> {
+        let mut found = Vec::new();
+        for &(place, values) in layer.iter().filter(|(place, _)| self.finishes.contains(*place)) {
+            let mut finishing = 0;
+            for value in ones(values) {
+                finishing |= u64::from((self.is_finish)(place, value)?) << value;
+            }
+            found.extend((finishing != 0).then_some((place, finishing)));
+        }
+        Ok(found.into_iter().min())
+    }
 }

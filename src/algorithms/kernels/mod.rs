@@ -10,6 +10,7 @@ pub mod regions;
 pub mod runs;
 pub mod sides;
 pub mod sightlines;
+mod squares;
 pub mod steps;
 pub mod strips;
 pub mod turns;

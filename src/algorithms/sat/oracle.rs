@@ -68,7 +68,7 @@ impl Callbacks for Interrupter<'_> {
     fn stop(&self) -> bool {
         self.steps.set(self.steps.get() + 1);
         if self.steps.get().is_multiple_of(STEPS_PER_POLL)
-            && let Err(stop) = self.watch.check()
+            && let Err(stop) = self.watch.spend((STEPS_PER_POLL * PROPAGATIONS_PER_DECISION) as usize)
         {
             self.stop.get_or_init(|| stop);
         }

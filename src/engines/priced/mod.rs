@@ -25,13 +25,16 @@ use self::junctions::{Junctions, TurnCosts};
 use self::terminals::Terminals;
 use super::{Attempt, Decline, GUARDED_EXPRESSIONS, Job, Search};
 use crate::algorithms::kernels::TileGrid;
-use crate::algorithms::kernels::sides::{Grain, SidePath, cheapest_path};
+use crate::algorithms::kernels::sides::{Grain, SidePath, SquareSearch, cheapest_path};
 use crate::algorithms::kernels::turns::{fewest_turns, path_of_fewest_turns};
 use crate::language::features::Features;
 use crate::meaning::{Outcome, Problem, Request, StartPick};
 
 /// Terms are evaluated with no heading and no cell left, so those two features are missing.
 const UNDERSTOOD: Features = Features::BEAMS.and(GUARDED_EXPRESSIONS);
+
+/// On a board with a shorter side, squares of 8 by 8 cells gain nothing.
+const MIN_SIDE_FOR_SQUARES: usize = 32;
 
 /// Searches of this kind, fastest first.
 pub const SEARCHES: &[Search] = &[
@@ -118,11 +121,21 @@ fn prepare_path<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attem
     let may_clash = terminals.grain == Grain::Arrival;
     Ok(Box::new(move || {
         let (grid, wants_crossings) = (board_as_read(problem), request.witness || may_clash);
-        let path = match terminals.touch {
-            true => Some(SidePath::default()),
-            false => cheapest_path(grid, &junctions.ways, terminals.ends(), terminals.grain, wants_crossings)?,
-        };
-        if may_clash && path.as_ref().is_some_and(|path| !junctions.is_route(problem, &path.crossings)) {
+        let is_route =
+            |path: &Option<SidePath>| path.as_ref().is_none_or(|path| junctions.is_route(problem, &path.crossings));
+        if terminals.touch {
+            return outcome(problem, request, &junctions, Some(SidePath::default()));
+        }
+        if (request.forced || grid.shape.rows.min(grid.shape.cols) >= MIN_SIDE_FOR_SQUARES)
+            && let Some(search) = SquareSearch::new(&junctions.ways)
+        {
+            let path = search.cheapest_path(grid, terminals.ends(), wants_crossings)?;
+            if is_route(&path) {
+                return outcome(problem, request, &junctions, path);
+            }
+        }
+        let path = cheapest_path(grid, &junctions.ways, terminals.ends(), terminals.grain, wants_crossings)?;
+        if may_clash && !is_route(&path) {
             return Err(Decline::because("the shortest path uses two pieces on one cell").into());
         }
         outcome(problem, request, &junctions, path)

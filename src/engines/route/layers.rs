@@ -4,9 +4,9 @@
 use super::automaton::Mode;
 use super::terrain::Terrain;
 use super::{plane_of, reading};
-use crate::algorithms::kernels::layers::{Gate, MAX_VALUES, fewest_steps};
+use crate::algorithms::kernels::layers::{Gate, LayeredWalk, MAX_VALUES};
 use crate::base::error::Result;
-use crate::base::geometry::Heading;
+use crate::base::geometry::{Heading, Headings};
 use crate::engines::{Attempt, Decline, Halt, Job, tile_grid};
 use crate::language::rules::Measure;
 use crate::meaning::{Reading, Registers, Scene, State};
@@ -19,7 +19,7 @@ const MIN_VALUES: usize = 4;
 struct Layers {
     /// By tile.
     gates: Vec<Gate>,
-    offsets: Vec<i32>,
+    steps: Headings,
     cost: u64,
     /// What each bit stands for.
     values: Vec<Registers>,
@@ -37,15 +37,31 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Atte
     if !forced && layers.values.len() < MIN_VALUES {
         return Err(Decline::because("the registers take few values").into());
     }
+    let mut starts: Vec<_> = terrain.starts.iter().map(|start| start.place).collect();
+    starts.dedup();
+    if measure == Measure::BestRoute && (starts.len() > 1 || layers.cost == 0) {
+        return Err(Decline::because("there are several starts to rank, or steps are free").into());
+    }
     Ok(Box::new(move || {
-        let Layers { gates, offsets, cost, values } = layers;
-        let starts: Vec<_> = terrain.starts.iter().map(|start| start.place).collect();
+        let Layers { gates, steps, cost, values } = layers;
         let is_finish = |place, value: usize| {
             scene.is_named_finish(State { place, heading: Heading::UP, registers: values[value] })
         };
-        let steps =
-            fewest_steps(tile_grid(scene), &gates, &offsets, &starts, &plane_of(scene, &terrain.finishes), is_finish)?;
-        Ok(reading(measure, steps.map(|steps| steps * cost)))
+        let finishes = &plane_of(scene, &terrain.finishes);
+        let walk = LayeredWalk {
+            grid: tile_grid(scene),
+            gates: &gates,
+            steps,
+            starts: &starts,
+            finishes,
+            is_finish: &is_finish,
+        };
+        if measure != Measure::BestRoute {
+            return Ok(reading(measure, walk.fewest_steps()?.map(|steps| steps * cost)));
+        }
+        let state = |(place, heading, value): (_, _, usize)| State { place, heading, registers: values[value] };
+        let states = |route: Vec<_>| std::iter::once(terrain.starts[0]).chain(route.into_iter().map(state)).collect();
+        Ok(Reading::Route(walk.route()?.map_or(Vec::new(), states)))
     }))
 }
 
@@ -55,11 +71,11 @@ impl Layers {
         const UNEVEN: Decline = Decline::because("the moves are not steps of one cost, alike in every direction");
         let mut gates = vec![Gate::CLOSED; terrain.automaton.scene.counts.len()];
         let mut modes: Vec<Mode> = vec![terrain.automaton.mode(Heading::UP, Registers(0))];
-        let (mut offsets, mut cost, mut value) = (None, None, 0);
+        let (mut steps, mut cost, mut value) = (None, None, 0);
         while let Some(&mode) = modes.get(value) {
             let exits = terrain.steps(mode).ok_or(UNEVEN)?;
-            let own: Vec<i32> = exits.iter().map(|exit| exit.offset).collect();
-            if own.is_empty() || *offsets.get_or_insert_with(|| own.clone()) != own {
+            let own: Headings = exits.iter().map(|exit| exit.by.heading).collect();
+            if own.is_empty() || *steps.get_or_insert(own) != own {
                 return Err(UNEVEN);
             }
             for &tile in &terrain.ground {
@@ -82,6 +98,6 @@ impl Layers {
             value += 1;
         }
         let values = modes.into_iter().map(|mode| terrain.automaton.registers(mode)).collect();
-        Ok(Self { gates, offsets: offsets.unwrap_or_default(), cost: cost.unwrap_or(0), values })
+        Ok(Self { gates, steps: steps.unwrap_or_default(), cost: cost.unwrap_or(0), values })
     }
 }

@@ -98,7 +98,7 @@ pub const TRACERS: &[Tracer] = &[
     Tracer {
         name: "route-layers",
         summary: "a breadth-first search of up to 64 register values at once",
-        understands: terrain::FEATURES.and(FIRST_FINISH),
+        understands: terrain::FEATURES.and(FIRST_FINISH).and(measures(&[Measure::BestRoute])),
         prepare: layers::prepare,
     },
     Tracer {

@@ -267,18 +267,24 @@ impl<S: Simd> RowSweep<'_, S> {
     fn along(&mut self, credits: Credits<S>, mut at: usize, step: usize, room: usize) -> u64 {
         let mut credits = less(credits, [u32x16::splat(self.simd, self.turn); VECTORS]);
         let mut risen = 0;
-        for length in 0..=self.longest.min(room) {
+        let longest = self.longest.min(room);
+        for length in 0..=longest.min(SIDE) {
             if length > 0 {
                 at = at.wrapping_add(step);
                 credits = less(credits, self.load(self.weights, at));
             }
             if length >= self.shortest {
-                let rose = raise(self.load(self.vertical, at), credits, &mut self.vertical[at..at + SIDE]);
-                if length <= SIDE {
-                    risen |= u64::from(rose) << length;
-                } else if rose {
-                    self.far.push(at);
-                }
+                risen |= u64::from(raise(self.load(self.vertical, at), credits, &mut self.vertical[at..at + SIDE]))
+                    << length;
+            }
+        }
+        for length in SIDE + 1..longest + 1 {
+            at = at.wrapping_add(step);
+            credits = less(credits, self.load(self.weights, at));
+            if length >= self.shortest
+                && raise(self.load(self.vertical, at), credits, &mut self.vertical[at..at + SIDE])
+            {
+                self.far.push(at);
             }
         }
         risen

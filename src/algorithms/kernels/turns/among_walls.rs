@@ -5,9 +5,10 @@
 //! a turning cell that the other has swept along the other axis. That run was the other's next level,
 //! so the number of levels swept before this one is the number of turns.
 
-use super::squares::{Seeds, Squares};
+use super::flood::Seeds;
 use super::{RunThrough, TurningTiles};
 use crate::algorithms::kernels::TileGrid;
+use crate::algorithms::kernels::squares::Squares;
 use crate::base::error::Result;
 
 /// The word of a square that holds its turning cells.

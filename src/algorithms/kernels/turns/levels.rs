@@ -3,9 +3,10 @@
 //! Two runs that cross at a turning cell are at most one turn apart. So it is enough to keep the turns
 //! modulo 3, in two bits for each cell and axis.
 
-use super::squares::{Seeds, Squares};
+use super::flood::Seeds;
 use super::{RunThrough, TurningTiles};
 use crate::algorithms::kernels::TileGrid;
+use crate::algorithms::kernels::squares::Squares;
 use crate::base::bits::accelerated;
 use crate::base::error::Result;
 use crate::base::geometry::Place;

@@ -5,10 +5,10 @@
 
 mod among_walls;
 mod bound;
+mod flood;
 mod levels;
 mod open_board;
 mod path;
-mod squares;
 
 pub use bound::TurnBound;
 pub use path::path_of_fewest_turns;

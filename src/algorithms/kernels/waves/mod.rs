@@ -2,16 +2,26 @@
 //!
 //! This is a breadth-first search that enters a cell again only with more of the allowance left.
 //! [`front`] holds the search, [`relay`] shares it between two threads, and [`retrace`] recovers routes.
+//! [`narrow`] goes first, and is quicker if the whole way is a corridor.
 
 mod front;
+mod narrow;
 mod relay;
 mod retrace;
 
+use std::ops::Range;
+
 use self::front::{Front, VisitMark};
+use self::narrow::NarrowSearch;
 use super::TileGrid;
 use crate::base::bits::{Buffer, ByteSet, Plane};
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Headings, Place};
+
+/// A front is narrow if it has no more cells than this for each amount that may be left.
+const NARROW_BAND: usize = 16;
+/// The narrow search looks at each finish after each step.
+const FEW_FINISHES: usize = 4;
 
 /// A traveller that steps in the same headings everywhere.
 pub struct RationedWalk<'a> {
@@ -25,18 +35,33 @@ pub struct RationedWalk<'a> {
     /// Distinct cells, none of which is a finish.
     pub starts: Vec<Place>,
     pub finishes: Vec<Place>,
-    /// Whether to use a second thread even on a small board, so that tests reach that code.
+    /// Whether to go on to the wide search and its second thread even on a small board, so that tests reach them.
     pub shares_early: bool,
 }
 
 impl RationedWalk<'_> {
     /// The least cost of a route, where each step costs `step`, and `toll` more onto a tolled cell.
     pub fn least_cost(&self, step: u64, toll: u64) -> Result<Option<u64>> {
-        if u8::holds(self.allowance) { self.cost_with::<u8>(step, toll) } else { self.cost_with::<u32>(step, toll) }
+        if !u8::holds(self.allowance) {
+            return self.cost_with(self.marks::<u32>()?, step, toll);
+        }
+        let mut marks = self.marks::<u8>()?;
+        if toll == 0 && self.headings == Headings::FOUR && self.finishes.len() <= FEW_FINISHES {
+            let width = if self.shares_early { 4 } else { NARROW_BAND * (self.allowance as usize + 1) };
+            let reach = match narrow::search(self, &mut marks, width)? {
+                NarrowSearch::Ended(steps) => return Ok(steps.map(|steps| steps * step)),
+                NarrowSearch::Widened(steps) => steps.saturating_mul(self.grid.shape.stride()),
+            };
+            let starts = || self.starts.iter().map(|start| start.index());
+            let first = starts().min().unwrap_or(0).saturating_sub(reach);
+            let end = (starts().max().unwrap_or(0) + 1).saturating_add(reach).min(marks.len());
+            self.reset(&mut marks, first..end);
+        }
+        self.cost_with(marks, step, toll)
     }
 
-    fn cost_with<M: VisitMark>(&self, step: u64, toll: u64) -> Result<Option<u64>> {
-        let (marks, allowance) = (self.marks::<M>()?, self.allowance);
+    fn cost_with<M: VisitMark>(&self, marks: Buffer<M>, step: u64, toll: u64) -> Result<Option<u64>> {
+        let allowance = self.allowance;
         if let Some((toward, shortest)) = self.bearing() {
             let front = Front::new(marks, allowance, toward, toward.map(|offset| -offset));
             return self.search(front, |detours| (shortest + 2 * detours) * step, toll);
@@ -76,16 +101,21 @@ impl RationedWalk<'_> {
 
     /// The marks of a board on which only the starts have been entered.
     fn marks<M: VisitMark>(&self) -> Result<Buffer<M>> {
-        let tiles = self.grid.tiles;
-        self.grid.watch.afford(tiles.len() * size_of::<M>())?;
+        let places = self.grid.tiles.len();
+        self.grid.watch.afford(places * size_of::<M>())?;
+        let mut marks = Buffer::zeroed(places)?;
+        self.reset(&mut marks, 0..places);
+        Ok(marks)
+    }
+
+    fn reset<M: VisitMark>(&self, marks: &mut [M], places: Range<usize>) {
         let unvisited: [M; 256] = std::array::from_fn(|tile| match self.open.contains(tile as u8) {
             true => M::narrow(self.tolled.contains(tile as u8).into()),
             false => M::CLOSED,
         });
-        let mut marks = Buffer::zeroed(tiles.len())?;
-        marks.iter_mut().zip(tiles).for_each(|(mark, &tile)| *mark = unvisited[usize::from(tile)]);
+        let tiles = &self.grid.tiles[places.clone()];
+        marks[places].iter_mut().zip(tiles).for_each(|(mark, &tile)| *mark = unvisited[usize::from(tile)]);
         self.starts.iter().for_each(|start| marks[start.index()] = M::CLOSED);
-        Ok(marks)
     }
 
     fn start_cells(&self) -> Vec<u32> {

@@ -1,4 +1,4 @@
-//! A shortest path over the sides of cells, where crossing a cell from one side to another has a price.
+//! The cheapest path, a side at a time.
 //!
 //! There are few distinct prices, and one first-in, first-out queue for each stays sorted by itself.
 //! So no heap and no table of distances is needed: a side keeps only the heading before it.
@@ -7,81 +7,17 @@
 
 use std::collections::VecDeque;
 
-use super::TileGrid;
+use super::{Approach, Crossing, CrossingTable, Grain, SidePath, opposite};
+use crate::algorithms::kernels::TileGrid;
 use crate::base::bits::Buffer;
 use crate::base::error::Result;
-use crate::base::geometry::{Heading, Place, Shape};
+use crate::base::geometry::{Heading, Place};
 
 /// A side that has not been reached is marked 0, or this if it finishes.
 const SINK: u8 = 1;
 const SOURCE: u8 = 2;
 /// This mark, plus the quarter in which the cell before the side was entered.
 const AFTER: u8 = 4;
-
-/// The side that a move comes in by, and the side that it goes out by.
-pub type Crossing = [usize; 2];
-
-/// The side by which a heading enters a cell, and the other way round.
-pub const fn opposite(quarter: usize) -> usize {
-    quarter ^ 2
-}
-
-/// The traveller about to enter a place.
-#[derive(Clone, Copy, Debug)]
-pub struct Approach {
-    pub place: Place,
-    pub heading: Heading,
-}
-
-/// What a path may do once only.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Grain {
-    /// Cross a side.
-    Side,
-    /// Cross a side in one direction.
-    Arrival,
-}
-
-impl Approach {
-    /// The place that is being left.
-    pub fn behind(self, shape: Shape) -> Place {
-        shape.step(self.place, self.heading.opposite())
-    }
-
-    /// 0 along a column and 1 along a row.
-    pub fn axis(self) -> usize {
-        self.heading.quarter() % 2
-    }
-}
-
-/// What it costs to cross each tile.
-pub struct CrossingTable {
-    /// By tile and the quarter of arrival: each way out but back, as its quarter and an index into `surcharges`.
-    ways: Vec<[Vec<(usize, usize)>; 4]>,
-    /// The distinct costs, from 0 up.
-    surcharges: Vec<i64>,
-}
-
-impl CrossingTable {
-    /// Takes, for each tile, the cost of each crossing that can be made.
-    pub fn new(costs: impl Iterator<Item = [[Option<i64>; 4]; 4]> + Clone) -> Self {
-        let mut surcharges: Vec<i64> = costs.clone().flatten().flatten().flatten().chain([0]).collect();
-        surcharges.sort_unstable();
-        surcharges.dedup();
-        let level = |cost| surcharges.partition_point(|&lower| lower < cost);
-        let ways_out = |costs: [Option<i64>; 4]| (0..4).filter_map(|out| Some((out, level(costs[out]?)))).collect();
-        let ways = costs.map(|costs| std::array::from_fn(|quarter| ways_out(costs[opposite(quarter)]))).collect();
-        Self { ways, surcharges }
-    }
-}
-
-/// A cheapest path.
-#[derive(Default)]
-pub struct SidePath {
-    pub surcharge: i64,
-    /// Empty unless asked for.
-    pub crossings: Vec<(Place, Crossing)>,
-}
 
 /// An arrival as a place's index, times four, plus a quarter.
 #[derive(Clone, Copy)]

@@ -1,0 +1,227 @@
+//! The cheapest path, a square of 8 by 8 cells at a time.
+//!
+//! This is Dijkstra's algorithm on sets of cells. All arrivals of one cost and heading are first carried
+//! straight on for as long as that is free. Then each other way out of those cells is a mask and a shift,
+//! and adds arrivals to the batch of a later cost, or of the same one.
+
+use std::collections::BTreeMap;
+
+use super::{Approach, CrossingTable, SidePath, opposite};
+use crate::algorithms::kernels::TileGrid;
+use crate::algorithms::kernels::squares::{LEFT_COLUMN, Seed, SeedQueue, Squares};
+use crate::base::bits::{Buffer, ByteSet, accelerated};
+use crate::base::error::Result;
+use crate::base::geometry::Heading;
+
+/// A square's first four words are, by quarter, the places that have not been entered in that heading. The
+/// next holds the sinks, and the rest hold the cells of some sets of tiles.
+const SINKS: usize = 4;
+const MAX_SETS: usize = 7;
+type Square = [u64; SINKS + 1 + MAX_SETS];
+
+/// By quarter: how far a word rotates for a step, and the cells from which a step leaves the square.
+const ROTATIONS: [u32; 4] = [56, 1, 8, 63];
+const FAR_EDGES: [u64; 4] = [0xff, LEFT_COLUMN << 7, 0xff << 56, LEFT_COLUMN];
+
+/// How an arrival came about, as the quarter turns from its heading to the one before. No path turns back.
+const FROM_SOURCE: usize = 2;
+
+/// The arrivals of one cost, by quarter and by how they came about.
+type Batch = [[SeedQueue; 4]; 4];
+
+/// A way to leave some cells.
+struct WayOut {
+    quarter: usize,
+    surcharge: i64,
+    /// The word of a square that holds the cells.
+    word: usize,
+}
+
+/// A table of crossings, as sets of tiles.
+pub struct SquareSearch {
+    sets: Vec<ByteSet>,
+    /// By the quarter of arrival, the word of the cells that are crossed straight for nothing, and the other ways.
+    straight: [usize; 4],
+    ways: [Vec<WayOut>; 4],
+}
+
+/// Some cells after a step: those that stay in their square, and those that come into the next one.
+#[inline(always)]
+fn stepped(cells: u64, quarter: usize) -> [u64; 2] {
+    let (rotation, edge) = (ROTATIONS[quarter], FAR_EDGES[quarter]);
+    [(cells & !edge).rotate_left(rotation), (cells & edge).rotate_right(7 * rotation % 64)]
+}
+
+impl SquareSearch {
+    /// `None` if the table tells too many sets of tiles apart.
+    pub fn new(table: &CrossingTable) -> Option<Self> {
+        let mut search = Self { sets: Vec::new(), straight: [0; 4], ways: Default::default() };
+        for (arrival, quarter) in (0..16).map(|pair| (pair / 4, pair % 4)) {
+            for (level, &surcharge) in table.surcharges.iter().enumerate() {
+                let tiles =
+                    (0..=u8::MAX).zip(&table.ways).filter(|(_, ways)| ways[arrival].contains(&(quarter, level)));
+                let set: ByteSet = tiles.map(|(tile, _)| tile).collect();
+                if (quarter, surcharge) == (arrival, 0) {
+                    search.straight[arrival] = search.word_for(set)?;
+                } else if set != ByteSet::default() {
+                    let word = search.word_for(set)?;
+                    search.ways[arrival].push(WayOut { quarter, surcharge, word });
+                }
+            }
+        }
+        Some(search)
+    }
+
+    fn word_for(&mut self, set: ByteSet) -> Option<usize> {
+        if !self.sets.contains(&set) {
+            self.sets.push(set);
+        }
+        self.sets.iter().position(|&own| own == set).filter(|&index| index < MAX_SETS).map(|index| SINKS + 1 + index)
+    }
+
+    /// A cheapest path from a source to the place of a sink. It may cross a side twice.
+    pub fn cheapest_path(
+        &self,
+        grid: TileGrid,
+        [sources, sinks]: [&[Approach]; 2],
+        wants_crossings: bool,
+    ) -> Result<Option<SidePath>> {
+        let sets: [ByteSet; MAX_SETS] = std::array::from_fn(|index| self.sets.get(index).copied().unwrap_or_default());
+        let mut squares = Squares::new(grid, sets.each_ref(), |[a, b, c, d, e, f, g]| {
+            let open = a | b | c | d | e | f | g;
+            [open, open, open, open, 0, a, b, c, d, e, f, g]
+        })?;
+        for sink in sinks {
+            let (square, bit) = squares.locate(sink.place);
+            squares.words[square][..=SINKS].iter_mut().for_each(|word| *word |= 1 << bit);
+        }
+        let mut first = Batch::default();
+        for source in sources {
+            let (square, bit) = squares.locate(source.place);
+            first[source.heading.quarter()][FROM_SOURCE].push(Seed::new(square, 1 << bit));
+        }
+        let origins = Buffer::zeroed(if wants_crossings { squares.words.len() } else { 0 })?;
+        let offsets = [squares.stride.wrapping_neg(), 1, squares.stride, usize::MAX];
+        let mut front = SquareFront { squares, origins, offsets, swept: SeedQueue::default() };
+        let found = accelerated(
+            #[inline(always)]
+            || self.search(grid, &mut front, first),
+        )?;
+        Ok(found.map(|(surcharge, quarter)| {
+            let is_entered = |sink: &&Approach| {
+                let (square, bit) = front.squares.locate(sink.place);
+                front.squares.words[square][quarter] >> bit & 1 == 0
+            };
+            let last = sinks.iter().find(is_entered).filter(|_| wants_crossings);
+            let last = last.map(|sink| Approach { place: sink.place, heading: Heading::from_quarter(quarter) });
+            let mut path = SidePath { surcharge, crossings: Vec::new() };
+            last.into_iter().for_each(|last| front.retrace(grid, last, &mut path));
+            path
+        }))
+    }
+
+    /// The least cost of entering a sink, and the quarter in which that is done.
+    #[inline(always)]
+    fn search(&self, grid: TileGrid, front: &mut SquareFront, first: Batch) -> Result<Option<(i64, usize)>> {
+        let (mut waiting, mut spare) = (BTreeMap::from([(0, Box::new(first))]), Vec::new());
+        while let Some((cost, mut batch)) = waiting.pop_first() {
+            while let Some(arrival) = batch.iter().position(|queues| queues.iter().any(|queue| queue.len > 0)) {
+                if front.sweep(arrival, self.straight[arrival], &mut batch[arrival]) {
+                    return Ok(Some((cost, arrival)));
+                }
+                grid.watch.spend(1 + front.swept.len)?;
+                for way in self.ways[arrival].iter().filter(|_| front.swept.len > 0) {
+                    let later = match way.surcharge {
+                        0 => &mut batch,
+                        _ => waiting.entry(cost + way.surcharge).or_insert_with(|| spare.pop().unwrap_or_default()),
+                    };
+                    front.leave(way, &mut later[way.quarter][(arrival + 4 - way.quarter) % 4]);
+                }
+            }
+            spare.push(batch);
+        }
+        Ok(None)
+    }
+}
+
+struct SquareFront {
+    squares: Squares<{ size_of::<Square>() / 8 }>,
+    /// By square and quarter, two words for the bits of how each arrival came about. Empty if not wanted.
+    origins: Buffer<[u64; 8]>,
+    /// By quarter, what a step adds to the index of a square.
+    offsets: [usize; 4],
+    /// The cells that the latest sweep entered.
+    swept: SeedQueue,
+}
+
+impl SquareFront {
+    /// Enters the cells of some queues in one heading, and goes straight on. True on entering a sink.
+    #[inline(always)]
+    fn sweep(&mut self, quarter: usize, straight: usize, queues: &mut [SeedQueue; 4]) -> bool {
+        let (words, offset, rotation) = (&mut self.squares.words[..], self.offsets[quarter], ROTATIONS[quarter]);
+        let (mut count, mut sinks) = (0, 0);
+        // What spills into the next square goes straight, so it joins the first queue, which is taken last.
+        let [onward, turned @ ..] = queues;
+        for origin in [FROM_SOURCE, 1, 3, 0] {
+            let mut done = 0;
+            while done < if origin == 0 { onward.len } else { turned[origin - 1].len } {
+                let seed = if origin == 0 { onward.slots[done] } else { turned[origin - 1].slots[done] };
+                done += 1;
+                let (at, square) = (seed.square as usize, &mut words[seed.square as usize]);
+                let (new, passing) = (seed.cells & square[quarter], square[straight]);
+                let (mut entered, mut enterable) = (new, stepped(passing, quarter)[0] & square[quarter]);
+                for times in [1, 2, 4] {
+                    entered |= enterable & entered.rotate_left(times * rotation % 64);
+                    enterable &= enterable.rotate_left(times * rotation % 64);
+                }
+                square[quarter] &= !entered;
+                sinks |= entered & square[SINKS];
+                if let Some(bits) = self.origins.get_mut(at).filter(|_| origin != 0) {
+                    bits[2 * quarter] |= new * (origin as u64 & 1);
+                    bits[2 * quarter + 1] |= new * (origin as u64 >> 1);
+                }
+                self.swept.with_room(count)[count] = Seed::new(at, entered);
+                count += usize::from(entered != 0);
+                let ahead = at.wrapping_add(offset);
+                let spilled =
+                    stepped(entered & passing, quarter)[1] & words.get(ahead).map_or(0, |ahead| ahead[quarter]);
+                let next = onward.len;
+                onward.with_room(next)[next] = Seed::new(ahead, spilled);
+                onward.len += usize::from(spilled != 0);
+            }
+        }
+        queues.iter_mut().for_each(|queue| queue.len = 0);
+        self.swept.len = count;
+        sinks != 0
+    }
+
+    /// Queues the arrivals that follow from leaving the swept cells by one way.
+    #[inline(always)]
+    fn leave(&self, way: &WayOut, queue: &mut SeedQueue) {
+        let (words, offset, mut len) = (&self.squares.words[..], self.offsets[way.quarter], queue.len);
+        let slots = queue.with_room(len + 2 * self.swept.len);
+        for seed in &self.swept.slots[..self.swept.len] {
+            let at = seed.square as usize;
+            let after = stepped(seed.cells & words[at][way.word], way.quarter);
+            for (square, cells) in [at, at.wrapping_add(offset)].into_iter().zip(after) {
+                let new = cells & words.get(square).map_or(0, |square| square[way.quarter]);
+                slots[len] = Seed::new(square, new);
+                len += usize::from(new != 0);
+            }
+        }
+        queue.len = len;
+    }
+
+    /// Lists the crossings that led to an arrival, from the last to the first.
+    fn retrace(&self, grid: TileGrid, mut arrival: Approach, path: &mut SidePath) {
+        loop {
+            let ((square, bit), quarter) = (self.squares.locate(arrival.place), arrival.heading.quarter());
+            let [low, high] = [0, 1].map(|half| (self.origins[square][2 * quarter + half] >> bit & 1) as usize);
+            if low + 2 * high == FROM_SOURCE {
+                return;
+            }
+            arrival = Approach { place: arrival.behind(grid.shape), heading: arrival.heading.turned(low + 2 * high) };
+            path.crossings.push((arrival.place, [opposite(arrival.heading.quarter()), quarter]));
+        }
+    }
+}
