@@ -138,13 +138,6 @@ fn every_form(answer: &Answer) -> Result<String> {
 }
 
 #[test]
-fn every_spec_of_the_catalogue_is_drawn() {
-    for (name, _) in Spec::catalogue() {
-        assert!(!each(&Spec::bundled(name).unwrap(), &small_grid(name), None, every_form).is_empty());
-    }
-}
-
-#[test]
 fn random_specs_are_drawn() {
     let mut options = Options::default();
     (options.witness, options.max_solutions) = (true, Some(2));

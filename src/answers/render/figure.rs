@@ -2,18 +2,23 @@
 
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
-
-use super::glyph::{Form, Glyph, glyphs};
+use super::borders::{Border, Borders};
+use super::glyph::{Glyph, glyphs};
+use super::legend::{self, Sample};
+use super::pencil::{self, Pencil};
+use super::story::{Story, Track};
 use super::subject::{self, Counted};
-use super::trail::{Trail, emitting_tiles};
-use super::{Window, counted, excerpt};
+use super::trail::{Trail, emitting_tiles, has_emitting_things};
+use super::wash::Wash;
+use super::{Window, counted, excerpt, ground, optional};
 use crate::answers::solve::{Answer, Status, drawn_cell};
 use crate::base::bits::Plane;
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Place, Shape};
-use crate::language::rules::{Atom, Cases, Expr, Measure, Question, Row, TileId};
+use crate::language::rules::{Atom, Cases, Expr, Jump, Measure, Row, TileId, Value};
+use crate::meaning::things::{Holdings, Situation};
 use crate::meaning::{Config, Problem, Scene};
 
 /// More finishes than this would clutter a figure, so only the one that is reached is marked.
@@ -45,16 +50,6 @@ pub enum Highlight {
     Own,
 }
 
-/// What a line of the legend explains.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Sample {
-    /// Whatever stands on this cell.
-    Cell(Place),
-    Light,
-    Traveller,
-    Badge(Badge),
-}
-
 pub struct Figure<'a> {
     pub scene: Scene<'a>,
     /// The goal and what it came to.
@@ -68,10 +63,26 @@ pub struct Figure<'a> {
     pub traveller: Option<Trail>,
     /// Whether the traveller's trail is one route, and not everywhere that it can go.
     pub is_route: bool,
+    pub pencil: Option<Pencil>,
+    pub borders: Borders,
+    pub wash: Option<Wash>,
+    /// By field, the heading in which its clues look.
+    pub aims: Vec<Option<Heading>>,
+    /// The E of a `{board: E}`, if there is a solution to evaluate it in.
+    pub printed: Option<&'a Expr>,
+    pub things: Option<Arc<Situation>>,
+    /// The ways by which the things came to be where they are.
+    pub tracks: Vec<Track>,
+    /// Where the things end, and what to call that state. This figure is then of the first.
+    pub sequel: Option<(Box<Self>, String)>,
+    /// Sentences to go under the board.
+    pub notes: Vec<String>,
+    /// Whether it is the puzzle as it is set, for someone to solve.
+    pub is_blank: bool,
     /// Whether the pieces are those of a solution, and not just each cell's first option.
     is_settled: bool,
     /// The legend, beyond the pieces.
-    keys: Vec<(Sample, String)>,
+    pub(super) keys: Vec<(Sample, String)>,
 }
 
 impl<'a> Figure<'a> {
@@ -82,12 +93,16 @@ impl<'a> Figure<'a> {
 
     /// The figure of one of an answer's solutions, or else of its board as read.
     pub(super) fn of_solution(answer: &'a Answer, config: Option<&Config>, most_steps: usize) -> Result<Self> {
-        let mut figure = Self::untraced(answer.problem, config, caption(answer));
+        let mut figure = Self::untraced(answer.problem, config, legend::caption(answer));
         // A search that was stopped has no time left for tracing.
         if answer.status != Status::Stopped && (config.is_some() || !answer.problem.has_choices()) {
+            let has_answer = !matches!(answer.outcome.answer, None | Some(Value::Infinite));
+            figure.printed = subject::printed_cells(answer.problem.goal).filter(|_| has_answer);
             figure.trace_light(most_steps)?;
+            figure.lay_wash()?;
             figure.trace_traveller(most_steps)?;
             figure.highlight_objective()?;
+            figure.tell_story(config)?;
         }
         Ok(figure)
     }
@@ -95,17 +110,42 @@ impl<'a> Figure<'a> {
     /// The pieces and the ends of a route, and nothing that moves.
     pub(super) fn untraced(problem: &'a Problem, config: Option<&Config>, caption: String) -> Self {
         let scene = config.map_or_else(|| problem.as_read(), |config| problem.scene(config));
+        Self::of_scene(scene, config.is_some(), false, caption)
+    }
+
+    pub(super) fn blank(problem: &'a Problem) -> Self {
+        Self::of_scene(problem.as_read(), false, true, String::new())
+    }
+
+    fn of_scene(scene: Scene<'a>, is_settled: bool, is_blank: bool, caption: String) -> Self {
+        let problem = scene.problem;
         let starts = scene.start.place.map_or_else(|| problem.starts.places.clone(), |chosen| vec![chosen]);
+        let (mut glyphs, mut borders) = (glyphs(problem, is_settled), Borders::default());
+        ground::restyle(&scene, &mut glyphs);
+        // If time has run out, or a thing's value is in error, the board is drawn without what that would give.
+        let pencil =
+            Pencil::suits(problem, is_blank).then(|| Pencil::read(&scene, is_settled, &mut glyphs, &mut borders).ok());
+        let things = (!problem.rules.things.is_empty()).then(|| scene.situation().ok().cloned()).flatten();
         let mut figure = Self {
             scene,
             caption,
-            glyphs: glyphs(problem, config.is_some()),
+            glyphs,
             badges: vec![0; problem.shape.place_count()],
             highlight: Highlight::Own,
             light: None,
             traveller: None,
             is_route: false,
-            is_settled: config.is_some(),
+            notes: legend::header_values(problem).filter(|_| pencil.is_some()).into_iter().collect(),
+            pencil: pencil.flatten(),
+            borders,
+            wash: None,
+            aims: pencil::aims(problem),
+            printed: None,
+            things,
+            tracks: Vec::new(),
+            sequel: None,
+            is_blank,
+            is_settled,
             keys: Vec::new(),
         };
         figure.award(Badge::Start, starts, "start");
@@ -128,10 +168,36 @@ impl<'a> Figure<'a> {
     }
 
     fn trace_light(&mut self, most_steps: usize) -> Result<()> {
-        if emitting_tiles(&self.scene).next().is_some() {
+        if emitting_tiles(&self.scene).next().is_some() || has_emitting_things(&self.scene) {
             self.light = Some(Trail::light(&self.scene, most_steps)?);
             self.keys.push((Sample::Light, "light".to_owned()));
         }
+        Ok(())
+    }
+
+    /// A pencil puzzle's regions show by its own lines, and regions of things change with each move.
+    fn lay_wash(&mut self) -> Result<()> {
+        if self.pencil.is_none() && self.scene.problem.rules.actions.is_none() {
+            self.wash = Wash::of(&self.scene)?;
+        }
+        if let Some(wash) = &self.wash {
+            self.keys.push((Sample::Wash, wash.label.clone()));
+            if !wash.is_distance {
+                self.borders.outline(Border::Region, self.scene.problem.shape, |cell| wash.numbers.get(cell));
+            }
+        }
+        Ok(())
+    }
+
+    fn tell_story(&mut self, config: Option<&Config>) -> Result<()> {
+        let Some(story) = optional(Story::of(&self.scene))?.flatten() else { return Ok(()) };
+        let mut scene = self.scene.problem.scene(config.unwrap_or(&Config::default()));
+        scene.holdings = Holdings::of(Arc::clone(&story.last));
+        let mut last = Self::of_scene(scene, self.is_settled, false, String::new());
+        last.trace_light(0)?;
+        last.tracks = story.tracks();
+        self.notes.extend(story.told(&self.scene));
+        self.sequel = Some((Box::new(last), story.ending));
         Ok(())
     }
 
@@ -143,7 +209,9 @@ impl<'a> Figure<'a> {
         }
         let route = subject::route(&self.scene)?;
         // Lines for a traveller that forks on open floor would be a mesh, not a picture.
-        let ways = |row: &Row| row.branches[0].moves().count() + row.branches[0].jumps.len();
+        let ways = |row: &Row| {
+            row.branches[0].moves().count() + row.branches[0].jumps.iter().map(Jump::most_landings).sum::<usize>()
+        };
         let forks = |rows: &Vec<Row>| rows.iter().map(ways).sum::<usize>() > 1;
         if let Some(&last) = route.last() {
             (self.traveller, self.is_route) = (Some(Trail::route(&self.scene, route, most_steps)?), true);
@@ -152,7 +220,7 @@ impl<'a> Figure<'a> {
         } else if !rules.moves.0.iter().any(forks) {
             self.traveller = Some(Trail::flood(&self.scene, most_steps)?);
             self.keys.push((Sample::Traveller, "traveller".to_owned()));
-        } else if subject::counted_cells(&self.scene)?.is_none() {
+        } else if self.wash.is_none() && subject::counted_cells(&self.scene)?.is_none() {
             let visited = self.scene.marked(Measure::Visited)?.clone();
             self.highlight_cells(&visited, "visited");
         }
@@ -161,9 +229,12 @@ impl<'a> Figure<'a> {
 
     fn highlight_objective(&mut self) -> Result<()> {
         let problem = self.scene.problem;
-        let Some(Counted { condition, cells, span }) = subject::counted_cells(&self.scene)? else {
+        let Some(Counted { condition, cells, span, is_of_groups }) = subject::counted_cells(&self.scene)? else {
             return Ok(());
         };
+        if self.wash.is_some() && (is_of_groups || condition == Expr::TRUE) {
+            return Ok(());
+        }
         self.highlight = match condition {
             Expr::Atom(Atom::Measure(Measure::Lit)) => Highlight::Lit,
             Expr::Atom(Atom::Measure(Measure::Visited)) if self.traveller.is_some() && !self.is_route => {
@@ -215,31 +286,36 @@ impl<'a> Figure<'a> {
         self.light.iter().chain(&self.traveller)
     }
 
+    /// Whether light or the traveller leaves a place, by a step or a jump.
+    pub fn is_crossed(&self, place: Place) -> bool {
+        let jumps = |trail: &Trail| trail.jumps.range((place, Place(0))..).next().is_some_and(|jump| jump.0 == place);
+        self.trails().any(|trail| !trail.leaves[place.index()].is_empty() || jumps(trail))
+    }
+
     /// The place one step on, which from the rim there may not be.
     pub fn ahead(&self, place: Place, heading: Heading) -> Option<Place> {
-        let ((row, col), (down, right)) = (self.shape().coordinates(place), heading.delta());
-        self.shape().checked_place(row as i64 + down as i64, col as i64 + right as i64)
+        let topology = self.scene.problem.topology;
+        let (row, col) = topology.ahead(topology.position(place), heading);
+        self.shape().checked_place(row, col).filter(|_| !topology.wraps || self.shape().is_cell(place))
+    }
+
+    /// This figure and its sequel, each with what it is of if there are two.
+    pub fn frames(&self) -> Vec<(&Self, &str)> {
+        match &self.sequel {
+            Some((last, ending)) => vec![(self, "first state"), (last, ending)],
+            None => vec![(self, "")],
+        }
+    }
+
+    /// Whether rows and columns are numbered. Round a pencil puzzle the numbers would pass for clues, so it has
+    /// them only where its cells are spoken of.
+    pub fn has_rulers(&self, window: &Window) -> bool {
+        self.pencil.is_none() || self.label(Badge::Flagged).is_some() || window.describe(self.shape()).is_some()
     }
 
     /// The first cell that holds a tile.
     pub fn cell_with(&self, tile: TileId) -> Option<Place> {
         memchr::memchr(tile, &self.scene.tiles).map(Place::from_index)
-    }
-
-    /// A line for each sort of piece but the floor, then for each trail and badge.
-    pub fn legend(&self) -> Vec<(Sample, String)> {
-        let mut tiles: Vec<TileId> = self.scene.present_tiles().collect();
-        tiles.sort_by_key(|&tile| self.scene.problem.rules.tile(tile).symbol);
-        let mut labels = FxHashSet::default();
-        let is_new = |&cell: &Place| self.glyph(cell).form != Form::Floor && labels.insert(&self.glyph(cell).label);
-        let line = |cell| {
-            let Glyph { label, is_lettered, emits, .. } = self.glyph(cell);
-            // A sample that is its symbol need not be told it again.
-            let rest = label.strip_prefix(&format!("'{}' ", self.text(cell)));
-            (Sample::Cell(cell), rest.filter(|_| *is_lettered && emits.is_empty()).unwrap_or(label).to_owned())
-        };
-        let pieces = tiles.into_iter().filter_map(|tile| self.cell_with(tile)).filter(is_new).map(line);
-        pieces.chain(self.keys.iter().cloned()).collect()
     }
 
     /// A window with the rim on each side where it reaches the edge and something happens there.
@@ -263,21 +339,5 @@ impl<'a> Figure<'a> {
             rows: widen(rows, shape.rows, &|row| around(cols).any(|col| is_used(row, col))),
             cols: widen(cols, shape.cols, &|col| around(rows).any(|row| is_used(row, col))),
         }
-    }
-}
-
-fn caption(answer: &Answer) -> String {
-    let (goal, value) = (answer.goal(), excerpt(&answer.value().unwrap_or_default()));
-    let has_solution = answer.outcome.winner.is_some();
-    match (answer.status, &answer.problem.goal.question) {
-        (Status::Stopped, _) if has_solution => format!("{goal}: the best so far, unproven"),
-        (Status::Stopped, _) => format!("{goal}: stopped"),
-        (Status::NoSolution, _) => format!("{goal}: no solution"),
-        (Status::Listed, _) => format!("{goal}: solution {value}"),
-        (_, Question::Find) => format!("{goal}: solved"),
-        (_, Question::Count | Question::FindAll) if has_solution && value != "1" => {
-            format!("{goal} = {value}, of which this is one")
-        }
-        _ => format!("{goal} = {value}"),
     }
 }

@@ -2,7 +2,7 @@
 
 use super::excerpt;
 use crate::base::geometry::{Heading, Headings};
-use crate::language::rules::{Behaviour, Expr, Glyphs, Piece, Table, TileId};
+use crate::language::rules::{Behaviour, Expr, Glyphs, Piece, Table, Terms, TileId};
 use crate::meaning::Problem;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +27,27 @@ pub enum Form {
     },
     /// Any other table, with the headings into which it turns something.
     Junction(Headings),
+    /// A tint, with its number, for a cell that something may stand on.
+    Ground(usize),
+    /// In a pencil puzzle, a kind or a piece that is called `white` or `black`.
+    Pearl {
+        is_black: bool,
+    },
+    /// What a pencil puts on a cell: it fills it in, draws a star, or writes the piece's `shown`.
+    Shaded,
+    Star,
+    Written,
+}
+
+impl Form {
+    /// The form that a printed character stands for, if it is no letter to be read.
+    pub fn of_sign(text: &str) -> Option<Self> {
+        match text {
+            "#" | "█" | "■" => Some(Self::Shaded),
+            "*" | "★" => Some(Self::Star),
+            _ => None,
+        }
+    }
 }
 
 pub struct Glyph {
@@ -41,6 +62,11 @@ pub struct Glyph {
 }
 
 impl Glyph {
+    /// Whether it takes a frame to show that it was chosen.
+    pub fn is_framed(&self) -> bool {
+        self.is_chosen && !matches!(self.form, Form::Shaded | Form::Star | Form::Written | Form::Pearl { .. })
+    }
+
     /// Whether it shows by itself which ways things leave it.
     pub fn has_arrows(&self) -> bool {
         !self.emits.is_empty() || matches!(self.form, Form::Junction(_))
@@ -103,7 +129,7 @@ fn commonest(problem: &Problem, glyphs: &[Glyph], form: Form) -> Option<usize> {
         let (glyph, piece) = (&glyphs[symbol], problem.rules.piece(symbol as TileId));
         let is_alone = symbols.iter().filter(|other| other.span == symbols[symbol].span).count() == 1;
         (glyph.form == form && !glyph.is_chosen && glyph.emits.is_empty())
-            && (piece.terms.is_empty() && piece.shown.is_none())
+            && (Terms { before: None, ..piece.terms.clone() }.is_empty() && piece.shown.is_none())
             && (is_alone && matches!(symbols[symbol].text, Glyphs::One(_)))
     };
     let candidates = (1..symbols.len()).filter(is_bare);
@@ -131,7 +157,8 @@ pub fn exits(table: &Table, heading: Heading) -> Headings {
 fn table_form(table: &Table, compass: Headings) -> Option<Form> {
     let turns = |heading| exits(table, heading).iter().filter(move |&exit| exit != heading);
     let turned: Headings = compass.iter().flat_map(turns).collect();
-    if turned.is_empty() {
+    // A portal is known by its symbol, which says where it leads.
+    if turned.is_empty() || table.branches().any(|branch| branch.goes_far()) {
         return None;
     }
     let sends =

@@ -5,22 +5,33 @@
 //! every beam is traced by asking the scene for its moves.
 
 mod art;
+mod blank;
+mod borders;
+mod decal;
 mod explain;
 mod figure;
 mod frontier;
 mod glyph;
+mod ground;
+mod inscription;
 pub mod json;
+mod legend;
 mod overview;
 pub mod page;
+mod pencil;
 mod rivals;
+mod sprite;
+mod story;
 mod subject;
 pub mod svg;
 mod terminal;
 mod trail;
+mod wash;
 mod window;
 
 use std::path::Path;
 
+pub use blank::Blank;
 pub use explain::{explain, explain_why};
 pub use figure::Figure;
 pub use rivals::differences;
@@ -28,8 +39,11 @@ pub use terminal::Screen;
 pub use window::Window;
 
 use crate::answers::solve::Answer;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::language::rules::Puzzle;
+
+/// By heading.
+const ARROWS: [&str; 8] = ["↑", "↗", "→", "↘", "↓", "↙", "←", "↖"];
 
 /// Each of these shows the solution only if [`crate::Options::witness`] kept it.
 impl Answer<'_> {
@@ -51,6 +65,11 @@ impl Answer<'_> {
     }
 }
 
+/// A drawing evaluates things that the answer did not need. If one is in error, it is left out.
+fn optional<T>(worked: Result<T>) -> Result<Option<T>> {
+    if matches!(worked, Err(Error::Invalid(_))) { Ok(None) } else { worked.map(Some) }
+}
+
 /// A count with its noun, such as "1 cell" or "3 cells".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
@@ -70,4 +89,16 @@ fn excerpt(text: &str) -> String {
         Some((end, _)) => format!("{}…", &line[..end]),
         None => line,
     }
+}
+
+/// A sentence in lines of at most so many characters, broken between the items of its list where it can be.
+fn wrapped(text: &str, width: usize) -> Vec<String> {
+    let (mut lines, mut rest) = (Vec::new(), text);
+    while let Some((end, _)) = rest.char_indices().nth(width.max(1)) {
+        let end = rest[..end].rfind("; ").map(|at| at + 1).or(rest[..end].rfind(", ").map(|at| at + 1)).unwrap_or(end);
+        lines.push(rest[..end].to_owned());
+        rest = rest[end..].trim_start();
+    }
+    lines.push(rest.to_owned());
+    lines
 }

@@ -4,6 +4,7 @@ use super::figure::{Badge, Figure};
 use super::glyph::Form;
 use super::trail::Trail;
 use super::window::Window;
+use crate::base::bits::Plane;
 use crate::base::geometry::Place;
 use crate::language::rules::RIM;
 
@@ -16,6 +17,7 @@ pub enum Shade {
     Wall,
     Light,
     Counted,
+    Thing,
     Traveller,
     Chosen,
     Finish,
@@ -36,19 +38,27 @@ pub fn shades<'a>(figure: &'a Figure) -> impl Fn(Place) -> u16 + 'a {
     let mut by_tile = [Shade::Any.when(true); 256];
     for (shades, glyph) in by_tile.iter_mut().zip(&figure.glyphs).skip(usize::from(RIM) + 1) {
         *shades |= Shade::Piece.when(glyph.form != Form::Floor)
-            | Shade::Wall.when(matches!(glyph.form, Form::Block | Form::Gate))
-            | Shade::Chosen.when(glyph.is_chosen);
+            | Shade::Wall.when(matches!(glyph.form, Form::Block | Form::Gate | Form::Shaded))
+            | Shade::Chosen.when(glyph.is_chosen && glyph.form != Form::Shaded);
     }
     let by_badges: [u16; 16] = std::array::from_fn(|badges| {
         let shaded = Badge::ALL.into_iter().zip([Shade::Counted, Shade::Start, Shade::Finish, Shade::Flagged]);
         shaded.map(|(badge, shade)| shade.when(badges & badge as usize != 0)).sum()
     });
+    let (mut things, mut jumped) = (Plane::empty(figure.shape()), Plane::empty(figure.shape()));
+    figure
+        .things
+        .iter()
+        .flat_map(|state| state.things.iter().chain(&state.marks))
+        .for_each(|item| things.insert(item.place));
+    figure.traveller.iter().flat_map(|trail| &trail.jumps).for_each(|&(from, _)| jumped.insert(from));
     move |place| {
         let leaves = |trail: &Option<Trail>| trail.iter().any(|one| !one.leaves[place.index()].is_empty());
         by_tile[usize::from(figure.scene.tiles[place.index()])]
             | by_badges[usize::from(figure.badges[place.index()])]
             | Shade::Light.when(leaves(&figure.light))
-            | Shade::Traveller.when(leaves(&figure.traveller))
+            | Shade::Thing.when(things.contains(place))
+            | Shade::Traveller.when(leaves(&figure.traveller) || jumped.contains(place))
     }
 }
 
@@ -81,14 +91,15 @@ impl Blocks {
         self.window.width().div_ceil(self.width)
     }
 
-    /// Calls `visit` with each place's block, in reading order of blocks, and its shades.
-    pub fn each(&self, figure: &Figure, mut visit: impl FnMut(usize, u16)) {
+    /// Calls `visit` with each place's block, in reading order of blocks, the place and its shades.
+    pub fn each(&self, figure: &Figure, mut visit: impl FnMut(usize, Place, u16)) {
         let (shades, Window { rows, cols }) = (shades(figure), &self.window);
         for (down, row) in rows.clone().enumerate() {
             let blocks = down / self.height * self.across()..;
             for (block, first) in blocks.zip(cols.clone().step_by(self.width)) {
                 for col in first..(first + self.width).min(cols.end() + 1) {
-                    visit(block, shades(figure.shape().place(row, col)));
+                    let place = figure.shape().place(row, col);
+                    visit(block, place, shades(place));
                 }
             }
         }
@@ -97,7 +108,7 @@ impl Blocks {
     /// For each block, how many of its places have each shade.
     pub fn tally(&self, figure: &Figure) -> Vec<[u32; Shade::COUNT]> {
         let mut tallies = vec![[0; Shade::COUNT]; self.down() * self.across()];
-        self.each(figure, |block, shades| {
+        self.each(figure, |block, _, shades| {
             tallies[block].iter_mut().enumerate().for_each(|(shade, count)| *count += u32::from(shades >> shade & 1));
         });
         tallies

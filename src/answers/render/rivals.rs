@@ -4,8 +4,8 @@ use super::figure::{Badge, Figure};
 use super::glyph::exits;
 use crate::answers::solve::Answer;
 use crate::base::error::Result;
-use crate::base::geometry::{Headings, Place};
-use crate::language::rules::TileId;
+use crate::base::geometry::{Heading, Headings, Place};
+use crate::language::rules::{Domain, TileId};
 use crate::meaning::{Config, Problem, Scene};
 
 impl<'a> Figure<'a> {
@@ -15,12 +15,12 @@ impl<'a> Figure<'a> {
             return Ok(Vec::new());
         };
         let problem = answer.problem;
-        let cells = differing_cells(problem, winner, rival);
+        let cells = differing_cells(&[winner, rival].map(|config| problem.scene(config)));
         let figure = |(config, which): (&Config, &str)| {
             let mut figure = Self::of_solution(answer, Some(config), most_steps)?;
             let starts: Vec<Place> = figure.scene.start_states().map(|start| start.place).collect();
             let starts = starts.into_iter().filter(|_| winner.start != rival.start);
-            figure.award(Badge::Flagged, cells.iter().map(|&(cell, _)| cell).chain(starts), "differs");
+            figure.award(Badge::Flagged, cells.iter().copied().chain(starts), "differs");
             figure.caption = match problem.goal.question.objective() {
                 Some(_) => format!("{}, {which} way", figure.caption),
                 None => format!("{}: {which} solution", answer.goal()),
@@ -38,16 +38,50 @@ pub fn differences<'a>(answer: &'a Answer) -> impl Iterator<Item = String> + 'a 
         let contrast = |what: String, [first, second]: [String; 2]| format!("{what}: {first}, or {second}");
         let starts = || [winner, rival].map(|config| describe_start(problem, config));
         let start = (winner.start != rival.start).then(|| contrast("start".to_owned(), starts()));
-        start.into_iter().chain(differing_cells(problem, winner, rival).into_iter().map(move |(cell, tiles)| {
-            contrast(format!("{:?}", problem.shape.coordinates(cell)), tiles.map(|tile| describe_piece(problem, tile)))
+        let scenes = [winner, rival].map(|config| problem.scene(config));
+        start.into_iter().chain(differing_cells(&scenes).into_iter().map(move |cell| {
+            contrast(format!("{:?}", problem.shape.coordinates(cell)), describe_choices(&scenes, cell))
         }))
     })
 }
 
-fn differing_cells(problem: &Problem, first: &Config, second: &Config) -> Vec<(Place, [TileId; 2])> {
-    let scenes = [first, second].map(|config| problem.scene(config));
-    let tiles = |cell: Place| scenes.each_ref().map(|scene: &Scene| scene.tiles[cell.index()]);
-    problem.shape.cells().map(|cell| (cell, tiles(cell))).filter(|(_, [one, other])| one != other).collect()
+fn differing_cells(scenes: &[Scene; 2]) -> Vec<Place> {
+    let [one, other] = scenes;
+    let differs = |&cell: &Place| {
+        one.tiles[cell.index()] != other.tiles[cell.index()]
+            || (0..one.chosen.len()).any(|field| choice(one, field, cell) != choice(other, field, cell))
+    };
+    one.problem.shape.cells().filter(differs).collect()
+}
+
+/// A cell's number in a chosen field, or else the sides by which it is joined. A part's number would differ
+/// wherever an earlier part had changed.
+fn choice(scene: &Scene, field: usize, cell: Place) -> (Option<i64>, Headings) {
+    let (problem, filled) = (scene.problem, &scene.chosen[field]);
+    match problem.rules.chosen[field].domain {
+        Domain::Numbers(_) => (filled.get(cell), Headings::NONE),
+        Domain::Links | Domain::Parts => {
+            (None, Headings::FOUR.iter().filter(|&side| problem.is_joined(field, filled, cell, side)).collect())
+        }
+    }
+}
+
+/// What each of two solutions has at a cell, where they disagree.
+fn describe_choices(scenes: &[Scene; 2], cell: Place) -> [String; 2] {
+    let ([one, other], problem) = (scenes, scenes[0].problem);
+    scenes.each_ref().map(|scene| {
+        let piece = (one.tiles[cell.index()] != other.tiles[cell.index()])
+            .then(|| describe_piece(problem, scene.tiles[cell.index()]));
+        let fields = (0..one.chosen.len()).filter(|&field| choice(one, field, cell) != choice(other, field, cell));
+        let fields = fields.map(|field| match (&problem.rules.chosen[field].name, choice(scene, field, cell)) {
+            (name, (Some(number), _)) => format!("{name} = {number}"),
+            (name, (None, Headings::NONE)) => format!("{name} goes nowhere"),
+            (name, (None, sides)) => {
+                format!("{name} goes {}", sides.iter().map(Heading::name).collect::<Vec<_>>().join(" and "))
+            }
+        });
+        piece.into_iter().chain(fields).collect::<Vec<_>>().join(" with ")
+    })
 }
 
 fn describe_start(problem: &Problem, config: &Config) -> String {

@@ -3,7 +3,9 @@
 use crate::answers::solve::notable_cells;
 use crate::base::bits::Plane;
 use crate::base::error::{Result, Span};
-use crate::language::rules::{Aggregate, Atom, Expr, FinishPick, Fold, Goal, Locator, Measure, Needs, Range};
+use crate::language::rules::{
+    Aggregate, Atom, Expr, FinishPick, Fold, Goal, Locator, Measure, Needs, Range, TemplatePart,
+};
 use crate::meaning::{Scene, State};
 
 /// Everything that a goal evaluates.
@@ -13,6 +15,13 @@ pub fn expressions(goal: &Goal) -> impl Iterator<Item = &Expr> {
 
 pub fn travels(goal: &Goal) -> bool {
     goal.rules.actions.is_none() && expressions(goal).any(|expr| expr.needs().any(Needs::TRAVELLER))
+}
+
+/// The E of the goal's `{board: E}`, unless it takes more than a configuration to know.
+pub fn printed_cells(goal: &Goal) -> Option<&Expr> {
+    let mut holes = goal.prints.parts.iter();
+    let printed = holes.find_map(|part| if let TemplatePart::Cells { expr, .. } = part { Some(expr) } else { None });
+    printed.filter(|expr| goal.rules.actions.is_none() && !expr.needs().any(Needs::ANSWER))
 }
 
 /// The measurements that a goal takes, in the order of their table.
@@ -44,6 +53,8 @@ pub struct Counted {
     pub condition: Expr,
     pub cells: Plane,
     pub span: Span,
+    /// Whether each of the cells only stands for its group.
+    pub is_of_groups: bool,
 }
 
 pub fn counted_cells(scene: &Scene) -> Result<Option<Counted>> {
@@ -56,7 +67,12 @@ pub fn counted_cells(scene: &Scene) -> Result<Option<Counted>> {
         Fold::Count if *body != Expr::TRUE => Expr::And(Box::new([among.clone(), body.clone()])),
         _ => among.clone(),
     };
-    Ok(Some(Counted { cells: notable_cells(scene, aggregate)?, condition, span: *span }))
+    Ok(Some(Counted {
+        cells: notable_cells(scene, aggregate)?,
+        condition,
+        span: *span,
+        is_of_groups: aggregate.each.is_some(),
+    }))
 }
 
 fn first_count(expr: &Expr) -> Option<&Aggregate> {

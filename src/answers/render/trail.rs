@@ -1,6 +1,6 @@
 //! Where light and the traveller went, and in what order.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use rustc_hash::FxHashSet;
 
@@ -11,6 +11,9 @@ use crate::base::geometry::{Heading, Headings, Place};
 use crate::base::topology::Topology;
 use crate::language::rules::{RIM, TileId};
 use crate::meaning::{Registers, Scene, State};
+
+/// More jumps than this would hide the board.
+const MOST_JUMPS: usize = 2000;
 
 /// One move. A start, or an emitter about to shine, is a step of tick 0 that goes nowhere.
 #[derive(Clone, Copy)]
@@ -26,6 +29,8 @@ pub struct Step {
 pub struct Trail {
     /// By place, the headings in which something left it. Light that bumps counts as leaving, and a jump does not.
     pub leaves: Vec<Headings>,
+    /// Where the first distinct jumps left, and where they landed.
+    pub jumps: BTreeSet<(Place, Place)>,
     /// The first steps, in order of tick.
     pub steps: Vec<Step>,
     /// How many steps there are, kept or not.
@@ -37,7 +42,14 @@ pub struct Trail {
 impl Trail {
     fn new(scene: &Scene, most_kept: usize) -> Self {
         let leaves = vec![Headings::NONE; scene.problem.shape.place_count()];
-        Self { leaves, steps: Vec::new(), length: 0, most_kept, topology: scene.problem.topology }
+        Self {
+            leaves,
+            jumps: BTreeSet::new(),
+            steps: Vec::new(),
+            length: 0,
+            most_kept,
+            topology: scene.problem.topology,
+        }
     }
 
     /// Whether a step lands somewhere other than its own place and the next one in its heading.
@@ -46,7 +58,9 @@ impl Trail {
     }
 
     fn add(&mut self, step: Step) {
-        if step.from.place != step.to.place && !self.is_jump(&step) {
+        if self.is_jump(&step) {
+            self.jumps.extend((self.jumps.len() < MOST_JUMPS).then_some((step.from.place, step.to.place)));
+        } else if step.from.place != step.to.place {
             self.leaves[step.from.place.index()].insert(step.to.heading);
         }
         if self.length < self.most_kept {
@@ -69,8 +83,11 @@ impl Trail {
     pub fn light(scene: &Scene, most_kept: usize) -> Result<Self> {
         let shape = scene.problem.shape;
         let state = |place, heading| State { place, heading, registers: Registers(0) };
-        let emits = |cell: Place| scene.problem.rules.piece(scene.tiles[cell.index()]).emits;
-        let emitters = Plane::matching(&scene.tiles, &emitting_tiles(scene).collect());
+        let emits = |cell: Place| scene.piece_for_light(cell).map_or(Headings::NONE, |piece| piece.emits);
+        let mut emitters = Plane::matching(&scene.tiles, &emitting_tiles(scene).collect());
+        if has_emitting_things(scene) {
+            scene.situation()?.things.iter().for_each(|item| emitters.insert(item.place));
+        }
         let rays = emitters.iter().flat_map(|cell| emits(cell).iter().map(move |heading| (state(cell, heading), 1)));
         let (mut trail, mut pending) = (Self::new(scene, most_kept), rays.collect::<VecDeque<_>>());
         pending.iter().for_each(|&(ray, _)| trail.begin(ray));
@@ -79,12 +96,15 @@ impl Trail {
             scene.problem.watch.tick()?;
             let mut send = |heading: Heading, place: Place| {
                 trail.add(Step { from, to: state(place, heading), tick, cost: 0 });
-                if scene.tiles[place.index()] != RIM && !scene.blocks(place) && arrived[place.index()].insert(heading) {
+                if scene.tiles[place.index()] != RIM
+                    && !stops_light(scene, place)
+                    && arrived[place.index()].insert(heading)
+                {
                     pending.push_back((state(place, heading), tick + 1));
                 }
             };
             match tick {
-                1 => send(from.heading, shape.step(from.place, from.heading)),
+                1 => send(from.heading, scene.problem.topology.step(from.place, from.heading)),
                 _ => scene.light_moves(from.place, from.heading, |one, place| send(one.heading, place))?,
             }
         }
@@ -154,6 +174,15 @@ impl Trail {
 /// The tiles of a scene that emit light.
 pub fn emitting_tiles(scene: &Scene) -> impl Iterator<Item = TileId> {
     scene.present_tiles().filter(|&tile| !scene.problem.rules.piece(tile).emits.is_empty())
+}
+
+pub fn has_emitting_things(scene: &Scene) -> bool {
+    let rules = scene.problem.rules;
+    rules.things.iter().filter_map(|thing| thing.piece).any(|piece| !rules.pieces[piece].emits.is_empty())
+}
+
+pub fn stops_light(scene: &Scene, place: Place) -> bool {
+    scene.piece_for_light(place).is_ok_and(|piece| piece.blocks())
 }
 
 /// What a route has cost by each of its states.

@@ -16,7 +16,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 pub use answer::{Answer, Status};
 pub use chosen::{chooses_wide_cells, drawn_scene, link_glyph};
 pub use expect::{broken, check_expectations, culprit, first_aggregate, notable, notable_cells};
-pub use print::{drawn_cell, fill, goal_text};
+pub use print::{drawn_board, drawn_cell, fill, goal_text};
 pub use things::drawn_with_things;
 pub use typed::{AnswerValue, RouteStep};
 

@@ -72,6 +72,9 @@ struct OutputArgs {
     /// Write a page that plays the solution step by step
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+    /// Draw the unsolved puzzle, ready to print: in the terminal, or else in the file of --svg
+    #[arg(long, conflicts_with_all = ["json", "html", "unique", "stats", "max_solutions", "forced"])]
+    blank: bool,
     /// Draw only these rows and columns in the terminal and the picture, such as 1..20,31..60
     #[arg(long, value_name = "ROWS,COLS")]
     window: Option<Window>,
@@ -166,6 +169,9 @@ fn solve_side_by_side(
         while let Ok(turn) = taken.fetch_update(Relaxed, Relaxed, take) {
             let presenter = RefCell::new(Presenter::new(output, &options, printer, grids, turn));
             let solved = with_flushing_input(spec, grids[turn], &|| printer.flush(), |input| {
+                if output.blank {
+                    return spec.blanks(input, &options, |blank| presenter.borrow().present_blank(&blank.figure));
+                }
                 let recover = |error| presenter.borrow_mut().recover(error);
                 spec.run_recovering(input, &options, |answer| presenter.borrow_mut().present(answer), recover)
             });

@@ -120,6 +120,14 @@ impl<'a> Presenter<'a> {
         drawn
     }
 
+    pub fn present_blank(&self, figure: &Figure) -> Result<()> {
+        if self.output.show || self.output.svg.is_none() {
+            self.send(Event::Print(format!("{}\n", screen(&io::stdout()).draw(figure, self.window()))))?;
+        }
+        let panel = self.printer.gallery_room().0.then(|| svg::Panel::new(figure, self.window()));
+        self.send(Event::Exhibit(Exhibit { panel, view: None }))
+    }
+
     fn print_answer(&mut self, answer: &Answer, stats: Option<Stats>) -> Result<()> {
         if self.output.json && answer.status() == Status::Listed {
             let solution = self.json.list(answer)?;

@@ -1,6 +1,7 @@
 //! Answers and errors as lines of JSON. `docs/output.md` describes the fields.
 
 mod moves;
+mod values;
 mod witness;
 
 use serde::Serialize;

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use serde::{Serialize, Serializer};
-use serde_json::Value as Json;
+use serde_json::{Map, Value as Json};
 
 use super::moves::{self, MoveEntry};
 use super::number;
+use super::values::{Values, chosen_fields};
 use crate::answers::render::glyph::{exits, glyphs};
 use crate::answers::render::subject;
 use crate::answers::render::trail::{costs_along, emitting_tiles};
@@ -21,6 +22,8 @@ use crate::meaning::{Config, Problem, Registers, Scene, State};
 pub struct Witness<'a> {
     board: Vec<String>,
     pieces: Pieces<'a>,
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    fields: Map<String, Json>,
     #[serde(skip_serializing_if = "Option::is_none")]
     start: Option<Start>,
     #[serde(flatten)]
@@ -44,6 +47,7 @@ impl<'a> Witness<'a> {
         Ok(Self {
             board: board.split('\n').map(str::to_owned).collect(),
             pieces: Pieces::new(problem, &scene),
+            fields: chosen_fields(&scene)?,
             start: problem.rules.chooses_start().then_some(Start { row, col, heading }),
             // A search that was stopped has no time left for tracing.
             traced: (answer.status != Status::Stopped).then(|| Traced::new(problem, &scene)).transpose()?,
@@ -63,6 +67,8 @@ struct Traced<'a> {
     visited: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     counted: Option<Vec<String>>,
+    #[serde(flatten)]
+    values: Values,
 }
 
 impl<'a> Traced<'a> {
@@ -79,6 +85,7 @@ impl<'a> Traced<'a> {
             moves: moves::route(problem, scene)?,
             lit: marked(emitting_tiles(scene).next().is_some(), Measure::Lit)?,
             visited: marked(states.is_empty() && subject::travels(problem.goal), Measure::Visited)?,
+            values: Values::new(scene)?,
             counted: subject::counted_cells(scene)?.map(|counted| rows(&counted.cells)),
             route: Some(Route { problem, costs: costs_along(scene, &states)?, states })
                 .filter(|route| !route.states.is_empty()),

@@ -9,9 +9,10 @@ use serde::Serialize;
 use super::lines::Lines;
 use super::replay::held_in_words;
 use super::shown;
+use crate::answers::render::sprite::Sprite;
 use crate::base::error::{Result, Span};
 use crate::base::geometry::Place;
-use crate::language::rules::{Glyphs, Measure, Value};
+use crate::language::rules::Measure;
 use crate::meaning::Scene;
 use crate::meaning::things::{Item, Play, Referee, Situation, replay};
 
@@ -24,18 +25,6 @@ pub struct Film {
     sprites: Vec<Sprite>,
     /// The first is the state before any move.
     shots: Vec<Shot>,
-}
-
-/// How a mark, one cell of a thing, or the light on a cell is drawn.
-#[derive(Clone, Default, PartialEq, Eq, Hash, Serialize)]
-struct Sprite {
-    sort: &'static str,
-    /// Its place among the things and marks, as they are declared.
-    index: usize,
-    name: String,
-    text: String,
-    heading: Option<usize>,
-    bonds: u8,
 }
 
 /// Each item is a place and a sprite.
@@ -150,30 +139,8 @@ impl<'a> Recorder<'a> {
     fn sprite(&mut self, item: Item) -> usize {
         let anywhere = Item { place: Place(0), ..item };
         *self.numbers.entry(anywhere).or_insert_with(|| {
-            self.film.sprites.push(sprite(self.scene, item));
+            self.film.sprites.push(Sprite::of(self.scene, item));
             self.film.sprites.len() - 1
         })
-    }
-}
-
-fn sprite(scene: &Scene, item: Item) -> Sprite {
-    let (puzzle, rules) = (scene.problem.puzzle, scene.problem.rules);
-    let thing = &rules.things[item.thing.index()];
-    let value = thing.carries.value(item.value);
-    // A car whose value is 1 was read as an `A`, and a mirror that can be pushed as a `/`.
-    let symbol = puzzle.legend.cell_symbols().find_map(|(tile, symbol)| {
-        let Glyphs::One(text) = &symbol.text else { return None };
-        let held = rules.piece(tile).holds.iter().find(|held| held.thing == item.thing)?;
-        let is_telling = if held.value.is_some() { symbol.text.value(0) == item.value } else { thing.piece.is_some() };
-        is_telling.then(|| text.clone())
-    });
-    let number = (item.value != 0).then(|| puzzle.spell(&value));
-    Sprite {
-        sort: if thing.is_mark { "mark" } else { "thing" },
-        index: item.thing.index(),
-        name: shown(&number.as_ref().map_or_else(|| thing.name.clone(), |number| format!("{}[{number}]", thing.name))),
-        text: shown(&thing.shown.clone().or(symbol).or(number).unwrap_or_default()),
-        heading: if let Value::Heading(heading) = value { Some(heading.index()) } else { None },
-        bonds: item.bonds,
     }
 }

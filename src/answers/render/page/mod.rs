@@ -7,7 +7,6 @@
 //! one after another, so building puzzler needs no Node.
 
 mod film;
-mod ground;
 mod lines;
 mod overlay;
 mod replay;

@@ -4,17 +4,16 @@ use std::collections::BTreeMap;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::film::Film;
-use super::ground::Ground;
 use super::lines::Lines;
-use super::overlay::{Overlay, is_shaded};
+use super::overlay::Overlay;
 use super::replay::{Course, Replay};
 use super::{MOST_STEPS, shown};
 use crate::answers::render::art::{self, Pen, Stamp};
-use crate::answers::render::figure::{Badge, Figure, Highlight, Sample};
+use crate::answers::render::figure::{Badge, Figure, Highlight};
+use crate::answers::render::legend::Sample;
 use crate::answers::render::trail::Trail;
 use crate::answers::render::{excerpt, subject};
 use crate::answers::solve::{Answer, Status};
@@ -92,8 +91,6 @@ impl View {
             return Ok(Self { film: Some(Film::of_route(&figure.scene)?), ..view });
         }
         view.film = first_state(&figure.scene);
-        let is_finite = !matches!(answer.outcome.answer, None | Some(Value::Infinite));
-        let is_written_over = is_finite && view.overlay.show_printed(figure);
         let lines = Lines::new(problem);
         let replay = |trail: &Trail, course| Replay::new(&figure.scene, trail, course, &lines, &view.prices);
         let course = if figure.is_route { Course::Route } else { Course::EveryMove };
@@ -104,7 +101,7 @@ impl View {
         if is_traced && traveller.is_none() && subject::travels(problem.goal) {
             let ways = Trail::cheapest_ways(&figure.scene, MOST_STEPS)?;
             traveller = Some(replay(&ways, Course::CheapestWays)?);
-            if !is_written_over {
+            if figure.printed.is_none() {
                 view.planes[3] = leaves(Some(&ways));
                 view.legend.push(Key::new(figure, Sample::Traveller, "the cheapest way to each cell"));
             }
@@ -131,20 +128,17 @@ impl View {
     /// All but what moves.
     fn of_figure(figure: &Figure) -> Self {
         let (scene, problem, shape) = (&figure.scene, figure.scene.problem, figure.shape());
-        let (lines, ground) = (Lines::new(problem), Ground::of(figure));
+        let lines = Lines::new(problem);
         let words = || (0..shape.place_count()).map(|index| shown(&figure.text(Place::from_index(index))));
-        let piece = |tile| Piece::new(figure, tile as TileId, &lines, &ground);
+        let piece = |tile| Piece::new(figure, tile as TileId, &lines);
         // The figure's light and its highlight are those of the first state only.
         let is_still = problem.rules.actions.is_none();
         let [light, traveller] = [&figure.light, &figure.traveller].map(|trail| trail.as_ref().filter(|_| is_still));
         let lasting = if is_still { u8::MAX } else { !(Badge::Counted as u8) };
         let badges: Vec<u8> = figure.badges.iter().map(|bits| bits & lasting).collect();
-        let mut kinds = FxHashSet::default();
         let key = |(sample, label): (Sample, String)| match sample {
             Sample::Light | Sample::Badge(Badge::Counted) if !is_still => None,
-            Sample::Cell(cell) if let Some((kind, stamps)) = ground.look(figure, scene.tiles[cell.index()]) => {
-                (!stamps.is_empty() && kinds.insert(kind)).then(|| Key::new(figure, sample, kind))
-            }
+            Sample::Thing(_) => None,
             _ => Some(Key::new(figure, sample, &label)),
         };
         Self {
@@ -174,7 +168,7 @@ impl View {
 
 impl Piece {
     /// `None` if no cell holds the tile.
-    fn new(figure: &Figure, tile: TileId, lines: &Lines, ground: &Ground) -> Option<Self> {
+    fn new(figure: &Figure, tile: TileId, lines: &Lines) -> Option<Self> {
         let Problem { puzzle, rules, .. } = figure.scene.problem;
         let (cell, rule) = (figure.cell_with(tile)?, rules.piece(tile));
         let (glyph, symbol) = (figure.glyph(cell), &puzzle.legend.symbols[usize::from(rules.tile(tile).symbol)]);
@@ -186,7 +180,7 @@ impl Piece {
             (Some(kind), _) => (kind.trim_start().to_owned(), true),
             (None, _) => (glyph.label.clone(), false),
         };
-        let piece = Self {
+        Some(Self {
             label: shown(&label),
             is_called_by_text,
             text: shown(&figure.text(cell)),
@@ -195,15 +189,6 @@ impl Piece {
             blocks: rule.blocks(),
             has_arrows: glyph.has_arrows(),
             lines: lines.of_all([symbol.span, lines.piece(tile)]),
-        };
-        Some(match ground.look(figure, tile) {
-            Some((kind, stamps)) => {
-                Self { label: shown(kind), is_called_by_text: false, stamps, lettering: None, ..piece }
-            }
-            None if is_shaded(figure, cell) => {
-                Self { stamps: vec![(Pen::Wall, art::SQUARE.to_owned())], lettering: None, ..piece }
-            }
-            None => piece,
         })
     }
 }

@@ -7,10 +7,13 @@ use base64::prelude::BASE64_STANDARD;
 
 use super::Layout;
 use super::cells::Sheet;
+use super::flights::{Flight, JUMP_BOW};
 use crate::answers::render::art::{self, Pen};
-use crate::answers::render::figure::{Badge, Figure, Highlight, Sample};
+use crate::answers::render::figure::{Badge, Figure, Highlight};
+use crate::answers::render::legend::Sample;
 use crate::answers::render::overview::{Blocks, Shade, shades};
 use crate::answers::render::trail::Trail;
+use crate::answers::render::wash::TONES;
 
 /// The most pixels each way.
 const MOST_PIXELS: usize = 2048;
@@ -19,8 +22,8 @@ const MOST_MARKERS: usize = 400;
 /// A longer route is left to the bitmap.
 const MOST_ROUTE_STEPS: usize = 60_000;
 
-/// By shade, a colour and its opacity that show on either theme's floor.
-fn palette(figure: &Figure) -> [[u8; 4]; Shade::COUNT] {
+/// By shade, and then by the tone of a wash, a colour and its opacity that show on either theme's floor.
+fn palette(figure: &Figure) -> Vec<[u8; 4]> {
     let (light, route, chosen) = ([232, 154, 0, 255], [40, 135, 225, 255], [200, 85, 190, 255]);
     let counted = match figure.highlight {
         Highlight::Lit => light,
@@ -31,19 +34,30 @@ fn palette(figure: &Figure) -> [[u8; 4]; Shade::COUNT] {
     // Light is pale beside a highlight, so that the two differ in more than hue.
     let is_rivalled = figure.highlight == Highlight::Own && figure.label(Badge::Counted).is_some();
     let light = if is_rivalled { [255, 194, 51, 90] } else { light };
-    [grey(0), grey(50), grey(170), light, counted, route, chosen, route, route, [230, 70, 45, 255]]
+    let shades: [_; Shade::COUNT] =
+        [grey(0), grey(50), grey(170), light, counted, route, route, chosen, route, route, [230, 70, 45, 255]];
+    let tones = figure.wash.iter().flat_map(|wash| (0..TONES).map(|tone| wash.pen_of(tone))).map(|pen| {
+        let [_, red, green, blue] = u32::from_str_radix(&pen.ink().light[1..], 16).unwrap_or(0).to_be_bytes();
+        [red, green, blue, 255]
+    });
+    shades.into_iter().chain(tones).collect()
 }
 
 /// The board's markup, and its legend.
 pub fn draw(figure: &Figure, layout: &Layout) -> (String, Vec<(Sheet, String)>) {
     let blocks = Blocks::fitting(layout.window.clone(), MOST_PIXELS, MOST_PIXELS, 1);
     let (mut pixels, mut seen) = (vec![0; blocks.down() * blocks.across()], 0);
-    blocks.each(figure, |block, shades| {
+    let mut tones = vec![None; pixels.len()];
+    blocks.each(figure, |block, place, shades| {
         pixels[block] = (shades.ilog2() as u8).max(pixels[block]);
+        tones[block] = tones[block].or(figure.wash.as_ref().and_then(|wash| wash.tone(place)).map(|tone| tone as u8));
         seen |= shades;
     });
+    for (pixel, tone) in pixels.iter_mut().zip(tones).filter(|(pixel, _)| **pixel <= Shade::Wall as u8) {
+        *pixel = tone.map_or(*pixel, |tone| Shade::COUNT as u8 + tone);
+    }
     let (width, height) = layout.size();
-    let image = BASE64_STANDARD.encode(png(&pixels, &blocks, palette(figure)).expect("memory takes any image"));
+    let image = BASE64_STANDARD.encode(png(&pixels, &blocks, &palette(figure)).expect("memory takes any image"));
     let crisp = if 2 * blocks.across() <= width as usize { r#" style="image-rendering:pixelated""# } else { "" };
     let size = format!(r#"width="{width:.1}" height="{height:.1}""#);
     let board = format!(
@@ -56,22 +70,23 @@ pub fn draw(figure: &Figure, layout: &Layout) -> (String, Vec<(Sheet, String)>) 
     let swatch = |pen| Sheet::of(&[(pen, "m-11-11h22v22h-22z".to_owned())]);
     let walls = (seen >> Shade::Wall as u16 & 1 == 1).then(|| (swatch(Pen::Wall), "walls".to_owned()));
     let chosen = (seen >> Shade::Chosen as u16 & 1 == 1).then(|| (swatch(Pen::Chosen), "chosen".to_owned()));
+    let things = (seen >> Shade::Thing as u16 & 1 == 1).then(|| (swatch(Pen::RouteTip), "things".to_owned()));
     let keys = figure.legend().into_iter().filter_map(|(sample, label)| match (sample, figure.highlight) {
-        (Sample::Cell(_), _) => None,
+        (Sample::Cell(_) | Sample::Thing(_), _) => None,
         (Sample::Badge(Badge::Counted), Highlight::Lit) => Some((swatch(Pen::LightTip), label)),
         (Sample::Badge(Badge::Counted), Highlight::Travelled) => Some((swatch(Pen::RouteTip), label)),
         (Sample::Badge(Badge::Counted), _) => Some((swatch(Pen::Notch), label)),
         _ => Some((Sheet::of(&art::sample(figure, sample).0), label)),
     });
-    (board, walls.into_iter().chain(chosen).chain(keys).collect())
+    (board, walls.into_iter().chain(chosen).chain(things).chain(keys).collect())
 }
 
-fn png(pixels: &[u8], blocks: &Blocks, palette: [[u8; 4]; Shade::COUNT]) -> Result<Vec<u8>, png::EncodingError> {
+fn png(pixels: &[u8], blocks: &Blocks, palette: &[[u8; 4]]) -> Result<Vec<u8>, png::EncodingError> {
     let mut file = Vec::new();
     let mut encoder = png::Encoder::new(&mut file, blocks.across() as u32, blocks.down() as u32);
     encoder.set_color(png::ColorType::Indexed);
     encoder.set_palette(palette.iter().flat_map(|colour| &colour[..3]).copied().collect::<Vec<_>>());
-    encoder.set_trns(palette.map(|colour| colour[3]).to_vec());
+    encoder.set_trns(palette.iter().map(|colour| colour[3]).collect::<Vec<_>>());
     encoder.set_deflate_compression(png::DeflateCompression::Level(1));
     encoder.set_filter(png::Filter::NoFilter);
     encoder.write_header()?.write_image_data(pixels)?;
@@ -91,6 +106,8 @@ fn route(figure: &Figure, layout: &Layout) -> String {
                 write!(path, "M{x:.1} {y:.1}l{:.1} {:.1}", right as f64 * layout.scale.0, down as f64 * layout.scale.1);
         }
     }
+    let flight = Flight { pen: Pen::Route, bow: JUMP_BOW, shift: 0.0, cell: layout.scale };
+    path.extend(trail.jumps.iter().map(|&(from, to)| flight.between(figure, layout, from, to).1));
     format!("<path class=\"{}\" d=\"{path}\"/>\n", Pen::Route.ink().name)
 }
 

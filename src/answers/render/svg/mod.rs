@@ -2,27 +2,27 @@
 
 mod bitmap;
 mod cells;
+mod flights;
+mod layout;
+mod things;
 
 use std::fmt::Write;
 
+use rustc_hash::FxHashSet;
 use unicode_width::UnicodeWidthStr;
 
 use super::art::{self, CELL, INKS, Ink};
 use super::figure::Figure;
 use super::window::Window;
+use super::wrapped;
 use crate::answers::report::visible;
 use cells::Sheet;
+use layout::Layout;
 
-/// A window with more cells is drawn as a bitmap.
-const MOST_CELLS: usize = 160 * 160;
-/// The most that a board takes up each way, in pixels.
-const BOARD_SIZE: f64 = 1000.0;
-/// The side of a cell, in pixels, while the board fits. That of a tiny board is up to half as much again.
-const USUAL_CELL: f64 = 40.0;
 /// The least width of a panel's contents.
 const NARROWEST: f64 = 330.0;
 const MARGIN: f64 = 20.0;
-const HEADING_HEIGHT: f64 = 62.0;
+const TEXT_LINE: f64 = 21.0;
 const KEY_SIZE: f64 = 22.0;
 const KEY_LINE: f64 = 28.0;
 /// Panels stand side by side up to this width.
@@ -47,91 +47,77 @@ pub struct Panel {
     body: String,
 }
 
-/// Where the places of a window are drawn.
-struct Layout {
-    /// The cells.
-    cells: Window,
-    /// The cells, and the rim where it is used.
-    window: Window,
-    /// The width and the height of a place, in pixels.
-    scale: (f64, f64),
+/// One state of a board, with its rulers, its clues and its name, drawn from its top left corner.
+struct Frame {
+    markup: String,
+    width: f64,
+    height: f64,
+    keys: Vec<(Sheet, String)>,
 }
 
-impl Layout {
-    fn new(figure: &Figure, cells: Window) -> Self {
-        let window = figure.with_rim(&cells);
-        let longer = window.width().max(window.height()) as f64;
-        let side = (0.9 * NARROWEST / longer).floor().clamp(USUAL_CELL, 1.5 * USUAL_CELL).min(BOARD_SIZE / longer);
-        let mut layout = Self { cells, window, scale: (side, side) };
-        if layout.is_bitmap() {
-            // A thin strip is stretched until it can be seen.
-            let stretched = |size: usize| side.max(USUAL_CELL / size as f64);
-            layout.scale = (stretched(layout.window.width()), stretched(layout.window.height()));
-        }
-        layout
-    }
-
-    fn is_bitmap(&self) -> bool {
-        let (width, height) = (self.cells.width(), self.cells.height());
-        width * height > MOST_CELLS || width.max(height) > BOARD_SIZE as usize / 2
-    }
-
-    fn size(&self) -> (f64, f64) {
-        (self.scale.0 * self.window.width() as f64, self.scale.1 * self.window.height() as f64)
-    }
-
-    fn centre(&self, row: usize, col: usize) -> (f64, f64) {
-        let along = |at: usize, first: &usize| (at - first) as f64 + 0.5;
-        (self.scale.0 * along(col, self.window.cols.start()), self.scale.1 * along(row, self.window.rows.start()))
-    }
-
-    /// Row numbers down the left and column numbers along the top, as many as have room.
-    fn rulers(&self) -> String {
-        let every = |room: f64, scale: f64| {
-            let mut round = (0..).flat_map(|power| [1, 5].map(|first| first * 10_usize.pow(power)));
-            round.find(|&step| step as f64 * scale >= room).unwrap_or(1)
+impl Frame {
+    fn new(figure: &Figure, name: &str, window: Window) -> Self {
+        let layout = Layout::new(figure, window);
+        let (board, keys) =
+            if layout.is_bitmap() { bitmap::draw(figure, &layout) } else { cells::draw(figure, &layout) };
+        let ([above, below, before, after], (width, height)) = (layout.clues, layout.size());
+        let (rulers, left, top) = match figure.has_rulers(&layout.cells) {
+            true => (layout.rulers(), 9.0 + text_width(&layout.cells.rows.end().to_string(), 11.0).ceil(), 24.0),
+            false => (String::new(), 2.0, 10.0),
         };
-        let (top, left) = (*self.cells.rows.start(), *self.cells.cols.start());
-        let across = every(text_width(&self.cells.cols.end().to_string(), 11.0) + 10.0, self.scale.0);
-        let down = every(16.0, self.scale.1);
-        let mut text = format!(r#"<g class="{}" font-size="11" text-anchor="middle">"#, art::Pen::Faint.ink().name);
-        for col in self.cells.cols.clone().filter(|col| col % across == 0) {
-            let _ = write!(text, r#"<text x="{:.1}" y="-9">{col}</text>"#, self.centre(top, col).0);
+        let heading = if name.is_empty() { String::new() } else { text("faint", (left, 17.0), 13.0, name) };
+        let (left, top) = (left + before, top + above + if name.is_empty() { 0.0 } else { TEXT_LINE });
+        Self {
+            markup: format!("{heading}<g transform=\"translate({left} {top})\">\n{rulers}{board}</g>\n"),
+            width: (left + (width + after).max(text_width(name, 13.0))).ceil(),
+            height: (top + height + below).ceil(),
+            keys,
         }
-        for row in self.cells.rows.clone().filter(|row| row % down == 0) {
-            let y = self.centre(row, left).1 + 4.0;
-            let _ = write!(text, r#"<text x="-9" y="{y:.1}" text-anchor="end">{row}</text>"#);
-        }
-        text + "</g>\n"
     }
+}
+
+fn text(class: &str, (x, y): (f64, f64), size: f64, text: &str) -> String {
+    format!("<text class=\"{class}\" x=\"{x}\" y=\"{y}\" font-size=\"{size}\">{}</text>\n", escaped(text))
 }
 
 impl Panel {
     pub fn new(figure: &Figure, window: Window) -> Self {
-        let layout = Layout::new(figure, window.within(figure.shape()));
-        let part = layout.cells.describe(figure.shape()).map(|part| format!("; {part}")).unwrap_or_default();
-        let (title, caption) = (figure.title(), format!("{}{part}", figure.caption));
-        let (board, keys) =
-            if layout.is_bitmap() { bitmap::draw(figure, &layout) } else { cells::draw(figure, &layout) };
+        let window = window.within(figure.shape());
+        let parts =
+            [Some(figure.caption.clone()).filter(|caption| !caption.is_empty()), window.describe(figure.shape())];
+        let (title, caption) = (figure.title(), parts.into_iter().flatten().collect::<Vec<_>>().join("; "));
+        let mut body = format!("<g font-weight=\"600\">{}</g>\n", text("letter", (MARGIN, 32.0), 17.0, &title));
+        let (mut x, mut y) = (MARGIN, 41.0);
+        if !caption.is_empty() {
+            body += &text("letter", (MARGIN, 53.0), 14.0, &caption);
+            y += TEXT_LINE;
+        }
 
-        let left = MARGIN + 9.0 + text_width(&layout.cells.rows.end().to_string(), 11.0).ceil();
-        let (top, (board_width, board_height)) = (HEADING_HEIGHT + MARGIN + 4.0, layout.size());
+        let (mut right, mut bottom, mut keys) = (NARROWEST, y, Vec::<(Sheet, String)>::new());
+        for frame in figure.frames().into_iter().map(|(figure, name)| Frame::new(figure, name, window.clone())) {
+            if x > MARGIN && x + frame.width > PAGE_WIDTH {
+                (x, y) = (MARGIN, bottom + MARGIN / 2.0);
+            }
+            let _ = write!(body, "<g transform=\"translate({x} {y})\">\n{}</g>\n", frame.markup);
+            (right, bottom) = (right.max(x + frame.width), bottom.max(y + frame.height));
+            x += frame.width + MARGIN;
+            let new: Vec<_> = frame.keys.into_iter().filter(|key| keys.iter().all(|known| known.1 != key.1)).collect();
+            keys.extend(new);
+        }
         let texts = keys
             .iter()
             .map(|(_, label)| key_width(label))
             .chain([text_width(&title, 19.0), text_width(&caption, 14.0)]);
-        let width =
-            texts.map(|width| MARGIN + width).fold((left + board_width).max(NARROWEST), f64::max).ceil() + MARGIN;
-        let mut body = format!(
-            "<text class=\"letter\" x=\"{MARGIN}\" y=\"32\" font-size=\"17\" font-weight=\"600\">{}</text>\n\
-             <text class=\"letter\" x=\"{MARGIN}\" y=\"53\" font-size=\"14\">{}</text>\n\
-             <g transform=\"translate({left} {top})\">\n{}{board}</g>\n",
-            escaped(&title),
-            escaped(&caption),
-            layout.rulers(),
-        );
-        let bottom = legend(&keys, (top + board_height).ceil() + KEY_LINE, width - MARGIN, &mut body);
-        Self { title: format!("{title}. {caption}"), width, height: bottom + MARGIN, body }
+        let right = texts.map(|width| MARGIN + width).fold(right, f64::max).ceil();
+        bottom = legend(&keys, bottom + KEY_LINE, right, &mut body);
+        for line in
+            figure.notes.iter().flat_map(|note| wrapped(note, ((right - MARGIN) / text_width("0", 14.0)) as usize))
+        {
+            bottom += TEXT_LINE;
+            body += &text("letter", (MARGIN, bottom + 2.0), 13.0, &line);
+        }
+        let title = if caption.is_empty() { title } else { format!("{title}. {caption}") };
+        Self { title, width: right + MARGIN, height: bottom + MARGIN, body }
     }
 
     /// In bytes.
@@ -153,18 +139,18 @@ fn legend(keys: &[(Sheet, String)], top: f64, right: f64, body: &mut String) -> 
         }
         let (centre, scale) = (x + KEY_SIZE / 2.0, KEY_SIZE / CELL as f64);
         let _ = writeln!(body, r#"<g transform="translate({centre} {y}) scale({scale})">{}</g>"#, sheet.markup());
-        let (start, base, label_text) = (x + KEY_SIZE + 7.0, y + 4.5, escaped(label));
-        let _ = writeln!(body, r#"<text class="letter" x="{start}" y="{base}" font-size="13">{label_text}</text>"#);
+        *body += &text("letter", (x + KEY_SIZE + 7.0, y + 4.5), 13.0, label);
         x += key_width(label) + 12.0;
     }
     if keys.is_empty() { top - KEY_LINE } else { y + KEY_SIZE / 2.0 }
 }
 
-/// The rules for every pen. They name their colours outright, as not every viewer knows variables.
-fn style() -> String {
+/// The rules for each pen that some markup uses. They name their colours outright, as not every viewer knows variables.
+fn style(markup: &str) -> String {
     let paint = |ink: &Ink, colour| format!("{}:{colour}", if ink.width > 0.0 { "stroke" } else { "fill" });
     let (mut light, mut dark) = (String::new(), String::new());
-    for ink in INKS {
+    let used: FxHashSet<_> = markup.split("class=\"").filter_map(|rest| rest.split('"').next()).collect();
+    for ink in INKS.iter().filter(|ink| used.contains(ink.name) || ink.name == art::Pen::Paper.ink().name) {
         let line = if ink.width > 0.0 { format!(";fill:none;stroke-width:{}", ink.width) } else { String::new() };
         let dash =
             if ink.dash > 0 { format!(";stroke-dasharray:{};stroke-linecap:butt", ink.dash) } else { String::new() };
@@ -192,7 +178,7 @@ pub fn document(panels: &[Panel]) -> String {
          viewBox=\"0 0 {width} {height}\" font-family=\"system-ui, Helvetica, Arial, sans-serif\" \
          stroke-linecap=\"round\" stroke-linejoin=\"round\">\n<title>{title}</title>\n{}\n\
          <rect class=\"{}\" width=\"{width}\" height=\"{height}\" rx=\"8\"/>\n{body}</svg>\n",
-        style(),
+        style(&body),
         art::Pen::Paper.ink().name,
     )
 }

@@ -21,22 +21,35 @@ pub fn draw(figure: &Figure, blocks: &Blocks, margin: usize, lines: &mut Vec<Spa
         badges.into_iter().chain([chosen, route]).filter(|one| one.3.is_some() && blocks_with(one.0) > 0).collect();
     let common = [
         (Shade::Counted, COUNTED, badge_label(Badge::Counted)),
+        (Shade::Thing, ROUTE, Some("things".into())),
         (Shade::Light, LIGHT, Some("light".into())),
         (Shade::Traveller, ROUTE, (!figure.is_route).then(|| "traveller".into())),
         (Shade::Wall, FAINT, Some("walls".into())),
     ];
     let dense = common.into_iter().find(|one| one.2.is_some() && blocks_with(one.0) > 0);
 
+    // A wash takes the place of the walls. Distances show by the furthest in each block, and regions by a letter.
+    let wash = figure.wash.as_ref().filter(|_| dense.as_ref().is_none_or(|dense| dense.0 == Shade::Wall));
+    let (dense, mut tones) = (dense.filter(|_| wash.is_none()), vec![None; tallies.len()]);
+    if let Some(wash) = wash {
+        blocks.each(figure, |block, place, _| tones[block] = tones[block].max(wash.tone(place)));
+    }
+    let marks = if wash.is_some_and(|wash| wash.is_distance) { "01234567" } else { "abcdefgh" };
+    let tallies: Vec<_> = tallies.iter().zip(tones).collect();
+
     let firsts = blocks.window.cols.clone().step_by(blocks.width).enumerate();
     lines.push(ruler(firsts.map(|(at, col)| if at % 10 == 0 { col.max(1) } else { 0 }), margin, 1, 1));
     for (row, tallies) in blocks.window.rows.clone().step_by(blocks.height).zip(tallies.chunks(blocks.across())) {
-        let block = |tally: &[u32; Shade::COUNT]| match (rare.iter().find(|one| tally[one.0 as usize] > 0), &dense) {
+        let block = |&(tally, tone): &(&[u32; Shade::COUNT], Option<usize>)| match (
+            rare.iter().find(|one| tally[one.0 as usize] > 0),
+            &dense,
+        ) {
             (Some(&(_, style, mark, _)), _) => span(style, mark),
             (None, Some((shade, style, _))) => {
                 let quarters = (4 * tally[*shade as usize]).div_ceil(tally[Shade::Any as usize]);
                 span(*style, DENSITIES[quarters as usize])
             }
-            (None, None) => span(FAINT, DENSITIES[0]),
+            (None, None) => tone.map_or(span(FAINT, DENSITIES[0]), |tone| span(PLAIN, &marks[tone..=tone])),
         };
         lines.push([(FAINT, format!("{row:>0$} ", margin - 1))].into_iter().chain(tallies.iter().map(block)).collect());
     }
@@ -44,5 +57,6 @@ pub fn draw(figure: &Figure, blocks: &Blocks, margin: usize, lines: &mut Vec<Spa
     lines.push(vec![(PLAIN, scale)]);
     let rare = rare.into_iter().map(|(_, style, mark, label)| (style, mark, label));
     let keys = rare.chain(dense.map(|(_, style, label)| (style, "░▒▓█", label)));
+    let keys = keys.chain(wash.map(|wash| (PLAIN, marks, Some(wash.label.clone()))));
     keys.filter_map(|(style, mark, label)| Some((vec![span(style, mark)], label?))).collect()
 }

@@ -1,43 +1,25 @@
 //! A board in characters, cell by cell.
 
 use anstyle::Style;
+use rustc_hash::FxHashSet;
 use unicode_width::UnicodeWidthStr;
 
-use super::{CHOSEN, COUNTED, FAINT, LIGHT, PLAIN, ROUTE, STRONG, Spans, badge_marks, ruler, span};
-use crate::answers::render::figure::{Badge, Figure, Highlight, Sample};
+use super::contents::{Contents, square};
+use super::{COUNTED, FAINT, LIGHT, PLAIN, ROUTE, Spans, badge_marks, ruler, span};
+use crate::answers::render::ARROWS;
+use crate::answers::render::figure::{Badge, Figure, Highlight};
 use crate::answers::render::glyph::Form;
+use crate::answers::render::legend::Sample;
+use crate::answers::render::trail::stops_light;
 use crate::answers::render::window::Window;
-use crate::answers::report::visible;
 use crate::base::geometry::{Heading, Headings, Place};
+use crate::meaning::things::Item;
 
-const ARROWS: [&str; 8] = ["↑", "↗", "→", "↘", "↓", "↙", "←", "↖"];
 /// By a bit for each of up, right, down and left.
 const LINES: [&str; 16] = ["·", "│", "─", "╰", "│", "│", "╭", "├", "─", "╯", "─", "┴", "╮", "┤", "┬", "┼"];
-const EMITTERS: [&str; 16] = ["*", "▲", "►", "┗", "▼", "┃", "┏", "┣", "◄", "┛", "━", "┻", "┓", "┫", "┳", "☼"];
 
-/// The four square headings as bits from the lowest, clockwise from up.
-fn square(headings: Headings) -> usize {
-    (headings & Headings::FOUR).iter().map(|heading| 1 << heading.quarter()).sum()
-}
-
-/// What stands on a place.
-pub fn piece(figure: &Figure, place: Place) -> (Style, String) {
-    let glyph = figure.glyph(place);
-    let is_shown = figure.scene.problem.rules.piece(figure.scene.tiles[place.index()]).shown.is_some();
-    let symbol = || visible(&figure.text(place)).into_owned();
-    let (style, text) = match glyph.form {
-        _ if !figure.shape().is_cell(place) => (PLAIN, " ".to_owned()),
-        Form::Mirror { rises, .. } => span(STRONG, if rises { "/" } else { "\\" }),
-        Form::Bar { is_upright, splits: true } => span(STRONG, if is_upright { "║" } else { "═" }),
-        Form::Bar { is_upright, splits: false } => span(STRONG, if is_upright { "|" } else { "-" }),
-        _ if is_shown => (STRONG, symbol()),
-        _ if !glyph.emits.is_empty() => span(LIGHT.bold(), EMITTERS[square(glyph.emits)]),
-        Form::Floor => span(FAINT, LINES[0]),
-        Form::Block if !glyph.is_lettered => span(FAINT, "█"),
-        _ => (PLAIN, symbol()),
-    };
-    (if glyph.is_chosen { CHOSEN } else { style }, text)
-}
+pub const TAKE_OFF: &str = "↷";
+pub const LANDING: &str = "»";
 
 /// The lines that touch one place.
 struct Flow {
@@ -53,7 +35,8 @@ impl Flow {
             let Some(trail) = trail else { continue };
             let sends = |&heading: &Heading| {
                 let from = figure.ahead(place, heading.opposite());
-                from.is_some_and(|from| trail.leaves[from.index()].contains(heading)) && !figure.scene.blocks(place)
+                from.is_some_and(|from| trail.leaves[from.index()].contains(heading))
+                    && !stops_light(&figure.scene, place)
             };
             let (leaves, arrives): (_, Headings) =
                 (trail.leaves[place.index()], Headings::EIGHT.iter().filter(sends).collect());
@@ -105,6 +88,8 @@ pub struct Grid<'a> {
     /// The width of the widest glyph.
     pub inner: usize,
     pub has_pads: bool,
+    /// Where jumps leave, and where they land.
+    pub jumps: [FxHashSet<Place>; 2],
 }
 
 impl Grid<'_> {
@@ -127,32 +112,29 @@ impl Grid<'_> {
     fn cell(&self, place: Place) -> Spans {
         let (figure, glyph, flow) = (self.figure, self.figure.glyph(place), Flow::at(self.figure, place));
         let badge = Badge::ALL.into_iter().rfind(|&badge| figure.has(badge, place) && self.shows(badge));
+        let contents = Contents::of(figure, place);
         let is_symbol = matches!(glyph.form, Form::Plain | Form::Gate) && glyph.emits.is_empty() && !glyph.is_chosen;
-        let is_empty = glyph.form == Form::Floor || !figure.shape().is_cell(place) || (is_symbol && !self.has_pads);
+        let is_empty = contents.is_empty || (is_symbol && !self.has_pads && figure.things.is_none());
+        let [takes_off, lands] = self.jumps.each_ref().map(|ends| ends.contains(&place));
         let centre = match (badge, flow.line().filter(|_| is_empty)) {
             (Some(badge), _) if !self.has_pads && badge != Badge::Counted => {
                 span(badge_marks(badge).0, badge_marks(badge).2)
             }
             (_, Some(line)) => span(flow.style, line),
+            _ if is_empty && (takes_off || lands) => span(ROUTE, "•"),
             (Some(Badge::Counted), None) if is_empty => span(COUNTED, "░"),
-            _ => piece(figure, place),
+            _ => (contents.style, contents.text),
         };
         let (style, pads) = match badge {
             Some(badge) if !glyph.is_chosen || badge == Badge::Flagged => (badge_marks(badge).0, badge_marks(badge).1),
-            _ if flow.sides().is_empty() || glyph.is_chosen => self.own_pads(place),
+            _ if takes_off || lands => {
+                let [left, right] = flow.pads(false);
+                (ROUTE, [if lands { LANDING } else { left }, if takes_off { TAKE_OFF } else { right }])
+            }
+            _ if flow.sides().is_empty() || glyph.is_chosen => (contents.pad_style, contents.pads),
             _ => (flow.style, flow.pads(!is_empty && glyph.emits.is_empty())),
         };
         self.padded(centre, style, pads)
-    }
-
-    fn own_pads(&self, place: Place) -> (Style, [&'static str; 2]) {
-        let glyph = self.figure.glyph(place);
-        match glyph.form {
-            _ if glyph.is_chosen => (CHOSEN, ["[", "]"]),
-            Form::Block if self.figure.shape().is_cell(place) => (FAINT, ["█", "█"]),
-            Form::Gate => (FAINT, ["▒", "▒"]),
-            _ => (PLAIN, [" ", " "]),
-        }
     }
 
     fn padded(&self, centre: (Style, String), style: Style, [left, right]: [&str; 2]) -> Spans {
@@ -163,12 +145,17 @@ impl Grid<'_> {
 
     pub fn sample(&self, sample: Sample) -> Option<Spans> {
         Some(match sample {
-            Sample::Cell(cell) => {
-                let (style, pads) = self.own_pads(cell);
-                let mut spans = self.padded(piece(self.figure, cell), style, pads);
+            Sample::Cell(cell) | Sample::Thing(Item { place: cell, .. }) => {
+                let is_thing = matches!(sample, Sample::Thing(_));
+                let one =
+                    if is_thing { Contents::of(self.figure, cell) } else { Contents::of_glyph(self.figure, cell) };
+                let mut spans =
+                    self.padded((one.style, one.text), one.pad_style, if is_thing { [""; 2] } else { one.pads });
                 spans.retain(|(_, text)| !text.trim().is_empty());
                 spans
             }
+            Sample::Wash if self.figure.wash.as_ref()?.is_distance => vec![span(FAINT, "0 1 2")],
+            Sample::Wash => vec![span(PLAIN, "┌┘")],
             Sample::Light => vec![span(LIGHT, "─→─")],
             Sample::Traveller => vec![span(ROUTE, "─→─")],
             Sample::Badge(badge) if !self.shows(badge) => return None,

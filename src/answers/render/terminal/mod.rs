@@ -5,6 +5,8 @@
 
 mod blocks;
 mod cells;
+mod contents;
+mod ruled;
 
 use std::fmt::Write;
 
@@ -12,19 +14,28 @@ use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
 use super::figure::{Badge, Figure};
+use super::inscription::{Centre, Inscription};
 use super::overview::Blocks;
 use super::window::Window;
+use super::wrapped;
 use crate::answers::report::visible;
-use cells::{Grid, piece};
+use cells::{Grid, LANDING, TAKE_OFF};
+use contents::Contents;
+use ruled::Ruled;
 
 /// A taller board is drawn in blocks: more lines than this are too many to scroll through.
 const MOST_ROWS: usize = 250;
+/// The jumps that are listed.
+const MOST_JUMPS: usize = 12;
+/// Between two boards that stand side by side.
+const GAP: usize = 4;
 
 const PLAIN: Style = Style::new();
 const FAINT: Style = Style::new().dimmed();
 const STRONG: Style = Style::new().bold();
 const LIGHT: Style = AnsiColor::Yellow.on_default();
 const ROUTE: Style = AnsiColor::Cyan.on_default();
+const ANSWER: Style = AnsiColor::Cyan.on_default();
 const COUNTED: Style = AnsiColor::Green.on_default();
 const CHOSEN: Style = AnsiColor::Magenta.on_default().bold();
 const FLAGGED: Style = AnsiColor::Red.on_default().bold();
@@ -46,6 +57,9 @@ impl Default for Screen {
 /// Pieces of text, each in one style.
 type Spans = Vec<(Style, String)>;
 
+/// The samples of a legend, each with its label.
+type Keys = Vec<(Spans, String)>;
+
 fn span(style: Style, text: &str) -> (Style, String) {
     (style, text.to_owned())
 }
@@ -55,31 +69,67 @@ fn width(spans: &Spans) -> usize {
 }
 
 impl Screen {
-    /// A caption, the board and a legend.
+    /// A caption, the board and a legend. A first and a last state stand side by side if they fit.
     pub fn draw(self, figure: &Figure, window: Window) -> String {
         let cells = window.within(figure.shape());
         let part = cells.describe(figure.shape()).map(|part| format!("; {part}")).unwrap_or_default();
-        let mut lines = vec![vec![span(STRONG, &visible(&figure.caption)), span(PLAIN, &part)]];
-        let window = figure.with_rim(&cells);
-        let margin = window.rows.end().to_string().len() + 1;
-        let room = self.columns.saturating_sub(margin).max(8);
-        let is_small = window.height() <= MOST_ROWS && window.width() <= room;
-        let widths = window.places(figure.shape()).map(|(_, _, place)| piece(figure, place).1.width());
-        let inner = if is_small { widths.fold(1, usize::max) } else { usize::MAX };
-
-        let keys = if inner <= room / window.width() {
-            let grid = Grid { figure, inner, has_pads: inner + 2 <= room / window.width() };
-            lines.extend(grid.lines(&window, margin));
-            figure.legend().into_iter().filter_map(|(sample, label)| Some((grid.sample(sample)?, label))).collect()
-        } else {
-            let blocks = Blocks::fitting(window.clone(), self.lines.saturating_sub(8).max(8), room, 2);
-            blocks::draw(figure, &blocks, margin, &mut lines)
-        };
+        let caption = if figure.is_blank { figure.title() } else { figure.caption.clone() };
+        let (mut boards, mut keys) = (Vec::<Spans>::new(), Keys::new());
+        for (frame, name) in figure.frames() {
+            let (mut board, mut own) = self.board(frame, &cells);
+            board.splice(..0, (!name.is_empty()).then(|| vec![span(PLAIN, &visible(name))]));
+            own.retain(|key| keys.iter().all(|known| known.1 != key.1));
+            keys.extend(own);
+            let [taken, needed] = [&boards, &board].map(|lines| lines.iter().map(width).max().unwrap_or(0));
+            if boards.len() == board.len() && taken + GAP + needed <= self.columns {
+                for (line, beside) in boards.iter_mut().zip(board) {
+                    line.push((PLAIN, " ".repeat(taken + GAP - width(line))));
+                    line.extend(beside);
+                }
+            } else {
+                boards.extend(board);
+            }
+        }
+        let mut lines = vec![vec![span(STRONG, &visible(&caption)), span(PLAIN, &part)]];
+        lines.extend(boards);
         self.wrap_legend(keys, &mut lines);
+        let notes = figure.notes.iter().cloned().chain(jumps_in_words(figure));
+        let notes = notes.flat_map(|note| wrapped(&visible(&note), self.columns.min(100)));
+        lines.extend(notes.map(|note| vec![(PLAIN, note)]));
         lines.iter().map(|line| self.paint(line)).collect()
     }
 
-    fn wrap_legend(self, keys: Vec<(Spans, String)>, lines: &mut Vec<Spans>) {
+    /// One board in the most detailed form that fits, and its legend.
+    fn board(self, figure: &Figure, cells: &Window) -> (Vec<Spans>, Keys) {
+        let window = figure.with_rim(cells);
+        let margin = window.rows.end().to_string().len() + 1;
+        let room = self.columns.saturating_sub(margin).max(8);
+        let is_small = window.height() <= MOST_ROWS && window.width() <= room;
+        let widths = window.places(figure.shape()).map(|(_, _, place)| Contents::of(figure, place).text.width());
+        let inner = if is_small { widths.fold(1, usize::max) } else { usize::MAX };
+        if inner > room / window.width() {
+            let (blocks, mut lines) =
+                (Blocks::fitting(window.clone(), self.lines.saturating_sub(8).max(8), room, 2), Vec::new());
+            let keys = blocks::draw(figure, &blocks, margin, &mut lines);
+            return (lines, keys);
+        }
+
+        let (take_offs, landings) = figure.trails().flat_map(|trail| &trail.jumps).copied().unzip();
+        let grid = Grid { figure, inner, has_pads: inner + 2 <= room / window.width(), jumps: [take_offs, landings] };
+        let keys = figure.legend().into_iter().filter_map(|(sample, label)| Some((grid.sample(sample)?, label)));
+        let given = cells.places(figure.shape()).take_while(|_| figure.pencil.is_some() && !figure.is_blank).find_map(
+            |(.., cell)| {
+                let Centre::Given(text) = Inscription::at(figure, cell).centre else { return None };
+                Some((vec![(STRONG, format!("{}.", visible(&text)))], "given".to_owned()))
+            },
+        );
+        let jump =
+            (!grid.jumps[0].is_empty()).then(|| (vec![(ROUTE, format!("{TAKE_OFF} {LANDING}"))], "a jump".to_owned()));
+        let ruled = (window == *cells && Ruled::suits(figure)).then(|| Ruled::draw(figure, cells, self.columns));
+        (ruled.flatten().unwrap_or_else(|| grid.lines(&window, margin)), keys.chain(given).chain(jump).collect())
+    }
+
+    fn wrap_legend(self, keys: Keys, lines: &mut Vec<Spans>) {
         let mut line = Spans::new();
         for (mut key, label) in keys {
             key.push(span(PLAIN, &format!(" {}", visible(&label))));
@@ -100,6 +150,16 @@ impl Screen {
         }
         format!("{}\n", painted.trim_end())
     }
+}
+
+/// Characters cannot draw an arc, so the ends of each jump are named.
+fn jumps_in_words(figure: &Figure) -> Option<String> {
+    let jumps: Vec<_> = figure.trails().flat_map(|trail| &trail.jumps).collect();
+    let ends =
+        |&&(from, to): &&_| format!("{:?} to {:?}", figure.shape().coordinates(from), figure.shape().coordinates(to));
+    let more = (jumps.len() > MOST_JUMPS).then(|| "and more".to_owned());
+    let told: Vec<_> = jumps.iter().take(MOST_JUMPS).map(ends).chain(more).collect();
+    (!told.is_empty()).then(|| format!("jumps: {}", told.join("; ")))
 }
 
 /// Column numbers, as many as fit, above cells of a given width. A zero is left out.

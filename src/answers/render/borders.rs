@@ -1,0 +1,49 @@
+//! The lines that run between cells: round rooms, cages, parts, regions and joined things.
+
+use crate::base::geometry::{Headings, Place, Shape};
+
+/// What a line parts, from the faintest to the heaviest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Border {
+    /// Regions that a goal measures.
+    Region,
+    /// A second division of a puzzle, which may cross its rooms.
+    Cage,
+    /// A division that is part of the solution.
+    Chosen,
+    /// A puzzle's first division, and its frame.
+    Room,
+}
+
+/// For each sort of border, the sides of each cell that it runs along.
+#[derive(Default)]
+pub struct Borders(Vec<(Border, Vec<Headings>)>);
+
+impl Borders {
+    /// Outlines each group of cells. A cell with no group has no outline of its own.
+    pub fn outline<G: PartialEq>(&mut self, border: Border, shape: Shape, group: impl Fn(Place) -> Option<G>) {
+        let known = self.0.iter().position(|(known, _)| *known == border);
+        let at = known.unwrap_or_else(|| {
+            self.0.push((border, vec![Headings::NONE; shape.place_count()]));
+            self.0.len() - 1
+        });
+        for cell in shape.cells() {
+            let Some(own) = group(cell) else { continue };
+            let differs = |&side: &_| shape.cell_ahead(cell, side).and_then(&group).is_none_or(|other| other != own);
+            self.0[at].1[cell.index()] |= Headings::FOUR.iter().filter(differs).collect();
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The sides of a place that each sort of border runs along.
+    pub fn at(&self, place: Place) -> impl Iterator<Item = (Border, Headings)> {
+        self.0.iter().map(move |(border, sides)| (*border, sides[place.index()]))
+    }
+
+    pub fn sides(&self, border: Border, place: Place) -> Headings {
+        self.at(place).find(|(own, _)| *own == border).map_or(Headings::NONE, |(_, sides)| sides)
+    }
+}
