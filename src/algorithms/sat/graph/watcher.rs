@@ -36,8 +36,10 @@ pub struct Watcher {
 
 impl Watcher {
     pub fn new(variables: usize, graphs: &[Graph]) -> Self {
-        if graphs.is_empty() {
-            return Self::default();
+        let explorers = graphs.iter().cloned().map(Explorer::new).collect();
+        // Without sizes a complete assignment is quickly found, and its cuts teach the solver more than local checks do.
+        if graphs.iter().all(|graph| graph.sizes == Graph::ANY_SIZE) {
+            return Self { explorers, ..Self::default() };
         }
         let mut changes = Vec::new();
         for (graph, index) in graphs.iter().zip(0..) {
@@ -55,7 +57,7 @@ impl Watcher {
             }
         }
         let mut watcher = Self {
-            explorers: graphs.iter().cloned().map(Explorer::new).collect(),
+            explorers,
             changes: Lists::collect(2 * variables, changes.iter().copied()),
             due: graphs.iter().map(|graph| vec![0; graph.members.len()]).collect(),
             is_range_due: vec![false; graphs.len()],
@@ -88,7 +90,7 @@ impl Watcher {
     /// Notes that a literal has come true.
     #[inline]
     pub fn apply(&mut self, lit: Lit) {
-        if self.explorers.is_empty() {
+        if self.changes.is_empty() {
             return;
         }
         for index in self.changes.span(lit.index()) {
