@@ -148,3 +148,14 @@ fn what_is_read_off_the_rules_leaves_the_same_solutions() {
         ));
     }
 }
+
+#[test]
+fn counts_too_large_to_enumerate_match_the_known_ones() {
+    let square = |size: usize| vec![".".repeat(size); size].join(" ");
+    let count = |statements: &str, size| run(&format!("{statements}; goal g: count solutions"), &square(size));
+    // Tilings by tetrominoes, loops through every cell, and the 63 fixed pentominoes on each of their five cells.
+    assert_eq!(count("choose patch: part; require all(count(same patch) == 4)", 4), "117\n");
+    assert_eq!(count("choose line: link; require all(count(line) == 2) and connected(true: line)", 6), "1072\n");
+    let one_blob = "choose n: 0..1; blob = region(n == 1); require connected(n == 1)";
+    assert_eq!(count(&format!("{one_blob} and all(row == 5 and col == 5: count(same blob) == 5)"), 9), "315\n");
+}
