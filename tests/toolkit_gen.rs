@@ -30,9 +30,27 @@ fn print(args: &[&str]) -> String {
     ran.stdout
 }
 
+/// Whether a random board is seldom a real puzzle: things move, or it is a pencil puzzle that promises no solution.
+fn needs_design(text: &str) -> bool {
+    support::parse(text).has_actions() || text.contains("goal solve: find") && !text.contains("limit finishes")
+}
+
 #[test]
-fn every_bundled_spec_gets_valid_inputs_with_varied_answers() {
-    for (name, text) in puzzler::Spec::catalogue() {
+fn pencil_and_moving_puzzles_get_valid_inputs() {
+    for (name, text) in puzzler::Spec::catalogue().filter(|(_, text)| needs_design(text)) {
+        // A spec may fix its size, or need more room.
+        let least = if support::parse(text).has_actions() { "2" } else { "4" };
+        let sizes = [&["--size", least][..], &["--size", "3"], &["--size", "5"], &[]];
+        let mut runs = sizes.iter().map(|size| support::puzzler(&[&["gen", name, "--seed", "1"], *size].concat(), ""));
+        let made = runs.find(|ran| ran.status == 0).unwrap_or_else(|| panic!("{text}"));
+        let checked = support::puzzler(&["check", "--strict", name, "-"], &made.stdout);
+        assert_eq!(checked.status, 0, "{name}\n{}{}", made.stdout, checked.stderr);
+    }
+}
+
+#[test]
+fn every_other_bundled_spec_gets_valid_inputs_with_varied_answers() {
+    for (name, text) in puzzler::Spec::catalogue().filter(|(_, text)| !needs_design(text)) {
         // A board that is all header varies only in size, and a large one is slow to solve.
         let is_blank = text.contains(" filled ") && !text.contains("points ");
         let made = generate(name, if is_blank { 1 } else { 10 }, if is_blank { &["--size", "5"] } else { &[] });
