@@ -40,7 +40,7 @@ fn pencil_and_moving_puzzles_get_valid_inputs() {
     for (name, text) in puzzler::Spec::catalogue().filter(|(_, text)| needs_design(text)) {
         // A spec may fix its size, or need more room.
         let least = if support::parse(text).has_actions() { "2" } else { "4" };
-        let sizes = [&["--size", least][..], &["--size", "3"], &["--size", "5"], &[]];
+        let sizes = [&["--size", least][..], &["--size", "4"], &[]];
         let mut runs = sizes.iter().map(|size| support::puzzler(&[&["gen", name, "--seed", "1"], *size].concat(), ""));
         let made = runs.find(|ran| ran.status == 0).unwrap_or_else(|| panic!("{text}"));
         let checked = support::puzzler(&["check", "--strict", name, "-"], &made.stdout);
