@@ -90,7 +90,7 @@ fn by_turns(
     let mut most_nodes = 0_u64;
     for size in 3.. {
         most_nodes =
-            pebbles.table_size(size + 1).map_or(most_nodes.saturating_mul(8), |entries| entries / 4).max(1 << 10);
+            pebbles.table_size(size + 1).map_or(most_nodes.saturating_mul(8), |entries| entries / 2).max(1 << 10);
         if let Some(reading) = pebbles.search(measure, size, most_nodes)? {
             return Ok(reading);
         }
