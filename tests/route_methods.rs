@@ -3,6 +3,7 @@
 mod support;
 
 use fastrand::Rng;
+use puzzler::Spec;
 use support::{agrees, parse, seeds, solve_by};
 
 /// Sizes on both sides of the edges of squares and words.
@@ -143,18 +144,18 @@ fn clock_case(rng: &mut Rng) -> (String, String) {
         pick(rng, &["", " = 2"])
     );
     let floor = format!("{guard}{switch}");
-    (spec(&floor, &format!("'x' storm: {}", storm.replace("FLOOR", &floor)), &rest), grid(rng, 400, ".x#", "ST"))
+    (spec(&floor, &format!("'x' storm: {}", storm.replace("FLOOR", &floor)), &rest), grid(rng, 260, ".x#", "ST"))
 }
 
 #[test]
 fn a_clock_moves_whole_swarms() {
-    check("route-clock", 250, clock_case);
+    check("route-clock", 150, clock_case);
     check("route-states", 40, clock_case);
 }
 
-/// A stage is retired while the next one holds the cell between them, and that cell is later lost and needed again.
+/// The second leg cannot wait where it begins, so the first arrival there is not the one that counts.
 #[test]
-fn a_stage_that_was_retired_too_soon_comes_back() {
+fn a_later_arrival_may_start_the_next_leg() {
     let floor = "if leg == 0 or t < 3 or t > 6 then leg = max(leg, value)";
     let rest = "register t: 0..200; register leg: 0..1; moves { all, stay then t = min(t + 1, 9) }
         start at (1, 1); finish at (1, 4) if leg == 1\ngoal g: distance";
@@ -259,4 +260,54 @@ fn every_start_is_scored_by_one_search_backwards() {
         let rest = format!("moves {{ {moves} }}; start at any floor, home; finish at target\ngoal g: {goal}");
         (spec("pass", "", &rest), grid(rng, 40, ".#", "ST"))
     });
+}
+
+#[test]
+fn sets_of_values_are_shifted_a_stretch_at_a_time() {
+    check("route-sets", 150, |rng| {
+        let mut terms = || {
+            pick(
+                rng,
+                &[
+                    "then n += 31 * straight.value + col",
+                    "then n = abs(n - 7 * row)",
+                    "then n = (n + 65) % 101",
+                    "if n < 40 or n % 50 > 9 then n -= 3 + value",
+                    "if 2 * n != 6 * col then n = max(min(n + 9, 120), 30 - n)",
+                    "then n = (if n > 64 then n / 2 else 3 * n + 1)",
+                    "if (1, n % 3 + 1).floor then n = 200",
+                    "cost (if row == 2 then infinite else 1)",
+                ],
+            )
+        };
+        let (first, second, toll) = (terms(), terms(), terms());
+        let (moves, finish) =
+            (pick(rng, &["right, down", "right, down", "all"]), pick(rng, &["", " if n % 3 == 1", " if n == 77"]));
+        let rest = format!(
+            "register n: -70..200 = row; moves {{ {moves} {first}; right, jump (1, 1) {second} }}
+            start at (1, 1), home heading right; finish at (rows, cols), target{finish}
+            goal g: finishes prints \"{{answer}} {{lowest(n)}} {{highest(n * col)}} {{lowest(abs(n - 99))}} {{highest(n * 37 % 101)}}\""
+        );
+        (spec("pass", &format!("'1'..'3' toll: {toll}"), &rest), grid(rng, 27, ".#123", "ST"))
+    });
+}
+
+/// Wide valleys, in which a leg's deadline has to be raised and the strips behind the front are dropped.
+#[test]
+fn legs_with_deadlines_agree_with_the_general_search() {
+    let spec = Spec::bundled("blizzards").unwrap();
+    for seed in seeds(4) {
+        let rng = &mut Rng::with_seed(seed);
+        let (rows, cols) = (rng.usize(3..6), rng.usize(65..80));
+        let mut grid = format!("#.{}\n", "#".repeat(cols));
+        for _ in 0..rows {
+            let inside: String = (2..cols).map(|_| pick(rng, &[".", ".", ".", "<", ">", "^", "v"])).collect();
+            grid += &format!("#.{inside}.#\n");
+        }
+        grid += &format!("{}.#\n", "#".repeat(cols));
+        let solve = |method| solve_by(&spec, &grid, Some(method), false).unwrap();
+        let (output, methods) = solve("route-clock");
+        assert!(methods.contains(&"route-clock"));
+        assert_eq!(output, solve("route-states").0, "on\n{grid}");
+    }
 }

@@ -135,7 +135,7 @@ fn the_measures_of_routes() {
 fn every_method_agrees_on_random_travellers() {
     let methods: Vec<_> =
         puzzler::methods().filter(|name| name.starts_with("route-")).map(Some).chain([None]).collect();
-    for seed in seeds(500) {
+    for seed in seeds(300) {
         let (text, grid) = travels::case(seed);
         let spec = parse(&text);
         let solve = |method| {

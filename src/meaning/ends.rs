@@ -131,7 +131,8 @@ fn resolve(scene: &Scene, item: &Places, span: Span) -> Result<Vec<Place>> {
         Places::Matching(pick, condition) => {
             let mut places = match condition {
                 Expr::Atom(Atom::Rim) => Vec::new(),
-                _ => scene.instruments.list(scene, condition)?,
+                _ if *pick == Pick::Every => scene.instruments.list(scene, condition)?,
+                _ => scene.instruments.select(scene, condition)?.first_and_last().collect(),
             };
             if condition.mentions_rim() {
                 for place in topology.rim() {

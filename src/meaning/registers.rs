@@ -50,6 +50,7 @@ impl RegisterSlot {
     }
 
     /// The value of an integer register.
+    #[inline]
     pub fn get(self, registers: Registers) -> i64 {
         self.low + (registers.0 & self.mask()).unbounded_shr(self.shift) as i64
     }
@@ -68,6 +69,7 @@ impl RegisterSlot {
     }
 
     /// The registers after a change to this one, unless that leaves its range.
+    #[inline]
     pub fn changed(self, registers: Registers, change: Change, amount: &Value) -> Option<Registers> {
         let value = match (self.is_set, change) {
             (true, Change::Subtract) => return Some(Registers(registers.0 & !self.member_bit(amount).unwrap_or(0))),

@@ -25,6 +25,7 @@ pub struct Swarm {
 }
 
 /// A rectangle from which cells are removed.
+#[derive(Clone)]
 pub struct Barrier<'a> {
     pub rows: Range<usize>,
     pub cols: Range<usize>,
@@ -36,6 +37,48 @@ pub struct Barrier<'a> {
 
 /// By rows down and columns right, each plus one: whether that is a move.
 pub type Neighbourhood = [[bool; 3]; 3];
+
+/// A rectangle that the cells are making for.
+pub struct Target {
+    shape: Shape,
+    rows: Range<usize>,
+    cols: Range<usize>,
+    /// Whether one move can gain both a row and a column.
+    has_diagonals: bool,
+}
+
+/// How far apart two ranges lie.
+fn gap(first: &Range<usize>, second: &Range<usize>) -> usize {
+    (first.start + 1).saturating_sub(second.end).max((second.start + 1).saturating_sub(first.end))
+}
+
+impl Target {
+    /// The least rectangle that holds some cells.
+    pub fn around(shape: Shape, cells: &[Place], moves: Neighbourhood) -> Self {
+        let span = |part: fn((usize, usize)) -> usize| {
+            let lines = cells.iter().map(|&cell| part(shape.coordinates(cell)));
+            lines.clone().min().unwrap_or(1) - 1..lines.max().unwrap_or(1)
+        };
+        let has_diagonals = [moves[0], moves[2]].iter().any(|row| row[0] || row[2]);
+        Self { shape, rows: span(|(row, _)| row), cols: span(|(_, col)| col), has_diagonals }
+    }
+
+    /// The fewest moves that could lead there from a cell.
+    pub fn distance(&self, cell: Place) -> usize {
+        let (row, col) = self.shape.coordinates(cell);
+        let (down, across) = (gap(&(row - 1..row), &self.rows), gap(&(col - 1..col), &self.cols));
+        if self.has_diagonals { down.max(across) } else { down + across }
+    }
+
+    /// The rows of a strip in which some cell is within so many moves.
+    #[inline(always)]
+    fn rows_within(&self, moves: usize, strip: usize) -> Range<usize> {
+        let across = gap(&(64 * (strip - 1)..64 * strip), &self.cols);
+        let Some(rest) = moves.checked_sub(across) else { return 0..0 };
+        let down = if self.has_diagonals { moves } else { rest };
+        self.rows.start.saturating_sub(down)..self.rows.end + down
+    }
+}
 
 const NO_ROWS: Range<usize> = Range { start: usize::MAX, end: 0 };
 
@@ -108,7 +151,8 @@ impl Swarm {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.occupied().all(|(strip, rows)| self.cells.part(strip, &rows, 0).iter().all(|&word| word == 0))
+        let mut occupied = self.spans.iter().enumerate().filter(|(_, rows)| !rows.is_empty());
+        occupied.all(|(strip, rows)| self.cells.part(strip, rows, 0).iter().all(|&word| word == 0))
     }
 
     pub fn has_same_cells(&self, other: &Self) -> bool {
@@ -166,8 +210,16 @@ impl Swarm {
         count
     }
 
-    /// Becomes the open cells that are one move from `before` and behind no barrier. Gives the number of words worked on.
-    pub fn advance(&mut self, before: &Self, moves: Neighbourhood, open: &Strips, barriers: &[Barrier]) -> usize {
+    /// Becomes the open cells that are one move from `before` and behind no barrier. Given a target, it may leave out
+    /// those that are further from that than so many moves. Gives the number of words worked on.
+    pub fn advance(
+        &mut self,
+        before: &Self,
+        moves: Neighbourhood,
+        open: &Strips,
+        barriers: &[Barrier],
+        reach: Option<(&Target, usize)>,
+    ) -> usize {
         let (height, mut work) = (open.shape.rows, 0);
         accelerated(
             #[inline(always)]
@@ -176,6 +228,8 @@ impl Swarm {
                     let near = &before.spans[strip - 1..=strip + 1];
                     let top = near.iter().map(|rows| rows.start).fold(usize::MAX, usize::min).saturating_sub(1);
                     let bottom = (near.iter().map(|rows| rows.end).fold(0, usize::max) + 1).min(height);
+                    let wanted = reach.map_or(0..height, |(target, moves)| target.rows_within(moves, strip));
+                    let (top, bottom) = (top.max(wanted.start), bottom.min(wanted.end));
                     let rows = top.min(bottom)..bottom;
                     let stale = std::mem::replace(&mut self.spans[strip], rows.clone());
                     for outside in [stale.start..stale.end.min(rows.start), stale.start.max(rows.end)..stale.end] {
@@ -209,20 +263,31 @@ impl Swarm {
 /// Fills some rows of a strip with the open cells that are one move from `before`.
 #[inline(always)]
 fn spread(words: &mut [u64], before: &Strips, strip: usize, rows: &Range<usize>, moves: Neighbourhood, open: &Strips) {
-    let [upwards, [to_left, stays, to_right], downwards] =
-        moves.map(|row| row.map(|is_move| u64::MAX * u64::from(is_move)));
-    let three = |down| [strip - 1, strip, strip + 1].map(|strip| &before.part(strip, rows, down)[..words.len()]);
-    let ([left, own, right], [_, above, _], [_, below, _]) = (three(0), three(-1), three(1));
-    let diagonals = [(three(1), upwards), (three(-1), downwards)];
-    let open = &open.part(strip, rows, 0)[..words.len()];
-    for row in 0..words.len() {
-        let sideways = (own[row] << 1 | left[row] >> 63) & to_right | (own[row] >> 1 | right[row] << 63) & to_left;
-        words[row] = (sideways | own[row] & stays | above[row] & downwards[1] | below[row] & upwards[1]) & open[row];
+    let mask = |down: usize, right: usize| u64::MAX * u64::from(moves[down][right]);
+    let (open, len) = (open.part(strip, rows, 0), rows.len());
+    let (above, below, words) = (before.part(strip, rows, -1), before.part(strip, rows, 1), &mut words[..len]);
+    // The moves that end in these rows from those so many further down, and go one column to the left or the right.
+    let sideways = |down: isize| {
+        let (left, right) = (before.part(strip - 1, rows, down), before.part(strip + 1, rows, down));
+        let (to_left, to_right) = (mask((1 - down) as usize, 0), mask((1 - down) as usize, 2));
+        (left, before.part(strip, rows, down), right, to_left, to_right)
+    };
+    let (left, own, right, to_left, to_right) = sideways(0);
+    let (upwards, stays, downwards) = (mask(0, 1), mask(1, 1), mask(2, 1));
+    let (left, own, right) = (&left[..len], &own[..len], &right[..len]);
+    for row in 0..len {
+        let across = (own[row] << 1 | left[row] >> 63) & to_right | (own[row] >> 1 | right[row] << 63) & to_left;
+        words[row] = (across | own[row] & stays | above[row] & downwards | below[row] & upwards) & open[row];
     }
-    for ([left, own, right], [to_left, _, to_right]) in diagonals {
-        for row in 0..if to_left | to_right != 0 { words.len() } else { 0 } {
-            let sideways = (own[row] << 1 | left[row] >> 63) & to_right | (own[row] >> 1 | right[row] << 63) & to_left;
-            words[row] |= sideways & open[row];
+    for down in [-1, 1] {
+        if moves[(1 - down) as usize][0] || moves[(1 - down) as usize][2] {
+            let (left, own, right, to_left, to_right) = sideways(down);
+            let (left, own, right) = (&left[..len], &own[..len], &right[..len]);
+            for row in 0..len {
+                let across =
+                    (own[row] << 1 | left[row] >> 63) & to_right | (own[row] >> 1 | right[row] << 63) & to_left;
+                words[row] |= across & open[row];
+            }
         }
     }
 }

@@ -3,7 +3,8 @@
 //! A square is one word, so a few shifts move all the front's cells in it at once. The caller may name
 //! *notable* cells, such as a finish or a teleporter. It hears when one is reached, and says what happens there.
 
-use crate::base::bits::{Buffer, Plane, accelerated, ones, window};
+use super::TileGrid;
+use crate::base::bits::{Buffer, ByteSet, accelerated, ones};
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Headings, Place, Shape};
 use crate::base::watch::Watch;
@@ -122,31 +123,35 @@ impl Arrivals {
 }
 
 impl<'a> Wavefront<'a> {
-    /// Both sets hold only cells.
-    pub fn new(shape: Shape, open: &Plane, notable: &Plane, watch: &'a Watch) -> Result<Self> {
+    /// The cells start as open or notable by their tiles.
+    pub fn new(TileGrid { tiles, shape, watch }: TileGrid<'a>, open: &ByteSet, notable: &ByteSet) -> Result<Self> {
         let stride = shape.cols.div_ceil(SIDE) + 2;
         let count = stride * (shape.rows.div_ceil(SIDE) + 2);
         watch.afford(count * size_of::<Square>())?;
-        let mut made = Self { squares: Buffer::zeroed(count)?, stride, shape, watch };
-        made.fill(OPEN, open);
-        made.fill(NOTABLE, notable);
-        Ok(made)
-    }
-
-    fn fill(&mut self, word: usize, cells: &Plane) {
-        let (shape, words) = (self.shape, cells.words());
+        let (mut squares, mut bits) = (Buffer::<Square>::zeroed(count)?, vec![0; shape.cols.div_ceil(64)]);
+        let sets = [(OPEN, open), (NOTABLE, notable)].into_iter().filter(|(_, set)| **set != ByteSet::default());
         for row in 0..shape.rows {
-            let squares = &mut self.squares[(row / SIDE + 1) * self.stride + 1..][..self.stride - 2];
-            for (squares, col) in squares.chunks_mut(64 / SIDE).zip((0..).step_by(64)) {
-                let bits = window(|at| words.get(at).copied().unwrap_or(0), shape.place(row + 1, col + 1).index());
-                let bits = bits & !u64::MAX.unbounded_shl((shape.cols - col) as u32);
-                if bits != 0 {
+            let squares = &mut squares[(row / SIDE + 1) * stride + 1..][..stride - 2];
+            for (word, set) in sets.clone() {
+                set.mark(&tiles[shape.row(row + 1)], &mut bits);
+                for (squares, bits) in squares.chunks_mut(64 / SIDE).zip(&bits).filter(|(_, bits)| **bits != 0) {
                     for (square, byte) in squares.iter_mut().zip(bits.to_le_bytes()) {
                         square[word] |= u64::from(byte) << (SIDE * (row % SIDE));
                     }
                 }
             }
         }
+        Ok(Self { squares, stride, shape, watch })
+    }
+
+    pub fn close(&mut self, cell: Place) {
+        let (at, bit) = self.locate(cell);
+        self.squares[at][OPEN] &= !bit;
+    }
+
+    pub fn make_notable(&mut self, cell: Place) {
+        let (at, bit) = self.locate(cell);
+        self.squares[at][NOTABLE] |= bit;
     }
 
     /// A cell's square, and its bit there.
@@ -199,7 +204,11 @@ impl<'a> Wavefront<'a> {
         }
         let shifts = shifts(wave.moves);
         let spread = |cells: u64| {
-            shifts.each_ref().map(|own| own.iter().fold(0, |all, &(mask, turn)| all | (cells & mask).rotate_left(turn)))
+            let mut reached = [0; 9];
+            for (reached, shifts) in reached.iter_mut().zip(&shifts) {
+                *reached = shifts.iter().fold(0, |all, &(mask, turn)| all | (cells & mask).rotate_left(turn));
+            }
+            reached
         };
         self.run_with(wave, AROUND.map(|(down, right)| down as isize * stride + right as isize), spread, visit)
     }

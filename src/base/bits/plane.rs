@@ -84,6 +84,13 @@ impl Plane {
         occupied.flat_map(|(at, &word)| ones(word).map(move |bit| Place::from_index(64 * at + bit)))
     }
 
+    /// The first place and the last, which may be the same, unless there are none.
+    pub fn first_and_last(&self) -> impl Iterator<Item = Place> + use<> {
+        let last = self.words.iter().rposition(|&word| word != 0);
+        let last = last.map(|at| Place::from_index(64 * at + self.words[at].ilog2() as usize));
+        self.iter().next().into_iter().chain(last)
+    }
+
     /// The places from which `offset` leads to a member. Past the last place it may hold strays.
     pub fn pulled(&self, offset: isize) -> Self {
         let (skipped, bit) = (offset.div_euclid(64), offset.rem_euclid(64) as usize);

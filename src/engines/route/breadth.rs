@@ -12,7 +12,7 @@ use crate::base::bits::{Buffer, ByteSet, Numbers, Plane};
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Place};
 use crate::engines::select::tiles_meeting;
-use crate::engines::{Attempt, Decline, Halt, Job, speculate};
+use crate::engines::{Attempt, Decline, Halt, Job, speculate, tile_grid};
 use crate::language::rules::{Arithmetic, Connected, Expr, Measure, Needs, RIM, TileId};
 use crate::meaning::{Landing, Reading, Registers, Scene, State};
 
@@ -135,21 +135,24 @@ impl<'a> Breadth<'a> {
         moves_alike.then_some(Rival { cells: scene.instruments.list(scene, &steps.among).ok()?, delay })
     }
 
-    /// The cells that can be entered.
-    fn open(&self) -> Attempt<Plane> {
-        let (scene, rules) = (self.scene, self.scene.problem.rules);
-        let mut open = Plane::matching(&scene.tiles, &self.even.ground.iter().copied().collect());
+    /// The board for the kernel, with the cells closed that their piece's `if` forbids.
+    fn wavefront(&self) -> Attempt<Wavefront<'a>> {
+        let (scene, rules, ground) = (self.scene, self.scene.problem.rules, &self.even.ground);
+        let is_unusual = |&tile: &TileId| self.departures[usize::from(tile)] != Departure::Usual;
+        let unusual: ByteSet = ground.iter().copied().filter(is_unusual).collect();
+        let mut wavefront = Wavefront::new(tile_grid(scene), &ground.iter().copied().collect(), &unusual)?;
         for (index, piece) in rules.pieces.iter().enumerate() {
-            let mut tiles = self.even.ground.iter().copied().filter(|&tile| rules.tile(tile).piece == index).peekable();
+            let mut tiles = ground.iter().copied().filter(|&tile| rules.tile(tile).piece == index).peekable();
             if let Some(condition) = piece.terms.condition.as_ref().filter(|_| tiles.peek().is_some()) {
                 let meeting = speculate(scene.instruments.select(scene, condition))?;
-                open = open.difference(&Plane::matching(&scene.tiles, &tiles.collect()).difference(&meeting));
+                let closed = Plane::matching(&scene.tiles, &tiles.collect()).difference(&meeting);
+                closed.iter().for_each(|cell| wavefront.close(cell));
             }
         }
-        Ok(open)
+        Ok(wavefront)
     }
 
-    /// The cells where the traveller finishes.
+    /// The cells where the traveller finishes, in reading order.
     fn finishes(&self) -> Attempt<Vec<Place>> {
         let (scene, mut cells) = (self.scene, Vec::new());
         for &place in scene.problem.finishes.iter().flat_map(|ends| &ends.places) {
@@ -163,8 +166,8 @@ impl<'a> Breadth<'a> {
         Ok(cells)
     }
 
-    /// The cells from which a usual move may leave the board, if that can lead anywhere.
-    fn edges(&self) -> Plane {
+    /// The cells from which a usual move may leave the board, if that can lead anywhere. They are in reading order.
+    fn edges(&self) -> Vec<Place> {
         let (problem, shape) = (self.scene.problem, self.scene.problem.shape);
         let mut places = problem.finishes.iter().flat_map(|ends| &ends.places);
         let reach = match problem.topology.wraps {
@@ -173,11 +176,12 @@ impl<'a> Breadth<'a> {
             }
             false => places.any(|place| self.scene.tiles[place.index()] == RIM).into(),
         };
-        let mut edges = Plane::empty(shape);
-        for row in 1..=shape.rows {
-            let width = if row <= reach || row + reach > shape.rows { shape.cols } else { reach };
-            let cells = shape.row(row).map(Place::from_index);
-            cells.clone().take(width).chain(cells.rev().take(reach)).for_each(|cell| edges.insert(cell));
+        let mut edges = Vec::new();
+        for row in (1..=shape.rows).filter(|_| reach > 0) {
+            let cells = shape.row(row);
+            let is_whole = row <= reach || row + reach > shape.rows || 2 * reach >= shape.cols;
+            let inner = if is_whole { cells.end..cells.end } else { cells.start + reach..cells.end - reach };
+            edges.extend((cells.start..inner.start).chain(inner.end..cells.end).map(Place::from_index));
         }
         edges
     }
@@ -203,20 +207,17 @@ impl<'a> Breadth<'a> {
 
     /// The level of the first finish. Given `levels`, it fills them in for every cell that can be reached.
     fn search(&self, levels: Option<&mut [u32]>) -> Attempt<Option<u64>> {
-        let (scene, shape) = (self.scene, self.scene.problem.shape);
-        let (finishes, edges) = (Plane::of(shape, &self.finishes()?), self.edges());
-        let is_unusual = |&tile: &TileId| self.departures[usize::from(tile)] != Departure::Usual;
-        let unusual: ByteSet = self.even.ground.iter().copied().filter(is_unusual).collect();
-        let notable = Plane::matching(&scene.tiles, &unusual).union(&finishes).union(&edges);
-        let wavefront = Wavefront::new(shape, &self.open()?, &notable, scene.problem.watch)?;
+        let (scene, mut wavefront) = (self.scene, self.wavefront()?);
+        let (finishes, edges) = (self.finishes()?, self.edges());
+        finishes.iter().chain(&edges).for_each(|&cell| wavefront.make_notable(cell));
 
         let (mut departures, mut hubs) = (self.departures.clone(), Hubs::new(Sharing::Always));
         let (to_finish, mut least) = (levels.is_none(), None::<u64>);
         let mut visit = |cell: Place, level: u64, orders: &mut Orders| {
             let departure = &mut departures[usize::from(scene.tiles[cell.index()])];
-            let mut finish = finishes.contains(cell).then_some(level);
+            let mut finish = finishes.binary_search(&cell).is_ok().then_some(level);
             let spreads = finish.is_none() && *departure != Departure::Other;
-            if finish.is_none() && (*departure != Departure::Usual || edges.contains(cell)) {
+            if finish.is_none() && (*departure != Departure::Usual || edges.binary_search(&cell).is_ok()) {
                 finish = self.leave(cell, &mut hubs, &mut orders.cells)?.then_some(level + 1);
                 *departure = if spreads { Departure::Usual } else { Departure::Other };
             }
@@ -249,18 +250,17 @@ impl<'a> Breadth<'a> {
 
     /// By cell, the least cost of going on to a finish: one search from the finishes with every move turned round.
     pub fn costs_to_finish(&self) -> Attempt<Numbers> {
-        let (problem, rules) = (self.scene.problem, self.scene.problem.rules);
+        let rules = self.scene.problem.rules;
         let is_plain = |&tile: &TileId| {
             self.departures[usize::from(tile)] == Departure::Usual && rules.piece(tile).terms.condition.is_none()
         };
-        let edges = self.edges();
-        if !self.even.ground.iter().all(is_plain) || self.rival.is_some() || edges.count() > 0 {
+        if !self.even.ground.iter().all(is_plain) || self.rival.is_some() || !self.edges().is_empty() {
             return Err(Halt::Unrelated);
         }
         let moves: Vec<Offset> = self.usual_moves.iter().map(|&(down, right)| (-down, -right)).collect();
         let (starts, mut levels) = (self.finishes()?, self.levels()?);
         let wave = Wave { starts: &starts, moves: &moves, rival: None, levels: Some(&mut levels) };
-        Wavefront::new(problem.shape, &self.open()?, &edges, problem.watch)?.run(wave, &mut |_, _, _| Ok(true))?;
+        self.wavefront()?.run(wave, &mut |_, _, _| Ok(true))?;
         Ok(self.costs(levels))
     }
 }

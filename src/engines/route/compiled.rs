@@ -86,8 +86,9 @@ impl<'a> CompiledRules<'a> {
         })
     }
 
+    /// The terms for entering a tile, unless it blocks.
     #[inline]
-    fn entering(&self, tile: TileId) -> Option<&CompiledTerms<'a>> {
+    pub fn entering(&self, tile: TileId) -> Option<&CompiledTerms<'a>> {
         let rules = self.scene.problem.rules;
         let compile =
             || (!rules.piece(tile).blocks()).then(|| CompiledTerms::new(self.scene, &rules.piece(tile).terms));

@@ -4,13 +4,11 @@
 //! corridors are searched once from each *station*: a cell whose terms read or change a register, a start or a
 //! finish. The millions of values of the registers then meet only the stations.
 
-use std::rc::Rc;
-
 use rustc_hash::FxHashMap;
 
 use super::automaton::{Automaton, Node};
 use super::bounds::may_have_negative_costs;
-use super::compiled::Sharing;
+use super::compiled::{CompiledRules, Sharing};
 use super::dominance::Dominance;
 use super::moves::NodeMoves;
 use super::{checked_cost, reading};
@@ -19,8 +17,8 @@ use crate::base::bits::{ByteSet, Plane};
 use crate::base::geometry::{Heading, Place};
 use crate::engines::select::count_tiles;
 use crate::engines::{Attempt, Decline, Halt, Job};
-use crate::language::rules::{Measure, Needs, RIM, Terms};
-use crate::meaning::{Reading, Scene};
+use crate::language::rules::{Measure, Needs, Terms};
+use crate::meaning::{At, Effect, Landing, Reading, Scene, State};
 
 /// Each station may take a search of the whole board.
 const MAX_STATIONS: usize = 256;
@@ -50,29 +48,40 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Atte
     }
     Ok(Box::new(move || {
         let stations = Plane::matching(&scene.tiles, &tiles).union(&Plane::of(problem.shape, &finishes.places));
-        let mut moves = NodeMoves::new(Automaton::merged(scene), Sharing::Never);
-        let starts: Vec<_> = moves.starts().into_iter().map(|node| (node, 0)).collect();
-        let mut space = StationSpace { moves, stations, doorsteps: FxHashMap::default() };
+        let moves = NodeMoves::new(Automaton::merged(scene), Sharing::Never);
+        let mut space = StationSpace {
+            scene,
+            moves,
+            compiled: CompiledRules::new(scene),
+            stations,
+            entrances: FxHashMap::default(),
+        };
+        let starts = scene.start_states().map(|state| (state, 0));
         let tree =
             cheapest_first(&mut space, &mut HashNumbering::default(), starts, Until::FirstFinish, problem.watch)?;
         Ok(reading(measure, tree.distance().map(checked_cost).transpose()?))
     }))
 }
 
-/// A state from which one step may enter a station, but for its registers, and the cost of getting there.
-#[derive(Clone, Copy)]
-struct Doorstep {
-    place: Place,
+/// A move onto a station, as far as it is the same whatever the registers hold.
+struct Entrance {
+    /// The cell that it leaves, and the cost of getting there.
+    from: At<'static>,
+    so_far: u64,
+    landing: Landing,
+    /// The heading that stands in for the landing's.
     heading: Heading,
-    cost: u64,
+    leaving: Effect,
 }
 
-/// The nodes on stations and starts.
+/// The states on stations and starts.
 struct StationSpace<'a> {
+    scene: &'a Scene<'a>,
     moves: NodeMoves<'a>,
+    compiled: CompiledRules<'a>,
     stations: Plane,
     /// By the place and the heading that they are reached from.
-    doorsteps: FxHashMap<(Place, Heading), Rc<[Doorstep]>>,
+    entrances: FxHashMap<(Place, Heading), Vec<Entrance>>,
 }
 
 /// The nodes that can be reached from one without entering a station.
@@ -97,50 +106,56 @@ impl StateSpace for CorridorSpace<'_, '_> {
 }
 
 impl StationSpace<'_> {
-    /// The doorsteps that lie beyond a node which does not finish.
-    fn doorsteps(&mut self, from: Node) -> Attempt<Rc<[Doorstep]>> {
-        let (scene, key) = (self.moves.automaton.scene, (from.place, from.mode.heading()));
-        if let Some(known) = self.doorsteps.get(&key) {
-            return Ok(Rc::clone(known));
+    /// Searches the corridors that lie beyond a state which does not finish.
+    fn find_entrances(&mut self, origin: State) -> Attempt<Vec<Entrance>> {
+        let (scene, origin, mut nodes) = (self.scene, self.moves.node(origin), HashNumbering::default());
+        let mut space = CorridorSpace { moves: &mut self.moves, stations: &self.stations };
+        let tree = cheapest_first(&mut space, &mut nodes, [(origin, 0)], Until::Exhausted, scene.problem.watch)?;
+        let mut entrances = Vec::new();
+        for (id, &node) in (0..).zip(nodes.states()) {
+            let (state, so_far) = (self.moves.automaton.state(node), tree.cost(id).unwrap_or(0));
+            let from = scene.at_state(state);
+            for branch in scene.rows_at(state).iter().flat_map(|row| &row.branches) {
+                scene.landings(branch, &from, &mut |landing| {
+                    if self.stations.contains(landing.place)
+                        && !(landing.enters && scene.blocks(landing.place))
+                        && let Some(leaving) = scene.effect(&branch.terms, from.heading(landing.heading))?
+                    {
+                        let to = self.moves.node(State { place: landing.place, heading: landing.heading, ..state });
+                        entrances.push(Entrance { from, so_far, landing, heading: to.mode.heading(), leaving });
+                    }
+                    Ok(())
+                })?;
+            }
         }
-        let (mut space, mut nodes) =
-            (CorridorSpace { moves: &mut self.moves, stations: &self.stations }, HashNumbering::default());
-        let tree = cheapest_first(&mut space, &mut nodes, [(from, 0)], Until::Exhausted, scene.problem.watch)?;
-        let is_beside_station = |place: Place| {
-            let topology = scene.problem.topology;
-            scene.tiles[place.index()] != RIM
-                && topology.compass.iter().any(|heading| self.stations.contains(topology.step(place, heading)))
-        };
-        let beyond = nodes.states().iter().zip(0..).skip(1).filter(|(node, _)| is_beside_station(node.place));
-        let doorsteps: Rc<[Doorstep]> = beyond
-            .filter_map(|(node, id)| {
-                Some(Doorstep { place: node.place, heading: node.mode.heading(), cost: tree.cost(id)? })
-            })
-            .collect();
-        self.doorsteps.insert(key, Rc::clone(&doorsteps));
-        Ok(doorsteps)
+        Ok(entrances)
     }
 }
 
 impl StateSpace for StationSpace<'_> {
-    type State = Node;
+    type State = State;
     type Error = Halt;
 
-    fn expand(&mut self, &node: &Node, mut next: impl FnMut(Node, u64)) -> Attempt<bool> {
-        let mut enter_stations = |space: &mut Self, from: Node, so_far: u64| {
-            space.moves.follow(from, |_, to, cost| {
-                if space.stations.contains(to.place) {
-                    next(to, so_far.saturating_add(cost));
-                }
-            })
-        };
-        if enter_stations(self, node, 0)? {
+    fn expand(&mut self, &state: &State, mut next: impl FnMut(State, u64)) -> Attempt<bool> {
+        if self.moves.is_named_finish(state)? {
             return Ok(true);
         }
-        let registers = self.moves.automaton.registers(node.mode);
-        for &Doorstep { place, heading, cost } in self.doorsteps(node)?.iter() {
-            let mode = self.moves.automaton.mode(heading, registers);
-            enter_stations(self, Node { place, mode }, cost)?;
+        let key = (state.place, state.heading);
+        if !self.entrances.contains_key(&key) {
+            let found = self.find_entrances(state)?;
+            self.entrances.insert(key, found);
+        }
+        for Entrance { from, so_far, landing, heading, leaving } in &self.entrances[&key] {
+            let entered = from.enclose(self.scene.at(landing.place).heading(landing.heading)).holding(state.registers);
+            let entering = match self.compiled.entering(entered.tile).filter(|_| landing.enters) {
+                Some(terms) => terms.effect(&entered)?,
+                None => Some(Effect::none(state.registers)),
+            };
+            if let Some(entering) = entering {
+                let cost = leaving.total_cost(entering).map_or(u64::MAX, i64::unsigned_abs);
+                let to = State { place: landing.place, heading: *heading, registers: entering.registers };
+                next(to, so_far.saturating_add(cost));
+            }
         }
         Ok(false)
     }

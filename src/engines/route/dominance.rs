@@ -7,7 +7,7 @@
 
 use super::bounds::bounds;
 use super::counter::Counter;
-use crate::language::rules::{Arithmetic, Atom, Change, Comparison, Expr, Function, Origin, Terms, Update};
+use crate::language::rules::{Arithmetic, Atom, Comparison, Expr, Function, Terms, Update};
 use crate::meaning::{RegisterSlot, Registers, Scene};
 
 #[derive(Clone, Copy, Debug)]
@@ -106,24 +106,12 @@ impl Claim<'_> {
     }
 
     /// Whether the better state stays the better, and stays in range if the worse one does.
-    fn keeps_order(&self, Update { register, change, amount }: &Update) -> bool {
-        if *register != self.register {
-            return self.trend(amount) == Trend::LEVEL;
+    fn keeps_order(&self, update: &Update) -> bool {
+        if update.register != self.register {
+            return self.trend(&update.amount) == Trend::LEVEL;
         }
-        let changed = |operator| {
-            Expr::Arithmetic(
-                operator,
-                Box::new([Expr::Atom(Atom::Register(*register)), amount.clone()]),
-                Origin::default(),
-            )
-        };
-        let new = match change {
-            Change::Assign => amount.clone(),
-            Change::Add => changed(Arithmetic::Add),
-            Change::Subtract => changed(Arithmetic::Subtract),
-        };
-        let (trend, [low, high], slot) =
-            (self.trend(&new), bounds(self.scene, &new), self.scene.problem.registers[*register]);
+        let (result, slot) = (update.result(), self.scene.problem.registers[self.register]);
+        let (trend, [low, high]) = (self.trend(&result), bounds(self.scene, &result));
         trend == Trend::LEVEL
             || match self.more {
                 true => !trend.may_fall && high <= slot.high.into(),

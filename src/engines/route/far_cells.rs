@@ -13,6 +13,7 @@ use super::formula::Formula;
 use crate::base::bits::{ByteSet, Plane};
 use crate::base::error::Result;
 use crate::base::geometry::Place;
+use crate::engines::select::cells_holding;
 use crate::language::rules::{Comparison, Expr, Fingerprint, Locator, Needs, Pick, Places, TileId};
 use crate::meaning::{At, Scene, picked};
 
@@ -46,7 +47,8 @@ struct Lookup<'a> {
 }
 
 struct Groups {
-    members: Plane,
+    /// `None` if every cell is one.
+    members: Option<Plane>,
     by_key: RefCell<FxHashMap<i64, Rc<[Place]>>>,
     /// Whether all the groups have been listed that are not large.
     has_small: Cell<bool>,
@@ -109,7 +111,7 @@ impl<'a> Lookup<'a> {
         }
         let [key, wanted] = equality.unwrap_or([&Expr::ZERO; 2]);
         let groups = scene.keep(Fingerprint::of((&of_other, key)), || {
-            let members = scene.instruments.select(scene, &of_other)?;
+            let members = (of_other != Expr::TRUE).then(|| scene.instruments.select(scene, &of_other)).transpose()?;
             Ok(Groups { members, by_key: RefCell::default(), has_small: Cell::new(false) })
         });
         let wants_by_tile = match wanted {
@@ -167,7 +169,8 @@ impl<'a> Lookup<'a> {
         let is_listed = |&tile: &TileId| key_of(tile).filter(|own| large.contains(own)) == is_large.then_some(key);
         let tiles: ByteSet = scene.present_tiles().filter(is_listed).collect();
         let mut listed = FxHashMap::from_iter([(key, Vec::new())]);
-        for cell in Plane::matching(&scene.tiles, &tiles).intersection(members).iter() {
+        let cells = cells_holding(scene, &tiles).into_iter();
+        for cell in cells.filter(|&cell| members.as_ref().is_none_or(|members| members.contains(cell))) {
             listed.entry(self.key.value(&scene.at(cell))?).or_default().push(cell);
         }
         has_small.set(has_small.get() || !is_large);

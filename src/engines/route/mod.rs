@@ -26,6 +26,7 @@ mod runs;
 mod states;
 mod terrain;
 mod turns;
+mod value_sets;
 mod waves;
 
 pub(super) use self::choices::rises_with_distance;
@@ -106,6 +107,14 @@ pub const TRACERS: &[Tracer] = &[
         summary: "Dijkstra's algorithm over just the cells where the registers matter",
         understands: ANY_TERMS.and(FIRST_FINISH).without(Features::of(&[Feature::Else])),
         prepare: corridors::prepare,
+    },
+    Tracer {
+        name: "route-sets",
+        summary: "shifts the set of values that the register can hold on each cell",
+        understands: ANY_MOVES
+            .and(measures(&[Measure::Finishes, Measure::FinishingStates]))
+            .without(Features::of(&[Feature::Else])),
+        prepare: value_sets::prepare,
     },
     Tracer {
         name: "route-states",

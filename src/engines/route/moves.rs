@@ -52,7 +52,9 @@ impl<'a> NodeMoves<'a> {
     /// Calls `next` with every move from a node that is in time after [`Hubs::spent`], and says whether the node finishes.
     #[inline(always)]
     pub fn follow(&mut self, node: Node, mut next: impl FnMut(&Automaton, Node, u64)) -> Result<bool> {
-        if self.finishes.as_ref().is_some_and(|places| places.contains(node.place)) && self.is_named_finish(node)? {
+        if self.finishes.as_ref().is_some_and(|places| places.contains(node.place))
+            && self.is_named_finish(self.automaton.state(node))?
+        {
             return Ok(true);
         }
         let (tiles, confines) = (&self.automaton.scene.tiles[..], self.confines);
@@ -84,14 +86,16 @@ impl<'a> NodeMoves<'a> {
     }
 
     #[inline(never)]
-    fn is_named_finish(&self, node: Node) -> Result<bool> {
-        let (scene, state) = (self.automaton.scene, self.automaton.state(node));
+    pub fn is_named_finish(&self, state: State) -> Result<bool> {
+        let scene = self.automaton.scene;
+        if !scene.is_at_finish(state) {
+            return Ok(false);
+        }
         let condition = scene.problem.rules.finish.as_ref().and_then(|finish| finish.condition.as_ref());
         let formula = condition.map(|condition| self.finish_condition.get_or_init(|| Formula::new(scene, condition)));
-        match formula.and_then(|formula| formula.holds(&scene.at_state(state))) {
-            Some(holds) => Ok(holds && scene.is_at_finish(state)),
-            None => scene.is_named_finish(state),
-        }
+        formula
+            .and_then(|formula| formula.holds(&scene.at_state(state)))
+            .map_or_else(|| scene.is_named_finish(state), Ok)
     }
 
     /// Lists the moves from a node that has no tables, and says whether it finishes for want of any.

@@ -186,7 +186,7 @@ impl MarkedSpace for NodeSpace<'_> {
 }
 
 /// Whether some `highest` or `lowest` reads the heading.
-fn goal_sees_final_heading(scene: &Scene) -> bool {
+pub fn goal_sees_final_heading(scene: &Scene) -> bool {
     let (goal, mut sees) = (scene.problem.goal, false);
     for expr in goal.expressions().map(|(expr, _)| expr).chain(goal.printed()) {
         expr.walk(&mut |part| sees |= matches!(part, Expr::AtFinish(end) if end.inner.needs().any(Needs::HEADING)));

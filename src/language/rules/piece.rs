@@ -1,7 +1,7 @@
 //! Pieces, their tables, and the one function that says what a table does.
 
 use super::expr::Origin;
-use super::{Expr, Jump, Jumps, NameId, Needs, Places};
+use super::{Arithmetic, Atom, Change, Expr, Jump, Jumps, NameId, Needs, Places};
 use crate::base::geometry::{Heading, Headings, Place};
 use crate::base::topology::Topology;
 
@@ -72,8 +72,21 @@ pub struct Terms {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Update {
     pub register: usize,
-    pub change: crate::language::syntax::Change,
+    pub change: Change,
     pub amount: Expr,
+}
+
+impl Update {
+    /// The new value of an integer register, whether or not that is in range.
+    pub fn result(&self) -> Expr {
+        let operator = match self.change {
+            Change::Assign => return self.amount.clone(),
+            Change::Add => Arithmetic::Add,
+            Change::Subtract => Arithmetic::Subtract,
+        };
+        let both = [Expr::Atom(Atom::Register(self.register)), self.amount.clone()];
+        Expr::Arithmetic(operator, Box::new(both), Origin::default())
+    }
 }
 
 impl Terms {

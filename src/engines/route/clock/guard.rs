@@ -10,7 +10,7 @@ use crate::algorithms::kernels::strips::{Barrier, Strips, Swarm};
 use crate::base::bits::Plane;
 use crate::engines::route::formula::{Axis, Formula};
 use crate::engines::{Attempt, speculate};
-use crate::language::rules::{Atom, Elsewhere, Expr, Locator, Needs, Value};
+use crate::language::rules::{Atom, Comparison, Elsewhere, Expr, Locator, Needs, Value};
 use crate::meaning::{At, Registers, Scene};
 
 pub struct Guard<'a> {
@@ -19,7 +19,9 @@ pub struct Guard<'a> {
     among: Option<Strips>,
     bands: Vec<(Axis, Formula<'a>)>,
     patterns: Vec<Pattern<'a>>,
-    others: Vec<Formula<'a>>,
+    others: Vec<(Expr, Formula<'a>)>,
+    /// The cells that it applies to, if there are such other parts.
+    cells: Option<Plane>,
 }
 
 /// A condition on the cell at `(row, col)`, where the first number reads only the row and the second only the column.
@@ -75,11 +77,29 @@ fn with_look(expr: &Expr, replacement: &Expr) -> Expr {
     }
 }
 
+/// An expression with the registers' values written into it.
+fn bound(scene: &Scene, expr: &Expr, registers: Registers) -> Expr {
+    let slot = |register: &usize| scene.problem.registers[*register];
+    match expr {
+        _ if !expr.needs().any(Needs::REGISTERS) => expr.clone(),
+        Expr::Atom(Atom::Register(register)) => Expr::Constant(Value::Int(slot(register).get(registers))),
+        Expr::Member(number, set) => {
+            let number = bound(scene, number, registers);
+            let members =
+                (slot(set).low..=slot(set).high).map(Value::Int).filter(|one| slot(set).contains(registers, one));
+            let is_one = |one| Expr::Compare(Comparison::Equal, Box::new([number.clone(), Expr::Constant(one)]));
+            members.map(is_one).fold(Expr::FALSE, |others, one| Expr::Or(Box::new([others, one])))
+        }
+        _ => expr.with_parts(&mut |part| bound(scene, part, registers)),
+    }
+}
+
 impl<'a> Guard<'a> {
     /// Removes from `cells` those that fail whatever the registers hold. The guard applies to the rest, and
     /// `is_alone` says that it will meet no others.
     pub fn new(scene: &'a Scene<'a>, condition: &Expr, cells: &mut Plane, is_alone: bool) -> Attempt<Self> {
-        let mut guard = Self { scene, among: None, bands: Vec::new(), patterns: Vec::new(), others: Vec::new() };
+        let mut guard =
+            Self { scene, among: None, bands: Vec::new(), patterns: Vec::new(), others: Vec::new(), cells: None };
         for part in parts(condition) {
             if !part.needs().any(Needs::REGISTERS) {
                 *cells = speculate(scene.instruments.select(scene, &part))?.intersection(cells);
@@ -88,9 +108,10 @@ impl<'a> Guard<'a> {
             } else if let Some(pattern) = Pattern::new(scene, &part) {
                 guard.patterns.push(pattern);
             } else {
-                guard.others.push(Formula::new(scene, &part));
+                guard.others.push((part.clone(), Formula::new(scene, &part)));
             }
         }
+        guard.cells = (!guard.others.is_empty()).then(|| cells.clone());
         guard.among = (!is_alone).then(|| Strips::of(scene.problem.shape, cells));
         Ok(guard)
     }
@@ -124,9 +145,17 @@ impl<'a> Guard<'a> {
 
     /// Removes the cells that fail the parts which make no rectangles.
     pub fn sift(&self, swarm: &mut Swarm, registers: Registers) -> Option<()> {
-        self.others.iter().try_for_each(|condition| {
+        self.others.iter().try_for_each(|(_, condition)| {
             swarm.retain(self.among.as_ref(), |cell| condition.holds(&self.scene.at(cell).holding(registers)))
         })
+    }
+
+    /// All the cells that [`Guard::sift`] would remove, found for the whole board at once.
+    pub fn sifted_out(&self, registers: Registers) -> Attempt<Option<Plane>> {
+        let Some(cells) = &self.cells else { return Ok(None) };
+        let condition =
+            self.others.iter().map(|(part, _)| bound(self.scene, part, registers)).fold(Expr::TRUE, Expr::and);
+        Ok(Some(cells.clone().difference(&speculate(self.scene.instruments.select(self.scene, &condition))?)))
     }
 
     fn size(&self, axis: Axis) -> usize {

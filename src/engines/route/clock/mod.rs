@@ -4,12 +4,15 @@
 //! swarm, which advances a tick at a time, a word of cells at once. The other registers, such as the legs of a
 //! journey that are done, are its *stage*, and each stage has a swarm of its own.
 //!
-//! This file proves the facts, [`guard`] applies conditions to a swarm, and [`search`] runs the clock.
+//! This file proves the facts, [`guard`] applies conditions to a swarm, [`search`] runs the clock, and
+//! [`legs`] aims that search at its end.
 
 mod guard;
+mod legs;
 mod search;
 
 use self::guard::Guard;
+use self::search::Search;
 use super::even::EvenMoves;
 use super::{offsets, reading};
 use crate::algorithms::kernels::strips::{Neighbourhood, Strips};
@@ -17,7 +20,7 @@ use crate::base::bits::{ByteSet, Plane};
 use crate::base::geometry::Place;
 use crate::engines::{Attempt, Decline, Halt, Job};
 use crate::language::rules::{Atom, Change, Comparison, Expr, Measure, Needs, Terms, Update};
-use crate::meaning::{Reading, Scene, State};
+use crate::meaning::{Reading, Registers, Scene, State};
 
 /// Each finish is looked at in every tick.
 const MAX_FINISHES: usize = 1 << 12;
@@ -30,7 +33,10 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Atte
     let even = EvenMoves::prove(scene, forced)?;
     let clock = Clock::prove(scene, &even, forced)?;
     Ok(Box::new(move || {
-        let ticks = search::fewest_ticks(&clock, &Floor::new(scene, &even)?)?;
+        let floor = Floor::new(scene, &even)?;
+        let search = Search::new(&clock, &floor)?;
+        let by_legs = if search.remembers() { None } else { legs::fewest_ticks(search.clone())? };
+        let ticks = if by_legs.is_some() { by_legs } else { search.fewest_ticks()? };
         Ok(reading(measure, ticks.map(|ticks| ticks * even.cost)))
     }))
 }
@@ -150,6 +156,15 @@ impl<'a> Floor<'a> {
             }
         }
         Ok(Self { open: Strips::of(shape, &open), guards, switches })
+    }
+
+    /// The cells that [`Guard::sift`] would remove.
+    fn sifted_out(&self, scene: &Scene, registers: Registers) -> Attempt<Strips> {
+        let mut all = Plane::empty(scene.problem.shape);
+        for guard in &self.guards {
+            all = guard.sifted_out(registers)?.iter().fold(all, Plane::union);
+        }
+        Ok(Strips::of(scene.problem.shape, &all))
     }
 }
 

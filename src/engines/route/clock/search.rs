@@ -1,15 +1,14 @@
 //! Running the clock until some swarm covers a finish.
 //!
 //! A clock with few readings remembers the cells that it has seen at each, so a swarm holds only new states.
-//! One with many readings would need too much memory for that. It stops when all the swarms repeat, and it
-//! *retires* a stage that has nothing left to give: one that cannot finish, and whose every way out leads to
-//! a cell that the next stage holds already. Each later tick checks that this is still so, and if it ever is
-//! not, the search starts again and retires nothing.
+//! One with many readings would need too much memory for that, and stops when all the swarms repeat.
+
+use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
 use super::{Clock, Floor};
-use crate::algorithms::kernels::strips::{Strips, Swarm};
+use crate::algorithms::kernels::strips::{Barrier, Strips, Swarm, Target};
 use crate::base::geometry::{Heading, Place};
 use crate::engines::{Attempt, Decline, speculate};
 use crate::meaning::{At, Registers, State};
@@ -21,73 +20,69 @@ const MAX_STAGES: usize = 64;
 const MAX_WORK_PER_STATE: usize = 64;
 const NO_VALUE: Decline = Decline::because("an expression has no value somewhere");
 
-struct Stage {
+#[derive(Clone)]
+pub(super) struct Stage {
     /// The registers that are not the clock.
     registers: u64,
-    swarm: Swarm,
+    pub swarm: Swarm,
     spare: Swarm,
     /// The cells whose entering changes those, each with their new value unless that is out of range.
-    exits: Vec<(Place, Option<u64>)>,
-    can_finish: bool,
-    is_retired: bool,
+    pub exits: Vec<(Place, Option<u64>)>,
+    pub can_finish: bool,
 }
 
-struct Search<'a> {
-    clock: &'a Clock<'a>,
+#[derive(Clone)]
+pub(super) struct Search<'a> {
+    pub clock: &'a Clock<'a>,
     floor: &'a Floor<'a>,
     time: Registers,
-    stages: Vec<Stage>,
-    /// By the registers, the cells that have been tried with them, if the clock has few readings.
+    pub stages: Vec<Stage>,
+    /// By the registers, the cells that need no more trying with them, if the clock has few readings.
     seen: Option<FxHashMap<Registers, Strips>>,
     /// The words that may yet be worked on, if it does.
     credit: usize,
+    barriers: Vec<Barrier<'a>>,
 }
 
-pub(super) fn fewest_ticks(clock: &Clock, floor: &Floor) -> Attempt<Option<u64>> {
-    let remembers = clock.mask.count_ones() <= MAX_REMEMBERED_BITS;
-    let mut retires = !remembers;
-    loop {
-        let time = Registers(clock.starts.first().map_or(0, |start| start.registers.0 & clock.mask));
-        let credit = if clock.forced { usize::MAX / 2 } else { 1 << 20 };
-        let mut search =
-            Search { clock, floor, time, stages: Vec::new(), seen: remembers.then(FxHashMap::default), credit };
-        match search.run(retires)? {
-            Some(answer) => return Ok(answer),
-            None => retires = false,
-        }
-    }
-}
-
-impl Search<'_> {
-    /// The outer `None` says that a stage was retired too soon.
-    fn run(&mut self, retires: bool) -> Attempt<Option<Option<u64>>> {
-        let (clock, scene) = (self.clock, self.clock.scene);
+impl<'a> Search<'a> {
+    pub fn new(clock: &'a Clock<'a>, floor: &'a Floor<'a>) -> Attempt<Self> {
+        let mut search = Self {
+            clock,
+            floor,
+            time: Registers(clock.starts.first().map_or(0, |start| start.registers.0 & clock.mask)),
+            stages: Vec::new(),
+            seen: (clock.mask.count_ones() <= MAX_REMEMBERED_BITS).then(FxHashMap::default),
+            credit: if clock.forced { usize::MAX / 2 } else { 1 << 20 },
+            barriers: Vec::new(),
+        };
         for start in &clock.starts {
-            self.stage(start.registers.0 & !clock.mask)?.swarm.insert(start.place);
+            search.stage(start.registers.0 & !clock.mask)?.swarm.insert(start.place);
         }
+        Ok(search)
+    }
+
+    pub fn remembers(&self) -> bool {
+        self.seen.is_some()
+    }
+
+    pub fn fewest_ticks(mut self) -> Attempt<Option<u64>> {
         // Brent's way to find a cycle: compare with how things stood at the last power of two.
         let mut earlier: Option<(Registers, Vec<Swarm>)> = None;
         for ticks in 0_u64.. {
             if self.has_finished()? {
-                return Ok(Some(Some(ticks)));
+                return Ok(Some(ticks));
             }
-            if self.seen.is_none() {
-                if earlier.as_ref().is_some_and(|(time, swarms)| *time == self.time && self.holds_just(swarms)) {
-                    break;
-                }
-                if ticks.is_power_of_two() {
-                    earlier = Some((self.time, self.stages.iter().map(|stage| stage.swarm.clone()).collect()));
-                }
+            if earlier.as_ref().is_some_and(|(time, swarms)| *time == self.time && self.holds_just(swarms)) {
+                break;
             }
-            let tick = speculate(scene.effect(clock.tick, At::NOWHERE.holding(self.time)))?;
-            let Some(tick) = tick.filter(|_| self.stages.iter().any(|stage| !stage.swarm.is_empty())) else { break };
-            self.time = tick.registers;
-            self.advance()?;
-            if retires && !self.retire() {
-                return Ok(None);
+            if ticks.is_power_of_two() && !self.remembers() {
+                earlier = Some((self.time, self.stages.iter().map(|stage| stage.swarm.clone()).collect()));
+            }
+            if !self.tick(None)? {
+                break;
             }
         }
-        Ok(Some(None))
+        Ok(None)
     }
 
     fn holds_just(&self, swarms: &[Swarm]) -> bool {
@@ -100,7 +95,7 @@ impl Search<'_> {
         speculate(self.clock.scene.is_named_finish(state))
     }
 
-    fn has_finished(&self) -> Attempt<bool> {
+    pub fn has_finished(&self) -> Attempt<bool> {
         for stage in self.stages.iter().filter(|stage| stage.can_finish) {
             for &place in self.clock.finishes.iter().filter(|&&place| stage.swarm.contains(place)) {
                 if self.is_finish(place, stage.registers)? {
@@ -127,7 +122,7 @@ impl Search<'_> {
         }
         let (swarm, spare) = (Swarm::empty(problem.shape), Swarm::empty(problem.shape));
         let exits = self.exits(Registers(registers))?;
-        Ok(self.stages.push_mut(Stage { registers, swarm, spare, exits, can_finish, is_retired: false }))
+        Ok(self.stages.push_mut(Stage { registers, swarm, spare, exits, can_finish }))
     }
 
     fn exits(&self, registers: Registers) -> Attempt<Vec<(Place, Option<u64>)>> {
@@ -136,7 +131,7 @@ impl Search<'_> {
         for switch in &self.floor.switches {
             let (mut barriers, mut changing) = (Vec::new(), Swarm::empty(scene.problem.shape));
             switch.changes.add_barriers(registers, &mut barriers).ok_or(NO_VALUE)?;
-            changing.advance(&Swarm::of(switch.cells.clone()), STAY, &switch.cells, &barriers);
+            changing.advance(&Swarm::of(switch.cells.clone()), STAY, &switch.cells, &barriers, None);
             switch.changes.sift(&mut changing, registers).ok_or(NO_VALUE)?;
             let note = |cell| {
                 let after = scene
@@ -151,24 +146,34 @@ impl Search<'_> {
         Ok(exits)
     }
 
-    /// Makes one move from every cell of every stage. The clock has ticked already.
-    fn advance(&mut self) -> Attempt<()> {
-        let (floor, problem) = (self.floor, self.clock.scene.problem);
-        let (mut barriers, mut leavers) = (Vec::new(), Vec::new());
-        for stage in self.stages.iter_mut().filter(|stage| !stage.is_retired) {
-            let registers = Registers(self.time.0 | stage.registers);
+    /// Makes one move from every cell of every stage, unless there is none to make. With a target, it need not
+    /// keep the cells that are further from that than so many moves.
+    pub fn tick(&mut self, reach: Option<(&Target, usize)>) -> Attempt<bool> {
+        let (clock, floor, scene) = (self.clock, self.floor, self.clock.scene);
+        let tick = speculate(scene.effect(clock.tick, At::NOWHERE.holding(self.time)))?;
+        let Some(tick) = tick.filter(|_| self.stages.iter().any(|stage| !stage.swarm.is_empty())) else {
+            return Ok(false);
+        };
+        self.time = tick.registers;
+        let mut leavers = Vec::new();
+        for stage in &mut self.stages {
+            let (registers, barriers) = (Registers(self.time.0 | stage.registers), &mut self.barriers);
             barriers.clear();
-            floor.guards.iter().try_for_each(|guard| guard.add_barriers(registers, &mut barriers)).ok_or(NO_VALUE)?;
+            floor.guards.iter().try_for_each(|guard| guard.add_barriers(registers, barriers)).ok_or(NO_VALUE)?;
             std::mem::swap(&mut stage.swarm, &mut stage.spare);
-            let work = stage.swarm.advance(&stage.spare, self.clock.moves, &floor.open, &barriers) + stage.exits.len();
-            problem.watch.spend(work + 1)?;
+            let work = stage.swarm.advance(&stage.spare, clock.moves, &floor.open, barriers, reach) + stage.exits.len();
+            scene.problem.watch.spend(work + 1)?;
             if let Some(seen) = &mut self.seen {
-                let found =
-                    stage.swarm.keep_unseen(seen.entry(registers).or_insert_with(|| Strips::empty(problem.shape)));
-                let left = (self.credit + MAX_WORK_PER_STATE * found).checked_sub(work + self.clock.finishes.len());
+                let seen = match seen.entry(registers) {
+                    Entry::Occupied(known) => known.into_mut(),
+                    Entry::Vacant(new) => new.insert(floor.sifted_out(scene, registers)?),
+                };
+                let found = stage.swarm.keep_unseen(seen);
+                let left = (self.credit + MAX_WORK_PER_STATE * found).checked_sub(work + clock.finishes.len());
                 self.credit = left.ok_or(Decline::because("few cells share each reading of the clock"))?;
+            } else {
+                floor.guards.iter().try_for_each(|guard| guard.sift(&mut stage.swarm, registers)).ok_or(NO_VALUE)?;
             }
-            floor.guards.iter().try_for_each(|guard| guard.sift(&mut stage.swarm, registers)).ok_or(NO_VALUE)?;
             for &(cell, after) in &stage.exits {
                 if stage.swarm.take(cell) {
                     leavers.extend(after.map(|after| (cell, after)));
@@ -176,29 +181,8 @@ impl Search<'_> {
             }
         }
         for (cell, registers) in leavers {
-            let stage = self.stage(registers)?;
-            if !stage.is_retired {
-                stage.swarm.insert(cell);
-            }
+            self.stage(registers)?.swarm.insert(cell);
         }
-        Ok(())
-    }
-
-    /// Retires the stages that have nothing to give. Says whether all those retired earlier still have nothing.
-    fn retire(&mut self) -> bool {
-        for index in 0..self.stages.len() {
-            let is_held = |&(cell, after): &(Place, Option<u64>)| {
-                let holds = |next: &Stage| next.is_retired || next.swarm.contains(cell);
-                after.is_none_or(|after| self.stages.iter().any(|next| next.registers == after && holds(next)))
-            };
-            let is_spent = !self.stages[index].can_finish && self.stages[index].exits.iter().all(is_held);
-            let stage = &mut self.stages[index];
-            match (stage.is_retired, is_spent) {
-                (true, false) => return false,
-                (false, true) => (stage.is_retired, stage.swarm) = (true, Swarm::empty(self.clock.scene.problem.shape)),
-                _ => {}
-            }
-        }
-        true
+        Ok(true)
     }
 }

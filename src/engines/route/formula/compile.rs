@@ -85,8 +85,9 @@ fn elsewhere(scene: &Scene, whole: &Expr, Elsewhere { place, inner, .. }: &Elsew
         Locator::Pair(both) => Way::Pair(both.each_ref().map(|number| compile(scene, number))),
         Locator::End(_) => return None,
     };
+    let reads_registers = whole.needs().any(Needs::REGISTERS);
     let whole = Op::Plain(Box::new(whole.clone()));
-    Some(Op::Elsewhere(Box::new(OtherCell { way, inner: compile(scene, inner), whole })))
+    Some(Op::Elsewhere(Box::new(OtherCell { way, inner: compile(scene, inner), whole, reads_registers })))
 }
 
 /// A `count`, an `all` or a `no` over the board. The cells that may take part are listed once.

@@ -67,6 +67,7 @@ struct OtherCell {
     inner: Op,
     /// The whole expression, for where P is off the board.
     whole: Op,
+    reads_registers: bool,
 }
 
 enum Way {
@@ -150,7 +151,7 @@ impl Op {
         Some(match self {
             Self::Constant(_) | Self::Register(_) => self.value(scene, at)?,
             Self::Coordinate(Axis::Rows) => (at.place.0 / scene.problem.shape.stride() as u32).into(),
-            Self::Coordinate(Axis::Cols) => (at.place.0 % scene.problem.shape.stride() as u32).into(),
+            Self::Coordinate(_) => (at.place.0 % scene.problem.shape.stride() as u32).into(),
             Self::Heading => at.heading.map_or(NOTHING, |heading| heading.index() as i64),
             Self::Member(number, set) => {
                 set.contains(at.registers, &Value::Int(finite(number.value(scene, at)?)?)).into()

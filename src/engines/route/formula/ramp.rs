@@ -1,17 +1,19 @@
-//! A formula along a whole row or column at once.
+//! A formula along a whole row, column or range of a register at once.
 //!
 //! `(col - 2 + t) % width + 2` rises by one from each column to the next, but for one place where it
 //! wraps. So two evaluations that also tell how far their slope lasts do for a thousand columns.
 
 use super::{Formula, INFINITE, Op, arithmetic};
-use crate::language::rules::Arithmetic;
+use crate::language::rules::{Arithmetic, Needs};
 use crate::meaning::{At, Scene};
 
-/// The coordinate that varies.
+/// What varies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Axis {
     Rows,
     Cols,
+    /// The only register, which is a number.
+    Registers,
 }
 
 /// A value here, and how it goes on: `value + slope * i` holds for each `i` below `length`, which is at least 1.
@@ -26,7 +28,7 @@ pub struct Ramp {
 const LONG: i64 = 1 << 30;
 
 impl Formula<'_> {
-    /// The value at a cell, and at those after it along an axis.
+    /// The value at a state, and at those after it along an axis.
     pub fn ramp(&self, axis: Axis, at: &At) -> Option<Ramp> {
         self.root.ramp(self.scene, axis, at)
     }
@@ -103,14 +105,34 @@ impl Op {
                 let branch = ramp(&parts[if condition.value != 0 { 1 } else { 2 }])?;
                 Some(Ramp { length: branch.length.min(condition.length), ..branch })
             }
-            Self::Constant(_) | Self::Register(_) | Self::Heading | Self::ByRegisters(..) => level_with(&[]),
-            Self::Not(inner) | Self::Abs(inner) | Self::Member(inner, _) => level_with(std::slice::from_ref(inner)),
-            Self::And(both) | Self::Or(both) | Self::Min(both) | Self::Max(both) => level_with(&both[..]),
-            Self::Outer(_)
-            | Self::Elsewhere(_)
-            | Self::Count(..)
+            Self::Register(_) => {
+                Some(Ramp { value: self.value(scene, at)?, slope: (axis == Axis::Registers).into(), length: LONG })
+            }
+            Self::Min(both) | Self::Max(both) => {
+                let (left, right, value) = (ramp(&both[0])?, ramp(&both[1])?, self.value(scene, at)?);
+                Some(Ramp { length: left.length_of_order(right), ..if left.value == value { left } else { right } })
+            }
+            Self::Abs(inner) => {
+                let inner = ramp(inner)?;
+                let length = inner.length_of_order(Ramp::level(0, LONG));
+                Some(Ramp { value: self.value(scene, at)?, slope: inner.slope * inner.value.signum(), length })
+            }
+            Self::Constant(_) | Self::Heading => level_with(&[]),
+            Self::Not(inner) | Self::Member(inner, _) => level_with(std::slice::from_ref(inner)),
+            Self::And(both) | Self::Or(both) => level_with(&both[..]),
+            Self::ByRegisters(..) if axis != Axis::Registers => level_with(&[]),
+            Self::ByTile(..) | Self::ByPlace(..) if axis == Axis::Registers => level_with(&[]),
+            Self::Outer(inner) if axis == Axis::Registers => {
+                inner.ramp(scene, axis, &at.enclosing?.holding(at.registers))
+            }
+            Self::Elsewhere(other) if axis == Axis::Registers && !other.reads_registers => level_with(&[]),
+            Self::Plain(expr) if axis == Axis::Registers && !expr.needs().any(Needs::REGISTERS) => level_with(&[]),
+            Self::ByRegisters(..)
             | Self::ByTile(..)
             | Self::ByPlace(..)
+            | Self::Outer(_)
+            | Self::Elsewhere(_)
+            | Self::Count(..)
             | Self::Plain(_) => Some(Ramp::level(self.value(scene, at)?, 1)),
         }
     }
