@@ -4,7 +4,7 @@ use std::ops::AddAssign;
 
 use num_traits::{One, Zero};
 
-use super::{Id, MoveGraph, OwnNumbers, Queue, Until, breadth_first};
+use super::{Id, MoveGraph, OwnNumbers, Until, breadth_first};
 use crate::base::error::Result;
 use crate::base::watch::Watch;
 
@@ -135,24 +135,5 @@ impl MoveGraph {
         }
         order.reverse();
         (component, order)
-    }
-
-    /// The least, over all routes, of the cost of the dearest move.
-    pub fn bottleneck(&self, watch: &Watch) -> Result<Option<u64>> {
-        let (mut queue, mut is_settled) = (Queue::new(), vec![false; self.state_count()]);
-        self.starts.iter().for_each(|&id| queue.push(0, id));
-        while let Some((dearest, id)) = queue.pop() {
-            watch.tick()?;
-            if std::mem::replace(&mut is_settled[id as usize], true) {
-                continue;
-            }
-            if self.finishes.binary_search(&id).is_ok() {
-                return Ok(Some(dearest));
-            }
-            for (target, cost) in self.moves(id).filter(|&(target, _)| !is_settled[target as usize]) {
-                queue.push(dearest.max(cost), target);
-            }
-        }
-        Ok(None)
     }
 }
