@@ -9,7 +9,7 @@ use super::{Halt, planes};
 use crate::base::bits::{ByteSet, Plane, ones};
 use crate::base::error::Result;
 use crate::base::geometry::Place;
-use crate::language::rules::{Aggregate, Atom, Expr, Fold, Needs, TileId, Value};
+use crate::language::rules::{Aggregate, Atom, Expr, Fold, Needs, ThingAtom, TileId, Value};
 use crate::meaning::reference;
 use crate::meaning::{At, Scene};
 
@@ -68,16 +68,31 @@ pub fn places_holding(board: &[TileId], tiles: &ByteSet, wanted: usize) -> Vec<P
     cells
 }
 
-/// The value of a `count`, `all` or `no` over the whole board.
+/// The value of a `count`, `all` or `no` over the whole board, or of a `sum` whose operand reads only the row.
 pub fn count(scene: &Scene, aggregate: &Aggregate) -> Option<Result<Value>> {
     let verdict = match aggregate.fold {
         _ if !aggregate.is_over_board() || aggregate.needs.any(Needs::VIEWPOINT) => return None,
         Fold::Count => |(_, meeting): (usize, usize)| meeting.into(),
         Fold::All => |(among, meeting)| Value::Bool(meeting == among),
         Fold::No => |(_, meeting)| Value::Bool(meeting == 0),
+        Fold::Sum => return sum_by_row(scene, aggregate).map(|sum| Ok(Value::Int(sum))),
         _ => return None,
     };
     Some(tally(scene, &aggregate.among, &aggregate.body).map(verdict))
+}
+
+/// `None` wherever there might be an error, which the other methods then give.
+fn sum_by_row(scene: &Scene, Aggregate { among, body, .. }: &Aggregate) -> Option<i64> {
+    let shape = scene.problem.shape;
+    let cells = (shape.cols >= 64 && reads_only(body, Atom::Row)).then(|| select(scene, among).ok())??;
+    let (mut total, mut size) = (0_i64, 0_i64);
+    for row in 1..=shape.rows {
+        let Value::Int(each) = scene.value_at(body, scene.at(shape.place(row, 1))).ok()? else { return None };
+        let sum = each.checked_mul(cells.count_within(shape.row(row)) as i64)?;
+        size = size.checked_add(sum.checked_abs()?)?;
+        total += sum;
+    }
+    Some(total)
 }
 
 /// How many cells meet `among`, and how many of those meet `body`.
@@ -89,6 +104,10 @@ fn tally(scene: &Scene, among: &Expr, body: &Expr) -> Result<(usize, usize)> {
     let twice = |count| Ok((count, count));
     match (among, body == &Expr::TRUE) {
         (Expr::Atom(Atom::Measure(mark)), true) if mark.is_set_of_cells() => twice(scene.marked(*mark)?.count()),
+        (Expr::Atom(Atom::Thing(ThingAtom::Is(things))), true) => {
+            let planes = scene.thing_planes()?;
+            twice(things.iter().map(|thing| planes.cells[thing.index()].count()).sum())
+        }
         (_, true) => twice(select(scene, among)?.count()),
         (_, false) => {
             let cells = select(scene, among)?;
@@ -106,6 +125,9 @@ fn narrow(scene: &Scene, condition: &Expr, within: Option<&Plane>) -> Result<Pla
     }
     Ok(match condition {
         Expr::Atom(Atom::Measure(mark)) if mark.is_set_of_cells() => confine(scene.marked(*mark)?.clone()),
+        Expr::Atom(Atom::Thing(ThingAtom::Is(things))) => {
+            confine(scene.thing_planes()?.holding(*things, scene.problem.shape))
+        }
         Expr::Not(inner) => all().difference(&narrow(scene, inner, within)?),
         Expr::And(both) => narrow(scene, &both[1], Some(&narrow(scene, &both[0], within)?))?,
         Expr::Or(both) => {
@@ -126,26 +148,27 @@ fn narrow(scene: &Scene, condition: &Expr, within: Option<&Plane>) -> Result<Pla
     })
 }
 
+fn reads_only(expr: &Expr, own: Atom) -> bool {
+    expr.needs().within(Needs::PLACE | Needs::HEADER)
+        && !expr.any_atom(&mut |atom| atom != own && atom.needs().any(Needs::PLACE))
+}
+
 /// The cells that meet a condition, if it reads only the row or only the column, and has a value for each.
 fn by_line(scene: &Scene, condition: &Expr) -> Option<Plane> {
     let shape = scene.problem.shape;
-    let reads_only = |own| {
-        condition.needs().within(Needs::PLACE | Needs::HEADER)
-            && !condition.any_atom(&mut |atom| atom != own && atom.needs().any(Needs::PLACE))
-    };
-    let holds = |row, col| scene.holds_at(condition, scene.at(shape.place(row, col))).ok().map(u8::from);
-    let mut bytes;
-    if reads_only(Atom::Row) {
-        bytes = vec![0; shape.place_count()];
-        for row in 1..=shape.rows {
-            bytes[shape.row(row)].fill(holds(row, 1)?);
-        }
-    } else if reads_only(Atom::Col) {
-        let line: Vec<u8> = (1..=shape.cols).map(|col| holds(1, col)).collect::<Option<_>>()?;
-        bytes = vec![0; shape.place_count()];
-        (1..=shape.rows).for_each(|row| bytes[shape.row(row)].copy_from_slice(&line));
-    } else {
+    let is_by_row = reads_only(condition, Atom::Row);
+    if !is_by_row && !reads_only(condition, Atom::Col) {
         return None;
     }
-    Some(Plane::matching(&bytes, &ByteSet::from_iter([1])))
+    let holds = |row, col| scene.holds_at(condition, scene.at(shape.place(row, col))).ok();
+    let (mut cells, mut line) = (Plane::empty(shape), vec![0; shape.cols.div_ceil(64)]);
+    for col in 0..shape.cols {
+        line[col / 64] |= u64::from(is_by_row || holds(1, col + 1)?) << (col % 64);
+    }
+    for row in 1..=shape.rows {
+        if !is_by_row || holds(row, 1)? {
+            shape.row(row).step_by(64).zip(&line).for_each(|(start, &bits)| cells.insert_window(start, bits));
+        }
+    }
+    Some(cells)
 }

@@ -112,7 +112,7 @@ impl Scene<'_> {
                 Reading::Numbers(numbers) => {
                     numbers.get(at.place).filter(|_| at.tile != RIM).map_or(Value::Infinite, Value::Int)
                 }
-                Reading::Route(_) | Reading::States(_) | Reading::Situations(_) => {
+                Reading::Route(_) | Reading::States(_) | Reading::Situations(_) | Reading::Planes(..) => {
                     return Err(Error::Fault("states were read as a value".into()));
                 }
             },

@@ -4,11 +4,11 @@ use std::any::{Any, TypeId};
 use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-use super::things::{Holdings, Situation};
+use super::things::{Holdings, Situation, ThingPlanes};
 use super::{At, Config, Problem, StartPick, State};
 use crate::base::bits::{Numbers, Plane};
 use crate::base::error::{Error, Result};
@@ -31,6 +31,8 @@ pub enum Reading {
     States(Vec<State>),
     /// In a spec with actions. A route's are in order, and others in no particular one.
     Situations(Vec<Arc<Situation>>),
+    /// One state of things, and its list once that has been asked for.
+    Planes(Arc<ThingPlanes>, OnceLock<Arc<Situation>>),
 }
 
 /// What takes a scene's measurements.
@@ -99,6 +101,15 @@ impl<'a> Scene<'a> {
 
     /// This configuration, in another state of its things.
     pub fn in_situation(&'a self, situation: Arc<Situation>, instruments: &'a dyn Instruments) -> Self {
+        self.with_holdings(Holdings::of(situation), instruments)
+    }
+
+    /// [`Scene::in_situation`], for a state with no joined thing and no stacked mark.
+    pub fn in_planes(&'a self, planes: Arc<ThingPlanes>) -> Self {
+        self.with_holdings(Holdings::of_planes(planes), self.instruments)
+    }
+
+    fn with_holdings(&'a self, holdings: Holdings, instruments: &'a dyn Instruments) -> Self {
         Self {
             problem: self.problem,
             instruments,
@@ -107,7 +118,7 @@ impl<'a> Scene<'a> {
             start: self.start,
             chosen: Arc::clone(&self.chosen),
             answer: self.answer.clone(),
-            holdings: Holdings::of(situation),
+            holdings,
             readings: Default::default(),
             kept: RefCell::default(),
         }

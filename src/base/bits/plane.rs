@@ -1,6 +1,8 @@
 //! Sets of places.
 
-use super::{Buffer, ByteSet, accelerated, window};
+use std::ops::Range;
+
+use super::{Buffer, ByteSet, accelerated, straddle, window};
 use crate::base::geometry::{Place, Shape};
 
 /// One bit for each place of a board, at the place's index.
@@ -71,6 +73,36 @@ impl Plane {
                 let mut count = 0;
                 for word in self.words() {
                     count += word.count_ones() as usize;
+                }
+                count
+            },
+        )
+    }
+
+    /// The 64 bits from an index on, with zeros past the end.
+    #[inline(always)]
+    pub fn window(&self, start: usize) -> u64 {
+        window(|at| self.words.get(at).copied().unwrap_or(0), start)
+    }
+
+    /// Adds the places of 64 bits from an index on.
+    #[inline(always)]
+    pub fn insert_window(&mut self, start: usize, bits: u64) {
+        for (at, share) in straddle(start, bits) {
+            if let Some(word) = self.words.get_mut(at) {
+                *word |= share;
+            }
+        }
+    }
+
+    /// How many members a range of indices has.
+    pub fn count_within(&self, range: Range<usize>) -> usize {
+        accelerated(
+            #[inline(always)]
+            || {
+                let mut count = 0;
+                for start in range.clone().step_by(64) {
+                    count += (self.window(start) << 64_usize.saturating_sub(range.end - start)).count_ones() as usize;
                 }
                 count
             },

@@ -13,7 +13,7 @@ use super::source::Source;
 use super::{Attempt, Halt, NO_LANE, speculate};
 use crate::base::geometry::Heading;
 use crate::language::rules::{
-    Aggregate, Arithmetic, Comparison, Elsewhere, Expr, Function, Locator, Needs, Range, Type,
+    Aggregate, Arithmetic, Atom, Comparison, Elsewhere, Expr, Function, Locator, Needs, Range, Type,
 };
 use crate::meaning::Scene;
 
@@ -64,6 +64,7 @@ impl<'a> Compiler<'a> {
             return Ok(tabulated);
         }
         Ok(match expr {
+            Expr::Atom(Atom::Thing(atom)) => self.thing(*atom, scope, needed)?,
             Expr::Atom(atom) => self.atom(*atom, scope)?,
             Expr::Has(inner) => self.has(inner, scope, needed)?,
             Expr::Not(inner) => {
@@ -78,6 +79,7 @@ impl<'a> Compiler<'a> {
                 let (left, right) = (self.value(&both[0], scope, needed)?, self.value(&both[1], scope, needed)?);
                 self.graph.arithmetic(left, *operator, right, needed)
             }
+            Expr::Call(Function::Contains, both, _) => self.has_mark(&both[0], &both[1], scope, needed)?,
             Expr::Call(function, arguments, _) => self.call(*function, arguments, scope, needed)?,
             Expr::Elsewhere(elsewhere) => {
                 let there = self.locate(elsewhere, scope, needed)?;
@@ -89,7 +91,8 @@ impl<'a> Compiler<'a> {
             }
             Expr::Aggregate(aggregate) => self.aggregate(aggregate, scope, needed)?,
             Expr::Connection(connection) => self.connection(connection, scope)?,
-            Expr::Constant(_) | Expr::Member(..) | Expr::AtFinish(_) => return Err(NO_LANE.into()),
+            Expr::AtFinish(at_finish) => self.at_last(at_finish, scope)?,
+            Expr::Constant(_) | Expr::Member(..) => return Err(NO_LANE.into()),
         })
     }
 

@@ -9,7 +9,7 @@ use super::source::{Shared, Source, View};
 use super::{Attempt, NO_LANE};
 use crate::base::bits::accelerated;
 use crate::base::topology::Topology;
-use crate::language::rules::{Arithmetic, Atom, Expr, FieldSort, Glyphs, Needs, RIM, ReadField, TileId};
+use crate::language::rules::{Arithmetic, Atom, Expr, FieldSort, Glyphs, Needs, RIM, ReadField, ThingAtom, TileId};
 use crate::meaning::At;
 
 impl Compiler<'_> {
@@ -141,6 +141,7 @@ impl Compiler<'_> {
     /// Whether a place has something that can be missing.
     pub fn has(&mut self, inner: &Expr, scope: &Scope, needed: NodeId) -> Attempt<NodeId> {
         let stored = match inner {
+            Expr::Atom(Atom::Thing(ThingAtom::Value(things, _))) => return self.is_there(*things, scope),
             Expr::Atom(atom) => self.plane(Source::Atom(*atom), scope)?,
             Expr::Connection(connection) => self.connection(connection, scope)?,
             Expr::Elsewhere(elsewhere) => {

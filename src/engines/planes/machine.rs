@@ -224,8 +224,9 @@ fn load<T: Lane>(view: View, topology: Topology, (row, mut col): (i64, i64), mut
             }
             (Some(first), View::Longs(longs)) => map(&longs[first..], now, T::narrow),
             (Some(first), View::Bits(plane)) => {
-                for (lane, out) in now.iter_mut().enumerate() {
-                    *out = plane.contains(Place::from_index(first + lane)).into();
+                for (start, lanes) in (first..).step_by(32).zip(now.chunks_mut(32)) {
+                    let bits = plane.window(start) as u32;
+                    lanes.iter_mut().enumerate().for_each(|(lane, out)| *out = (bits >> lane & 1 == 1).into());
                 }
             }
             (Some(_), View::Map(_)) => unreachable!("a map is not by place"),

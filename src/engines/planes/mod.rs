@@ -25,6 +25,7 @@ mod scope;
 mod sight;
 mod slots;
 mod source;
+mod things;
 mod tile_sight;
 mod totals;
 mod whole;
@@ -34,6 +35,7 @@ use std::any::Any;
 use std::rc::Rc;
 
 pub use print::print_cells;
+pub use things::tabulate;
 
 use super::{Attempt, Decline, Halt, speculate};
 use crate::base::bits::Plane;

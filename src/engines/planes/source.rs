@@ -6,11 +6,11 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Attempt, NO_LANE};
+use super::{Attempt, NO_LANE, speculate};
 use crate::algorithms::kernels::regions::{Property, Regions};
 use crate::algorithms::kernels::steps::{Marks, Steps};
 use crate::base::bits::{Buffer, Numbers, Plane};
-use crate::language::rules::Atom;
+use crate::language::rules::{Atom, ThingId};
 use crate::meaning::{Reading, Scene};
 
 /// Something that equals only itself, so that comparing two costs nothing.
@@ -23,6 +23,9 @@ pub enum Source {
     Offsets,
     /// The plane that the scene keeps for an atom. Numbers are held plus one, with 0 for none.
     Atom(Atom),
+    /// Where a thing or a mark is in the scene's state, and its values.
+    Thing(ThingId),
+    ThingValues(ThingId),
     Cells(Shared<Plane>),
     Regions(Shared<Regions>, Property),
     /// By region, not by place.
@@ -53,6 +56,8 @@ impl Source {
             Self::Tiles => View::Bytes(&scene.tiles),
             Self::Offsets => View::Words(scene.problem.board.offsets()),
             Self::Atom(atom) => plane_of(scene, *atom)?,
+            Self::Thing(thing) => View::Bits(&speculate(scene.thing_planes())?.cells[thing.index()]),
+            Self::ThingValues(thing) => View::Longs(&speculate(scene.thing_planes())?.values[thing.index()]),
             Self::Cells(cells) => View::Bits(cells),
             Self::Regions(regions, property) => View::Regions(regions, *property),
             Self::Sizes(regions) => View::Words(&regions.sizes),
@@ -72,7 +77,7 @@ fn plane_of<'a>(scene: &'a Scene, atom: Atom) -> Attempt<View<'a>> {
         Atom::Measure(measure) => match scene.read(measure)? {
             Reading::Cells(cells) => return Ok(View::Bits(cells)),
             Reading::Numbers(numbers) => numbers,
-            Reading::Value(_) | Reading::Route(_) | Reading::States(_) | Reading::Situations(_) => {
+            Reading::Value(_) | Reading::Route(_) | Reading::States(_) | Reading::Situations(_) | Reading::Planes(..) => {
                 return Err(NO_LANE.into());
             }
         },

@@ -79,6 +79,13 @@ impl ThingSet {
     }
 }
 
+impl super::Rules {
+    /// The things that are not marks.
+    pub fn solid_things(&self) -> ThingSet {
+        ThingSet(self.things.iter().enumerate().fold(0, |set, (index, thing)| set | u64::from(!thing.is_mark) << index))
+    }
+}
+
 impl Carries {
     pub fn sort(self) -> Type {
         match self {

@@ -3,10 +3,10 @@
 use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
 
-use super::Situation;
+use super::{Situation, ThingPlanes};
 use crate::base::error::{Diagnostic, Error, Result};
 use crate::base::geometry::Place;
-use crate::language::rules::{AtFinish, FinishPick, Measure, Piece, RIM, ThingAtom, ThingSet, Type, Value};
+use crate::language::rules::{AtFinish, FinishPick, Measure, Piece, RIM, ThingAtom, ThingId, ThingSet, Type, Value};
 use crate::meaning::{At, Reading, Scene};
 
 /// The part of a scene that is about things.
@@ -15,6 +15,9 @@ pub struct Holdings {
     given: Option<Arc<Situation>>,
     /// Made only when it is asked for, since the fast methods read a large board's tiles instead.
     first: OnceCell<Arc<Situation>>,
+    /// The same state. Where it is given in this form, the list is made only if it is asked for.
+    planes: OnceCell<Arc<ThingPlanes>>,
+    is_given_as_planes: bool,
     /// The values that the current match has bound.
     bound: RefCell<Vec<i64>>,
 }
@@ -24,7 +27,15 @@ impl Holdings {
         Self { given: Some(situation), ..Self::default() }
     }
 
-    /// The scene's state, unless that is the first, which the tiles say all about.
+    pub fn of_planes(planes: Arc<ThingPlanes>) -> Self {
+        Self { planes: planes.into(), is_given_as_planes: true, ..Self::default() }
+    }
+
+    fn given_planes(&self) -> Option<&ThingPlanes> {
+        self.planes.get().filter(|_| self.is_given_as_planes).map(|planes| &**planes)
+    }
+
+    /// The scene's state, if it was given as a list. The tiles say all about the first.
     pub fn given(&self) -> Option<&Arc<Situation>> {
         self.given.as_ref()
     }
@@ -40,8 +51,40 @@ impl Scene<'_> {
         if let Some(known) = self.holdings.given().or_else(|| self.holdings.first.get()) {
             return Ok(known);
         }
-        let first = Arc::new(Situation::first(self)?);
-        Ok(self.holdings.first.get_or_init(|| first))
+        let first = match self.holdings.given_planes() {
+            Some(planes) => planes.listed(self.problem.rules),
+            None => Situation::first(self)?,
+        };
+        Ok(self.holdings.first.get_or_init(|| Arc::new(first)))
+    }
+
+    /// [`Scene::situation`], as planes.
+    pub fn thing_planes(&self) -> Result<&Arc<ThingPlanes>> {
+        if let Some(known) = self.holdings.planes.get() {
+            return Ok(known);
+        }
+        let planes = match self.holdings.given() {
+            Some(situation) => ThingPlanes::of(situation, self.problem.shape, self.problem.rules.things.len()),
+            None => ThingPlanes::first(self)?,
+        };
+        Ok(self.holdings.planes.get_or_init(|| Arc::new(planes)))
+    }
+
+    /// The solid thing on a cell.
+    fn thing_on(&self, cell: Place) -> Result<Option<ThingId>> {
+        Ok(match self.holdings.given_planes() {
+            Some(planes) => planes.find(self.problem.rules.solid_things(), cell).map(|(thing, _)| thing),
+            None => self.situation()?.thing_at(cell).map(|item| item.thing),
+        })
+    }
+
+    /// The values of some things on a cell, least first.
+    fn values_on(&self, things: ThingSet, cell: Option<Place>) -> Result<impl Iterator<Item = i64>> {
+        let planes = self.holdings.given_planes();
+        let situation = if planes.is_none() { Some(self.situation()?) } else { None };
+        let of_planes = planes.zip(cell).and_then(|(planes, cell)| planes.find(things, cell)).map(|(_, value)| value);
+        let items = situation.zip(cell).into_iter().flat_map(|(situation, cell)| situation.items_at(cell));
+        Ok(of_planes.into_iter().chain(items.filter(move |item| things.contains(item.thing)).map(|item| item.value)))
     }
 
     /// What light meets at a place: a thing's traits, or else the ground's.
@@ -49,27 +92,23 @@ impl Scene<'_> {
     pub fn piece_for_light(&self, place: Place) -> Result<&Piece> {
         let rules = self.problem.rules;
         let has_traits = rules.things.iter().any(|thing| thing.piece.is_some());
-        let thing = if has_traits { self.situation()?.thing_at(place) } else { None };
-        let own = thing.and_then(|item| rules.things[item.thing.index()].piece);
+        let thing = if has_traits { self.thing_on(place)? } else { None };
+        let own = thing.and_then(|thing| rules.things[thing.index()].piece);
         Ok(own.map_or_else(|| rules.piece(self.tiles[place.index()]), |piece| &rules.pieces[piece]))
     }
 
     /// `None` where the atom is missing.
     pub fn thing_atom(&self, atom: ThingAtom, at: At) -> Result<Option<Value>> {
-        let situation = self.situation()?;
         let here = (at.tile != RIM).then_some(at.place);
-        let values = |things: ThingSet| {
-            let items = here.into_iter().flat_map(|cell| situation.items_at(cell));
-            items.filter(move |item| things.contains(item.thing)).map(|item| item.value)
-        };
+        let values = |things| self.values_on(things, here);
         Ok(match atom {
-            ThingAtom::Is(things) => Some(Value::Bool(values(things).next().is_some())),
-            ThingAtom::Value(things, carries) => values(things).next().map(|held| carries.value(held)),
+            ThingAtom::Is(things) => Some(Value::Bool(values(things)?.next().is_some())),
+            ThingAtom::Value(things, carries) => values(things)?.next().map(|held| carries.value(held)),
             ThingAtom::Values(mark, carries) => {
-                Some(Value::list(values(ThingSet::only(mark)).map(|held| carries.value(held)).collect()))
+                Some(Value::list(values(ThingSet::only(mark))?.map(|held| carries.value(held)).collect()))
             }
             ThingAtom::Empty => {
-                let has_thing = here.and_then(|cell| situation.thing_at(cell)).is_some();
+                let has_thing = here.map_or(Ok(None), |cell| self.thing_on(cell))?.is_some();
                 Some(Value::Bool(!has_thing && !self.problem.rules.piece(at.tile).blocks()))
             }
             ThingAtom::Bound(number, carries) => Some(carries.value(self.holdings.bound.borrow()[usize::from(number)])),
@@ -79,14 +118,24 @@ impl Scene<'_> {
     pub fn situations(&self, measure: Measure) -> Result<&[Arc<Situation>]> {
         match self.read(measure)? {
             Reading::Situations(situations) => Ok(situations),
+            Reading::Planes(planes, listed) => {
+                Ok(std::slice::from_ref(listed.get_or_init(|| Arc::new(planes.listed(self.problem.rules)))))
+            }
             _ => Err(Error::Fault(format!("{measure:?} was read as states of things"))),
         }
     }
 
+    /// The only state that there is to pick from, if a method gave it as planes.
+    pub fn last_planes(&self, pick: FinishPick) -> Result<Option<&Arc<ThingPlanes>>> {
+        Ok(if let Reading::Planes(last, _) = self.read(ends(pick))? { Some(last) } else { None })
+    }
+
     /// `finally(E)`, `highest(E)` or `lowest(E)`, in a spec with actions.
     pub fn at_last_states(&self, at_finish: &AtFinish, at: At) -> Result<Value> {
-        let ends = if at_finish.pick == FinishPick::Finally { Measure::BestFinishes } else { Measure::FinishingStates };
-        let values = self.situations(ends)?.iter().map(|last| {
+        if let Some(last) = self.last_planes(at_finish.pick)? {
+            return self.in_planes(Arc::clone(last)).value_at(&at_finish.inner, at.holding(last.registers));
+        }
+        let values = self.situations(ends(at_finish.pick))?.iter().map(|last| {
             self.in_situation(Arc::clone(last), self.instruments).value_at(&at_finish.inner, at.holding(last.registers))
         });
         self.pick_among_last(at_finish, values.collect::<Result<_>>()?)
@@ -109,4 +158,8 @@ impl Scene<'_> {
         }
         Ok(if *pick == FinishPick::Highest { greatest } else { least }.clone())
     }
+}
+
+fn ends(pick: FinishPick) -> Measure {
+    if pick == FinishPick::Finally { Measure::BestFinishes } else { Measure::FinishingStates }
 }
