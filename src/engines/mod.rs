@@ -7,6 +7,7 @@
 //! never gives a wrong number where it does.
 
 pub mod actions;
+pub mod automata;
 mod best;
 pub mod constraint;
 mod enumerate;

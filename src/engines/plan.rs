@@ -32,9 +32,8 @@ const MAX_ENUMERATION: f64 = 10.0 * estimate::STEPS_PER_MINUTE;
 const LARGE_BOARD: usize = 1 << 16;
 
 fn tracers() -> impl Iterator<Item = &'static Tracer> + Clone {
-    [engines::route::REMAINDER_TRACERS, engines::flood::TRACERS, engines::route::TRACERS, engines::actions::TRACERS]
-        .into_iter()
-        .flatten()
+    use engines::{actions, automata, flood, route};
+    [route::REMAINDER_TRACERS, flood::TRACERS, route::TRACERS, automata::TRACERS, actions::TRACERS].into_iter().flatten()
 }
 
 fn searches() -> impl Iterator<Item = &'static Search> + Clone {

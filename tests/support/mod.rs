@@ -5,6 +5,7 @@
 
 pub mod actions;
 pub mod chosen;
+pub mod automata;
 pub mod edited;
 pub mod expressions;
 pub mod random;

@@ -77,7 +77,11 @@ fn plane_of<'a>(scene: &'a Scene, atom: Atom) -> Attempt<View<'a>> {
         Atom::Measure(measure) => match scene.read(measure)? {
             Reading::Cells(cells) => return Ok(View::Bits(cells)),
             Reading::Numbers(numbers) => numbers,
-            Reading::Value(_) | Reading::Route(_) | Reading::States(_) | Reading::Situations(_) | Reading::Planes(..) => {
+            Reading::Value(_)
+            | Reading::Route(_)
+            | Reading::States(_)
+            | Reading::Situations(_)
+            | Reading::Planes(..) => {
                 return Err(NO_LANE.into());
             }
         },

@@ -56,7 +56,8 @@ impl Compiler<'_> {
             return Err(NO_LANE.into());
         }
         let (marks, wanted) = (ThingSet::only(mark), self.value(wanted, scope, needed)?);
-        let (is_there, own) = (self.is_there(marks, scope)?, self.thing(ThingAtom::Value(marks, carries), scope, needed)?);
+        let (is_there, own) =
+            (self.is_there(marks, scope)?, self.thing(ThingAtom::Value(marks, carries), scope, needed)?);
         let is_equal = self.graph.equal(own, wanted);
         Ok(self.graph.and(is_there, is_equal))
     }

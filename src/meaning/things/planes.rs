@@ -44,7 +44,8 @@ impl ThingPlanes {
         let (rules, shape) = (scene.problem.rules, scene.problem.shape);
         let holds = |tile: TileId| &rules.piece(tile).holds[..];
         let is_plain = |all: &[Held], held: &Held| {
-            !(held.is_joined && held.value.is_some()) && all.iter().filter(|other| other.thing == held.thing).count() == 1
+            !(held.is_joined && held.value.is_some())
+                && all.iter().filter(|other| other.thing == held.thing).count() == 1
         };
         if !scene.present_tiles().map(holds).all(|all| all.iter().all(|held| is_plain(all, held))) {
             return Ok(Self::of(scene.situation()?, shape, rules.things.len()));
@@ -121,8 +122,10 @@ impl ThingPlanes {
 fn first_values<'a>(scene: &Scene, cells: &Plane, held: impl Fn(TileId) -> Option<&'a Held>) -> Result<Vec<i64>> {
     let (mut values, mut by_tile) = (vec![0; 64 * cells.words().len()], [None; 256]);
     for tile in scene.present_tiles() {
-        let value = held(tile).and_then(|held| held.value.as_ref()).filter(|value| value.needs().within(Needs::TABULATED));
-        by_tile[usize::from(tile)] = value.and_then(|value| Carries::held(&scene.value_at(value, At::tile(tile)).ok()?));
+        let value =
+            held(tile).and_then(|held| held.value.as_ref()).filter(|value| value.needs().within(Needs::TABULATED));
+        by_tile[usize::from(tile)] =
+            value.and_then(|value| Carries::held(&scene.value_at(value, At::tile(tile)).ok()?));
     }
     for cell in cells.iter() {
         let tile = scene.tiles[cell.index()];

@@ -1,0 +1,190 @@
+//! Runs a circuit over the board. All its instructions run on a strip of a few tiles while that is in cache.
+
+use super::circuit::{Bit, Circuit};
+use super::layers::{LayerId, Layers, TILE};
+use super::program::{FORMS, GateShape, Instruction, Operand, Program, apply_form};
+use super::redo::{Redo, Work};
+use crate::base::bits::accelerated;
+use crate::base::error::Result;
+use crate::base::watch::Watch;
+
+/// The most words in a strip.
+const STRIP: usize = 4 * TILE;
+/// The words in the widest vector.
+const VECTOR: usize = 8;
+
+/// Starts on a line of the cache, and has room for a vector more than a strip.
+#[repr(align(64))]
+struct Register([u64; STRIP + VECTOR]);
+
+/// A pass that gives some layers the values of some bits.
+pub struct Gates {
+    program: Program,
+    redo: Redo,
+    /// The program's, and then two that a tally works in.
+    registers: Vec<Register>,
+}
+
+/// Some words of every layer.
+#[derive(Clone, Copy)]
+struct Strip<'a> {
+    layers: &'a Layers,
+    start: usize,
+    len: usize,
+}
+
+impl Gates {
+    /// The layers get only the cells where their bits hold, and nothing of the margin.
+    pub fn new(circuit: &mut Circuit, outputs: &[(LayerId, Bit)]) -> Self {
+        let board = circuit.load(LayerId::BOARD);
+        let on_board = |&(_, bit): &(LayerId, Bit)| {
+            let bit = circuit.and(bit, board);
+            circuit.minimised(bit)
+        };
+        let bits: Vec<Bit> = outputs.iter().map(on_board).collect();
+        let program = Program::new(circuit, &bits);
+        let redo = Redo::new(program.layers_read.clone(), outputs.iter().map(|&(layer, _)| layer).collect());
+        let registers = (0..program.registers + 2).map(|_| Register([0; STRIP + VECTOR])).collect();
+        Self { program, redo, registers }
+    }
+
+    pub fn run(&mut self, layers: &mut Layers, watch: &Watch) -> Result<()> {
+        let Self { program, redo, registers } = self;
+        redo.run(layers, |Work { layers, stale, mut outputs, time }| {
+            let tiles = layers.layout.tiles();
+            let mut first = tiles.start;
+            while let Some(skipped) = stale[first..tiles.end].iter().position(|&is_stale| is_stale) {
+                first += skipped;
+                let count = stale[first..tiles.end].iter().take(STRIP / TILE).take_while(|&&is_stale| is_stale).count();
+                let strip = Strip { layers, start: first * TILE, len: count * TILE };
+                accelerated(
+                    #[inline(always)]
+                    || {
+                        for instruction in &program.instructions {
+                            strip.execute(instruction, registers);
+                        }
+                        for (output, &result) in outputs.iter_mut().zip(&program.outputs) {
+                            let words = strip.read(result, |register| &registers[register]);
+                            for (index, new) in words.chunks_exact(TILE).enumerate() {
+                                output.store(layers.layout, first + index, new, time);
+                            }
+                        }
+                    },
+                );
+                watch.spend(count * (program.instructions.len() + 1))?;
+                first += count;
+            }
+            Ok(())
+        })
+    }
+}
+
+impl<'a> Strip<'a> {
+    /// The words of a layer so many rows down and whole words right.
+    #[inline(always)]
+    fn words(self, layer: LayerId, down: isize, right: isize) -> &'a [u64] {
+        let offset = down + right * self.layers.layout.height() as isize;
+        &self.layers[layer].words[self.start.wrapping_add_signed(offset)..][..self.len]
+    }
+
+    #[inline(always)]
+    fn read(self, operand: Operand, register: impl Fn(usize) -> &'a Register) -> &'a [u64] {
+        match operand {
+            Operand::Register(index) => &register(index).0[..self.len],
+            Operand::Layer(layer, down) => self.words(layer, down, 0),
+        }
+    }
+
+    #[inline(always)]
+    fn execute(self, instruction: &Instruction, registers: &mut [Register]) {
+        match *instruction {
+            Instruction::Shift { layer, by: [down, right], target } => {
+                let (column, bit) = (right.div_euclid(64), right.rem_euclid(64));
+                let (near, far) = (self.words(layer, down, column), self.words(layer, down, column + 1));
+                each(&mut registers[target].0[..self.len], [near, far], |[near, far]| near >> bit | far << (64 - bit));
+            }
+            Instruction::Tally { layer, targets: [ones, twos, fours, eights] } => {
+                let spare = registers.len() - 2;
+                let used = registers.get_disjoint_mut([ones, twos, fours, eights, spare, spare + 1]);
+                self.tally(layer, used.expect("the registers differ"));
+            }
+            Instruction::Gate { shape, operands: [a, b, c], target } => {
+                let (before, rest) = registers.split_at_mut(target);
+                let (out, after) = rest.split_at_mut(1);
+                let register = |index: usize| if index < target { &before[index] } else { &after[index - target - 1] };
+                let inputs = [self.read(a, register), self.read(b, register), self.read(c, register)];
+                gate(shape, inputs, &mut out[0].0[..self.len]);
+            }
+        }
+    }
+
+    /// Adds up each three cells of a row once, and then the three rows less the middle cell.
+    #[inline(always)]
+    fn tally(self, layer: LayerId, [ones, twos, fours, eights, lows, highs]: [&mut Register; 6]) {
+        let taller = Self { len: self.len + VECTOR, ..self };
+        let (left, own, right) = (taller.words(layer, -1, -1), taller.words(layer, -1, 0), taller.words(layer, -1, 1));
+        add_across(left, own, right, &mut lows.0[..taller.len], &mut highs.0[..taller.len]);
+        add_down(&own[1..], &lows.0, &highs.0, &mut ones.0[..self.len], &mut twos.0, &mut fours.0, &mut eights.0);
+    }
+}
+
+#[inline(always)]
+fn add_across(left: &[u64], own: &[u64], right: &[u64], lows: &mut [u64], highs: &mut [u64]) {
+    let len = lows.len() / VECTOR * VECTOR;
+    let (left, own, right, highs) = (&left[..len], &own[..len], &right[..len], &mut highs[..len]);
+    for at in 0..len {
+        (lows[at], highs[at]) = add(own[at] << 1 | left[at] >> 63, own[at] >> 1 | right[at] << 63, own[at]);
+    }
+}
+
+#[inline(always)]
+fn add_down(
+    own: &[u64],
+    lows: &[u64],
+    highs: &[u64],
+    ones: &mut [u64],
+    twos: &mut [u64],
+    fours: &mut [u64],
+    eights: &mut [u64],
+) {
+    let len = ones.len() / TILE * TILE;
+    // Hiding the offsets keeps the compiler from trading plain loads for slower shuffles.
+    let [middle, below] = std::hint::black_box([1, 2]);
+    let lows = [&lows[..len], &lows[middle..][..len], &lows[below..][..len]];
+    let highs = [&highs[..len], &highs[middle..][..len], &highs[below..][..len]];
+    let (own, twos, fours, eights) = (&own[..len], &mut twos[..len], &mut fours[..len], &mut eights[..len]);
+    for at in 0..len {
+        let beside = (lows[1][at] ^ own[at], highs[1][at] & (lows[1][at] | !own[at]));
+        let (one, carry) = add(lows[0][at], lows[2][at], beside.0);
+        let (two, four) = add(highs[0][at], highs[2][at], beside.1);
+        (ones[at], twos[at], fours[at], eights[at]) = (one, two ^ carry, four ^ (two & carry), four & two & carry);
+    }
+}
+
+/// The low and the high digit of a sum of three bits.
+#[inline(always)]
+fn add(a: u64, b: u64, c: u64) -> (u64, u64) {
+    (a ^ b ^ c, (a & b) | ((a ^ b) & c))
+}
+
+#[inline(always)]
+fn gate(GateShape { form, inversions: [x, y, z, result] }: GateShape, inputs: [&[u64]; 3], out: &mut [u64]) {
+    macro_rules! a_loop_for_each {
+        ($($form:literal)*) => {
+            match form {
+                $($form => each(out, inputs, |[a, b, c]| apply_form($form, a ^ x, b ^ y, c ^ z) ^ result),)*
+                _ => unreachable!("there are {FORMS} forms"),
+            }
+        };
+    }
+    a_loop_for_each!(0 1 2 3 4 5 6 7 8 9);
+}
+
+#[inline(always)]
+fn each<const N: usize>(out: &mut [u64], inputs: [&[u64]; N], combine: impl Fn([u64; N]) -> u64) {
+    let len = out.len() / TILE * TILE;
+    let inputs: [&[u64]; N] = std::array::from_fn(|index| &inputs[index][..len]);
+    for (at, out) in out[..len].iter_mut().enumerate() {
+        *out = combine(std::array::from_fn(|index| inputs[index][at]));
+    }
+}

@@ -1,0 +1,228 @@
+//! Planes of bits that remember where they have changed.
+//!
+//! A word holds 64 cells of a row, and the words are stored column by column. So the row above is the word
+//! before, and 64 words in a row of memory are a square of the board: a **tile**. A margin of [`REACH`] lies
+//! round the cells. It is clear, or on a board that wraps it is a copy of the far side.
+
+use std::cell::Cell;
+use std::ops::{Index, Range};
+use std::rc::Rc;
+
+use crate::base::bits::{Buffer, Plane, accelerated, straddle, window};
+use crate::base::error::Result;
+use crate::base::geometry::Shape;
+
+/// The words in a tile.
+pub(super) const TILE: usize = 64;
+/// How many rows and columns away a cell may read.
+pub const REACH: usize = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct LayerId(usize);
+
+/// Where the bits of a board lie. Clear tiles surround those that it covers, so no read needs a test.
+#[derive(Clone, Copy)]
+pub(super) struct Layout {
+    shape: Shape,
+    /// The tiles in a column, and the columns that the board covers.
+    pub bands: usize,
+    pub columns: usize,
+}
+
+#[derive(Clone)]
+pub struct Layer {
+    /// Stays the same as the bits change.
+    pub(super) serial: u64,
+    pub(super) words: Buffer<u64>,
+    /// By tile, the last time that a bit within reach of it changed.
+    pub(super) stamps: Vec<u64>,
+    /// The tile where it last differed from another layer, which is the first place to look next time.
+    differed: Cell<usize>,
+}
+
+/// The layers of one board.
+pub struct Layers {
+    pub(super) layout: Layout,
+    pub(super) wraps: bool,
+    all: Vec<Rc<Layer>>,
+    time: u64,
+}
+
+impl LayerId {
+    pub const CLEAR: Self = Self(0);
+    /// Every cell, and none of the margin.
+    pub const BOARD: Self = Self(1);
+}
+
+impl Layout {
+    /// The distance between two words, one beside the other.
+    pub fn height(self) -> usize {
+        self.bands * TILE
+    }
+
+    /// The tiles that the board covers.
+    pub fn tiles(self) -> Range<usize> {
+        self.bands + 1..(self.columns + 1) * self.bands + 1
+    }
+
+    pub fn tile_count(self) -> usize {
+        (self.columns + 2) * self.bands + 2
+    }
+
+    /// The word in a column of words that holds a row, where the margin's first row is 0.
+    fn word(self, column: usize, row: usize) -> usize {
+        self.tiles().start * TILE + column * self.height() + row
+    }
+
+    /// Calls `visit` for each word that holds places, a tile at a time. It gets the word's index, that of its
+    /// first place, how many bits come before that place, and which bits are places.
+    #[inline(always)]
+    fn each_word(self, mut visit: impl FnMut(usize, usize, usize, u64)) {
+        let (rows, stride) = (self.shape.rows + 2, self.shape.stride());
+        for top in (0..rows).step_by(TILE) {
+            for column in 0..(stride + REACH - 1).div_ceil(64) {
+                let (col, skipped) = if column == 0 { (0, REACH - 1) } else { (64 * column + 1 - REACH, 0) };
+                let places = u64::MAX >> 64_usize.saturating_sub(stride - col) << skipped;
+                for row in top..rows.min(top + TILE) {
+                    visit(self.word(column, row + REACH - 1), row * stride + col, skipped, places);
+                }
+            }
+        }
+    }
+}
+
+impl Layer {
+    /// Replaces a tile, and stamps each tile that can see the difference.
+    #[inline(always)]
+    pub(super) fn store(&mut self, layout: Layout, tile: usize, new: &[u64], time: u64) {
+        let (old, new) = (&mut self.words[tile * TILE..][..TILE], &new[..TILE]);
+        let differing = |rows: Range<usize>| rows.fold(0, |bits, row| bits | old[row] ^ new[row]);
+        let anywhere = differing(0..TILE);
+        if anywhere == 0 {
+            return;
+        }
+        let by_band = [differing(0..REACH), anywhere, differing(TILE - REACH..TILE)];
+        old.copy_from_slice(new);
+        let (left, right) = (!(u64::MAX << REACH), !(u64::MAX >> REACH));
+        for (middle, seen) in [(tile - layout.bands, left), (tile, u64::MAX), (tile + layout.bands, right)] {
+            for (stamp, changed) in self.stamps[middle - 1..][..3].iter_mut().zip(by_band) {
+                *stamp = if changed & seen != 0 { time } else { *stamp };
+            }
+        }
+    }
+
+    /// Copies each edge of the board to the margin beyond the opposite one.
+    pub(super) fn wrap(&mut self, layout: Layout, time: u64) {
+        let Shape { rows, cols } = layout.shape;
+        let mut set = |words: &mut [u64], at: usize, word: u64| {
+            if std::mem::replace(&mut words[at], word) != word {
+                for middle in [at / TILE - layout.bands, at / TILE, at / TILE + layout.bands] {
+                    self.stamps[middle - 1..=middle + 1].fill(time);
+                }
+            }
+        };
+        let (words, edge) = (&mut self.words[..], !(u64::MAX << REACH));
+        for row in REACH..REACH + rows {
+            for (from, to) in [(cols, 0), (REACH, REACH + cols)] {
+                let bits = window(|column| words[layout.word(column, row)], from) & edge;
+                for ((column, share), (_, mask)) in straddle(to, bits).into_iter().zip(straddle(to, edge)) {
+                    let at = layout.word(column, row);
+                    set(words, at, words[at] & !mask | share);
+                }
+            }
+        }
+        for top in (0..layout.columns).flat_map(|column| (0..REACH).map(move |row| layout.word(column, row))) {
+            set(words, top, words[top + rows]);
+            set(words, top + rows + REACH, words[top + REACH]);
+        }
+    }
+
+    /// Whether no bit has ever been set in a layer that a pass writes.
+    pub fn is_untouched(&self) -> bool {
+        self.stamps.iter().fold(0, |any, stamp| any | stamp) == 0
+    }
+}
+
+impl PartialEq for Layer {
+    fn eq(&self, other: &Self) -> bool {
+        let (ours, theirs) = (self.words.as_chunks::<TILE>().0, other.words.as_chunks::<TILE>().0);
+        let first = self.differed.get().max(other.differed.get()).saturating_sub(1);
+        let differing = (first..ours.len()).chain(0..first).find(|&tile| ours[tile] != theirs[tile]);
+        differing.inspect(|&tile| [self, other].iter().for_each(|layer| layer.differed.set(tile))).is_none()
+    }
+}
+
+impl Eq for Layer {}
+
+impl Layers {
+    /// A board that wraps has to be at least [`REACH`] long each way.
+    pub fn new(shape: Shape, wraps: bool) -> Result<Self> {
+        let (bands, columns) = ((shape.rows + 2 * REACH).div_ceil(TILE), (shape.cols + 2 * REACH).div_ceil(64));
+        let layout = Layout { shape, bands, columns };
+        let mut layers = Self { layout, wraps, all: Vec::new(), time: 0 };
+        let (clear, mut board) = (layers.blank()?, layers.blank()?);
+        for column in 0..columns {
+            let is_cell = |bit: &usize| (REACH..REACH + shape.cols).contains(&(64 * column + bit));
+            let cells = (0..64).filter(is_cell).fold(0, |cells, bit| cells | 1 << bit);
+            board.words[layout.word(column, REACH)..][..shape.rows].fill(cells);
+        }
+        layers.all = vec![Rc::new(clear), Rc::new(board)];
+        Ok(layers)
+    }
+
+    /// A time later than any before.
+    pub(super) fn now(&mut self) -> u64 {
+        self.time += 1;
+        self.time
+    }
+
+    pub(super) fn blank(&mut self) -> Result<Layer> {
+        let (tiles, serial) = (self.layout.tile_count(), self.now());
+        Ok(Layer { serial, words: Buffer::zeroed(tiles * TILE)?, stamps: vec![0; tiles], differed: Cell::new(0) })
+    }
+
+    /// A new layer, which starts clear.
+    pub fn add(&mut self) -> LayerId {
+        self.all.push(Rc::clone(&self[LayerId::CLEAR]));
+        LayerId(self.all.len() - 1)
+    }
+
+    pub fn put(&mut self, id: LayerId, layer: Rc<Layer>) {
+        self.all[id.0] = layer;
+    }
+
+    /// Gives a layer the places of a plane. Where the board does not wrap, they may be on the rim.
+    pub fn fill(&mut self, id: LayerId, plane: &Plane) -> Result<()> {
+        let mut layer = self.blank()?;
+        let words = &mut layer.words[..];
+        self.layout.each_word(|at, place, skipped, places| words[at] = plane.window(place) << skipped & places);
+        if self.wraps {
+            layer.wrap(self.layout, self.time);
+        }
+        self.put(id, Rc::new(layer));
+        Ok(())
+    }
+
+    /// The cells of a layer.
+    pub fn plane(&self, id: LayerId) -> Plane {
+        let (mut plane, words, board) = (Plane::empty(self.layout.shape), &self[id].words, &self[LayerId::BOARD].words);
+        self.layout.each_word(|at, place, skipped, _| plane.insert_window(place, (words[at] & board[at]) >> skipped));
+        plane
+    }
+
+    /// How many cells a layer has.
+    pub fn count(&self, id: LayerId) -> u64 {
+        let both = self[id].words.iter().zip(&*self[LayerId::BOARD].words);
+        accelerated(
+            #[inline(always)]
+            || both.map(|(word, board)| u64::from((word & board).count_ones())).sum(),
+        )
+    }
+}
+
+impl Index<LayerId> for Layers {
+    type Output = Rc<Layer>;
+    fn index(&self, id: LayerId) -> &Rc<Layer> {
+        &self.all[id.0]
+    }
+}

@@ -1,0 +1,135 @@
+//! The part of a circuit that some outputs need, as a list of instructions.
+
+use rustc_hash::FxHashMap;
+
+use super::circuit::{Bit, Circuit, Node};
+use super::layers::LayerId;
+
+#[derive(Clone, Copy)]
+pub(super) enum Operand {
+    Register(usize),
+    /// A layer so many rows down, read where it lies.
+    Layer(LayerId, isize),
+}
+
+/// No target is one of the operands.
+pub(super) enum Instruction {
+    Shift { layer: LayerId, by: [isize; 2], target: usize },
+    Tally { layer: LayerId, targets: [usize; 4] },
+    Gate { shape: GateShape, operands: [Operand; 3], target: usize },
+}
+
+/// A function of three bits as one of ten forms, with some of its inputs and its result inverted.
+#[derive(Clone, Copy)]
+pub(super) struct GateShape {
+    pub form: usize,
+    /// All ones to invert, for the three inputs and then the result.
+    pub inversions: [u64; 4],
+}
+
+pub(super) const FORMS: usize = 10;
+
+#[inline(always)]
+pub(super) fn apply_form(form: usize, a: u64, b: u64, c: u64) -> u64 {
+    match form {
+        0 => a & b & c,
+        1 => a ^ b ^ c,
+        2 => a & (b | c),
+        3 => a & (b ^ c),
+        4 => a ^ (b & c),
+        5 => c ^ (a & (b ^ c)),
+        6 => (a & b) | (c & (a | b)),
+        7 => (a ^ b) | (a ^ c),
+        8 => a ^ (c | (a & b)),
+        _ => (a ^ b ^ c) & !(a & b),
+    }
+}
+
+impl GateShape {
+    /// The shape of a table, and which of the gate's inputs each of the form's is.
+    fn of(table: u8, inputs: usize) -> (Self, [usize; 3]) {
+        const ROWS_OF: [u64; 3] = [0xaa, 0xcc, 0xf0];
+        let rows = (1 << (1 << inputs)) - 1;
+        for form in 0..FORMS {
+            for order in (0..27).map(|ways| [ways % 3, ways / 3 % 3, ways / 9]) {
+                for inverted in (0..16_u64).filter(|_| order.iter().all(|&input| input < inputs)) {
+                    let inversions = [0, 1, 2, 3].map(|index| (inverted >> index & 1).wrapping_neg());
+                    let [a, b, c] = [0, 1, 2].map(|index| ROWS_OF[order[index]] ^ inversions[index]);
+                    if (apply_form(form, a, b, c) ^ inversions[3]) & rows == u64::from(table) {
+                        return (Self { form, inversions }, order);
+                    }
+                }
+            }
+        }
+        unreachable!("the ten forms give every function of three bits")
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Program {
+    pub instructions: Vec<Instruction>,
+    pub outputs: Vec<Operand>,
+    pub registers: usize,
+    pub layers_read: Vec<LayerId>,
+}
+
+impl Program {
+    /// No output may be constantly true.
+    pub fn new(circuit: &Circuit, outputs: &[Bit]) -> Self {
+        let cone = circuit.cone(outputs);
+        let mut last_uses = FxHashMap::default();
+        for &bit in &cone {
+            if let Node::Gate { inputs, .. } = &circuit.nodes[bit.0] {
+                last_uses.extend(inputs.iter().filter(|input| !outputs.contains(input)).map(|&input| (input, bit)));
+            }
+        }
+        let (mut program, mut free) = (Self::default(), Vec::new());
+        let (mut homes, mut tallies, mut shapes) = (FxHashMap::default(), FxHashMap::default(), FxHashMap::default());
+        for bit in cone {
+            let mut fresh = || {
+                free.pop().unwrap_or_else(|| {
+                    program.registers += 1;
+                    program.registers - 1
+                })
+            };
+            let node = &circuit.nodes[bit.0];
+            let home = match *node {
+                _ if bit == Bit::FALSE => Operand::Layer(LayerId::CLEAR, 0),
+                Node::Load(layer, [down, 0]) => Operand::Layer(layer, down),
+                Node::Load(layer, by) => {
+                    let target = fresh();
+                    program.instructions.push(Instruction::Shift { layer, by, target });
+                    Operand::Register(target)
+                }
+                Node::Tally(layer, digit) => {
+                    let targets = tallies.entry(layer).or_insert_with(|| {
+                        let targets = [(); 4].map(|()| fresh());
+                        program.instructions.push(Instruction::Tally { layer, targets });
+                        targets
+                    });
+                    Operand::Register(targets[digit])
+                }
+                Node::Gate { table, ref inputs } => {
+                    let count = inputs.len();
+                    let (shape, order) = *shapes.entry((table, count)).or_insert_with(|| GateShape::of(table, count));
+                    let (operands, target) = (order.map(|index| homes[&inputs[index]]), fresh());
+                    program.instructions.push(Instruction::Gate { shape, operands, target });
+                    for spent in inputs.iter().filter(|input| last_uses.get(input) == Some(&bit)) {
+                        if let Operand::Register(register) = homes[spent] {
+                            free.push(register);
+                        }
+                    }
+                    Operand::Register(target)
+                }
+            };
+            if let Node::Load(layer, _) | Node::Tally(layer, _) = *node {
+                program.layers_read.push(layer);
+            }
+            homes.insert(bit, home);
+        }
+        program.layers_read.sort_unstable();
+        program.layers_read.dedup();
+        program.outputs = outputs.iter().map(|output| homes[output]).collect();
+        program
+    }
+}

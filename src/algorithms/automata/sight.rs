@@ -1,0 +1,101 @@
+//! What lies along the lines of one heading.
+
+use super::layers::{Layer, LayerId, Layers, Layout, TILE};
+use super::redo::{Redo, Work};
+use crate::base::bits::accelerated;
+use crate::base::error::Result;
+use crate::base::geometry::Heading;
+use crate::base::watch::Watch;
+
+/// A pass that finds the cells from which a line meets a target: the targets, and each cell that lets the line
+/// through to such a cell. The board must not wrap.
+pub struct Sight {
+    targets: LayerId,
+    through: LayerId,
+    heading: Heading,
+    redo: Redo,
+}
+
+impl Sight {
+    pub fn new(targets: LayerId, through: LayerId, heading: Heading, output: LayerId) -> Self {
+        Self { targets, through, heading, redo: Redo::new(vec![targets, through], vec![output]) }
+    }
+
+    pub fn run(&mut self, layers: &mut Layers, watch: &Watch) -> Result<()> {
+        let (targets, through, (down, right)) = (self.targets, self.through, self.heading.delta());
+        self.redo.run(layers, |Work { layers, stale, mut outputs, time }| {
+            let (layout, output) = (layers.layout, &mut *outputs[0]);
+            // A tile comes after those that its lines lead into, which stamp it if they change what it sees.
+            let ordered = |index: usize, count: usize, step: isize| if step > 0 { count - 1 - index } else { index };
+            let done = accelerated(
+                #[inline(always)]
+                || {
+                    let mut done = 0;
+                    for column in 0..layout.columns {
+                        let top = layout.tiles().start + ordered(column, layout.columns, right) * layout.bands;
+                        for band in 0..layout.bands {
+                            let tile = top + ordered(band, layout.bands, down);
+                            if stale[tile] || output.stamps[tile] == time {
+                                let inputs = [&*layers[targets], &*layers[through], &*output];
+                                let found = look(layout, inputs, tile * TILE, (down, right));
+                                output.store(layout, tile, &found, time);
+                                done += 1;
+                            }
+                        }
+                    }
+                    done
+                },
+            );
+            watch.spend(8 * done)
+        })
+    }
+}
+
+/// The tile of the output that begins at a word.
+#[inline(always)]
+fn look(layout: Layout, [targets, through, output]: [&Layer; 3], start: usize, delta: (isize, isize)) -> [u64; TILE] {
+    let (down, right) = delta;
+    let (targets, through) = (&targets.words[start..][..TILE], &through.words[start..][..TILE]);
+    let beside = &output.words[start.wrapping_add_signed(down + right * layout.height() as isize)..][..TILE];
+    let ahead = output.words[if down > 0 { start + TILE } else { start - 1 }];
+    let words = [targets, through, beside];
+    match right {
+        0 => look_towards(words, ahead, down, |bits, by| if by == 1 { bits } else { 0 }, |_| 0),
+        1 => look_towards(words, ahead, down, |bits, by| bits >> by, |beside| beside << 63),
+        _ => look_towards(words, ahead, down, |bits, by| bits << by, |beside| beside >> 63),
+    }
+}
+
+/// `pull` brings each cell the bit of one so many steps on in its word, and `cross` that from the next word.
+#[inline(always)]
+fn look_towards(
+    [targets, through, beside]: [&[u64]; 3],
+    mut ahead: u64,
+    down: isize,
+    pull: impl Fn(u64, u32) -> u64,
+    cross: impl Fn(u64) -> u64,
+) -> [u64; TILE] {
+    let mut found = [0; TILE];
+    for row in 0..TILE {
+        found[row] = targets[row] | through[row] & cross(beside[row]);
+    }
+    let mut carry_on = |row: usize| {
+        ahead = found[row] | through[row] & pull(ahead, 1);
+        found[row] = ahead;
+    };
+    match down {
+        1 => (0..TILE).rev().for_each(&mut carry_on),
+        -1 => (0..TILE).for_each(&mut carry_on),
+        // Within a word, the distance that has been looked at doubles each time.
+        _ => {
+            for row in 0..TILE {
+                let (mut seen, mut open) = (found[row], through[row]);
+                for by in [1, 2, 4, 8, 16, 32] {
+                    (seen, open) = (seen | open & pull(seen, by), open & pull(open, by));
+                }
+                found[row] = seen;
+            }
+        }
+    }
+    found
+}

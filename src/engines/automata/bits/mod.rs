@@ -1,0 +1,133 @@
+//! The automaton that applies all the matches of a step at once, to planes of bits.
+//!
+//! Each thing has a layer, and one more for each binary digit of its values. A step is compiled to a few passes
+//! over those. How many digits the values need is guessed; where a guess proves wrong, the course starts again
+//! with a better one.
+
+mod expressions;
+mod functions;
+mod guesses;
+mod lowering;
+mod passes;
+mod rules;
+mod state;
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+pub use guesses::Guesses;
+
+use super::course::Automaton;
+use super::script::Script;
+use super::{Attempt, Decline, speculate};
+use crate::algorithms::automata::{Layer, REACH, roll};
+use crate::base::bits::Plane;
+use crate::base::geometry::Heading;
+use crate::language::rules::{Behaviour, Expr, RIM, ThingId, ThingSet, TileId};
+use crate::meaning::things::ThingPlanes;
+use crate::meaning::{At, Registers, Scene};
+use lowering::{Fixed, Lowering};
+use passes::Passes;
+use state::BitState;
+
+pub struct BitAutomaton<'a> {
+    scene: &'a Scene<'a>,
+    state: BitState,
+    /// By step.
+    passes: Vec<Passes>,
+    slides: Vec<Option<(ThingId, Heading)>>,
+    guesses: Guesses,
+}
+
+impl<'a> BitAutomaton<'a> {
+    pub fn new(scene: &'a Scene<'a>, script: &Script<'a>, mut guesses: Guesses) -> Attempt<Self> {
+        let topology = scene.problem.topology;
+        if topology.wraps && topology.shape.rows.min(topology.shape.cols) <= 2 * REACH {
+            return Err(Decline::because("the board wraps, and is so narrow that a pattern may meet itself").into());
+        }
+        let (mut state, mut fixed) = (BitState::new(scene, &mut guesses)?, Fixed::default());
+        let mut passes = Vec::new();
+        for step in &script.steps {
+            passes.push(Lowering::new(scene, &mut state, &mut fixed, &mut guesses).step(&step.patterns)?);
+        }
+        let slides =
+            script.steps.iter().map(|step| if let [only] = step.patterns[..] { only.as_slide() } else { None });
+        Ok(Self { scene, state, passes, slides: slides.collect(), guesses })
+    }
+
+    /// What to start again with, if the automaton declined because of a guess.
+    pub fn better_guesses(&mut self) -> Option<Guesses> {
+        self.guesses.take_if_improved()
+    }
+
+    /// The cells over which a thing can roll, unless it might do more than stop at their end.
+    fn floor_for(&mut self, thing: ThingId) -> Option<Plane> {
+        let (scene, rules) = (self.scene, self.scene.problem.rules);
+        let absorbs = |tile: TileId| rules.piece(tile).behaviour == Behaviour::Absorb;
+        if scene.problem.topology.wraps
+            || scene.present_tiles().chain([RIM]).any(absorbs)
+            || self.state.has_values(thing)
+        {
+            return None;
+        }
+        let open = scene.present_tiles().filter(|&tile| tile != RIM && !rules.piece(tile).blocks()).collect();
+        let (planes, others) = (self.state.planes(), ThingSet(rules.solid_things().0 & !ThingSet::only(thing).0));
+        let floor = others
+            .iter()
+            .fold(Plane::matching(&scene.tiles, &open), |floor, other| floor.difference(&planes.cells[other.index()]));
+        let strays = planes.cells[thing.index()]
+            .words()
+            .iter()
+            .zip(floor.words())
+            .fold(0, |any, (own, floor)| any | own & !floor);
+        (strays == 0).then_some(floor)
+    }
+}
+
+impl Automaton for BitAutomaton<'_> {
+    type Bookmark = Self::Snapshot;
+    type Snapshot = (Registers, Vec<Rc<Layer>>);
+
+    fn apply(&mut self, step: usize) -> Attempt<Option<u128>> {
+        self.passes[step].run(self.scene, &mut self.state, &mut self.guesses).map(Some)
+    }
+
+    fn settle_at_once(&mut self, steps: &[usize], rounds: u64) -> Attempt<bool> {
+        let slides: Option<Vec<_>> = steps.iter().map(|&step| self.slides[step]).collect();
+        let (things, headings): (Vec<ThingId>, Vec<Heading>) = slides.unwrap_or_default().into_iter().unzip();
+        let thing = things.first().copied().filter(|first| things.iter().all(|thing| thing == first));
+        let Some((thing, floor)) = thing.and_then(|thing| Some((thing, self.floor_for(thing)?))) else {
+            return Ok(false);
+        };
+        let problem = self.scene.problem;
+        let rolled =
+            roll(&self.state.planes().cells[thing.index()], &floor, problem.shape, &headings, rounds, problem.watch)?;
+        self.state.replace(thing, rolled);
+        Ok(true)
+    }
+
+    fn holds(&mut self, condition: &Expr, heading: Option<Heading>) -> Attempt<bool> {
+        let at = At { heading, ..At::NOWHERE.holding(self.state.registers) };
+        speculate(self.scene.in_planes(self.state.planes_for(condition)).holds_at(condition, at))
+    }
+
+    fn bookmark(&mut self) -> Attempt<Self::Bookmark> {
+        self.snapshot()
+    }
+
+    fn is_as_at(&mut self, bookmark: &Self::Bookmark) -> Attempt<bool> {
+        Ok(self.snapshot()? == *bookmark)
+    }
+
+    fn go_back(&mut self, (registers, layers): &Self::Bookmark) {
+        self.state.restore(*registers, layers);
+    }
+
+    fn snapshot(&mut self) -> Attempt<Self::Snapshot> {
+        Ok((self.state.registers, self.state.own_layers()?))
+    }
+
+    fn take_planes(&mut self) -> Arc<ThingPlanes> {
+        self.state.take_planes()
+    }
+}

@@ -1,0 +1,85 @@
+//! The automaton that applies matches one at a time, to a board that it changes in place.
+//!
+//! It keeps lists of where the rare things are, and looks for matches only there. So a move of one robot or one
+//! ant takes the same time on any board.
+
+mod board;
+mod reader;
+mod step;
+
+use std::sync::Arc;
+
+use super::course::Automaton;
+use super::script::Script;
+use super::{Attempt, STACKED, speculate};
+use crate::base::geometry::Heading;
+use crate::language::rules::Expr;
+use crate::meaning::things::ThingPlanes;
+use crate::meaning::{At, Scene};
+use board::{Bookmark, LiveBoard};
+use reader::Reader;
+use step::{Edits, Rule};
+
+pub struct MatchAutomaton<'a> {
+    scene: &'a Scene<'a>,
+    /// By step, its rules and whether it is a choice.
+    steps: Vec<(Vec<Rule<'a>>, bool)>,
+    board: LiveBoard,
+    edits: Edits,
+}
+
+impl<'a> MatchAutomaton<'a> {
+    pub fn new(scene: &'a Scene<'a>, script: &Script<'a>) -> Attempt<Self> {
+        let steps = script.steps.iter().map(|step| (step.patterns.iter().map(Rule::new).collect(), step.is_choice));
+        let board = LiveBoard::new(Arc::clone(scene.thing_planes()?));
+        Ok(Self { scene, steps: steps.collect(), board, edits: Edits::default() })
+    }
+}
+
+impl Automaton for MatchAutomaton<'_> {
+    type Bookmark = Bookmark;
+    type Snapshot = (u64, Arc<ThingPlanes>);
+
+    fn apply(&mut self, step: usize) -> Attempt<Option<u128>> {
+        let ((rules, is_choice), edits) = (&self.steps[step], &mut self.edits);
+        let applied = edits.gather(&Reader::new(self.scene, &self.board), rules, *is_choice)?;
+        edits.taken.iter().for_each(|&(thing, cell)| self.board.set(thing, cell, None));
+        for &(thing, cell, value) in &edits.put {
+            if self.board.planes.get(thing, cell).is_some_and(|other| other != value) {
+                return Err(STACKED.into());
+            }
+            self.board.set(thing, cell, Some(value));
+        }
+        self.board.set_registers(edits.registers);
+        Ok((applied > 0 || !is_choice).then_some(edits.cost))
+    }
+
+    fn settle_at_once(&mut self, _: &[usize], _: u64) -> Attempt<bool> {
+        Ok(false)
+    }
+
+    fn holds(&mut self, condition: &Expr, heading: Option<Heading>) -> Attempt<bool> {
+        let at = At { heading, ..At::NOWHERE.holding(self.board.planes.registers) };
+        Ok(speculate(Reader::new(self.scene, &self.board).value(condition, at, &[]))?.is_true())
+    }
+
+    fn bookmark(&mut self) -> Attempt<Bookmark> {
+        Ok(self.board.bookmark())
+    }
+
+    fn is_as_at(&mut self, bookmark: &Bookmark) -> Attempt<bool> {
+        Ok(self.board.is_as_at(bookmark))
+    }
+
+    fn go_back(&mut self, bookmark: &Bookmark) {
+        self.board.go_back(bookmark);
+    }
+
+    fn snapshot(&mut self) -> Attempt<Self::Snapshot> {
+        Ok((self.board.hash(), Arc::clone(&self.board.planes)))
+    }
+
+    fn take_planes(&mut self) -> Arc<ThingPlanes> {
+        self.board.take_planes()
+    }
+}

@@ -1,0 +1,148 @@
+//! The methods for things that have one course, against the reference evaluator and one another.
+
+mod support;
+
+use support::{automata, parse, seeds, solve_by};
+
+const BITS: &str = "automata-bits";
+const MATCHES: &str = "automata-matches";
+
+/// The output by one method, and whether that did the tracing.
+#[track_caller]
+fn by(method: &str, spec: &str, grid: &str) -> (String, bool) {
+    let (output, used) = solve_by(&parse(spec), grid, Some(method), false)
+        .unwrap_or_else(|error| panic!("{method}: {error}\n{spec}\n{grid}"));
+    (output, used.contains(&method) && (method == "reference" || !used.contains(&"reference")))
+}
+
+fn random_grid(seed: u64, rows: usize, cols: usize, symbols: &str) -> String {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let mut symbol = || char::from(*rng.choice(symbols.as_bytes()).unwrap());
+    (0..rows).map(|_| (0..cols).map(|_| symbol()).collect::<String>() + "\n").collect()
+}
+
+#[test]
+fn random_rules() {
+    let (mut valid, mut taken) = (0, [0, 0]);
+    for seed in seeds(300) {
+        let (text, grid) = automata::case(seed);
+        let Ok(spec) = puzzler::Spec::parse("test.puz", &text) else { continue };
+        let Ok((expected, _)) = solve_by(&spec, &grid, Some("reference"), false) else { continue };
+        for (method, taken) in [BITS, MATCHES].into_iter().zip(&mut taken) {
+            let (output, is_taken) = by(method, &text, &grid);
+            assert_eq!(output, expected, "seed {seed}: `{method}` (left) on\n{text}\n{grid}");
+            *taken += usize::from(is_taken);
+        }
+        valid += 1;
+    }
+    let tried = seeds(300).count();
+    assert!(
+        valid > tried * 3 / 4 && taken[0] > valid / 2 && taken[1] > valid * 3 / 4,
+        "{valid} valid, {taken:?} taken"
+    );
+}
+
+/// The reference is too slow for boards of several tiles, and the other method shares none of their code.
+#[test]
+fn random_rules_on_large_boards() {
+    let mut compared = 0;
+    for seed in seeds(24) {
+        let (text, grid) = automata::large_case(seed);
+        let text = &text[..text.find("goal h").unwrap()];
+        let Ok(spec) = puzzler::Spec::parse("test.puz", text) else { continue };
+        let Ok((expected, used)) = solve_by(&spec, &grid, Some(MATCHES), false) else { continue };
+        // By default the bits come first, and what they decline goes to the other method.
+        let (output, chosen) = solve_by(&spec, &grid, None, false).unwrap();
+        assert_eq!(output, expected, "seed {seed} on\n{text}\n{grid}");
+        if used.contains(&MATCHES) && chosen.contains(&BITS) {
+            compared += 1;
+        }
+    }
+    assert!(compared >= 8, "only {compared} were compared");
+}
+
+/// Most tiles are skipped, and what changes crosses their edges.
+#[test]
+fn a_few_changes_on_a_large_board() {
+    let spec = |rim: &str, rules: &str| {
+        format!(
+            "input {{ grid of chars }}; headings 8; thing a; mark m
+             cells {{ '.' floor: pass; '_' seat: pass; 'a' seat: holds a; {rim} }}
+             action heading downright {{ {rules} }}
+             finish after 90
+             goal g: finally(sum(a: row * 1000 + col) + sum(m: row * row + col))"
+        )
+    };
+    let blank = |rows, cols| (".".repeat(cols) + "\n").repeat(rows);
+    let grid = random_grid(1, 2, 140, ".........._a") + &blank(120, 140) + &random_grid(2, 2, 140, "..........._a");
+    for (rim, rules) in [
+        ("rim: wrap", "every a empty -> m a; every m (m) -> _ _ heading left"),
+        ("", "every a _ -> _ a heading down, left"),
+        ("", "every a empty -> empty a; every (a) -> m if count(along upleft, right until seat or a: a) > 0"),
+        (
+            "",
+            "every a empty -> empty a heading up; every (a) -> m if any(along downright, downleft, left, down: m or a)",
+        ),
+    ] {
+        let [by_bits, by_matches] = [BITS, MATCHES].map(|method| by(method, &spec(rim, rules), &grid));
+        assert_eq!(by_bits, (by_matches.0, true), "{rules}");
+    }
+}
+
+#[test]
+fn rolls() {
+    let turns = ["up, left, down, right", "up", "right, left", "down, right, right, up, left", "left, down"];
+    for seed in seeds(40) {
+        let (rows, cols) = if seed % 8 == 0 {
+            (3, 70)
+        } else if seed % 8 == 1 {
+            (70, 3)
+        } else {
+            (9, 8)
+        };
+        let after = if rows == 9 { [1, 7, 130, 999_999_999][seed as usize / 2 % 4] } else { 3 };
+        let spec = format!(
+            "input {{ grid of chars }}; thing rock, post
+             cells {{ '#' cube: block; '.' dish: pass; 'O' dish: holds rock; 'I' dish: holds post }}
+             action: repeat every rock empty -> empty rock
+             follow {}; finish after {after}
+             goal g: distance prints \"{{answer}}\\n{{board}}\"",
+            turns[seed as usize % turns.len()]
+        );
+        let grid = random_grid(seed, rows, cols, ["....OO#I", "......OOO", "..OOOO#"][seed as usize % 3]);
+        assert_eq!(by(BITS, &spec, &grid), by("reference", &spec, &grid), "seed {seed}\n{spec}\n{grid}");
+    }
+}
+
+#[test]
+fn values_outgrow_the_first_guess() {
+    let spec = "input { grid of chars }; thing t; cells { '0'..'9' c: holds t[value] }
+                action: every t[x] -> t[3 * x - sum(adjacent: t.value) - 1]
+                finish after 7; goal g: find prints \"{board: finally(t.value)}\"";
+    let grid = random_grid(3, 5, 6, "0123456789");
+    assert_eq!(by(BITS, spec, &grid), by("reference", spec, &grid));
+}
+
+#[test]
+fn a_repeat_that_never_ends_is_an_error() {
+    let spec = parse(
+        "input { grid of chars }; thing a, b; cells { 'a' c: holds a }
+         action: repeat every a -> b | b -> a
+         goal g: distance",
+    );
+    for method in [BITS, MATCHES] {
+        let error = solve_by(&spec, "aa\n", Some(method), false).unwrap_err();
+        assert!(error.to_string().contains("comes back to an earlier state"), "{error}");
+    }
+}
+
+#[test]
+fn the_planner_suits_the_method_to_the_board() {
+    let methods = |name: &str, grid: &str| {
+        let spec = parse(&std::fs::read_to_string(format!("{}/specs/{name}.puz", env!("CARGO_MANIFEST_DIR"))).unwrap());
+        solve_by(&spec, grid, None, false).unwrap().1
+    };
+    assert!(methods("life", &random_grid(4, 20, 20, ".#")).contains(&BITS));
+    assert!(methods("warehouse", &("@".to_owned() + &".O".repeat(40) + "\n\n>>><\n")).contains(&MATCHES));
+    assert!(!methods("sokoban", "#######\n# @$ .#\n#######\n").iter().any(|method| method.starts_with("automata")));
+}
