@@ -123,6 +123,9 @@ fn narrow(scene: &Scene, condition: &Expr, within: Option<&Plane>) -> Result<Pla
     if let Some(tiles) = tiles_meeting(scene, condition) {
         return Ok(confine(Plane::matching(&scene.tiles, &tiles)));
     }
+    if let Some(cells) = by_line(scene, condition) {
+        return Ok(confine(cells));
+    }
     Ok(match condition {
         Expr::Atom(Atom::Measure(mark)) if mark.is_set_of_cells() => confine(scene.marked(*mark)?.clone()),
         Expr::Atom(Atom::Thing(ThingAtom::Is(things))) => {
@@ -134,17 +137,14 @@ fn narrow(scene: &Scene, condition: &Expr, within: Option<&Plane>) -> Result<Pla
             let first = narrow(scene, &both[0], within)?;
             narrow(scene, &both[1], Some(&all().difference(&first)))?.union(&first)
         }
-        _ => match by_line(scene, condition) {
-            Some(cells) => confine(cells),
-            None => {
-                let is_worthwhile = scene.problem.shape.cell_count() >= planes::FEWEST_CELLS;
-                match is_worthwhile.then(|| planes::select(scene, condition, within)) {
-                    Some(Ok(cells)) => cells,
-                    Some(Err(Halt::Failed(error))) => return Err(error),
-                    _ => reference::select(scene, condition, all().iter())?,
-                }
+        _ => {
+            let is_worthwhile = scene.problem.shape.cell_count() >= planes::FEWEST_CELLS;
+            match is_worthwhile.then(|| planes::select(scene, condition, within)) {
+                Some(Ok(cells)) => cells,
+                Some(Err(Halt::Failed(error))) => return Err(error),
+                _ => reference::select(scene, condition, all().iter())?,
             }
-        },
+        }
     })
 }
 

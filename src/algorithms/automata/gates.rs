@@ -1,7 +1,7 @@
 //! Runs a circuit over the board. All its instructions run on a strip of a few tiles while that is in cache.
 
 use super::circuit::{Bit, Circuit};
-use super::layers::{LayerId, Layers, TILE};
+use super::layers::{Layer, LayerId, Layers, TILE};
 use super::program::{FORMS, GateShape, Instruction, Operand, Program, apply_form};
 use super::redo::{Redo, Work};
 use crate::base::bits::accelerated;
@@ -36,12 +36,8 @@ struct Strip<'a> {
 impl Gates {
     /// The layers get only the cells where their bits hold, and nothing of the margin.
     pub fn new(circuit: &mut Circuit, outputs: &[(LayerId, Bit)]) -> Self {
-        let board = circuit.load(LayerId::BOARD);
-        let on_board = |&(_, bit): &(LayerId, Bit)| {
-            let bit = circuit.and(bit, board);
-            circuit.minimised(bit)
-        };
-        let bits: Vec<Bit> = outputs.iter().map(on_board).collect();
+        let mut bits: Vec<Bit> = outputs.iter().map(|&(_, bit)| circuit.minimised(bit)).collect();
+        bits.iter_mut().filter(|bit| **bit == Bit::TRUE).for_each(|bit| *bit = circuit.load(LayerId::BOARD));
         let program = Program::new(circuit, &bits);
         let redo = Redo::new(program.layers_read.clone(), outputs.iter().map(|&(layer, _)| layer).collect());
         let registers = (0..program.registers + 2).map(|_| Register([0; STRIP + VECTOR])).collect();
@@ -65,8 +61,8 @@ impl Gates {
                         }
                         for (output, &result) in outputs.iter_mut().zip(&program.outputs) {
                             let words = strip.read(result, |register| &registers[register]);
-                            for (index, new) in words.chunks_exact(TILE).enumerate() {
-                                output.store(layers.layout, first + index, new, time);
+                            for (tile, new) in (first..).zip(words.chunks_exact(TILE)) {
+                                store_cells(layers, output, tile, new, time);
                             }
                         }
                     },
@@ -77,6 +73,16 @@ impl Gates {
             Ok(())
         })
     }
+}
+
+#[inline(always)]
+fn store_cells(layers: &Layers, output: &mut Layer, tile: usize, new: &[u64], time: u64) {
+    if layers.is_inner[tile] {
+        return output.store(layers.layout, tile, new, time);
+    }
+    let mut on_board = [0; TILE];
+    each(&mut on_board, [new, &layers[LayerId::BOARD].words[tile * TILE..]], |[new, board]| new & board);
+    output.store(layers.layout, tile, &on_board, time);
 }
 
 impl<'a> Strip<'a> {
@@ -103,10 +109,10 @@ impl<'a> Strip<'a> {
                 let (near, far) = (self.words(layer, down, column), self.words(layer, down, column + 1));
                 each(&mut registers[target].0[..self.len], [near, far], |[near, far]| near >> bit | far << (64 - bit));
             }
-            Instruction::Tally { layer, targets: [ones, twos, fours, eights] } => {
+            Instruction::Tally { layer, targets: [ones, twos, fours, eights], has_eights } => {
                 let spare = registers.len() - 2;
                 let used = registers.get_disjoint_mut([ones, twos, fours, eights, spare, spare + 1]);
-                self.tally(layer, used.expect("the registers differ"));
+                self.tally(layer, used.expect("the registers differ"), has_eights);
             }
             Instruction::Gate { shape, operands: [a, b, c], target } => {
                 let (before, rest) = registers.split_at_mut(target);
@@ -120,11 +126,15 @@ impl<'a> Strip<'a> {
 
     /// Adds up each three cells of a row once, and then the three rows less the middle cell.
     #[inline(always)]
-    fn tally(self, layer: LayerId, [ones, twos, fours, eights, lows, highs]: [&mut Register; 6]) {
+    fn tally(self, layer: LayerId, [ones, twos, fours, eights, lows, highs]: [&mut Register; 6], has_eights: bool) {
         let taller = Self { len: self.len + VECTOR, ..self };
         let (left, own, right) = (taller.words(layer, -1, -1), taller.words(layer, -1, 0), taller.words(layer, -1, 1));
         add_across(left, own, right, &mut lows.0[..taller.len], &mut highs.0[..taller.len]);
-        add_down(&own[1..], &lows.0, &highs.0, &mut ones.0[..self.len], &mut twos.0, &mut fours.0, &mut eights.0);
+        let (own, ones) = (&own[1..], &mut ones.0[..self.len]);
+        match has_eights {
+            true => add_down::<true>(own, &lows.0, &highs.0, ones, &mut twos.0, &mut fours.0, &mut eights.0),
+            false => add_down::<false>(own, &lows.0, &highs.0, ones, &mut twos.0, &mut fours.0, &mut eights.0),
+        }
     }
 }
 
@@ -138,7 +148,7 @@ fn add_across(left: &[u64], own: &[u64], right: &[u64], lows: &mut [u64], highs:
 }
 
 #[inline(always)]
-fn add_down(
+fn add_down<const HAS_EIGHTS: bool>(
     own: &[u64],
     lows: &[u64],
     highs: &[u64],
@@ -157,7 +167,10 @@ fn add_down(
         let beside = (lows[1][at] ^ own[at], highs[1][at] & (lows[1][at] | !own[at]));
         let (one, carry) = add(lows[0][at], lows[2][at], beside.0);
         let (two, four) = add(highs[0][at], highs[2][at], beside.1);
-        (ones[at], twos[at], fours[at], eights[at]) = (one, two ^ carry, four ^ (two & carry), four & two & carry);
+        (ones[at], twos[at], fours[at]) = (one, two ^ carry, four ^ (two & carry));
+        if HAS_EIGHTS {
+            eights[at] = four & two & carry;
+        }
     }
 }
 

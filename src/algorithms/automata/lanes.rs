@@ -6,15 +6,16 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::base::bits::{Buffer, Plane};
+use crate::base::bits::{Buffer, ByteSet, Plane};
 use crate::base::error::Result;
-use crate::base::geometry::{Heading, Place, Shape};
+use crate::base::geometry::{Heading, Shape};
 use crate::base::watch::Watch;
 
 /// How many changes are remembered at first. If they show no cycle, the search starts again with twice as many.
 const FIRST_HISTORY: usize = 1 << 24;
 
-/// The lanes of one roll. Its **slots** are the cells of the floor, lane by lane, in the order in which they fill.
+/// The lanes of one roll. Its **slots** are the cells, lane by lane, in the order in which they fill. An obstacle
+/// is the last slot of the lane before it, and is never filled.
 struct Lanes {
     /// By lane, the slot after its things: as it is, and as the next roll knows it.
     levels: Vec<[u32; 2]>,
@@ -22,44 +23,38 @@ struct Lanes {
     crossings: Vec<u32>,
 }
 
-/// Calls `visit` with each slot's place, and whether it begins a lane.
+/// Calls `visit` with each slot's number, the index of its place, and its lane.
 #[inline(always)]
-fn each_slot(floor: &Plane, shape: Shape, heading: Heading, mut visit: impl FnMut(Place, bool)) {
-    let (rows, cols) = (shape.rows, shape.cols);
-    let (lines, length) = if heading.delta().1 == 0 { (cols, rows) } else { (rows, cols) };
+fn each_slot(is_floor: &[u8], shape: Shape, heading: Heading, mut visit: impl FnMut(usize, usize, usize)) {
+    let (rows, cols, back) = (shape.rows, shape.cols, shape.offset(heading.opposite()));
+    let ((lines, length), mut lane) = (if heading.delta().1 == 0 { (cols, rows) } else { (rows, cols) }, 0);
     for line in 1..=lines {
         let (row, col) = [(1, line), (line, cols), (rows, line), (line, 1)][heading.quarter()];
-        let (mut place, mut begins) = (shape.place(row, col), true);
-        for _ in 0..length {
-            let is_floor = floor.contains(place);
-            if is_floor {
-                visit(place, begins);
-            }
-            (place, begins) = (shape.step(place, heading.opposite()), !is_floor);
+        let mut place = shape.place(row, col).index();
+        for slot in (line - 1) * length..line * length {
+            visit(slot, place, lane);
+            lane += usize::from(is_floor[place] == 0);
+            place = place.wrapping_add_signed(back);
         }
+        lane += 1;
     }
 }
 
 impl Lanes {
     /// `lane_at` has the next roll's lane at each place, and is left with this one's.
-    fn new(floor: &Plane, shape: Shape, heading: Heading, lane_at: &mut [u32]) -> Self {
-        let (mut levels, mut crossings, mut lanes) = (vec![[0; 2]; 1], Vec::with_capacity(floor.count() + 1), 0);
-        each_slot(floor, shape, heading, |place, begins| {
-            if lanes + 1 == levels.len() {
-                levels.resize(2 * levels.len(), [0; 2]);
-            }
-            // This is written for every slot, and kept only where a lane begins, to spare a branch.
-            levels[lanes + 1] = [crossings.len() as u32; 2];
-            lanes += usize::from(begins);
-            crossings.push(std::mem::replace(&mut lane_at[place.index()], lanes as u32));
+    fn new(is_floor: &[u8], obstacles: usize, shape: Shape, heading: Heading, lane_at: &mut [u32]) -> Self {
+        let mut levels = vec![[0; 2]; obstacles + shape.rows.max(shape.cols) + 1];
+        let (mut crossings, mut latest) = (vec![0; shape.cell_count() + 1], (0, 0));
+        each_slot(is_floor, shape, heading, |slot, place, lane| {
+            latest = (lane, std::hint::select_unpredictable(lane == latest.0, latest.1, slot as u32));
+            levels[lane] = [latest.1; 2];
+            crossings[slot] = std::mem::replace(&mut lane_at[place], lane as u32);
         });
-        crossings.push(0);
-        levels.truncate(lanes + 1);
         Self { levels, crossings }
     }
 
     /// `changes` names a lane once for each thing that it gained or lost. Those that do not cancel become the
-    /// changes of the next roll. `note` is told each slot that may have been filled or emptied, and how many were.
+    /// changes of the next roll. `note` is told how many slots have been filled or emptied, and one that may be next.
     #[inline(always)]
     fn hand_on(&mut self, next: &mut Self, changes: &mut Vec<u32>, mut note: impl FnMut(usize, u32)) {
         let (levels, next_levels, crossings) = (&mut self.levels[..], &mut next.levels[..], &self.crossings[..]);
@@ -122,12 +117,13 @@ pub fn roll_by_lanes(
     watch: &Watch,
 ) -> Result<Plane> {
     watch.afford(size_of::<u32>() * shape.place_count() * (2 * round.len() + 1))?;
-    let mut lane_at = Buffer::<u32>::zeroed(shape.place_count())?;
-    Lanes::new(floor, shape, round[0], &mut lane_at);
-    let mut rolls: Vec<_> =
-        round.iter().rev().map(|&heading| Lanes::new(floor, shape, heading, &mut lane_at)).collect();
+    let (mut lane_at, mut is_floor) = (Buffer::<u32>::zeroed(shape.place_count())?, vec![0; shape.place_count()]);
+    floor.spread(&mut is_floor, 1);
+    each_slot(&is_floor, shape, round[0], |_, place, lane| lane_at[place] = lane as u32);
+    let (last, slots, obstacles) = (round.len() - 1, shape.cell_count(), shape.cell_count() - floor.count());
+    let lanes = |&heading: &Heading| Lanes::new(&is_floor, obstacles, shape, heading, &mut lane_at);
+    let mut rolls: Vec<Lanes> = round.iter().rev().map(lanes).collect();
     rolls.reverse();
-    let (last, slots) = (round.len() - 1, floor.count());
     let first_lanes: Vec<u32> = things.iter().map(|place| lane_at[place.index()]).collect();
     first_lanes.iter().for_each(|&lane| rolls[0].levels[lane as usize][0] += 1);
 
@@ -160,12 +156,9 @@ pub fn roll_by_lanes(
         }
     }
 
-    let (mut rolled, mut lane, mut slot) = (Plane::empty(shape), 0, 0);
-    each_slot(floor, shape, round[last], |place, begins| {
-        lane += usize::from(begins);
-        let is_filled = (slot < rolls[last].levels[lane][1] as usize) != to_flip[slot];
-        rolled.words_mut()[place.index() / 64] |= u64::from(is_filled) << (place.index() % 64);
-        slot += 1;
+    let (mut is_filled, levels) = (vec![0; shape.place_count()], &rolls[last].levels);
+    each_slot(&is_floor, shape, round[last], |slot, place, lane| {
+        is_filled[place] = u8::from((slot < levels[lane][1] as usize) != to_flip[slot]);
     });
-    Ok(rolled)
+    Ok(Plane::matching(&is_filled, &ByteSet::from_iter([1])))
 }

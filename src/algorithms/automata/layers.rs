@@ -36,6 +36,8 @@ pub struct Layer {
     pub(super) words: Buffer<u64>,
     /// By tile, the last time that a bit within reach of it changed.
     pub(super) stamps: Vec<u64>,
+    /// The latest of the stamps.
+    pub(super) changed: u64,
     /// The tile where it last differed from another layer, which is the first place to look next time.
     differed: Cell<usize>,
 }
@@ -44,6 +46,8 @@ pub struct Layer {
 pub struct Layers {
     pub(super) layout: Layout,
     pub(super) wraps: bool,
+    /// By tile, whether it has nothing but cells.
+    pub(super) is_inner: Vec<bool>,
     all: Vec<Rc<Layer>>,
     time: u64,
 }
@@ -103,6 +107,7 @@ impl Layer {
         }
         let by_band = [differing(0..REACH), anywhere, differing(TILE - REACH..TILE)];
         old.copy_from_slice(new);
+        self.changed = time;
         let (left, right) = (!(u64::MAX << REACH), !(u64::MAX >> REACH));
         for (middle, seen) in [(tile - layout.bands, left), (tile, u64::MAX), (tile + layout.bands, right)] {
             for (stamp, changed) in self.stamps[middle - 1..][..3].iter_mut().zip(by_band) {
@@ -116,6 +121,7 @@ impl Layer {
         let Shape { rows, cols } = layout.shape;
         let mut set = |words: &mut [u64], at: usize, word: u64| {
             if std::mem::replace(&mut words[at], word) != word {
+                self.changed = time;
                 for middle in [at / TILE - layout.bands, at / TILE, at / TILE + layout.bands] {
                     self.stamps[middle - 1..=middle + 1].fill(time);
                 }
@@ -139,7 +145,7 @@ impl Layer {
 
     /// Whether no bit has ever been set in a layer that a pass writes.
     pub fn is_untouched(&self) -> bool {
-        self.stamps.iter().fold(0, |any, stamp| any | stamp) == 0
+        self.changed == 0
     }
 }
 
@@ -159,13 +165,14 @@ impl Layers {
     pub fn new(shape: Shape, wraps: bool) -> Result<Self> {
         let (bands, columns) = ((shape.rows + 2 * REACH).div_ceil(TILE), (shape.cols + 2 * REACH).div_ceil(64));
         let layout = Layout { shape, bands, columns };
-        let mut layers = Self { layout, wraps, all: Vec::new(), time: 0 };
+        let mut layers = Self { layout, wraps, is_inner: Vec::new(), all: Vec::new(), time: 0 };
         let (clear, mut board) = (layers.blank()?, layers.blank()?);
         for column in 0..columns {
             let is_cell = |bit: &usize| (REACH..REACH + shape.cols).contains(&(64 * column + bit));
             let cells = (0..64).filter(is_cell).fold(0, |cells, bit| cells | 1 << bit);
             board.words[layout.word(column, REACH)..][..shape.rows].fill(cells);
         }
+        layers.is_inner = board.words.chunks(TILE).map(|tile| tile[0] & tile[TILE - 1] == u64::MAX).collect();
         layers.all = vec![Rc::new(clear), Rc::new(board)];
         Ok(layers)
     }
@@ -178,7 +185,8 @@ impl Layers {
 
     pub(super) fn blank(&mut self) -> Result<Layer> {
         let (tiles, serial) = (self.layout.tile_count(), self.now());
-        Ok(Layer { serial, words: Buffer::zeroed(tiles * TILE)?, stamps: vec![0; tiles], differed: Cell::new(0) })
+        let words = Buffer::zeroed(tiles * TILE)?;
+        Ok(Layer { serial, words, stamps: vec![0; tiles], changed: 0, differed: Cell::new(0) })
     }
 
     /// A new layer, which starts clear.

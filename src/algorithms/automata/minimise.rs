@@ -1,7 +1,7 @@
 //! Rebuilding a function of a few bits from its truth table.
 //!
 //! Rules are written for people, and their logic is roundabout. Life's comes to a dozen gates as written, and to
-//! two once it is known that a count of eight has no other digit and that lights are on the board.
+//! two once it is known that a count of eight has no other digit.
 
 use rustc_hash::FxHashMap;
 

@@ -15,7 +15,7 @@ pub(super) enum Operand {
 /// No target is one of the operands.
 pub(super) enum Instruction {
     Shift { layer: LayerId, by: [isize; 2], target: usize },
-    Tally { layer: LayerId, targets: [usize; 4] },
+    Tally { layer: LayerId, targets: [usize; 4], has_eights: bool },
     Gate { shape: GateShape, operands: [Operand; 3], target: usize },
 }
 
@@ -85,7 +85,7 @@ impl Program {
         }
         let (mut program, mut free) = (Self::default(), Vec::new());
         let (mut homes, mut tallies, mut shapes) = (FxHashMap::default(), FxHashMap::default(), FxHashMap::default());
-        for bit in cone {
+        for &bit in &cone {
             let mut fresh = || {
                 free.pop().unwrap_or_else(|| {
                     program.registers += 1;
@@ -103,8 +103,9 @@ impl Program {
                 }
                 Node::Tally(layer, digit) => {
                     let targets = tallies.entry(layer).or_insert_with(|| {
+                        let has_eights = cone.iter().any(|bit| circuit.nodes[bit.0] == Node::Tally(layer, 3));
                         let targets = [(); 4].map(|()| fresh());
-                        program.instructions.push(Instruction::Tally { layer, targets });
+                        program.instructions.push(Instruction::Tally { layer, targets, has_eights });
                         targets
                     });
                     Operand::Register(targets[digit])

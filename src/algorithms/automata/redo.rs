@@ -48,7 +48,7 @@ impl Redo {
         run.input_serials.extend(serials);
         self.stale.clear();
         self.stale.resize(layers.layout.tile_count(), is_all_stale);
-        for &input in &self.inputs {
+        for &input in self.inputs.iter().filter(|&&input| layers[input].changed > run.time) {
             self.stale.iter_mut().zip(&layers[input].stamps).for_each(|(stale, &stamp)| *stale |= stamp > run.time);
         }
         while run.outputs.len() < self.outputs.len() {

@@ -12,6 +12,7 @@ use crate::answers::report::visible;
 use crate::base::error::{Result, Span};
 use crate::base::magnitude::Magnitude;
 use crate::engines::Halt;
+use crate::engines::automata::TRACERS;
 use crate::engines::constraint::{Clash, why_unsolvable};
 use crate::engines::estimate::{self, Pass, STEPS_PER_MINUTE};
 use crate::engines::plan::{ENUMERATE, Plan, Reply, allowance};
@@ -80,9 +81,11 @@ pub fn explain(problem: &Problem, plan: &Plan, unique: bool) -> Result<String> {
 fn explain_methods(report: &mut Report, problem: &Problem, plan: &Plan, request: &Request) -> Result<()> {
     let searches = if problem.has_choices() { plan.review_searches(problem, request)? } else { Vec::new() };
     report.replies(problem, "search", "", &searches);
+    let mut has_one_course = !problem.has_choices();
     if searches.last().is_none_or(|search| search.name == ENUMERATE) {
         for measure in measures(problem.goal) {
             let replies = plan.review_tracers(&problem.as_read(), measure)?;
+            has_one_course &= replies.last().is_some_and(|reply| TRACERS.iter().any(|own| own.name == reply.name));
             report.replies(problem, "tracing", &format!("{} by ", measure.name()), &replies);
         }
         for work in estimate::work_of(problem, expressions(problem.goal)) {
@@ -92,7 +95,12 @@ fn explain_methods(report: &mut Report, problem: &Problem, plan: &Plan, request:
             }
         }
     }
-    explain_time(report, problem, searches.last());
+    match has_one_course && problem.rules.actions.is_some() {
+        true => {
+            report.line("time", "grows with the moves, until the state finishes or repeats; --time-limit bounds it")
+        }
+        false => explain_time(report, problem, searches.last()),
+    }
     Ok(())
 }
 

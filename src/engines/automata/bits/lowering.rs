@@ -43,10 +43,8 @@ pub struct Lowering<'l, 'a> {
 impl<'l, 'a> Lowering<'l, 'a> {
     pub fn new(scene: &'a Scene<'a>, state: &'l mut BitState, fixed: &'l mut Fixed, guesses: &'l mut Guesses) -> Self {
         let mut circuit = Circuit::default();
-        let (board, solids) = (circuit.load(LayerId::BOARD), scene.problem.rules.solid_things());
-        let (off_board, cells) =
-            (circuit.not(board), state.things.iter().map(|thing| circuit.load(thing.cells)).collect::<Vec<_>>());
-        cells.iter().filter(|_| !scene.problem.topology.wraps).for_each(|&own| circuit.exclude(own, off_board));
+        let solids = scene.problem.rules.solid_things();
+        let cells: Vec<Bit> = state.things.iter().map(|thing| circuit.load(thing.cells)).collect();
         for (one, other) in solids
             .iter()
             .flat_map(|one| solids.iter().take_while(move |&other| other < one).map(move |other| (one, other)))

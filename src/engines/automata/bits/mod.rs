@@ -18,6 +18,7 @@ use std::sync::Arc;
 pub use guesses::Guesses;
 
 use super::course::Automaton;
+use super::pattern::Pattern;
 use super::script::Script;
 use super::{Attempt, Decline, speculate};
 use crate::algorithms::automata::{Layer, REACH, roll};
@@ -33,8 +34,10 @@ use state::BitState;
 pub struct BitAutomaton<'a> {
     scene: &'a Scene<'a>,
     state: BitState,
-    /// By step.
-    passes: Vec<Passes>,
+    fixed: Fixed,
+    /// By step. A slide is compiled only when it is first applied, since a roll may do without.
+    passes: Vec<Option<Passes>>,
+    patterns: Vec<Vec<Pattern<'a>>>,
     slides: Vec<Option<(ThingId, Heading)>>,
     guesses: Guesses,
 }
@@ -45,14 +48,20 @@ impl<'a> BitAutomaton<'a> {
         if topology.wraps && topology.shape.rows.min(topology.shape.cols) <= 2 * REACH {
             return Err(Decline::because("the board wraps, and is so narrow that a pattern may meet itself").into());
         }
-        let (mut state, mut fixed) = (BitState::new(scene, &mut guesses)?, Fixed::default());
-        let mut passes = Vec::new();
-        for step in &script.steps {
-            passes.push(Lowering::new(scene, &mut state, &mut fixed, &mut guesses).step(&step.patterns)?);
+        let patterns: Vec<_> = script.steps.iter().map(|step| step.patterns.clone()).collect();
+        let slides = patterns.iter().map(|all| if let [only] = all[..] { only.as_slide() } else { None }).collect();
+        let (state, passes) = (BitState::new(scene, &mut guesses)?, patterns.iter().map(|_| None).collect());
+        let mut automaton = Self { scene, state, fixed: Fixed::default(), passes, patterns, slides, guesses };
+        for step in 0..script.steps.len() {
+            if automaton.slides[step].is_none() {
+                automaton.passes[step] = Some(automaton.compile(step)?);
+            }
         }
-        let slides =
-            script.steps.iter().map(|step| if let [only] = step.patterns[..] { only.as_slide() } else { None });
-        Ok(Self { scene, state, passes, slides: slides.collect(), guesses })
+        Ok(automaton)
+    }
+
+    fn compile(&mut self, step: usize) -> Attempt<Passes> {
+        Lowering::new(self.scene, &mut self.state, &mut self.fixed, &mut self.guesses).step(&self.patterns[step])
     }
 
     /// What to start again with, if the automaton declined because of a guess.
@@ -89,7 +98,8 @@ impl Automaton for BitAutomaton<'_> {
     type Snapshot = (Registers, Vec<Rc<Layer>>);
 
     fn apply(&mut self, step: usize) -> Attempt<Option<u128>> {
-        self.passes[step].run(self.scene, &mut self.state, &mut self.guesses).map(Some)
+        let passes = self.passes[step].take().map_or_else(|| self.compile(step), Ok)?;
+        self.passes[step].insert(passes).run(self.scene, &mut self.state, &mut self.guesses).map(Some)
     }
 
     fn settle_at_once(&mut self, steps: &[usize], rounds: u64) -> Attempt<bool> {

@@ -122,8 +122,4 @@ impl LiveBoard {
         }
         self.set_registers(bookmark.registers);
     }
-
-    pub fn take_planes(&mut self) -> Arc<ThingPlanes> {
-        Arc::clone(&self.planes)
-    }
 }

@@ -12,6 +12,7 @@ use std::sync::Arc;
 use super::course::Automaton;
 use super::script::Script;
 use super::{Attempt, STACKED, speculate};
+use crate::algorithms::cycle::CycleFinder;
 use crate::base::geometry::Heading;
 use crate::language::rules::Expr;
 use crate::meaning::things::ThingPlanes;
@@ -26,19 +27,29 @@ pub struct MatchAutomaton<'a> {
     steps: Vec<(Vec<Rule<'a>>, bool)>,
     board: LiveBoard,
     edits: Edits,
+    /// Until the hashes of the snapshots go round a cycle they are only numbered, which spares copying the board.
+    hashes: Option<CycleFinder<u64, ()>>,
+    snapshots: u64,
 }
 
 impl<'a> MatchAutomaton<'a> {
     pub fn new(scene: &'a Scene<'a>, script: &Script<'a>) -> Attempt<Self> {
         let steps = script.steps.iter().map(|step| (step.patterns.iter().map(Rule::new).collect(), step.is_choice));
         let board = LiveBoard::new(Arc::clone(scene.thing_planes()?));
-        Ok(Self { scene, steps: steps.collect(), board, edits: Edits::default() })
+        Ok(Self {
+            scene,
+            steps: steps.collect(),
+            board,
+            edits: Edits::default(),
+            hashes: Some(CycleFinder::default()),
+            snapshots: 0,
+        })
     }
 }
 
 impl Automaton for MatchAutomaton<'_> {
     type Bookmark = Bookmark;
-    type Snapshot = (u64, Arc<ThingPlanes>);
+    type Snapshot = (u64, Option<Arc<ThingPlanes>>);
 
     fn apply(&mut self, step: usize) -> Attempt<Option<u128>> {
         let ((rules, is_choice), edits) = (&self.steps[step], &mut self.edits);
@@ -76,10 +87,13 @@ impl Automaton for MatchAutomaton<'_> {
     }
 
     fn snapshot(&mut self) -> Attempt<Self::Snapshot> {
-        Ok((self.board.hash(), Arc::clone(&self.board.planes)))
+        let hash = self.board.hash();
+        self.hashes.take_if(|hashes| hashes.visit(&hash, ()).is_some());
+        self.snapshots += 1;
+        Ok(if self.hashes.is_some() { (self.snapshots, None) } else { (hash, Some(Arc::clone(&self.board.planes))) })
     }
 
     fn take_planes(&mut self) -> Arc<ThingPlanes> {
-        self.board.take_planes()
+        Arc::clone(&self.board.planes)
     }
 }
