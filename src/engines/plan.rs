@@ -33,7 +33,9 @@ const LARGE_BOARD: usize = 1 << 16;
 
 fn tracers() -> impl Iterator<Item = &'static Tracer> + Clone {
     use engines::{actions, automata, flood, route};
-    [route::REMAINDER_TRACERS, flood::TRACERS, route::TRACERS, automata::TRACERS, actions::TRACERS].into_iter().flatten()
+    [route::REMAINDER_TRACERS, flood::TRACERS, route::TRACERS, automata::TRACERS, actions::TRACERS]
+        .into_iter()
+        .flatten()
 }
 
 fn searches() -> impl Iterator<Item = &'static Search> + Clone {

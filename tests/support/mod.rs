@@ -4,8 +4,8 @@
 #![allow(dead_code)]
 
 pub mod actions;
-pub mod chosen;
 pub mod automata;
+pub mod chosen;
 pub mod edited;
 pub mod expressions;
 pub mod random;
