@@ -65,10 +65,14 @@ fn script<'a>(scene: &'a Scene<'a>, measure: Measure) -> Attempt<Script<'a>> {
     if !problem.topology.wraps && !matches!(problem.rules.piece(RIM).behaviour, Behaviour::Block | Behaviour::Absorb) {
         return Err(Decline::because("the rim neither blocks nor absorbs").into());
     }
+    let script = Script::of(scene)?;
+    if script.must_branch() {
+        return Err(BRANCHES.into());
+    }
     if speculate(scene.thing_planes())?.stacked.0 != 0 {
         return Err(STACKED.into());
     }
-    Script::of(scene)
+    Ok(script)
 }
 
 fn by_bits<'a>(scene: &'a Scene<'a>, measure: Measure, is_forced: bool) -> Attempt<Job<'a, Reading>> {

@@ -110,6 +110,21 @@ impl<'a> Script<'a> {
         self.moves.iter().any(|(_, moves)| moves.len() > 1) || self.steps.iter().any(|step| step.is_choice)
     }
 
+    /// Whether there is a time at which two moves can be made, whatever the state.
+    pub fn must_branch(&self) -> bool {
+        let is_certain = |one: &&Move| !self.may_drop(&one.routine);
+        self.moves.iter().any(|(_, moves)| moves.iter().filter(is_certain).count() > 1)
+    }
+
+    fn may_drop(&self, routine: &Routine) -> bool {
+        match routine {
+            Routine::Step(step) => self.steps[*step].is_choice,
+            Routine::Settle(inner, _) | Routine::Times(_, inner) => self.may_drop(inner),
+            Routine::If(..) => true,
+            Routine::Sequence(all) => all.iter().any(|one| self.may_drop(one)),
+        }
+    }
+
     /// Whether every match needs one of a few things, of which there never come to be more.
     pub fn has_few_actors(&self, first: &ThingPlanes) -> bool {
         let counts: Vec<usize> = first.cells.iter().map(|cells| cells.count()).collect();

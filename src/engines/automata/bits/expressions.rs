@@ -55,6 +55,7 @@ impl Lowering<'_, '_> {
 
     pub fn number(&mut self, expr: &Expr, scope: Scope) -> Attempt<Sliced> {
         let (scene, needs, is_alone) = (self.scene, expr.needs(), stands_alone(expr));
+        scene.problem.watch.tick()?;
         let sort = scene.problem.puzzle.sort_of(expr);
         if !matches!(sort, Type::Number | Type::Condition | Type::Heading) || self.circuit.size() > MOST_NODES {
             return Err(NO_CIRCUIT.into());
