@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::base::bits::{Buffer, ByteSet, Plane};
 use crate::base::error::Result;
-use crate::base::geometry::{Heading, Shape};
+use crate::base::geometry::{Heading, Place, Shape};
 use crate::base::watch::Watch;
 
 /// How many changes are remembered at first. If they show no cycle, the search starts again with twice as many.
@@ -117,8 +117,8 @@ pub fn roll_by_lanes(
     watch: &Watch,
 ) -> Result<Plane> {
     watch.afford(size_of::<u32>() * shape.place_count() * (2 * round.len() + 1))?;
-    let (mut lane_at, mut is_floor) = (Buffer::<u32>::zeroed(shape.place_count())?, vec![0; shape.place_count()]);
-    floor.spread(&mut is_floor, 1);
+    let mut lane_at = Buffer::<u32>::zeroed(shape.place_count())?;
+    let is_floor: Vec<u8> = (0..shape.place_count()).map(|at| floor.contains(Place::from_index(at)).into()).collect();
     each_slot(&is_floor, shape, round[0], |_, place, lane| lane_at[place] = lane as u32);
     let (last, slots, obstacles) = (round.len() - 1, shape.cell_count(), shape.cell_count() - floor.count());
     let lanes = |&heading: &Heading| Lanes::new(&is_floor, obstacles, shape, heading, &mut lane_at);
