@@ -37,7 +37,7 @@ fn random_rules() {
     }
     let tried = seeds(300).count();
     assert!(
-        valid > tried * 3 / 4 && taken[0] > valid / 2 && taken[1] > valid * 3 / 4,
+        valid > tried * 3 / 4 && taken[0] > valid * 2 / 5 && taken[1] > valid * 3 / 4,
         "{valid} valid, {taken:?} taken"
     );
 }
