@@ -19,7 +19,7 @@ use crate::base::error::Result;
 use crate::base::geometry::{Heading, Headings, Place};
 
 /// A front is narrow if it has no more cells than this for each amount that may be left.
-const NARROW_BAND: usize = 16;
+const NARROW_BAND: usize = 32;
 /// The narrow search looks at each finish after each step.
 const FEW_FINISHES: usize = 4;
 

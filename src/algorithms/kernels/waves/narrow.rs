@@ -7,7 +7,7 @@ use super::RationedWalk;
 use crate::base::error::Result;
 
 /// The widest front. Each cell leads to at most four, and a list has room for those.
-pub const MAX_WIDTH: usize = 256;
+pub const MAX_WIDTH: usize = 512;
 const ROOM: usize = 4 * MAX_WIDTH;
 
 pub enum NarrowSearch {
