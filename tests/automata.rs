@@ -124,6 +124,15 @@ fn values_outgrow_the_first_guess() {
 }
 
 #[test]
+fn the_last_state_prints_symbols_that_no_cell_has() {
+    let spec = "input { grid of chars }; thing a; cells { '.' c: pass; 'a' c: holds a }
+                action heading right: every a empty -> empty a
+                finish after 1; goal g: find prints \"{board: finally(if a then 'x' else 'y')}\"";
+    let grid = "a....\n".repeat(6);
+    assert_eq!(solve_by(&parse(spec), &grid, None, false).unwrap().0, "yxyyy\n".repeat(6));
+}
+
+#[test]
 fn a_repeat_that_never_ends_is_an_error() {
     let spec = parse(
         "input { grid of chars }; thing a, b; cells { 'a' c: holds a }

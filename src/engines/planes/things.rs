@@ -7,7 +7,7 @@ use super::pass::{Pass, Places};
 use super::scope::{Scope, Standing};
 use super::source::{Shared, Source};
 use super::{Attempt, NO_LANE, speculate};
-use crate::language::rules::{AtFinish, Atom, Expr, NameId, Needs, ThingAtom, ThingId, ThingSet};
+use crate::language::rules::{AtFinish, Atom, Expr, NameId, Needs, ThingAtom, ThingId, ThingSet, Type};
 use crate::meaning::{At, Scene};
 
 impl Compiler<'_> {
@@ -66,7 +66,10 @@ impl Compiler<'_> {
     pub fn at_last(&mut self, at_finish: &AtFinish, scope: &Scope) -> Attempt<NodeId> {
         let AtFinish { inner, is_of_things, .. } = at_finish;
         let is_of_cell = !inner.needs().any(Needs::HEADING | Needs::ENCLOSING) && scope.standing == Standing::Cell;
-        if !is_of_things || !is_of_cell {
+        // The code of a symbol may mean something only in the scene that made it.
+        let is_plain =
+            matches!(self.scene.problem.puzzle.sort_of(inner), Type::Number | Type::Condition | Type::Heading);
+        if !is_of_things || !is_of_cell || !is_plain {
             return Err(NO_LANE.into());
         }
         let last = speculate(self.scene.last_planes(at_finish.pick))?.ok_or(NO_LANE)?;
