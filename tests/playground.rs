@@ -131,3 +131,15 @@ fn a_route_with_no_choices_and_no_end_in_sight_is_cut_to_its_last_state() {
     // The second cell of the first row is place 7.
     assert_eq!(shots[2001]["come"], json!([[7, 0]]));
 }
+
+#[test]
+fn the_picture_of_what_is_forced_leaves_out_what_is_not() {
+    let spec =
+        "input { grid of chars }; cells { '.' a: pass }; choose n: 1..2; require all(col == 1: n == 2); goal g: find";
+    let (_, events) = ask(&json!({ "job": "solve", "forced": true }), spec, "..");
+    let answer = events.iter().find(|event| event["event"] == "answer").unwrap();
+    assert_eq!(answer["text"], "2?\n");
+    // The two cells are places 5 and 6.
+    let overlay = &answer["pictures"][0]["view"]["overlay"];
+    assert_eq!([&overlay["5"]["facts"], &overlay["6"]], [&json!(["n = 2"]), &Value::Null]);
+}

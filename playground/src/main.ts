@@ -131,6 +131,7 @@ byId("begin").onclick = () => {
   game.begin(draft());
 };
 byId("unique").onclick = () => solve({ unique: true });
+byId("forced").onclick = () => solve({ forced: true });
 byId("download").onclick = () => {
   const { picture } = solver;
   if (picture) download(`${picture.view.goal}.svg`, "image/svg+xml", picture.svg);

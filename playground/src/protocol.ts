@@ -28,6 +28,7 @@ export interface Picture {
 
 export interface Inquiry {
   unique?: boolean;
+  forced?: boolean;
 }
 
 export interface Order {

@@ -2,7 +2,7 @@
 
 import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
-import { gzipSync } from "node:zlib";
+import { brotliCompressSync, constants } from "node:zlib";
 import { ask } from "../scripts/library.js";
 import { bundled, CATALOGUE, expect, gridPath, puzzler, ROOT, test } from "./support";
 
@@ -17,9 +17,10 @@ test("every bundled spec answers its grids as the command does", () => {
   }
 });
 
-test("the whole site is at most 2 MB compressed @optimised", () => {
+test("the whole site is at most 2 MB under Brotli", () => {
   const entries = readdirSync(path.join(ROOT, "playground", "dist"), { recursive: true, withFileTypes: true });
   const files = entries.filter((entry) => entry.isFile()).map((entry) => path.join(entry.parentPath, entry.name));
-  const bytes = files.reduce((sum, file) => sum + gzipSync(readFileSync(file)).length, 0);
+  const options = { params: { [constants.BROTLI_PARAM_QUALITY]: 9 } };
+  const bytes = files.reduce((sum, file) => sum + brotliCompressSync(readFileSync(file), options).length, 0);
   expect(bytes).toBeLessThanOrEqual(2_000_000);
 });

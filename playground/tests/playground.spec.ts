@@ -203,6 +203,15 @@ test("uniqueness is checked, and two solutions are both shown", async ({ page })
   await expect(page.locator("#notes")).toHaveText("solve: the solution is unique");
 });
 
+test("what is forced is shown, and the rest is left open", async ({ page }) => {
+  await openDraft(page, bundled("light-up"), ".1#..");
+  await page.getByRole("button", { name: "Forced" }).click();
+  await expect(output(page)).toHaveText("*1#??");
+  await expect(page.locator(".caption")).toHaveText("solve: what is forced");
+  await expect(page.locator(".legend")).toContainText("not forced: 2 cells");
+  await screenshot(page, "forced");
+});
+
 test("a board is generated, and its picture is downloaded", async ({ page }) => {
   await openExample(page, "light-up");
   await page.getByRole("button", { name: "Generate…" }).click();

@@ -25,6 +25,7 @@ const MOST_PROBLEMS: usize = 100;
 #[serde(default)]
 pub struct Inquiry {
     unique: bool,
+    forced: bool,
 }
 
 #[derive(Serialize)]
@@ -62,8 +63,9 @@ pub fn solve(draft: &Draft, inquiry: &Inquiry, budget: Budget, listener: &Listen
     let brushes = paint::brushes(&spec.puzzle);
     Event::Boards { title: spec.title(), brushes, playable: spec.has_actions(), views }.tell(listener);
 
-    let (bare, unique, max_solutions) = (draft.bare, inquiry.unique, Some(MOST_SOLUTIONS));
-    let options = Options { bare, unique, max_solutions, budget, witness: true, ..Options::default() };
+    let Inquiry { unique, forced } = *inquiry;
+    let (bare, max_solutions) = (draft.bare, Some(MOST_SOLUTIONS));
+    let options = Options { bare, unique, forced, max_solutions, budget, witness: true, ..Options::default() };
     let tell = |answer: &Answer| {
         // The answer is proven even if there is no room to draw it.
         let drawn = pictures(answer);
@@ -110,15 +112,15 @@ fn pictures(answer: &Answer) -> Result<Vec<Picture>> {
     if answer.case() > MOST_CASES_DRAWN || closes_listing(answer) {
         return Ok(Vec::new());
     }
+    let svg = |figure: &Figure| svg::document(&[svg::Panel::new(figure, Window::WHOLE)]);
+    if let Some(figure) = Figure::forced(answer) {
+        return Ok(vec![Picture { view: View::of_forced(&figure), svg: svg(&figure) }]);
+    }
     let mut figures = Figure::rivals(answer, MOST_STEPS)?;
     if figures.is_empty() {
         figures.push(Figure::of(answer, MOST_STEPS)?);
     }
-    let picture = |figure: &Figure| {
-        let svg = svg::document(&[svg::Panel::new(figure, Window::WHOLE)]);
-        Ok(Picture { view: View::of_answer(answer, figure)?, svg })
-    };
-    figures.iter().map(picture).collect()
+    figures.iter().map(|figure| Ok(Picture { view: View::of_answer(answer, figure)?, svg: svg(figure) })).collect()
 }
 
 /// What the command would say on standard error.

@@ -10,6 +10,7 @@ mod borders;
 mod decal;
 mod explain;
 mod figure;
+mod forced;
 mod frontier;
 mod glyph;
 mod ground;

@@ -1,5 +1,6 @@
 //! What a run gives for one goal on one board.
 
+use crate::base::bits::Plane;
 use crate::base::watch::Progress;
 use crate::engines::plan::Plan;
 use crate::language::rules::{Question, Value};
@@ -28,6 +29,8 @@ pub struct Answer<'a> {
     pub(crate) outcome: Outcome,
     pub(crate) text: String,
     pub(crate) is_rival_sought: bool,
+    /// With [`crate::Options::forced`], the cells in which the solutions differ.
+    pub(crate) open_cells: Option<Plane>,
 }
 
 impl Answer<'_> {

@@ -33,7 +33,13 @@ pub fn showing_one(goal: &Goal) -> Goal {
 }
 
 /// What a goal prints, with whatever differs between its best solutions left open. `winner` is one of those.
-pub fn shared_text(problem: &Problem, winner: &Config, answer: &Value, by_enumeration: bool) -> Result<String> {
+/// It also gives the cells whose choices differ.
+pub fn shared_text(
+    problem: &Problem,
+    winner: &Config,
+    answer: &Value,
+    by_enumeration: bool,
+) -> Result<(String, Plane)> {
     let goal = tied(problem.goal, answer);
     let unbound = Problem::of_input(problem.puzzle, &goal, problem.board, problem.watch, problem.instruments);
     let problem = &Problem { restriction: problem.restriction, ..unbound }.bind()?;
@@ -50,7 +56,9 @@ pub fn shared_text(problem: &Problem, winner: &Config, answer: &Value, by_enumer
             reference::search(problem, &request)?;
         }
     }
-    shared.into_inner().text(&goal.prints)
+    let shared = shared.into_inner();
+    let open_cells = shared.open_cells.clone();
+    Ok((shared.text(&goal.prints)?, open_cells))
 }
 
 /// The goal whose solutions are those of another that give an answer.

@@ -243,6 +243,7 @@ impl Spec {
             outcome,
             text,
             is_rival_sought: options.unique,
+            open_cells: None,
         };
 
         let listing = RefCell::new((print::Listing::default(), sink));
@@ -286,6 +287,7 @@ impl Spec {
             }
             other => other?,
         };
+        let mut open_cells = None;
         let text = if listing.count > 0 {
             outcome.answer = Some(Value::from(listing.count));
             let mut first_two = first_two.into_inner().into_iter();
@@ -294,16 +296,19 @@ impl Spec {
         } else if let (Some(_), Some(winner), Some(best)) = (&shown, &outcome.winner, &outcome.answer)
             && *best != Value::Infinite
         {
-            forced::shared_text(
+            let (text, open) = forced::shared_text(
                 problem,
                 winner,
                 best,
                 options.method.as_deref() == Some(crate::engines::plan::REFERENCE),
-            )?
+            )?;
+            open_cells = Some(open);
+            text
         } else {
             print::goal_text(problem, &outcome)?
         };
-        sink(&answer(if outcome.answer.is_some() { Status::Solved } else { Status::NoSolution }, outcome, text))
+        let status = if outcome.answer.is_some() { Status::Solved } else { Status::NoSolution };
+        sink(&Answer { open_cells, ..answer(status, outcome, text) })
     }
 }
 

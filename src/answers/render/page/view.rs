@@ -119,6 +119,11 @@ impl View {
         Self { film: first_state(&figure.scene), ..Self::of_figure(&figure) }
     }
 
+    /// The figure of [`Figure::forced`].
+    pub fn of_forced(figure: &Figure) -> Self {
+        Self { film: first_state(&figure.scene), ..Self::of_figure(figure) }
+    }
+
     /// The moves that a player has made.
     pub fn of_moves(problem: &Problem, config: &Config, plays: &[Play], caption: String) -> Result<Self> {
         let figure = Figure::untraced(problem, Some(config), caption);

@@ -1,0 +1,33 @@
+//! What all the solutions of a goal share, as a figure.
+
+use super::counted;
+use super::figure::{Badge, Figure};
+use crate::answers::solve::Answer;
+use crate::base::bits::Numbers;
+use crate::language::rules::{ChosenField, Domain};
+use crate::meaning::Config;
+
+impl<'a> Figure<'a> {
+    /// One solution, less its choices in the cells where another differs. `None` unless that was asked for.
+    pub fn forced(answer: &'a Answer) -> Option<Self> {
+        let (problem, open, winner) = (answer.problem, answer.open_cells.as_ref()?, answer.outcome.winner.as_ref()?);
+        let kept = |(field, numbers): (&ChosenField, &Numbers)| {
+            // Parts are drawn by their borders, which cannot say that they are in doubt.
+            let is_in_doubt = matches!(field.domain, Domain::Parts) && open.count() > 0;
+            let is_kept = |&cell: &_| !is_in_doubt && !open.contains(cell);
+            let mut kept = Numbers::empty(problem.shape);
+            for cell in problem.shape.cells().filter(is_kept) {
+                numbers.get(cell).into_iter().for_each(|number| kept.set(cell, number));
+            }
+            kept
+        };
+        let shared = Config {
+            changes: winner.changes.iter().copied().filter(|&(cell, _)| !open.contains(cell)).collect(),
+            chosen: problem.rules.chosen.iter().zip(winner.chosen.iter()).map(kept).collect(),
+            ..Config::default()
+        };
+        let mut figure = Self::untraced(problem, Some(&shared), format!("{}: what is forced", answer.goal()));
+        figure.award(Badge::Counted, open.iter(), &format!("not forced: {}", counted(open.count(), "cell")));
+        Some(figure)
+    }
+}
