@@ -126,7 +126,8 @@ fn prepare_path<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attem
         if terminals.touch {
             return outcome(problem, request, &junctions, Some(SidePath::default()));
         }
-        if (request.forced || grid.shape.rows.min(grid.shape.cols) >= MIN_SIDE_FOR_SQUARES)
+        let is_wide = grid.shape.rows.min(grid.shape.cols) >= MIN_SIDE_FOR_SQUARES;
+        if (request.forced || is_wide && junctions.has_long_runs(problem))
             && let Some(search) = SquareSearch::new(&junctions.ways)
         {
             let path = search.cheapest_path(grid, terminals.ends(), wants_crossings)?;

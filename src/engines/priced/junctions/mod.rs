@@ -108,6 +108,15 @@ impl Junctions {
         self.at(problem, place).costs[opposite(heading.quarter())].iter().any(Option::is_some)
     }
 
+    /// Whether few cells turn a traveller that pays nothing, so that cheap paths run straight side by side.
+    pub fn has_long_runs(&self, problem: &Problem) -> bool {
+        let bends = |junction: &Junction| {
+            junction.cost([0, 2]) != Some(0) && crossings().any(|crossing| junction.cost(crossing).is_some())
+        };
+        let bending = self.by_symbol.iter().zip(&problem.board.counts).filter(|(junction, _)| bends(junction));
+        8 * bending.map(|(_, cells)| cells).sum::<usize>() < problem.shape.cell_count()
+    }
+
     /// The goal's answer, given the sum of the surcharges on the cheapest path, unless that is over budget.
     pub fn answer(&self, problem: &Problem, surcharge: i64) -> Attempt<Option<Value>> {
         let rebates =
