@@ -25,6 +25,9 @@ pub struct Args {
     /// Search for a board with exactly one solution
     #[arg(long, conflicts_with = "hard")]
     unique: bool,
+    /// Keep the clues of a pencil puzzle symmetric under a half turn
+    #[arg(long, requires = "unique")]
+    symmetry: bool,
     /// Climb toward a large answer
     #[arg(long)]
     hard: bool,
@@ -87,7 +90,7 @@ impl RecipeArgs {
     }
 
     pub fn recipe(&self, aim: Aim) -> Recipe {
-        Recipe { size: self.size, cases: self.cases.map(usize::from), terrain: self.layout, mix: self.mix.clone(), aim }
+        Recipe { size: self.size, cases: self.cases.map(usize::from), terrain: self.layout, mix: self.mix.clone(), aim, is_symmetric: false }
     }
 }
 
@@ -100,7 +103,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
         (_, true) => Aim::Hard(args.steps),
         _ => Aim::Varied,
     };
-    let input = |seed| Generator::new(toolkit, args.recipe.recipe(aim), seed)?.input();
+    let input = |seed| Generator::new(toolkit, Recipe { is_symmetric: args.symmetry, ..args.recipe.recipe(aim) }, seed)?.input();
     if let Some(folder) = &args.out {
         write_files(args, folder, toolkit, input)?;
         writeln!(out, "wrote {}, with answers", counted(args.count.get(), "input"))?;

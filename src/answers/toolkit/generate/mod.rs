@@ -7,6 +7,8 @@
 //!
 //! Nothing depends on the clock: solving is rationed by steps, so a seed always gives the same input.
 
+mod clues;
+mod design;
 mod edge;
 mod fields;
 mod header;
@@ -60,6 +62,8 @@ pub struct Recipe {
     /// Kinds or symbols, each with its weight.
     pub mix: Vec<(String, f64)>,
     pub aim: Aim,
+    /// The clues of a pencil puzzle look the same after a half turn.
+    pub is_symmetric: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -202,6 +206,16 @@ impl<'a> Generator<'a> {
 
     /// Draws boards until one will do. A later case is given the first, whose preamble it shares.
     fn sample(&mut self, mut side: usize, later: Option<(&Case, Position)>) -> Result<(Sample, Position)> {
+        if self.recipe.aim == Aim::Unique {
+            match self.design(later)? {
+                Some(designed) => return Ok(designed),
+                None if self.recipe.is_symmetric => {
+                    let error = Diagnostic::error("cannot make a puzzle with symmetric clues and one solution");
+                    return Err(error.hint("`--symmetry` is for a pencil puzzle with one goal; another `--size` may help").into());
+                }
+                None => {}
+            }
+        }
         let cells = self.recipe.size.map_or(1, Shape::cell_count);
         let mut patience = match self.recipe.aim {
             Aim::Fresh => self.rng.usize(..=2),
