@@ -5,12 +5,13 @@
 //! mended nearby, and the clues are read again. Last, clues are taken away for as long as the solution stays unique.
 
 use super::clues::Clues;
+use super::improve::unless_invalid;
 use super::{Generator, Sample};
 use crate::answers::solve::Options;
 use crate::answers::toolkit::Solved;
 use crate::answers::toolkit::case::{Case, Glyph, Position, ground};
 use crate::answers::toolkit::glyph::any_member;
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::geometry::{Place, Shape};
 use crate::engines::plan::Plan;
 use crate::language::rules::{FieldSort, Goal, Question, Step, TileId, Type};
@@ -43,11 +44,6 @@ struct Designer<'g, 'a> {
     ground: Glyph,
     position: Position,
     calls: usize,
-}
-
-/// A board that cannot be written or read is one more that did not work out.
-fn unless_invalid<T>(result: Result<Option<T>>) -> Result<Option<T>> {
-    if matches!(result, Err(Error::Invalid(_))) { Ok(None) } else { result }
 }
 
 impl<'a> Generator<'a> {
