@@ -250,3 +250,16 @@ fn a_terminal_is_shown_control_characters_and_a_pipe_is_sent_them() {
     std::fs::File::from(terminal.master).read_exact(&mut shown).unwrap();
     assert_eq!(shown, "␛".as_bytes());
 }
+
+#[test]
+fn pencil_puzzles_are_designed_with_few_clues_and_one_solution() {
+    for name in ["sudoku", "slitherlink", "nurikabe"] {
+        let made = puzzler(&["gen", name, "--unique", "--symmetry", "--size", "6", "--seed", "1"], "");
+        assert_eq!(made.status, 0, "{name}: {}", made.stderr);
+        assert_eq!(puzzler(&["run", name, "--unique"], &made.stdout).status, 0, "{name}:\n{}", made.stdout);
+        let words: Vec<&str> = made.stdout.split_whitespace().collect();
+        let is_clue: Vec<bool> = words[words.len() - 36..].iter().map(|word| !matches!(*word, "-" | ".")).collect();
+        assert!(is_clue.iter().eq(is_clue.iter().rev()), "{name} is not symmetric:\n{}", made.stdout);
+        assert!((2..=26).contains(&is_clue.iter().filter(|clue| **clue).count()), "{name}:\n{}", made.stdout);
+    }
+}

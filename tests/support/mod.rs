@@ -6,6 +6,7 @@
 pub mod actions;
 pub mod automata;
 pub mod chosen;
+pub mod damaged;
 pub mod edited;
 pub mod expressions;
 pub mod random;

@@ -6,7 +6,11 @@ use std::sync::LazyLock;
 
 use puzzler::Spec;
 
-const FORMATS: [&str; 6] = [
+const FORMATS: [&str; 10] = [
+    "comments \";\"; cases { grid 2 by 3 of chars on one line }",
+    "read rows, cols; read clue at top, left; grid rows by cols of words; layer room of words",
+    "read rows, cols; read list clue at left; grid rows by cols of chars; read headings orders",
+    "read list sizes; grid of words; read n; points n of '0' as col, row, gold from 0",
     "grid of chars",
     "grid of words",
     "read rows, cols; grid rows by cols of words; read heading d",
