@@ -6,6 +6,7 @@ mod support;
 use std::collections::HashSet;
 
 use scratch::Scratch;
+use support::puzzler;
 
 /// Writes some inputs, checks that the validator and `test` accept them all, and gives each with its answer.
 fn generate(spec: &str, count: usize, options: &[&str]) -> Vec<(String, String)> {
