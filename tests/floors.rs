@@ -8,7 +8,7 @@ const FLOORS: &[(&str, &[&str])] = &[
     ("base", &[]),
     ("language", &["base"]),
     ("algorithms", &["base"]),
-    ("meaning", &["base", "language", "algorithms"]),
+    ("meaning", &["base", "language"]),
     ("engines", &["base", "language", "algorithms", "meaning"]),
     ("answers", &["base", "language", "algorithms", "meaning", "engines"]),
     ("cli", &["base", "language", "meaning", "engines", "answers"]),

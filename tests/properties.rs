@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use puzzler::{Error, Options, Spec};
-use support::{actions, chosen, damaged, edited, expressions, parse, random, seeds, solve_by, travels};
+use support::{actions, automata, chosen, damaged, edited, expressions, parse, random, seeds, solve_by, travels};
 
 /// Forces each method in turn, and gives those that did some of the work. `None` if enumeration
 /// finds the case invalid, since a method need not then meet the same error.
@@ -40,13 +40,15 @@ fn edits_of_the_bundled_specs() {
 }
 
 /// Each gives a spec and a grid for a seed.
-const GENERATORS: [fn(u64) -> (String, String); 5] = [random::case, expressions::case, travels::case, chosen::case, actions::case];
+const GENERATORS: [fn(u64) -> (String, String); 6] =
+    [random::case, automata::case, expressions::case, travels::case, chosen::case, actions::case];
 
 /// A feature that no generator produces would never meet a fast method in a test.
 #[test]
 fn the_generators_produce_every_feature() {
     let texts = (0..300).flat_map(|seed| GENERATORS.map(|case| case(seed).0));
-    let produced: BTreeSet<&str> = texts.filter_map(|text| Spec::parse("test.puz", &text).ok()).flat_map(|spec| spec.features()).collect();
+    let produced: BTreeSet<&str> =
+        texts.filter_map(|text| Spec::parse("test.puz", &text).ok()).flat_map(|spec| spec.features()).collect();
     let missing: Vec<&str> = Spec::all_features().filter(|feature| !produced.contains(feature)).collect();
     assert!(missing.is_empty(), "{missing:?}");
 }
@@ -75,7 +77,10 @@ fn damaged_specs_are_answered_or_refused() {
             let mut options = Options::default();
             options.budget.deadline = Some(Instant::now() + Duration::from_millis(50));
             let ran = Spec::parse("test.puz", &text).and_then(|spec| spec.run(grid.as_str(), &options, |_| Ok(())));
-            assert!(matches!(ran, Ok(()) | Err(Error::Invalid(_) | Error::Stopped(_))), "seed {seed}: {ran:?}\n{text}\n{grid}");
+            assert!(
+                matches!(ran, Ok(()) | Err(Error::Invalid(_) | Error::Stopped(_))),
+                "seed {seed}: {ran:?}\n{text}\n{grid}"
+            );
             answered += usize::from(ran.is_ok());
         }
     }

@@ -1,7 +1,6 @@
 //! Algorithms over plain facts: bytes, numbers, graphs and clauses. Nothing here can name a spec's rules.
 
 pub mod automata;
-pub mod cycle;
 pub mod kernels;
 pub mod sat;
 pub mod search;

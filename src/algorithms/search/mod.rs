@@ -26,10 +26,11 @@ pub use graph::MoveGraph;
 pub use marked::{CheapestWays, MarkedSpace, least_cost, least_cost_by_first_ways};
 pub use numbering::{HashNumbering, Id, Numbering, OwnNumbers};
 pub use queue::Queue;
-pub use tree::{Tree, Until, breadth_first, cheapest_first};
+pub use tree::{Tree, breadth_first, cheapest_first};
 pub use {table::Packed, words::Words};
 
 use crate::base::error::Error;
+pub use crate::base::until::Until;
 
 /// States, and the moves between them. Sums of costs saturate at `u64::MAX - 1`.
 pub trait StateSpace {

@@ -3,18 +3,8 @@
 use std::collections::VecDeque;
 
 use super::{Id, Numbering, Queue, StateSpace};
+use crate::base::until::Until;
 use crate::base::watch::Watch;
-
-/// When a search stops.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Until {
-    /// At one finish of the least cost.
-    FirstFinish,
-    /// Once it has every finish of the least cost.
-    CheapestFinishes,
-    /// Once it has seen every state.
-    Exhausted,
-}
 
 const UNREACHED: u64 = u64::MAX;
 const NO_PARENT: Id = Id::MAX;

@@ -90,7 +90,14 @@ impl RecipeArgs {
     }
 
     pub fn recipe(&self, aim: Aim) -> Recipe {
-        Recipe { size: self.size, cases: self.cases.map(usize::from), terrain: self.layout, mix: self.mix.clone(), aim, is_symmetric: false }
+        Recipe {
+            size: self.size,
+            cases: self.cases.map(usize::from),
+            terrain: self.layout,
+            mix: self.mix.clone(),
+            aim,
+            is_symmetric: false,
+        }
     }
 }
 
@@ -103,7 +110,9 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
         (_, true) => Aim::Hard(args.steps),
         _ => Aim::Varied,
     };
-    let input = |seed| Generator::new(toolkit, Recipe { is_symmetric: args.symmetry, ..args.recipe.recipe(aim) }, seed)?.input();
+    let input = |seed| {
+        Generator::new(toolkit, Recipe { is_symmetric: args.symmetry, ..args.recipe.recipe(aim) }, seed)?.input()
+    };
     if let Some(folder) = &args.out {
         write_files(args, folder, toolkit, input)?;
         writeln!(out, "wrote {}, with answers", counted(args.count.get(), "input"))?;

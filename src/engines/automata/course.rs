@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::script::{Move, Routine, Script};
 use super::{Attempt, BRANCHES, Decline};
-use crate::algorithms::cycle::CycleFinder;
+use crate::base::cycle::CycleFinder;
 use crate::base::error::Span;
 use crate::base::geometry::Heading;
 use crate::language::rules::Expr;

@@ -8,8 +8,8 @@ use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
 use super::{Referee, Situation};
-use crate::algorithms::search::Until;
 use crate::base::error::Result;
+use crate::base::until::Until;
 use crate::meaning::Scene;
 
 /// A state that the search has settled.

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::{Referee, Situation};
-use crate::algorithms::cycle::CycleFinder;
+use crate::base::cycle::CycleFinder;
 use crate::base::error::Result;
 use crate::meaning::Scene;
 

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::explore::{Explored, Node};
 use super::line::Line;
 use super::{Play, Referee};
-use crate::algorithms::search::Until;
 use crate::base::error::{Diagnostic, Error, Result};
 use crate::base::limits::MAX_ROUTE_MOVES;
+use crate::base::until::Until;
 use crate::language::rules::{Fingerprint, Measure, Value, overflow};
 use crate::meaning::{Reading, Scene};
 

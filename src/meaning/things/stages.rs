@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::edit::Edit;
 use super::matching::{Match, matches};
 use super::{Firing, Play, Referee};
-use crate::algorithms::cycle::CycleFinder;
+use crate::base::cycle::CycleFinder;
 use crate::base::error::{Diagnostic, Error, Result, Span};
 use crate::base::geometry::Heading;
 use crate::language::rules::actions::{Rewrite, Stage};

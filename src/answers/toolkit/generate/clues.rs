@@ -27,7 +27,8 @@ fn equation(condition: &Expr) -> Option<(Atom, &Expr)> {
     let Expr::Compare(Comparison::Equal, both) = condition else { return None };
     [(&both[0], &both[1]), (&both[1], &both[0])].into_iter().find_map(|(clue, measured)| match clue {
         Expr::Atom(atom @ (Atom::Value { .. } | Atom::Field(_) | Atom::Header(_))) => {
-            (measured.needs().any(Needs::CONFIGURATION) && !measured.any_atom(&mut |other| other == *atom)).then_some((*atom, measured))
+            (measured.needs().any(Needs::CONFIGURATION) && !measured.any_atom(&mut |other| other == *atom))
+                .then_some((*atom, measured))
         }
         _ => None,
     })
@@ -44,7 +45,9 @@ impl Clues {
                     clues.of_header.push((field, measured.clone()));
                     continue;
                 }
-                (Expr::Aggregate(all), _) if all.fold == Fold::All && all.range == Range::Board => clues.without_clue(all),
+                (Expr::Aggregate(all), _) if all.fold == Fold::All && all.range == Range::Board => {
+                    clues.without_clue(all)
+                }
                 _ => expr.clone(),
             };
             clues.relaxed.conditions.push(Condition { expr: kept, span: *span });
@@ -55,12 +58,18 @@ impl Clues {
     /// Notes the first equation of an `all`. What else the rule says of that clue, it now says of the other side.
     fn without_clue(&mut self, all: &Aggregate) -> Expr {
         let parts = all.body.conjuncts();
-        let of_place = |(index, part): (usize, &&Expr)| equation(part).filter(|(atom, _)| !matches!(atom, Atom::Header(_))).map(|(atom, measured)| (index, atom, measured.clone()));
+        let of_place = |(index, part): (usize, &&Expr)| {
+            equation(part)
+                .filter(|(atom, _)| !matches!(atom, Atom::Header(_)))
+                .map(|(atom, measured)| (index, atom, measured.clone()))
+        };
         let Some((index, clue, measured)) = parts.iter().enumerate().find_map(of_place) else {
             return all.clone().into();
         };
         let others = parts.iter().enumerate().filter(|(other, _)| *other != index);
-        let rest = others.fold(Expr::TRUE, |rest, (_, part)| rest.and(part.replacing(&|atom| (atom == clue).then(|| measured.clone()))));
+        let rest = others.fold(Expr::TRUE, |rest, (_, part)| {
+            rest.and(part.replacing(&|atom| (atom == clue).then(|| measured.clone())))
+        });
         self.of_places.push((clue, Aggregate { body: measured, ..all.clone() }));
         let arguments = Arguments { range: Range::Board, among: all.among.clone(), each: all.each.clone(), body: rest };
         Aggregate::new(Fold::All, arguments, all.sort, all.span).into()
@@ -93,12 +102,14 @@ fn write(scene: &Scene, case: &mut Case, clue: Atom, place: Place, value: Value)
             let text = glyph_text(legend, *glyph);
             let is_hole = |part: &SymbolPart| *part == SymbolPart::Number(field.index);
             let number = value.to_int().filter(|_| pattern.parts.iter().any(is_hole))?;
-            let holes = pattern.holes(&text)?.into_iter().map(|(hole, old)| if hole == field.index { number } else { old });
+            let holes =
+                pattern.holes(&text)?.into_iter().map(|(hole, old)| if hole == field.index { number } else { old });
             glyph.1 = pattern_offset(pattern, holes)?;
         }
         (Atom::Value { .. }, _) if symbol != RIM => {
             let glyph = legend.find(&value.to_int()?.to_string())?;
-            *case.cell_mut(place) = Some(glyph).filter(|(symbol, _)| legend.symbols[usize::from(*symbol)].kind == own.kind)?;
+            *case.cell_mut(place) =
+                Some(glyph).filter(|(symbol, _)| legend.symbols[usize::from(*symbol)].kind == own.kind)?;
         }
         _ => return None,
     }

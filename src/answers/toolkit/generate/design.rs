@@ -51,7 +51,8 @@ impl<'a> Generator<'a> {
     fn pencil_goal(&self) -> Option<&'a Goal> {
         let [goal] = self.toolkit.goals else { return None };
         let rules = &goal.rules;
-        let is_still = rules.start.is_none() && rules.actions.is_none() && rules.pieces.iter().all(|piece| piece.emits.is_empty());
+        let is_still =
+            rules.start.is_none() && rules.actions.is_none() && rules.pieces.iter().all(|piece| piece.emits.is_empty());
         (matches!(goal.question, Question::Find) && rules.has_choices() && is_still).then_some(goal)
     }
 
@@ -116,7 +117,10 @@ impl Designer<'_, '_> {
             let Step::Sides(field, sides) = step else { continue };
             let places: Vec<Place> = sides.iter().flat_map(|side| side.places(case.shape)).collect();
             let any = Type::from(field.sort).missing();
-            places.into_iter().filter(|_| field.sort != FieldSort::Heading).for_each(|place| case.set_field(*field, place, Some(any.clone())));
+            places
+                .into_iter()
+                .filter(|_| field.sort != FieldSort::Heading)
+                .for_each(|place| case.set_field(*field, place, Some(any.clone())));
         }
         for cell in case.shape.cells().filter(|&cell| self.orbit(case.shape, cell)[0] == cell).collect::<Vec<_>>() {
             if self.generator.rng.f64() < density {
@@ -132,13 +136,22 @@ impl Designer<'_, '_> {
     fn any_symbol(&mut self) -> Glyph {
         let (legend, rng) = (&self.generator.toolkit.puzzle().legend, &mut self.generator.rng);
         let of_ground = legend.symbols[usize::from(self.ground.0)].kind;
-        let mut kinds: Vec<_> = legend.cell_symbols().map(|(_, symbol)| symbol.kind).filter(|&kind| kind != of_ground).collect();
+        let mut kinds: Vec<_> =
+            legend.cell_symbols().map(|(_, symbol)| symbol.kind).filter(|&kind| kind != of_ground).collect();
         kinds.dedup();
         let kind = rng.choice(kinds).unwrap_or(of_ground);
         // The first few of a long range are the ones that puzzles use.
-        let symbols: Vec<TileId> = legend.cell_symbols().filter(|(_, symbol)| symbol.kind == kind).map(|(id, _)| id).take(SIDES[0]).collect();
+        let symbols: Vec<TileId> =
+            legend.cell_symbols().filter(|(_, symbol)| symbol.kind == kind).map(|(id, _)| id).take(SIDES[0]).collect();
         let (symbol, offset) = any_member(legend, rng.choice(symbols).unwrap_or(self.ground.0), rng);
-        (symbol, if legend.symbols[usize::from(symbol)].text.pattern().is_some() { offset } else { offset % SIDES[0] as u32 })
+        (
+            symbol,
+            if legend.symbols[usize::from(symbol)].text.pattern().is_some() {
+                offset
+            } else {
+                offset % SIDES[0] as u32
+            },
+        )
     }
 
     /// A cell, and its image under the symmetry if there is one, in reading order.
@@ -153,7 +166,8 @@ impl Designer<'_, '_> {
 
     fn with_random_solution(&mut self, case: &Case, share: f64) -> Result<Option<Draft>> {
         let rng = &mut self.generator.rng;
-        let pins: Vec<Option<usize>> = (0..case.shape.place_count()).map(|_| (rng.f64() < share).then(|| rng.usize(..1 << 30))).collect();
+        let pins: Vec<Option<usize>> =
+            (0..case.shape.place_count()).map(|_| (rng.f64() < share).then(|| rng.usize(..1 << 30))).collect();
         self.with_clues(case.clone(), &|problem, cell, choice| {
             let Some(pin) = pins[cell.index()] else { return true };
             match choice {
@@ -167,19 +181,27 @@ impl Designer<'_, '_> {
                     let [low, high] = ranges[index].1;
                     number.abs_diff(low) == pin as u64 % (high.abs_diff(low).min(SIDES[0] as u64 - 1) + 1)
                 }
-                Choice::Join { heading, is_joined, .. } => heading.index() != pin % 4 * 2 || is_joined == (pin & 12 != 0),
+                Choice::Join { heading, is_joined, .. } => {
+                    heading.index() != pin % 4 * 2 || is_joined == (pin & 12 != 0)
+                }
             }
         })
     }
 
     /// Solves a board without its clues, under a restriction that may look at the open problem, and reads them off.
-    fn with_clues(&mut self, mut case: Case, allows: &(dyn Fn(&Problem, Place, Choice) -> bool + Sync)) -> Result<Option<Draft>> {
+    fn with_clues(
+        &mut self,
+        mut case: Case,
+        allows: &(dyn Fn(&Problem, Place, Choice) -> bool + Sync),
+    ) -> Result<Option<Draft>> {
         let (toolkit, plan) = (self.generator.toolkit, Plan::default());
         let board = self.generator.board(&mut case, self.position)?;
         let problem = Problem::of_input(toolkit.puzzle(), &self.clues.relaxed, &board, toolkit.watch, &plan).bind()?;
-        let (options, restriction): (_, Restriction) = (Options { witness: true, ..Options::default() }, &|cell, choice| allows(&problem, cell, choice));
+        let (options, restriction): (_, Restriction) =
+            (Options { witness: true, ..Options::default() }, &|cell, choice| allows(&problem, cell, choice));
         self.calls += 1;
-        let solved = toolkit.within(RATION, |toolkit| toolkit.solve(problem.goal, &board, &options, Some(restriction)))?;
+        let solved =
+            toolkit.within(RATION, |toolkit| toolkit.solve(problem.goal, &board, &options, Some(restriction)))?;
         match solved.and_then(|solved| solved.winner) {
             Some(solution) if self.clues.read_off(&problem.scene(&solution), &mut case)? => self.solved(case),
             _ => Ok(None),
@@ -192,7 +214,8 @@ impl Designer<'_, '_> {
         self.generator.check_input(&board)?;
         self.calls += 1;
         let options = Options { unique: true, ..Options::default() };
-        let solved = self.generator.toolkit.within(RATION, |toolkit| toolkit.solve(self.goal, &board, &options, None))?;
+        let solved =
+            self.generator.toolkit.within(RATION, |toolkit| toolkit.solve(self.goal, &board, &options, None))?;
         Ok(solved.filter(|solved| solved.winner.is_some()).map(|solved| Draft { case, solved }))
     }
 
@@ -231,7 +254,8 @@ impl Designer<'_, '_> {
     /// Whether nearly every cell is left alone by the solution.
     fn is_trivial(&self, Draft { case, solved }: &Draft) -> bool {
         let Some(winner) = &solved.winner else { return true };
-        let is_filled = |cell: &Place| winner.chosen.iter().any(|field| field.get(*cell).is_some_and(|number| number != 0));
+        let is_filled =
+            |cell: &Place| winner.chosen.iter().any(|field| field.get(*cell).is_some_and(|number| number != 0));
         winner.changes.len() + case.shape.cells().filter(is_filled).count() < case.cells.len() / 10 + 1
     }
 
@@ -240,7 +264,11 @@ impl Designer<'_, '_> {
         let (puzzle, shape) = (self.generator.toolkit.puzzle(), draft.case.shape);
         let kind = |(symbol, _): Glyph| puzzle.legend.symbols[usize::from(symbol)].kind;
         let solution = draft.solved.winner.as_ref().map(|winner| self.marks(&draft.case, winner));
-        let mut places: Vec<Place> = shape.cells().chain(shape.rim(puzzle.compass)).filter(|&place| self.orbit(shape, place)[0] == place).collect();
+        let mut places: Vec<Place> = shape
+            .cells()
+            .chain(shape.rim(puzzle.compass))
+            .filter(|&place| self.orbit(shape, place)[0] == place)
+            .collect();
         self.generator.rng.shuffle(&mut places);
         // A list at a side is the whole of its line's clue, and stays.
         let numbers_at_sides = puzzle.format.steps.iter().filter_map(|step| match step {
@@ -251,7 +279,8 @@ impl Designer<'_, '_> {
             let mut case = draft.case.clone();
             for place in self.orbit(shape, place) {
                 if !shape.is_cell(place) {
-                    let had: Vec<_> = numbers_at_sides.clone().filter(|&field| case.field(field, place).is_some()).collect();
+                    let had: Vec<_> =
+                        numbers_at_sides.clone().filter(|&field| case.field(field, place).is_some()).collect();
                     had.into_iter().for_each(|field| case.set_field(field, place, None));
                 } else if kind(*case.cell_mut(place)) != kind(self.ground) {
                     *case.cell_mut(place) = self.ground;

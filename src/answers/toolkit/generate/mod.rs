@@ -211,7 +211,9 @@ impl<'a> Generator<'a> {
                 Some(designed) => return Ok(designed),
                 None if self.recipe.is_symmetric => {
                     let error = Diagnostic::error("cannot make a puzzle with symmetric clues and one solution");
-                    return Err(error.hint("`--symmetry` is for a pencil puzzle with one goal; another `--size` may help").into());
+                    return Err(error
+                        .hint("`--symmetry` is for a pencil puzzle with one goal; another `--size` may help")
+                        .into());
                 }
                 None => {}
             }

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use super::course::Automaton;
 use super::script::Script;
 use super::{Attempt, STACKED, speculate};
-use crate::algorithms::cycle::CycleFinder;
+use crate::base::cycle::CycleFinder;
 use crate::base::geometry::Heading;
 use crate::language::rules::Expr;
 use crate::meaning::things::ThingPlanes;
