@@ -36,7 +36,11 @@ fn witness(spec: &Spec, grid: &str) -> Value {
 
 fn blank_svg(spec: &Spec, grid: &str) -> String {
     let mut drawn = String::new();
-    spec.blanks(grid, &Options::default(), |blank| Ok(drawn.push_str(&blank.svg()))).unwrap();
+    spec.blanks(grid, &Options::default(), |blank| {
+        drawn.push_str(&blank.svg());
+        Ok(())
+    })
+    .unwrap();
     drawn
 }
 
@@ -86,7 +90,10 @@ fn random_specs_are_drawn_wherever_they_are_solved() {
     for case in [support::travels::case, support::expressions::case, support::chosen::case] {
         for (text, grid) in seeds(50).map(case) {
             let Ok(spec) = Spec::parse("test.puz", &text) else { continue };
-            let _ = spec.blanks(grid.as_str(), &options, |blank| Ok(drop((blank.picture(), blank.svg()))));
+            let _ = spec.blanks(grid.as_str(), &options, |blank| {
+                assert!(!blank.picture().is_empty() && blank.svg().contains("<svg"));
+                Ok(())
+            });
             let _ = spec.run(grid.as_str(), &options, |answer| {
                 let (_, svg, _) = (answer.picture()?, answer.svg()?, answer.json()?);
                 assert!(!svg.contains("NaN"), "{text}\n{grid}");

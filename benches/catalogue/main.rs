@@ -7,6 +7,7 @@
 //! The sections are `specs`, `scaling`, `files`, `variants`, `rewrites`, `layouts`, `outputs` and `library`.
 
 mod boards;
+#[expect(dead_code, reason = "only the test of these rewrites reads their methods")]
 mod rewrites;
 #[path = "../support/mod.rs"]
 pub mod support;

@@ -59,12 +59,6 @@ impl<S: Hash + Eq> HashNumbering<S> {
         &self.states
     }
 
-    /// The state's number, if it has one.
-    #[inline(always)]
-    pub fn get(&self, state: &S) -> Option<Id> {
-        self.find(state, Self::tag(state)).ok()
-    }
-
     #[inline(always)]
     fn tag(state: &S) -> u32 {
         // The multiplication spreads packed states, which often differ in only a few bits.

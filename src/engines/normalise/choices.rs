@@ -55,7 +55,7 @@ fn open_symbols(problem: &Problem) -> Vec<TileId> {
 }
 
 /// The tiles, other than its own, that a symbol may take.
-fn other_tiles<'a>(problem: &'a Problem, symbol: TileId) -> impl Iterator<Item = TileId> {
+fn other_tiles(problem: &Problem, symbol: TileId) -> impl Iterator<Item = TileId> {
     problem.possible_tiles().filter(move |&tile| tile != symbol && problem.rules.tile(tile).symbol == symbol)
 }
 

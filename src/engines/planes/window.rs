@@ -124,8 +124,8 @@ impl Task for OverWindow {
     fn run(&self, scene: &Scene, arguments: &[Vec<i64>], lanes: usize) -> Attempt<Vec<i64>> {
         let mut pairs =
             Pairs::new(&self.0, scene, arguments, lanes, lanes.saturating_mul(scene.problem.shape.cell_count()));
-        for lane in 0..lanes {
-            let [top, bottom, left, right] = [0, 1, 2, 3].map(|edge| arguments[edge][lane]);
+        let window = |lane: usize| [0, 1, 2, 3].map(|edge| arguments[edge][lane]);
+        for (lane, [top, bottom, left, right]) in (0..lanes).map(window).enumerate() {
             for row in top..=bottom {
                 (left..=right).try_for_each(|col| pairs.push(lane, (row, col), None))?;
             }

@@ -37,7 +37,7 @@ pub fn search(walk: &RationedWalk, marks: &mut [u8], width: usize) -> Result<Nar
                     continue;
                 }
                 // A branch on the toll is predicted, where arithmetic would wait for the mark.
-                if mark % 2 == 0 {
+                if mark.is_multiple_of(2) {
                     near[index] = twice_left + 2;
                     next[count % ROOM] = ((above + index) as u32, twice_left);
                 } else {

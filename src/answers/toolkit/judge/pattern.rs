@@ -156,9 +156,9 @@ impl<'a> Pattern<'a> {
         let (mut cursors, mut bounds, mut ends) = (starts.to_vec(), vec![0, starts.len()], Vec::new());
         for slot in 0..slots {
             let next = cursors.len();
-            for before in bounds[slot]..next {
+            for &before in &cursors[bounds[slot]..next] {
                 self.problem.watch.tick()?;
-                self.each_end(slot, output, cursors[before], |end| ends.push(end))?;
+                self.each_end(slot, output, before, |end| ends.push(end))?;
             }
             ends.sort_unstable();
             ends.dedup();

@@ -19,6 +19,9 @@ use crate::base::error::{Diagnostic, Result};
 use crate::language::rules::{Aggregate, Atom, Expr, Fold, Measure, Needs, Range, Type, Value};
 use crate::meaning::{Config, Reading, Scene};
 
+/// Each step that may follow, with its cost.
+type Moves<S> = Vec<(S, i64)>;
+
 /// What makes moves: the traveller, or the actions.
 pub trait Mover {
     /// A state, with whatever has to be kept of the move that led to it.
@@ -28,7 +31,7 @@ pub trait Mover {
     fn starts(&self) -> Result<Vec<Self::Step>>;
     fn state(step: &Self::Step) -> Self::State;
     /// The moves, with their costs, of a route that has cost so much. `None` if it finishes.
-    fn moves(&self, step: &Self::Step, spent: u128) -> Result<Option<Vec<(Self::Step, i64)>>>;
+    fn moves(&self, step: &Self::Step, spent: u128) -> Result<Option<Moves<Self::Step>>>;
     /// What the guide prints for a step, if anything.
     fn item(&self, step: &Self::Step, is_start: bool) -> Result<Option<String>>;
     /// Where a step has led, as words that follow a verb.
