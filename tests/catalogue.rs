@@ -34,6 +34,10 @@ fn answers() {
         if ["chosen numbers", "chosen links", "chosen parts"].iter().any(|field| spec.features().contains(field)) {
             // Even a tiny Sudoku is too much to enumerate. Its solution has been replayed, and is the only one.
             assert_eq!(support::solve_by(&spec, &grid, None, true).unwrap().0, format!("{answer}unique: true\n"));
+        } else if spec.features().contains(&"route") && answer != solve(Some("reference")) {
+            // Which cheapest route is printed is left open, so the judge compares them by meaning.
+            let judged = support::puzzler(&["judge", name, path.to_str().unwrap(), "-"], &answer);
+            assert_eq!(judged.stdout, "accepted\n", "{}", judged.stderr);
         } else {
             assert_eq!(answer, solve(Some("reference")), "the default methods (left) disagree with enumeration");
         }

@@ -141,5 +141,6 @@ fn the_picture_of_what_is_forced_leaves_out_what_is_not() {
     assert_eq!(answer["text"], "2?\n");
     // The two cells are places 5 and 6.
     let overlay = &answer["pictures"][0]["view"]["overlay"];
-    assert_eq!([&overlay["5"]["facts"], &overlay["6"]], [&json!(["n = 2"]), &Value::Null]);
+    assert_eq!([&overlay["5"]["facts"], &overlay["6"]["facts"]], [&json!(["n = 2"]), &json!([])]);
+    assert_eq!(overlay["6"]["labels"], json!([]));
 }

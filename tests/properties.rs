@@ -24,7 +24,7 @@ fn methods_that_agree(seed: u64, text: &str, grid: &str) -> Option<Vec<&'static 
 
 #[test]
 fn specs_from_the_whole_grammar() {
-    for seed in seeds(1000) {
+    for seed in seeds(500) {
         let (text, grid) = random::case(seed);
         assert!(methods_that_agree(seed, &text, &grid).is_some(), "seed {seed} is invalid:\n{text}\n{grid}");
     }

@@ -51,13 +51,17 @@ fn pencil_and_moving_puzzles_get_valid_inputs() {
 
 #[test]
 fn every_other_bundled_spec_gets_valid_inputs_with_varied_answers() {
-    for (name, text) in puzzler::Spec::catalogue().filter(|(_, text)| !needs_design(text)) {
+    // On a small board no cheat saves a hundred steps.
+    for (name, text) in puzzler::Spec::catalogue().filter(|(name, text)| !needs_design(text) && *name != "race-cheats")
+    {
         // A board that is all header varies only in size, and a large one is slow to solve.
         let is_blank = text.contains(" filled ") && !text.contains("points ");
         let made = generate(name, if is_blank { 1 } else { 10 }, if is_blank { &["--size", "5"] } else { &[] });
         let answers: HashSet<&String> = made.iter().map(|(_, answer)| answer).collect();
         let dull = made.iter().filter(|(_, answer)| {
-            ["-1\n", "0\n", "no solution\n", "infinite\n"].iter().any(|dull| answer.starts_with(dull))
+            // The least of something is rightly 0 on most boards.
+            let is_zero = answer.starts_with("0\n") && !text.contains("lowest(");
+            is_zero || ["-1\n", "no solution\n", "infinite\n"].iter().any(|dull| answer.starts_with(dull))
         });
         assert!(is_blank || answers.len() > 1 && dull.count() <= 4, "{name}: {answers:?}");
     }

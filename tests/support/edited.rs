@@ -64,8 +64,9 @@ const EDITS: &[(&str, &[&str])] = &[
 /// A spec and a grid for it, unless the edits leave no valid spec.
 pub fn case(seed: u64) -> Option<(String, String)> {
     let mut rng = Rng::with_seed(seed);
-    // Which of several equally good boards is printed is left open.
-    let specs = Spec::catalogue().filter(|(_, text)| !text.contains("find") && !text.contains("filled"));
+    // Which of several equally good boards or routes is printed is left open. A random board of things is too much to enumerate.
+    let left_out = ["find", "filled", "{route}", "\naction "];
+    let specs = Spec::catalogue().filter(|(_, text)| !left_out.iter().any(|word| text.contains(word)));
     let (name, text) = rng.choice(specs.collect::<Vec<_>>())?;
     let is_kept = |line: &&str| !["#", "input", "expect", "limit"].iter().any(|word| line.starts_with(word));
     let mut text: String = text.lines().filter(is_kept).flat_map(|line| [line, "\n"]).collect();

@@ -99,7 +99,7 @@ impl Designer<'_, '_> {
         if !draft.solved.is_unique || self.is_trivial(&draft) {
             return Ok(None);
         }
-        self.stripped(draft).map(Some)
+        Ok(Some(self.stripped(draft)?).filter(|draft| !self.is_crowded(&draft.case)))
     }
 
     /// A board with its rooms, every clue at its sides, and some symbols.
@@ -259,6 +259,14 @@ impl Designer<'_, '_> {
         winner.changes.len() + case.shape.cells().filter(is_filled).count() < case.cells.len() / 10 + 1
     }
 
+    /// Whether the symbols leave the solver little to do.
+    fn is_crowded(&self, case: &Case) -> bool {
+        let legend = &self.generator.toolkit.puzzle().legend;
+        let kind = |symbol: TileId| legend.symbols[usize::from(symbol)].kind;
+        let open = case.cells.iter().filter(|(symbol, _)| kind(*symbol) == kind(self.ground.0)).count();
+        3 * open < case.cells.len()
+    }
+
     /// Takes away each clue that the solution does not need.
     fn stripped(&mut self, mut draft: Draft) -> Result<Draft> {
         let (puzzle, shape) = (self.generator.toolkit.puzzle(), draft.case.shape);
@@ -283,7 +291,13 @@ impl Designer<'_, '_> {
                         numbers_at_sides.clone().filter(|&field| case.field(field, place).is_some()).collect();
                     had.into_iter().for_each(|field| case.set_field(field, place, None));
                 } else if kind(*case.cell_mut(place)) != kind(self.ground) {
-                    *case.cell_mut(place) = self.ground;
+                    // Where a pattern has a plain symbol of its kind, as a wall may, only its numbers are the clue.
+                    let own = *case.cell_mut(place);
+                    let is_pattern = puzzle.legend.symbols[usize::from(own.0)].text.pattern().is_some();
+                    let mut alike =
+                        puzzle.legend.cell_symbols().filter(|(_, symbol)| is_pattern && symbol.kind == kind(own));
+                    let plain = alike.find(|(_, symbol)| symbol.text.pattern().is_none());
+                    *case.cell_mut(place) = plain.map_or(self.ground, |(symbol, _)| (symbol, 0));
                 }
             }
             if case == draft.case {

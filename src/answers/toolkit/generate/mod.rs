@@ -209,10 +209,13 @@ impl<'a> Generator<'a> {
         if self.recipe.aim == Aim::Unique {
             match self.design(later)? {
                 Some(designed) => return Ok(designed),
-                None if self.recipe.is_symmetric => {
-                    let error = Diagnostic::error("cannot make a puzzle with symmetric clues and one solution");
+                // Random symbols among chosen fields may well have one solution, and are still no puzzle.
+                None if self.recipe.is_symmetric
+                    || self.toolkit.goals.iter().all(|goal| !goal.rules.chosen.is_empty()) =>
+                {
+                    let error = Diagnostic::error("cannot design a puzzle with exactly one solution");
                     return Err(error
-                        .hint("`--symmetry` is for a pencil puzzle with one goal; another `--size` may help")
+                        .hint("another `--size` or `--seed` may help, and the goal has to be one `find`")
                         .into());
                 }
                 None => {}
