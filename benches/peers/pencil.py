@@ -2,7 +2,8 @@
 
     pencil.py GENRE SECONDS CASE...
 
-It prints nothing for a genre that puzzlekit has no solver for. A case that it does not finish counts as SECONDS.
+It prints nothing for a genre that puzzlekit has no solver for.
+A case that it does not finish counts as SECONDS.
 """
 
 import contextlib
@@ -17,11 +18,20 @@ SOLVERS = {
     "skyscrapers": "skyscraper",
     "star-battle": "starbattle",
     "tents": "tent",
-    **{name: name for name in "heyawake hitori kakuro masyu nonogram nurikabe shikaku slitherlink sudoku yajilin".split()},
+    "heyawake": "heyawake",
+    "hitori": "hitori",
+    "kakuro": "kakuro",
+    "masyu": "masyu",
+    "nonogram": "nonogram",
+    "nurikabe": "nurikabe",
+    "shikaku": "shikaku",
+    "slitherlink": "slitherlink",
+    "sudoku": "sudoku",
+    "yajilin": "yajilin",
 }
 
 
-def seconds(genre, limit, case):
+def seconds(genre: str, limit: float, case: str) -> float:
     text = Path(case).read_text()
     if genre == "sudoku":
         size = len(text.strip().splitlines())
