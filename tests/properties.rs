@@ -34,7 +34,10 @@ fn specs_from_the_whole_grammar() {
 fn edits_of_the_bundled_specs() {
     let agreeing = |seed| edited::case(seed).and_then(|(text, grid)| methods_that_agree(seed, &text, &grid));
     let used: BTreeSet<&str> = seeds(600).filter_map(agreeing).flatten().collect();
-    let idle: Vec<&str> = puzzler::methods().filter(|method| !used.contains(method)).collect();
+    // Boards that change are too slow to enumerate once edited, and have generators of their own.
+    let is_for_things = |method: &str| method.starts_with("actions-") || method.starts_with("automata-");
+    let idle: Vec<&str> =
+        puzzler::methods().filter(|method| !used.contains(method) && !is_for_things(method)).collect();
     // Each engine's own tests cover it; this only keeps the edits from drifting away from them all.
     assert!(idle.len() <= 4, "these were never put to the test: {idle:?}");
 }

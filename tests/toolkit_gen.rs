@@ -60,7 +60,7 @@ fn every_other_bundled_spec_gets_valid_inputs_with_varied_answers() {
         let answers: HashSet<&String> = made.iter().map(|(_, answer)| answer).collect();
         let dull = made.iter().filter(|(_, answer)| {
             // The least of something is rightly 0 on most boards.
-            let is_zero = answer.starts_with("0\n") && !text.contains("lowest(");
+            let is_zero = answer.lines().all(|line| line == "0") && !text.contains("lowest(");
             is_zero || ["-1\n", "no solution\n", "infinite\n"].iter().any(|dull| answer.starts_with(dull))
         });
         assert!(is_blank || answers.len() > 1 && dull.count() <= 4, "{name}: {answers:?}");

@@ -46,9 +46,9 @@ test("the page moves the things, and lights the rule that fired", async ({ page 
   await expect(page.locator(".cell h3")).toHaveText("(2, 4) floor · box");
   const first = await drawing(page);
   await press(page, ".");
-  await expect(page.locator("#spec .acted")).toHaveText(/^action walk/);
+  await expect(page.locator("#spec .acted")).toHaveText([/^action walk/]);
   await press(page, ".");
-  await expect(page.locator("#spec .acted")).toHaveText(/^action push/);
+  await expect(page.locator("#spec .acted")).toHaveText([/^action push/]);
   await expect(page.locator(".step .facts li")).toHaveText("push (2, 3) right: cost 2");
   await expect(page.locator(".cell h3")).toHaveText("(2, 4) floor · player");
   await screenshot(page, "page-things");

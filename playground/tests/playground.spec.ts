@@ -161,7 +161,7 @@ test("a step lights its line in the editor", async ({ page }) => {
   await openExample(page, "key-maze");
   await page.locator(".stage canvas").focus();
   await press(page, "Home");
-  await expect(page.locator("#spec .acted")).toHaveText("start at origin");
+  await expect(page.locator("#spec .acted")).toHaveText(["start at origin"]);
   await press(page, ".", ".", ".", ".");
   await expect(page.locator("#spec .acted")).toHaveText([/then keys \+= value/, "moves { all }"]);
   await page.emulateMedia({ colorScheme: "dark" });
