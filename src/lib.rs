@@ -103,7 +103,7 @@ pub use answers::analysis;
 pub use answers::catalogue::Family;
 pub use answers::game::{FiredRule, Game, GameCell, GameMove, GameState, GameThing};
 pub use answers::render::Blank;
-pub use answers::solve::{Answer, AnswerValue, Options, RouteStep, Spec, Status};
+pub use answers::solve::{Answer, AnswerValue, GoalKind, Options, Prospect, RouteStep, Spec, Status};
 pub use base::error::{Diagnostic, Error, Label, Result, Stop};
 pub use base::watch::{Budget, Progress};
 pub use engines::plan::methods;

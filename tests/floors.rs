@@ -11,8 +11,8 @@ const FLOORS: &[(&str, &[&str])] = &[
     ("meaning", &["base", "language"]),
     ("engines", &["base", "language", "algorithms", "meaning"]),
     ("answers", &["base", "language", "algorithms", "meaning", "engines"]),
-    ("cli", &["base", "language", "meaning", "engines", "answers"]),
-    ("playground", &["base", "language", "meaning", "engines", "answers"]),
+    ("cli", &["base", "answers"]),
+    ("playground", &["base", "answers"]),
 ];
 
 fn sources(folder: &Path) -> Vec<PathBuf> {
@@ -56,6 +56,17 @@ fn only_the_command_line_touches_files_and_processes() {
         for name in ["std::fs", "std::process", "std::env", "std::time::Instant", "Instant}"] {
             let is_test = file.iter().any(|part| part == "tests" || part == "tests.rs");
             assert!(is_test || !outside_tests.contains(name), "{} uses {name}", file.display());
+        }
+    }
+}
+
+#[test]
+fn the_front_ends_do_not_reach_into_a_spec_or_an_answer() {
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    for file in ["cli", "playground"].iter().flat_map(|floor| sources(&source.join(floor))) {
+        let code = fs::read_to_string(&file).unwrap();
+        for field in ["spec.puzzle", "answer.problem", "answer.outcome", "answer.plan"] {
+            assert!(!code.contains(field), "{} reads {field}", file.display());
         }
     }
 }

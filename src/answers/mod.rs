@@ -7,3 +7,6 @@ pub mod render;
 pub mod report;
 pub mod solve;
 pub mod toolkit;
+
+pub use crate::engines::plan::REFERENCE;
+pub use crate::meaning::board::{Input, decoded};

@@ -7,12 +7,11 @@ use super::toolkit::judge::TestLabels;
 use super::toolkit::protocol::{self, Protocol};
 use super::toolkit::read_whole;
 use super::{Exit, terminal};
+use crate::answers::Input;
+use crate::answers::solve::Options;
 use crate::answers::toolkit::{LineEnd, Toolkit};
 use crate::base::error::Result;
 use crate::base::watch::Watch;
-use crate::engines::plan::Plan;
-use crate::meaning::Problem;
-use crate::meaning::board::Input;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("inputs").args(["grids", "protocol"]))]
@@ -53,7 +52,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     for grid in &args.grids {
         let checked = match args.strict {
             true => validate(args, toolkit, grid),
-            false => with_input(&spec, Some(grid), |input| check(toolkit, input, args.bare)),
+            false => with_input(&spec, Some(grid), |input| {
+                spec.check(input, &Options { bare: args.bare, ..Options::default() })
+            }),
         };
         exit = exit.max(checked.map_or_else(|error| terminal::report(&error), |()| Exit::Success));
     }
@@ -72,14 +73,6 @@ fn validate_standard_input(args: &Args) -> Result<Result<()>> {
 
 fn validate(args: &Args, toolkit: Toolkit, grid: &Path) -> Result<()> {
     let (name, bytes) = read_whole(grid)?;
-    check(toolkit, Input::new(&name, &bytes[..]), false)?;
+    toolkit.spec.check(Input::new(&name, &bytes[..]), &Options::default())?;
     toolkit.validate(&name, &bytes, if args.crlf { LineEnd::Crlf } else { LineEnd::Lf })
-}
-
-/// Fails unless every goal has a meaning on every board.
-fn check(Toolkit { spec, goals, watch, .. }: Toolkit, input: Input, bare: bool) -> Result<()> {
-    let plan = Plan::default();
-    spec.each_board(input, bare, watch, |board| {
-        goals.iter().try_for_each(|goal| Problem::of_input(&spec.puzzle, goal, board, watch, &plan).bind().map(drop))
-    })
 }

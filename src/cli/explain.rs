@@ -8,11 +8,8 @@ use super::files::{SpecArgs, with_input};
 use super::resources::ResourceArgs;
 use super::run::screen;
 use super::{Exit, terminal};
-use crate::answers::render::{explain, explain_why};
+use crate::answers::solve::Options;
 use crate::base::error::Result;
-use crate::base::watch::Watch;
-use crate::engines::plan::Plan;
-use crate::meaning::Problem;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,9 +39,10 @@ pub struct Args {
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
     let mut budget = args.resources.budget()?;
     let spec = args.spec.load(args.grid.as_slice())?;
-    let (goals, plan) = (spec.chosen_goals(args.goal.as_deref())?, Plan::new(args.engine.as_deref())?);
     budget.observer = Some(Arc::new(terminal::progress_line()));
-    let (watch, screen) = (Watch::new(budget), screen(&std::io::stdout()));
+    let (goal, method) = (args.goal.clone(), args.engine.clone());
+    let options = Options { goal, method, bare: args.bare, unique: args.unique, budget, ..Options::default() };
+    spec.check_options(&options)?;
     let mut gap = "";
     let mut print = |text: String, is_new_goal: bool| -> Result<()> {
         terminal::clear_progress();
@@ -52,15 +50,9 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
         Ok(out.flush()?)
     };
     with_input(&spec, args.grid.as_deref(), |input| {
-        spec.each_board(input, args.bare, &watch, |board| {
-            for goal in goals {
-                let problem = Problem::of_input(&spec.puzzle, goal, board, &watch, &plan).bind()?;
-                print(explain(&problem, &plan, args.unique)?, true)?;
-                if args.why {
-                    print(explain_why(&problem, &plan, screen)?, false)?;
-                }
-            }
-            Ok(())
+        spec.inspect(input, &options, |prospect| {
+            print(prospect.explanation()?, true)?;
+            if args.why { print(prospect.conflict_on(screen(&std::io::stdout()))?, false) } else { Ok(()) }
         })
     })?;
     Ok(Exit::Success)

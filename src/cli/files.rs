@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
+use crate::answers::Input;
 use crate::answers::solve::Spec;
 use crate::base::error::{Diagnostic, Error, Result};
-use crate::meaning::board::Input;
 
 /// The name of standard input among the grids.
 const STANDARD_INPUT: &str = "-";
@@ -94,7 +94,7 @@ pub fn with_flushing_input<T>(
     read: impl FnOnce(Input) -> Result<T>,
 ) -> Result<T> {
     match grid {
-        None if !spec.puzzle.format.needs_input() => read("".into()),
+        None if !spec.needs_input() => read("".into()),
         Some(path) if path != Path::new(STANDARD_INPUT) => {
             let file = open(path)?;
             let size = file.metadata().map_or(0, |metadata| metadata.len());

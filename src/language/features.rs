@@ -12,8 +12,8 @@ mod things;
 use crate::base::error::Span;
 use crate::base::geometry::Headings;
 use crate::language::rules::{
-    Aggregate, Atom, Behaviour, Branch, Connected, Connection, Demand, Elsewhere, Expr, Finish, Fold, Goal, Locator,
-    Measure, Needs, Piece, Placement, Puzzle, Range, Register, Row, Rules, Start, Table, Terms, Update, Value,
+    Aggregate, Atom, Behaviour, Branch, Connected, Connection, Demand, Elsewhere, Expr, Finish, Fold, Goal, JumpKind,
+    Locator, Measure, Needs, Piece, Placement, Puzzle, Range, Register, Row, Rules, Start, Table, Terms, Update, Value,
 };
 use crate::language::rules::{ChosenField, Domain};
 
@@ -24,6 +24,7 @@ macro_rules! features {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Feature {
             $($variant,)*
+            Jump(JumpKind),
             Fold(Fold),
             Measure(Measure),
         }
@@ -37,6 +38,7 @@ macro_rules! features {
             pub fn words(self) -> &'static str {
                 match self {
                     $(Self::$variant => $words,)*
+                    Self::Jump(kind) => kind.words(),
                     Self::Fold(fold) => fold.row().help.form,
                     Self::Measure(measure) => measure.name(),
                 }
@@ -47,6 +49,7 @@ macro_rules! features {
                     $(Self::$variant => Numbered::$variant as usize,)*
                     Self::Fold(fold) => Self::PLAIN.len() + fold as usize,
                     Self::Measure(measure) => Self::PLAIN.len() + Fold::ALL.len() + measure as usize,
+                    Self::Jump(kind) => Self::PLAIN.len() + Fold::ALL.len() + Measure::ALL.len() + kind as usize,
                 }
             }
         }
@@ -63,7 +66,6 @@ features! {
     Table => "pieces with tables",
 
     Pivot => "pivots",
-    Jump => "jumps",
     From => "moves from another cell",
     Else => "`else` in a table",
     Guard => "an `if` on a move or a finish",
@@ -119,7 +121,8 @@ features! {
 impl Feature {
     pub fn all() -> impl Iterator<Item = Self> {
         let measures = Measure::ALL.iter().copied().filter(|measure| measure.is_written()).map(Self::Measure);
-        Self::PLAIN.iter().copied().chain(Fold::ALL.iter().copied().map(Self::Fold)).chain(measures)
+        let jumps = JumpKind::ALL.iter().copied().map(Self::Jump);
+        Self::PLAIN.iter().copied().chain(jumps).chain(Fold::ALL.iter().copied().map(Self::Fold)).chain(measures)
     }
 }
 
@@ -127,7 +130,8 @@ impl Feature {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Features(u128);
 
-const _: () = assert!(Feature::PLAIN.len() + Fold::ALL.len() + Measure::ALL.len() <= u128::BITS as usize);
+const _: () =
+    assert!(Feature::PLAIN.len() + Fold::ALL.len() + Measure::ALL.len() + JumpKind::ALL.len() <= u128::BITS as usize);
 
 /// The sets that many methods understand. Adding to one is a claim about each method that names it.
 impl Features {
@@ -136,6 +140,9 @@ impl Features {
         use Feature::*;
         Self::of(&[Diagonals, Emit, Block, Absorb, Table, Pivot, Else, Guard, Cost, Register, SetRegister])
     };
+
+    /// Jumps by numbers, and to cells.
+    pub const JUMPS: Self = Self::of(&[Feature::Jump(JumpKind::By), Feature::Jump(JumpKind::To)]);
 
     /// Choices of pieces and of the start.
     pub const PIECE_CHOICES: Self =
@@ -165,7 +172,7 @@ impl Features {
         Feature::Measure(Measure::BestRoute),
     ]);
 
-    /// All four sets above: puzzles of beams and routes, with choices of pieces.
+    /// Puzzles of beams and routes, with choices of pieces.
     pub const BEAMS: Self = Self::STEPPING.and(Self::PIECE_CHOICES).and(Self::COUNTING).and(Self::REACH_AND_ROUTES);
 
     pub const fn of(mut features: &[Feature]) -> Self {
@@ -334,7 +341,7 @@ impl Uses {
         for Row { branches, origin } in rows.iter().flatten() {
             self.add_if(branches.len() > 1, Feature::Else, origin.0);
             for branch @ Branch { pivots, jumps, origins, terms, steps: _ } in branches {
-                self.add_if(!jumps.is_empty(), Feature::Jump, origin.0);
+                jumps.iter().for_each(|jump| self.add(Feature::Jump(jump.kind()), origin.0));
                 self.add_if(!origins.is_empty(), Feature::From, origin.0);
                 branch.whereabouts().for_each(|expr| self.expression(expr, origin.0));
                 self.add_if(!pivots.is_empty(), Feature::Pivot, origin.0);

@@ -3,7 +3,7 @@
 use super::{At, Scene};
 use crate::base::error::{Diagnostic, Error, Result};
 use crate::base::geometry::{Heading, Place};
-use crate::language::rules::{Branch, Jump, Move, Needs, Pick, Places, apply};
+use crate::language::rules::{Branch, Move, Needs, Pick, Places, apply};
 
 /// Where a move leads. It may yet be a bump.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,45 +14,103 @@ pub struct Landing {
     pub enters: bool,
 }
 
+/// One of a branch's lists of far cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FarList {
+    /// What follows `from`.
+    Origins,
+    /// The places of the jump with this index.
+    OfJump(usize),
+}
+
+/// Works out the expressions in a branch. The scene walks them; an engine may have compiled them.
+pub trait BranchReader {
+    fn branch(&self) -> &Branch;
+
+    /// One of a jump's numbers, both by index, unless it is infinite.
+    fn number(&self, jump: usize, number: usize, from: &At) -> Result<Option<i64>>;
+
+    /// Calls `visit` with the cells of a list, but the one that is left.
+    fn far_cells(&self, list: FarList, from: &At, visit: impl FnMut(Place) -> Result<()>) -> Result<()>;
+}
+
+/// A branch whose expressions the scene evaluates.
+struct WrittenBranch<'a> {
+    scene: &'a Scene<'a>,
+    branch: &'a Branch,
+}
+
+impl BranchReader for WrittenBranch<'_> {
+    fn branch(&self) -> &Branch {
+        self.branch
+    }
+
+    fn number(&self, jump: usize, number: usize, from: &At) -> Result<Option<i64>> {
+        Ok(self.scene.value_at(&self.branch.jumps[jump].numbers()[number], *from)?.to_int())
+    }
+
+    fn far_cells(&self, list: FarList, from: &At, visit: impl FnMut(Place) -> Result<()>) -> Result<()> {
+        let items = match list {
+            FarList::Origins => &self.branch.origins,
+            FarList::OfJump(jump) => self.branch.jumps[jump].places(),
+        };
+        self.scene.far_cells(items, from)?.into_iter().try_for_each(visit)
+    }
+}
+
 impl Scene<'_> {
+    #[inline]
     pub fn blocks(&self, place: Place) -> bool {
         self.problem.rules.piece(self.tiles[place.index()]).blocks()
     }
 
     /// Calls `visit` with where each move of a branch leads from a state.
     pub fn landings(&self, branch: &Branch, from: &At, visit: &mut impl FnMut(Landing) -> Result<()>) -> Result<()> {
-        if branch.origins.is_empty() {
-            return self.landings_as_if(branch, from, false, visit);
+        self.landings_by(&WrittenBranch { scene: self, branch }, from, visit)
+    }
+
+    /// [`Scene::landings`], however the branch's expressions are worked out.
+    #[inline(always)]
+    pub fn landings_by(
+        &self,
+        reader: &impl BranchReader,
+        from: &At,
+        visit: &mut impl FnMut(Landing) -> Result<()>,
+    ) -> Result<()> {
+        if reader.branch().origins.is_empty() {
+            return self.landings_as_if(reader, from, false, visit);
         }
-        for origin in self.far_cells(&branch.origins, from)? {
+        // This case is rare, so it is not worth a second inlined copy of `visit`.
+        let mut visit: &mut dyn FnMut(_) -> _ = visit;
+        reader.far_cells(FarList::Origins, from, |origin| {
             let as_if = At { heading: from.heading, ..self.at(origin).holding(from.registers) };
-            self.landings_as_if(branch, &as_if, true, visit)?;
-        }
-        Ok(())
+            self.landings_as_if(reader, &as_if, true, &mut visit)
+        })
     }
 
     /// Where a branch's moves lead from one cell. If the mover `is_elsewhere`, even a pivot enters that cell.
+    #[inline(always)]
     fn landings_as_if(
         &self,
-        branch: &Branch,
+        reader: &impl BranchReader,
         from: &At,
         is_elsewhere: bool,
         visit: &mut impl FnMut(Landing) -> Result<()>,
     ) -> Result<()> {
+        let (branch, topology) = (reader.branch(), self.problem.topology);
         for one in branch.moves() {
-            let place = one.target(self.problem.topology, from.place);
+            let place = one.target(topology, from.place);
             visit(Landing { place, heading: one.heading, enters: is_elsewhere || !one.is_pivot })?;
         }
-        for jump in branch.jumps.iter() {
-            let heading = from.heading.expect("whatever follows a table has a heading");
-            let cells = match jump {
-                Jump::To(places) => self.far_cells(places, from)?,
-                Jump::By([down, right]) => {
-                    let offset = self.value_at(down, *from)?.to_int().zip(self.value_at(right, *from)?.to_int());
-                    Vec::from_iter(offset.and_then(|offset| self.problem.topology.jump(from.place, offset)))
-                }
-            };
-            cells.into_iter().try_for_each(|place| visit(Landing { place, heading, enters: true }))?;
+        for (index, jump) in branch.jumps.iter().enumerate() {
+            let heading = from.heading.unwrap_or(Heading::UP);
+            let mut land = |place| visit(Landing { place, heading, enters: true });
+            if let Some(place) = jump.landing(topology, from.place, |number| reader.number(index, number, from))? {
+                land(place)?;
+            }
+            if !jump.places().is_empty() {
+                reader.far_cells(FarList::OfJump(index), from, land)?;
+            }
         }
         Ok(())
     }

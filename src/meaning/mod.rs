@@ -24,7 +24,7 @@ pub mod things;
 pub use at::At;
 pub use choices::{Choice, Config, Quota, Slots, StartPick};
 pub use chosen::{OpenField, linked_headings};
-pub use landings::{Landing, picked};
+pub use landings::{BranchReader, FarList, Landing, picked};
 pub use moves::{Effect, State, Transition};
 pub use problem::{Problem, Restriction, count_state};
 pub use registers::{RegisterSlot, Registers};

@@ -2,7 +2,8 @@
 //!
 //! A move has three parts. [`Scene::landings`] says where it leads, [`Scene::effect`] what the terms for
 //! leaving do, and [`Scene::enter`] what the piece there does. [`Scene::transitions`] evaluates them for one
-//! state. The engines call the same parts once for a tile, and keep the results in tables or clauses.
+//! state. The engines call the same parts once for a tile, and keep the results in tables or clauses. Where a
+//! tile is not enough, they hand compiled expressions to [`Scene::landings_by`] and [`Scene::attempt_by`].
 
 use super::{At, Landing, Registers, Scene, StartPick};
 use crate::base::error::{Diagnostic, Result};
@@ -165,17 +166,30 @@ impl Scene<'_> {
 
     /// The move to a landing, if it can be made.
     pub fn attempt(&self, from: &At, terms: &Terms, landing: Landing) -> Result<Option<Transition>> {
+        let entering = |at: &At| self.effect(&self.problem.rules.piece(at.tile).terms, *at);
+        self.attempt_by(from, terms, landing, |at| self.effect(terms, *at), entering)
+    }
+
+    /// [`Scene::attempt`], however the effects of the terms for leaving and of the entered piece's are worked out.
+    #[inline(always)]
+    pub fn attempt_by(
+        &self,
+        from: &At,
+        terms: &Terms,
+        landing: Landing,
+        leaving: impl FnOnce(&At) -> Result<Option<Effect>>,
+        entering: impl FnOnce(&At) -> Result<Option<Effect>>,
+    ) -> Result<Option<Transition>> {
         let Landing { place, heading, enters } = landing;
         if enters && self.blocks(place) {
             return Ok(None);
         }
-        let Some(leaving) = self.effect(terms, from.heading(heading))? else {
-            return Ok(None);
+        let Some(leaving) = leaving(&from.heading(heading))? else { return Ok(None) };
+        let entering = match enters {
+            true => entering(&from.enclose(self.at(place).heading(heading)).holding(leaving.registers))?,
+            false => Some(Effect::none(leaving.registers)),
         };
-        let entered = enters.then(|| from.enclose(self.at(place).heading(heading)));
-        let Some(entering) = self.enter(leaving, entered)? else {
-            return Ok(None);
-        };
+        let Some(entering) = entering else { return Ok(None) };
         Transition::new(landing, leaving, entering).map(Some).ok_or_else(|| overflow(terms.origin.0))
     }
 

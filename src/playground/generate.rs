@@ -29,5 +29,5 @@ pub fn generate(draft: &Draft, order: &Order, budget: Budget) -> Result<Json> {
     };
     let made =
         Generator::new(Toolkit::new(&spec, None, &watch)?, recipe, order.seed).and_then(|mut maker| maker.input());
-    Ok(made.map_err(|error| error.within(&spec.puzzle.source))?.into())
+    Ok(made.map_err(|error| spec.place(error))?.into())
 }

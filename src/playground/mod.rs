@@ -16,12 +16,12 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
+use crate::answers::Input;
 use crate::answers::analysis::Analysis;
 use crate::answers::render::page;
 use crate::answers::solve::Spec;
 use crate::base::error::{Error, Result};
 use crate::base::watch::{Budget, Progress, Watch};
-use crate::meaning::board::{Board, Input, Reader};
 
 /// What messages call the two texts.
 const SPEC: &str = "spec";
@@ -111,19 +111,5 @@ impl Draft {
 
     fn input(&self) -> Input<'_> {
         Input::new(GRID, self.grid.as_bytes()).sized(self.grid.len() as u64)
-    }
-
-    /// One case, from 1, whether or not it meets what the spec expects.
-    fn board(&self, spec: &Spec, case: usize, watch: &Watch) -> Result<Board> {
-        let mut reader = Reader::new(&spec.puzzle, self.input(), self.bare, watch);
-        loop {
-            match reader.next_board() {
-                Ok(Some(board)) if board.case == case => return Ok(board),
-                Ok(Some(_)) => {}
-                Ok(None) => return Err(problems::refusal(format!("the grid has no case {case}"), "choose another")),
-                Err(_) if reader.can_go_on => {}
-                Err(error) => return Err(error.within(&spec.puzzle.source)),
-            }
-        }
     }
 }

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::{Draft, GRID, SPEC};
+use crate::answers::toolkit::line_start;
 use crate::base::error::{Diagnostic, Error, Stop};
 
 #[derive(Serialize)]
@@ -58,11 +59,6 @@ fn underline(draft: &Draft, diagnostic: &Diagnostic) -> Option<Underline> {
     let from = units(&text[..start]);
     let length = units(diagnostic.source.as_ref()?.text.get(span.range())?);
     Some(Underline { file, line, from, to: from + length.min(units(&text[start..])), label: label.clone() })
-}
-
-/// The byte at which a line starts, counting lines from 1.
-pub fn line_start(text: &str, line: usize) -> usize {
-    text.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum()
 }
 
 /// The length of a text as a browser counts it.

@@ -3,22 +3,18 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use super::{Draft, Listener, paint, problems};
+use super::{Draft, Listener, problems};
 use crate::answers::render::page::{MOST_STEPS, View};
-use crate::answers::render::{Figure, Window, differences, svg};
-use crate::answers::solve::{Answer, Options, Spec, Status};
+use crate::answers::render::{Figure, Window, svg};
+use crate::answers::solve::{Answer, Options};
+use crate::answers::toolkit::{Brush, brushes};
 use crate::base::error::{Error, Result};
 use crate::base::watch::{Budget, Watch};
-use crate::engines::plan::Plan;
-use crate::language::rules::Question;
-use crate::meaning::Problem;
-use crate::meaning::board::Reader;
 
 /// The cases that are drawn. The output holds every one.
 const MOST_CASES_DRAWN: usize = 100;
 /// The solutions of one `find all`.
 const MOST_SOLUTIONS: usize = 100;
-const MOST_DIFFERENCES: usize = 8;
 const MOST_PROBLEMS: usize = 100;
 
 #[derive(Default, Deserialize)]
@@ -31,7 +27,7 @@ pub struct Inquiry {
 #[derive(Serialize)]
 #[serde(tag = "event", rename_all = "kebab-case")]
 enum Event<'a> {
-    Boards { title: Option<&'a str>, brushes: Vec<paint::Brush>, playable: bool, views: Vec<View> },
+    Boards { title: Option<&'a str>, brushes: Vec<Brush>, playable: bool, views: Vec<View> },
     Answer { text: &'a str, notes: Vec<String>, pictures: Vec<Picture> },
 }
 
@@ -59,8 +55,8 @@ pub fn output(draft: &Draft, budget: Budget) -> Result<Json> {
 /// Gives what was wrong with the cases that could not be solved.
 pub fn solve(draft: &Draft, inquiry: &Inquiry, budget: Budget, listener: &Listener) -> Result<Json> {
     let spec = draft.spec()?;
-    let views = boards(&spec, draft, &Watch::new(budget.clone()))?;
-    let brushes = paint::brushes(&spec.puzzle);
+    let views = View::of_input(&spec, draft.input(), draft.bare, MOST_CASES_DRAWN, &Watch::new(budget.clone()));
+    let brushes = brushes(&spec);
     Event::Boards { title: spec.title(), brushes, playable: spec.has_actions(), views }.tell(listener);
 
     let Inquiry { unique, forced } = *inquiry;
@@ -85,58 +81,23 @@ pub fn solve(draft: &Draft, inquiry: &Inquiry, budget: Budget, listener: &Listen
     Ok(json!(complaints))
 }
 
-/// A board that breaks an `expect` is drawn too, so that it can be painted until it is right.
-fn boards(spec: &Spec, draft: &Draft, watch: &Watch) -> Result<Vec<View>> {
-    let (puzzle, plan) = (&spec.puzzle, Plan::new(None)?);
-    let mut reader = Reader::new(puzzle, draft.input(), draft.bare, watch);
-    let mut views = Vec::new();
-    for _ in 0..MOST_CASES_DRAWN {
-        match reader.next_board() {
-            Ok(Some(board)) => {
-                let unbound = || Problem::of_input(puzzle, &puzzle.goals[0], &board, watch, &plan);
-                views.push(View::of_board(&unbound().bind().unwrap_or_else(|_| unbound())));
-            }
-            // Solving meets the same error, and reports it.
-            Err(_) if reader.can_go_on => {}
-            Ok(None) | Err(_) => break,
-        }
-    }
-    Ok(views)
-}
-
-fn closes_listing(answer: &Answer) -> bool {
-    matches!(answer.problem.goal.question, Question::FindAll) && answer.status() == Status::Solved
-}
-
 fn pictures(answer: &Answer) -> Result<Vec<Picture>> {
-    if answer.case() > MOST_CASES_DRAWN || closes_listing(answer) {
+    if answer.case() > MOST_CASES_DRAWN || answer.closes_listing() {
         return Ok(Vec::new());
     }
     let svg = |figure: &Figure| svg::document(&[svg::Panel::new(figure, Window::WHOLE)]);
-    if let Some(figure) = Figure::forced(answer) {
-        return Ok(vec![Picture { view: View::of_forced(&figure), svg: svg(&figure) }]);
-    }
-    let mut figures = Figure::rivals(answer, MOST_STEPS)?;
-    if figures.is_empty() {
-        figures.push(Figure::of(answer, MOST_STEPS)?);
-    }
-    figures.iter().map(|figure| Ok(Picture { view: View::of_answer(answer, figure)?, svg: svg(figure) })).collect()
+    let picture = |figure: &Figure| Ok(Picture { view: View::of_answer(answer, figure)?, svg: svg(figure) });
+    Figure::all_of(answer, MOST_STEPS)?.iter().map(picture).collect()
 }
 
 /// What the command would say on standard error.
 fn notes(answer: &Answer) -> Vec<String> {
-    let what = if answer.problem.goal.question.objective().is_some() { "optimum" } else { "solution" };
-    let mut notes = match answer.is_unique() {
+    let mut notes: Vec<String> = match answer.uniqueness_report() {
         None => Vec::new(),
-        Some(_) if !answer.problem.has_choices() => vec!["there is nothing to choose, so there is one answer".into()],
-        Some(true) => vec![format!("the {what} is unique")],
-        Some(false) if answer.outcome.winner.is_none() => vec!["there is no solution".to_owned()],
-        Some(false) => vec![format!("the {what} is not unique")],
+        Some(_) if !answer.has_choices() => vec!["there is nothing to choose, so there is one answer".into()],
+        Some((verdict, differences)) => std::iter::once(verdict).chain(differences).collect(),
     };
-    if answer.is_unique() == Some(false) {
-        notes.extend(differences(answer).take(MOST_DIFFERENCES));
-    }
-    if closes_listing(answer) && answer.outcome.answer == Some(MOST_SOLUTIONS.into()) {
+    if answer.closes_listing() && answer.value() == Some(MOST_SOLUTIONS.to_string()) {
         notes.push(format!("the listing stops at {MOST_SOLUTIONS} solutions"));
     }
     let case = if answer.case() > 1 { format!("case {}, ", answer.case()) } else { String::new() };

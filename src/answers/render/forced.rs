@@ -4,10 +4,16 @@ use super::counted;
 use super::figure::{Badge, Figure};
 use crate::answers::solve::Answer;
 use crate::base::bits::Numbers;
+use crate::base::error::Result;
 use crate::language::rules::{ChosenField, Domain};
 use crate::meaning::Config;
 
 impl<'a> Figure<'a> {
+    /// What is forced, if that was asked for, and otherwise the solution.
+    pub fn first_of(answer: &'a Answer) -> Result<Self> {
+        Self::forced(answer).map_or_else(|| Self::of(answer, 0), Ok)
+    }
+
     /// One solution, less its choices in the cells where another differs. `None` unless that was asked for.
     pub fn forced(answer: &'a Answer) -> Option<Self> {
         let (problem, open, winner) = (answer.problem, answer.open_cells.as_ref()?, answer.outcome.winner.as_ref()?);

@@ -35,7 +35,6 @@ use std::path::Path;
 pub use blank::Blank;
 pub use explain::{explain, explain_why};
 pub use figure::Figure;
-pub use rivals::differences;
 pub use terminal::Screen;
 pub use window::Window;
 
@@ -50,12 +49,19 @@ const ARROWS: [&str; 8] = ["↑", "↗", "→", "↘", "↓", "↙", "←", "↖
 impl Answer<'_> {
     /// The solved board and its legend, drawn in plain text at most 120 columns wide.
     pub fn picture(&self) -> Result<String> {
-        Ok(Screen::default().draw(&Figure::of(self, 0)?, Window::WHOLE))
+        Ok(Screen::default().draw(&Figure::first_of(self)?, Window::WHOLE))
     }
 
     /// The solved board as an SVG document.
     pub fn svg(&self) -> Result<String> {
-        Ok(svg::document(&[svg::Panel::new(&Figure::of(self, 0)?, Window::WHOLE)]))
+        Ok(svg::document(&[svg::Panel::new(&Figure::first_of(self)?, Window::WHOLE)]))
+    }
+
+    /// A page that plays the solution step by step, as `puzzler run --html` writes it.
+    pub fn html(&self) -> Result<String> {
+        let view = |figure| Ok(page::View::of_answer(self, figure)?.json());
+        let views: Vec<String> = Figure::all_of(self, page::MOST_STEPS)?.iter().map(view).collect::<Result<_>>()?;
+        Ok(page::document(self.problem.puzzle, &views, &[]))
     }
 
     /// The answer and its witness as one line of JSON, in the form of `puzzler run --json`.

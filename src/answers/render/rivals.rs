@@ -2,13 +2,43 @@
 
 use super::figure::{Badge, Figure};
 use super::glyph::exits;
-use crate::answers::solve::Answer;
+use crate::answers::solve::{Answer, GoalKind, Status};
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Headings, Place};
-use crate::language::rules::{Domain, TileId};
+use crate::language::rules::{Domain, TileId, Value};
 use crate::meaning::{Config, Problem, Scene};
 
+/// The differences between two solutions that are put in words. The pictures mark them all.
+const MOST_DIFFERENCES: usize = 8;
+
+impl Answer<'_> {
+    /// [`Answer::is_unique`] in words: a verdict, and then a line for each of the first few differences.
+    pub fn uniqueness_report(&self) -> Option<(String, Vec<String>)> {
+        let what = if self.goal_kind() == GoalKind::Optimum { "optimum" } else { "solution" };
+        let is_none_counted = self.goal_kind() == GoalKind::Count && self.outcome.answer == Some(Value::Int(0));
+        let verdict = match self.is_unique()? {
+            true => format!("the {what} is unique"),
+            false if self.status() == Status::NoSolution || is_none_counted => {
+                "not unique: there is no solution".into()
+            }
+            false => format!("the {what} is not unique"),
+        };
+        let mut differences = differences(self);
+        let mut lines: Vec<String> = differences.by_ref().take(MOST_DIFFERENCES).collect();
+        lines.extend(Some(differences.count()).filter(|&more| more > 0).map(|more| format!("and {more} more")));
+        Some((verdict, lines))
+    }
+}
+
 impl<'a> Figure<'a> {
+    /// What there is to show of an answer: what is forced, or two solutions that differ, or else its one solution.
+    pub fn all_of(answer: &'a Answer, most_steps: usize) -> Result<Vec<Self>> {
+        if let Some(forced) = Self::forced(answer) {
+            return Ok(vec![forced]);
+        }
+        if answer.witnesses() == 2 { Self::rivals(answer, most_steps) } else { Ok(vec![Self::of(answer, most_steps)?]) }
+    }
+
     /// The figures of an answer's winner and its rival, with the places where they differ flagged.
     pub fn rivals(answer: &'a Answer, most_steps: usize) -> Result<Vec<Self>> {
         let Some((winner, rival)) = answer.outcome.winner.as_ref().zip(answer.outcome.rival.as_ref()) else {
@@ -32,7 +62,7 @@ impl<'a> Figure<'a> {
 }
 
 /// Each difference between an answer's winner and its rival, in words.
-pub fn differences<'a>(answer: &'a Answer) -> impl Iterator<Item = String> + 'a {
+fn differences<'a>(answer: &'a Answer) -> impl Iterator<Item = String> + 'a {
     let problem = answer.problem;
     answer.outcome.winner.iter().zip(&answer.outcome.rival).flat_map(move |(winner, rival)| {
         let contrast = |what: String, [first, second]: [String; 2]| format!("{what}: {first}, or {second}");

@@ -3,7 +3,7 @@
 use crate::base::bits::Plane;
 use crate::base::watch::Progress;
 use crate::engines::plan::Plan;
-use crate::language::rules::{Question, Value};
+use crate::language::rules::{Cases, Question, Value};
 use crate::meaning::{Outcome, Problem};
 
 /// How a goal ended.
@@ -18,6 +18,20 @@ pub enum Status {
     Listed,
     /// A limit or an interrupt came before the proof.
     Stopped,
+}
+
+/// What a goal asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum GoalKind {
+    /// One solution, or the value of an expression.
+    One,
+    /// `minimize` or `maximize`.
+    Optimum,
+    /// `count solutions`.
+    Count,
+    /// `find all`.
+    Listing,
 }
 
 /// The result of one goal on one board.
@@ -37,6 +51,31 @@ impl Answer<'_> {
     /// The goal's name.
     pub fn goal(&self) -> &str {
         &self.problem.goal.name
+    }
+
+    /// What the goal asks for.
+    pub fn goal_kind(&self) -> GoalKind {
+        match self.problem.goal.question {
+            Question::Find | Question::Value(_) => GoalKind::One,
+            Question::Minimize(_) | Question::Maximize(_) => GoalKind::Optimum,
+            Question::Count => GoalKind::Count,
+            Question::FindAll => GoalKind::Listing,
+        }
+    }
+
+    /// Whether the goal has anything to choose on this board.
+    pub fn has_choices(&self) -> bool {
+        self.problem.has_choices()
+    }
+
+    /// What messages call the board's input.
+    pub fn file(&self) -> &str {
+        &self.problem.board.file
+    }
+
+    /// Whether the spec reads several cases from one input.
+    pub fn is_one_of_cases(&self) -> bool {
+        !matches!(self.problem.puzzle.format.cases, Cases::One)
     }
 
     /// The board's place in its input, from 1.
@@ -66,6 +105,16 @@ impl Answer<'_> {
             _ => self.status == Status::Solved && self.outcome.rival.is_none(),
         };
         (self.is_rival_sought && matches!(self.status, Status::Solved | Status::NoSolution)).then_some(is_only)
+    }
+
+    /// Whether this is the answer that follows the last solution of `find all`.
+    pub fn closes_listing(&self) -> bool {
+        self.goal_kind() == GoalKind::Listing && matches!(self.status, Status::Solved | Status::Stopped)
+    }
+
+    /// How many solutions it holds to show: none, one, or two that differ. When stopped, one is the best so far.
+    pub fn witnesses(&self) -> usize {
+        self.outcome.winner.iter().chain(&self.outcome.rival).count()
     }
 
     /// The best value and the bound that a stopped search had reached.

@@ -4,6 +4,7 @@ mod answer;
 mod chosen;
 mod expect;
 mod forced;
+mod inspect;
 mod print;
 mod things;
 mod typed;
@@ -13,9 +14,10 @@ use std::io::Read;
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, PoisonError};
 
-pub use answer::{Answer, Status};
+pub use answer::{Answer, GoalKind, Status};
 pub use chosen::{chooses_wide_cells, drawn_scene, link_glyph};
 pub use expect::{broken, check_expectations, culprit, first_aggregate, notable, notable_cells};
+pub use inspect::Prospect;
 pub use print::{drawn_board, drawn_cell, fill, goal_text};
 pub use things::drawn_with_things;
 pub use typed::{AnswerValue, RouteStep};
@@ -101,6 +103,16 @@ impl Spec {
         self.puzzle.title.as_deref()
     }
 
+    /// The text that it was parsed from.
+    pub fn text(&self) -> &str {
+        &self.puzzle.source.text
+    }
+
+    /// Whether it reads anything. If the settings give its whole header and it reads no grid, it does not.
+    pub fn needs_input(&self) -> bool {
+        self.puzzle.format.needs_input()
+    }
+
     /// The names of the goals, as written.
     pub fn goals(&self) -> impl Iterator<Item = &str> {
         self.puzzle.goals.iter().map(|goal| goal.name.as_str())
@@ -162,6 +174,11 @@ impl Spec {
             goals.iter().try_for_each(|goal| self.answer(goal, board, options, None, &watch, &mut sink))
         };
         self.each_board_recovering(input, options.bare, &watch, visit, recover)
+    }
+
+    /// An error whose labels point into this spec.
+    pub(crate) fn place(&self, error: Error) -> Error {
+        error.within(&self.puzzle.source)
     }
 
     /// The goal with this name, or all of them.

@@ -6,6 +6,7 @@ mod generate;
 mod glyph;
 mod judge;
 mod limits;
+mod paint;
 mod program;
 mod shrink;
 mod spacing;
@@ -16,6 +17,7 @@ mod write;
 pub use diff::side_by_side;
 pub use generate::{Aim, Generator, Recipe, Terrain};
 pub use judge::{Flaw, Likeness, Mistake, Text};
+pub use paint::{Brush, Painting, brushes, line_start};
 pub use program::{Executable, Failure, Program, Run, SPARE_OUTPUT};
 pub use spacing::LineEnd;
 pub use stress::{CounterExample, Stress, Verdict};
@@ -63,6 +65,11 @@ impl<'a> Toolkit<'a> {
             refuses_infinite: false,
             watch,
         })
+    }
+
+    /// All the spec's goals, whether or not they are in force.
+    pub fn every_goal(&self) -> &'a [Goal] {
+        &self.spec.puzzle.goals
     }
 
     fn puzzle(&self) -> &'a Puzzle {

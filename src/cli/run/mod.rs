@@ -21,7 +21,6 @@ use crate::answers::render::{Screen, Window, json};
 use crate::answers::solve::{Options, Spec};
 use crate::base::error::{Diagnostic, Error, Result};
 use crate::base::watch::Watch;
-use crate::engines::plan::Plan;
 use gallery::Gallery;
 use presenter::Presenter;
 use printer::Printer;
@@ -118,8 +117,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
 fn solve_all(args: &Args) -> Result<Exit> {
     let budget = args.resources.budget()?;
     let spec = args.spec.load(&args.grids)?;
-    spec.chosen_goals(args.goal.as_deref())?;
-    Plan::new(args.engine.as_deref())?;
+    spec.check_options(&Options { goal: args.goal.clone(), method: args.engine.clone(), ..Options::default() })?;
     if args.grids.iter().filter(|grid| *grid == Path::new("-")).count() > 1 {
         return Err(Diagnostic::error("standard input can be read only once").hint("give `-` at most once").into());
     }

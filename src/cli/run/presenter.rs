@@ -8,17 +8,13 @@ use std::time::Instant;
 use super::gallery::Exhibit;
 use super::printer::{Event, Printer};
 use super::{OutputArgs, screen};
+use crate::answers::REFERENCE;
 use crate::answers::render::json::{Record, Stats, Stream};
-use crate::answers::render::{Figure, Window, differences, page, svg};
+use crate::answers::render::{Figure, Window, page, svg};
 use crate::answers::report::visible;
-use crate::answers::solve::{Answer, Options, Status};
+use crate::answers::solve::{Answer, GoalKind, Options, Status};
 use crate::base::error::{Error, Result};
 use crate::cli::{Exit, terminal};
-use crate::engines::plan::REFERENCE;
-use crate::language::rules::{Cases, Question, Value};
-
-/// The differences between two solutions that are put in words. The pictures mark them all.
-const MOST_DIFFERENCES: usize = 8;
 
 static PRINTS_TO_TERMINAL: LazyLock<bool> = LazyLock::new(|| io::stdout().is_terminal());
 
@@ -85,9 +81,8 @@ impl<'a> Presenter<'a> {
 
     /// Says something of an answer on standard error.
     fn note(&self, answer: &Answer, text: &str) -> Result<()> {
-        let file = self.is_one_of_many.then(|| format!("{}: ", answer.problem.board.file));
-        let case =
-            (!matches!(answer.problem.puzzle.format.cases, Cases::One)).then(|| format!("case {}: ", answer.case()));
+        let file = self.is_one_of_many.then(|| format!("{}: ", answer.file()));
+        let case = answer.is_one_of_cases().then(|| format!("case {}: ", answer.case()));
         let subject: String = file.into_iter().chain(case).collect();
         self.send(Event::Note(format!("{}\n", visible(&format!("{subject}{}: {text}", answer.goal())))))
     }
@@ -106,10 +101,9 @@ impl<'a> Presenter<'a> {
         if let Some(stats) = stats {
             self.note_methods(answer, &stats)?;
         }
-        match answer.is_unique() {
-            _ if answer.status() == Status::Stopped => self.note_stop(answer)?,
-            Some(is_unique) => self.note_uniqueness(answer, is_unique)?,
-            None => {}
+        match answer.status() {
+            Status::Stopped => self.note_stop(answer)?,
+            _ => self.note_uniqueness(answer)?,
         }
         if self.output.stats && !is_listed {
             self.began = Instant::now();
@@ -138,7 +132,7 @@ impl<'a> Presenter<'a> {
             let witnessed = record.add_witnesses();
             let line = self.json.record(record);
             self.print(line).and(witnessed)
-        } else if self.output.show && matches!(answer.problem.goal.question, Question::FindAll) {
+        } else if self.output.show && answer.goal_kind() == GoalKind::Listing {
             // The gaps that a listing holds back would fall after the pictures.
             let text = answer.text().trim_matches('\n');
             self.print(if text.is_empty() { String::new() } else { format!("{text}\n") })
@@ -151,27 +145,22 @@ impl<'a> Presenter<'a> {
     /// Draws an answer wherever that is asked for.
     fn draw(&self, answer: &Answer) -> Result<()> {
         let is_exhibited = self.output.svg.is_some() || self.output.html.is_some();
-        let closes_listing = matches!(answer.problem.goal.question, Question::FindAll)
-            && matches!(answer.status(), Status::Solved | Status::Stopped);
         let is_shown = self.output.show && answer.status() != Status::Stopped;
-        if closes_listing || !(is_shown || is_exhibited) {
+        if answer.closes_listing() || !(is_shown || is_exhibited) {
             return Ok(());
         }
         let (takes_panel, takes_view) = self.printer.gallery_room();
         if !(is_shown || takes_panel || takes_view) {
-            let boards = 1 + usize::from(answer.outcome.rival.is_some());
+            let boards = answer.witnesses().max(1);
             return (0..boards).try_for_each(|_| self.send(Event::Exhibit(Exhibit { panel: None, view: None })));
         }
         let most_steps = if takes_view { page::MOST_STEPS } else { 0 };
-        let mut figures = Figure::rivals(answer, most_steps)?;
-        if figures.is_empty() {
-            figures.push(Figure::of(answer, most_steps)?);
-        }
+        let mut figures = Figure::all_of(answer, most_steps)?;
         // The page names the file in its own menu.
         let view = |figure| takes_view.then(|| Ok(page::View::of_answer(answer, figure)?.json())).transpose();
         let views = figures.iter().map(view).collect::<Result<Vec<_>>>()?;
         for figure in figures.iter_mut().filter(|_| self.is_one_of_many) {
-            figure.caption = format!("{}: {}", answer.problem.board.file, figure.caption);
+            figure.caption = format!("{}: {}", answer.file(), figure.caption);
         }
         // Two solutions are drawn on standard error, with or without `--show`.
         if let ([figure], true) = (&figures[..], is_shown) {
@@ -212,42 +201,26 @@ impl<'a> Presenter<'a> {
             return Ok(());
         }
         let progress = answer.progress();
-        let figures = match (&answer.problem.goal.question, progress.best) {
-            (Question::Count, Some(count)) => format!("counted {count} so far"),
-            (Question::FindAll, _) => "there may be more solutions".to_owned(),
-            (_, None) if answer.outcome.winner.is_none() && progress.bound.is_none() => {
-                "nothing found so far".to_owned()
-            }
+        let figures = match (answer.goal_kind(), progress.best) {
+            (GoalKind::Count, Some(count)) => format!("counted {count} so far"),
+            (GoalKind::Listing, _) => "there may be more solutions".to_owned(),
+            (_, None) if answer.witnesses() == 0 && progress.bound.is_none() => "nothing found so far".to_owned(),
             _ => terminal::describe(progress),
         };
         self.note(answer, format!("unproven: {figures}").trim_end_matches([':', ' ']))?;
-        match answer.outcome.winner {
-            Some(_) => self.draw_aside(&Figure::of(answer, 0)?),
-            None => Ok(()),
-        }
+        if answer.witnesses() > 0 { self.draw_aside(&Figure::of(answer, 0)?) } else { Ok(()) }
     }
 
-    fn note_uniqueness(&mut self, answer: &Answer, is_unique: bool) -> Result<()> {
-        if !is_unique {
+    fn note_uniqueness(&mut self, answer: &Answer) -> Result<()> {
+        if answer.is_unique() == Some(false) {
             self.exit = self.exit.max(Exit::Failure);
         }
         if self.output.json {
             return Ok(());
         }
-        let question = &answer.problem.goal.question;
-        let what =
-            if matches!(question, Question::Minimize(_) | Question::Maximize(_)) { "optimum" } else { "solution" };
-        let is_none_counted = matches!(question, Question::Count) && answer.outcome.answer == Some(Value::Int(0));
-        if is_unique {
-            return self.note(answer, &format!("the {what} is unique"));
-        } else if answer.status() == Status::NoSolution || is_none_counted {
-            return self.note(answer, "not unique: there is no solution");
-        }
-        self.note(answer, &format!("the {what} is not unique"))?;
-        let mut differences = differences(answer);
-        let mut lines: Vec<String> = differences.by_ref().take(MOST_DIFFERENCES).collect();
-        lines.extend(Some(differences.count()).filter(|&more| more > 0).map(|more| format!("and {more} more")));
-        self.send(Event::Note(lines.iter().map(|line| format!("  {}\n", visible(line))).collect()))?;
+        let Some((verdict, differences)) = answer.uniqueness_report() else { return Ok(()) };
+        self.note(answer, &verdict)?;
+        self.send(Event::Note(differences.iter().map(|line| format!("  {}\n", visible(line))).collect()))?;
         Figure::rivals(answer, 0)?.iter().try_for_each(|figure| self.draw_aside(figure))
     }
 

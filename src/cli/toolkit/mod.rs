@@ -15,11 +15,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::files::open;
+use crate::answers::decoded;
 use crate::answers::report::visible;
 use crate::answers::toolkit::{Failure, Likeness, Run};
 use crate::base::error::{Diagnostic, Error, Result};
 use crate::base::watch::Budget;
-use crate::meaning::board::decoded;
 
 /// Bytes in a file that is held whole: an output, or an input that is validated or fed to a program.
 const MAX_FILE_BYTES: u64 = 1 << 30;

@@ -46,7 +46,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
 fn copy_of(model: &Path) -> Result<(String, String)> {
     let (spec, watch) = (SpecArgs { spec: model.to_owned(), settings: Vec::new() }.load(&[])?, Watch::default());
     let grid = Generator::new(Toolkit::new(&spec, None, &watch)?, Recipe::default(), 1)?.input()?;
-    Ok((spec.puzzle.source.text.clone(), grid))
+    Ok((spec.text().to_owned(), grid))
 }
 
 /// A path as one word that a shell passes on unchanged, and that is not taken for an option.

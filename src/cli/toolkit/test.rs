@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 use super::folder::Contents;
 use super::process::CommandLine;
 use super::{LikenessArgs, advice_on_silence, budget_for_programs, counted, drawn, excerpt, read_text, read_whole};
+use crate::answers::Input;
 use crate::answers::report::visible;
 use crate::answers::toolkit::{Program, Text, Toolkit, side_by_side};
 use crate::base::error::{Error, Result, Stop};
@@ -19,7 +20,6 @@ use crate::base::watch::{Budget, Watch};
 use crate::cli::Exit;
 use crate::cli::files::SpecArgs;
 use crate::cli::resources::seconds;
-use crate::meaning::board::Input;
 
 const PROGRAM_TIME_LIMIT: Duration = Duration::from_secs(10);
 
@@ -94,7 +94,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
 
 /// A case that has answers, but none to the goal that is asked for, is added to the skipped.
 fn trials<'a>(contents: &mut Contents, toolkit: Toolkit<'a>) -> Vec<Trial<'a>> {
-    let (every_goal, mut trials) = (&toolkit.spec.puzzle.goals[..], Vec::new());
+    let (every_goal, mut trials) = (toolkit.every_goal(), Vec::new());
     for case in &contents.cases {
         let before = trials.len();
         for goal in std::iter::once(None).chain((0..every_goal.len()).map(Some)) {

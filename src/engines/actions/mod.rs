@@ -42,7 +42,7 @@ const COMMON: Features = {
     use Feature::*;
     let things =
         [Diagonals, Wrap, Things, Marks, Joined, ThingTraits, Run, Guard, Cost, Register, SetRegister, RegisterStart];
-    let ground = [Emit, Block, Absorb, Table, Pivot, Else, Jump, From];
+    let ground = [Emit, Block, Absorb, Table, Pivot, Else, From];
     let values = [
         Price,
         Coordinates,
@@ -63,7 +63,11 @@ const COMMON: Features = {
         ChosenField,
         Steps,
     ];
-    Features::of(&things).and(Features::of(&ground)).and(Features::of(&values)).and(FOLDS).and(MEASURES)
+    Features::of(&things)
+        .and(Features::of(&ground).and(Features::JUMPS))
+        .and(Features::of(&values))
+        .and(FOLDS)
+        .and(MEASURES)
 };
 
 const FOLDS: Features = {

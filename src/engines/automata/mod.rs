@@ -42,7 +42,8 @@ const MEASURES: &[Measure] = {
 /// Whatever concerns light is left to the scene.
 const UNDERSTOOD: Features = {
     use Feature::*;
-    let ground = Features::of(&[Diagonals, Wrap, Emit, Block, Absorb, Table, Pivot, Else, Jump, From, ChosenField]);
+    let ground = Features::of(&[Diagonals, Wrap, Emit, Block, Absorb, Table, Pivot, Else, From, ChosenField])
+        .and(Features::JUMPS);
     let things = Features::of(&[Things, Marks, ThingTraits, Every, Repeat, Follow, After]);
     let terms = Features::of(&[Guard, Cost, Register, RegisterStart, Heading]);
     let light = measures(&[self::Measure::Lit, self::Measure::Hit]);

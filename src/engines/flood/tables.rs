@@ -56,7 +56,7 @@ fn fixed_cost(scene: &Scene, terms: &Terms, tile: TileId) -> Result<Cost, Declin
     if !cost.needs().within(Needs::TABULATED) {
         return decline("a cost depends on more than the tile");
     }
-    match scene.value_at(cost, At::tile(tile)).ok().and_then(|cost| cost.to_int()) {
+    match scene.effect(terms, At::tile(tile)).ok().flatten().and_then(|effect| effect.cost) {
         Some(cost @ 0..MAX_COST) => Ok(Some(cost as u32)),
         _ => decline("a cost is not a small natural number"),
     }

@@ -82,7 +82,7 @@ impl<'a> Breadth<'a> {
 
         let (compiled, mut departures) = (CompiledRules::new(scene), vec![Departure::Usual; scene.counts.len()]);
         for &tile in &even.ground {
-            let mut far = compiled.rows(tile, Heading::UP).iter().flatten().flat_map(|branch| &branch.targets);
+            let mut far = compiled.rows(tile, Heading::UP).iter().flatten().flat_map(|branch| branch.targets());
             departures[usize::from(tile)] = if near_moves(tile).as_ref() != Some(&usual_moves) {
                 Departure::Other
             } else if far.clone().next().is_none() {

@@ -1,6 +1,6 @@
-//! The transition function with formulas in place of expressions, for the moves that no table by tile can hold.
+//! Formulas for the transition function to use in place of expressions, for the moves that no table by tile can hold.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
 use rustc_hash::FxHashMap;
 
@@ -8,8 +8,8 @@ use super::far_cells::FarCells;
 use super::formula::{CompiledTerms, Formula, INFINITE};
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Place};
-use crate::language::rules::{Branch, Expr, Jump, Mover, Needs, Places, Row, TileId, overflow};
-use crate::meaning::{At, Effect, Landing, Registers, Scene, State, Transition};
+use crate::language::rules::{Branch, Jump, Mover, Needs, Places, Row, TileId, apply};
+use crate::meaning::{At, BranchReader, FarList, Landing, Registers, Scene, State, Transition};
 
 /// Each table and each piece's terms, compiled when first needed.
 pub struct CompiledRules<'a> {
@@ -25,11 +25,21 @@ pub struct CompiledBranch<'a> {
     pub branch: &'a Branch,
     terms: CompiledTerms<'a>,
     reads_heading: bool,
-    offsets: Vec<[(&'a Expr, Formula<'a>); 2]>,
-    pub targets: Vec<FarCells<'a>>,
+    jumps: Vec<CompiledJump<'a>>,
     origins: Vec<FarCells<'a>>,
     /// Whether its moves to far cells do the same from every cell of a tile, and decide nothing else.
     has_hubs: bool,
+}
+
+struct CompiledJump<'a> {
+    numbers: Vec<Formula<'a>>,
+    places: Vec<FarCells<'a>>,
+}
+
+/// A branch within one search, which remembers the hubs that it has used.
+struct BranchInSearch<'a, 'b> {
+    compiled: &'b CompiledBranch<'a>,
+    hubs: RefCell<&'b mut Hubs>,
 }
 
 /// Which moves to far cells a search can do without.
@@ -65,6 +75,20 @@ impl Hubs {
     pub fn new(sharing: Sharing) -> Self {
         Self { sharing, spent: 0, first_uses: FxHashMap::default() }
     }
+
+    /// If an earlier move to this group can stand for this one, the cell that it did not reach, if any.
+    fn unreached(&mut self, item: &FarCells, key: i64, cells: &[Place], from: &At) -> Option<Option<Place>> {
+        if self.sharing == Sharing::Never {
+            return None;
+        }
+        let this_use = (std::ptr::from_ref(item).addr(), key, from.tile, from.heading, from.registers);
+        if let Some(first) = self.first_uses.get(&this_use) {
+            return (self.sharing == Sharing::Always || self.spent > first.spent).then_some(first.left_out);
+        }
+        let left_out = cells.binary_search(&from.place).ok().map(|_| from.place);
+        self.first_uses.insert(this_use, FirstUse { spent: self.spent, left_out });
+        None
+    }
 }
 
 impl<'a> CompiledRules<'a> {
@@ -98,48 +122,21 @@ impl<'a> CompiledRules<'a> {
     /// Adds the moves from a state on a cell that does not finish by its name, and says whether it has any.
     pub fn transitions(&self, state: State, hubs: &mut Hubs, found: &mut Vec<Transition>) -> Result<bool> {
         let (from, first) = (self.scene.at_state(state), found.len());
-        for row in self.rows(from.tile, state.heading) {
-            for branch in row {
-                let (before, mut leaving) = (found.len(), None);
-                branch
-                    .landings(&from, hubs, &mut |landing| self.attempt(branch, &from, landing, &mut leaving, found))?;
-                if found.len() > before {
-                    break;
-                }
-            }
-        }
+        let entering = |at: &At| self.entering(at.tile).map_or(Ok(None), |terms| terms.effect(at));
+        apply(self.rows(from.tile, state.heading), |compiled: &CompiledBranch| -> Result<bool> {
+            let (before, mut known) = (found.len(), None);
+            compiled.landings(&from, hubs, &mut |landing| {
+                // The moves of a branch leave alike, unless its terms read the heading.
+                let leaving = |at: &At| match known {
+                    Some(effect) if !compiled.reads_heading => Ok(effect),
+                    _ => compiled.terms.effect(at).inspect(|&effect| known = Some(effect)),
+                };
+                found.extend(self.scene.attempt_by(&from, &compiled.branch.terms, landing, leaving, entering)?);
+                Ok(())
+            })?;
+            Ok(found.len() > before)
+        })?;
         Ok(found.len() > first)
-    }
-
-    /// `known` is the effect of leaving, once an earlier move of the branch has worked it out.
-    #[inline(always)]
-    fn attempt(
-        &self,
-        branch: &CompiledBranch,
-        from: &At,
-        landing: Landing,
-        known: &mut Option<Option<Effect>>,
-        found: &mut Vec<Transition>,
-    ) -> Result<()> {
-        let entered = self.scene.at(landing.place).heading(landing.heading);
-        let terms = self.entering(entered.tile);
-        if terms.is_none() && landing.enters {
-            return Ok(());
-        }
-        if known.is_none() || branch.reads_heading {
-            *known = Some(branch.terms.effect(&from.heading(landing.heading))?);
-        }
-        let Some(Some(leaving)) = *known else { return Ok(()) };
-        let entering = match terms.filter(|_| landing.enters) {
-            Some(terms) => terms.effect(&from.enclose(entered).holding(leaving.registers))?,
-            None => Some(Effect::none(leaving.registers)),
-        };
-        if let Some(entering) = entering {
-            found.push(
-                Transition::new(landing, leaving, entering).ok_or_else(|| overflow(branch.branch.terms.origin.0))?,
-            );
-        }
-        Ok(())
     }
 }
 
@@ -147,96 +144,61 @@ impl<'a> CompiledBranch<'a> {
     fn new(scene: &'a Scene<'a>, row: &Row, branch: &'a Branch) -> Self {
         let (rules, needs) = (scene.problem.rules, branch.terms.needs());
         let far = |items: &'a [Places]| items.iter().map(|item| FarCells::new(scene, item));
-        let (mut offsets, mut targets) = (Vec::new(), Vec::new());
-        for jump in branch.jumps.iter() {
-            match jump {
-                Jump::By(both) => offsets.push(both.each_ref().map(|number| (number, Formula::new(scene, number)))),
-                Jump::To(items) => targets.extend(far(items)),
-            }
-        }
+        let compile = |jump: &'a Jump| CompiledJump {
+            numbers: jump.numbers().iter().map(|number| Formula::new(scene, number)).collect(),
+            places: far(jump.places()).collect(),
+        };
+        let jumps = branch.jumps.iter().map(compile).collect();
         // A move that a hub leaves out must not be missed by an `else`, or make its state look like a dead end.
         let has_hubs = branch.goes_far()
             && row.branches.len() == 1
             && !needs.any(Needs::PLACE)
             && !rules.pieces.iter().any(|piece| piece.terms.needs().any(Needs::ENCLOSING));
         let (terms, origins) = (CompiledTerms::new(scene, &branch.terms), far(&branch.origins).collect());
-        Self { scene, branch, terms, reads_heading: needs.any(Needs::HEADING), offsets, targets, origins, has_hubs }
+        Self { scene, branch, terms, reads_heading: needs.any(Needs::HEADING), jumps, origins, has_hubs }
+    }
+
+    /// Each item of each `jump to`.
+    pub fn targets(&self) -> impl Iterator<Item = &FarCells<'a>> + Clone {
+        self.jumps.iter().flat_map(|jump| &jump.places)
     }
 
     /// [`Scene::landings`], less those that the hubs can spare.
     #[inline(always)]
     pub fn landings(&self, from: &At, hubs: &mut Hubs, visit: &mut impl FnMut(Landing) -> Result<()>) -> Result<()> {
-        if self.origins.is_empty() {
-            return self.landings_as_if(from, false, hubs, visit);
+        self.scene.landings_by(&BranchInSearch { compiled: self, hubs: RefCell::new(hubs) }, from, visit)
+    }
+}
+
+impl BranchReader for BranchInSearch<'_, '_> {
+    #[inline(always)]
+    fn branch(&self) -> &Branch {
+        self.compiled.branch
+    }
+
+    #[inline(always)]
+    fn number(&self, jump: usize, number: usize, from: &At) -> Result<Option<i64>> {
+        match self.compiled.jumps[jump].numbers[number].value(from) {
+            Some(number) => Ok((number != INFINITE).then_some(number)),
+            None => Ok(self.compiled.scene.value_at(&self.branch().jumps[jump].numbers()[number], *from)?.to_int()),
         }
-        for origins in &self.origins {
-            self.each_far_cell(origins, from, hubs, |origin| {
-                let as_if = At { heading: from.heading, ..self.scene.at(origin).holding(from.registers) };
-                self.landings_as_if(
-                    &as_if,
-                    true,
-                    &mut Hubs::new(Sharing::Never),
-                    &mut (visit as &mut dyn FnMut(_) -> _),
-                )
-            })?;
+    }
+
+    fn far_cells(&self, list: FarList, from: &At, mut visit: impl FnMut(Place) -> Result<()>) -> Result<()> {
+        let CompiledBranch { scene, jumps, origins, has_hubs, .. } = self.compiled;
+        // After a `from`, the jump does not start at the state's own cell, so it cannot be a hub's first use.
+        let (items, has_hubs) = match list {
+            FarList::Origins => (origins, *has_hubs),
+            FarList::OfJump(jump) => (&jumps[jump].places, *has_hubs && origins.is_empty()),
+        };
+        for item in items {
+            let group = item.group(from)?;
+            let key = group.key.filter(|_| has_hubs);
+            let unreached = key.and_then(|key| self.hubs.borrow_mut().unreached(item, key, &group.cells, from));
+            let cells = unreached.as_ref().map_or(&group.cells[..], Option::as_slice);
+            scene.problem.watch.spend(cells.len())?;
+            cells.iter().copied().filter(|&cell| cell != from.place).try_for_each(&mut visit)?;
         }
         Ok(())
-    }
-
-    #[inline(always)]
-    fn landings_as_if(
-        &self,
-        from: &At,
-        is_elsewhere: bool,
-        hubs: &mut Hubs,
-        visit: &mut impl FnMut(Landing) -> Result<()>,
-    ) -> Result<()> {
-        let topology = self.scene.problem.topology;
-        for one in self.branch.moves() {
-            let enters = is_elsewhere || !one.is_pivot;
-            visit(Landing { place: one.target(topology, from.place), heading: one.heading, enters })?;
-        }
-        let heading = from.heading.unwrap_or(Heading::UP);
-        let mut land = |place| visit(Landing { place, heading, enters: true });
-        for [down, right] in &self.offsets {
-            let offset = self.number(down, from)?.zip(self.number(right, from)?);
-            offset.and_then(|offset| topology.jump(from.place, offset)).map_or(Ok(()), &mut land)?;
-        }
-        self.targets.iter().try_for_each(|targets| self.each_far_cell(targets, from, hubs, &mut land))
-    }
-
-    /// A jump's number, unless it is infinite.
-    #[inline(always)]
-    fn number(&self, (expr, formula): &(&Expr, Formula), from: &At) -> Result<Option<i64>> {
-        match formula.value(from) {
-            Some(number) => Ok((number != INFINITE).then_some(number)),
-            None => Ok(self.scene.value_at(expr, *from)?.to_int()),
-        }
-    }
-
-    fn each_far_cell(
-        &self,
-        far: &FarCells,
-        from: &At,
-        hubs: &mut Hubs,
-        visit: impl FnMut(Place) -> Result<()>,
-    ) -> Result<()> {
-        let group = far.group(from)?;
-        let is_other = |&cell: &Place| cell != from.place;
-        if let Some(key) = group.key.filter(|_| self.has_hubs && hubs.sharing != Sharing::Never) {
-            let this_use = (std::ptr::from_ref(far).addr(), key, from.tile, from.heading, from.registers);
-            match hubs.first_uses.get(&this_use) {
-                Some(first) if hubs.sharing == Sharing::Always || hubs.spent > first.spent => {
-                    return first.left_out.into_iter().filter(is_other).try_for_each(visit);
-                }
-                Some(_) => {}
-                None => {
-                    let left_out = group.cells.binary_search(&from.place).ok().map(|_| from.place);
-                    hubs.first_uses.insert(this_use, FirstUse { spent: hubs.spent, left_out });
-                }
-            }
-        }
-        self.scene.problem.watch.spend(group.cells.len())?;
-        group.cells.iter().copied().filter(is_other).try_for_each(visit)
     }
 }

@@ -44,7 +44,7 @@ const ANY_TERMS: Features = Features::STEPPING
     .and(measures(&[Measure::Lit, Measure::Hit]));
 
 /// Every traveller but one with a `before`.
-const ANY_MOVES: Features = ANY_TERMS.and(Features::of(&[Feature::Jump, Feature::From, Feature::Wrap]));
+const ANY_MOVES: Features = ANY_TERMS.and(Features::JUMPS).and(Features::of(&[Feature::From, Feature::Wrap]));
 
 const DEADLINES: Features = Features::of(&[Feature::Deadline]);
 const REGISTERS: Features = Features::of(&[Feature::Register, Feature::SetRegister]);
@@ -55,7 +55,7 @@ const EVERY_CELL: Features = measures(&[Measure::Visited, Measure::Arrival]);
 pub const REMAINDER_TRACERS: &[Tracer] = &[Tracer {
     name: "route-sums",
     summary: "adds up remainders of the count, a diagonal of the board at a time",
-    understands: ANY_TERMS.and(Features::of(&[Feature::Jump])).and(measures(&[Measure::Routes])),
+    understands: ANY_TERMS.and(Features::JUMPS).and(measures(&[Measure::Routes])),
     prepare: counting::prepare,
 }];
 
@@ -93,7 +93,7 @@ pub const TRACERS: &[Tracer] = &[
     Tracer {
         name: "route-clock",
         summary: "moves all the cells that can be reached together, one tick of the clock at a time",
-        understands: ANY_TERMS.and(Features::of(&[Feature::Jump])).and(FIRST_FINISH),
+        understands: ANY_TERMS.and(Features::JUMPS).and(FIRST_FINISH),
         prepare: clock::prepare,
     },
     Tracer {

@@ -24,15 +24,13 @@ pub fn of_branch(scene: &Scene, branch: &Branch) -> Option<Vec<(Offset, Option<H
         scene.value(number).ok()?.to_int().filter(|number| (-MAX_OFFSET..MAX_OFFSET).contains(number))
     };
     let mut offsets: Vec<_> = branch.steps.iter().map(|heading| (of_step(heading), Some(heading))).collect();
-    for jump in branch.jumps.iter() {
-        if let Jump::By([down, right]) = jump {
-            offsets.push(((number(down)?, number(right)?), None));
-        }
+    for [down, right] in branch.jumps.iter().filter_map(Jump::offset) {
+        offsets.push(((number(down)?, number(right)?), None));
     }
     Some(offsets)
 }
 
 /// [`of_branch`], unless it has a `jump to`.
 pub fn of_whole_branch(scene: &Scene, branch: &Branch) -> Option<Vec<(Offset, Option<Heading>)>> {
-    branch.jumps.iter().all(|jump| matches!(jump, Jump::By(_))).then(|| of_branch(scene, branch))?
+    branch.jumps.iter().all(|jump| jump.offset().is_some()).then(|| of_branch(scene, branch))?
 }

@@ -1,6 +1,11 @@
-//! Moves that go further than a neighbour.
+//! Moves that go further than a neighbour. Only this file and the checker know one kind of jump from another.
+//!
+//! A jump leads to each of its [`Jump::places`], and to the [`Jump::landing`] that its [`Jump::numbers`] give.
 
 use super::{Arithmetic, Expr, Origin, Places, Value};
+use crate::base::error::Result;
+use crate::base::geometry::Place;
+use crate::base::topology::Topology;
 
 /// A move that keeps the heading, and passes over whatever lies between.
 #[derive(Clone, Debug, PartialEq)]
@@ -9,6 +14,25 @@ pub enum Jump {
     By([Expr; 2]),
     /// To each of some cells, but the one that is left.
     To(Vec<Places>),
+}
+
+/// Each kind is a feature of its own, so a method declines a kind that it has not named.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum JumpKind {
+    By,
+    To,
+}
+
+impl JumpKind {
+    pub const ALL: &[Self] = &[Self::By, Self::To];
+
+    /// What follows "it does not understand".
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::By => "jumps",
+            Self::To => "`jump to`",
+        }
+    }
 }
 
 /// Distinct jumps, as written. Their order makes no difference to equality.
@@ -24,11 +48,53 @@ impl Jump {
         }
     }
 
-    pub fn expressions(&self) -> Vec<&Expr> {
+    pub fn kind(&self) -> JumpKind {
         match self {
-            Self::By(both) => both.iter().collect(),
-            Self::To(places) => places.iter().flat_map(Places::expressions).collect(),
+            Self::By(_) => JumpKind::By,
+            Self::To(_) => JumpKind::To,
         }
+    }
+
+    /// The numbers that it works out at the cell left.
+    pub fn numbers(&self) -> &[Expr] {
+        match self {
+            Self::By(both) => both,
+            Self::To(_) => &[],
+        }
+    }
+
+    /// The cells that it names.
+    pub fn places(&self) -> &[Places] {
+        match self {
+            Self::By(_) => &[],
+            Self::To(places) => places,
+        }
+    }
+
+    /// Where its numbers lead from a place. `number` gives each by its index, unless that one is infinite.
+    #[inline(always)]
+    pub fn landing(
+        &self,
+        topology: Topology,
+        from: Place,
+        number: impl Fn(usize) -> Result<Option<i64>>,
+    ) -> Result<Option<Place>> {
+        Ok(match self {
+            Self::By(_) => number(0)?.zip(number(1)?).and_then(|offset| topology.jump(from, offset)),
+            Self::To(_) => None,
+        })
+    }
+
+    /// The rows down and the columns right, if it goes as far from every cell.
+    pub fn offset(&self) -> Option<&[Expr; 2]> {
+        match self {
+            Self::By(both) => Some(both),
+            Self::To(_) => None,
+        }
+    }
+
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        self.numbers().iter().chain(self.places().iter().flat_map(Places::expressions))
     }
 
     /// How many cells it may lead to, where 2 stands for any more than one.

@@ -29,7 +29,7 @@ pub use chosen::{ChosenField, Domain};
 pub use expr::{Context, Expr, Origin};
 pub use format::{Cases, FieldSort, Format, HeaderField, Layout, PointPart, Points, ReadField, Side, Step};
 pub use goal::{Condition, Goal, Question, Template, TemplatePart};
-pub use jump::{Jump, Jumps};
+pub use jump::{Jump, JumpKind, Jumps};
 pub use legend::{Glyphs, Legend, Symbol, letter_value, plain_number};
 pub use memo::Memo;
 pub use needs::Needs;

@@ -138,15 +138,26 @@ impl Move {
 
 /// Offers `attempt` every branch that `rows` call for. It says whether some move of the branch could
 /// be made, and that decides whether an `else` applies.
-pub fn apply<'a, E>(rows: &'a [Row], mut attempt: impl FnMut(&'a Branch) -> Result<bool, E>) -> Result<(), E> {
+/// An engine may pass rows of its own, with the branches compiled.
+#[inline(always)]
+pub fn apply<'a, B: 'a, E>(
+    rows: &'a [impl AsRef<[B]>],
+    mut attempt: impl FnMut(&'a B) -> Result<bool, E>,
+) -> Result<(), E> {
     for row in rows {
-        for branch in &row.branches {
+        for branch in row.as_ref() {
             if attempt(branch)? {
                 break;
             }
         }
     }
     Ok(())
+}
+
+impl AsRef<[Branch]> for Row {
+    fn as_ref(&self) -> &[Branch] {
+        &self.branches
+    }
 }
 
 impl Table {

@@ -80,6 +80,9 @@ impl View {
     /// One of the figures of an answer.
     pub fn of_answer(answer: &Answer, figure: &Figure) -> Result<Self> {
         let (mut view, problem) = (Self::of_figure(figure), answer.problem);
+        if answer.open_cells.is_some() {
+            return Ok(Self { film: first_state(&figure.scene), ..view });
+        }
         if let Some(caption) = fallback_caption(answer) {
             view.caption = shown(&caption);
         }
@@ -117,11 +120,6 @@ impl View {
     pub fn of_board(problem: &Problem) -> Self {
         let figure = Figure::untraced(problem, None, "not solved".to_owned());
         Self { film: first_state(&figure.scene), ..Self::of_figure(&figure) }
-    }
-
-    /// The figure of [`Figure::forced`].
-    pub fn of_forced(figure: &Figure) -> Self {
-        Self { film: first_state(&figure.scene), ..Self::of_figure(figure) }
     }
 
     /// The moves that a player has made.

@@ -69,10 +69,9 @@ fn displacement(Problem { rules, topology, shape, .. }: &Problem, from: Place, t
     if !topology.wraps {
         return (to_row - row, to_col - col);
     }
-    let mut written = rules.branches().flat_map(|branch| branch.jumps.iter()).filter_map(|jump| match jump {
-        Jump::By([Expr::Constant(down), Expr::Constant(right)]) => down.to_int().zip(right.to_int()),
-        Jump::By(_) | Jump::To(_) => None,
-    });
+    let constant = |number: &Expr| if let Expr::Constant(value) = number { value.to_int() } else { None };
+    let offsets = rules.branches().flat_map(|branch| branch.jumps.iter()).filter_map(Jump::offset);
+    let mut written = offsets.filter_map(|[down, right]| constant(down).zip(constant(right)));
     let shorter = |change: i64, size: usize| (change + size as i64 / 2).rem_euclid(size as i64) - size as i64 / 2;
     let lands = |&jump: &(i64, i64)| topology.jump(from, jump) == Some(to);
     written.find(lands).unwrap_or((shorter(to_row - row, shape.rows), shorter(to_col - col, shape.cols)))

@@ -1,5 +1,7 @@
 //! Playing a puzzle with actions, one move at a time.
 
+mod standing;
+
 use std::sync::Arc;
 
 use super::solve::{Options, Spec, check_expectations, drawn_with_things};
@@ -36,7 +38,7 @@ pub struct Game {
     spec: Arc<Spec>,
     goal: usize,
     board: Board,
-    pub(crate) config: Config,
+    config: Config,
     options: Options,
     /// Marks the states that are this game's.
     token: Arc<()>,
@@ -231,7 +233,7 @@ impl Game {
     }
 
     /// A game outlives the deadline that it was read under, so only `solve` has one.
-    pub(crate) fn with_scene<T>(
+    fn with_scene<T>(
         &self,
         state: Option<&GameState>,
         budget: Option<&Budget>,
