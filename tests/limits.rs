@@ -73,6 +73,17 @@ fn goals_tiles_and_placements() {
 }
 
 #[test]
+fn fields() {
+    let lines = |count, line: &str| (0..count).map(|n: usize| line.replace('@', &n.to_string())).collect::<String>();
+    assert_edge(64, "too many fields", |count| format!("{PLAIN}{}goal g: find", lines(count, "choose f@: 1..1\n")));
+    let layered = |count| {
+        format!("input {{ grid of chars\n{}}}\ncells {{ '.' a: pass }}\ngoal g: 1", lines(count, "layer f@ of chars\n"))
+    };
+    assert!(Spec::parse("test.puz", &layered(64)).is_ok());
+    assert!(outcome(&layered(65)).contains("too many fields"));
+}
+
+#[test]
 fn registers() {
     let walker = |registers: String| format!("{PLAIN}{registers}\nstart at (1, 1) heading up\ngoal g: distance");
     assert_edge(1 << 32, "too many values", |values| walker(format!("register r: 1..{values}")));

@@ -20,6 +20,8 @@ pub const MAX_REGISTER_VALUES: u64 = 1 << 32;
 pub const MAX_REGISTER_BITS: u32 = 64;
 /// Things and marks that a spec declares.
 pub const MAX_THINGS: usize = 64;
+/// Fields that a spec reads, and apart from those, fields that one goal chooses.
+pub const MAX_FIELDS: usize = 64;
 /// Rules in all of a spec's actions.
 pub const MAX_REWRITES: usize = 1024;
 /// Terms on one side of a rule.

@@ -3,10 +3,13 @@
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 
+use similar::udiff::UnifiedHunkHeader;
+
 use super::{Exit, files, save, terminal};
 use crate::answers::analysis::Analysis;
 use crate::answers::report::visible;
 use crate::answers::solve::too_large;
+use crate::answers::toolkit::changes;
 use crate::base::error::{Diagnostic, Error, Result};
 use crate::base::limits::MAX_SPEC_BYTES;
 
@@ -75,9 +78,15 @@ fn read(path: &Path, is_standard_input: bool) -> Result<(String, Vec<u8>)> {
 }
 
 fn show_changes(name: &str, text: &str, formatted: &str, out: &mut dyn Write) -> io::Result<()> {
-    let changes = similar::TextDiff::configure().timeout(std::time::Duration::from_secs(1)).diff_lines(text, formatted);
+    let [old, new] = [text, formatted].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
     writeln!(out, "{} is not formatted:", visible(name))?;
-    changes.unified_diff().context_radius(0).to_string().lines().try_for_each(|line| writeln!(out, "{}", visible(line)))
+    for hunk in changes(&old, &new, 0) {
+        writeln!(out, "{}", UnifiedHunkHeader::new(&hunk))?;
+        for change in hunk.iter().flat_map(|op| op.iter_changes(&old, &new)) {
+            writeln!(out, "{}{}", change.tag(), visible(change.value().trim_end_matches(['\r', '\n'])))?;
+        }
+    }
+    Ok(())
 }
 
 /// How a spec is saved. A byte-order mark is a character of the text, so it is kept too.

@@ -38,7 +38,7 @@ Exit status:
   0 answered and proven    1 a test failed, or the solution is not unique    2 bad usage, spec or input
   3 stopped before the proof    70 a fault in puzzler";
 
-/// Solves grid puzzles about beams, mirrors, cameras and routes from a short spec.
+/// Solves grid puzzles from a short spec: contest problems, pencil puzzles and puzzles with moving things.
 #[derive(Parser)]
 #[command(name = "puzzler", version, after_help = EXAMPLES, arg_required_else_help = true)]
 struct Cli {

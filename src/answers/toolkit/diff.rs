@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use similar::{DiffTag, TextDiff};
+use similar::algorithms::{Capture, Compact, Replace, myers};
+use similar::{DiffOp, DiffTag};
+use web_time::Instant;
 
 use crate::answers::report::visible;
 
@@ -12,13 +14,20 @@ const WIDTH: usize = 44;
 /// Past this, the search for the shortest diff settles for a longer one.
 const PATIENCE: Duration = Duration::from_millis(200);
 
+/// Each stretch of changes between two lists of lines, with so many unchanged lines around it.
+pub fn changes(old: &[&str], new: &[&str], context: usize) -> Vec<Vec<DiffOp>> {
+    // Naming the one algorithm keeps half a megabyte of the others out of the program.
+    let mut hook = Compact::new(Replace::new(Capture::new()), old, new);
+    let Ok(()) = myers::diff_deadline(&mut hook, old, 0..old.len(), new, 0..new.len(), Some(Instant::now() + PATIENCE));
+    hook.into_inner().into_inner().into_grouped_ops(context)
+}
+
 /// The lines that differ, each marked with `≠`, among a few that do not.
 pub fn side_by_side(titles: [&str; 2], texts: [&str; 2]) -> String {
     let [left, right] = texts.map(|text| text.split_terminator('\n').collect::<Vec<_>>());
     let [old, new] = [&left, &right].map(|lines| lines.iter().map(|line| line.trim_end()).collect::<Vec<_>>());
-    let diff = TextDiff::configure().timeout(PATIENCE).diff_slices(&old, &new);
     let (mut rows, mut count) = (vec![(String::new(), titles.map(|title| visible(title).into_owned()), ' ')], 0);
-    for (tag, old, new) in diff.grouped_ops(1).iter().flatten().map(similar::DiffOp::as_tag_tuple) {
+    for (tag, old, new) in changes(&old, &new, 1).iter().flatten().map(DiffOp::as_tag_tuple) {
         for step in 0..old.len().max(new.len()) {
             count += 1;
             if count <= MOST_ROWS {

@@ -14,7 +14,7 @@ mod stress;
 mod totals;
 mod write;
 
-pub use diff::side_by_side;
+pub use diff::{changes, side_by_side};
 pub use generate::{Aim, Generator, Recipe, Terrain};
 pub use judge::{Flaw, Likeness, Mistake, Text};
 pub use paint::{Brush, Painting, brushes, line_start};

@@ -1,9 +1,11 @@
 //! Checking `choose NAME: DOMAIN on CONDITION`.
 
+use super::fields::too_many_fields;
 use super::names::Binding;
 use super::site::Site;
 use super::{Checker, every};
 use crate::base::error::Diagnostic;
+use crate::base::limits::MAX_FIELDS;
 use crate::language::rules::{Atom, ChosenField, Domain, Expr, Type};
 use crate::language::syntax::tree::{Expression, ExpressionKind, Operator, Statement, StatementKind, Word};
 
@@ -33,7 +35,11 @@ impl<'t> Checker<'t> {
             let field = |(domain, on)| ChosenField { name: name.text.clone(), domain, on, span: statement.span };
             Some(domain.zip(on).map(field))
         });
-        every(fields)
+        let fields: Vec<ChosenField> = every(fields)?;
+        match fields.get(MAX_FIELDS) {
+            Some(extra) => self.fail(too_many_fields(extra.span, "a goal chooses")),
+            None => Some(fields),
+        }
     }
 
     fn domain(&mut self, written: &'t Expression) -> Option<Domain> {

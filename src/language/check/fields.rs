@@ -3,6 +3,7 @@
 use super::names::Binding;
 use super::{Checker, every};
 use crate::base::error::{Diagnostic, Span};
+use crate::base::limits::MAX_FIELDS;
 use crate::language::rules::{
     FieldSort, PointPart, Points, ReadField, Side, Spellings, Step, SymbolPart, SymbolPattern,
 };
@@ -13,6 +14,11 @@ use crate::language::syntax::tree::{self, InputKind, Word};
 pub struct FieldSources {
     sides: Vec<(ReadField, Side, Span)>,
     of_points: Vec<ReadField>,
+}
+
+pub fn too_many_fields(span: Span, who: &str) -> Diagnostic {
+    let error = Diagnostic::error("too many fields").label(span, format!("{who} at most {MAX_FIELDS}"));
+    error.hint("each field takes memory for every cell; let one number stand for several")
 }
 
 impl<'t> Checker<'t> {
@@ -31,6 +37,9 @@ impl<'t> Checker<'t> {
                 field
             }
             _ => {
+                if self.format.place_fields.len() == MAX_FIELDS {
+                    self.report(too_many_fields(name.span, "a spec reads"));
+                }
                 let field = ReadField { index: self.format.place_fields.len(), sort, is_at_sides };
                 self.format.place_fields.push((name.text.clone(), field));
                 self.declare(name, Binding::Field(field));

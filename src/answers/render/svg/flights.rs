@@ -44,7 +44,7 @@ impl Flight {
             let bend = (way.0 / 2.0 + self.bow * way.1, way.1 / 2.0 - self.bow * way.0);
             // It stops short of the centre, so that its barbs show beside whatever stands there.
             let arriving = (way.0 - bend.0, way.1 - bend.1);
-            let short = if self.bow > 0.0 { 0.2 * wide / arriving.0.hypot(arriving.1) } else { 0.0 };
+            let short = if self.bow > 0.0 { 0.2 * wide / length(arriving) } else { 0.0 };
             let tip = (way.0 - short * arriving.0, way.1 - short * arriving.1);
             let curve = format!("{}q{:.1} {:.1} {:.1} {:.1}", moved(start), bend.0, bend.1, tip.0, tip.1);
             let head = if self.bow > 0.0 { String::new() } else { moved(ahead(start, 0.55)) };
@@ -77,11 +77,19 @@ fn displacement(Problem { rules, topology, shape, .. }: &Problem, from: Place, t
     written.find(lands).unwrap_or((shorter(to_row - row, shape.rows), shorter(to_col - col, shape.cols)))
 }
 
+/// `hypot` and the functions of angles would link the system's maths library, which every run would pay for loading.
+fn length((x, y): Point) -> f64 {
+    (x * x + y * y).sqrt()
+}
+
 /// An open arrowhead at the current point.
 fn barbs((x, y): Point) -> String {
-    let barb = |turn: f64| {
-        let (sine, cosine) = (y.atan2(x) + turn).sin_cos();
+    // The sine and cosine of the angle between a barb and the shaft.
+    const SPREAD: (f64, f64) = (0.5227, 0.8525);
+    let (x, y) = if length((x, y)) > 0.0 { (x / length((x, y)), y / length((x, y))) } else { (1.0, 0.0) };
+    let barb = |side: f64| {
+        let (sine, cosine) = (y * SPREAD.1 + side * x * SPREAD.0, x * SPREAD.1 - side * y * SPREAD.0);
         format!("m{:.1} {:.1}l{:.1} {:.1}", -6.0 * cosine, -6.0 * sine, 6.0 * cosine, 6.0 * sine)
     };
-    barb(-0.55) + &barb(0.55)
+    barb(-1.0) + &barb(1.0)
 }
