@@ -29,6 +29,15 @@ const ROWS = [
   ["guard-patrol", "classic", "700"],
   ["reindeer-maze", "classic", "2000"],
   ["wall-breaker", "dense", "2000"],
+  ["paintings", "noise", "2000"],
+  ["tomatoes", "rubble", "2000"],
+  ["garden-fences", "classic", "1500"],
+  ["treetops", "classic", "2000"],
+  ["blizzards", "square", "600"],
+  ["life", "soup", "2000"],
+  ["seating", "classic", "1000"],
+  ["sokoban", "roomy", "20"],
+  ["rush-hour", "crowded", "50"],
   ["queens", "", "9"],
 ];
 
