@@ -153,6 +153,15 @@ fn a_clock_moves_whole_swarms() {
     check("route-states", 40, clock_case);
 }
 
+#[test]
+fn a_route_is_read_back_from_the_swarms() {
+    let ends = r#" prints "{count(along route)} {start.row} {start.col} {finish.row} {finish.col}""#;
+    check("route-clock", 100, |rng| {
+        let (spec, grid) = clock_case(rng);
+        (spec + ends, grid)
+    });
+}
+
 /// The second leg cannot wait where it begins, so the first arrival there is not the one that counts.
 #[test]
 fn a_later_arrival_may_start_the_next_leg() {

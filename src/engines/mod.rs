@@ -22,6 +22,8 @@ pub mod route;
 pub mod select;
 pub mod sweep;
 
+pub use automata::has_one_course;
+
 use crate::algorithms::kernels::TileGrid;
 use crate::base::error::{Error, Result, Span};
 use crate::language::features::{Feature, Features};

@@ -13,7 +13,7 @@ use crate::engines::normalise::with_normal_form;
 use crate::engines::replay::replayed;
 use crate::engines::{self, Attempt, Decline, Halt, Job, Search, Tracer, estimate, planes, select};
 use crate::language::features::{Feature, Features, Uses};
-use crate::language::rules::{Expr, Measure, Question, Value};
+use crate::language::rules::{Expr, Measure, Places, Question, Value};
 use crate::meaning::reference::{self, Reference};
 use crate::meaning::{At, Config, Instruments, Outcome, Problem, Reading, Request, Scene};
 
@@ -301,6 +301,13 @@ impl Instruments for Plan {
         match self.is_forced(REFERENCE) {
             true => Reference.list(scene, condition),
             false => select::list(scene, condition),
+        }
+    }
+
+    fn far_cells(&self, scene: &Scene, item: &Places, from: &At) -> Result<Vec<Place>> {
+        match self.is_forced(REFERENCE) || scene.problem.shape.cell_count() < planes::FEWEST_CELLS {
+            true => scene.scan_for(item, from),
+            false => Ok(super::route::FarCells::new(scene, item).group(from)?.cells.to_vec()),
         }
     }
 

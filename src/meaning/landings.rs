@@ -116,30 +116,35 @@ impl Scene<'_> {
     }
 
     /// The cells that follow `jump to` or `from`, but the one that is left.
-    pub fn far_cells(&self, items: &[Places], from: &At) -> Result<Vec<Place>> {
-        let (topology, mut all) = (self.problem.topology, Vec::new());
+    fn far_cells(&self, items: &[Places], from: &At) -> Result<Vec<Place>> {
+        let mut all = Vec::new();
         for item in items {
-            match item {
-                Places::At([row, col]) => {
-                    // Both `row` and `outer.row` are the cell left's.
-                    let number = |expr| self.value_at(expr, from.enclose(*from)).map(|value| value.to_int());
-                    let place = number(row)?.zip(number(col)?).and_then(|position| topology.place_at(position));
-                    all.extend(place.filter(|&place| topology.shape.is_cell(place)));
-                }
-                Places::Matching(pick, condition) => {
-                    let mut cells = Vec::new();
-                    for cell in topology.shape.cells() {
-                        let at = from.enclose(At { heading: from.heading, ..self.at(cell) });
-                        if self.holds_at(condition, at)? {
-                            cells.push(cell);
-                        }
-                    }
-                    all.extend(picked(*pick, &cells));
-                }
-            }
+            all.extend(self.instruments.far_cells(self, item, from)?);
         }
         all.retain(|&cell| cell != from.place);
         Ok(all)
+    }
+
+    /// [`super::Instruments::far_cells`], by a look at every cell.
+    pub fn scan_for(&self, item: &Places, from: &At) -> Result<Vec<Place>> {
+        let topology = self.problem.topology;
+        match item {
+            Places::At([row, col]) => {
+                // Both `row` and `outer.row` are the cell left's.
+                let number = |expr| self.value_at(expr, from.enclose(*from)).map(|value| value.to_int());
+                let place = number(row)?.zip(number(col)?).and_then(|position| topology.place_at(position));
+                Ok(Vec::from_iter(place.filter(|&place| topology.shape.is_cell(place))))
+            }
+            Places::Matching(pick, condition) => {
+                let mut cells = Vec::new();
+                for cell in topology.shape.cells() {
+                    if self.holds_at(condition, from.enclose(At { heading: from.heading, ..self.at(cell) }))? {
+                        cells.push(cell);
+                    }
+                }
+                Ok(picked(*pick, &cells).to_vec())
+            }
+        }
     }
 
     /// Calls `next` with each move of light that has arrived in a cell, and the place that the move

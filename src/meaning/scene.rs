@@ -12,7 +12,7 @@ use super::things::{Holdings, Situation, ThingPlanes};
 use super::{At, Config, Problem, StartPick, State};
 use crate::base::bits::{Numbers, Plane};
 use crate::base::error::{Error, Result};
-use crate::language::rules::{Expr, Fingerprint, Measure, TileId, Value};
+use crate::language::rules::{Expr, Fingerprint, Measure, Places, TileId, Value};
 
 /// What a measure comes to. Its row's subject says which of these it is.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,6 +45,11 @@ pub trait Instruments: Sync {
     /// [`Instruments::select`], in reading order.
     fn list(&self, scene: &Scene, condition: &Expr) -> Result<Vec<crate::base::geometry::Place>> {
         Ok(self.select(scene, condition)?.iter().collect())
+    }
+
+    /// The cells of one item after `jump to` or `from`, perhaps with the one that is left.
+    fn far_cells(&self, scene: &Scene, item: &Places, from: &At) -> Result<Vec<crate::base::geometry::Place>> {
+        scene.scan_for(item, from)
     }
 
     /// A shortcut to the value of a function over cells, or of a connection.

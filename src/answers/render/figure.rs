@@ -229,10 +229,14 @@ impl<'a> Figure<'a> {
 
     fn highlight_objective(&mut self) -> Result<()> {
         let problem = self.scene.problem;
-        let Some(Counted { condition, cells, span, is_of_groups }) = subject::counted_cells(&self.scene)? else {
+        // The wash shows the groups already.
+        if self.wash.is_some() && subject::counts_groups(problem.goal) {
+            return Ok(());
+        }
+        let Some(Counted { condition, cells, span }) = subject::counted_cells(&self.scene)? else {
             return Ok(());
         };
-        if self.wash.is_some() && (is_of_groups || condition == Expr::TRUE) {
+        if self.wash.is_some() && condition == Expr::TRUE {
             return Ok(());
         }
         self.highlight = match condition {

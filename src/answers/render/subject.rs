@@ -53,8 +53,6 @@ pub struct Counted {
     pub condition: Expr,
     pub cells: Plane,
     pub span: Span,
-    /// Whether each of the cells only stands for its group.
-    pub is_of_groups: bool,
 }
 
 pub fn counted_cells(scene: &Scene) -> Result<Option<Counted>> {
@@ -67,12 +65,12 @@ pub fn counted_cells(scene: &Scene) -> Result<Option<Counted>> {
         Fold::Count if *body != Expr::TRUE => Expr::And(Box::new([among.clone(), body.clone()])),
         _ => among.clone(),
     };
-    Ok(Some(Counted {
-        cells: notable_cells(scene, aggregate)?,
-        condition,
-        span: *span,
-        is_of_groups: aggregate.each.is_some(),
-    }))
+    Ok(Some(Counted { cells: notable_cells(scene, aggregate)?, condition, span: *span }))
+}
+
+/// Whether each of [`counted_cells`] only stands for its group.
+pub fn counts_groups(goal: &Goal) -> bool {
+    goal.question.objective().and_then(first_count).is_some_and(|aggregate| aggregate.each.is_some())
 }
 
 fn first_count(expr: &Expr) -> Option<&Aggregate> {

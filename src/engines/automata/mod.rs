@@ -76,6 +76,11 @@ fn script<'a>(scene: &'a Scene<'a>, measure: Measure) -> Attempt<Script<'a>> {
     Ok(script)
 }
 
+/// Whether the rules alone show that all the tries at any one time do the same.
+pub fn has_one_course(scene: &Scene) -> bool {
+    Script::of(scene).is_ok_and(|script| !script.may_branch())
+}
+
 fn by_bits<'a>(scene: &'a Scene<'a>, measure: Measure, is_forced: bool) -> Attempt<Job<'a, Reading>> {
     let script = script(scene, measure)?;
     if script.may_branch() {

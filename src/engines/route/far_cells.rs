@@ -90,7 +90,7 @@ impl<'a> FarCells<'a> {
     pub fn group(&self, from: &At) -> Result<Group> {
         match self.lookup.as_ref().and_then(|lookup| lookup.group(self.scene, from)) {
             Some(group) => Ok(group),
-            None => Ok(Group { cells: self.scene.far_cells(std::slice::from_ref(self.item), from)?.into(), key: None }),
+            None => Ok(Group { cells: self.scene.scan_for(self.item, from)?.into(), key: None }),
         }
     }
 }

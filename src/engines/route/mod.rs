@@ -30,6 +30,7 @@ mod value_sets;
 mod waves;
 
 pub(super) use self::choices::rises_with_distance;
+pub(super) use self::far_cells::FarCells;
 use super::{Attempt, Decline, GUARDED_EXPRESSIONS, Halt, Search, Tracer, measures};
 use crate::base::bits::Plane;
 use crate::base::geometry::Place;
@@ -93,7 +94,7 @@ pub const TRACERS: &[Tracer] = &[
     Tracer {
         name: "route-clock",
         summary: "moves all the cells that can be reached together, one tick of the clock at a time",
-        understands: ANY_TERMS.and(Features::JUMPS).and(FIRST_FINISH),
+        understands: ANY_TERMS.and(Features::JUMPS).and(FIRST_FINISH).and(measures(&[Measure::BestRoute])),
         prepare: clock::prepare,
     },
     Tracer {

@@ -81,20 +81,33 @@ impl<'a> Referee<'a> {
     /// Every move from a state, by action and then by heading, or `None` if the state finishes.
     /// Several may lead to one state.
     pub fn moves(&self, from: &Arc<Situation>) -> Result<Option<Vec<Play>>> {
+        self.moves_among(from, self.tries(from.clock))
+    }
+
+    /// Each action that may be tried at some time, by its index, in each of its headings.
+    pub fn tries(&self, clock: u64) -> impl Iterator<Item = (usize, Heading)> {
+        let (schedule, allowed) = (&self.schedule, self.schedule.allowed(clock));
+        let headed = |action| schedule.action_headings(action).iter().map(move |&heading| (action, heading));
+        (0..schedule.actions.actions.len()).flat_map(headed).filter(move |&(_, heading)| allowed.contains(heading))
+    }
+
+    /// [`Referee::moves`], for one who knows that the other tries would only repeat these.
+    pub fn moves_among(
+        &self,
+        from: &Arc<Situation>,
+        tries: impl Iterator<Item = (usize, Heading)>,
+    ) -> Result<Option<Vec<Play>>> {
         let (schedule, at) = (&self.schedule, At::NOWHERE.holding(from.registers));
         let meets = |condition| self.view(from).holds_at(condition, at);
         if schedule.is_list_over(from.clock) || schedule.condition_at(from.clock).map_or(Ok(false), meets)? {
             return Ok(None);
         }
         let mut moves = Vec::new();
-        for (action, written) in schedule.actions.actions.iter().enumerate() {
-            for &heading in schedule.action_headings(action) {
-                if schedule.allowed(from.clock).contains(heading) {
-                    let (after, cost) = (Arc::clone(from), i64::from(!written.has_cost));
-                    let begun = Play { action, heading, after, cost, firings: Vec::new(), origins: BTreeMap::new() };
-                    moves.append(&mut self.perform(&written.stage, begun)?);
-                }
-            }
+        for (action, heading) in tries {
+            let written = &schedule.actions.actions[action];
+            let (after, cost) = (Arc::clone(from), i64::from(!written.has_cost));
+            let begun = Play { action, heading, after, cost, firings: Vec::new(), origins: BTreeMap::new() };
+            moves.append(&mut self.perform(&written.stage, begun)?);
         }
         let clock = schedule.next(from.clock);
         for play in moves.iter_mut().filter(|_| clock != from.clock) {

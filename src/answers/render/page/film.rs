@@ -12,6 +12,7 @@ use super::shown;
 use crate::answers::render::sprite::Sprite;
 use crate::base::error::{Result, Span};
 use crate::base::geometry::Place;
+use crate::engines::has_one_course;
 use crate::language::rules::Measure;
 use crate::meaning::Scene;
 use crate::meaning::things::{Item, Play, Referee, Situation, replay};
@@ -50,15 +51,19 @@ impl Film {
     pub fn of_route(scene: &Scene) -> Result<Self> {
         let (referee, mut recorder) = (Referee::of(scene)?, Recorder::new(scene)?);
         let most = (MOST_CELLS_FILMED / scene.problem.shape.cell_count()).min(MOST_FORCED_MOVES);
+        let worth_trying = if has_one_course(scene) { 1 } else { usize::MAX };
         for _ in 0..most {
-            let plays = referee.moves(&recorder.state)?.unwrap_or_default();
+            let tries: Vec<_> = referee.tries(recorder.state.clock).collect();
+            let plays = referee.moves_among(&recorder.state, tries.iter().copied().take(worth_trying))?;
+            let plays = plays.unwrap_or_default();
             let Some(cheapest) = plays.iter().min_by_key(|play| play.cost) else { return Ok(recorder.film) };
             if plays.iter().any(|play| play.after != cheapest.after) {
                 return Self::of_moves(scene, &replay(scene)?.plays);
             }
             let name = referee.schedule.actions.actions[cheapest.action].name.as_deref().unwrap_or("A move");
             // If every heading does the same, none is worth naming.
-            recorder.add_move(cheapest, if plays.len() > 1 { name.to_owned() } else { cheapest.described(scene) })?;
+            let is_one_of_many = plays.len() > 1 || tries.len() > worth_trying;
+            recorder.add_move(cheapest, if is_one_of_many { name.to_owned() } else { cheapest.described(scene) })?;
         }
         if let Some(last) = scene.situations(Measure::LastState)?.first().filter(|last| **last != recorder.state) {
             recorder.add_state(last, "The last state. The moves before it are too many to show.", Vec::new())?;

@@ -4,11 +4,12 @@
 //! swarm, which advances a tick at a time, a word of cells at once. The other registers, such as the legs of a
 //! journey that are done, are its *stage*, and each stage has a swarm of its own.
 //!
-//! This file proves the facts, [`guard`] applies conditions to a swarm, [`search`] runs the clock, and
-//! [`legs`] aims that search at its end.
+//! This file proves the facts, [`guard`] applies conditions to a swarm, [`search`] runs the clock,
+//! [`legs`] aims that search at its end, and [`retrace`] reads a route back.
 
 mod guard;
 mod legs;
+mod retrace;
 mod search;
 
 use self::guard::Guard;
@@ -32,11 +33,20 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Atte
     }
     let even = EvenMoves::prove(scene, forced)?;
     let clock = Clock::prove(scene, &even, forced)?;
+    let is_as_first =
+        |start: &State| (start.place, start.registers) == (clock.starts[0].place, clock.starts[0].registers);
+    if measure == Measure::BestRoute && !clock.starts.iter().all(is_as_first) {
+        return Err(Decline::because("there are several starts to tell apart").into());
+    }
     Ok(Box::new(move || {
         let floor = Floor::new(scene, &even)?;
         let search = Search::new(&clock, &floor)?;
         let by_legs = if search.remembers() { None } else { legs::fewest_ticks(search.clone())? };
         let ticks = if by_legs.is_some() { by_legs } else { search.fewest_ticks()? };
+        if measure == Measure::BestRoute {
+            let route = ticks.map(|ticks| retrace::route(&clock, &floor, ticks as usize)).transpose()?;
+            return Ok(Reading::Route(route.unwrap_or_default()));
+        }
         Ok(reading(measure, ticks.map(|ticks| ticks * even.cost)))
     }))
 }

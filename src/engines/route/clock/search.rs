@@ -85,6 +85,11 @@ impl<'a> Search<'a> {
         Ok(None)
     }
 
+    /// The swarms as they stand, each with all its registers.
+    pub fn moment(&self) -> Vec<(Registers, Swarm)> {
+        self.stages.iter().map(|stage| (Registers(self.time.0 | stage.registers), stage.swarm.clone())).collect()
+    }
+
     fn holds_just(&self, swarms: &[Swarm]) -> bool {
         self.stages.len() == swarms.len()
             && self.stages.iter().zip(swarms).all(|(stage, swarm)| stage.swarm.has_same_cells(swarm))
