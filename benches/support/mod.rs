@@ -61,10 +61,14 @@ pub fn main(benchmark: impl FnOnce(&Options) -> Result<()>) -> ExitCode {
     }
 }
 
+/// The command, with no arguments yet.
+pub fn puzzler() -> Job {
+    Job::new(path_from("BENCH_PUZZLER").unwrap_or_else(|| env!("CARGO_BIN_EXE_puzzler").into()))
+}
+
 /// `puzzler run SPEC`, to which grids and options may be added.
 pub fn puzzler_run(spec: impl AsRef<std::ffi::OsStr>) -> Job {
-    let program = path_from("BENCH_PUZZLER").unwrap_or_else(|| env!("CARGO_BIN_EXE_puzzler").into());
-    Job::new(program).arg("run").arg(spec)
+    puzzler().arg("run").arg(spec)
 }
 
 /// Builds the hand-written solvers in release mode, and gives the program's path.
