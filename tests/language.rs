@@ -242,3 +242,30 @@ fn settings_replace_definitions_and_header_values() {
     assert_eq!(puzzler(&["run", "wall-breaker", "--bare", "--set", "k=1"], "010\n").stdout, "3\n");
     assert_eq!(puzzler(&["run", "mirror-install", "--bare"], "#.!\n..#\n").stdout, "1\n");
 }
+
+#[test]
+fn a_missing_heading_starts_nothing_and_finishes_nothing() {
+    let legend = "spell up '^', right '>', down 'v', left '<'
+        cells { '.' floor: pass; \"{heading way}\" arrow: pass }; lead = (1, 1).way\n";
+    let start = format!("{legend}start at (1, 1) heading lead; goal g: distance");
+    assert_eq!([output(&start, ">."), output(&start, "..")], ["2", "infinite"]);
+    let finish = format!("{legend}start at (1, 1) heading right; finish at (1, 2) heading lead; goal g: distance");
+    assert_eq!([output(&finish, ">."), output(&finish, "..")], ["1", "infinite"]);
+}
+
+#[test]
+fn expect_sees_no_goals_with() {
+    let things = "thing b; k = 1; cells { '.' floor: holds b[k] }; expect sum(b.value) == 2\n";
+    assert_eq!(output(&format!("{things}goal g with k = 5: sum(b.value)"), ".."), "10");
+    let sight = "k = 1; cells { '.' floor: { jump (0, k) } }; expect (1, 1).count(along right) == 3\n";
+    assert_eq!(output(&format!("{sight}goal g with k = 2: (1, 1).count(along right)"), "...."), "2");
+    let placed = "thing b; cells { '.' floor: pass }; expect no(b)\n";
+    assert_eq!(output(&format!("{placed}goal g with place 1 holds b on floor: count solutions"), "..."), "3");
+}
+
+#[test]
+fn rotations_turn_the_heading_that_a_piece_holds() {
+    let spec = "thing cart; cells { '.' rail: choose rotations of holds cart[up] }
+        goal ways: count solutions; goal west: count solutions where all(cart[left])";
+    assert_eq!(output(spec, "."), "4\n1");
+}

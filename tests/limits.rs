@@ -59,6 +59,49 @@ fn chains_of_operators() {
 }
 
 #[test]
+fn long_chains_inside_one_another() {
+    for (opening, depth) in [("if a then ".repeat(700), 36), ("if a then ".repeat(250), 60), ("-".repeat(255), 63)] {
+        let nested = format!("{PLAIN}goal g: ({}1{})", (opening + "(").repeat(depth), ")".repeat(depth));
+        assert!(outcome(&nested).contains("too long"));
+    }
+}
+
+#[test]
+fn whatever_is_copied_counts_towards_the_size() {
+    let doubled: String = (0..14).map(|n| format!("a{} = a{n} + a{n}\n", n + 1)).collect();
+    let pieces: String = (0..14).map(|n| format!("piece p{} = p{n} p{n}\n", n + 1)).collect();
+    let goals: String = (0..256).map(|n| format!("goal g{n}: distance\n")).collect();
+    let many = |word: &str| vec![word; 50_000].join(",");
+    let nested = (0..28).fold("1".to_owned(), |inner, _| format!("(if ({inner}, 1).b[1] then 1 else 2)"));
+    for rest in [
+        format!("a0 = (1, 1).count(along {})\n{doubled}goal g: a14", many("all")),
+        format!("a0 = count(symbol == '{}')\n{doubled}goal g: a14", many("abc")),
+        format!("start at (1, 1) heading {}\n{goals}", many("all")),
+        format!("mark m; piece p0 = holds {}\n{pieces}place 1 p14 on floor; goal g: find", many("m")),
+        format!("thing b; goal g: {nested}"),
+    ] {
+        assert!(outcome(&format!("{PLAIN}{rest}")).contains("the spec is too large"), "{}", &rest[..30]);
+    }
+}
+
+#[test]
+fn jumps() {
+    assert_edge(4096, "too many jumps", |count| {
+        let jumps: Vec<String> = (1..=count).map(|far| format!("jump ({far}, 0)")).collect();
+        format!("{PLAIN}moves {{ {} }}\nstart at (1, 1)\ngoal g: distance", jumps.join(", "))
+    });
+}
+
+#[test]
+fn choices_in_one_move() {
+    let repeated = |count: usize| {
+        format!("{PLAIN}mark m; action a heading up: repeat {count} _ -> m\nfinish after 1; goal g: distance")
+    };
+    assert_edge(1024, "too many choices", repeated);
+    assert!(outcome(&repeated(1 << 30)).contains("too many choices"));
+}
+
+#[test]
 fn goals_tiles_and_placements() {
     assert_edge(256, "too many goals", |goals| {
         (0..goals).fold(PLAIN.into(), |spec, goal| format!("{spec}goal g{goal}: 1\n"))

@@ -1,4 +1,4 @@
-//! What can go wrong, as data. `report` turns it into text.
+//! What can go wrong, as data: errors, and the diagnostics that say where and why.
 
 use std::fmt;
 use std::ops::Range;

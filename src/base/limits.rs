@@ -14,6 +14,8 @@ pub const MAX_GOALS: usize = 256;
 pub const MAX_TILES: usize = 254;
 /// `place` statements of one goal that place the same piece.
 pub const MAX_SHARED_PLACEMENTS: usize = 6;
+/// Jumps in one list of moves. `rotations of` a jump counts as four.
+pub const MAX_JUMPS: usize = 4096;
 /// Values of one integer register.
 pub const MAX_REGISTER_VALUES: u64 = 1 << 32;
 /// Bits in all registers together. A set takes one for each possible member.
@@ -26,6 +28,8 @@ pub const MAX_FIELDS: usize = 64;
 pub const MAX_REWRITES: usize = 1024;
 /// Terms on one side of a rule.
 pub const MAX_PATTERN_TERMS: usize = 64;
+/// Matches that one move of things chooses, one after another.
+pub const MAX_CHOSEN_MATCHES: usize = 1024;
 /// Moves of a route of things that is printed or played.
 pub const MAX_ROUTE_MOVES: usize = 1 << 22;
 /// Cells on a board.

@@ -263,6 +263,7 @@ impl Uses {
             file_limits: _,
             totals: _,
             goals: _,
+            input_goal: _,
             warnings: _,
         } = puzzle;
         self.add_if(*compass == Headings::EIGHT, Feature::Diagonals, None);

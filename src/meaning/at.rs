@@ -91,7 +91,8 @@ impl Scene<'_> {
     /// The first or the last state of the cheapest route. A lone start needs no route.
     pub fn route_end(&self, end: End) -> Result<Option<State>> {
         let mut starts = self.start_states();
-        Ok(match (end, starts.next().filter(|_| starts.next().is_none())) {
+        let lone_start = starts.next().filter(|_| starts.next().is_none());
+        Ok(match (end, lone_start) {
             (End::Start, Some(lone)) => Some(lone),
             (End::Start, None) => self.best_route()?.first().copied(),
             (End::Finish, _) => self.best_route()?.last().copied(),

@@ -9,7 +9,7 @@ use super::{At, RegisterSlot, Registers, Scene};
 use crate::base::bits::Plane;
 use crate::base::error::{Diagnostic, Result, Span};
 use crate::base::geometry::{Heading, Headings, Place, Shape};
-use crate::language::rules::{Atom, Change, Expr, Facing, Pick, Places, RIM, Value};
+use crate::language::rules::{Atom, Change, Expr, Facing, Pick, Places, RIM};
 
 /// The places and headings of a `start` or a `finish`.
 #[derive(Debug, Default)]
@@ -70,14 +70,15 @@ impl Ends {
             places.sort_by_key(|&place| scene.problem.place_order(place));
             places.dedup();
         }
-        let facings = facings.iter().map(|facing| match facing {
-            Facing::Inward => Ok(None),
-            Facing::Along(expr) => match scene.value(expr)? {
-                Value::Heading(heading) => Ok(Some(heading)),
-                _ => unreachable!("the checker made sure that this is a heading"),
-            },
-        });
-        Ok(Self { places, facings: facings.collect::<Result<_>>()?, ..Self::default() })
+        let mut ends = Self { places, ..Self::default() };
+        for facing in facings {
+            match facing {
+                Facing::Inward => ends.facings.push(None),
+                // A heading that is missing adds none.
+                Facing::Along(expr) => ends.facings.extend(scene.value(expr)?.to_heading().map(Some)),
+            }
+        }
+        Ok(ends)
     }
 
     /// The headings at a place, as written and each once.
@@ -97,14 +98,9 @@ impl Ends {
 
     pub fn contains(&self, shape: Shape, place: Place, heading: Heading) -> bool {
         const FEW: usize = 8;
-        let index = || {
-            let mut plane = Plane::empty(shape);
-            self.places.iter().for_each(|&place| plane.insert(place));
-            plane
-        };
         let has_place = match self.places.len() <= FEW {
             true => self.places.contains(&place),
-            false => self.index.get_or_init(index).contains(place),
+            false => self.index.get_or_init(|| Plane::of(shape, &self.places)).contains(place),
         };
         has_place && self.headings(shape, place).any(|own| own == heading)
     }

@@ -6,9 +6,9 @@
 //! tile is not enough, they hand compiled expressions to [`Scene::landings_by`] and [`Scene::attempt_by`].
 
 use super::{At, Landing, Registers, Scene, StartPick};
-use crate::base::error::{Diagnostic, Result};
+use crate::base::error::{Diagnostic, Result, Span};
 use crate::base::geometry::{Heading, Place};
-use crate::language::rules::{Mover, RIM, Row, Terms, Update, Value, apply, overflow};
+use crate::language::rules::{Expr, Mover, RIM, Row, Terms, Update, apply, overflow};
 
 /// Where the traveller is, which way it is heading, and what it holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -224,18 +224,25 @@ impl Scene<'_> {
             return Ok(None);
         }
         let Some(registers) = self.updated(&terms.updates, at, at.registers)? else { return Ok(None) };
-        let cost = match terms.cost.as_ref().map(|cost| self.value_at(cost, at)).transpose()? {
+        let cost = match &terms.cost {
+            Some(cost) => match self.cost_at(cost, at, terms.origin.0)? {
+                None => return Ok(None),
+                finite => finite,
+            },
             None => None,
-            Some(Value::Int(cost @ 0..)) => Some(cost),
-            Some(Value::Infinite) => return Ok(None),
-            Some(cost) => {
-                let (row, col) = self.problem.shape.coordinates(at.place);
-                let label = format!("this costs {} at ({row}, {col})", self.problem.puzzle.spell(&cost));
-                let error = Diagnostic::error("a move cannot have a negative cost").label(terms.origin.0, label);
-                return Err(error.hint("add a constant to every cost, or forbid the move with `if`").into());
-            }
         };
         let before = terms.before.as_ref().map(|before| self.value_at(before, at)).transpose()?;
         Ok(Some(Effect { cost, before: before.and_then(|before| before.to_int()), registers }))
+    }
+
+    /// What the `cost` of a move or a rule comes to, unless that is infinite.
+    pub fn cost_at(&self, cost: &Expr, at: At, span: Span) -> Result<Option<i64>> {
+        let cost = self.value_at(cost, at)?.to_int();
+        let Some(negative @ ..0) = cost else { return Ok(cost) };
+        let (row, col) = self.problem.shape.coordinates(at.place);
+        Err(Diagnostic::error("a move cannot have a negative cost")
+            .label(span, format!("this costs {negative} at ({row}, {col})"))
+            .hint("add a constant to every cost, or forbid the move with `if`")
+            .into())
     }
 }

@@ -12,7 +12,7 @@ use super::things::{Holdings, Situation, ThingPlanes};
 use super::{At, Config, Problem, StartPick, State};
 use crate::base::bits::{Numbers, Plane};
 use crate::base::error::{Error, Result};
-use crate::language::rules::{Expr, Fingerprint, Measure, TileId, Value};
+use crate::language::rules::{Expr, Fingerprint, Measure, TileId, Value, overflow};
 
 /// What a measure comes to. Its row's subject says which of these it is.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -154,6 +154,13 @@ impl<'a> Scene<'a> {
         let made = Rc::new(work()?);
         self.kept.borrow_mut().insert(key, made.clone());
         Ok(made)
+    }
+
+    /// The reading of a measure that is a number. `None` is infinite, and a number beyond 64 bits is an error.
+    pub(super) fn number_reading(&self, number: Option<impl TryInto<i64>>) -> Result<Reading> {
+        let Some(number) = number else { return Ok(Reading::Value(Value::Infinite)) };
+        let number = number.try_into().map_err(|_| overflow(self.problem.goal.span))?;
+        Ok(Reading::Value(Value::Int(number)))
     }
 
     pub fn marked(&self, measure: Measure) -> Result<&Plane> {

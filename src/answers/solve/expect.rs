@@ -17,7 +17,7 @@ pub fn check_expectations(puzzle: &Puzzle, board: &Board, watch: &Watch) -> Resu
         return Ok(());
     }
     let plan = Plan::default();
-    let problem = Problem::of_input(puzzle, &puzzle.goals[0], board, watch, &plan);
+    let problem = Problem::of_input(puzzle, puzzle.goal_for_input(), board, watch, &plan);
     let scene = problem.as_read();
     for expectation in &puzzle.expectations {
         if !scene.holds_at(&expectation.condition.expr, At::NOWHERE)? {

@@ -54,7 +54,7 @@ impl Toolkit<'_> {
     /// Checks the limits that say `finishes` if its value is given, and the others if not.
     pub(super) fn check_some_limits(&self, board: &Board, finishes: Option<bool>) -> Result<()> {
         let plan = Plan::default();
-        let problem = Problem::of_input(self.puzzle(), &self.goals[0], board, self.watch, &plan);
+        let problem = Problem::of_input(self.puzzle(), self.puzzle().goal_for_input(), board, self.watch, &plan);
         let mut scene = problem.as_read();
         scene.answer = finishes.map(Value::Bool);
         for limit in self.limits.iter().filter(|limit| asks_for_solution(&limit.expr) == finishes.is_some()) {

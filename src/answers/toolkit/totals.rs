@@ -28,7 +28,7 @@ impl Toolkit<'_> {
             return Ok(());
         }
         let plan = Plan::default();
-        let problem = Problem::of_input(self.puzzle(), &self.goals[0], board, self.watch, &plan);
+        let problem = Problem::of_input(self.puzzle(), self.puzzle().goal_for_input(), board, self.watch, &plan);
         let (scene, all) = (problem.as_read(), self.puzzle().totals.iter().enumerate());
         let sums = all.map(|(at, total)| totals.sum(at).apply(Arithmetic::Add, &scene.value(&total.term)?, total.span));
         *totals = Totals { sums: sums.collect::<Result<_>>()?, header: board.header.clone() };

@@ -4,10 +4,10 @@ use rustc_hash::FxHashMap;
 
 use super::expression::Typed;
 use super::site::Site;
-use super::{Checker, RENAME, every};
+use super::{Checker, RENAME, every, optional};
 use crate::base::error::{Diagnostic, Span};
 use crate::language::rules::actions::{Action, Actions, Ending, Follow, Rewrite, Stage};
-use crate::language::rules::{AtFinish, Atom, Expr, FinishPick, Measure, Needs, Origin, Type, Value};
+use crate::language::rules::{AtFinish, Atom, Expr, FinishPick, Measure, Needs, Origin, Type};
 use crate::language::syntax::tree::{
     self, Expression, ExpressionKind, StageKind, Statement, StatementKind as Kind, Word,
 };
@@ -40,7 +40,7 @@ impl<'t> Checker<'t> {
             self.action(action, span)
         }));
         let follow = self.only("follow", |kind| if let Kind::Follow(names) = kind { Some(names) } else { None });
-        let follow = follow.map_or(Some(None), |(span, names)| Some(Some((span, self.follow(names)?))));
+        let follow = optional(follow, |(span, names)| Some((span, self.follow(names)?)));
         let (ending, follow) = (self.ending(with)?, follow?);
         if let (Some((span, Follow::Rotation(_))), None) = (&follow, &ending) {
             let error = Diagnostic::error("with `follow`, each goal needs a `finish`").label(*span, "this never ends");
@@ -85,18 +85,6 @@ impl<'t> Checker<'t> {
         Some(Action { name, headings: headings?, stage, has_cost, span })
     }
 
-    fn every_heading(&self) -> Vec<Expr> {
-        self.compass.iter().map(|heading| Expr::Constant(Value::Heading(heading))).collect()
-    }
-
-    pub(super) fn heading_list(&mut self, names: &[Word], site: Site) -> Option<Vec<Expr>> {
-        let lists = names.iter().map(|name| match name.text.as_str() {
-            "all" => Some(self.every_heading()),
-            text => Some(vec![self.heading_value(text, name.span, site)?]),
-        });
-        Some(every(lists)?.concat())
-    }
-
     fn follow(&mut self, names: &[Word]) -> Option<Follow> {
         let site = Site { name: "`follow`", ..Site::SIZE };
         if let [only] = names
@@ -112,11 +100,10 @@ impl<'t> Checker<'t> {
     fn ending(&mut self, with: &'t [Statement]) -> Option<Option<Ending>> {
         let pick =
             |kind: &'t Kind| if let Kind::Ending { after, condition } = kind { Some((after, condition)) } else { None };
-        let outer = self.only("finish", pick);
-        let Some((span, (after, condition))) = self.only_among(with, "finish", pick).or(outer) else {
+        let Some((span, (after, condition))) = self.own_or_outer(with, "finish", pick) else {
             return Some(None);
         };
-        let after = after.as_ref().map_or(Some(None), |count| self.typed(count, Type::Number, Site::SIZE).map(Some));
+        let after = optional(after.as_ref(), |count| self.typed(count, Type::Number, Site::SIZE));
         let site = Site { name: "`finish`", allows: STATE, ..Site::TERMS };
         let condition = condition.as_ref().map_or(Some(Expr::TRUE), |test| self.typed(test, Type::Condition, site))?;
         Some(Some(Ending { after: after?, condition, span }))
@@ -172,9 +159,7 @@ impl<'t> Checker<'t> {
         site: Site,
     ) -> Option<Typed> {
         let measure = if pick == FinishPick::Finally { Measure::BestFinishes } else { Measure::FinishingStates };
-        self.atom_of_mover(Atom::Measure(measure), &name.text, name.span)?;
-        self.permit(Needs::TRAVELLER, &name.text, name.span, site)?;
-        self.measures.note(Atom::Measure(measure), &name.text, name.span);
+        self.permit_measure(measure, &name.text, name.span, site)?;
         let allows = site.allows.without(Needs::TRAVELLER) | Needs::REGISTERS;
         let site = Site { name: "a state at the finish", allows, ..site };
         let (inner, sort) = match pick {
@@ -185,7 +170,7 @@ impl<'t> Checker<'t> {
     }
 
     /// Fails on a measure of the traveller alone in a spec with actions, and the other way round.
-    pub(super) fn atom_of_mover(&mut self, atom: Atom, name: &str, span: Span) -> Option<()> {
+    pub(super) fn check_mover_has(&mut self, atom: Atom, name: &str, span: Span) -> Option<()> {
         use Measure::{
             BestFinishes, BestRoutes, Distance, Finishes, FinishingStates, Length, Loops, Route, Routes, States,
         };

@@ -1,14 +1,11 @@
 //! Checking a function over cells.
 
-use super::Checker;
-use super::every;
 use super::expression::Typed;
 use super::site::{HEADING_HINT, Site};
+use super::{Checker, optional};
 use crate::base::error::{Diagnostic, Span};
 use crate::language::builtins::Operand;
-use crate::language::rules::{
-    Aggregate, Arguments, Atom, Comparison, Expr, Facing, Fold, Measure, Needs, Range, Type, Value,
-};
+use crate::language::rules::{Aggregate, Arguments, Atom, Comparison, Expr, Fold, Measure, Needs, Range, Type};
 use crate::language::syntax::tree::{Along, Call, Expression};
 
 impl<'t> Checker<'t> {
@@ -32,8 +29,7 @@ impl<'t> Checker<'t> {
         let inside = site.inside().with(Needs::HEADING);
         let range = call.along.as_ref().map_or(Some(Range::Board), |along| self.line(along, site, inside));
         let among = among.map_or(Some(Expr::TRUE), |among| self.typed(among, Type::Condition, inside));
-        let each =
-            call.each.as_ref().map_or(Some(None), |each| self.comparable(each, inside).map(|(each, _)| Some(each)));
+        let each = optional(call.each.as_ref(), |each| self.comparable(each, inside).map(|(each, _)| each));
         let (body, item) = body.map_or(Some((Expr::TRUE, Type::Condition)), |body| self.operand(fold, body, inside))?;
         let Some(sort) = (fold.row().result)(item) else {
             let error = Diagnostic::error("a list cannot hold lists")
@@ -41,7 +37,13 @@ impl<'t> Checker<'t> {
             return self.fail(error.hint("list a number, a condition, a heading or a symbol"));
         };
 
-        let aggregate = Aggregate::new(fold, Arguments { range: range?, among: among?, each: each?, body }, sort, span);
+        let arguments = Arguments { range: range?, among: among?, each: each?, body };
+        self.admit(Aggregate::new(fold, arguments, sort, span), site)
+    }
+
+    /// Checks what can be seen only of the whole function.
+    fn admit(&mut self, aggregate: Aggregate, site: Site) -> Option<Typed> {
+        let Aggregate { fold, sort, span, .. } = aggregate;
         if aggregate.range == Range::Board && aggregate.inner_needs().any(Needs::HEADING) {
             let error = Diagnostic::error("a heading is needed, and there is none here");
             let error = error.label(span, "this visits cells in reading order, not by steps");
@@ -82,23 +84,15 @@ impl<'t> Checker<'t> {
         }
         self.permit(Needs::PLACE | Needs::PIECES, "along", along.span, site)?;
         self.permit_choice(self.chooses_sight, "along", along.span, site)?;
-        let headings = along.headings.iter().map(|name| match name.text.as_str() {
-            "all" => Some(
-                self.compass.iter().map(|heading| Facing::Along(Expr::Constant(Value::Heading(heading)))).collect(),
-            ),
-            "inward" if self.look_up("inward").is_none() => Some(vec![Facing::Inward]),
-            text => Some(vec![Facing::Along(self.heading_value(text, name.span, site)?)]),
-        });
-        let headings: Option<Vec<Vec<Facing>>> = every(headings);
+        let headings = self.sight_facings(&along.headings, site);
         let stop = along.stop.as_ref().map_or(Some(Expr::FALSE), |stop| self.typed(stop, Type::Condition, inside));
-        Some(Range::Sight { headings: headings?.concat(), stop: stop? })
+        Some(Range::Sight { headings: headings?, stop: stop? })
     }
 
     fn along_route(&mut self, along: &Along, site: Site) -> Option<Range> {
-        self.atom_of_mover(Atom::Measure(Measure::BestRoute), "along route", along.span)?;
+        self.check_mover_has(Atom::Measure(Measure::BestRoute), "along route", along.span)?;
         self.permit_route("along route", along.span, site)?;
-        self.permit(Needs::TRAVELLER, "along route", along.span, site)?;
-        self.measures.note(Atom::Measure(Measure::BestRoute), "along route", along.span);
+        self.permit_measure(Measure::BestRoute, "along route", along.span, site)?;
         if let Some(stop) = &along.stop {
             let error =
                 Diagnostic::error("`along route` takes no `until`").label(stop.span, "a route ends at its finish");

@@ -8,7 +8,7 @@ use crate::language::builtins::{self, Parameter};
 use crate::language::rules::{
     AtFinish, Atom, Connected, Connection, Expr, FinishPick, Fold, Function, Measure, NameId, Needs, Origin, Type,
 };
-use crate::language::syntax::tree::{Call, Expression};
+use crate::language::syntax::tree::{Call, Expression, Word};
 
 impl<'t> Checker<'t> {
     pub(super) fn call(&mut self, call: &'t Call, span: Span, site: Site) -> Option<Typed> {
@@ -39,20 +39,15 @@ impl<'t> Checker<'t> {
                 self.fail(error.hint("write it like `prints \"{lines(L)}\"`"))
             }
             "any" => self.wrong_arguments(call, span),
-            _ => {
-                let mut known: Vec<&str> =
-                    builtins::all().filter(|help| help.is_call()).map(|help| help.name()).collect();
-                known.sort_unstable();
-                known.dedup();
-                self.unknown(
-                    "function",
-                    name,
-                    call.name.span,
-                    &known,
-                    &format!("the functions are: {}", known.join(", ")),
-                )
-            }
+            _ => self.unknown_function(&call.name),
         }
+    }
+
+    fn unknown_function(&mut self, name: &Word) -> Option<Typed> {
+        let mut known: Vec<&str> = builtins::all().filter(|help| help.is_call()).map(|help| help.name()).collect();
+        known.sort_unstable();
+        known.dedup();
+        self.unknown("function", &name.text, name.span, &known, &format!("the functions are: {}", known.join(", ")))
     }
 
     /// The arguments of a function that takes so many, with commas between.
@@ -77,13 +72,9 @@ impl<'t> Checker<'t> {
         span: Span,
         site: Site,
     ) -> Option<Typed> {
-        let checked = written.iter().zip(function.row().parameters).map(|(argument, parameter)| {
-            let (expr, found) = self.expression(argument, site)?;
-            let wanted = match (*parameter, found) {
-                (Parameter::Of(wanted), _) | (Parameter::AnyList, wanted @ Type::List(_)) => wanted,
-                (Parameter::AnyList, _) => Type::List(&Type::Number),
-            };
-            Some((self.expect_type((expr, found), wanted, argument.span, None)?, found))
+        let checked = written.iter().zip(function.row().parameters).map(|(argument, parameter)| match *parameter {
+            Parameter::Of(wanted) => Some((self.typed(argument, wanted, site)?, wanted)),
+            Parameter::AnyList => self.any_list(argument, site),
         });
         let (arguments, sorts): (Vec<Expr>, Vec<Type>) = every(checked)?.into_iter().unzip();
         Some((folded(Expr::Call(function, arguments.into(), Origin(span))), (function.row().result)(sorts[0])))
@@ -95,8 +86,11 @@ impl<'t> Checker<'t> {
         };
         let own_cell = if kind == Connected::IsOne { Needs::NOTHING } else { Needs::PLACE };
         self.permit(Needs::BOARD | own_cell, &call.name.text, call.name.span, site)?;
-        let apart = Site { name: "`region`, `connected` or `steps`", ..site.apart() };
-        let apart = if site.allows.any(Needs::REGISTERS) { apart } else { site.apart() };
+        let mut apart = site.apart();
+        if site.allows.any(Needs::REGISTERS) {
+            // The site itself has registers, so a message about one has to blame the function.
+            apart.name = "`region`, `connected` or `steps`";
+        }
         let stepping = apart.inside().with(Needs::HEADING);
         let among = self.typed(among, Type::Condition, apart);
         let step = match (&call.body, kind) {
@@ -116,12 +110,9 @@ impl<'t> Checker<'t> {
         if self.inventory.has_actions || pick == FinishPick::Finally {
             return self.at_last_state(pick, written, &call.name, span, site);
         }
-        self.permit(Needs::TRAVELLER, &call.name.text, call.name.span, site)?;
-        self.measures.note(Atom::Measure(Measure::FinishingStates), &call.name.text, call.name.span);
+        self.permit_measure(Measure::FinishingStates, &call.name.text, call.name.span, site)?;
         let inner = self.typed(written, Type::Number, site.apart().with(Needs::HEADING | Needs::REGISTERS))?;
-        Some((
-            Expr::AtFinish(Box::new(AtFinish { pick, inner, is_of_things: false, origin: Origin(span) })),
-            Type::Number,
-        ))
+        let at_finish = AtFinish { pick, inner, is_of_things: false, origin: Origin(span) };
+        Some((Expr::AtFinish(Box::new(at_finish)), Type::Number))
     }
 }

@@ -11,7 +11,7 @@ pub fn declared_names(tree: &Tree, source: &Arc<Source>) -> Vec<(Span, &'static 
     let mut checker = Checker { statements: &tree.statements, ..Checker::default() };
     checker.note_unparsed(tree);
     checker.puzzle(source);
-    let described = checker.names.iter().filter_map(|(name, (span, _))| Some((*span, checker.sort_of(name)?)));
+    let described = checker.names.iter().filter_map(|(name, (span, _))| Some((*span, checker.what_is(name)?)));
     let mut declared: Vec<_> = described.collect();
     declared.sort_unstable();
     declared

@@ -1,13 +1,18 @@
-//! Checking expressions, and the types of their operators.
+//! Checking an expression, and holding it to a type.
+//!
+//! The functions here and in `operators` recurse once for each of up to 256 operators. With no optimisation, every
+//! temporary of a function takes room in its frame, so each case has a small function of its own.
 
 use super::Checker;
-use super::names::Binding;
 use super::site::Site;
 use crate::base::error::{Diagnostic, Span};
 use crate::base::geometry::Headings;
 use crate::base::limits::MAX_EXPRESSION_DEPTH;
-use crate::language::rules::{Arithmetic, Comparison, Expr, Function, Needs, Origin, Type, Value};
-use crate::language::syntax::tree::{Expression, ExpressionKind as Kind, Operator};
+use crate::language::rules::{Expr, Function, Type, Value};
+use crate::language::syntax::too_deep;
+use crate::language::syntax::tree::{Expression, ExpressionKind as Kind};
+
+const PLACE_HINT: &str = "read something there, as in `(1, 2).value`; to test a cell, write `row == 1 and col == 2`";
 
 pub type Typed = (Expr, Type);
 
@@ -68,72 +73,86 @@ impl<'t> Checker<'t> {
     }
 
     pub(super) fn expression(&mut self, written: &'t Expression, site: Site) -> Option<Typed> {
-        self.spend(1, written.span)?;
-        if self.depth > MAX_EXPRESSION_DEPTH {
-            let span = self.expanding.first().map_or(written.span, |(_, usage)| *usage);
-            return self.fail(crate::language::syntax::too_deep(span));
-        }
-        self.depth += 1;
-        let typed = self.expression_within_limits(written, site);
+        self.descend(written.span)?;
+        let typed = self.expression_by_kind(written, site);
         self.depth -= 1;
         typed
     }
 
-    fn expression_within_limits(&mut self, written: &'t Expression, site: Site) -> Option<Typed> {
+    /// Counts one more part and one more level, unless that passes a limit.
+    fn descend(&mut self, span: Span) -> Option<()> {
+        self.spend(1, span)?;
+        if self.depth > MAX_EXPRESSION_DEPTH {
+            return self.fail(too_deep(self.outermost_use().unwrap_or(span)));
+        }
+        self.depth += 1;
+        Some(())
+    }
+
+    fn expression_by_kind(&mut self, written: &'t Expression, site: Site) -> Option<Typed> {
         let span = written.span;
         match &written.kind {
             Kind::Invalid => None,
             Kind::Number(number) => Some(constant(Value::Int(*number))),
             Kind::Name(name) => self.name(name, span, site),
-            Kind::Symbol(text) => Some(constant(Value::symbol(text))),
-            Kind::Pair(_) => {
-                let error = Diagnostic::error("a place is not a value").label(span, "a place");
-                self.fail(
-                    error.hint(
-                        "read something there, as in `(1, 2).value`; to test a cell, write `row == 1 and col == 2`",
-                    ),
-                )
-            }
+            Kind::Symbol(text) => self.symbol_value(text, span),
+            Kind::Pair(_) => self.not_a_value("a place", span, PLACE_HINT),
             Kind::Dot(both) if let Some(things) = self.things_named(&both[0]) => self.thing_value(things, both, site),
+            Kind::Dot(both) => self.elsewhere(both, span, site),
             Kind::Index(both) if let Some(things) = self.things_at(&both[0]) => {
                 self.thing_with_value(things, both, site)
             }
-            Kind::Dot(both) => self.elsewhere(both, span, site),
+            Kind::Index(both) => self.apply(Function::Item, both.iter().collect(), span, site),
             Kind::Has(inner) => self.has(inner, site),
             Kind::Same(inner) => self.same(inner, span, site),
-            Kind::Index(both) => self.apply(Function::Item, both.iter().collect(), span, site),
             Kind::Call(call) => self.call(call, span, site),
             Kind::If(parts) => self.conditional(parts, site),
-            Kind::Not(inner) => {
-                Some((folded(Expr::Not(Box::new(self.typed(inner, Type::Condition, site)?))), Type::Condition))
-            }
-            Kind::Negate(inner) => {
-                let both = Box::new([Expr::ZERO, self.typed(inner, Type::Number, site)?]);
-                Some((folded(Expr::Arithmetic(Arithmetic::Subtract, both, Origin(span))), Type::Number))
-            }
+            Kind::Not(inner) => self.negated_condition(inner, site),
+            Kind::Negate(inner) => self.negated_number(inner, span, site),
             Kind::Binary(operator, both) => self.binary(*operator, both, span, site),
         }
     }
 
+    fn symbol_value(&mut self, text: &str, span: Span) -> Option<Typed> {
+        self.spend_on_text(text, span)?;
+        Some(constant(Value::symbol(text)))
+    }
+
+    pub(super) fn not_a_value(&mut self, what: &str, span: Span, hint: &str) -> Option<Typed> {
+        self.fail(Diagnostic::error(format!("{what} is not a value")).label(span, what).hint(hint))
+    }
+
     fn conditional(&mut self, [condition, then, otherwise]: &'t [Expression; 3], site: Site) -> Option<Typed> {
         let condition = self.typed(condition, Type::Condition, site);
-        let [then, otherwise] = [then, otherwise].map(|branch| self.expression(branch, site));
-        let ((then, first), (otherwise, second)) = (then?, otherwise?);
+        let then = self.expression(then, site);
+        let otherwise = self.expression(otherwise, site);
+        Some(self.either(condition?, then?, otherwise?))
+    }
+
+    fn either(&self, condition: Expr, (then, first): Typed, (otherwise, second): Typed) -> Typed {
         let sort = match first == second {
             true => first,
             false => Type::Mixed { is_glyph: self.is_glyph(first) && self.is_glyph(second) },
         };
-        Some((folded(Expr::If(Box::new([condition?, then, otherwise]))), sort))
+        (folded(Expr::If(Box::new([condition, then, otherwise]))), sort)
     }
 
     /// Whether values of a type print as a grid of characters has them, with no space between.
     pub(super) fn is_glyph(&self, sort: Type) -> bool {
         match sort {
             Type::Symbol => true,
+            // A spec with diagonals often spells only the four headings that it draws.
             Type::Heading => Headings::FOUR.iter().all(|heading| self.spelling[heading.index()].chars().count() == 1),
             Type::Mixed { is_glyph } => is_glyph,
             Type::Number | Type::Condition | Type::List(_) => false,
         }
+    }
+
+    /// A list of any type.
+    pub(super) fn any_list(&mut self, written: &'t Expression, site: Site) -> Option<Typed> {
+        let (expr, sort) = self.expression(written, site)?;
+        let wanted = if matches!(sort, Type::List(_)) { sort } else { Type::List(&Type::Number) };
+        Some((self.expect_type((expr, sort), wanted, written.span, None)?, sort))
     }
 
     /// An expression of any type that `==` takes.
@@ -141,89 +160,5 @@ impl<'t> Checker<'t> {
         let (expr, sort) = self.expression(written, site)?;
         let wanted = if matches!(sort, Type::Mixed { .. }) { Type::Number } else { sort };
         Some((self.expect_type((expr, sort), wanted, written.span, None)?, sort))
-    }
-
-    /// A number or a symbol, which are the types that `<` takes.
-    fn ordered(&mut self, written: &'t Expression, site: Site, hint: Option<&str>) -> Option<Typed> {
-        let typed = self.expression(written, site)?;
-        let sort = if typed.1 == Type::Symbol { Type::Symbol } else { Type::Number };
-        Some((self.expect_type(typed, sort, written.span, hint)?, sort))
-    }
-
-    /// Checks both operands, even if the first is wrong.
-    pub(super) fn both(&mut self, both: &'t [Expression; 2], wanted: Type, site: Site) -> Option<[Expr; 2]> {
-        let [left, right] = both.each_ref().map(|operand| self.typed(operand, wanted, site));
-        Some([left?, right?])
-    }
-
-    fn binary(&mut self, operator: Operator, both: &'t [Expression; 2], span: Span, site: Site) -> Option<Typed> {
-        let is_chain = matches!(&both[0].kind, Kind::Binary(Operator::Compare(_), inner) if inner[0].span.start == both[0].span.start);
-        let chain_hint = is_chain.then_some("comparisons do not chain: write `a < b and b < c`");
-        let expr = match operator {
-            Operator::And => Expr::And(Box::new(self.both(both, Type::Condition, site)?)),
-            Operator::Or => Expr::Or(Box::new(self.both(both, Type::Condition, site)?)),
-            Operator::Compare(comparison @ (Comparison::Equal | Comparison::Unequal)) => {
-                let Some((left, sort)) = self.comparable(&both[0], site) else {
-                    return self.expression(&both[1], site).and(None);
-                };
-                Expr::Compare(comparison, Box::new([left, self.typed_or_hint(&both[1], sort, site, chain_hint)?]))
-            }
-            Operator::Compare(comparison) => {
-                let Some((left, sort)) = self.ordered(&both[0], site, chain_hint) else {
-                    return self.ordered(&both[1], site, None).and(None);
-                };
-                Expr::Compare(comparison, Box::new([left, self.typed(&both[1], sort, site)?]))
-            }
-            Operator::Arithmetic(Arithmetic::Divide | Arithmetic::Remainder)
-                if matches!(both[1].kind, Kind::Number(0)) =>
-            {
-                let error = Diagnostic::error("division by zero").label(span, "the divisor is 0");
-                return self.fail(error.hint("write `infinite` for a value above every number"));
-            }
-            Operator::Arithmetic(operator) => {
-                let both = Box::new(self.both(both, Type::Number, site)?);
-                if operator == Arithmetic::Subtract {
-                    self.warn_of_one_cell(&both, span);
-                }
-                return Some((folded(Expr::Arithmetic(operator, both, Origin(span))), Type::Number));
-            }
-            Operator::In => self.membership(both, site)?,
-            Operator::Range => {
-                let error = Diagnostic::error("a range is not a value").label(span, "a range");
-                return self.fail(error.hint("a range follows `in`, as in `value in 1..3`"));
-            }
-        };
-        if matches!(operator, Operator::Compare(_) | Operator::In) {
-            for comparison in expr.conjuncts() {
-                if let Expr::Compare(_, checked) = comparison {
-                    self.warn_of_one_cell(checked, span);
-                }
-            }
-            self.warn_of_alias(both, span);
-        }
-        Some((if operator == Operator::In { expr } else { folded(expr) }, Type::Condition))
-    }
-
-    fn membership(&mut self, [number, set]: &'t [Expression; 2], site: Site) -> Option<Expr> {
-        if let Kind::Binary(Operator::Range, ends) = &set.kind {
-            let (tested, sort) = self.ordered(number, site, None)?;
-            let [low, high] = self.both(ends, sort, site)?;
-            let at_most = |both| folded(Expr::Compare(Comparison::AtMost, Box::new(both)));
-            let (above, below) = (at_most([low, tested]), at_most([self.typed(number, sort, site)?, high]));
-            return Some(folded(Expr::And(Box::new([above, below]))));
-        }
-        let tested = self.typed(number, Type::Number, site);
-        if let Kind::Name(name) = &set.kind {
-            match self.look_up(name) {
-                Some((_, Binding::Register { index, is_set: true })) => {
-                    self.permit(Needs::REGISTERS, name, set.span, site)?;
-                    return Some(Expr::Member(Box::new(tested?), index));
-                }
-                None => return self.name(name, set.span, site).and(None),
-                Some(_) => {}
-            }
-        }
-        let error = Diagnostic::error("`in` needs a set register or a range").label(set.span, "neither");
-        self.fail(error.hint("write `value in 1..3`, or declare a register with `set of 1..6`"))
     }
 }

@@ -1,7 +1,7 @@
 //! Checking the fields that an input gives to places: at sides, by points and by patterns.
 
 use super::names::Binding;
-use super::{Checker, every};
+use super::{Checker, every, optional};
 use crate::base::error::{Diagnostic, Span};
 use crate::base::limits::MAX_FIELDS;
 use crate::language::rules::{
@@ -28,24 +28,21 @@ impl<'t> Checker<'t> {
         name: &'t Word,
         sort: FieldSort,
         is_at_sides: bool,
-        may_share: impl Fn(ReadField) -> bool,
-    ) -> ReadField {
-        match self.names.get(name.text.as_str()) {
-            Some(&(_, Binding::Field(field)))
-                if (field.sort, field.is_at_sides) == (sort, is_at_sides) && may_share(field) =>
-            {
-                field
-            }
-            _ => {
-                if self.format.place_fields.len() == MAX_FIELDS {
-                    self.report(too_many_fields(name.span, "a spec reads"));
-                }
-                let field = ReadField { index: self.format.place_fields.len(), sort, is_at_sides };
-                self.format.place_fields.push((name.text.clone(), field));
-                self.declare(name, Binding::Field(field));
-                field
-            }
+        may_share: impl Fn(&FieldSources, ReadField) -> bool,
+    ) -> Option<ReadField> {
+        if let Some(&(_, Binding::Field(field))) = self.names.get(name.text.as_str())
+            && (field.sort, field.is_at_sides) == (sort, is_at_sides)
+            && may_share(&self.sources, field)
+        {
+            return Some(field);
         }
+        let field = ReadField { index: self.format.place_fields.len(), sort, is_at_sides };
+        if field.index == MAX_FIELDS {
+            self.report(too_many_fields(name.span, "a spec reads"));
+        }
+        self.format.place_fields.push((name.text.clone(), field));
+        self.declare(name, Binding::Field(field));
+        (field.index < MAX_FIELDS).then_some(field)
     }
 
     pub(super) fn sides(&mut self, read: &'t InputKind, names: &[Word], span: Span) -> Option<Step> {
@@ -58,7 +55,7 @@ impl<'t> Checker<'t> {
                 return self.fail(error.label(span, "this asks for more").hint(hint));
             }
         };
-        let field = self.place_field(name, sort, true, |_| true);
+        let field = self.place_field(name, sort, true, |_, _| true)?;
         let sides = names.iter().map(|name| {
             let Some(side) = Side::ALL.into_iter().find(|side| side.name() == name.text) else {
                 let known = Side::ALL.map(Side::name);
@@ -85,7 +82,7 @@ impl<'t> Checker<'t> {
 
     pub(super) fn points(&mut self, written: &'t tree::Points, span: Span) -> Option<Points> {
         let count = self.size(&written.count, true);
-        let symbol = written.symbol.as_ref().map(|symbol| self.symbol(symbol));
+        let symbol = optional(written.symbol.as_ref(), |symbol| self.symbol(symbol));
         if let Some(beneath) = &written.beneath {
             let pair = symbol.flatten().zip(self.symbol(beneath));
             self.format.beneath_points.extend(pair.map(<[_; 2]>::from));
@@ -99,12 +96,7 @@ impl<'t> Checker<'t> {
             }
         };
         let parts = self.point_parts(&written.parts, span)?;
-        Some(Points {
-            count: count?,
-            symbol: symbol.map_or(Some(None), |found| found.map(Some))?,
-            parts,
-            first: first?,
-        })
+        Some(Points { count: count?, symbol: symbol?, parts, first: first? })
     }
 
     fn point_parts(&mut self, names: &'t [(Word, bool)], span: Span) -> Option<Vec<PointPart>> {
@@ -117,9 +109,8 @@ impl<'t> Checker<'t> {
                 ("row", false) => PointPart::Row,
                 ("col", false) => PointPart::Col,
                 _ => {
-                    let earlier = self.sources.of_points.clone();
-                    let field = self
-                        .place_field(name, FieldSort::of_word(*is_heading), false, |field| earlier.contains(&field));
+                    let is_of_points = |sources: &FieldSources, field| sources.of_points.contains(&field);
+                    let field = self.place_field(name, FieldSort::of_word(*is_heading), false, is_of_points)?;
                     self.sources.of_points.push(field);
                     PointPart::Field(field)
                 }
@@ -154,7 +145,7 @@ impl<'t> Checker<'t> {
                     let is_new = names.iter().all(|other| other.text != name.text);
                     names.push(name);
                     // The legend is checked first, so any field so far belongs to a pattern.
-                    let field = self.place_field(name, FieldSort::of_word(*is_heading), false, |_| is_new).index;
+                    let field = self.place_field(name, FieldSort::of_word(*is_heading), false, |_, _| is_new)?.index;
                     match is_heading {
                         true => SymbolPart::Heading(field, Spellings::new(self.compass, &self.spelling)),
                         false => SymbolPart::Number(field),

@@ -95,16 +95,14 @@ impl<'t> Checker<'t> {
                 self.grid(size.as_ref(), contents, item.span, seen)
             }
             InputKind::Layer(name, contents) => {
-                let field = self.place_field(name, FieldSort::Number, false, |_| false);
+                let field = self.place_field(name, FieldSort::Number, false, |_, _| false)?;
                 if !has_grid {
                     let error = Diagnostic::error("`layer` comes after the grid");
                     let error = error.label(item.span, "there is no grid to take its size from yet");
                     return self.fail(error.hint("make the first of the two the `grid`, and the second the layer"));
                 }
-                Some(Step::Layer(
-                    field,
-                    if matches!(contents, GridContents::Words) { Layout::Words } else { Layout::Chars },
-                ))
+                let layout = if matches!(contents, GridContents::Words) { Layout::Words } else { Layout::Chars };
+                Some(Step::Layer(field, layout))
             }
             InputKind::Points(points) => {
                 let points = self.points(points, item.span);
@@ -193,42 +191,42 @@ impl<'t> Checker<'t> {
 
     /// The grid's layout, which every symbol has to suit.
     fn layout(&mut self, contents: &GridContents) -> Option<Layout> {
-        type Unfit = fn(&Glyphs) -> bool;
-        let (layout, is_unfit, problem, hint): (_, Unfit, _, _) = match contents {
+        let (layout, problem, hint) = match contents {
             GridContents::Filled(symbol) => {
                 return self.symbol(symbol).map(|(tile, offset)| Layout::Filled(tile, offset));
             }
             GridContents::Chars => (
                 Layout::Chars,
-                |text| match text {
-                    // What looks like one character may be several code points, as many emoji are.
-                    Glyphs::One(text) if !text.is_ascii() => false,
-                    Glyphs::Pattern(pattern) if matches!(pattern.parts[..], [SymbolPart::Number(_)]) => false,
-                    _ => !text.is_single(),
-                },
                 "a symbol in a grid of chars is one character",
                 "read the grid `of words`; a backslash is written '\\', with no escape",
             ),
-            GridContents::Words => (
-                Layout::Words,
-                |text| match text {
-                    Glyphs::One(text) => text.contains(char::is_whitespace),
-                    Glyphs::Pattern(pattern) => pattern.holds_character(char::is_whitespace),
-                    Glyphs::Letters(_) | Glyphs::Numbers(_) => false,
-                },
-                "a symbol in a grid of words has no space in it",
-                "read the grid `of chars`",
-            ),
+            GridContents::Words => {
+                (Layout::Words, "a symbol in a grid of words has no space in it", "read the grid `of chars`")
+            }
         };
-        let unfit: Vec<Span> = self
-            .legend
-            .cell_symbols()
-            .filter(|(_, symbol)| is_unfit(&symbol.text))
-            .map(|(_, symbol)| symbol.span)
-            .collect();
-        for span in unfit {
+        let fits = if layout == Layout::Words { is_one_word } else { may_be_one_character };
+        let unfit = self.legend.cell_symbols().filter(|(_, symbol)| !fits(&symbol.text));
+        let spans: Vec<Span> = unfit.map(|(_, symbol)| symbol.span).collect();
+        for span in spans {
             self.report(Diagnostic::error(problem).label(span, "this could never be read").hint(hint));
         }
         Some(layout)
+    }
+}
+
+fn may_be_one_character(glyphs: &Glyphs) -> bool {
+    match glyphs {
+        // What looks like one character may be several code points, as many emoji are.
+        Glyphs::One(text) => !text.is_ascii() || glyphs.is_single(),
+        Glyphs::Pattern(pattern) => matches!(pattern.parts[..], [SymbolPart::Number(_)]) || pattern.is_single(),
+        Glyphs::Letters(_) | Glyphs::Numbers(_) => glyphs.is_single(),
+    }
+}
+
+fn is_one_word(glyphs: &Glyphs) -> bool {
+    match glyphs {
+        Glyphs::One(text) => !text.contains(char::is_whitespace),
+        Glyphs::Pattern(pattern) => !pattern.holds_character(char::is_whitespace),
+        Glyphs::Letters(_) | Glyphs::Numbers(_) => true,
     }
 }

@@ -44,7 +44,7 @@ impl Measures {
     }
 }
 
-impl Checker<'_> {
+impl<'t> Checker<'t> {
     /// Ends a goal: whatever it measured has to exist.
     pub(super) fn check_measures(&mut self, rules: Option<&Rules>) {
         let (light, traveller) = (self.measures.light.take(), self.measures.traveller.take());
@@ -87,17 +87,18 @@ impl Checker<'_> {
         }
         unused.retain(|(_, (span, _))| !self.used.contains(span));
         unused.sort_by_key(|(_, (span, _))| *span);
-        let kept = (self.used.clone(), std::mem::take(&mut self.measures), std::mem::take(&mut self.format.fields));
-        self.format.fields.clone_from(&kept.2);
-        for &(name, (span, binding)) in &unused {
-            self.expand(name, span, span, |checker| match binding {
-                Binding::Definition(value) => checker.expression(value, Site::ANYWHERE).map(drop),
-                Binding::Piece(_, traits) => checker.piece(traits, span).map(drop),
-                _ => None,
-            });
-        }
-        (self.used, self.measures, self.format.fields) = kept;
+        self.without_using(|checker| {
+            unused.iter().for_each(|&(name, (span, binding))| checker.check_alone(name, span, binding));
+        });
         self.unused = unused;
+    }
+
+    fn check_alone(&mut self, name: &str, span: Span, binding: Binding<'t>) {
+        if let Binding::Definition(value) = binding {
+            self.expand(name, span, span, |checker| checker.expression(value, Site::ANYWHERE));
+        } else if let Binding::Piece(_, traits) = binding {
+            self.expand(name, span, span, |checker| checker.piece(traits, span));
+        }
     }
 
     pub(super) fn warnings(&self) -> Vec<Diagnostic> {
@@ -113,7 +114,8 @@ impl Checker<'_> {
                 Binding::Thing(_) => "the thing",
                 Binding::Header(_) if !matches!(name, "rows" | "cols") => "the header value",
                 Binding::Register { index, .. } if !self.measures.updated.contains(&index) => "the register",
-                _ => continue,
+                Binding::Header(_) | Binding::Register { .. } => continue,
+                Binding::Kind(_) | Binding::Bound(..) | Binding::Chosen(_) => continue,
             };
             warn(format!("{what} `{name}` is never used"), span, "remove it, or start its name with `_`");
         }

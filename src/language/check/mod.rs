@@ -13,14 +13,19 @@ mod expression;
 mod fields;
 mod format;
 mod goal;
+mod headings;
 mod legend;
 mod lints;
 mod names;
+mod operators;
 mod pattern;
 mod piece;
+mod placements;
 mod places;
+mod settings;
 mod site;
 mod table;
+mod template;
 mod things;
 mod totals;
 mod traps;
@@ -32,10 +37,10 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::error::{Diagnostic, Error, Result, Source, Span};
-use crate::base::geometry::{Heading, Headings};
+use crate::base::geometry::Headings;
 use crate::base::limits::{MAX_GOALS, MAX_SPEC_PARTS};
 use crate::language::rules::{Condition, Expectation, Format, Goal, Legend, NameId, Puzzle, Total, Type};
-use crate::language::syntax::tree::{self, Statement, StatementKind as Kind, Tree, Word};
+use crate::language::syntax::tree::{self, Statement, StatementKind as Kind, Tree};
 pub use declared::declared_names;
 use names::Binding;
 use site::Site;
@@ -72,7 +77,9 @@ struct Checker<'t> {
     unused: Vec<(&'t str, (Span, Binding<'t>))>,
     /// The declarations and uses of the definitions and pieces that are being written out, outermost first.
     expanding: Vec<(Span, Span)>,
+    /// How many expressions enclose the one that is being checked.
     depth: usize,
+    /// The size of the spec so far, with its definitions and pieces written out.
     parts: usize,
 
     compass: Headings,
@@ -110,6 +117,7 @@ impl<'t> Checker<'t> {
             _ => None,
         });
         self.read_compass();
+        self.read_spellings();
         self.read_legend();
         self.declare_names();
         self.declare_things();
@@ -119,14 +127,17 @@ impl<'t> Checker<'t> {
 
         let goals = self.goals();
         self.check_sides_have_rim();
+        let input_goal = goals.as_ref().and_then(|goals| self.input_goal(goals.first()?));
         let (expectations, limits) = self.input_conditions();
-        let ((limits, file_limits), totals) = (self.split_limits(limits), std::mem::take(&mut self.totals));
+        let (limits, file_limits) = self.split_limits(limits);
+        let totals = std::mem::take(&mut self.totals);
         self.check_unused_declarations();
         let warnings = self.warnings().into_iter().map(|warning| warning.within(source)).collect();
         Some(Puzzle {
             source: Arc::clone(source),
             title: title.map(|(_, title)| title),
             goals: goals?,
+            input_goal,
             format: std::mem::take(&mut self.format),
             legend: std::mem::take(&mut self.legend),
             compass: self.compass,
@@ -168,10 +179,10 @@ impl<'t> Checker<'t> {
             chosen_names.append(&mut self.chosen_names);
             goal
         });
-        let goals: Vec<Option<Goal>> = goals.collect();
+        let goals = every(goals);
         self.locals.clear();
         self.chosen_names = chosen_names;
-        goals.into_iter().collect()
+        goals
     }
 
     /// The `expect` and the `limit` statements.
@@ -195,45 +206,20 @@ impl<'t> Checker<'t> {
         Some(Condition { expr: self.typed(written, Type::Condition, site)?, span: written.span })
     }
 
-    fn read_compass(&mut self) {
-        let count = self.only("headings", |kind| match kind {
-            Kind::Headings(count) => Some(count),
-            _ => None,
-        });
-        self.compass = match count {
-            Some((_, count)) if count.text != "4" => {
-                if count.text != "8" {
-                    let error = Diagnostic::error("there are 4 or 8 headings").label(count.span, "neither");
-                    self.report(error.hint("write `headings 8` to add the diagonals"));
-                }
-                Headings::EIGHT
-            }
-            _ => Headings::FOUR,
-        };
-
-        self.spelling = Heading::NAMES.map(str::to_owned);
-        let mut spelled: Vec<(Heading, &Word)> = Vec::new();
-        let statements = self.statements.iter().filter_map(|statement| match &statement.kind {
-            Kind::Spell(pairs) => Some(pairs),
-            _ => None,
-        });
-        for (name, text) in statements.flatten() {
-            let Some(heading) = self.heading(name, &[]) else { continue };
-            match spelled.iter().find(|(other, earlier)| *other == heading || earlier.text == text.text) {
-                Some((_, earlier)) => self.repeated(
-                    "this spelling",
-                    [earlier.span, text.span],
-                    "give each heading one spelling, of its own",
-                ),
-                None => spelled.push((heading, text)),
-            }
-            self.spelling[heading.index()].clone_from(&text.text);
-        }
-    }
-
     /// The statement of a sort that a spec has at most once.
     fn only<T>(&mut self, keyword: &str, pick: impl Fn(&'t Kind) -> Option<T>) -> Option<(Span, T)> {
         self.only_among(self.statements, keyword, pick)
+    }
+
+    /// The goal's own statement of such a sort, or else the outer one.
+    fn own_or_outer<T>(
+        &mut self,
+        with: &'t [Statement],
+        keyword: &str,
+        pick: impl Fn(&'t Kind) -> Option<T>,
+    ) -> Option<(Span, T)> {
+        let outer = self.only(keyword, &pick);
+        self.only_among(with, keyword, pick).or(outer)
     }
 
     fn only_among<T>(
@@ -292,7 +278,7 @@ impl<'t> Checker<'t> {
         let was_within = self.parts <= MAX_SPEC_PARTS;
         self.parts += parts;
         if was_within && self.parts > MAX_SPEC_PARTS {
-            let span = self.expanding.first().map_or(span, |(_, usage)| *usage);
+            let span = self.outermost_use().unwrap_or(span);
             let label = format!("with its definitions written out, the spec passes {MAX_SPEC_PARTS} parts here");
             let error = Diagnostic::error("the spec is too large").label(span, label);
             self.report(
@@ -301,9 +287,37 @@ impl<'t> Checker<'t> {
         }
         (self.parts <= MAX_SPEC_PARTS).then_some(())
     }
+
+    /// Counts a copy of some text, as the parts that would take as much memory.
+    fn spend_on_text(&mut self, text: &str, span: Span) -> Option<()> {
+        const BYTES_OF_A_PART: usize = 32;
+        self.spend(text.len() / BYTES_OF_A_PART, span)
+    }
+
+    /// Checks something only to see what it comes to. That reports nothing, and counts as no use of any name.
+    fn on_trial<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        let (errors, traps, parts) = (std::mem::take(&mut self.errors), std::mem::take(&mut self.traps), self.parts);
+        let checked = self.without_using(check);
+        (self.errors, self.traps, self.parts) = (errors, traps, parts);
+        checked
+    }
+
+    /// Checks something that counts as no use of any name, header value or measure.
+    fn without_using<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        let (used, fields) = (self.used.clone(), self.format.fields.clone());
+        let measures = std::mem::take(&mut self.measures);
+        let checked = check(self);
+        (self.used, self.format.fields, self.measures) = (used, fields, measures);
+        checked
+    }
 }
 
 /// All the results, if none failed. Unlike `collect`, it checks every one, so each error is reported.
 fn every<T>(results: impl Iterator<Item = Option<T>>) -> Option<Vec<T>> {
     results.collect::<Vec<_>>().into_iter().collect()
+}
+
+/// Checks a part that may be left out. The outer `None` means that it is written, and wrong.
+fn optional<T, U>(written: Option<T>, check: impl FnOnce(T) -> Option<U>) -> Option<Option<U>> {
+    written.map_or(Some(None), |written| check(written).map(Some))
 }

@@ -1,10 +1,10 @@
-//! The one namespace of header values, kinds, pieces, registers and definitions.
+//! The one namespace of header values, fields, kinds, pieces, things, registers and definitions.
 
-use super::{Checker, RENAME, every};
+use super::{Checker, RENAME};
 use crate::base::error::{Diagnostic, Span};
-use crate::base::geometry::{Heading, Headings};
+use crate::base::geometry::Heading;
 use crate::base::limits::MAX_NESTING;
-use crate::language::rules::{Atom, Carries, KindId, NameId, ReadField, Spellings, ThingId, Type, Value};
+use crate::language::rules::{Atom, Carries, KindId, NameId, ReadField, ThingId, Type};
 use crate::language::syntax::tree::{Expression, Statement, StatementKind as Kind, Trait, Word};
 
 /// Words that mean something by themselves in an expression, so a name would be ambiguous.
@@ -93,7 +93,7 @@ impl<'t> Checker<'t> {
         const TRAIT_WORDS: &[&str] = &["choose", "cost", "emit", "if", "on", "shown", "then"];
         let text = name.text.as_str();
         let is_taken = match binding {
-            Binding::Header(_) if matches!(text, "rows" | "cols") => false,
+            Binding::Header(field) if matches!(text, "rows" | "cols") => self.format.fields[field].sort != Type::Number,
             Binding::Piece(..) if PREDEFINED.contains(&text) || TRAIT_WORDS.contains(&text) => true,
             _ => BUILT_IN.contains(&text) || matches!(text, "find" | "minimize" | "maximize"),
         };
@@ -105,9 +105,14 @@ impl<'t> Checker<'t> {
         !is_taken
     }
 
-    /// What a name stands for, and where it was declared. Looking it up counts as using it.
+    /// Where a name was declared, and what it stands for. A goal's own names come first.
+    pub(super) fn declaration(&self, name: &str) -> Option<(Span, Binding<'t>)> {
+        self.locals.get(name).or_else(|| self.names.get(name)).copied()
+    }
+
+    /// [`Checker::declaration`], which also counts as a use of the name.
     pub(super) fn look_up(&mut self, name: &str) -> Option<(Span, Binding<'t>)> {
-        let found = self.locals.get(name).or_else(|| self.names.get(name)).copied()?;
+        let found = self.declaration(name)?;
         self.used.insert(found.0);
         Some(found)
     }
@@ -118,7 +123,7 @@ impl<'t> Checker<'t> {
             return None;
         }
         // A word that means something else is no slip of the fingers.
-        if let Some(sort) = self.sort_of(name) {
+        if let Some(sort) = self.what_is(name) {
             let error = Diagnostic::error(format!("`{name}` is {sort}, not a {what}"))
                 .label(span, format!("expected a {what}"));
             return self.fail(error.hint(hint));
@@ -128,8 +133,8 @@ impl<'t> Checker<'t> {
     }
 
     /// What a word stands for, in words.
-    pub(super) fn sort_of(&self, name: &str) -> Option<&'static str> {
-        Some(match self.locals.get(name).or_else(|| self.names.get(name)) {
+    pub(super) fn what_is(&self, name: &str) -> Option<&'static str> {
+        Some(match self.declaration(name) {
             Some((_, Binding::Header(_))) => "a header value",
             Some((_, Binding::Field(_))) => "a field",
             Some((_, Binding::Kind(_))) => "a kind",
@@ -146,11 +151,20 @@ impl<'t> Checker<'t> {
         })
     }
 
+    pub(super) fn is_piece(&self, name: &str) -> bool {
+        self.declaration(name).map_or(PREDEFINED.contains(&name), |(_, binding)| matches!(binding, Binding::Piece(..)))
+    }
+
     pub(super) fn names_where(&self, test: impl Fn(Binding) -> bool) -> Vec<&'t str> {
         // Only so many errors are shown, and comparing every name with every other would be slow.
         const MOST_SUGGESTED: usize = 20;
         let names = self.names.iter().chain(&self.locals).filter(|_| self.errors.len() < MOST_SUGGESTED);
         names.filter(|(_, (_, binding))| test(*binding)).map(|(name, _)| *name).collect()
+    }
+
+    /// Where the definition or piece that is being written out was first used, if there is one.
+    pub(super) fn outermost_use(&self) -> Option<Span> {
+        self.expanding.first().map(|(_, usage)| *usage)
     }
 
     /// Writes out the definition or piece declared at `declared`, unless that leads back to itself.
@@ -181,83 +195,5 @@ impl<'t> Checker<'t> {
         let written = write(self);
         self.expanding.pop();
         written
-    }
-
-    /// A heading by its name. `others` are the other words that could stand in its place.
-    pub(super) fn heading(&mut self, name: &Word, others: &[&str]) -> Option<Heading> {
-        match Heading::named(&name.text) {
-            Some(heading) if self.compass.contains(heading) => Some(heading),
-            Some(_) => {
-                let error = Diagnostic::error(format!("`{}` is a diagonal heading", name.text));
-                self.fail(error.label(name.span, "this spec has four headings").hint("add `headings 8`"))
-            }
-            None => {
-                let known: Vec<&str> =
-                    others.iter().copied().chain(self.compass.iter().map(|known| known.name())).collect();
-                self.unknown("heading", &name.text, name.span, &known, &format!("write one of: {}", known.join(", ")))
-            }
-        }
-    }
-
-    /// A list of headings, which may say `all`.
-    pub(super) fn headings(&mut self, names: &[Word]) -> Option<Headings> {
-        let sets = names.iter().map(|name| match name.text.as_str() {
-            "all" => Some(self.compass),
-            _ => self.heading(name, &["all"]).map(Headings::only),
-        });
-        Some(every(sets)?.into_iter().fold(Headings::NONE, |all, set| all | set))
-    }
-
-    /// The value that `--set` gives a name.
-    pub(super) fn setting(&self, name: &str) -> Option<Value> {
-        let (_, text) = self.settings.iter().rfind(|(set, _)| set == name)?;
-        let spelled =
-            self.compass.iter().find(|heading| self.spelling[heading.index()] == *text || heading.name() == text);
-        let wanted = self.format.fields.iter().find(|field| field.name == name).map(|field| field.sort);
-        let words = text.split([' ', ',', '[', ']']).filter(|word| !word.is_empty());
-        match text.as_str() {
-            _ if wanted == Some(Type::Heading) => spelled.map(Value::Heading),
-            _ if wanted == Some(Type::List(&Type::Heading)) => {
-                Spellings::new(self.compass, &self.spelling).list(words).map(Value::list)
-            }
-            _ if wanted == Some(Type::List(&Type::Number)) => {
-                words.map(|word| word.parse().ok().map(Value::Int)).collect::<Option<_>>().map(Value::list)
-            }
-            "yes" | "no" => Some(Value::Bool(text == "yes")),
-            "infinite" => Some(Value::Infinite),
-            _ => text.parse().ok().map(Value::Int).or(spelled.map(Value::Heading)),
-        }
-    }
-
-    pub(super) fn check_settings(&mut self) {
-        let mut known = self.names_where(|binding| matches!(binding, Binding::Header(_) | Binding::Definition(_)));
-        let local = self.written_goals().flat_map(|(_, goal)| &goal.with);
-        known.extend(local.filter_map(|statement| match &statement.kind {
-            Kind::Definition(name, _) => Some(name.text.as_str()),
-            _ => None,
-        }));
-        known.sort_unstable();
-        known.dedup();
-        for (name, text) in self.settings {
-            let field = self.format.fields.iter().find(|field| field.name == *name);
-            let fits = match (field, self.setting(name)) {
-                (Some(field), Some(value)) => field.sort != Type::Number || matches!(value, Value::Int(_)),
-                (_, value) => value.is_some(),
-            };
-            if !known.contains(&name.as_str()) {
-                let hint = match known.is_empty() {
-                    true => "this spec has no definitions and no header values".to_owned(),
-                    false => format!("this spec has: {}", known.join(", ")),
-                };
-                let error = Diagnostic::error(format!("cannot set `{name}`: it is no definition or header value"));
-                self.report(error.hint(hint).suggest(name, known.iter().copied()));
-            } else if !fits {
-                let error = Diagnostic::error(format!("cannot set `{name}` to `{text}`"));
-                self.report(error.hint(match field.map(|field| field.sort) {
-                    Some(sort @ Type::List(_)) => format!("give {}, with commas between them", sort.described()),
-                    _ => "give an integer, or a heading where one is needed".to_owned(),
-                }));
-            }
-        }
     }
 }

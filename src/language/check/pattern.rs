@@ -55,9 +55,11 @@ impl<'t> Checker<'t> {
         let number = self.inventory.rewrites;
         self.inventory.rewrites += 1;
         if number >= MAX_REWRITES {
-            let error = Diagnostic::error("too many rules");
-            let error = error.label(written.span, format!("a spec has at most {MAX_REWRITES}"));
-            return (number == MAX_REWRITES).then(|| self.report(error)).and(None);
+            if number == MAX_REWRITES {
+                let error = Diagnostic::error("too many rules");
+                self.report(error.label(written.span, format!("a spec has at most {MAX_REWRITES}")));
+            }
+            return None;
         }
         self.check_shapes(written)?;
         let site = Site { name: "the headings of a rule", ..Site::SIZE.with(Needs::HEADING) };
@@ -121,7 +123,7 @@ impl<'t> Checker<'t> {
         for spot in left.rows.iter().flatten().take(MAX_PATTERN_TERMS) {
             let Some(((name, span), things)) = lone_value(spot).zip(self.things_named(&spot.subject)) else { continue };
             let is_word = Heading::named(name).is_some() || matches!(name, "heading" | "case" | "true" | "false");
-            if !is_word && !self.locals.contains_key(name) && !self.names.contains_key(name) {
+            if !is_word && self.declaration(name).is_none() {
                 let carries = self.inventory.declared[things.first().index()].carries;
                 self.locals.insert(name, (span, Binding::Bound(bound.len() as u8, carries)));
                 bound.push((name, span));
@@ -197,7 +199,9 @@ impl<'t> Checker<'t> {
             return self.fail(error.hint(format!("to compare, write `[({name})]`; to bind, choose another name")));
         }
         let wanted = self.typed(value, carries.sort(), RULE)?;
-        let number = std::mem::replace(bound_count, *bound_count + 1);
+        // The value is bound under a number of its own, so that the test can read it.
+        let number = *bound_count;
+        *bound_count += 1;
         let both = Box::new([ThingAtom::Bound(number as u8, carries).into(), wanted]);
         Some((take(Some(number)), Expr::Compare(Comparison::Equal, both)))
     }
@@ -255,7 +259,7 @@ impl<'t> Checker<'t> {
         }
         for (at, spot) in left.spots.iter().enumerate() {
             let Some(take) = spot.take.filter(|take| take.is_mark) else { continue };
-            // `_` or `empty` in its place says that it goes, and so does another thing or mark alone there.
+            // Only a thing that moves onto a mark may remove it by mistake. A `then` is taken to collect it.
             let is_put = puts.iter().any(|put| put.source == PutSource::Spot(at));
             let is_covered =
                 puts.iter().any(|put| put.offset == spot.offset && matches!(put.source, PutSource::Spot(_)));

@@ -1,14 +1,13 @@
 //! Checking pieces, and numbering the tiles that they make.
 
-use super::Checker;
 use super::legend::too_many_tiles;
 use super::names::{Binding, PREDEFINED};
 use super::site::Site;
+use super::{Checker, every};
 use crate::base::error::{Diagnostic, Span};
 use crate::base::geometry::{Heading, Headings};
 use crate::base::limits::MAX_TILES;
-use crate::language::rules::Type;
-use crate::language::rules::{Behaviour, Expr, Held, NameId, Origin, Piece, Table, Terms, Tile, TileId};
+use crate::language::rules::{Behaviour, Expr, Held, NameId, Origin, Piece, Table, Terms, Tile, TileId, Type, Value};
 use crate::language::syntax::tree::{Entry, Expression, ExpressionKind, PieceOption, Trait, TraitKind, Word};
 
 const PASS: NameId = NameId(0);
@@ -50,7 +49,7 @@ impl Draft {
     }
 }
 
-/// A mirror: it swaps a heading's quarter for that quarter exclusive-or `flip`.
+/// A mirror. With up, right, down and left as 0 to 3, an exclusive-or with 1 is `slash`, and with 3 `backslash`.
 fn mirror(flip: usize, span: Span) -> Behaviour {
     let exit =
         |heading: Heading| Headings::FOUR.contains(heading).then(|| Heading::from_quarter(heading.quarter() ^ flip));
@@ -62,6 +61,11 @@ fn turned(piece: &Piece) -> Piece {
     let mut turned = Piece { emits: piece.emits.turned(1), ..piece.clone() };
     if let Some(table) = piece.table() {
         turned.behaviour = Behaviour::Table(Box::new(table.turned()));
+    }
+    for held in &mut turned.holds {
+        if let Some(Expr::Constant(Value::Heading(heading))) = &mut held.value {
+            *heading = heading.turned(1);
+        }
     }
     for name in &mut turned.names {
         *name = match *name {
@@ -100,6 +104,7 @@ impl<'t> Checker<'t> {
         let mut tiles = Tiles::default();
         let mut offered: Vec<Option<Vec<usize>>> = Vec::new();
         for symbol in 0..self.entries.len() {
+            // The symbols of one entry come together, and share its pieces.
             let pieces = match (self.entries[symbol], offered.last()) {
                 (Some(entry), Some(same)) if self.entries[symbol - 1].is_some_and(|last| std::ptr::eq(last, entry)) => {
                     same.clone()
@@ -117,8 +122,8 @@ impl<'t> Checker<'t> {
             let others = self.add_tiles(&mut tiles, symbol, &pieces[1..], None)?;
             tiles.options[symbol].extend(others);
             let names = pieces.iter().flat_map(|&piece| &tiles.pieces[piece].names);
-            self.chosen_names
-                .extend(names.filter(|name| pieces.iter().any(|&piece| !tiles.pieces[piece].names.contains(name))));
+            let some_option_lacks = |name| pieces.iter().any(|&piece| !tiles.pieces[piece].names.contains(name));
+            self.chosen_names.extend(names.filter(|name| some_option_lacks(*name)));
         }
         Some(tiles)
     }
@@ -167,10 +172,9 @@ impl<'t> Checker<'t> {
             };
         }
         let pieces = self.options(&entry.options)?;
-        if let Some(option) =
-            entry.options.iter().enumerate().find(|(at, option)| *at > 0 || option.rotations).filter(|_| !entry.chooses)
-        {
-            let error = Diagnostic::error("options need `choose`").label(option.1.span, "this offers another piece");
+        let second = entry.options.iter().enumerate().find(|(at, option)| *at > 0 || option.rotations);
+        if let Some((_, option)) = second.filter(|_| !entry.chooses) {
+            let error = Diagnostic::error("options need `choose`").label(option.span, "this offers another piece");
             return self.fail(error.hint(format!("write `{}: choose ...`", entry.kind.text)));
         }
         Some(pieces)
@@ -181,11 +185,10 @@ impl<'t> Checker<'t> {
         if let Some(option) = options.get(MAX_TILES) {
             return self.fail(too_many_tiles(option.span));
         }
-        let written: Vec<Option<Piece>> =
-            options.iter().map(|option| self.piece(&option.traits, option.span)).collect();
+        let written = every(options.iter().map(|option| self.piece(&option.traits, option.span)))?;
         let mut pieces = Vec::new();
         for (option, piece) in options.iter().zip(written) {
-            let turns = std::iter::successors(Some(piece?), |piece| option.rotations.then(|| turned(piece)));
+            let turns = std::iter::successors(Some(piece), |piece| option.rotations.then(|| turned(piece)));
             for piece in turns.take(4) {
                 if !pieces.contains(&piece) {
                     pieces.push(piece);
@@ -222,19 +225,18 @@ impl<'t> Checker<'t> {
                 self.measures.priced.get_or_insert(one.span);
                 ("`price`", draft.price.replace(self.typed(price, Type::Number, Site::PRICE)?).is_some())
             }
-            TraitKind::Shown(symbol) => ("`shown`", draft.shown.replace(symbol.text.clone()).is_some()),
+            TraitKind::Shown(symbol) => {
+                self.spend_on_text(&symbol.text, symbol.span)?;
+                ("`shown`", draft.shown.replace(symbol.text.clone()).is_some())
+            }
             // The spec's own piece called `holds`, and then other pieces.
-            TraitKind::Holds(held)
-                if self.sort_of("holds") == Some("a piece") && self.inventory.declared.is_empty() =>
-            {
+            TraitKind::Holds(held) if self.is_piece("holds") && self.inventory.declared.is_empty() => {
                 self.add_named(draft, &Word { text: "holds".to_owned(), span: one.span })?;
                 return held.iter().try_for_each(|piece| self.add_named(draft, &piece.name));
             }
             TraitKind::Holds(held) => return self.add_holds(&mut draft.holds, held),
             // A spec's own piece called `before` wins, and the word after it is then another piece.
-            TraitKind::Before(Expression { kind: ExpressionKind::Name(next), span })
-                if self.sort_of("before") == Some("a piece") =>
-            {
+            TraitKind::Before(Expression { kind: ExpressionKind::Name(next), span }) if self.is_piece("before") => {
                 let own =
                     Word { text: "before".into(), span: (one.span.start..one.span.start + "before".len()).into() };
                 return self
@@ -260,27 +262,24 @@ impl<'t> Checker<'t> {
                     draft.names.push(id);
                     return self.expand(other, declared, name.span, |checker| checker.add_traits(draft, traits));
                 }
-                let mut known = self.names_where(|binding| matches!(binding, Binding::Piece(..)));
-                known.extend(PREDEFINED.iter().chain(&[
-                    "choose",
-                    "emit",
-                    "price",
-                    "shown",
-                    "cost",
-                    "then",
-                    "rotations",
-                ]));
-                let hint = match self.sort_of(other) {
-                    Some("a heading" | "a move") => format!("a move stands in a table, as in `{{ {other} }}`"),
-                    Some("a thing") => format!("a thing stands on the ground: write `holds {other}`"),
-                    Some(_) => "write a piece, such as `block`, or declare one under another name".to_owned(),
-                    None => format!("declare it, as in `piece {other} = block`"),
-                };
-                return self.unknown("piece", other, name.span, &known, &hint);
+                return self.unknown_piece(name);
             }
         };
         draft.names.push(id);
         self.add_behaviour(draft, behaviour, name.span)
+    }
+
+    fn unknown_piece(&mut self, Word { text: name, span }: &Word) -> Option<()> {
+        const TRAITS: [&str; 7] = ["choose", "emit", "price", "shown", "cost", "then", "rotations"];
+        let mut known = self.names_where(|binding| matches!(binding, Binding::Piece(..)));
+        known.extend(PREDEFINED.iter().chain(&TRAITS));
+        let hint = match self.what_is(name) {
+            Some("a heading" | "a move") => format!("a move stands in a table, as in `{{ {name} }}`"),
+            Some("a thing") => format!("a thing stands on the ground: write `holds {name}`"),
+            Some(_) => "write a piece, such as `block`, or declare one under another name".to_owned(),
+            None => format!("declare it, as in `piece {name} = block`"),
+        };
+        self.unknown("piece", name, *span, &known, &hint)
     }
 
     fn add_behaviour(&mut self, draft: &mut Draft, behaviour: Behaviour, span: Span) -> Option<()> {

@@ -4,10 +4,7 @@ use super::Checker;
 use super::expression::Typed;
 use super::site::Site;
 use crate::base::error::{Diagnostic, Span};
-use crate::base::geometry::Heading;
-use crate::language::rules::{
-    Atom, Comparison, Elsewhere, End, EndPart, Expr, Function, Locator, Measure, Needs, Origin, Type,
-};
+use crate::language::rules::{Atom, Comparison, Elsewhere, End, EndPart, Expr, Locator, Measure, Needs, Type};
 use crate::language::syntax::tree::{Expression, ExpressionKind as Kind};
 
 const END_PARTS: [(&str, EndPart); 4] =
@@ -30,7 +27,8 @@ impl<'t> Checker<'t> {
             kind => {
                 let (heading, keeps_heading) = match kind {
                     Kind::Name(name) => {
-                        (self.heading_value(name, place.span, site)?, name == "back" && self.look_up(name).is_none())
+                        let is_back = name == "back" && self.declaration(name).is_none();
+                        (self.heading_value(name, place.span, site)?, is_back)
                     }
                     _ => (self.typed(place, Type::Heading, site)?, false),
                 };
@@ -42,37 +40,13 @@ impl<'t> Checker<'t> {
         Some((Elsewhere::new(locator, inner, sort).into(), sort))
     }
 
-    /// A word that has to stand for a heading: `straight` and `back` too.
-    pub(super) fn heading_value(&mut self, name: &str, span: Span, site: Site) -> Option<Expr> {
-        if matches!(name, "straight" | "back") && self.look_up(name).is_none() {
-            let (heading, _) = self.atom(Atom::Heading, name, span, site)?;
-            return Some(if name == "back" {
-                Expr::Call(Function::Opposite, Box::new([heading]), Origin(span))
-            } else {
-                heading
-            });
-        }
-        let (heading, sort) = self.name(name, span, site)?;
-        if sort == Type::Heading {
-            return Some(heading);
-        }
-        let error = Diagnostic::error(format!("`{name}` is {}, not a heading", sort.described()))
-            .label(span, "expected a heading");
-        self.fail(error.hint(match Heading::named(name) {
-            Some(_) => format!("this spec's own `{name}` hides the heading; rename it"),
-            None => "write a heading such as `up`, a name that holds one, `straight` or `back`".to_owned(),
-        }))
-    }
-
     fn at_end(&mut self, end: End, name: &str, inner: &'t Expression, span: Span, site: Site) -> Option<Typed> {
         if let Kind::Name(part) = &inner.kind
             && let Some(&(_, known)) = END_PARTS.iter().find(|(word, _)| word == part)
         {
             return self.atom(Atom::End(end, known), &format!("{name}.{part}"), span, site);
         }
-        self.atom_of_mover(Atom::Measure(Measure::BestRoute), name, span)?;
-        self.permit(Needs::TRAVELLER, name, span, site)?;
-        self.measures.note(Atom::Measure(Measure::BestRoute), name, span);
+        self.permit_measure(Measure::BestRoute, name, span, site)?;
         let (inner, sort) = self.expression(inner, site.apart().with(Needs::HEADING))?;
         Some((Elsewhere::new(Locator::End(end), inner, sort).into(), sort))
     }
@@ -99,9 +73,7 @@ impl<'t> Checker<'t> {
             }
             false => Expr::TRUE,
         };
-        Some((
-            both_have.and(Expr::Compare(Comparison::Equal, Box::new([here, at_outer(there, sort)]))),
-            Type::Condition,
-        ))
+        let are_equal = Expr::Compare(Comparison::Equal, Box::new([here, at_outer(there, sort)]));
+        Some((both_have.and(are_equal), Type::Condition))
     }
 }

@@ -37,6 +37,7 @@ impl Site {
     /// The places after `jump to` and `from`, where `outer` is the cell left.
     pub const FAR_PLACES: Self = Self::free("the places of a move", Self::ENTERING.allows.without(Needs::LIGHT));
     pub const GOAL: Self = Self::free("a goal", BOARD.with(Needs::LIGHT).with(Needs::TRAVELLER));
+    /// For what is checked apart from any use. It alone has no name.
     pub const ANYWHERE: Self = Self::free("", Self::GOAL.allows.with(Needs::VIEWPOINT).with(Needs::TOTALS));
 
     const fn fixed(name: &'static str, allows: Needs) -> Self {
@@ -67,6 +68,7 @@ impl Site {
         Self { allows: self.allows | needs, ..self }
     }
 
+    /// Only a `limit` may read the answer, as `finishes`.
     pub fn is_limit(self) -> bool {
         self.allows.any(Needs::ANSWER)
     }
@@ -83,7 +85,7 @@ pub const HEADING_HINT: &str =
 impl Checker<'_> {
     /// Fails unless the site offers all that `name` needs.
     pub(super) fn permit(&mut self, needs: Needs, name: &str, span: Span, site: Site) -> Option<()> {
-        let lacks = |these: Needs| !needs.without(site.allows).within(needs.without(these));
+        let lacks = |these: Needs| needs.without(site.allows).any(these);
         let cannot = |label, hint| (format!("`{name}` cannot be used in {}", site.name), label, hint);
         let (message, label, hint) = if needs.within(site.allows) {
             return Some(());
@@ -122,6 +124,9 @@ impl Checker<'_> {
 
     /// Points at the use of the definition that brought something to where it cannot stand.
     pub(super) fn with_usage(&self, error: Diagnostic) -> Diagnostic {
-        self.expanding.first().into_iter().fold(error, |error, (_, usage)| error.label(*usage, "used here"))
+        match self.outermost_use() {
+            Some(usage) => error.label(usage, "used here"),
+            None => error,
+        }
     }
 }

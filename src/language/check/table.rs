@@ -5,8 +5,8 @@ use super::site::Site;
 use super::{Checker, every};
 use crate::base::error::{Diagnostic, Span};
 use crate::base::geometry::{Heading, Headings};
-use crate::language::rules::Type;
-use crate::language::rules::{Branch, Change, Expr, Jump, Origin, Range, Row, Table, Terms, Update, Value};
+use crate::base::limits::MAX_JUMPS;
+use crate::language::rules::{Branch, Change, Expr, Jump, Origin, Range, Row, Table, Terms, Type, Update, Value};
 use crate::language::syntax::tree::{
     Expression, ExpressionKind, Gait, TableBranch, TableJump, TableRow, Trait, TraitKind, Word,
 };
@@ -36,8 +36,8 @@ impl<'t> Checker<'t> {
     fn add_row(&mut self, table: &mut Table, row: &'t TableRow) -> Option<()> {
         let parts_before = self.parts;
         let served = if row.headings.is_empty() { Some(self.compass) } else { self.headings(&row.headings) };
-        let branches: Vec<Option<OpenBranch>> = row.branches.iter().map(|branch| self.branch(branch)).collect();
-        let (served, branches) = (served?, branches.into_iter().collect::<Option<Vec<_>>>()?);
+        let branches = every(row.branches.iter().map(|branch| self.branch(branch, row.span)));
+        let (served, branches) = (served?, branches?);
         // Each heading gets a copy.
         self.spend(served.len() * (self.parts - parts_before + branches.len()), row.span)?;
         let origin = Origin(row.span);
@@ -64,16 +64,27 @@ impl<'t> Checker<'t> {
         Some(())
     }
 
-    fn branch(&mut self, written: &'t TableBranch) -> Option<OpenBranch> {
+    fn branch(&mut self, written: &'t TableBranch, row: Span) -> Option<OpenBranch> {
+        self.spend(written.moves.len(), row)?;
         let mut branch = OpenBranch::default();
-        let moves = written.moves.iter().map(|(gait, word)| self.add_move(&mut branch, *gait, word));
-        let moves = moves.fold(Some(()), Option::and);
-        let jumps = written.jumps.iter().map(|jump| self.jump(jump).map(|jumps| branch.relative.jumps.extend(jumps)));
-        let moves = jumps.fold(moves, Option::and);
+        let moves = every(written.moves.iter().map(|(gait, word)| self.add_move(&mut branch, *gait, word)));
+        let jumps = self.jumps(&written.jumps, row);
         let origins = self.places(&written.origins, [Site::FAR_PLACES; 2]);
-        let moves = moves.and(origins.map(|origins| branch.relative.origins = origins));
-        let terms = written.terms.iter().map(|term| self.add_term(&mut branch.relative.terms, term, Site::TERMS));
-        terms.fold(moves, Option::and).map(|()| branch)
+        let terms =
+            every(written.terms.iter().map(|term| self.add_term(&mut branch.relative.terms, term, Site::TERMS)));
+        moves.and(terms)?;
+        branch.relative.jumps.extend(jumps?);
+        branch.relative.origins = origins?;
+        Some(branch)
+    }
+
+    fn jumps(&mut self, written: &'t [TableJump], row: Span) -> Option<Vec<Jump>> {
+        let jumps = every(written.iter().map(|jump| self.jump(jump)))?.concat();
+        if jumps.len() <= MAX_JUMPS {
+            return Some(jumps);
+        }
+        let error = Diagnostic::error("too many jumps").label(row, format!("a list of moves has at most {MAX_JUMPS}"));
+        self.fail(error.hint("`jump to CONDITION` reaches any number of cells"))
     }
 
     /// The jumps that one stands for as it is written.
@@ -94,9 +105,12 @@ impl<'t> Checker<'t> {
     pub(super) fn refuse_sight_in(&mut self, table: &Table) -> Option<()> {
         let mut line = None;
         for expr in table.branches().flat_map(Branch::whereabouts) {
-            expr.walk(&mut |part| match part {
-                Expr::Aggregate(inner) if matches!(inner.range, Range::Sight { .. }) => line = Some(inner.span),
-                _ => {}
+            expr.walk(&mut |part| {
+                if let Expr::Aggregate(inner) = part
+                    && matches!(inner.range, Range::Sight { .. })
+                {
+                    line = Some(inner.span);
+                }
             });
         }
         let Some(span) = line else { return Some(()) };
@@ -114,7 +128,7 @@ impl<'t> Checker<'t> {
             (Gait::Plain, "all") => (&mut branch.absolute, self.compass),
             (Gait::Plain, "straight") => (&mut branch.relative.steps, Headings::only(Heading::UP)),
             (Gait::Plain, "back") => (&mut branch.relative.steps, Headings::only(Heading::DOWN)),
-            (Gait::Plain, other) if self.sort_of(other) == Some("a piece") => {
+            (Gait::Plain, other) if self.is_piece(other) => {
                 let hint = match other {
                     "block" => {
                         "a table acts on what has already entered: `absorb` stops it there, and `back` returns it"
@@ -147,12 +161,12 @@ impl<'t> Checker<'t> {
 
     /// Adds an `if`, a `cost`, a `before` or a `then`.
     pub(super) fn add_term(&mut self, terms: &mut Terms, term: &'t Trait, site: Site) -> Option<()> {
-        let earlier = if terms.is_empty() { term.span } else { terms.origin.0 };
-        terms.origin = Origin(if earlier.end <= term.span.start && self.expanding.is_empty() {
-            earlier.to(term.span)
-        } else {
-            earlier
-        });
+        // The origin covers all the terms, where they are written together and not through a named piece.
+        if terms.is_empty() {
+            terms.origin = Origin(term.span);
+        } else if terms.origin.0.end <= term.span.start && self.expanding.is_empty() {
+            terms.origin = Origin(terms.origin.0.to(term.span));
+        }
         let (keyword, is_repeated) = match &term.kind {
             TraitKind::If(condition) => {
                 let condition = self.typed(condition, Type::Condition, site)?;
@@ -163,9 +177,11 @@ impl<'t> Checker<'t> {
                 ("before", terms.before.replace(self.typed(before, Type::Number, site)?).is_some())
             }
             TraitKind::Then(updates) => {
-                ("then", !std::mem::replace(&mut terms.updates, self.updates(updates, site)?).is_empty())
+                let earlier = std::mem::replace(&mut terms.updates, self.updates(updates, site)?);
+                ("then", !earlier.is_empty())
             }
-            _ => return None,
+            TraitKind::Named(_) | TraitKind::Table(_) | TraitKind::Emit(_) => return None,
+            TraitKind::Price(_) | TraitKind::Shown(_) | TraitKind::Holds(_) => return None,
         };
         if is_repeated { self.repeated_trait(&format!("`{keyword}`"), term.span) } else { Some(()) }
     }

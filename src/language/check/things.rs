@@ -6,11 +6,11 @@ use super::expression::Typed;
 use super::names::Binding;
 use super::piece::Tiles;
 use super::site::Site;
-use super::{Checker, every};
+use super::{Checker, every, optional};
 use crate::base::error::{Diagnostic, Span};
 use crate::base::limits::MAX_THINGS;
 use crate::language::rules::{
-    Atom, Behaviour, Carries, Comparison, Elsewhere, Expr, Function, Held, Origin, Piece, Thing, ThingAtom, ThingId,
+    Behaviour, Carries, Comparison, Elsewhere, Expr, Function, Held, Origin, Piece, Thing, ThingAtom, ThingId,
     ThingSet, Type,
 };
 use crate::language::syntax::tree::{
@@ -64,26 +64,25 @@ impl<'t> Checker<'t> {
         if self.inventory.declared.is_empty() {
             return;
         }
-        let (errors, traps) = (std::mem::take(&mut self.errors), std::mem::take(&mut self.traps));
-        let (parts, used, measures) = (self.parts, self.used.clone(), std::mem::take(&mut self.measures));
-        let headed = |checker: &Self| checker.inventory.declared.iter().map(|one| one.carries).collect::<Vec<_>>();
+        let carried = |checker: &Self| checker.inventory.declared.iter().map(|one| one.carries).collect::<Vec<_>>();
         let mut before = Vec::new();
-        while before != headed(self) {
-            (before, self.parts) = (headed(self), parts);
-            for held in self.written_holds() {
-                self.note_value(
-                    &Expression { kind: Kind::Name(held.name.text.clone()), span: held.name.span },
-                    &held.value,
-                );
-            }
-            for rewrite in self.written_actions().flat_map(|(_, action)| action.stage.rewrites()) {
-                let bound = self.bind_names(&rewrite.left);
-                let spots = rewrite.left.rows.iter().chain(&rewrite.right.rows).flatten();
-                spots.for_each(|spot| self.note_value(&spot.subject, &spot.value));
-                self.unbind_names(&bound);
-            }
+        while before != carried(self) {
+            before = carried(self);
+            self.on_trial(Self::note_values);
         }
-        (self.errors, self.traps, self.parts, self.used, self.measures) = (errors, traps, parts, used, measures);
+    }
+
+    fn note_values(&mut self) {
+        for held in self.written_holds() {
+            let subject = Expression { kind: Kind::Name(held.name.text.clone()), span: held.name.span };
+            self.note_value(&subject, &held.value);
+        }
+        for rewrite in self.written_actions().flat_map(|(_, action)| action.stage.rewrites()) {
+            let bound = self.bind_names(&rewrite.left);
+            let spots = rewrite.left.rows.iter().chain(&rewrite.right.rows).flatten();
+            spots.for_each(|spot| self.note_value(&spot.subject, &spot.value));
+            self.unbind_names(&bound);
+        }
     }
 
     fn note_value(&mut self, subject: &Expression, value: &'t Option<Expression>) {
@@ -136,6 +135,7 @@ impl<'t> Checker<'t> {
     /// Adds the items of a `holds` to those that a piece has so far.
     pub(super) fn add_holds(&mut self, holds: &mut Vec<Held>, written: &'t [tree::Held]) -> Option<()> {
         for item in written {
+            self.spend(1, item.name.span)?;
             let Some((_, Binding::Thing(thing))) = self.look_up(&item.name.text) else {
                 let known = self.names_where(|binding| matches!(binding, Binding::Thing(_)));
                 let hint = format!("declare it, as in `thing {}`", item.name.text);
@@ -152,7 +152,7 @@ impl<'t> Checker<'t> {
             }
             let sort = self.inventory.declared[thing.index()].carries.sort();
             let site = Site { name: "the value in a `holds`", ..Site::PRICE };
-            let value = item.value.as_ref().map_or(Some(None), |value| self.typed(value, sort, site).map(Some))?;
+            let value = optional(item.value.as_ref(), |value| self.typed(value, sort, site))?;
             holds.push(Held { thing, value, is_joined: item.is_joined });
         }
         Some(())
@@ -169,20 +169,25 @@ impl<'t> Checker<'t> {
 
     /// What a name stands for, if that is a mark, a thing, or a definition `a or b` of things.
     pub(super) fn things_named(&mut self, written: &Expression) -> Option<ThingSet> {
+        if self.inventory.declared.is_empty() {
+            return None;
+        }
         let (mut pending, mut seen, mut things) = (vec![written], FxHashSet::default(), ThingSet::default());
-        while let Some(written) = pending.pop().filter(|_| !self.inventory.declared.is_empty()) {
+        while let Some(written) = pending.pop() {
             match &written.kind {
                 Kind::Binary(Operator::Or, both) => pending.extend(both.iter()),
-                Kind::Name(name) => match self.locals.get(name.as_str()).or_else(|| self.names.get(name.as_str()))? {
-                    (_, Binding::Thing(thing)) => things.0 |= ThingSet::only(*thing).0,
-                    (declared, Binding::Definition(value)) => pending.extend(seen.insert(*declared).then_some(value)),
+                Kind::Name(name) => match self.declaration(name)? {
+                    (_, Binding::Thing(thing)) => things.0 |= ThingSet::only(thing).0,
+                    (declared, Binding::Definition(value)) => pending.extend(seen.insert(declared).then_some(value)),
                     _ => return None,
                 },
                 _ => return None,
             }
         }
+        // Several marks may share a cell, so a mark stands only alone.
         let has_mark = things.iter().any(|thing| self.inventory.declared[thing.index()].is_mark);
-        (things.0 != 0 && (things.0.is_power_of_two() || !has_mark)).then_some(things)
+        let count = things.iter().count();
+        (count == 1 || count > 1 && !has_mark).then_some(things)
     }
 
     /// The type of value that these things all carry.
@@ -225,7 +230,10 @@ impl<'t> Checker<'t> {
             let Expr::Elsewhere(there) = is_there else { return atom.into() };
             Elsewhere::new(there.place.clone(), at_same_place(&there.inner, atom), atom.sort()).into()
         }
+        let parts_before = self.parts;
         let is_there = self.typed(&both[0], Type::Condition, site)?;
+        // The way to the place is copied, to read the value there.
+        self.spend(self.parts - parts_before, both[0].span)?;
         let carries = self.carried(things, both[0].span)?;
         let wanted = self.typed(&both[1], carries.sort(), site)?;
         let has_value = if self.inventory.declared[things.first().index()].is_mark {
@@ -236,9 +244,5 @@ impl<'t> Checker<'t> {
             Expr::Compare(Comparison::Equal, Box::new([value, wanted]))
         };
         Some((is_there.and(has_value), Type::Condition))
-    }
-
-    pub(super) fn empty(&mut self, span: Span, site: Site) -> Option<Typed> {
-        self.atom(Atom::Thing(ThingAtom::Empty), "empty", span, site)
     }
 }

@@ -3,8 +3,7 @@
 use super::Checker;
 use super::site::Site;
 use crate::base::error::{Diagnostic, Span};
-use crate::language::rules::Type;
-use crate::language::rules::{Atom, Condition, Expr, Needs, Total};
+use crate::language::rules::{Atom, Condition, Expr, Needs, Total, Type};
 use crate::language::syntax::tree::Expression;
 
 impl<'t> Checker<'t> {
@@ -14,12 +13,12 @@ impl<'t> Checker<'t> {
             let error = self.with_usage(error.label(span, "this adds up over a file's cases"));
             return self.fail(error.hint("only a `limit` sees every case; `sum(...)` adds up over the cells of one"));
         }
-        let checked = Some(self.typed(term, Type::Number, Site::TOTAL)?);
-        let Some(term) = checked.filter(|term| !term.needs().any(Needs::ANSWER)) else {
+        let term = self.typed(term, Type::Number, Site::TOTAL)?;
+        if term.needs().any(Needs::ANSWER) {
             let error =
                 Diagnostic::error("`total` takes one number, about the input of one case").label(span, "not this");
             return self.fail(error.hint("write it like `total(rows * cols)` or `total(count(wall))`"));
-        };
+        }
         let index = self.totals.iter().position(|total| total.span == span).unwrap_or_else(|| {
             self.totals.push(Total { term, span });
             self.totals.len() - 1

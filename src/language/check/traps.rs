@@ -99,6 +99,9 @@ impl<'t> Checker<'t> {
 
     /// A question that chooses among configurations, where there is only one.
     pub(super) fn warn_of_no_choice(&mut self, goal: &Goal, written: &tree::Goal) {
+        const ADD_A_CHOICE: &str = "leave the word out, or add a choice with `choose`, `place` or `start at any`";
+        const OTHER_COUNTS: &str =
+            "`routes` counts routes, and `count(...)` counts cells; `choose`, `place` and `start at any` add choices";
         if goal.rules.has_choices() {
             return;
         }
@@ -116,19 +119,17 @@ impl<'t> Checker<'t> {
                 "a route is not a choice: give its moves a `cost`, and ask for `distance`. \
                  Or add a choice with `start at any`, `choose` or `place`",
             ),
-            Question::Maximize(_) | Question::Minimize(_) => (
-                if matches!(goal.question, Question::Maximize(_)) { "maximize" } else { "minimize" },
-                "leave the word out, or add a choice with `choose`, `place` or `start at any`",
-            ),
-            Question::Count | Question::FindAll => (
-                if matches!(goal.question, Question::Count) { "count solutions" } else { "find all" },
-                "`routes` counts routes, and `count(...)` counts cells; `choose`, `place` and `start at any` add choices",
-            ),
+            Question::Maximize(_) => ("maximize", ADD_A_CHOICE),
+            Question::Minimize(_) => ("minimize", ADD_A_CHOICE),
+            Question::Count => ("count solutions", OTHER_COUNTS),
+            Question::FindAll => ("find all", OTHER_COUNTS),
             Question::Value(_) | Question::Find => return,
         };
         let span = match &written.question {
             tree::Question::Minimize(objective) | tree::Question::Maximize(objective) => objective.span,
-            _ => written.name.span,
+            tree::Question::Value(_) | tree::Question::Count | tree::Question::Find | tree::Question::FindAll => {
+                written.name.span
+            }
         };
         self.warn(
             format!("this goal has no choices, so `{word}` has nothing to choose among"),
@@ -178,8 +179,8 @@ impl<'t> Checker<'t> {
             expr.walk(&mut |part| lines.extend(if let Expr::Aggregate(line) = part { Some(line) } else { None }));
         }
         for line in lines.into_iter().filter(|line| matches!(line.range, Range::Sight { .. })) {
-            let wanted = line.among.conjuncts().into_iter().chain(line.body.conjuncts());
-            if wanted.into_iter().any(|part| self.only_blocks_meet(part, rules)) {
+            let mut wanted = line.among.conjuncts().into_iter().chain(line.body.conjuncts());
+            if wanted.any(|part| self.only_blocks_meet(part, rules)) {
                 let hint = "a line stops before a `block`. Ask about the next cell, as in `straight.X`, or let the piece pass and write `until`";
                 self.warn("`along` never sees a piece that blocks", line.span, "this looks for one", hint);
             }
@@ -196,6 +197,16 @@ impl<'t> Checker<'t> {
         meeting.peek().is_some() && meeting.all(|tile| rules.pieces[tile.piece].blocks())
     }
 
+    /// A comparison, or an `in` that has been written out as two.
+    pub(super) fn warn_of_comparison(&mut self, checked: &Expr, written: &'t [Expression; 2], span: Span) {
+        for part in checked.conjuncts() {
+            if let Expr::Compare(_, operands) = part {
+                self.warn_of_one_cell(operands, span);
+            }
+        }
+        self.warn_of_alias(written, span);
+    }
+
     /// Two operands that are compared, or subtracted, as if they were about two cells.
     pub(super) fn warn_of_one_cell(&mut self, checked: &[Expr; 2], span: Span) {
         if reads_cell(&checked[0]) && without_offsets(&checked[0]) == without_offsets(&checked[1]) {
@@ -204,10 +215,10 @@ impl<'t> Checker<'t> {
     }
 
     /// A comparison that has both `value` and a name for `value`, say, as if that were another cell's.
-    pub(super) fn warn_of_alias(&mut self, written: &'t [Expression; 2], span: Span) {
+    fn warn_of_alias(&mut self, written: &'t [Expression; 2], span: Span) {
         let mut found = Vec::new();
         written.iter().for_each(|operand| names(operand, &mut found));
-        let is_alias = |name: &&str| match self.locals.get(name).or_else(|| self.names.get(name)) {
+        let is_alias = |name: &&str| match self.declaration(name) {
             Some((_, Binding::Definition(Expression { kind: Kind::Name(meaning), .. }))) => {
                 matches!(meaning.as_str(), "row" | "col" | "value") && found.contains(&meaning.as_str())
             }

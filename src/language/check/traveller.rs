@@ -1,17 +1,15 @@
 //! Checking the traveller: its moves, registers, start and finish.
 
+use super::headings::fixed_heading;
 use super::piece::Tiles;
 use super::site::Site;
-use super::{Checker, every};
+use super::{Checker, every, optional};
 use crate::base::error::{Diagnostic, Span};
 use crate::base::geometry::{Heading, Headings};
-use crate::language::rules::Type;
 use crate::language::rules::{
-    Atom, Expr, Facing, Finish, Needs, Origin, Pick, Piece, Places, RIM, Register, Start, Table, Value,
+    Atom, Branch, Expr, Facing, Finish, KindId, Needs, Origin, Pick, Piece, Places, RIM, Register, Start, Table, Type,
 };
-use crate::language::syntax::tree::{
-    Endpoint, Expression, ExpressionKind, Operator, Statement, StatementKind as Kind, Word,
-};
+use crate::language::syntax::tree::{Expression, ExpressionKind, Operator, Statement, StatementKind as Kind};
 
 impl<'t> Checker<'t> {
     /// The `moves` table, going straight wherever it has no row.
@@ -41,7 +39,7 @@ impl<'t> Checker<'t> {
                     self.fail(error.hint("write it like `0..3`, or `set of 1..6`"))
                 }
             };
-            let first = first.as_ref().map_or(Some(None), |first| self.first_value(first, *is_set).map(Some));
+            let first = optional(first.as_ref(), |first| self.first_value(first, *is_set));
             let (name, is_set, span) = (name.text.clone(), *is_set, range.span);
             Some(ends.zip(first).map(|(range, first)| Register { name, is_set, range, first, span }))
         });
@@ -57,33 +55,22 @@ impl<'t> Checker<'t> {
         self.typed(written, Type::Number, if self.inventory.has_actions { with_no_cell } else { Site::FIRST_VALUE })
     }
 
-    /// The goal's own statement of this sort, or else the outer one.
-    fn endpoint(
-        &mut self,
-        with: &'t [Statement],
-        keyword: &str,
-        pick: fn(&'t Kind) -> Option<&'t Endpoint>,
-    ) -> Option<(Span, &'t Endpoint)> {
-        let outer = self.only(keyword, pick);
-        self.only_among(with, keyword, pick).or(outer)
-    }
-
     /// The inner `None` means that there is no start. `physics` is the tiles and `moves`, if they are valid.
     pub(super) fn start(&mut self, with: &'t [Statement], physics: Option<(&Tiles, &Table)>) -> Option<Option<Start>> {
-        let written = self.endpoint(with, "start", |kind| match kind {
+        let written = self.own_or_outer(with, "start", |kind| match kind {
             Kind::Start(start) => Some(start),
             _ => None,
         });
         let Some((span, written)) = written else {
             return Some(None);
         };
-        let (places, mut headings) =
-            (self.places(&written.places, [Site::SIZE, Site::PLACES]), self.facings(&written.headings)?);
+        let places = self.places(&written.places, [Site::SIZE, Site::PLACES]);
+        let mut headings = self.end_facings(&written.headings)?;
         if headings.is_empty() {
             if let Some((places, (tiles, moves))) = places.as_ref().zip(physics) {
                 self.check_headless_start(span, places, tiles, moves)?;
             }
-            headings.push(along(Heading::UP));
+            headings.push(Facing::Along(fixed_heading(Heading::UP)));
         }
         Some(Some(Start {
             places: places?,
@@ -97,11 +84,7 @@ impl<'t> Checker<'t> {
     /// Fails if the first move depends on a heading that the start does not give. Later ones have their own.
     fn check_headless_start(&mut self, span: Span, places: &[Places], tiles: &Tiles, moves: &Table) -> Option<()> {
         let kinds: Vec<_> = self.legend.symbols.iter().map(|symbol| symbol.kind).collect();
-        let may_start_on = |symbol: usize| {
-            let is_other_kind =
-                |part: &&Expr| matches!(part, Expr::Atom(Atom::Kind(kind)) if kinds[symbol] != Some(*kind));
-            places.iter().any(|item| !matches!(item, Places::Matching(_, condition) if condition.conjuncts().iter().any(is_other_kind)))
-        };
+        let may_start_on = |symbol: usize| places.iter().any(|item| may_match(item, kinds[symbol]));
         let possible = || {
             let tiles_of_starts =
                 tiles.tiles.iter().filter(|tile| tile.symbol != RIM && may_start_on(tile.symbol.into()));
@@ -141,21 +124,20 @@ impl<'t> Checker<'t> {
 
     /// The inner `None` means that there is no finish.
     pub(super) fn finish(&mut self, with: &'t [Statement]) -> Option<Option<Finish>> {
-        let written = self.endpoint(with, "finish", |kind| match kind {
+        let written = self.own_or_outer(with, "finish", |kind| match kind {
             Kind::Finish(finish) => Some(finish),
             _ => None,
         });
         let Some((span, written)) = written else {
             return Some(None);
         };
-        let condition = written.condition.as_ref().map(|condition| self.typed(condition, Type::Condition, Site::TERMS));
-        let (places, mut headings) =
-            (self.places(&written.places, [Site::SIZE, Site::PLACES]), self.facings(&written.headings)?);
+        let condition = optional(written.condition.as_ref(), |test| self.typed(test, Type::Condition, Site::TERMS));
+        let places = self.places(&written.places, [Site::SIZE, Site::PLACES]);
+        let mut headings = self.end_facings(&written.headings)?;
         if headings.is_empty() {
-            headings.extend(self.compass.iter().map(along));
+            headings = self.every_facing();
         }
-        let condition = condition.map_or(Some(None), |checked| checked.map(Some))?;
-        Some(Some(Finish { places: places?, headings, condition, span }))
+        Some(Some(Finish { places: places?, headings, condition: condition?, span }))
     }
 
     /// `sites` are those of a pair's numbers and of a condition.
@@ -168,26 +150,13 @@ impl<'t> Checker<'t> {
         });
         every(places)
     }
+}
 
-    fn facings(&mut self, names: &[Word]) -> Option<Vec<Facing>> {
-        let facings = names.iter().map(|name| match name.text.as_str() {
-            "all" => Some(self.compass.iter().map(along).collect()),
-            "inward" => Some(vec![Facing::Inward]),
-            text if Heading::named(text).is_none() && self.look_up(text).is_some() => {
-                match self.name(text, name.span, Site::SIZE)? {
-                    (heading, Type::Heading) => Some(vec![Facing::Along(heading)]),
-                    _ => {
-                        let error = Diagnostic::error(format!("`{text}` is not a heading"))
-                            .label(name.span, "expected a heading");
-                        self.fail(error.hint(format!("to read one from the input, write `read heading {text}`")))
-                    }
-                }
-            }
-            _ => Some(vec![along(self.heading(name, &["all", "inward"])?)]),
-        });
-        let facings: Option<Vec<Vec<Facing>>> = every(facings);
-        Some(facings?.into_iter().flatten().collect())
-    }
+/// False if an item of a list of places asks for another kind of cell.
+fn may_match(item: &Places, kind: Option<KindId>) -> bool {
+    let Places::Matching(_, condition) = item else { return true };
+    let is_other_kind = |part: &Expr| matches!(part, Expr::Atom(Atom::Kind(wanted)) if Some(*wanted) != kind);
+    !condition.conjuncts().into_iter().any(is_other_kind)
 }
 
 /// Whether the moves from a piece depend on the heading in which it was entered.
@@ -201,14 +170,11 @@ fn hands_on_heading(piece: &Piece, tiles: &Tiles, moves: &Table, compass: Headin
     let entering: Needs = tiles.pieces.iter().map(|piece| piece.terms.needs()).collect();
     let is_read_later =
         entering.any(Needs::HEADING) || tiles.pieces.iter().any(|piece| reads_heading(piece, moves, compass));
-    branches.peek().is_some() && entering.any(Needs::OUTER_HEADING)
-        || branches.any(|branch| {
-            let own = branch.whereabouts().map(Expr::needs).collect::<Needs>();
-            own.any(Needs::HEADING | Needs::OUTER_HEADING)
-                || !branch.jumps.is_empty() && (is_read_later || branch.terms.needs().any(Needs::HEADING))
-        })
-}
-
-fn along(heading: Heading) -> Facing {
-    Facing::Along(Expr::Constant(Value::Heading(heading)))
+    let is_read_on_entering = branches.peek().is_some() && entering.any(Needs::OUTER_HEADING);
+    let aims_by_it =
+        |branch: &Branch| branch.whereabouts().any(|expr| expr.needs().any(Needs::HEADING | Needs::OUTER_HEADING));
+    // A step replaces the heading, and a jump keeps it.
+    let keeps_it_for_a_reader =
+        |branch: &Branch| !branch.jumps.is_empty() && (is_read_later || branch.terms.needs().any(Needs::HEADING));
+    is_read_on_entering || branches.any(|branch| aims_by_it(branch) || keeps_it_for_a_reader(branch))
 }

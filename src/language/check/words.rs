@@ -22,7 +22,6 @@ impl<'t> Checker<'t> {
             Some((_, Binding::Field(field))) => Atom::Field(field),
             Some((_, Binding::Thing(thing))) => Atom::Thing(ThingAtom::Is(ThingSet::only(thing))),
             Some((_, Binding::Bound(number, carries))) => Atom::Thing(ThingAtom::Bound(number, carries)),
-            None if name == "empty" && !self.inventory.declared.is_empty() => return self.empty(span, site),
             Some((_, Binding::Kind(kind))) => Atom::Kind(kind),
             Some((_, Binding::Piece(piece, _))) => Atom::Piece(piece),
             Some((_, Binding::Register { index, is_set: false })) => Atom::Register(index),
@@ -30,6 +29,7 @@ impl<'t> Checker<'t> {
                 let error = Diagnostic::error(format!("`{name}` is a set, not a number")).label(span, "a set register");
                 return self.fail(error.hint(format!("test a member, as in `value in {name}`")));
             }
+            None if name == "empty" && !self.inventory.declared.is_empty() => Atom::Thing(ThingAtom::Empty),
             None => return self.built_in(name, span, site),
         };
         self.atom(atom, name, span, site)
@@ -82,6 +82,14 @@ impl<'t> Checker<'t> {
         self.atom(atom, name, span, site)
     }
 
+    /// Checks the use of a measure that no word stands for, such as the route behind `finish.X`.
+    pub(super) fn permit_measure(&mut self, measure: Measure, name: &str, span: Span, site: Site) -> Option<()> {
+        self.check_mover_has(Atom::Measure(measure), name, span)?;
+        self.permit(Needs::TRAVELLER, name, span, site)?;
+        self.measures.note(Atom::Measure(measure), name, span);
+        Some(())
+    }
+
     /// Which cheapest route is taken is left open, so no answer may depend on it.
     pub(super) fn permit_route(&mut self, name: &str, span: Span, site: Site) -> Option<()> {
         if site.may_be_printed() {
@@ -95,15 +103,15 @@ impl<'t> Checker<'t> {
     }
 
     fn unknown_name(&mut self, name: &str, span: Span, site: Site) -> Option<Typed> {
+        if matches!(name, "outer" | "straight" | "back") {
+            let error = Diagnostic::error(format!("`{name}` is a place, not a value")).label(span, "a place");
+            return self.fail(error.hint(format!("say what to read there, as in `{name}.value`")));
+        }
         let mut known = self.names_where(|_| true);
         known.extend(builtins::all().map(|help| help.form).filter(|form| form.chars().all(char::is_lowercase)));
         known.extend(PREDEFINED.iter().chain(&Heading::NAMES));
         known.extend(site.answer.iter().flat_map(|_| ["answer", "board", "case"]));
         let hint = match site.allows.any(Needs::BOARD) {
-            _ if matches!(name, "outer" | "straight" | "back") => {
-                let error = Diagnostic::error(format!("`{name}` is a place, not a value")).label(span, "a place");
-                return self.fail(error.hint(format!("say what to read there, as in `{name}.value`")));
-            }
             true => format!("define it, as in `{name} = 1`, or make it a kind in `cells`"),
             false => format!("`read {name}` before this point, or define it outside any goal"),
         };
@@ -111,7 +119,7 @@ impl<'t> Checker<'t> {
     }
 
     pub(super) fn atom(&mut self, atom: Atom, name: &str, span: Span, site: Site) -> Option<Typed> {
-        self.atom_of_mover(atom, name, span)?;
+        self.check_mover_has(atom, name, span)?;
         self.permit(atom.needs(), name, span, site)?;
         let is_chosen = match atom {
             Atom::Piece(piece) => self.chosen_names.contains(&piece),

@@ -68,7 +68,9 @@ fn legends(lines: &[Line]) -> Vec<Column> {
         if code.iter().any(|word| word.text == "}" && word.depth == 1) {
             legends.extend(current.take());
         }
-        if matches!(code, [.., keyword, brace] if keyword.token.opens_statement && keyword.text == "cells" && brace.text == "{")
+        if let [.., keyword, brace] = code
+            && keyword.token.opens_statement
+            && (keyword.text, brace.text) == ("cells", "{")
         {
             current = Some(Column::new());
         }
@@ -81,7 +83,8 @@ fn written_columns(lines: &[Line], free_from: &[usize]) -> Vec<Column> {
     let mut movable: Vec<(usize, usize, usize)> = Vec::new();
     for (at, line) in lines.iter().enumerate() {
         for (place, word) in line.words.iter().enumerate().skip(free_from[at]) {
-            if if place == 0 { line.carries_on || word.is_comment() } else { word.gap > 0 } {
+            let may_move = if place == 0 { line.carries_on || word.is_comment() } else { word.gap > 0 };
+            if may_move {
                 movable.push((word.written_column, at, place));
             }
         }

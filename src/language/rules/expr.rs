@@ -79,7 +79,7 @@ impl Expr {
         }
     }
 
-    /// Whether the current place has this.
+    /// The condition `has X`, with this as X.
     pub fn is_had(&self) -> Self {
         if self.can_be_missing() { Self::Has(Box::new(self.clone())) } else { Self::TRUE }
     }
@@ -177,7 +177,7 @@ impl Expr {
         self.mentions(&|atom| atom == Atom::Rim)
     }
 
-    /// Whether some places do not have this.
+    /// Whether some places do not have this, so that `has` may ask.
     pub fn can_be_missing(&self) -> bool {
         matches!(self, Self::Atom(atom) if atom.can_be_missing())
             || matches!(self, Self::Connection(connection) if connection.kind == super::Connected::Region)
@@ -194,7 +194,7 @@ impl Expr {
 
     /// A copy in which each of the [`Expr::parts`] has been changed.
     pub fn with_parts(&self, change: &mut dyn FnMut(&Self) -> Self) -> Self {
-        let mut both = |both: &[Self; 2]| Box::new(both.each_ref().map(&mut *change));
+        let mut both = |both: &[Self; 2]| Box::new([change(&both[0]), change(&both[1])]);
         match self {
             Self::Constant(_) | Self::Atom(_) => self.clone(),
             Self::And(parts) => Self::And(both(parts)),

@@ -81,7 +81,7 @@ impl Question {
         match self {
             Self::Minimize(_) => value < other,
             Self::Maximize(_) => value > other,
-            _ => false,
+            Self::Value(_) | Self::Count | Self::Find | Self::FindAll => false,
         }
     }
 }

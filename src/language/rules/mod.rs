@@ -84,6 +84,8 @@ pub struct Puzzle {
     pub totals: Vec<Total>,
     /// At least one.
     pub goals: Vec<Goal>,
+    /// Ask [`Puzzle::goal_for_input`].
+    pub input_goal: Option<Goal>,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -296,6 +298,11 @@ impl Rules {
 }
 
 impl Puzzle {
+    /// The goal whose rules `expect` and `limit` see. No `with` has changed its pieces or its things.
+    pub fn goal_for_input(&self) -> &Goal {
+        self.input_goal.as_ref().unwrap_or(&self.goals[0])
+    }
+
     /// A value as it is printed.
     pub fn spell(&self, value: &Value) -> String {
         match value {

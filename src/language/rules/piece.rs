@@ -100,7 +100,7 @@ impl Terms {
     }
 
     pub fn needs(&self) -> Needs {
-        self.expressions().fold(Needs::NOTHING, |all, expr| all | expr.needs())
+        self.expressions().map(Expr::needs).collect()
     }
 }
 
@@ -161,7 +161,7 @@ impl AsRef<[Branch]> for Row {
 }
 
 impl Table {
-    /// The table that steps from each heading in the headings that `exits` gives, with no terms.
+    /// The table that leaves by one step, with no terms, in the heading that `exits` gives for the arriving one.
     /// A heading for which it gives none has no row.
     pub fn from_fn(origin: Origin, exits: impl Fn(Heading) -> Option<Heading>) -> Self {
         Self(std::array::from_fn(|index| {
@@ -221,7 +221,7 @@ impl Piece {
     pub fn table(&self) -> Option<&Table> {
         match &self.behaviour {
             Behaviour::Table(table) => Some(table),
-            _ => None,
+            Behaviour::Pass | Behaviour::Block | Behaviour::Absorb => None,
         }
     }
 
@@ -230,7 +230,7 @@ impl Piece {
         match &self.behaviour {
             Behaviour::Block | Behaviour::Absorb => &[],
             Behaviour::Table(table) if !table.rows(heading).is_empty() => table.rows(heading),
-            _ => passing.rows(heading),
+            Behaviour::Pass | Behaviour::Table(_) => passing.rows(heading),
         }
     }
 }

@@ -82,7 +82,8 @@ impl ThingSet {
 impl super::Rules {
     /// The things that are not marks.
     pub fn solid_things(&self) -> ThingSet {
-        ThingSet(self.things.iter().enumerate().fold(0, |set, (index, thing)| set | u64::from(!thing.is_mark) << index))
+        let solid = self.things.iter().enumerate().filter(|(_, thing)| !thing.is_mark);
+        ThingSet(solid.map(|(index, _)| 1 << index).sum())
     }
 }
 

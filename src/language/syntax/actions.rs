@@ -86,7 +86,7 @@ impl Stage {
 impl Builder<'_> {
     pub(super) fn held(&mut self, pair: Pair<Rule>) -> Option<Held> {
         let mut parts = Parts::of(pair);
-        let value = parts.take(Rule::index).and_then(|index| self.next_expression(&mut Parts::of(index)));
+        let value = self.clause(&mut parts, Rule::index);
         Some(Held { name: parts.word(Rule::name)?, value, is_joined: parts.has(Rule::kw_joined) })
     }
 
@@ -153,7 +153,7 @@ impl Builder<'_> {
             subject: self.operand(parts.take(Rule::group).or_else(|| parts.take(Rule::name))?),
             is_value_bracketed: index.as_ref().is_some_and(|index| index.as_str()[1..].trim_start().starts_with('(')),
             value: index.and_then(|index| self.next_expression(&mut Parts::of(index))),
-            run: [Rule::times, Rule::plus].into_iter().position(|rule| parts.has(rule)),
+            run: parts.which(&[(Rule::times, 0), (Rule::plus, 1)]),
             span,
         })
     }

@@ -78,46 +78,62 @@ pub(super) fn describe(text: &str, start: usize, error: &Error<Rule>) -> Diagnos
         return Diagnostic::error(message).label(place, "here").hint(hint);
     }
 
-    if let Some(error) = broken_line(text, at).or_else(|| misplaced_form(text, start, at)) {
+    let particular = broken_line(text, at)
+        .or_else(|| misplaced_form(text, start, at))
+        .or_else(|| misspelt_keyword(text, start, at, expected));
+    if let Some(error) = particular {
         return error;
     }
 
-    // A misspelt keyword is either where parsing stopped, or was taken for a name just before.
-    let wanted: Vec<String> = expected.iter().filter_map(|&rule| keyword(rule)).collect();
-    let keywords: Vec<String> = Rule::all_rules().iter().filter_map(|&rule| keyword(rule)).collect();
-    let before = text[start..at].trim_end();
-    let previous = &before[before.trim_end_matches(is_letter).len()..];
-    let previous_place = Span::from(start + before.len() - previous.len()..start + before.len());
-    let is_plausible = previous.len() > 2 && !keywords.iter().any(|known| known == previous);
-    let misspelt = nearest(token, wanted.iter().map(String::as_str)).map(|near| (token, place, near)).or_else(|| {
-        let near = nearest(previous, keywords.iter().map(String::as_str).filter(|known| known.len() > 2));
-        near.filter(|_| is_plausible && token.starts_with(|first: char| is_letter(first) || "{\"'".contains(first)))
-            .map(|near| (previous, previous_place, near))
-    });
-    if let Some((word, place, near)) = misspelt {
-        let error = Diagnostic::error(format!("unknown word `{word}`")).label(place, "not a keyword");
-        return error.hint(format!("did you mean `{near}`?"));
-    }
-
-    let first = token_at(text, start);
+    let (before, first) = (text[start..at].trim_end(), token_at(text, start));
     let form = FORMS.iter().find(|(word, _)| first == *word || (*word == "'" && first.starts_with(word)));
     if form.is_none() && expected == [Rule::assign] && before == first {
         let error = Diagnostic::error(format!("no statement begins with `{first}`"));
-        return error.label(previous_place, "not a keyword").hint(format!("to define it, write `{first} = ...`"));
+        let (_, word) = word_before(text, start, at);
+        return error.label(word, "not a keyword").hint(format!("to define it, write `{first} = ...`"));
     }
     let found = match token {
         "" if at == text.len() => "the end of the file".to_owned(),
         "" => "the end of the line".to_owned(),
         _ => format!("`{token}`"),
     };
+    let hint = match form {
+        Some((_, form)) => format!("this is written like `{form}`"),
+        None if before.contains('=') => "a definition is written like `NAME = EXPRESSION`, on one line".to_owned(),
+        None => "`puzzler new NAME` writes a commented spec to start from".to_owned(),
+    };
     let wanted = alternatives(expected);
-    Diagnostic::error(format!("expected {wanted}, but found {found}")).label(place, format!("expected {wanted}")).hint(
-        match form {
-            Some((_, form)) => format!("this is written like `{form}`"),
-            None if before.contains('=') => "a definition is written like `NAME = EXPRESSION`, on one line".to_owned(),
-            None => "`puzzler new NAME` writes a commented spec to start from".to_owned(),
-        },
-    )
+    let error = Diagnostic::error(format!("expected {wanted}, but found {found}"));
+    error.label(place, format!("expected {wanted}")).hint(hint)
+}
+
+/// The error for a misspelt keyword. It is either where parsing stopped, or was taken for a name just before.
+fn misspelt_keyword(text: &str, start: usize, at: usize, expected: &[Rule]) -> Option<Diagnostic> {
+    let unknown = |word: &str, place: Span, near: &str| {
+        let error = Diagnostic::error(format!("unknown word `{word}`")).label(place, "not a keyword");
+        error.hint(format!("did you mean `{near}`?"))
+    };
+    let token = token_at(text, at);
+    let wanted: Vec<String> = expected.iter().filter_map(|&rule| keyword(rule)).collect();
+    if let Some(near) = nearest(token, wanted.iter().map(String::as_str)) {
+        return Some(unknown(token, (at..at + token.len()).into(), near));
+    }
+
+    // A word of one or two letters is near too many others.
+    let keywords: Vec<String> = super::next::keywords().filter(|known| known.len() > 2).collect();
+    let (previous, place) = word_before(text, start, at);
+    let may_follow_keyword = token.starts_with(|first: char| is_letter(first) || "{\"'".contains(first));
+    if previous.len() <= 2 || !may_follow_keyword || keywords.iter().any(|known| known == previous) {
+        return None;
+    }
+    nearest(previous, keywords.iter().map(String::as_str)).map(|near| unknown(previous, place, near))
+}
+
+/// The word that ends the text from `start` to `at`, and where it stands. It is empty if a sign ends that text.
+fn word_before(text: &str, start: usize, at: usize) -> (&str, Span) {
+    let before = text[start..at].trim_end();
+    let place = Span::from(start + before.trim_end_matches(is_letter).len()..start + before.len());
+    (&text[place.range()], place)
 }
 
 /// The error for a line that opens with a word that can only carry on the line before.
@@ -140,17 +156,14 @@ fn broken_line(text: &str, at: usize) -> Option<Diagnostic> {
 
 /// The error for an `if`, an `each` or an `along` where none can stand. The parser took it for a name.
 fn misplaced_form(text: &str, start: usize, at: usize) -> Option<Diagnostic> {
-    let before = text[start..at].trim_end();
-    let word = &before[before.trim_end_matches(is_letter).len()..];
+    let (word, place) = word_before(text, start, at);
     let hint = match word {
         "if" => "put it in brackets, as in `(if CONDITION then A else B)`",
         "each" => "it opens a function's first argument, as in `count(each row in wall)`",
         "along" => "it opens a function's first argument, as in `count(along right: wall)`",
         _ => return None,
     };
-    let end = start + before.len();
-    let error =
-        Diagnostic::error(format!("`{word}` cannot stand here")).label((end - word.len()..end).into(), "out of place");
+    let error = Diagnostic::error(format!("`{word}` cannot stand here")).label(place, "out of place");
     token_at(text, at).starts_with(is_letter).then(|| error.hint(hint))
 }
 
@@ -205,6 +218,9 @@ pub(super) fn keyword(rule: Rule) -> Option<String> {
 fn alternatives(expected: &[Rule]) -> String {
     use Rule::{dot, index, kw_along, kw_best, kw_each, kw_has, kw_if, kw_on, kw_same, name, number, open, symbol};
     const OPENINGS: &[Rule] = &[name, number, symbol, open, kw_on, kw_best, kw_has, kw_same, kw_each, kw_along, kw_if];
+    if expected.contains(&Rule::goal) {
+        return "a statement".to_owned();
+    }
     let is_implied = |rule: &Rule| match expected.contains(&Rule::negate) {
         true => OPENINGS.contains(rule),
         // Any name could be a call, a place or a list, but that is seldom what is missing.
@@ -215,9 +231,6 @@ fn alternatives(expected: &[Rule]) -> String {
         if !phrases.contains(&phrase) {
             phrases.push(phrase);
         }
-    }
-    if expected.contains(&Rule::goal) {
-        return "a statement".to_owned();
     }
     match phrases.split_last() {
         None => "something else".to_owned(),
@@ -250,12 +263,11 @@ fn phrase(rule: Rule) -> String {
         Rule::string | Rule::template => "text in double quotes",
         Rule::option | Rule::kw_rotations => "a piece",
         Rule::row | Rule::branch | Rule::step | Rule::jump_by | Rule::jump_to => "a move",
-        Rule::table | Rule::open_brace | Rule::hole | Rule::field_hole => "`{`",
+        Rule::table | Rule::stages | Rule::open_brace | Rule::hole | Rule::field_hole => "`{`",
         Rule::sides => "`at`",
         Rule::one_line => "`on one line`",
         Rule::update => "a register",
         Rule::stage | Rule::rewrites | Rule::rewrite | Rule::pattern | Rule::spot => "a pattern",
-        Rule::stages => "`{`",
         Rule::rounds => "`repeat`",
         Rule::facing => "`heading`",
         Rule::held => "a thing",

@@ -6,9 +6,8 @@ use pest::iterators::{Pair, Pairs};
 use pest::pratt_parser::{Assoc::Left, Op, PrattParser};
 
 use super::tree::{Expression, ExpressionKind as Kind, Operator, Template, TemplatePart};
-use super::{Arithmetic, Builder, Comparison, Parts, Rule, span, unescaped};
+use super::{Arithmetic, Builder, Comparison, Parts, Rule, extent, span, unescaped};
 use crate::base::error::{Diagnostic, Span};
-use crate::base::limits::MAX_EXPRESSION_DEPTH;
 
 const IF_FORM: &str = "it is written like `if CONDITION then A else B`";
 
@@ -49,58 +48,90 @@ pub(super) fn operator(rule: Rule) -> Option<Operator> {
     })
 }
 
+/// An `if` whose last branch has not been read yet.
+struct OpenIf {
+    opening: Span,
+    condition: Expression,
+    then: Option<Expression>,
+}
+
+fn no_else(test: Span) -> Diagnostic {
+    Diagnostic::error("this `if` has no `else`").label(test, "what if this does not hold?").hint(IF_FORM)
+}
+
+fn no_if(spare: Span) -> Diagnostic {
+    Diagnostic::error("this `else` has no `if`").label(spare, "one too many").hint(IF_FORM)
+}
+
+fn is_value(pair: &Pair<Rule>) -> bool {
+    matches!(pair.as_rule(), Rule::expression | Rule::conditional)
+}
+
 impl Builder<'_> {
     /// The next expression among these parts.
     pub(super) fn next_expression(&mut self, parts: &mut Parts) -> Option<Expression> {
-        let at = parts.0.iter().position(|pair| matches!(pair.as_rule(), Rule::expression | Rule::conditional))?;
-        let pair = parts.0.remove(at);
-        Some(if pair.as_rule() == Rule::conditional { self.conditional(pair) } else { self.expression(pair) })
+        let at = parts.0.iter().position(is_value)?;
+        Some(self.value(parts.0.remove(at)))
+    }
+
+    /// All the expressions among these parts.
+    pub(super) fn expressions(&mut self, parts: Parts) -> Vec<Expression> {
+        parts.0.into_iter().filter(is_value).map(|pair| self.value(pair)).collect()
+    }
+
+    /// The expression inside a clause of this rule, such as a `where`, if there is such a clause.
+    pub(super) fn clause(&mut self, parts: &mut Parts, rule: Rule) -> Option<Expression> {
+        self.next_expression(&mut Parts::of(parts.take(rule)?))
+    }
+
+    fn value(&mut self, pair: Pair<Rule>) -> Expression {
+        if pair.as_rule() == Rule::conditional { self.conditional(pair) } else { self.expression(pair) }
     }
 
     fn conditional(&mut self, pair: Pair<Rule>) -> Expression {
-        let whole = span(&pair);
-        let mut tokens = pair.into_inner();
-        let built = match tokens.len() > 3 * MAX_EXPRESSION_DEPTH {
-            true => Err(super::too_deep(whole)),
-            false => self.branch_of_if(&mut tokens, whole),
-        };
-        let complete = built.and_then(|built| match tokens.next() {
-            Some(spare) => {
-                Err(Diagnostic::error("this `else` has no `if`").label(span(&spare), "one too many").hint(IF_FORM))
-            }
-            None => Ok(built),
-        });
-        complete.unwrap_or_else(|error| {
-            self.errors.push(error);
-            Expression { kind: Kind::Invalid, span: whole }
+        let (whole, tokens) = (span(&pair), pair.into_inner());
+        let tests = tokens.clone().filter(|token| token.as_rule() == Rule::test).count();
+        self.chain(tests, whole, |builder| {
+            builder.paired(tokens, whole).unwrap_or_else(|error| {
+                builder.errors.push(error);
+                Expression::invalid(whole)
+            })
         })
     }
 
-    /// Takes an expression, or a test with both of its branches, from the tokens of a conditional.
-    fn branch_of_if(&mut self, tokens: &mut Pairs<Rule>, whole: Span) -> Result<Expression, Diagnostic> {
-        let no_else =
-            |at| Diagnostic::error("this `if` has no `else`").label(at, "what if this does not hold?").hint(IF_FORM);
-        let first = tokens.next().ok_or_else(|| no_else(whole))?;
-        if first.as_rule() == Rule::expression {
-            return Ok(self.expression(first));
+    /// Pairs each `if` among the tokens of a conditional with its `else`.
+    fn paired(&mut self, mut tokens: Pairs<Rule>, whole: Span) -> Result<Expression, Diagnostic> {
+        let mut open: Vec<OpenIf> = Vec::new();
+        while let Some(token) = tokens.next() {
+            if token.as_rule() == Rule::test {
+                let opening = span(&token);
+                let condition = self.next_expression(&mut Parts::of(token)).ok_or_else(|| no_else(opening))?;
+                open.push(OpenIf { opening, condition, then: None });
+                continue;
+            }
+            // An expression ends each `if` that has its first branch, and is then the first branch of the next.
+            let mut built = self.expression(token);
+            while let Some(OpenIf { opening, condition, then: Some(then) }) = open.pop_if(|last| last.then.is_some()) {
+                built = Expression { span: opening.to(built.span), kind: Kind::If(Box::new([condition, then, built])) };
+            }
+            match (open.last_mut(), tokens.next()) {
+                (Some(waiting), Some(_else)) => waiting.then = Some(built),
+                (Some(waiting), None) => return Err(no_else(waiting.opening)),
+                (None, Some(spare)) => return Err(no_if(span(&spare))),
+                (None, None) => return Ok(built),
+            }
         }
-        let opening = span(&first);
-        let condition = self.next_expression(&mut Parts::of(first)).ok_or_else(|| no_else(opening))?;
-        let then = self.branch_of_if(tokens, opening)?;
-        tokens.next().ok_or_else(|| no_else(opening))?;
-        let otherwise = self.branch_of_if(tokens, opening)?;
-        Ok(Expression { span: opening.to(otherwise.span), kind: Kind::If(Box::new([condition, then, otherwise])) })
+        Err(no_else(whole))
     }
 
-    pub(super) fn expression(&mut self, pair: Pair<Rule>) -> Expression {
-        let whole = (pair.as_span().start()..pair.as_span().end()).into();
-        let invalid = || Expression { kind: Kind::Invalid, span: whole };
+    fn expression(&mut self, pair: Pair<Rule>) -> Expression {
+        let (whole, tokens) = (extent(&pair), pair.into_inner());
         let is_operator = |rule| operator(rule).is_some() || matches!(rule, Rule::kw_not | Rule::negate);
-        let tokens = pair.into_inner();
-        if tokens.clone().filter(|token| is_operator(token.as_rule())).count() > MAX_EXPRESSION_DEPTH {
-            self.errors.push(super::too_deep(whole));
-            return invalid();
-        }
+        let operators = tokens.clone().filter(|token| is_operator(token.as_rule())).count();
+        self.chain(operators, whole, |builder| builder.by_precedence(tokens))
+    }
+
+    fn by_precedence(&mut self, tokens: Pairs<Rule>) -> Expression {
         OPERATORS
             .map_primary(|operand| self.operand(operand))
             .map_prefix(|prefix, inner| {
@@ -111,7 +142,7 @@ impl Builder<'_> {
             .map_infix(|left, infix, right| {
                 let span = left.span.to(right.span);
                 let join = |operator| Expression { kind: Kind::Binary(operator, Box::new([left, right])), span };
-                operator(infix.as_rule()).map_or_else(invalid, join)
+                operator(infix.as_rule()).map_or(Expression::invalid(span), join)
             })
             .parse(tokens)
     }

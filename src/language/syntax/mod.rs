@@ -17,7 +17,7 @@ pub use tree::{Arithmetic, Change, Comparison, Pick};
 
 use crate::base::error::{Diagnostic, Span};
 use crate::base::limits::{MAX_EXPRESSION_DEPTH, MAX_NESTING};
-use tree::{Tree, Word};
+use tree::{Expression, Tree, Word};
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/puz.pest"]
@@ -25,6 +25,7 @@ struct Grammar;
 
 /// Parses as much of a spec as it can. `Err` means that no part of it can be trusted.
 pub fn parse(text: &str) -> Result<(Tree, Vec<Diagnostic>), Diagnostic> {
+    // Most specs have too few brackets to nest deeply, and are spared the extra pass.
     if text.bytes().filter(|byte| matches!(byte, b'(' | b'[' | b'{')).count() > MAX_NESTING {
         errors::check_brackets(text)?;
     }
@@ -39,7 +40,7 @@ pub fn parse(text: &str) -> Result<(Tree, Vec<Diagnostic>), Diagnostic> {
 /// [`parse`], whether or not the braces match. The brackets must not nest too deeply.
 pub fn parse_unbalanced(text: &str) -> Result<(Tree, Vec<Diagnostic>), Diagnostic> {
     let pairs = Grammar::parse(Rule::spec, text).map_err(|error| errors::describe(text, 0, &error))?;
-    let mut builder = Builder { text, errors: Vec::new(), unparsed: Vec::new() };
+    let mut builder = Builder { text, errors: Vec::new(), unparsed: Vec::new(), enclosing_operators: 0 };
     let statements = pairs.filter_map(|pair| builder.statement(pair)).collect();
     Ok((Tree { statements, unparsed: builder.unparsed }, builder.errors))
 }
@@ -48,9 +49,25 @@ struct Builder<'a> {
     text: &'a str,
     errors: Vec<Diagnostic>,
     unparsed: Vec<String>,
+    /// The operators, `if`s and dots of all the expressions that are being built.
+    enclosing_operators: usize,
 }
 
 impl Builder<'_> {
+    /// Builds an expression that chains this many operators, unless its tree could be too deep for the stack.
+    fn chain(&mut self, operators: usize, span: Span, build: impl FnOnce(&mut Self) -> Expression) -> Expression {
+        // The checker holds each branch of the tree to the limit. This sum is over all branches, so it has slack.
+        const MOST_ENCLOSING: usize = 3 * MAX_EXPRESSION_DEPTH;
+        if operators > MAX_EXPRESSION_DEPTH || self.enclosing_operators + operators > MOST_ENCLOSING {
+            self.errors.push(too_deep(span));
+            return Expression::invalid(span);
+        }
+        self.enclosing_operators += operators;
+        let built = build(self);
+        self.enclosing_operators -= operators;
+        built
+    }
+
     /// Reports why a skipped piece of text does not parse as `rule`.
     fn junk<T>(&mut self, pair: &Pair<Rule>, rule: Rule) -> Option<T> {
         const MOST_DESCRIBED: usize = 100;
@@ -68,13 +85,20 @@ impl Builder<'_> {
 
 /// A pair's span, without the white space that pest leaves after an absent optional part.
 fn span(pair: &Pair<Rule>) -> Span {
-    let last = std::iter::successors(Some(pair.clone()), |outer| outer.clone().into_inner().next_back()).last();
-    (pair.as_span().start()..last.as_ref().unwrap_or(pair).as_span().end()).into()
+    let mut last = pair.clone();
+    while let Some(inner) = last.clone().into_inner().next_back() {
+        last = inner;
+    }
+    extent(pair).to(extent(&last))
+}
+
+/// All the text that a pair covers.
+fn extent(pair: &Pair<Rule>) -> Span {
+    (pair.as_span().start()..pair.as_span().end()).into()
 }
 
 fn word(pair: Pair<Rule>) -> Word {
-    let written = pair.as_str();
-    let span = (pair.as_span().start()..pair.as_span().end()).into();
+    let (written, span) = (pair.as_str(), extent(&pair));
     let text = match pair.as_rule() {
         Rule::symbol => written[1..written.len() - 1].to_owned(),
         Rule::string => pair.into_inner().map(|part| unescaped(&part)).collect(),
@@ -114,6 +138,11 @@ impl<'a> Parts<'a> {
 
     fn all(&mut self, rule: Rule) -> Vec<Pair<'a, Rule>> {
         self.0.extract_if(.., |pair| pair.as_rule() == rule).collect()
+    }
+
+    /// The meaning of the first of these rules that some child has.
+    fn which<T: Copy>(&self, meanings: &[(Rule, T)]) -> Option<T> {
+        meanings.iter().find(|(rule, _)| self.has(*rule)).map(|(_, meaning)| *meaning)
     }
 
     fn word(&mut self, rule: Rule) -> Option<Word> {

@@ -5,7 +5,6 @@ use pest::iterators::Pair;
 use super::tree::{Along, Call, Expression, ExpressionKind as Kind};
 use super::{Builder, Parts, Rule, span, word};
 use crate::base::error::{Diagnostic, Span};
-use crate::base::limits::MAX_EXPRESSION_DEPTH;
 
 impl Builder<'_> {
     pub(super) fn operand(&mut self, pair: Pair<Rule>) -> Expression {
@@ -17,7 +16,7 @@ impl Builder<'_> {
             Rule::best_route => Some(Kind::Name("on best route".to_owned())),
             Rule::best_routes => Some(Kind::Name("best routes".to_owned())),
             Rule::prefixed => self.prefixed(Parts::of(pair)),
-            Rule::path => self.path(Parts::of(pair), span),
+            Rule::path => Some(self.path(Parts::of(pair), span).kind),
             Rule::group => self.group(Parts::of(pair)),
             _ => self.reference(Parts::of(pair)),
         };
@@ -38,12 +37,13 @@ impl Builder<'_> {
         Some(if parts.has(Rule::kw_has) { Kind::Has(inner) } else { Kind::Same(inner) })
     }
 
+    fn path(&mut self, parts: Parts, whole: Span) -> Expression {
+        let links = parts.0.iter().filter(|pair| matches!(pair.as_rule(), Rule::dot | Rule::index)).count();
+        self.chain(links, whole, |builder| builder.linked(parts).unwrap_or(Expression::invalid(whole)))
+    }
+
     /// `a.b.c[1]` is `(a.(b.c))[1]`.
-    fn path(&mut self, mut parts: Parts, whole: Span) -> Option<Kind> {
-        if parts.0.len() > MAX_EXPRESSION_DEPTH {
-            self.errors.push(super::too_deep(whole));
-            return None;
-        }
+    fn linked(&mut self, mut parts: Parts) -> Option<Expression> {
         let indices = parts.all(Rule::index);
         let steps = parts.0.into_iter().filter(|pair| pair.as_rule() != Rule::dot).map(|pair| self.operand(pair));
         let mut built = steps.rev().reduce(|inner, place| Expression {
@@ -55,7 +55,7 @@ impl Builder<'_> {
             let kind = Kind::Index(Box::new([built, self.next_expression(&mut Parts::of(index))?]));
             built = Expression { kind, span };
         }
-        Some(built.kind)
+        Some(built)
     }
 
     fn group(&mut self, mut parts: Parts) -> Option<Kind> {
@@ -81,7 +81,7 @@ impl Builder<'_> {
         }
         match parts.has(Rule::colon) {
             true => call.body = self.next_expression(&mut parts),
-            false => call.others.extend(std::iter::from_fn(|| self.next_expression(&mut parts))),
+            false => call.others = self.expressions(parts),
         }
         Some(Kind::Call(Box::new(call)))
     }
@@ -92,7 +92,7 @@ impl Builder<'_> {
             return;
         };
         let (span, mut along) = (span(&along), Parts::of(along));
-        let stop = along.take(Rule::stop).and_then(|stop| self.next_expression(&mut Parts::of(stop)));
+        let stop = self.clause(&mut along, Rule::stop);
         call.along = Some(Along { headings: along.words(Rule::name), stop, span });
         call.first = self.next_expression(&mut along);
     }

@@ -4,7 +4,7 @@ use pest::iterators::Pair;
 
 use super::tree::{
     Endpoint, Entry, Expression, Gait, Goal, PieceOption, Question, Statement, StatementKind as Kind, TableBranch,
-    TableJump, TableRow, Template, TemplatePart, Trait, TraitKind,
+    TableJump, TableRow, Template, TemplatePart, Trait, TraitKind, Word,
 };
 use super::{Builder, Change, Parts, Pick, Rule, span, word};
 
@@ -60,7 +60,7 @@ impl Builder<'_> {
             Rule::follow => Kind::Follow(parts.words(Rule::name)),
             Rule::ending => Kind::Ending {
                 after: self.next_expression(&mut parts),
-                condition: parts.take(Rule::condition).and_then(|pair| self.next_expression(&mut Parts::of(pair))),
+                condition: self.clause(&mut parts, Rule::condition),
             },
             _ => return None,
         };
@@ -105,18 +105,16 @@ impl Builder<'_> {
             Rule::condition => TraitKind::If(self.next_expression(&mut parts)?),
             Rule::cost => TraitKind::Cost(self.next_expression(&mut parts)?),
             Rule::deadline => TraitKind::Before(self.next_expression(&mut parts)?),
-            Rule::updates => TraitKind::Then(self.each(parts, |builder, pair| {
-                let mut update = Parts::of(pair);
-                let change = match (update.has(Rule::increase), update.has(Rule::decrease)) {
-                    (true, _) => Change::Add,
-                    (_, true) => Change::Subtract,
-                    _ => Change::Assign,
-                };
-                Some((update.word(Rule::name)?, change, builder.next_expression(&mut update)?))
-            })),
+            Rule::updates => TraitKind::Then(self.each(parts, Self::update)),
             _ => return None,
         };
         Some(Trait { kind, span })
+    }
+
+    fn update(&mut self, pair: Pair<Rule>) -> Option<(Word, Change, Expression)> {
+        let mut parts = Parts::of(pair);
+        let change = parts.which(&[(Rule::increase, Change::Add), (Rule::decrease, Change::Subtract)]);
+        Some((parts.word(Rule::name)?, change.unwrap_or(Change::Assign), self.next_expression(&mut parts)?))
     }
 
     fn row(&mut self, pair: Pair<Rule>) -> Option<TableRow> {
@@ -131,12 +129,8 @@ impl Builder<'_> {
         (pair.as_rule() == Rule::branch).then(|| {
             let mut parts = Parts::of(pair);
             let moves = parts.all(Rule::step).into_iter().map(Parts::of).filter_map(|mut step| {
-                let gait = match (step.has(Rule::kw_turn), step.has(Rule::kw_pivot)) {
-                    (true, _) => Gait::Turn,
-                    (_, true) => Gait::Pivot,
-                    _ => Gait::Plain,
-                };
-                Some((gait, step.word(Rule::name)?))
+                let gait = step.which(&[(Rule::kw_turn, Gait::Turn), (Rule::kw_pivot, Gait::Pivot)]);
+                Some((gait.unwrap_or(Gait::Plain), step.word(Rule::name)?))
             });
             let moves = moves.collect();
             let jumps = parts.0.extract_if(.., |pair| matches!(pair.as_rule(), Rule::jump_by | Rule::jump_to));
@@ -158,12 +152,8 @@ impl Builder<'_> {
 
     fn places(&mut self, parts: &mut Parts) -> Vec<(Pick, Expression)> {
         let places = parts.all(Rule::location).into_iter().map(Parts::of).filter_map(|mut location| {
-            let pick = match (location.has(Rule::kw_first), location.has(Rule::kw_last)) {
-                (true, _) => Pick::First,
-                (_, true) => Pick::Last,
-                _ => Pick::Every,
-            };
-            Some((pick, self.next_expression(&mut location)?))
+            let pick = location.which(&[(Rule::kw_first, Pick::First), (Rule::kw_last, Pick::Last)]);
+            Some((pick.unwrap_or(Pick::Every), self.next_expression(&mut location)?))
         });
         places.collect()
     }
@@ -193,7 +183,7 @@ impl Builder<'_> {
             name: parts.word(Rule::name)?,
             with: with.unwrap_or_default(),
             question,
-            condition: parts.take(Rule::filter).and_then(|filter| self.next_expression(&mut Parts::of(filter))),
+            condition: self.clause(&mut parts, Rule::filter),
             prints: parts.take(Rule::prints).and_then(|clause| self.output(clause)),
             fallback: parts.take(Rule::fallback).and_then(|clause| self.output(clause)),
         })

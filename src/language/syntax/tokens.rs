@@ -6,7 +6,7 @@
 use pest::Parser;
 use pest::iterators::Pair;
 
-use super::{Grammar, Rule};
+use super::{Grammar, Rule, extent};
 use crate::base::error::Span;
 use crate::base::limits::MAX_NESTING;
 
@@ -102,10 +102,6 @@ pub fn is_too_deep(text: &str, tokens: &[Token]) -> bool {
     })
 }
 
-fn extent(pair: &Pair<Rule>) -> Span {
-    (pair.as_span().start()..pair.as_span().end()).into()
-}
-
 fn lex(text: &str, part: Span, tokens: &mut Vec<Token>) {
     let mut quoted_until = 0;
     for pair in Grammar::parse(Rule::lexemes, &text[part.range()]).into_iter().flat_map(|pairs| pairs.flatten()) {
@@ -149,7 +145,7 @@ fn assign_roles(pair: Pair<Rule>, parent: Rule, tokens: &mut [Token]) {
         Rule::separator => Role::Separator,
         Rule::string => Role::Plain,
         _ if is_run => Role::Suffix,
-        _ if children.peek().is_none() && format!("{rule:?}").starts_with("junk") => Role::Unparsed,
+        Rule::junk_statement | Rule::junk_entry | Rule::junk_item => Role::Unparsed,
         _ => {
             let is_call = rule == Rule::reference && children.len() > 1;
             children.by_ref().for_each(|child| assign_roles(child, rule, covered));

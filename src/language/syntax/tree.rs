@@ -268,6 +268,13 @@ pub struct Expression {
     pub span: Span,
 }
 
+impl Expression {
+    /// Stands for text whose error has been reported.
+    pub fn invalid(span: Span) -> Self {
+        Self { kind: ExpressionKind::Invalid, span }
+    }
+}
+
 #[derive(Debug)]
 pub enum ExpressionKind {
     /// Something that has been reported already.

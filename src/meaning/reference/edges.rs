@@ -5,8 +5,11 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use num_bigint::BigUint;
+
 use crate::base::error::Result;
 use crate::base::watch::Watch;
+use crate::language::rules::Value;
 
 /// By state; `None` where there is no way. 128 bits cannot overflow.
 pub type Costs = Vec<Option<u128>>;
@@ -105,6 +108,30 @@ impl Edges {
             }
         }
         Ok(None)
+    }
+
+    /// The edges that lead on to one of some states. A cycle among the others is no part of any route.
+    pub fn leading_to(&self, ends: &[usize], watch: &Watch) -> Result<Self> {
+        let left = self.reversed().least(ends.iter().copied(), u128::max, watch)?;
+        Ok(self.filtered(|_, next, _| left[next].is_some()))
+    }
+
+    /// How many ways lead from some starts to some ends, which are in rising order. Every edge must lie on such a way.
+    pub fn count_ways(&self, starts: impl Iterator<Item = usize>, ends: &[usize], watch: &Watch) -> Result<Value> {
+        let Some(order) = self.in_order() else {
+            return Ok(Value::Infinite);
+        };
+        let (mut ways, mut total) = (vec![BigUint::ZERO; self.state_count()], BigUint::ZERO);
+        starts.for_each(|start| ways[start] = 1_u8.into());
+        for state in order {
+            watch.tick()?;
+            let here = std::mem::take(&mut ways[state]);
+            self.from(state).for_each(|(next, _)| ways[next] += &here);
+            if ends.binary_search(&state).is_ok() {
+                total += here;
+            }
+        }
+        Ok(Value::big(total))
     }
 
     /// The states, each before all that it leads to; `None` if they hold a cycle.

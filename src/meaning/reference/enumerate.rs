@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use crate::base::bits::Numbers;
 use crate::base::error::Result;
 use crate::base::watch::Progress;
-use crate::language::rules::{Domain, Question, TileId, Value};
+use crate::language::rules::{Domain, Question, Value};
 use crate::meaning::{Choice, Config, Outcome, Problem, Request, Slots};
 
 /// Answers any goal, measuring each configuration with the problem's instruments.
@@ -166,7 +166,10 @@ impl<'a> Odometer<'a> {
                 false if self.picks.len() == self.slots.places.len() => return Ok(true),
                 false => 0,
                 true => match self.picks.pop() {
-                    Some(last) => self.tally(last, -1) + 1,
+                    Some(last) => {
+                        self.tally(last, -1);
+                        last + 1
+                    }
                     None => break,
                 },
             };
@@ -180,9 +183,9 @@ impl<'a> Odometer<'a> {
     }
 
     /// Adds an option of the first unfilled slot to the tallies, or takes it away again.
-    fn tally(&mut self, option: usize, sign: isize) -> usize {
+    fn tally(&mut self, option: usize, sign: isize) {
         let slot = self.picks.len();
-        let tile: TileId = self.slots.options(slot)[option];
+        let tile = self.slots.options(slot)[option];
         for (quota, (taken, possible)) in self.problem.quotas.iter().zip(&mut self.tallies) {
             if !quota.cells.contains(self.slots.places[slot]) {
                 continue;
@@ -192,6 +195,5 @@ impl<'a> Odometer<'a> {
                 false => *possible = possible.wrapping_add_signed(-sign),
             }
         }
-        option
     }
 }

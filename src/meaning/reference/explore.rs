@@ -9,7 +9,7 @@ use super::edges::Edges;
 use crate::base::error::Result;
 use crate::meaning::{Registers, Scene, State, count_state};
 
-/// For each state a number that is not 0, or 0 until it is met.
+/// A number for each state, which is 0 until the state is met.
 struct StateNumbers {
     /// By place and heading, for the states whose registers are all at their low ends.
     plain: Vec<u32>,
@@ -41,7 +41,8 @@ impl StateNumbers {
     fn of(&mut self, state: State) -> &mut u32 {
         match state.registers {
             Registers(0) => {
-                &mut self.plain[state.place.index() * self.headings + state.heading.index() * self.headings / 8]
+                let heading = if self.headings == 4 { state.heading.quarter() } else { state.heading.index() };
+                &mut self.plain[state.place.index() * self.headings + heading]
             }
             _ => self.others.entry(state).or_default(),
         }

@@ -4,7 +4,7 @@
 //! solution that they find before that is printed.
 
 mod connect;
-mod edges;
+pub(super) mod edges;
 mod enumerate;
 mod explore;
 mod fold;
@@ -32,6 +32,7 @@ impl Instruments for Reference {
             return of_mover(scene, measure);
         }
         let (lit, hit) = light::trace(scene)?;
+        // One trace gives both, so the scene keeps the one that was not asked for too.
         let (wanted, other, spare) =
             if measure == Measure::Lit { (lit, Measure::Hit, hit) } else { (hit, Measure::Lit, lit) };
         scene.record(other, Reading::Cells(spare));

@@ -3,8 +3,6 @@
 use std::collections::VecDeque;
 use std::ops::{Add, Range};
 
-use num_bigint::BigUint;
-
 use super::edges::{Costs, Edges};
 use super::explore::{Keep, StateGraph, each_arrival, each_state};
 use crate::base::bits::{Numbers, Plane};
@@ -15,7 +13,7 @@ use crate::meaning::{Reading, Scene, State};
 pub fn measure(scene: &Scene, measure: Measure) -> Result<Reading> {
     let graph = |keep: Keep| scene.keep(Fingerprint::of(keep), || StateGraph::explore(scene, keep));
     let cheaper = || graph(Keep::Cheaper);
-    let number = |cost| number(scene, cost).map(Reading::Value);
+    let number = |cost: Option<u128>| scene.number_reading(cost);
     match measure {
         Measure::Visited | Measure::Finishes => reach(scene, measure),
         Measure::Distance => number(distance(scene)?),
@@ -53,11 +51,6 @@ pub fn each_best_move(scene: &Scene, mut visit: impl FnMut(State, State)) -> Res
     Ok(())
 }
 
-fn number(scene: &Scene, cost: Option<u128>) -> Result<Value> {
-    let finite = |cost| i64::try_from(cost).map(Value::Int).map_err(|_| overflow(scene.problem.goal.span));
-    cost.map_or(Ok(Value::Infinite), finite)
-}
-
 fn is_on_board(scene: &Scene, state: State) -> bool {
     scene.tiles[state.place.index()] != RIM
 }
@@ -86,7 +79,10 @@ fn arrival(scene: &Scene) -> Result<Numbers> {
     let (mut numbers, mut overflows) = (Numbers::empty(scene.problem.shape), false);
     each_arrival(scene, |state, spent, _| {
         if is_on_board(scene, state) && numbers.get(state.place).is_none() {
-            i64::try_from(spent).map_or_else(|_| overflows = true, |spent| numbers.set(state.place, spent));
+            match i64::try_from(spent) {
+                Ok(spent) => numbers.set(state.place, spent),
+                Err(_) => overflows = true,
+            }
         }
     })?;
     if overflows { Err(overflow(scene.problem.goal.span)) } else { Ok(numbers) }
@@ -100,12 +96,6 @@ impl StateGraph {
     /// The least cost from each state to a finish.
     fn costs_left(&self, scene: &Scene) -> Result<Costs> {
         self.edges.reversed().least(self.finishes.iter().copied(), u128::add, scene.problem.watch)
-    }
-
-    /// The edges of all routes. A cycle matters only among the states that lead to a finish.
-    fn edges_of_routes(&self, scene: &Scene) -> Result<Edges> {
-        let left = self.costs_left(scene)?;
-        Ok(self.edges.filtered(|_, next, _| left[next].is_some()))
     }
 
     /// The starts and the edges of the cheapest routes.
@@ -135,35 +125,19 @@ impl StateGraph {
     }
 
     fn longest(&self, scene: &Scene) -> Result<Option<u128>> {
-        let costs = self.edges_of_routes(scene)?.greatest(self.starts(), scene.problem.watch)?;
+        let watch = scene.problem.watch;
+        let costs = self.edges.leading_to(&self.finishes, watch)?.greatest(self.starts(), watch)?;
         Ok(costs.and_then(|costs| self.at_finishes(costs).max()))
     }
 
     fn routes(&self, scene: &Scene) -> Result<Value> {
-        self.count(scene, self.starts(), &self.edges_of_routes(scene)?)
+        let watch = scene.problem.watch;
+        self.edges.leading_to(&self.finishes, watch)?.count_ways(self.starts(), &self.finishes, watch)
     }
 
     fn best_routes(&self, scene: &Scene) -> Result<Value> {
         let (starts, edges) = self.cheapest_routes(scene)?;
-        self.count(scene, starts.into_iter(), &edges)
-    }
-
-    /// How many ways lead from some starts to a finish, over edges that all lie on such a way.
-    fn count(&self, scene: &Scene, starts: impl Iterator<Item = usize>, edges: &Edges) -> Result<Value> {
-        let Some(order) = edges.in_order() else {
-            return Ok(Value::Infinite);
-        };
-        let (mut ways, mut total) = (vec![BigUint::ZERO; self.states.len()], BigUint::ZERO);
-        starts.for_each(|start| ways[start] = 1_u8.into());
-        for state in order {
-            scene.problem.watch.tick()?;
-            let here = std::mem::take(&mut ways[state]);
-            edges.from(state).for_each(|(next, _)| ways[next] += &here);
-            if self.finishes.binary_search(&state).is_ok() {
-                total += here;
-            }
-        }
-        Ok(Value::big(total))
+        edges.count_ways(starts.into_iter(), &self.finishes, scene.problem.watch)
     }
 
     fn on_best_routes(&self, scene: &Scene) -> Result<Plane> {

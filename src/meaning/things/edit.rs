@@ -4,11 +4,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::matching::Match;
 use super::{Item, Situation};
-use crate::base::error::{Diagnostic, Result};
+use crate::base::error::Result;
 use crate::base::geometry::Place;
 use crate::base::topology::Position;
 use crate::language::rules::actions::{Put, PutSource};
-use crate::language::rules::{Behaviour, RIM, Value};
+use crate::language::rules::{Behaviour, RIM};
 use crate::meaning::{Registers, Scene};
 
 /// What the matches of a step have done so far to the state of a scene.
@@ -140,16 +140,8 @@ impl<'s> Edit<'s> {
         let (scene, terms) = (self.scene, &one.rewrite.terms);
         let at = one.at(scene, one.cell)?;
         let Some(registers) = scene.updated(&terms.updates, at, self.registers)? else { return Ok(None) };
-        match terms.cost.as_ref().map_or(Ok(Value::Int(0)), |cost| scene.value_at(cost, at))? {
-            Value::Int(cost @ 0..) => Ok(Some((registers, cost))),
-            Value::Infinite => Ok(None),
-            cost => {
-                let (row, col) = scene.problem.shape.coordinates(one.cell);
-                let label = format!("this costs {} at ({row}, {col})", scene.problem.puzzle.spell(&cost));
-                let error = Diagnostic::error("a move cannot have a negative cost").label(terms.origin.0, label);
-                Err(error.hint("add a constant to every cost, or forbid the move with `if`").into())
-            }
-        }
+        let cost = terms.cost.as_ref().map_or(Ok(Some(0)), |cost| scene.cost_at(cost, at, terms.origin.0))?;
+        Ok(cost.map(|cost| (registers, cost)))
     }
 
     /// Each item that was put down, with the cell that it came from unless it is new.

@@ -4,13 +4,15 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::Arc;
 
-use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
-use super::{Referee, Situation};
+use super::{Play, Referee, Situation};
 use crate::base::error::Result;
 use crate::base::until::Until;
+use crate::base::watch::Watch;
+use crate::language::rules::Value;
 use crate::meaning::Scene;
+use crate::meaning::reference::edges::Edges;
 
 /// A state that the search has settled.
 pub struct Node {
@@ -21,7 +23,7 @@ pub struct Node {
     pub parent: Option<usize>,
     pub finishes: bool,
     /// Each state that a move leads to, with the least cost of such a move.
-    next: Vec<(Arc<Situation>, u128)>,
+    next: Vec<(Arc<Situation>, i64)>,
 }
 
 pub struct Explored {
@@ -34,11 +36,16 @@ impl Explored {
     pub fn search(scene: &Scene, until: Until) -> Result<Self> {
         let (referee, mut nodes, mut numbers) = (Referee::of(scene)?, Vec::new(), FxHashMap::default());
         let mut offered = vec![(Arc::clone(scene.situation()?), None)];
-        let (mut queue, mut distance) = (BinaryHeap::from([Reverse((0, 0, 0))]), None);
+        // The queue holds a cost, a number of moves and an index into `offered`, which has a state and its parent.
+        let mut queue = BinaryHeap::from([Reverse((0, 0, 0))]);
+        let mut distance: Option<u128> = None;
         while let Some(Reverse((cost, moves, offer))) = queue.pop() {
-            if distance
-                .is_some_and(|least| until == Until::FirstFinish || until == Until::CheapestFinishes && cost > least)
-            {
+            let has_enough = match until {
+                Until::FirstFinish => distance.is_some(),
+                Until::CheapestFinishes => distance.is_some_and(|least| cost > least),
+                Until::Exhausted => false,
+            };
+            if has_enough {
                 break;
             }
             let (situation, parent) = offered[offer].clone();
@@ -46,18 +53,13 @@ impl Explored {
                 continue;
             }
             let plays = referee.moves(&situation)?;
-            let (finishes, mut next) = (plays.is_none(), Vec::<(Arc<Situation>, u128)>::new());
-            for play in plays.unwrap_or_default() {
-                match next.iter_mut().find(|(known, _)| *known == play.after) {
-                    Some((_, least)) => *least = (play.cost as u128).min(*least),
-                    None => next.push((play.after, play.cost as u128)),
-                }
-            }
+            let finishes = plays.is_none();
+            let mut next = cheapest_to_each(plays.unwrap_or_default());
             for (after, step) in &mut next {
                 if let Some((settled, _)) = numbers.get_key_value(after) {
                     *after = Arc::clone(settled);
                 } else {
-                    queue.push(Reverse((cost + *step, moves + 1, offered.len())));
+                    queue.push(Reverse((cost + *step as u128, moves + 1, offered.len())));
                     offered.push((Arc::clone(after), Some(nodes.len())));
                 }
             }
@@ -73,58 +75,36 @@ impl Explored {
         self.nodes.iter().filter(|node| node.finishes)
     }
 
-    /// By state, where its moves lead. With `only_cheapest`, just those that keep to the least cost.
-    fn edges(&self, only_cheapest: bool) -> Vec<Vec<usize>> {
-        let targets = |node: &Node| {
-            let known =
-                node.next.iter().filter_map(|(after, step)| Some((*self.numbers.get(after)?, node.cost + step)));
-            known
-                .filter(|&(next, cost)| !only_cheapest || self.nodes[next].cost == cost)
-                .map(|(next, _)| next)
-                .collect()
-        };
-        self.nodes.iter().map(targets).collect()
+    /// The moves between the states that have been settled.
+    fn edges(&self) -> Edges {
+        let mut edges = Edges::new();
+        for node in &self.nodes {
+            edges.push(node.next.iter().filter_map(|(after, cost)| Some((*self.numbers.get(after)?, *cost))));
+        }
+        edges
     }
 
     pub fn loops(&self) -> bool {
-        in_order(&self.edges(false), &vec![true; self.nodes.len()]).is_none()
+        self.edges().in_order().is_none()
     }
 
-    /// How many routes lead to the finishes that were found, unless they are infinitely many.
-    pub fn count_routes(&self, only_cheapest: bool) -> Option<BigUint> {
-        let edges = self.edges(only_cheapest);
-        let mut sources = vec![Vec::new(); edges.len()];
-        for (state, targets) in edges.iter().enumerate() {
-            targets.iter().for_each(|&next| sources[next].push(state));
-        }
-        let mut can_finish = vec![false; edges.len()];
-        let mut pending: Vec<usize> = (0..edges.len()).filter(|&state| self.nodes[state].finishes).collect();
-        while let Some(state) = pending.pop() {
-            if !std::mem::replace(&mut can_finish[state], true) {
-                pending.extend(&sources[state]);
-            }
-        }
-        let mut ways = vec![BigUint::ZERO; edges.len()];
-        for state in in_order(&edges, &can_finish)?.into_iter().rev() {
-            let onward: BigUint = edges[state].iter().map(|&next| &ways[next]).sum();
-            ways[state] = onward + u8::from(self.nodes[state].finishes);
-        }
-        Some(ways.swap_remove(0))
+    /// How many routes lead to the finishes that were found. With `only_cheapest`, just those of the least cost.
+    pub fn count_routes(&self, only_cheapest: bool, watch: &Watch) -> Result<Value> {
+        let is_cheapest = |from: usize, to: usize, cost| self.nodes[from].cost + cost as u128 == self.nodes[to].cost;
+        let edges = self.edges().filtered(|from, to, cost: i64| !only_cheapest || is_cheapest(from, to, cost));
+        let finishes: Vec<usize> = (0..self.nodes.len()).filter(|&state| self.nodes[state].finishes).collect();
+        edges.leading_to(&finishes, watch)?.count_ways(std::iter::once(0), &finishes, watch)
     }
 }
 
-/// The kept states, each before all that it leads to; `None` if they hold a cycle.
-fn in_order(edges: &[Vec<usize>], is_kept: &[bool]) -> Option<Vec<usize>> {
-    let kept = || (0..edges.len()).filter(|&state| is_kept[state]);
-    let mut waiting = vec![0_usize; edges.len()];
-    kept().flat_map(|state| &edges[state]).for_each(|&next| waiting[next] += 1);
-    let (mut order, mut done) = (kept().filter(|&state| waiting[state] == 0).collect::<Vec<_>>(), 0);
-    while let Some(&state) = order.get(done) {
-        for &next in edges[state].iter().filter(|&&next| is_kept[next]) {
-            waiting[next] -= 1;
-            order.extend((waiting[next] == 0).then_some(next));
+/// Each state that some of these moves lead to, with the least cost of such a move.
+fn cheapest_to_each(plays: Vec<Play>) -> Vec<(Arc<Situation>, i64)> {
+    let mut next: Vec<(Arc<Situation>, i64)> = Vec::new();
+    for play in plays {
+        match next.iter_mut().find(|(known, _)| *known == play.after) {
+            Some((_, least)) => *least = play.cost.min(*least),
+            None => next.push((play.after, play.cost)),
         }
-        done += 1;
     }
-    (order.len() == kept().count()).then_some(order)
+    next
 }

@@ -127,7 +127,7 @@ impl Scene<'_> {
 
     /// The only state that there is to pick from, if a method gave it as planes.
     pub fn last_planes(&self, pick: FinishPick) -> Result<Option<&Arc<ThingPlanes>>> {
-        Ok(if let Reading::Planes(last, _) = self.read(ends(pick))? { Some(last) } else { None })
+        Ok(if let Reading::Planes(last, _) = self.read(last_states(pick))? { Some(last) } else { None })
     }
 
     /// `finally(E)`, `highest(E)` or `lowest(E)`, in a spec with actions.
@@ -135,7 +135,7 @@ impl Scene<'_> {
         if let Some(last) = self.last_planes(at_finish.pick)? {
             return self.in_planes(Arc::clone(last)).value_at(&at_finish.inner, at.holding(last.registers));
         }
-        let values = self.situations(ends(at_finish.pick))?.iter().map(|last| {
+        let values = self.situations(last_states(at_finish.pick))?.iter().map(|last| {
             self.in_situation(Arc::clone(last), self.instruments).value_at(&at_finish.inner, at.holding(last.registers))
         });
         self.pick_among_last(at_finish, values.collect::<Result<_>>()?)
@@ -160,6 +160,7 @@ impl Scene<'_> {
     }
 }
 
-fn ends(pick: FinishPick) -> Measure {
+/// The states that `finally`, `highest` or `lowest` picks from.
+fn last_states(pick: FinishPick) -> Measure {
     if pick == FinishPick::Finally { Measure::BestFinishes } else { Measure::FinishingStates }
 }

@@ -76,7 +76,7 @@ impl Match<'_> {
         place.map_or(Ok(false), |place| scene.holds_at(test, self.at(scene, place)?))
     }
 
-    /// Whether the tests hold, and then the rule's `if`. Those of the run may be known to.
+    /// Whether the tests hold, and then the rule's `if`. With `is_run_tested`, the run's own test is known to hold.
     fn holds(&self, scene: &Scene, is_run_tested: bool) -> Result<bool> {
         self.bind(scene);
         for spot in &self.rewrite.spots {
@@ -129,7 +129,9 @@ impl Match<'_> {
 
 /// All the matches of a rule in one heading, in the order in which `every` applies them.
 pub fn matches<'a>(scene: &Scene, rewrite: &'a Rewrite, heading: Heading) -> Result<Vec<Match<'a>>> {
-    let (mut found, is_run_tested) = (Vec::new(), rewrite.run.as_ref().is_none_or(|run| !run.reads_bound_names()));
+    // Finding the run's lengths tests it, unless the test has to wait for the names that a match binds.
+    let is_run_tested = rewrite.run.as_ref().is_none_or(|run| !run.reads_bound_names());
+    let mut found = Vec::new();
     for cell in first_cells(scene, rewrite, heading)? {
         let mut candidate = Match { rewrite, cell, heading, length: 0, found: Vec::new() };
         for length in candidate.lengths(scene)? {
@@ -146,8 +148,9 @@ pub fn matches<'a>(scene: &Scene, rewrite: &'a Rewrite, heading: Heading) -> Res
 /// The cells where the first term could lie, front first and then in reading order.
 fn first_cells(scene: &Scene, rewrite: &Rewrite, heading: Heading) -> Result<Vec<Place>> {
     let (situation, topology) = (scene.situation()?, scene.problem.topology);
-    let anchor =
-        rewrite.spots.iter().find_map(|spot| spot.take.zip((!spot.offset.is_after_run).then_some(spot.offset)));
+    // A take before the run lies at a fixed distance from the first term.
+    let mut before_run = rewrite.spots.iter().filter(|spot| !spot.offset.is_after_run);
+    let anchor = before_run.find_map(|spot| Some((spot.take?, spot.offset)));
     let mut cells: Vec<Place> = match anchor {
         Some((take, offset)) => {
             let (down, right) = turned(offset.with_run(0), heading);

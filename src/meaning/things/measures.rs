@@ -9,7 +9,7 @@ use super::{Play, Referee};
 use crate::base::error::{Diagnostic, Error, Result};
 use crate::base::limits::MAX_ROUTE_MOVES;
 use crate::base::until::Until;
-use crate::language::rules::{Fingerprint, Measure, Value, overflow};
+use crate::language::rules::{Fingerprint, Measure, Value};
 use crate::meaning::{Reading, Scene};
 
 /// Takes a measure of the routes from the state of a scene.
@@ -20,17 +20,16 @@ pub fn measure(scene: &Scene, measure: Measure) -> Result<Reading> {
     }
     match &*scene.keep(Fingerprint::default(), || Line::follow(scene))? {
         Some(line) if measure != Measure::BestPlay || line.finish.is_none() => of_line(scene, line, measure),
-        Some(line) if line.moves > MAX_ROUTE_MOVES as u64 => Err(Diagnostic::error("the route is too long to show")
-            .label(scene.problem.goal.span, format!("it has {} moves, and {MAX_ROUTE_MOVES} is the most", line.moves))
-            .hint("`{board}` and `finally(E)` show where it ends")
-            .into()),
+        Some(line) if line.moves > MAX_ROUTE_MOVES as u64 => Err(too_long_to_show(scene, line.moves)),
         _ => of_graph(scene, measure),
     }
 }
 
-fn number(scene: &Scene, number: Option<impl TryInto<i64>>) -> Result<Reading> {
-    let finite = number.map(|number| number.try_into().map_err(|_| overflow(scene.problem.goal.span))).transpose()?;
-    Ok(Reading::Value(finite.map_or(Value::Infinite, Value::Int)))
+fn too_long_to_show(scene: &Scene, moves: u64) -> Error {
+    Diagnostic::error("the route is too long to show")
+        .label(scene.problem.goal.span, format!("it has {moves} moves, and {MAX_ROUTE_MOVES} is the most"))
+        .hint("`{board}` and `finally(E)` show where it ends")
+        .into()
 }
 
 fn not_of_things(measure: Measure) -> Error {
@@ -40,9 +39,9 @@ fn not_of_things(measure: Measure) -> Error {
 fn of_line(scene: &Scene, Line { moves, cost, finish }: &Line, measure: Measure) -> Result<Reading> {
     match measure {
         Measure::Finishes => Ok(Reading::Value(Value::Bool(finish.is_some()))),
-        Measure::Distance => number(scene, finish.as_ref().map(|_| *cost)),
-        Measure::Length => number(scene, finish.as_ref().map(|_| *moves)),
-        Measure::States => number(scene, Some(moves + 1)),
+        Measure::Distance => scene.number_reading(finish.as_ref().map(|_| *cost)),
+        Measure::Length => scene.number_reading(finish.as_ref().map(|_| *moves)),
+        Measure::States => scene.number_reading(Some(moves + 1)),
         Measure::Routes | Measure::BestRoutes => Ok(Reading::Value(Value::big(u8::from(finish.is_some())))),
         Measure::Loops => Ok(Reading::Value(Value::Bool(false))),
         Measure::FinishingStates | Measure::BestFinishes | Measure::LastState | Measure::BestPlay => {
@@ -65,11 +64,11 @@ fn of_graph(scene: &Scene, measure: Measure) -> Result<Reading> {
     let (best, situation) = (graph.finishes().next(), |node: &Node| Arc::clone(&node.situation));
     match measure {
         Measure::Finishes => Ok(Reading::Value(Value::Bool(best.is_some()))),
-        Measure::Distance => number(scene, best.map(|node| node.cost)),
-        Measure::Length => number(scene, best.map(|node| node.moves)),
-        Measure::States => number(scene, Some(graph.nodes.len())),
+        Measure::Distance => scene.number_reading(best.map(|node| node.cost)),
+        Measure::Length => scene.number_reading(best.map(|node| node.moves)),
+        Measure::States => scene.number_reading(Some(graph.nodes.len())),
         Measure::Routes | Measure::BestRoutes => {
-            Ok(Reading::Value(graph.count_routes(measure == Measure::BestRoutes).map_or(Value::Infinite, Value::big)))
+            graph.count_routes(measure == Measure::BestRoutes, scene.problem.watch).map(Reading::Value)
         }
         Measure::Loops => Ok(Reading::Value(Value::Bool(graph.loops()))),
         Measure::FinishingStates | Measure::BestFinishes => {

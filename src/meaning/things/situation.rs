@@ -76,7 +76,10 @@ impl Situation {
                 let value = held.value.as_ref().map(|value| scene.held_value(value, scene.at(place), piece.origin.0));
                 let bonds = if held.is_joined { bonds(scene, place, held) } else { Headings::NONE };
                 let item = Item { place, thing: held.thing, value: value.transpose()?.unwrap_or(0), bonds: bonds.0 };
-                if rules.things[held.thing.index()].is_mark { &mut first.marks } else { &mut first.things }.push(item);
+                match rules.things[held.thing.index()].is_mark {
+                    true => first.marks.push(item),
+                    false => first.things.push(item),
+                }
             }
         }
         first.marks.sort_unstable();

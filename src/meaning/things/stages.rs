@@ -10,6 +10,7 @@ use super::{Firing, Play, Referee};
 use crate::base::cycle::CycleFinder;
 use crate::base::error::{Diagnostic, Error, Result, Span};
 use crate::base::geometry::Heading;
+use crate::base::limits::MAX_CHOSEN_MATCHES;
 use crate::language::rules::actions::{Rewrite, Stage};
 use crate::language::rules::overflow;
 use crate::meaning::{At, Scene};
@@ -95,6 +96,7 @@ impl<'a> Referee<'a> {
         }
     }
 
+    /// `repeat N`. Where there is no choice, the rounds of a cycle are skipped.
     fn times(&self, mut left: u64, stage: &'a Stage, play: Play, span: Span) -> Result<Vec<Play>> {
         let (mut plays, mut cycles) = (vec![play], CycleFinder::default());
         while left > 0 && !plays.is_empty() {
@@ -114,9 +116,14 @@ impl<'a> Referee<'a> {
 }
 
 impl Play {
+    /// Adds a match that has been applied, and its cost.
     fn note(&mut self, view: &Scene, one: &Match, cost: i64, is_chosen: bool) -> Result<()> {
         let Match { rewrite, cell, heading, length, .. } = *one;
         self.cost = self.cost.checked_add(cost).ok_or_else(|| overflow(rewrite.span))?;
+        let is_crowded = is_chosen && self.firings.len() >= MAX_CHOSEN_MATCHES;
+        if is_crowded && self.firings.iter().filter(|firing| firing.is_chosen).count() == MAX_CHOSEN_MATCHES {
+            return Err(too_many_choices(rewrite.span));
+        }
         if is_chosen || self.firings.iter().all(|firing| firing.rewrite != rewrite.number) {
             let (length, places) = (rewrite.run.as_ref().map(|_| length), one.places(view).unwrap_or_default());
             self.firings.push(Firing { rewrite: rewrite.number, cell, heading, length, places, is_chosen });
@@ -133,6 +140,13 @@ impl Play {
         self.origins.extend(arrivals);
         Self { after: Arc::new(edit.finish()), ..self }
     }
+}
+
+fn too_many_choices(span: Span) -> Error {
+    Diagnostic::error("a move makes too many choices")
+        .label(span, format!("with this rule, it chooses more than {MAX_CHOSEN_MATCHES} matches"))
+        .hint("make each round a move of its own, and write `finish after N`")
+        .into()
 }
 
 /// The error for a `repeat` that comes back to an earlier state.

@@ -129,8 +129,8 @@ impl Generator<'_> {
             return Ok(());
         }
         let (board, plan) = (self.board(case, position)?, Plan::default());
-        let problem =
-            Problem::of_input(self.toolkit.puzzle(), &self.toolkit.goals[0], &board, self.toolkit.watch, &plan);
+        let puzzle = self.toolkit.puzzle();
+        let problem = Problem::of_input(puzzle, puzzle.goal_for_input(), &board, self.toolkit.watch, &plan);
         let scene = problem.as_read();
         // Each later draw takes the whole range that the conditions name.
         let named =

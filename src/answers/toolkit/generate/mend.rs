@@ -113,7 +113,7 @@ impl Generator<'_> {
                 }
             }
             let measured = self.board(&mut edited, position).and_then(|board| {
-                let problem = Problem::of_input(puzzle, &self.toolkit.goals[0], &board, self.toolkit.watch, &plan);
+                let problem = Problem::of_input(puzzle, puzzle.goal_for_input(), &board, self.toolkit.watch, &plan);
                 problem.as_read().value(&measure).map(|value| value.to_int())
             });
             if let Some(number) =

@@ -33,7 +33,7 @@ impl Generator<'_> {
         };
         for turns_left in (0..=self.conditions.iter().map(turns).sum()).rev() {
             let board = self.board(case, position)?;
-            let problem = Problem::of_input(puzzle, &self.toolkit.goals[0], &board, self.toolkit.watch, &plan);
+            let problem = Problem::of_input(puzzle, puzzle.goal_for_input(), &board, self.toolkit.watch, &plan);
             let scene = problem.as_read();
             let is_broken = |expr| scene.holds_at(expr, At::NOWHERE).map(|holds| !holds);
             let mut verdicts = self.conditions.iter().map(|condition| Ok((is_broken(&condition.expr)?, condition)));
