@@ -323,3 +323,108 @@ fn mistakes_name_their_place_and_cause() {
     });
     insta::assert_snapshot!(shown.concat());
 }
+
+/// The hint of the error for an input.
+#[track_caller]
+fn advice(format: &str, legend: &str, input: &str) -> String {
+    match parse(&spec(format, legend, "{board}")).solve(input) {
+        Err(puzzler::Error::Invalid(errors)) => errors[0].advice().unwrap_or_default().to_owned(),
+        other => panic!("{input:?} gives {other:?}"),
+    }
+}
+
+#[test]
+fn a_dressed_up_number_is_never_taken_for_a_label() {
+    for (row, hint) in [
+        ("\"5\",\"7\"", "double quotes"),
+        ("[5, 7]", "square brackets"),
+        ("5.0 7.0", "no `.0`"),
+        ("5 –", "typographic dash"),
+        ("5 −7", "typographic dash"),
+        ("５ ７", "full-width"),
+        ("a–", "typographic dash"),
+    ] {
+        let advice = advice("grid 1 by 2 of chars; layer x of words", DOTS, &format!("..\n{row}\n"));
+        assert!(advice.contains(hint), "{row}: {advice}");
+    }
+    assert_eq!(read("grid 1 by 3 of chars; layer x of words", DOTS, FIELD, "...\n1.5 [ a'\n"), "1 2 3\n");
+}
+
+#[test]
+fn empty_fields_never_make_a_grid_narrower() {
+    for (format, input) in [
+        ("grid of chars", "#,,.\n,#,.\n"),
+        ("grid of chars", ";#;.\n#;.;\n"),
+        ("grid 1 by 3 of chars", "#,,.\n"),
+        ("grid 1 by 3 of chars", "#\t\t.\n"),
+    ] {
+        assert!(advice(format, DOTS, input).contains("an empty field"), "{input:?}");
+    }
+    // A column that is empty throughout is a margin.
+    assert_eq!(read("grid of chars", DOTS, "{board}", ",#,,.,\n,.,,#,\n"), "#.\n.#\n");
+}
+
+#[test]
+fn the_habits_of_other_programs_are_named() {
+    let digits = "'.', '-' blank: pass; '1'..'16' given: pass";
+    for (format, legend, input, hint) in [
+        ("grid of words", digits, "\"1\",\".\"\n", "double quotes"),
+        ("grid of words", digits, "[[1.0,2.0]]\n", "no `.0`"),
+        ("grid of chars", DOTS, "#…\n", "three dots"),
+        ("grid of words", digits, ".-----.\n| 1 . |\n", "a frame"),
+        ("cases { grid of chars }", DOTS, "#.\nTitle: One\n", "a title"),
+        ("grid of chars", "'#', ' ' any: pass", "\t##\n", "each tab"),
+        ("read list x; grid of chars", DOTS, "[[1,2],[3]]\n.\n", "a line of its own"),
+        ("grid of chars; read headings x", DOTS, ".\n\n^^\n\nvv\n", "a blank line ends them"),
+    ] {
+        let advice = advice(format, legend, input);
+        assert!(advice.contains(hint), "{input:?}: {advice}");
+    }
+}
+
+#[test]
+fn an_array_may_start_on_the_line_after_its_name() {
+    let pasted = "Input: board = \n[[\"#\",\".\"]\n,[\".\",\"#\"]]\n";
+    assert_eq!(read("grid of chars", DOTS, "{board}", pasted), "#.\n.#\n");
+}
+
+#[test]
+fn a_sokoban_collection_may_name_its_levels() {
+    let collection = "Level 1\n#####\n#@$.#\n#####\nTitle: One\nAuthor: A\n\nLevel 2\n######\n#@ $.#\n######\n";
+    assert_eq!(parse(include_str!("../specs/sokoban.puz")).solve(collection).unwrap(), "1\n1\n2\n1\n");
+}
+
+#[test]
+fn rows_and_cols_are_read_only_as_numbers() {
+    for format in ["read list rows; grid of chars", "read heading cols; grid of chars"] {
+        let error = Spec::parse("test.puz", &spec(format, DOTS, "{board}")).err().unwrap();
+        assert!(error.to_string().contains("already has a meaning"), "{error}");
+    }
+}
+
+#[test]
+fn a_case_that_reads_nothing_does_not_come_again() {
+    for cases in ["cases", "cases until \"0\""] {
+        for item in ["points 0", "read headings x"] {
+            let printed = read(&format!("{cases} {{ grid 1 by 1 filled '.'; {item} }}"), DOTS, "{case}", " x\n");
+            assert_eq!(printed, "<input>:1:2: the input goes on after its last board");
+        }
+    }
+}
+
+#[test]
+fn the_line_that_closes_the_cases_may_hold_commas() {
+    let format = "cases until \"0,0\" { read rows, cols; grid rows by cols of chars }";
+    for closing in ["0,0", "0 0"] {
+        assert_eq!(read(format, DOTS, "{board}", &format!("1,1\n#\n{closing}\n")), "#\n");
+    }
+}
+
+#[test]
+fn a_condition_can_be_set_as_it_is_written_or_printed() {
+    let text = "input { grid of chars }; cells { '.' a: pass }; is_on = true; goal g: is_on";
+    for value in ["false", "no"] {
+        let spec = Spec::read("test.puz", text.as_bytes(), &[("is_on".to_owned(), value.to_owned())]).unwrap();
+        assert_eq!(spec.solve(".\n").unwrap(), "no\n");
+    }
+}

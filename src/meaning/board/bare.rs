@@ -102,7 +102,8 @@ impl Reader<'_> {
         }
         // Any shape will do, unless the rules read a size that this board does not have.
         for (side, (name, size)) in written.into_iter().flatten().zip(sides) {
-            let matters = side.any_atom(&mut |atom| matches!(atom, Atom::Header(field) if format.fields[field].matters || format.fields[field].supplied.is_some()));
+            let is_binding = |field: usize| format.fields[field].matters || format.fields[field].supplied.is_some();
+            let matters = side.any_atom(&mut |atom| matches!(atom, Atom::Header(field) if is_binding(field)));
             let wanted = self.evaluate(side, None)?;
             if matters && wanted != size.into() {
                 let error = Diagnostic::error(format!(

@@ -4,12 +4,13 @@ use super::lines::point;
 use super::pasted::looks_ruled;
 use super::reader::{LONGEST_HEADER, Reader};
 use super::rows::{BARS, Cells, Flaw, is_gap};
+use super::slips::{EMPTY_FIELD, disguise};
 use super::{Board, Fields, PatternTexts};
 use crate::base::bits::Buffer;
 use crate::base::error::{Diagnostic, Error, Result};
 use crate::base::geometry::Shape;
 use crate::base::limits::{MAX_CELLS, MAX_ROWS};
-use crate::language::rules::TileId;
+use crate::language::rules::{Cases, TileId};
 
 /// The most places set aside for a grid of unknown height before any more of it is seen.
 const FIRST_GUESS: usize = 64 << 20;
@@ -82,7 +83,8 @@ impl Reader<'_> {
     /// Moves to the line of a row that the grid's size promises.
     #[inline]
     pub(super) fn expect_row(&mut self, row: usize, shape: Shape) -> Result<()> {
-        if if self.rows.padding.is_some() { self.next_line()? } else { self.next_row()? } {
+        let has_row = if self.rows.padding.is_some() { self.next_line()? } else { self.next_row()? };
+        if has_row {
             return Ok(());
         }
         let error = Diagnostic::error(format!("the input ends after {} of {} rows", row - 1, shape.rows));
@@ -145,11 +147,14 @@ impl Reader<'_> {
         self.check_cell_count(shape)?;
         let mut board = self.blank_board(shape, room)?;
         let opening = (self.lines.line().len() <= LONGEST_HEADER).then(|| self.lines.line().to_vec());
+        let empty_fields = self.first_empty_fields();
         let mut last_length;
         loop {
             last_length = self.lines.line().trim_ascii().len();
             if let Err(flaw) = self.rows.read(self.lines.line(), board.row_mut(shape.rows)) {
                 self.postpone(self.flawed_row(flaw, self.lines.line(), self.lines.number, shape.rows, shape, false))?;
+            } else if let Some(first) = &empty_fields {
+                self.check_empty_fields(first, shape.rows).or_else(|error| self.postpone(error))?;
             }
             let line_before = self.lines.number;
             if !self.next_open_row(shape.cols)? {
@@ -218,7 +223,9 @@ impl Reader<'_> {
         let (error, bytes, label) = match flaw {
             Flaw::Unknown(bytes) => {
                 let text: String = String::from_utf8_lossy(&line[bytes.start..bytes.end.min(bytes.start + 40)]).into();
-                let hint = self.symbol_hint(&text, line, row == 1 && !is_sized);
+                // In a collection of boards, a title may stand above or below each.
+                let is_collection = matches!(self.puzzle.format.cases, Cases::ToEnd);
+                let hint = self.symbol_hint(&text, line, row == 1 && !is_sized || is_collection);
                 (
                     Diagnostic::error(format!("unknown symbol '{text}' in row {row}")).hint(hint),
                     bytes,
@@ -235,11 +242,13 @@ impl Reader<'_> {
                 )
             }
             Flaw::Length(found, bytes) if is_sized && self.is_whole_grid(shape) => {
-                let error = Diagnostic::error(format!("this line has {found} cells, not {}", shape.cols));
+                let cells = if found == 1 { "cell" } else { "cells" };
+                let error = Diagnostic::error(format!("this line has {found} {cells}, not {}", shape.cols));
                 (error.hint("one line holds all the rows of a board"), bytes, "it should not end here".to_owned())
             }
             Flaw::Length(found, bytes) => {
                 let hint = match (is_sized, row) {
+                    _ if self.has_empty_field(line) && found < shape.cols => EMPTY_FIELD.to_owned(),
                     (true, 1) if found == shape.rows => format!(
                         "the sizes may be swapped: the header gives {} rows of {} cells",
                         shape.rows, shape.cols
@@ -262,6 +271,10 @@ impl Reader<'_> {
                     bytes,
                     label,
                 )
+            }
+            Flaw::Mixed(bytes) if self.rows.padding.is_some() && line.contains(&b'\t') => {
+                let error = Diagnostic::error(format!("the cells of row {row} are separated unevenly"));
+                (error.hint("a space is a cell here, so write spaces for each tab"), bytes, "after a tab".to_owned())
             }
             Flaw::Mixed(bytes) => {
                 let error = Diagnostic::error(format!("the cells of row {row} are separated unevenly"));
@@ -286,6 +299,8 @@ impl Reader<'_> {
             return format!("letter case matters: did you mean '{other}'?");
         } else if text.contains([char::REPLACEMENT_CHARACTER, '\0']) {
             return "this is not UTF-8 text; save the file as UTF-8".to_owned();
+        } else if let Some(hint) = disguise(text) {
+            return hint.to_owned();
         }
         let mut listed: Vec<String> = Vec::new();
         let mut symbols = legend.cell_symbols().map(|(_, symbol)| symbol).peekable();
@@ -295,8 +310,15 @@ impl Reader<'_> {
             listed.push(self.puzzle.quote(first.span).to_owned());
         }
         listed.truncate(MOST_LISTED);
-        let title = if may_be_title && is_prose { "if this line is a title or a header, remove it; " } else { "" };
-        format!("{title}the symbols are {}", listed.join(" "))
+        let is_frame = line.iter().filter(|&&byte| byte == b'-').count() * 2 > line.len() && line.len() > 4;
+        let cause = if may_be_title && is_prose {
+            "if this line is a title or a header, remove it; "
+        } else if is_frame && text.contains(['*', '.', ':', '\'']) {
+            "if this line is a frame, remove it, or draw its corners with `+`; "
+        } else {
+            ""
+        };
+        format!("{cause}the symbols are {}", listed.join(" "))
     }
 }
 

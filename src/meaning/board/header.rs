@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::reader::{LONGEST_HEADER, Reader};
 use super::rows::{is_gap, skip};
+use super::slips::disguise;
 use crate::base::error::{Diagnostic, Error, Result};
 use crate::base::limits::{MAX_BLANK_LINES, MAX_LIST_ITEMS};
 use crate::language::rules::{Type, Value};
@@ -47,6 +48,8 @@ impl Reader<'_> {
                 "this looks like a row: is a number missing before it, or has the grid more rows than its header says?"
             } else if self.opens_with_row && self.lines.number == 1 {
                 "the file should start with its header"
+            } else if let Some(hint) = disguise(&text) {
+                hint
             } else if bytes.start == 0 && !text.starts_with(|first: char| first.is_ascii_digit()) {
                 "if this line is a title or a comment, remove it"
             } else {
@@ -82,6 +85,11 @@ impl Reader<'_> {
 
     /// The integers of some bytes of the current line, which may stand in square brackets.
     pub(super) fn integers_at(&self, bytes: Range<usize>, name: &str) -> Result<Vec<Value>> {
+        if let Some(inner) = memchr::memchr_iter(b'[', &self.lines.line()[bytes.clone()]).nth(1) {
+            let error = Diagnostic::error(format!("this line holds more than one list for `{name}`"));
+            let error = error.hint("write each list on a line of its own");
+            return Err(self.lines.point(error, bytes.start + inner..bytes.end, "a second `[`"));
+        }
         let mut items = Vec::new();
         for word in words(self.lines.line(), bytes, |letter| parts_words(letter) || matches!(letter, '[' | ']')) {
             self.check_list_length(self.side_items + items.len(), word.clone())?;
@@ -118,7 +126,7 @@ impl Reader<'_> {
     }
 
     /// Fails unless a list of this length has room for the item at these bytes.
-    fn check_list_length(&self, length: usize, item: Range<usize>) -> Result<()> {
+    pub(super) fn check_list_length(&self, length: usize, item: Range<usize>) -> Result<()> {
         if length < MAX_LIST_ITEMS {
             return self.watch.tick();
         }

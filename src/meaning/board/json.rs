@@ -22,9 +22,13 @@ struct Array {
 }
 
 impl Reader<'_> {
-    /// Where an array starts, if a line opens one and is not a row.
+    /// Where an array starts, if a line opens one and is not a row. A line of just `NAME =` opens one at its end.
     pub(super) fn opens_json(&self, line: &[u8]) -> Option<usize> {
-        let start = memchr::memchr(b'[', &line[..line.len().min(LONGEST_NAME)])?;
+        let is_only_a_name = line.len() < LONGEST_NAME
+            && line.trim_ascii_end().ends_with(b"=")
+            && line.iter().any(u8::is_ascii_alphabetic);
+        let bracket = memchr::memchr(b'[', &line[..line.len().min(LONGEST_NAME)]);
+        let start = bracket.or(is_only_a_name.then_some(line.len()))?;
         let before = String::from_utf8_lossy(&line[..start]);
         let is_name = |name: &str| name.chars().all(|letter| letter.is_alphanumeric() || " :_".contains(letter));
         let is_array = before.trim().is_empty() || before.trim_end().strip_suffix('=').is_some_and(is_name);
@@ -114,7 +118,7 @@ impl Reader<'_> {
                 match byte {
                     b'"' if !is_escaped => in_string = !in_string,
                     b'[' if !in_string => depth += 1,
-                    b']' if !in_string => depth -= 1,
+                    b']' if !in_string => depth = depth.saturating_sub(1),
                     _ => {}
                 }
                 is_escaped = byte == b'\\' && !is_escaped;

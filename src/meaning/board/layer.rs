@@ -9,6 +9,7 @@ use super::Board;
 use super::header::parts_words;
 use super::reader::Reader;
 use super::rows::character;
+use super::slips::disguise;
 use super::words::{Splitter, Word};
 use crate::base::bits::{Numbers, accelerated};
 use crate::base::error::{Diagnostic, Error, Result};
@@ -25,7 +26,7 @@ struct Layer<'a> {
 }
 
 impl Layer<'_> {
-    /// False for a number that a field cannot hold.
+    /// False for a number that a field cannot hold, and for a word that would be a label only by accident.
     #[inline(always)]
     fn put(&mut self, place: Place, word: Word) -> bool {
         match word.plain_number() {
@@ -48,6 +49,9 @@ impl Layer<'_> {
         }
         if text != b"-" {
             let (known, next) = (self.labels.get(text).copied(), self.labels.len() as u32);
+            if known.is_none() && disguise(&String::from_utf8_lossy(text)).is_some() {
+                return false;
+            }
             self.labelled.push((place, known.unwrap_or_else(|| *self.labels.entry(text.to_vec()).or_insert(next))));
         }
         true
@@ -86,7 +90,12 @@ impl Reader<'_> {
                 },
             );
             if let Some(Range { start, end }) = refused {
-                self.field_number_at(rest.start + start..rest.start + end, name)?;
+                let word = rest.start + start..rest.start + end;
+                if let Some(hint) = disguise(&String::from_utf8_lossy(&line[start..end])) {
+                    let error = Diagnostic::error(format!("expected a number, a label or `-` for `{name}`"));
+                    return Err(self.lines.point(error.hint(hint), word, "none of them"));
+                }
+                self.field_number_at(word, name)?;
             }
             if found != shape.cols {
                 let cells = if found == 1 { "cell" } else { "cells" };

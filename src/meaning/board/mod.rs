@@ -13,6 +13,7 @@ mod points;
 mod reader;
 mod rows;
 mod sides;
+mod slips;
 mod squeeze;
 mod words;
 

@@ -11,7 +11,7 @@ use crate::base::error::{Diagnostic, Error, Result};
 use crate::base::geometry::Shape;
 use crate::base::limits::{MAX_BLANK_LINES, MAX_CELLS};
 use crate::base::watch::Watch;
-use crate::language::rules::{Cases, Expr, HeaderField, Layout, Puzzle, Spellings, Step, Value};
+use crate::language::rules::{Cases, Expr, HeaderField, Layout, Puzzle, Spellings, Step, Type, Value};
 
 /// No more than this of a line is looked at to tell a header from a row.
 pub(super) const LONGEST_HEADER: usize = 200;
@@ -113,7 +113,12 @@ impl<'a> Reader<'a> {
             return self.expect_end().map(|()| None);
         }
         self.case += 1;
+        let first_word = self.unread_word().filter(|_| self.cases_left.is_none());
         let board = if self.is_bare { self.bare_board() } else { self.board() };
+        // A case that takes nothing from the file would come again for ever.
+        if board.is_ok() && first_word.is_some() && self.unread_word() == first_word {
+            return self.expect_end().map(|()| None);
+        }
         let board = board.and_then(|board| self.with_sides_and_patterns(board));
         self.cases_left = self.cases_left.map(|left| left - 1);
         if let Some(mistake) = self.mistake.take() {
@@ -126,6 +131,12 @@ impl<'a> Reader<'a> {
             self.expect_end()?;
         }
         Ok(Some(board))
+    }
+
+    /// The line and the byte at which the next word starts, if that is on the current line.
+    fn unread_word(&self) -> Option<(usize, usize)> {
+        let start = skip(self.lines.line(), self.taken, parts_words);
+        (start < self.lines.line().len()).then_some((self.lines.number, start))
     }
 
     /// Reads an input that holds just the case with this number, after a preamble that gave these values.
@@ -294,7 +305,8 @@ impl<'a> Reader<'a> {
             return if self.lines.number == 0 { Err(self.empty()) } else { Ok(true) };
         }
         let rest = String::from_utf8_lossy(&self.lines.line()[self.taken..]);
-        let is_closed = rest.split(parts_words).filter(|word| !word.is_empty()).eq(closing);
+        let wanted = closing.iter().flat_map(|text| text.split(parts_words)).filter(|word| !word.is_empty());
+        let is_closed = rest.split(parts_words).filter(|word| !word.is_empty()).eq(wanted);
         if is_closed {
             self.take_line();
         }
@@ -355,10 +367,19 @@ impl<'a> Reader<'a> {
         let hint = match (self.rows.is_row(self.lines.line()) && self.lines.number > last_line, is_open) {
             (true, true) => "a blank line ends a grid that has no header; remove the blank line".to_owned(),
             (true, false) => self.header_hint("the grid has more rows than its header says"),
+            _ if self.ends_with_headings() => {
+                let known: Vec<&str> = self.spellings.iter().map(|(text, _)| text).collect();
+                format!("the headings are {}, and a blank line ends them", known.join(" "))
+            }
             _ => self.header_hint("remove it, or check the counts in the header"),
         };
         let error = Diagnostic::error("the input goes on after its last board").hint(hint);
         Err(self.lines.point(error, self.taken..self.lines.line().len(), "left over"))
+    }
+
+    fn ends_with_headings(&self) -> bool {
+        let format = &self.puzzle.format;
+        matches!(format.steps.last(), Some(Step::List(list)) if format.fields[*list].sort == Type::List(&Type::Heading))
     }
 
     fn empty(&self) -> Error {

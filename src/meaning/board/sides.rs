@@ -51,7 +51,11 @@ impl Reader<'_> {
     fn words_of_line(&mut self, name: &str, length: Option<usize>, what: &str) -> Result<Vec<Range<usize>>> {
         let bytes = self.rest_of_line(name)?;
         let line = self.lines.line();
-        let found: Vec<_> = words(line, bytes.clone(), parts_words).take(MAX_LIST_ITEMS).collect();
+        let mut all = words(line, bytes.clone(), parts_words);
+        let found: Vec<_> = all.by_ref().take(MAX_LIST_ITEMS).collect();
+        if let Some(extra) = all.next() {
+            self.check_list_length(found.len(), extra)?;
+        }
         match (length, &found[..]) {
             (Some(length), [only]) if length > 1 && only.len() == length && line[only.clone()].is_ascii() => {
                 Ok(only.clone().map(|at| at..at + 1).collect())
@@ -82,6 +86,10 @@ impl Reader<'_> {
     }
 
     fn side_list(&mut self, name: &str) -> Result<Option<Value>> {
+        if !self.find_word()? {
+            let error = Diagnostic::error(format!("the input ends before `{name}`"));
+            return Err(self.at_end(error.hint("each place has a line; write `0` for an empty list, not a blank line")));
+        }
         let bytes = self.rest_of_line(name)?;
         let line = self.lines.line();
         if words(line, bytes.clone(), parts_words).map(|word| &line[word]).eq([b"-"]) {
