@@ -46,6 +46,18 @@ fn specs_read_the_same_however_they_are_saved() {
 }
 
 #[test]
+fn a_mistake_in_a_spec_is_placed_alike_whatever_ends_its_lines() {
+    for end in ["\n", "\r\n", "\r"] {
+        let text = "input { grid of chars }\ncells { '.' floor: pass }\ngoal g: count(flor)\n".replace('\n', end);
+        let error = Spec::parse("s.puz", &text).unwrap_err();
+        assert_eq!(error.to_string(), "s.puz:3:15: unknown name `flor`", "{end:?}");
+        let analysis = puzzler::analysis::Analysis::named("s.puz", &text);
+        assert_eq!(analysis.diagnostics()[0].location(), Some(("s.puz", 3, 15)), "{end:?}");
+        assert_eq!(analysis.formatted().unwrap(), text);
+    }
+}
+
+#[test]
 fn grids_read_the_same_however_they_are_saved() {
     for (legend, cells) in
         [("'.', '#'", [".", "#"]), ("'.', '벽'", [".", "벽"]), ("'0'..'9'", ["0", "7"]), ("'·', '❤️'", ["·", "❤️"])]

@@ -254,3 +254,55 @@ fn the_pictures_in_the_docs_are_current() {
         assert!(is_current, "{} is out of date; set PUZZLER_UPDATE_PICTURES=1 to draw it anew", path.display());
     }
 }
+
+#[test]
+fn what_a_goal_guards_against_evaluating_is_left_out_of_every_form() {
+    let board = "input { grid of chars };  thing p;  cells { '.' floor: pass;  '1' floor: holds p }";
+    let bare = "input { grid of chars };  cells { '.' floor: pass;  '1' coin: pass }";
+    let ends = "start at (1, 1);  finish at (1, 3)";
+    let action = "action walk: p empty -> empty p if 1 / (col - 2) > 0\nfinish if any(p: col == 3)";
+    let specs = [
+        format!("{bare}\ngoal g: (if rows > 5 then count(6 / value > 1) else 1)"),
+        format!("{bare}\nmoves {{ all cost value - 1 }};  {ends}\ngoal g: (if rows > 5 then distance else 1)"),
+        format!("{bare}\nmoves {{ all if 1 / value > 0 }};  {ends}\ngoal g: (if rows > 5 then count(visited) else 1)"),
+        format!("{board}\n{action}\ngoal g: count(p)"),
+        format!("{board}\n{action}\ngoal g: (if rows > 5 then distance else 1)"),
+    ];
+    for text in specs {
+        let spec = parse(&text);
+        let every_form = |answer: &Answer| Ok(answer.picture()? + &answer.svg()? + &answer.html()?);
+        assert!(first(&spec, ".1.\n", every_form).starts_with("g = 1\n"), "{text}");
+        assert!(first(&spec, ".1.\n", |answer| answer.json()).contains(r#""answer":1,"#), "{text}");
+    }
+
+    let guarded = parse(&format!("{bare}\nexpect (if rows > 5 then count(6 / value > 1) else 0) > 0\ngoal g: 1"));
+    assert!(guarded.solve(".1.\n").unwrap_err().to_string().contains("the board does not meet"));
+}
+
+fn forced(spec: &Spec, grid: &str, form: impl Fn(&Answer) -> Result<String>) -> String {
+    let mut options = Options::default();
+    options.forced = true;
+    let mut text = String::new();
+    spec.run(grid, &options, |answer| form(answer).map(|one| text += &one)).unwrap();
+    text
+}
+
+#[test]
+fn a_forced_loop_has_no_side_that_is_in_doubt() {
+    // The first two cells are inside the loop and the third may be, so the side between those is open.
+    let (spec, grid) = (Spec::bundled("slitherlink").unwrap(), "1 3\n3 - -\n");
+    assert_eq!(forced(&spec, grid, |answer| Ok(answer.text().to_owned())), "# # ?\n");
+    assert_eq!(path(&forced(&spec, grid, |answer| answer.svg()), "division").matches('M').count(), 5);
+}
+
+#[test]
+fn a_forced_board_of_things_is_their_last_state() {
+    let spec = parse(
+        r#"input { grid of chars };  thing p;  cells { '.' floor: pass;  'P' floor: holds p }
+        action walk: p empty -> empty p
+        finish if any(p: row == 1 and col == 3)
+        place 1 block shown 'x' on row == 2 and col > 1
+        goal g: minimize distance prints "{answer}\n{board}""#,
+    );
+    assert_eq!(forced(&spec, "P..\n...\n", |answer| Ok(answer.text().to_owned())), "2\n..P\n.??\n");
+}

@@ -249,6 +249,27 @@ fn no_input_is_overwritten() {
 }
 
 #[test]
+fn a_picture_replaces_neither_its_page_nor_a_read_only_file() {
+    let (desk, grid) = (Desk::new(LAMPS), "1\n1\n.\n");
+    let ran = desk.run("--svg both --html ./both", grid);
+    assert!(ran.status == 2 && ran.stderr.contains("name the same file"), "{ran:?}");
+
+    desk.write("kept.svg", "mine");
+    let path = desk.0.path().join("kept.svg");
+    let mut permissions = fs::metadata(&path).unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(&path, permissions).unwrap();
+    assert_eq!((desk.run("--svg kept.svg", grid).status, desk.read("kept.svg").as_str()), (2, "mine"));
+}
+
+#[test]
+fn a_mistaken_argument_is_quoted_as_text() {
+    let desk = Desk::new(LAMPS);
+    let ran = support::run(desk.command("--\u{1b}]0;title\u{7}").env_remove("NO_COLOR").env("CLICOLOR_FORCE", "1"), "");
+    assert!(ran.status == 2 && ran.stderr.contains("--␛]0;title␇") && !ran.stderr.contains('\u{7}'), "{ran:?}");
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn control_bytes_reach_a_pipe_but_not_a_terminal() {
     let desk =

@@ -65,7 +65,7 @@ pub fn run(args: &Args) -> Result<Exit> {
 fn validate_standard_input(args: &Args) -> Result<Result<()>> {
     let (spec, watch) = (args.spec.load(&[])?, Watch::default());
     if let Some(path) = &args.overview {
-        super::save::refuse_inputs(path, [args.spec.spec.as_path()])?;
+        super::save::check_replaceable(path, [args.spec.spec.as_path()])?;
         protocol::write_file(path, "")?;
     }
     Ok(validate(args, Toolkit::new(&spec, None, &watch)?, Path::new("-")))

@@ -22,6 +22,7 @@ use clap::{Parser, Subcommand};
 
 pub use supervisor::out_of_memory;
 
+use crate::answers::report::visible;
 pub use crate::base::bits::Allocator;
 use crate::base::error::{Error, Result};
 
@@ -113,7 +114,7 @@ pub fn main() -> ExitCode {
     let ended = match Cli::try_parse() {
         Ok(cli) => dispatch(cli.command, &mut out),
         Err(usage) if usage.use_stderr() => {
-            let _ = usage.print();
+            let _ = with_visible_arguments(usage).print();
             Ok(toolkit::protocol::status_of_misuse())
         }
         // This is the help or the version, which must not be lost in silence.
@@ -125,6 +126,12 @@ pub fn main() -> ExitCode {
         (Err(error), _) => terminal::report(&error),
     };
     ExitCode::from(exit as u8)
+}
+
+/// The same complaint, with any control characters made visible in the arguments that it quotes.
+fn with_visible_arguments(usage: clap::Error) -> clap::Error {
+    let arguments = std::env::args_os().map(|argument| visible(&argument.to_string_lossy()).into_owned());
+    Cli::try_parse_from(arguments).err().filter(clap::Error::use_stderr).unwrap_or(usage)
 }
 
 fn dispatch(command: Command, out: &mut dyn Write) -> Result<Exit> {

@@ -7,8 +7,8 @@ use same_file::Handle;
 
 use crate::base::error::{Diagnostic, Result};
 
-/// Fails if `target` is one of `inputs`, or the file that standard input comes from, by any name.
-pub fn refuse_inputs<'a>(target: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+/// Fails if `target` is read-only, or is by any name one of `inputs` or the file that standard input comes from.
+pub fn check_replaceable<'a>(target: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
     // Opening a named pipe would wait for its other end.
     let identify = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
     let Some(existing) = identify(target) else {
@@ -16,6 +16,11 @@ pub fn refuse_inputs<'a>(target: &Path, inputs: impl IntoIterator<Item = &'a Pat
     };
     if inputs.into_iter().filter_map(identify).chain(Handle::stdin()).any(|input| input == existing) {
         let error = Diagnostic::error(format!("{} is an input, and would be overwritten", target.display()));
+        return Err(error.hint("write to a file with another name").into());
+    }
+    // Replacing a file asks only its folder for permission.
+    if target.metadata().is_ok_and(|metadata| metadata.permissions().readonly()) {
+        let error = Diagnostic::error(format!("{} is read-only, so it is left as it is", target.display()));
         return Err(error.hint("write to a file with another name").into());
     }
     Ok(())

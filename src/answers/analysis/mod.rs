@@ -33,6 +33,7 @@ pub use complete::{Category, Completion, Completions};
 pub use hover::{Explanation, Hover};
 pub use positions::{Position, Positions};
 
+use super::solve::{spec_source, too_large};
 use crate::base::error::{Diagnostic, Error, Result, Source};
 use crate::base::limits::MAX_SPEC_BYTES;
 use crate::language::syntax::{self, tokens::Token};
@@ -45,6 +46,8 @@ const STAND_IN_FOR_MARK: &str = "\u{202f}";
 
 /// One version of a spec's text. Each question does only the work that it needs, and none does it twice.
 pub struct Analysis {
+    /// With its own line ends, which formatting keeps.
+    text: String,
     source: Arc<Source>,
     has_byte_order_mark: bool,
     diagnostics: OnceLock<Vec<Diagnostic>>,
@@ -84,7 +87,8 @@ impl Analysis {
         let unmarked = text.strip_prefix(BYTE_ORDER_MARK);
         let text = unmarked.map_or_else(|| text.to_owned(), |rest| format!("{STAND_IN_FOR_MARK}{rest}"));
         Self {
-            source: Arc::new(Source { name: name.to_owned(), text, origin: (1, 1) }),
+            source: spec_source(name, &text),
+            text,
             has_byte_order_mark: unmarked.is_some(),
             diagnostics: OnceLock::new(),
             tokens: OnceLock::new(),
@@ -139,7 +143,7 @@ impl Analysis {
 
     fn check_size(&self) -> Result<()> {
         match self.text().len() - self.mark().len() > MAX_SPEC_BYTES {
-            true => Err(super::solve::too_large(&self.source.name)),
+            true => Err(too_large(&self.source.name)),
             false => Ok(()),
         }
     }
@@ -153,7 +157,7 @@ impl Analysis {
     }
 
     fn text(&self) -> &str {
-        &self.source.text
+        &self.text
     }
 
     fn tokens(&self) -> &[Token] {

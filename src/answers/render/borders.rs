@@ -34,6 +34,17 @@ impl Borders {
         }
     }
 
+    /// Takes one sort of border away from every side of a cell.
+    pub fn erase_round(&mut self, border: Border, shape: Shape, cell: Place) {
+        for (_, sides) in self.0.iter_mut().filter(|(own, _)| *own == border) {
+            sides[cell.index()] = Headings::NONE;
+            for side in Headings::FOUR.iter() {
+                let beyond = &mut sides[shape.step(cell, side).index()];
+                *beyond = beyond.iter().filter(|&facing| facing != side.opposite()).collect();
+            }
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

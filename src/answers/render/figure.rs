@@ -4,21 +4,19 @@ use std::borrow::Cow;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::borders::{Border, Borders};
+use super::borders::Borders;
 use super::glyph::{Glyph, glyphs};
 use super::legend::{self, Sample};
 use super::pencil::{self, Pencil};
-use super::story::{Story, Track};
-use super::subject::{self, Counted};
-use super::trail::{Trail, emitting_tiles, has_emitting_things};
+use super::story::Track;
+use super::trail::Trail;
 use super::wash::Wash;
-use super::{Window, counted, excerpt, ground, optional};
+use super::{Window, ground, subject};
 use crate::answers::solve::{Answer, Status, drawn_cell};
-use crate::base::bits::Plane;
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Place, Shape};
-use crate::language::rules::{Atom, Cases, Expr, Jump, Measure, Row, TileId, Value};
-use crate::meaning::things::{Holdings, Situation};
+use crate::language::rules::{Cases, Expr, TileId, Value};
+use crate::meaning::things::Situation;
 use crate::meaning::{Config, Problem, Scene};
 
 /// More finishes than this would clutter a figure, so only the one that is reached is marked.
@@ -80,7 +78,9 @@ pub struct Figure<'a> {
     /// Whether it is the puzzle as it is set, for someone to solve.
     pub is_blank: bool,
     /// Whether the pieces are those of a solution, and not just each cell's first option.
-    is_settled: bool,
+    pub(super) is_settled: bool,
+    /// Whether what happens on the board has been worked out.
+    pub is_traced: bool,
     /// The legend, beyond the pieces.
     pub(super) keys: Vec<(Sample, String)>,
 }
@@ -98,11 +98,7 @@ impl<'a> Figure<'a> {
         if answer.status != Status::Stopped && (config.is_some() || !answer.problem.has_choices()) {
             let has_answer = !matches!(answer.outcome.answer, None | Some(Value::Infinite));
             figure.printed = subject::printed_cells(answer.problem.goal).filter(|_| has_answer);
-            figure.trace_light(most_steps)?;
-            figure.lay_wash()?;
-            figure.trace_traveller(most_steps)?;
-            figure.highlight_objective()?;
-            figure.tell_story(config)?;
+            figure.trace(config, most_steps)?;
         }
         Ok(figure)
     }
@@ -117,7 +113,7 @@ impl<'a> Figure<'a> {
         Self::of_scene(problem.as_read(), false, true, String::new())
     }
 
-    fn of_scene(scene: Scene<'a>, is_settled: bool, is_blank: bool, caption: String) -> Self {
+    pub(super) fn of_scene(scene: Scene<'a>, is_settled: bool, is_blank: bool, caption: String) -> Self {
         let problem = scene.problem;
         let starts = scene.start.place.map_or_else(|| problem.starts.places.clone(), |chosen| vec![chosen]);
         let (mut glyphs, mut borders) = (glyphs(problem, is_settled), Borders::default());
@@ -146,6 +142,7 @@ impl<'a> Figure<'a> {
             sequel: None,
             is_blank,
             is_settled,
+            is_traced: false,
             keys: Vec::new(),
         };
         figure.award(Badge::Start, starts, "start");
@@ -165,93 +162,6 @@ impl<'a> Figure<'a> {
     /// What the legend calls a badge, if it has a line for it.
     pub fn label(&self, badge: Badge) -> Option<&str> {
         self.keys.iter().find(|(sample, _)| *sample == Sample::Badge(badge)).map(|(_, label)| label.as_str())
-    }
-
-    fn trace_light(&mut self, most_steps: usize) -> Result<()> {
-        if emitting_tiles(&self.scene).next().is_some() || has_emitting_things(&self.scene) {
-            self.light = Some(Trail::light(&self.scene, most_steps)?);
-            self.keys.push((Sample::Light, "light".to_owned()));
-        }
-        Ok(())
-    }
-
-    /// A pencil puzzle's regions show by its own lines, and regions of things change with each move.
-    fn lay_wash(&mut self) -> Result<()> {
-        if self.pencil.is_none() && self.scene.problem.rules.actions.is_none() {
-            self.wash = Wash::of(&self.scene)?;
-        }
-        if let Some(wash) = &self.wash {
-            self.keys.push((Sample::Wash, wash.label.clone()));
-            if !wash.is_distance {
-                self.borders.outline(Border::Region, self.scene.problem.shape, |cell| wash.numbers.get(cell));
-            }
-        }
-        Ok(())
-    }
-
-    fn tell_story(&mut self, config: Option<&Config>) -> Result<()> {
-        let Some(story) = optional(Story::of(&self.scene))?.flatten() else { return Ok(()) };
-        let mut scene = self.scene.problem.scene(config.unwrap_or(&Config::default()));
-        scene.holdings = Holdings::of(Arc::clone(&story.last));
-        let mut last = Self::of_scene(scene, self.is_settled, false, String::new());
-        last.trace_light(0)?;
-        last.tracks = story.tracks();
-        self.notes.extend(story.told(&self.scene));
-        self.sequel = Some((Box::new(last), story.ending));
-        Ok(())
-    }
-
-    /// Shows the best route if the goal is about one and there is one, and else all that is reached.
-    fn trace_traveller(&mut self, most_steps: usize) -> Result<()> {
-        let Problem { goal, rules, .. } = self.scene.problem;
-        if !subject::travels(goal) {
-            return Ok(());
-        }
-        let route = subject::route(&self.scene)?;
-        // Lines for a traveller that forks on open floor would be a mesh, not a picture.
-        let ways = |row: &Row| {
-            row.branches[0].moves().count() + row.branches[0].jumps.iter().map(Jump::most_landings).sum::<usize>()
-        };
-        let forks = |rows: &Vec<Row>| rows.iter().map(ways).sum::<usize>() > 1;
-        if let Some(&last) = route.last() {
-            (self.traveller, self.is_route) = (Some(Trail::route(&self.scene, route, most_steps)?), true);
-            self.award(Badge::Finish, rules.finish.as_ref().map(|_| last.place), "finish");
-            self.keys.push((Sample::Traveller, "best route".to_owned()));
-        } else if !rules.moves.0.iter().any(forks) {
-            self.traveller = Some(Trail::flood(&self.scene, most_steps)?);
-            self.keys.push((Sample::Traveller, "traveller".to_owned()));
-        } else if self.wash.is_none() && subject::counted_cells(&self.scene)?.is_none() {
-            let visited = self.scene.marked(Measure::Visited)?.clone();
-            self.highlight_cells(&visited, "visited");
-        }
-        Ok(())
-    }
-
-    fn highlight_objective(&mut self) -> Result<()> {
-        let problem = self.scene.problem;
-        let Some(Counted { condition, cells, span, is_of_groups }) = subject::counted_cells(&self.scene)? else {
-            return Ok(());
-        };
-        if self.wash.is_some() && (is_of_groups || condition == Expr::TRUE) {
-            return Ok(());
-        }
-        self.highlight = match condition {
-            Expr::Atom(Atom::Measure(Measure::Lit)) => Highlight::Lit,
-            Expr::Atom(Atom::Measure(Measure::Visited)) if self.traveller.is_some() && !self.is_route => {
-                Highlight::Travelled
-            }
-            _ if cells.iter().all(|cell| self.glyph(cell).is_chosen) => Highlight::Chosen,
-            _ => Highlight::Own,
-        };
-        self.highlight_cells(&cells, &excerpt(problem.puzzle.quote(span)));
-        if self.highlight == Highlight::Chosen {
-            self.keys.retain(|(sample, _)| *sample != Sample::Badge(Badge::Counted));
-        }
-        Ok(())
-    }
-
-    fn highlight_cells(&mut self, cells: &Plane, what: &str) {
-        self.award(Badge::Counted, cells.iter(), &format!("{what}: {}", counted(cells.count(), "cell")));
     }
 
     pub fn shape(&self) -> Shape {

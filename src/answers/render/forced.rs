@@ -1,5 +1,6 @@
 //! What all the solutions of a goal share, as a figure.
 
+use super::borders::Border;
 use super::counted;
 use super::figure::{Badge, Figure};
 use crate::answers::solve::Answer;
@@ -33,6 +34,10 @@ impl<'a> Figure<'a> {
             ..Config::default()
         };
         let mut figure = Self::untraced(problem, Some(&shared), format!("{}: what is forced", answer.goal()));
+        // A loop or a region would seem to end where the open cells begin.
+        for cell in open.iter() {
+            figure.borders.erase_round(Border::Chosen, problem.shape, cell);
+        }
         figure.award(Badge::Counted, open.iter(), &format!("not forced: {}", counted(open.count(), "cell")));
         Some(figure)
     }

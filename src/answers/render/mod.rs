@@ -26,6 +26,7 @@ mod story;
 mod subject;
 pub mod svg;
 mod terminal;
+mod tracing;
 mod trail;
 mod wash;
 mod window;
@@ -72,7 +73,8 @@ impl Answer<'_> {
     }
 }
 
-/// A drawing evaluates things that the answer did not need. If one is in error, it is left out.
+/// A drawing evaluates things that the answer did not need. If one is in error, it is left out,
+/// since asking for a picture must not turn an answer into a failure.
 fn optional<T>(worked: Result<T>) -> Result<Option<T>> {
     if matches!(worked, Err(Error::Invalid(_))) { Ok(None) } else { worked.map(Some) }
 }

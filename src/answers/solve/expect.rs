@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::base::bits::Plane;
-use crate::base::error::{Diagnostic, Result};
+use crate::base::error::{Diagnostic, Error, Result};
 use crate::base::geometry::Place;
 use crate::base::watch::Watch;
 use crate::engines::plan::Plan;
@@ -48,9 +48,10 @@ pub fn culprit(scene: &Scene, condition: &Condition) -> Result<(Option<Place>, S
             break;
         }
     }
-    match first_aggregate(failing) {
-        Some(aggregate) => blame(scene, aggregate),
-        None => Ok((None, "the board starts here".to_owned())),
+    match first_aggregate(failing).map(|aggregate| blame(scene, aggregate)) {
+        // The condition may have guarded against evaluating that function.
+        None | Some(Err(Error::Invalid(_))) => Ok((None, "the board starts here".to_owned())),
+        Some(blamed) => blamed,
     }
 }
 

@@ -2,10 +2,11 @@
 
 use std::cell::RefCell;
 use std::ops::ControlFlow;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use super::chosen::{OPEN, drawn_with_open_cells};
-use super::print::filled_hole;
+use super::print::{drawn_board, filled_hole};
+use super::things::{drawn_with_things, last_situation};
 use crate::base::bits::Plane;
 use crate::base::error::Result;
 use crate::base::geometry::{Headings, Place};
@@ -14,6 +15,7 @@ use crate::engines::constraint::{Claim, spread};
 use crate::language::rules::{
     Atom, Comparison, Condition, Domain, Expr, Goal, Needs, Question, Template, TemplatePart, Value,
 };
+use crate::meaning::things::Situation;
 use crate::meaning::{Config, Problem, Request, Scene, reference};
 
 /// The goal that is asked in place of one whose solutions are to be merged. It has one answer, and shows a solution.
@@ -79,7 +81,9 @@ fn tied(goal: &Goal, answer: &Value) -> Goal {
 /// One solution, and where the others have been seen to differ from it.
 struct Shared<'a> {
     first: Scene<'a>,
-    /// The cells whose choices differ.
+    /// The state of its things that `{board}` draws, if the goal prints that and there are things.
+    last: Option<Arc<Situation>>,
+    /// The cells whose choices differ, or whose things do in that state.
     open_cells: Plane,
     /// What the holes of the template come to, in order.
     claims: Vec<Claim<'a>>,
@@ -103,12 +107,22 @@ impl<'a> Shared<'a> {
                 }
             }
         }
-        Ok(Self { first, open_cells: Plane::empty(shape), is_open: vec![false; claims.len()], claims })
+        let last = if template.draws_board() { last_situation(&first)?.cloned() } else { None };
+        Ok(Self { first, last, open_cells: Plane::empty(shape), is_open: vec![false; claims.len()], claims })
     }
 
     fn merge(&mut self, other: &Scene) -> Result<()> {
         for cell in other.problem.shape.cells().filter(|&cell| choose_otherwise(&self.first, other, cell)) {
             self.open_cells.insert(cell);
+        }
+        if let Some(own) = &self.last
+            && let Some(theirs) = last_situation(other)?
+        {
+            for cell in other.problem.shape.cells() {
+                if drawn_with_things(&self.first, own, cell) != drawn_with_things(other, theirs, cell) {
+                    self.open_cells.insert(cell);
+                }
+            }
         }
         for (Claim { expr, cell, value }, is_open) in
             self.claims.iter().zip(&mut self.is_open).filter(|(_, is_open)| !**is_open)
@@ -119,15 +133,20 @@ impl<'a> Shared<'a> {
         Ok(())
     }
 
+    fn board(&self) -> String {
+        let is_open = |cell| self.open_cells.contains(cell);
+        let Some(last) = &self.last else { return drawn_with_open_cells(&self.first, is_open) };
+        let draw = |cell| if is_open(cell) { OPEN.into() } else { drawn_with_things(&self.first, last, cell) };
+        drawn_board(self.first.problem, draw)
+    }
+
     fn text(self, template: &Template) -> Result<String> {
         let Problem { puzzle, shape, .. } = self.first.problem;
         let (mut text, mut claims) = (String::new(), self.claims.iter().zip(&self.is_open));
         for part in &template.parts {
             match part {
                 TemplatePart::Text(literal) => text += literal,
-                TemplatePart::Board => {
-                    text += &drawn_with_open_cells(&self.first, |cell| self.open_cells.contains(cell))
-                }
+                TemplatePart::Board => text += &self.board(),
                 TemplatePart::Value(_) | TemplatePart::Lines(_) => match claims.next() {
                     Some((_, true)) => text += OPEN,
                     _ => text += &filled_hole(part, &self.first)?,

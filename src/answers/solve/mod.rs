@@ -67,6 +67,12 @@ pub fn too_large(name: &str) -> Error {
     error.hint(format!("a spec has at most {MAX_SPEC_BYTES} bytes")).into()
 }
 
+/// A spec's text as messages count its lines. A lone carriage return becomes a line feed, so no offset moves.
+pub fn spec_source(name: &str, text: &str) -> Arc<Source> {
+    let lines: Vec<String> = text.split("\r\n").map(|part| part.replace('\r', "\n")).collect();
+    Arc::new(Source { name: name.to_owned(), text: lines.join("\r\n"), origin: (1, 1) })
+}
+
 impl Spec {
     /// Parses and checks the text of a spec. Messages call it `name`.
     pub fn parse(name: &str, text: &str) -> Result<Self> {
@@ -83,8 +89,7 @@ impl Spec {
         if text.len() > MAX_SPEC_BYTES {
             return Err(too_large(name));
         }
-        let text = String::from_utf8_lossy(&text).into_owned();
-        let source = Arc::new(Source { name: name.to_owned(), text, origin: (1, 1) });
+        let source = spec_source(name, &String::from_utf8_lossy(&text));
         Ok(Self { puzzle: crate::language::check::check(source, settings)? })
     }
 
@@ -134,7 +139,7 @@ impl Spec {
         Feature::all().map(Feature::words)
     }
 
-    /// What the spec declares and never uses.
+    /// Where the spec is valid and yet unlikely to mean what it says, as when a name is never used.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.puzzle.warnings
     }

@@ -45,11 +45,11 @@ impl Gallery {
         let (picture, page) = (args.output.svg.clone(), args.output.html.clone());
         for (target, endings) in [(&picture, &["svg"][..]), (&page, &["html", "htm"])] {
             if let Some(target) = target {
-                save::refuse_inputs(target, args.grids.iter().chain([&args.spec.spec]).map(PathBuf::as_path))?;
+                save::check_replaceable(target, args.grids.iter().chain([&args.spec.spec]).map(PathBuf::as_path))?;
                 check_target(target, endings)?;
             }
         }
-        if picture.is_some() && picture == page {
+        if picture.as_deref().zip(page.as_deref()).is_some_and(|(one, other)| destination(one) == destination(other)) {
             return Err(Diagnostic::error("--svg and --html name the same file").hint("give each its own").into());
         }
         Ok(Self { picture, page, ..Self::default() })
@@ -97,25 +97,33 @@ impl Gallery {
     }
 }
 
+/// The file that writing to a path would make or replace, however the path is spelt.
+fn destination(path: &Path) -> PathBuf {
+    let in_real_folder =
+        || Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    path.canonicalize().ok().or_else(in_real_folder).unwrap_or_else(|| path.to_owned())
+}
+
+/// Fails unless a file can be written, and is new, empty or has one of some endings.
 fn check_target(target: &Path, endings: &[&str]) -> Result<()> {
     let name = target.display();
-    let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty());
+    if target.is_dir() {
+        return Err(Diagnostic::error(format!("{name} is a folder")).hint("name a file in it").into());
+    }
+    if let Some(folder) = target.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
+        let error = Diagnostic::error(format!("cannot write {name}: there is no folder {}", folder.display()));
+        return Err(error.hint("make the folder first").into());
+    }
     // A link's own name says nothing about the file that would be replaced.
-    let replaced = target.canonicalize().unwrap_or_else(|_| target.to_owned());
-    let is_own_sort =
+    let replaced = destination(target);
+    let has_ending =
         replaced.extension().is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)));
     let has_content = target.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() > 0);
-    let shown = if target.is_symlink() { replaced.display() } else { target.display() };
-    let error = match folder {
-        _ if target.is_dir() => Diagnostic::error(format!("{name} is a folder")).hint("name a file in it"),
-        Some(folder) if !folder.is_dir() => {
-            Diagnostic::error(format!("cannot write {name}: there is no folder {}", folder.display()))
-                .hint("make the folder first")
-        }
-        // With the file's name forgotten, the option takes the first grid for it.
-        _ if has_content && !is_own_sort => Diagnostic::error(format!("{shown} exists, and would be overwritten"))
-            .hint(format!("only a file that ends in .{} is replaced; is the name of the output missing?", endings[0])),
-        _ => return Ok(()),
-    };
-    Err(error.into())
+    // With the file's name forgotten, the option takes the first grid for it.
+    if has_content && !has_ending {
+        let shown = if target.is_symlink() { replaced.display() } else { name };
+        let hint = format!("only a file that ends in .{} is replaced; is the name of the output missing?", endings[0]);
+        return Err(Diagnostic::error(format!("{shown} exists, and would be overwritten")).hint(hint).into());
+    }
+    Ok(())
 }

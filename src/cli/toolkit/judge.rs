@@ -61,7 +61,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
         (None, _) => Err(misuse("SPEC INPUT OUTPUT", "a judge that passes more needs `--as testlib` or `--as kattis`")),
         (Some(Protocol::Testlib), [output, answer, report @ ..]) if report.len() <= 1 => {
             let inputs = [&args.spec.spec, &args.input, output, answer].map(PathBuf::as_path);
-            if let Some(Err(error)) = report.first().map(|path| save::refuse_inputs(path, inputs)) {
+            if let Some(Err(error)) = report.first().map(|path| save::check_replaceable(path, inputs)) {
                 return Ok(protocol::testlib_checked(Err(error), None));
             }
             let report = report.first().map(|path| ReportFile { path, is_xml: args.appes.is_some() });

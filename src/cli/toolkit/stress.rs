@@ -45,7 +45,7 @@ pub struct Args {
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
     let spec = args.spec.load(&[])?;
     if let Some(target) = &args.save {
-        save::refuse_inputs(target, args.command.iter().map(Path::new).chain([args.spec.spec.as_path()]))?;
+        save::check_replaceable(target, args.command.iter().map(Path::new).chain([args.spec.spec.as_path()]))?;
     }
     let watch = Watch::new(budget_for_programs()?);
     let toolkit =

@@ -9,8 +9,8 @@ use super::moves::{self, MoveEntry};
 use super::number;
 use super::values::{Values, chosen_fields};
 use crate::answers::render::glyph::{exits, glyphs};
-use crate::answers::render::subject;
 use crate::answers::render::trail::{costs_along, emitting_tiles};
+use crate::answers::render::{optional, subject};
 use crate::answers::solve::{Answer, Status, drawn_scene};
 use crate::base::bits::Plane;
 use crate::base::error::Result;
@@ -73,24 +73,27 @@ struct Traced<'a> {
 
 impl<'a> Traced<'a> {
     fn new(problem: &'a Problem<'a>, scene: &Scene) -> Result<Self> {
-        let digit = |cells: &Plane, index| if cells.contains(Place::from_index(index)) { '1' } else { '0' };
-        let rows = |cells: &Plane| {
-            (1..=problem.shape.rows)
-                .map(|row| problem.shape.row(row).map(|index| digit(cells, index)).collect())
-                .collect()
+        let marked = |is_wanted: bool, measure| match is_wanted {
+            true => optional(scene.marked(measure).map(|cells| digit_rows(problem.shape, cells))),
+            false => Ok(None),
         };
-        let marked = |is_wanted: bool, mark| is_wanted.then(|| scene.marked(mark).map(rows)).transpose();
-        let states = subject::route(scene)?.to_vec();
+        let route = optional(Route::of(problem, scene))?.flatten();
+        let counted = optional(subject::counted_cells(scene))?.flatten();
         Ok(Self {
-            moves: moves::route(problem, scene)?,
+            moves: optional(moves::route(problem, scene))?.flatten(),
             lit: marked(emitting_tiles(scene).next().is_some(), Measure::Lit)?,
-            visited: marked(states.is_empty() && subject::travels(problem.goal), Measure::Visited)?,
+            visited: marked(route.is_none() && subject::travels(problem.goal), Measure::Visited)?,
             values: Values::new(scene)?,
-            counted: subject::counted_cells(scene)?.map(|counted| rows(&counted.cells)),
-            route: Some(Route { problem, costs: costs_along(scene, &states)?, states })
-                .filter(|route| !route.states.is_empty()),
+            counted: counted.map(|counted| digit_rows(problem.shape, &counted.cells)),
+            route,
         })
     }
+}
+
+/// A string for each row, with `1` for each of some cells and `0` for the others.
+fn digit_rows(shape: Shape, cells: &Plane) -> Vec<String> {
+    let digit = |index| if cells.contains(Place::from_index(index)) { '1' } else { '0' };
+    (1..=shape.rows).map(|row| shape.row(row).map(digit).collect()).collect()
 }
 
 /// Written out a state at a time, as it may have millions.
@@ -98,6 +101,15 @@ struct Route<'a> {
     problem: &'a Problem<'a>,
     states: Vec<State>,
     costs: Vec<i64>,
+}
+
+impl<'a> Route<'a> {
+    /// `None` unless the goal is about a route, and there is one.
+    fn of(problem: &'a Problem<'a>, scene: &Scene) -> Result<Option<Self>> {
+        let states = subject::route(scene)?.to_vec();
+        let costs = costs_along(scene, &states)?;
+        Ok((!states.is_empty()).then_some(Self { problem, states, costs }))
+    }
 }
 
 impl Serialize for Route<'_> {

@@ -52,13 +52,8 @@ pub struct Replay {
 }
 
 impl Replay {
-    pub fn new(
-        scene: &Scene,
-        trail: &Trail,
-        course: Course,
-        lines: &Lines,
-        prices: &BTreeMap<u32, i64>,
-    ) -> Result<Self> {
+    pub fn new(scene: &Scene, trail: &Trail, course: Course, prices: &BTreeMap<u32, i64>) -> Result<Self> {
+        let lines = &Lines::new(scene.problem);
         let steps = || trail.steps.iter();
         let causes = |step| match course {
             Course::Light => Ok(lines.of_all(causes_of_light(scene, step, lines))),

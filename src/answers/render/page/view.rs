@@ -15,13 +15,17 @@ use crate::answers::render::art::{self, Pen, Stamp};
 use crate::answers::render::figure::{Badge, Figure, Highlight};
 use crate::answers::render::legend::Sample;
 use crate::answers::render::trail::Trail;
-use crate::answers::render::{excerpt, subject};
+use crate::answers::render::{excerpt, optional, subject};
 use crate::answers::solve::{Answer, Status};
 use crate::base::error::Result;
 use crate::base::geometry::Place;
 use crate::language::rules::{Atom, Expr, Glyphs, Measure, RIM, TileId, Value};
 use crate::meaning::things::Play;
 use crate::meaning::{Config, Problem, Scene};
+
+/// The traveller's place among a view's trails, and the first trail's among its planes.
+const TRAVELLER: usize = 1;
+const FIRST_TRAIL_PLANE: usize = 2;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -79,7 +83,7 @@ struct Key {
 impl View {
     /// One of the figures of an answer.
     pub fn of_answer(answer: &Answer, figure: &Figure) -> Result<Self> {
-        let (mut view, problem) = (Self::of_figure(figure), answer.problem);
+        let mut view = Self::of_figure(figure);
         if answer.open_cells.is_some() {
             return Ok(Self { film: first_state(&figure.scene), ..view });
         }
@@ -89,31 +93,38 @@ impl View {
         if answer.outcome.winner.is_some() {
             view.prices = prices(&figure.scene);
         }
-        let is_traced = answer.status != Status::Stopped && (answer.outcome.winner.is_some() || !problem.has_choices());
-        if problem.rules.actions.is_some() && is_traced {
-            return Ok(Self { film: Some(Film::of_route(&figure.scene)?), ..view });
+        if answer.problem.rules.actions.is_some() && figure.is_traced {
+            view.film = optional(Film::of_route(&figure.scene))?.or_else(|| first_state(&figure.scene));
+            return Ok(view);
         }
         view.film = first_state(&figure.scene);
-        let lines = Lines::new(problem);
-        let replay = |trail: &Trail, course| Replay::new(&figure.scene, trail, course, &lines, &view.prices);
         let course = if figure.is_route { Course::Route } else { Course::EveryMove };
-        let light = figure.light.as_ref().map(|trail| replay(trail, Course::Light)).transpose()?;
-        let mut traveller = figure.traveller.as_ref().map(|trail| replay(trail, course)).transpose()?;
-
-        // A still picture shows only which cells such a traveller reaches. Here there is room to show how.
-        if is_traced && traveller.is_none() && subject::travels(problem.goal) {
-            let ways = Trail::cheapest_ways(&figure.scene, MOST_STEPS)?;
-            traveller = Some(replay(&ways, Course::CheapestWays)?);
-            if figure.printed.is_none() {
-                view.planes[3] = leaves(Some(&ways));
-                view.legend.push(Key::new(figure, Sample::Traveller, "the cheapest way to each cell"));
-            }
-            let counted = subject::counted_cells(&figure.scene)?;
-            if counted.is_none_or(|counted| counted.condition == Expr::Atom(Atom::Measure(Measure::Visited))) {
-                view.highlight_follows = Some(1);
-            }
+        view.trails =
+            [view.replay(figure, &figure.light, Course::Light)?, view.replay(figure, &figure.traveller, course)?];
+        if figure.is_traced && figure.traveller.is_none() && subject::travels(answer.problem.goal) {
+            optional(view.add_cheapest_ways(figure))?;
         }
-        Ok(Self { trails: [light, traveller], ..view })
+        Ok(view)
+    }
+
+    fn replay(&self, figure: &Figure, trail: &Option<Trail>, course: Course) -> Result<Option<Replay>> {
+        let Some(trail) = trail else { return Ok(None) };
+        optional(Replay::new(&figure.scene, trail, course, &self.prices))
+    }
+
+    /// A still picture shows only which cells a traveller that forks can reach. Here there is room to show how.
+    fn add_cheapest_ways(&mut self, figure: &Figure) -> Result<()> {
+        let ways = Trail::cheapest_ways(&figure.scene, MOST_STEPS)?;
+        self.trails[TRAVELLER] = Some(Replay::new(&figure.scene, &ways, Course::CheapestWays, &self.prices)?);
+        if figure.printed.is_none() {
+            self.planes[FIRST_TRAIL_PLANE + TRAVELLER] = leaves(Some(&ways));
+            self.legend.push(Key::new(figure, Sample::Traveller, "the cheapest way to each cell"));
+        }
+        let counted = subject::counted_cells(&figure.scene)?;
+        if counted.is_none_or(|counted| counted.condition == Expr::Atom(Atom::Measure(Measure::Visited))) {
+            self.highlight_follows = Some(TRAVELLER);
+        }
+        Ok(())
     }
 
     /// A board as it was read, before anything is solved.
