@@ -38,7 +38,7 @@ impl Family {
             Self::Routes
         } else if rules.has_choices() {
             Self::Pencil
-        } else if rules.pieces.iter().any(|piece| !piece.emits.is_empty()) {
+        } else if rules.has_emitters() {
             Self::Beams
         } else {
             Self::Regions

@@ -4,9 +4,10 @@ pub mod analysis;
 pub mod catalogue;
 pub mod game;
 pub mod render;
-pub mod report;
+mod report;
 pub mod solve;
 pub mod toolkit;
+pub mod wording;
 
 pub use crate::engines::plan::REFERENCE;
 pub use crate::meaning::board::{Input, decoded};

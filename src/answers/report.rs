@@ -4,7 +4,6 @@
 //! far along a line; with control characters made visible, because it would pass them to the
 //! terminal; and with a space after each line, because it draws no caret past the end of a file.
 
-use std::borrow::Cow;
 use std::fmt;
 
 use miette::{
@@ -12,28 +11,12 @@ use miette::{
     SourceSpan, SpanContents, ThemeCharacters, ThemeStyles,
 };
 
+use super::wording::visible;
 use crate::base::error::{Diagnostic, Source};
 
 /// How many characters are shown on each side of a label in a long line.
 const REACH: usize = 40;
 const LONG_LINE: usize = 140;
-
-/// Text with its control characters shown as their pictures, so that a terminal takes it for text.
-pub fn visible(text: &str) -> Cow<'_, str> {
-    match text.chars().all(|letter| picture(letter) == letter) {
-        true => text.into(),
-        false => text.chars().map(picture).collect(),
-    }
-}
-
-fn picture(letter: char) -> char {
-    match letter {
-        '\0'..='\x1f' => char::from_u32(0x2400 + u32::from(letter)).unwrap_or(char::REPLACEMENT_CHARACTER),
-        // The rest of the control characters, and those that reverse the text after them.
-        '\x7f'..='\u{9f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => char::REPLACEMENT_CHARACTER,
-        _ => letter,
-    }
-}
 
 impl Diagnostic {
     /// The message, the lines that it is about with their labels, and the hint.
@@ -95,10 +78,9 @@ impl Excerpt {
             line_start = here.end() + 1;
         }
         let spans = moved.iter().zip(labels).enumerate().map(|(at, (&(start, end), (_, label)))| {
-            let (label, span) = (
-                Some(visible(label).into_owned()),
-                start..end.max(start + usize::from(text[start..].starts_with(' '))),
-            );
+            // A label on nothing takes in the space after it, so that it has a caret.
+            let end = end.max(start + usize::from(text[start..].starts_with(' ')));
+            let (label, span) = (Some(visible(label).into_owned()), start..end);
             if at == 0 {
                 LabeledSpan::new_primary_with_span(label, span)
             } else {

@@ -2,11 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::files::{SpecArgs, with_input};
+use super::files::{STANDARD_INPUT, SpecArgs, read_whole, with_input};
 use super::toolkit::judge::TestLabels;
 use super::toolkit::protocol::{self, Protocol};
-use super::toolkit::read_whole;
-use super::{Exit, terminal};
+use super::{Exit, save, terminal};
 use crate::answers::Input;
 use crate::answers::solve::Options;
 use crate::answers::toolkit::{LineEnd, Toolkit};
@@ -65,10 +64,10 @@ pub fn run(args: &Args) -> Result<Exit> {
 fn validate_standard_input(args: &Args) -> Result<Result<()>> {
     let (spec, watch) = (args.spec.load(&[])?, Watch::default());
     if let Some(path) = &args.overview {
-        super::save::check_replaceable(path, [args.spec.spec.as_path()])?;
-        protocol::write_file(path, "")?;
+        save::check_replaceable(path, [args.spec.spec.as_path()])?;
+        save::write_in_place(path, "")?;
     }
-    Ok(validate(args, Toolkit::new(&spec, None, &watch)?, Path::new("-")))
+    Ok(validate(args, Toolkit::new(&spec, None, &watch)?, Path::new(STANDARD_INPUT)))
 }
 
 fn validate(args: &Args, toolkit: Toolkit, grid: &Path) -> Result<()> {

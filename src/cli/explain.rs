@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use super::files::{SpecArgs, with_input};
 use super::resources::ResourceArgs;
-use super::run::screen;
 use super::{Exit, terminal};
 use crate::answers::solve::Options;
 use crate::base::error::Result;
@@ -43,16 +42,20 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
     let (goal, method) = (args.goal.clone(), args.engine.clone());
     let options = Options { goal, method, bare: args.bare, unique: args.unique, budget, ..Options::default() };
     spec.check_options(&options)?;
-    let mut gap = "";
-    let mut print = |text: String, is_new_goal: bool| -> Result<()> {
+    let mut print = |text: &str| -> Result<()> {
         terminal::clear_progress();
-        write!(out, "{}{text}", if is_new_goal { std::mem::replace(&mut gap, "\n") } else { "" })?;
+        out.write_all(text.as_bytes())?;
         Ok(out.flush()?)
     };
+    let mut gap = "";
     with_input(&spec, args.grid.as_deref(), |input| {
         spec.inspect(input, &options, |prospect| {
-            print(prospect.explanation()?, true)?;
-            if args.why { print(prospect.conflict_on(screen(&std::io::stdout()))?, false) } else { Ok(()) }
+            print(&format!("{gap}{}", prospect.explanation()?))?;
+            gap = "\n";
+            if args.why {
+                print(&prospect.conflict_on(terminal::screen(&std::io::stdout()))?)?;
+            }
+            Ok(())
         })
     })?;
     Ok(Exit::Success)

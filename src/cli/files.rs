@@ -1,15 +1,18 @@
-//! Finding the spec and opening the grids.
+//! Finding the spec, opening the grids, and reading whole files.
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
-use crate::answers::Input;
 use crate::answers::solve::Spec;
+use crate::answers::{Input, decoded};
 use crate::base::error::{Diagnostic, Error, Result};
 
-/// The name of standard input among the grids.
-const STANDARD_INPUT: &str = "-";
+/// The path that stands for standard input, and what messages call that.
+pub const STANDARD_INPUT: &str = "-";
+pub const STANDARD_INPUT_NAME: &str = "<stdin>";
+/// Bytes in a file that is held whole: an output, or an input that is validated or fed to a program.
+const MAX_FILE_BYTES: usize = 1 << 30;
 
 #[derive(clap::Args)]
 pub struct SpecArgs {
@@ -34,14 +37,11 @@ impl SpecArgs {
             path.extension().is_some_and(|extension| extension == "puz")
                 || bundled_text(&path.to_string_lossy()).is_ok()
         };
+        let is_plain_name = self.spec.extension().is_none() && self.spec.components().count() == 1;
         // A folder of tests may well have the name of the spec that it is for.
         let loaded = match bundled_text(&name) {
             Ok(text) if !self.spec.is_file() => Spec::read(&name, text.as_bytes(), &self.settings),
-            Err(unknown)
-                if self.spec.extension().is_none() && self.spec.components().count() == 1 && !self.spec.exists() =>
-            {
-                Err(unknown)
-            }
+            Err(unknown) if is_plain_name && !self.spec.exists() => Err(unknown),
             _ => open(&self.spec).and_then(|file| Spec::read(&name, file, &self.settings)),
         };
         loaded.map_err(|error| match grids.iter().find(|grid| is_spec(grid)) {
@@ -63,7 +63,7 @@ pub fn bundled_text(name: &str) -> Result<&'static str> {
     })
 }
 
-pub fn open(path: &Path) -> Result<File> {
+fn open(path: &Path) -> Result<File> {
     File::open(path).map_err(|error| {
         let hint = match error.kind() {
             io::ErrorKind::NotFound => "check the path; one with spaces needs quotes",
@@ -71,6 +71,38 @@ pub fn open(path: &Path) -> Result<File> {
         };
         Error::from(Diagnostic::error(format!("cannot open {}: {error}", path.display())).hint(hint))
     })
+}
+
+pub fn is_standard_input(path: &Path) -> bool {
+    path == Path::new(STANDARD_INPUT)
+}
+
+/// What messages call a file, and its bytes. If it has more than `most`, `too_large` is given that name.
+pub fn read_at_most(path: &Path, most: usize, too_large: fn(&str) -> Error) -> Result<(String, Vec<u8>)> {
+    let (name, stream): (_, Box<dyn Read>) = match is_standard_input(path) {
+        true => (STANDARD_INPUT_NAME.to_owned(), Box::new(io::stdin())),
+        false => (path.display().to_string(), Box::new(open(path)?)),
+    };
+    let mut bytes = Vec::new();
+    let read = stream.take(most as u64 + 1).read_to_end(&mut bytes);
+    read.map_err(|error| Diagnostic::error(format!("cannot read {name}: {error}")))?;
+    if bytes.len() > most { Err(too_large(&name)) } else { Ok((name, bytes)) }
+}
+
+/// What messages call an input or an output, and its bytes.
+pub fn read_whole(path: &Path) -> Result<(String, Vec<u8>)> {
+    read_at_most(path, MAX_FILE_BYTES, |name| {
+        let error = Diagnostic::error(format!("{name} is too large"));
+        error.hint(format!("this command reads at most {MAX_FILE_BYTES} bytes")).into()
+    })
+}
+
+/// [`read_whole`] as text, whichever byte-order mark it has.
+pub fn read_text(path: &Path) -> Result<(String, String)> {
+    let (name, bytes) = read_whole(path)?;
+    let mut text = Vec::new();
+    decoded(&bytes[..]).read_to_end(&mut text)?;
+    Ok((name, String::from_utf8_lossy(&text).into_owned()))
 }
 
 /// The grids to read: those named, or else standard input.
@@ -95,7 +127,7 @@ pub fn with_flushing_input<T>(
 ) -> Result<T> {
     match grid {
         None if !spec.needs_input() => read("".into()),
-        Some(path) if path != Path::new(STANDARD_INPUT) => {
+        Some(path) if !is_standard_input(path) => {
             let file = open(path)?;
             let size = file.metadata().map_or(0, |metadata| metadata.len());
             read(Input::new(&path.to_string_lossy(), Flushing { stream: file, flush }).sized(size))
@@ -104,7 +136,7 @@ pub fn with_flushing_input<T>(
             if io::stdin().is_terminal() {
                 super::terminal::say("reading the grid from the terminal; end it with Ctrl-D");
             }
-            read(Input::new("<stdin>", Flushing { stream: io::stdin(), flush }))
+            read(Input::new(STANDARD_INPUT_NAME, Flushing { stream: io::stdin(), flush }))
         }
     }
 }

@@ -1,17 +1,20 @@
 //! `puzzler fmt`.
 
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use similar::udiff::UnifiedHunkHeader;
 
 use super::{Exit, files, save, terminal};
 use crate::answers::analysis::Analysis;
-use crate::answers::report::visible;
 use crate::answers::solve::too_large;
 use crate::answers::toolkit::changes;
+use crate::answers::wording::visible;
 use crate::base::error::{Diagnostic, Error, Result};
 use crate::base::limits::MAX_SPEC_BYTES;
+
+/// The largest spec, in UTF-16 with its byte-order mark.
+const MOST_BYTES: usize = 2 * MAX_SPEC_BYTES + 2;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,7 +27,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
-    let standard_input = [PathBuf::from("-")];
+    let standard_input = [PathBuf::from(files::STANDARD_INPUT)];
     let mut exit = Exit::Success;
     for path in if args.files.is_empty() { &standard_input[..] } else { &args.files } {
         exit = exit.max(format(path, args.check, out).unwrap_or_else(|error| terminal::report(&error)));
@@ -33,14 +36,14 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
 }
 
 fn format(path: &Path, only_checks: bool, out: &mut dyn Write) -> Result<Exit> {
-    let is_standard_input = path == Path::new("-");
+    let is_standard_input = files::is_standard_input(path);
     if is_standard_input && io::stdin().is_terminal() {
         terminal::say("reading the spec from the terminal; end it with Ctrl-D");
     } else if path.is_dir() && !is_standard_input {
         let error = Diagnostic::error(format!("{} is a folder", path.display()));
         return Err(error.hint(format!("name the specs in it, as in {}", path.join("*.puz").display())).into());
     }
-    let (name, bytes) = read(path, is_standard_input)?;
+    let (name, bytes) = files::read_at_most(path, MOST_BYTES, too_large)?;
     let encoding = Encoding::of(&bytes);
     let text = encoding.decode(&bytes).ok_or_else(|| {
         let error = Diagnostic::error(format!("{name} is not UTF-8 text, so it is left as it is"));
@@ -48,13 +51,17 @@ fn format(path: &Path, only_checks: bool, out: &mut dyn Write) -> Result<Exit> {
     })?;
     let formatted = Analysis::named(&name, &text).formatted()?;
 
-    if only_checks && formatted != text {
+    if only_checks {
+        if formatted == text {
+            return Ok(Exit::Success);
+        }
         // The verdict stands even if nobody reads the differences to the end.
         let _ = show_changes(&name, &text, &formatted, out);
         return Ok(Exit::Failure);
-    } else if !only_checks && is_standard_input {
+    }
+    if is_standard_input {
         out.write_all(&encoding.encode(&formatted))?;
-    } else if !only_checks && formatted != text {
+    } else if formatted != text {
         if path.metadata().is_ok_and(|metadata| metadata.permissions().readonly() || !metadata.is_file()) {
             let error = Diagnostic::error(format!("{name} is read-only or not a plain file, so it is left as it is"));
             return Err(error.hint("`puzzler fmt - < FILE` prints the formatted spec").into());
@@ -62,19 +69,6 @@ fn format(path: &Path, only_checks: bool, out: &mut dyn Write) -> Result<Exit> {
         save::write_whole(path, &encoding.encode(&formatted))?;
     }
     Ok(Exit::Success)
-}
-
-fn read(path: &Path, is_standard_input: bool) -> Result<(String, Vec<u8>)> {
-    // The largest spec, in UTF-16 with its byte-order mark.
-    const MOST_BYTES: usize = 2 * MAX_SPEC_BYTES + 2;
-    let (name, stream): (_, Box<dyn Read>) = match is_standard_input {
-        true => ("<stdin>".to_owned(), Box::new(io::stdin())),
-        false => (path.display().to_string(), Box::new(files::open(path)?)),
-    };
-    let mut bytes = Vec::new();
-    let read = stream.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes);
-    read.map_err(|error| Diagnostic::error(format!("cannot read {name}: {error}")))?;
-    if bytes.len() > MOST_BYTES { Err(too_large(&name)) } else { Ok((name, bytes)) }
 }
 
 fn show_changes(name: &str, text: &str, formatted: &str, out: &mut dyn Write) -> io::Result<()> {

@@ -22,7 +22,7 @@ use clap::{Parser, Subcommand};
 
 pub use supervisor::out_of_memory;
 
-use crate::answers::report::visible;
+use crate::answers::wording::visible;
 pub use crate::base::bits::Allocator;
 use crate::base::error::{Error, Result};
 
@@ -141,10 +141,10 @@ fn dispatch(command: Command, out: &mut dyn Write) -> Result<Exit> {
         Command::Explain(args) => explain::run(&args, out),
         Command::List(args) => list::run(&args, out),
         Command::New(args) => toolkit::new::run(&args, out),
-        Command::Test(args) => toolkit::test::run(&args, &mut toolkit::Verdicts),
+        Command::Test(args) => toolkit::test::run(&args, &mut toolkit::VerdictStream),
         Command::Gen(args) => toolkit::generate::run(&args, out),
-        Command::Stress(args) => toolkit::stress::run(&args, &mut toolkit::Verdicts),
-        Command::Judge(args) => toolkit::judge::run(&args, &mut toolkit::Verdicts),
+        Command::Stress(args) => toolkit::stress::run(&args, &mut toolkit::VerdictStream),
+        Command::Judge(args) => toolkit::judge::run(&args, &mut toolkit::VerdictStream),
         Command::Fmt(args) => format::run(&args, out),
         Command::Lsp(_) => lsp::run(out),
         Command::Completions(args) => manual::completions(&args, out),

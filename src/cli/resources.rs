@@ -1,4 +1,4 @@
-//! The options that limit time, memory and threads, and Ctrl-C.
+//! The options that limit time, memory and threads, and the signals that stop the work.
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;
@@ -31,17 +31,18 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 fn size(text: &str) -> Result<usize, &'static str> {
+    const ADVICE: &str = "give a size with its unit, such as 512M or 8G";
     let text = text.to_ascii_uppercase();
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let shift = match unit.trim_end_matches('B').trim_end_matches('I') {
-        "K" => Some(10),
-        "M" => Some(20),
-        "G" => Some(30),
-        _ => None,
+    let unit_bytes: u32 = match unit.trim_end_matches('B').trim_end_matches('I') {
+        "K" => 1 << 10,
+        "M" => 1 << 20,
+        "G" => 1 << 30,
+        _ => return Err(ADVICE),
     };
-    let bytes =
-        number.trim().parse::<f64>().ok().zip(shift).map(|(number, shift)| (number * f64::from(1 << shift)) as usize);
-    bytes.filter(|&bytes| bytes > 0).ok_or("give a size with its unit, such as 512M or 8G")
+    let number: f64 = number.trim().parse().map_err(|_| ADVICE)?;
+    let bytes = (number * f64::from(unit_bytes)) as usize;
+    if bytes > 0 { Ok(bytes) } else { Err(ADVICE) }
 }
 
 impl ResourceArgs {
@@ -76,4 +77,29 @@ fn address_space_limit() -> Option<usize> {
         return usize::try_from(cap / 5 * 2).ok();
     }
     None
+}
+
+/// A budget that is interrupted by any signal that asks us to stop. The user's program is in a group
+/// of its own, which such a signal does not reach, so we have to live long enough to kill it.
+pub fn budget_for_programs() -> Result<Budget> {
+    let budget = Budget::default();
+    let signals = signal_hook::consts::TERM_SIGNALS.iter().copied();
+    #[cfg(unix)]
+    let signals = signals.chain([signal_hook::consts::SIGHUP]).filter(|&signal| !is_ignored(signal));
+    for signal in signals {
+        signal_hook::flag::register(signal, Arc::clone(&budget.interrupt))
+            .map_err(|error| Error::Fault(format!("cannot catch signal {signal}: {error}")))?;
+    }
+    Ok(budget)
+}
+
+/// Whether we were started with a signal turned off, as `nohup` does. Catching it would turn it on.
+#[cfg(unix)]
+#[allow(unsafe_code)]
+fn is_ignored(signal: i32) -> bool {
+    // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills that in.
+    unsafe {
+        let mut current: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut current) == 0 && current.sa_sigaction == libc::SIG_IGN
+    }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use same_file::Handle;
 
-use crate::base::error::{Diagnostic, Result};
+use crate::base::error::{Diagnostic, Error, Result};
 
 /// Fails if `target` is read-only, or is by any name one of `inputs` or the file that standard input comes from.
 pub fn check_replaceable<'a>(target: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
@@ -28,7 +28,12 @@ pub fn check_replaceable<'a>(target: &Path, inputs: impl IntoIterator<Item = &'a
 
 /// Replaces a file in one step, so that a failure leaves what was there.
 pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
-    replace(path, bytes).map_err(|error| Diagnostic::error(format!("cannot write {}: {error}", path.display())).into())
+    replace(path, bytes).map_err(|error| cannot_write(path, &error))
+}
+
+/// Writes in place, since a judge may let a checker write to this one file and not to its folder.
+pub fn write_in_place(path: &Path, text: &str) -> Result<()> {
+    std::fs::write(path, text).map_err(|error| cannot_write(path, &error))
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -46,4 +51,32 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     }
     draft.persist(path)?;
     Ok(())
+}
+
+/// Writes all of some new files, or none of them. A file that exists is never touched.
+pub fn create_all(files: &[(&Path, &str)]) -> Result<()> {
+    let mut created = Vec::new();
+    for &(path, text) in files {
+        let written = std::fs::File::create_new(path).and_then(|mut file| {
+            created.push(path);
+            file.write_all(text.as_bytes())
+        });
+        if let Err(error) = written {
+            created.into_iter().for_each(|path| drop(std::fs::remove_file(path)));
+            return Err(match error.kind() {
+                io::ErrorKind::AlreadyExists => already_exists(path),
+                _ => cannot_write(path, &error),
+            });
+        }
+    }
+    Ok(())
+}
+
+pub fn already_exists(path: &Path) -> Error {
+    let error = Diagnostic::error(format!("{} already exists", path.display()));
+    error.hint("nothing is overwritten; remove it, or choose another name").into()
+}
+
+fn cannot_write(path: &Path, error: &io::Error) -> Error {
+    Diagnostic::error(format!("cannot write {}: {error}", path.display())).into()
 }

@@ -21,6 +21,8 @@ const GRACE: Duration = Duration::from_millis(500);
 const MESSAGE_TIME: Duration = Duration::from_millis(100);
 /// Saying that memory has run out takes a little more.
 const MESSAGE_BYTES: usize = 1 << 20;
+/// The threads here do little, and may have to start when memory is short.
+const STACK_BYTES: usize = 1 << 18;
 
 static IS_SUPERVISED: AtomicBool = AtomicBool::new(false);
 static IS_OUT_OF_MEMORY: AtomicBool = AtomicBool::new(false);
@@ -49,7 +51,8 @@ pub fn start(budget: &Budget) {
         }
     };
     // Where the system has no thread to spare, the polls still do their work.
-    IS_SUPERVISED.store(thread::Builder::new().stack_size(1 << 18).spawn(supervise).is_ok(), Relaxed);
+    let spawned = thread::Builder::new().stack_size(STACK_BYTES).spawn(supervise);
+    IS_SUPERVISED.store(spawned.is_ok(), Relaxed);
 }
 
 /// Keeps a search's figures, to report if it has to be cut off.
@@ -90,7 +93,7 @@ fn end_process(stop: Stop) -> ! {
 /// Does something that may block, and does not wait long for it.
 fn briefly(work: impl FnOnce() + Send + 'static) {
     let (done, waiting) = mpsc::channel();
-    let _ = thread::Builder::new().stack_size(1 << 18).spawn(move || {
+    let _ = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
         work();
         done.send(())
     });

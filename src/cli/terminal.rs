@@ -1,6 +1,7 @@
-//! Standard error: messages and progress.
+//! The terminal: what it can show, and the messages and progress on standard error.
 
 use std::io::{self, IsTerminal, Write};
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
@@ -8,7 +9,8 @@ use anstream::stream::RawStream;
 use anstream::{AutoStream, ColorChoice};
 
 use super::{Exit, supervisor};
-use crate::answers::report::visible;
+use crate::answers::render::Screen;
+use crate::answers::wording::visible;
 use crate::base::error::{Diagnostic, Error, Stop};
 use crate::base::watch::Progress;
 
@@ -23,6 +25,39 @@ static SHOWS_PROGRESS: AtomicBool = AtomicBool::new(false);
 /// Follows `NO_COLOR`, `CLICOLOR`, `CLICOLOR_FORCE` and `TERM`, as the help does.
 pub fn wants_colour(stream: &impl RawStream) -> bool {
     AutoStream::choice(stream) != ColorChoice::Never
+}
+
+/// How large a stream's terminal is, and whether it takes colour.
+#[cfg(unix)]
+pub fn screen(stream: &(impl RawStream + std::os::fd::AsFd)) -> Screen {
+    sized_screen(terminal_size::terminal_size_of(stream), wants_colour(stream))
+}
+
+#[cfg(not(unix))]
+pub fn screen(stream: &impl RawStream) -> Screen {
+    sized_screen(terminal_size::terminal_size().filter(|_| stream.is_terminal()), wants_colour(stream))
+}
+
+fn sized_screen(size: Option<(terminal_size::Width, terminal_size::Height)>, has_colour: bool) -> Screen {
+    match size {
+        Some((width, height)) => Screen { columns: width.0.into(), lines: height.0.into(), has_colour },
+        None => Screen { has_colour, ..Screen::default() },
+    }
+}
+
+/// Text for standard output. A judge gets it exactly, and a terminal with its control characters made visible.
+pub fn printable(text: String) -> String {
+    static IS_TERMINAL: LazyLock<bool> = LazyLock::new(|| io::stdout().is_terminal());
+    if !*IS_TERMINAL {
+        return text;
+    }
+    let mut safe = String::new();
+    for part in text.split_inclusive(['\n', '\t']) {
+        let (words, ending) = part.split_at(part.trim_end_matches(['\n', '\t']).len());
+        safe += &visible(words);
+        safe += ending;
+    }
+    safe
 }
 
 /// Writes to standard error, where a failure has nowhere to be reported.

@@ -11,7 +11,7 @@ use crate::base::geometry::{Place, Shape};
 use crate::base::limits::MAX_STATES;
 use crate::base::topology::Topology;
 use crate::base::watch::Watch;
-use crate::language::rules::{Expr, Goal, Puzzle, Rules, TileId};
+use crate::language::rules::{Expr, Goal, Puzzle, Rules, Symbol, TileId};
 use crate::meaning::board::Board;
 
 /// Says whether a cell may take a tile, a number, a link or a part.
@@ -95,6 +95,11 @@ impl<'a> Problem<'a> {
     /// Whether there can be more or fewer configurations than the one as read.
     pub fn has_choices(&self) -> bool {
         self.rules.has_choices()
+    }
+
+    /// The symbol that a place was read as.
+    pub fn symbol_at(&self, place: Place) -> &'a Symbol {
+        &self.puzzle.legend.symbols[usize::from(self.board.symbols()[place.index()])]
     }
 
     /// The tiles that some configuration may put on some cell of this board.

@@ -60,6 +60,11 @@ impl RegisterSlot {
         self.member_bit(number).is_some_and(|bit| registers.0 & bit != 0)
     }
 
+    /// The members of a set register, from the lowest.
+    pub fn members(self, registers: Registers) -> impl Iterator<Item = i64> {
+        (self.low..=self.high).filter(move |&number| self.contains(registers, &Value::Int(number)))
+    }
+
     fn offset(self, number: i64) -> Option<u64> {
         (self.low..=self.high).contains(&number).then(|| number.abs_diff(self.low))
     }

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::problems::units;
+use super::problems::utf16_length;
 use super::{Draft, GRID};
 use crate::answers::toolkit::Painting;
 use crate::base::error::Result;
@@ -22,6 +22,6 @@ pub fn paint(draft: &Draft, stroke: &Stroke, watch: &Watch) -> Result<Json> {
     let spec = &draft.spec()?;
     let painting = Painting { spec, name: GRID, text: &draft.grid, bare: draft.bare, case: stroke.case, watch };
     let Some(edit) = painting.edit((stroke.row, stroke.col), &stroke.symbol)? else { return Ok(Json::Null) };
-    let [from, to] = [edit.range.start, edit.range.end].map(|at| units(&draft.grid[..at]));
+    let [from, to] = [edit.range.start, edit.range.end].map(|at| utf16_length(&draft.grid[..at]));
     Ok(json!({ "from": from, "to": to, "insert": edit.text }))
 }

@@ -56,12 +56,12 @@ fn underline(draft: &Draft, diagnostic: &Diagnostic) -> Option<Underline> {
     let line_start = line_start(text, line);
     let row = text[line_start..].lines().next().unwrap_or_default();
     let start = line_start + row.char_indices().nth(column - 1).map_or(row.len(), |(at, _)| at);
-    let from = units(&text[..start]);
-    let length = units(diagnostic.source.as_ref()?.text.get(span.range())?);
-    Some(Underline { file, line, from, to: from + length.min(units(&text[start..])), label: label.clone() })
+    let from = utf16_length(&text[..start]);
+    let length = utf16_length(diagnostic.source.as_ref()?.text.get(span.range())?);
+    Some(Underline { file, line, from, to: from + length.min(utf16_length(&text[start..])), label: label.clone() })
 }
 
 /// The length of a text as a browser counts it.
-pub fn units(text: &str) -> usize {
+pub fn utf16_length(text: &str) -> usize {
     text.encode_utf16().count()
 }

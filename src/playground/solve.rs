@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 
 use super::{Draft, Listener, problems};
 use crate::answers::render::page::{MOST_STEPS, View};
-use crate::answers::render::{Figure, Window, svg};
+use crate::answers::render::{Figure, svg};
 use crate::answers::solve::{Answer, Options};
 use crate::answers::toolkit::{Brush, brushes};
 use crate::base::error::{Error, Result};
@@ -85,8 +85,7 @@ fn pictures(answer: &Answer) -> Result<Vec<Picture>> {
     if answer.case() > MOST_CASES_DRAWN || answer.closes_listing() {
         return Ok(Vec::new());
     }
-    let svg = |figure: &Figure| svg::document(&[svg::Panel::new(figure, Window::WHOLE)]);
-    let picture = |figure: &Figure| Ok(Picture { view: View::of_answer(answer, figure)?, svg: svg(figure) });
+    let picture = |figure: &Figure| Ok(Picture { view: View::of_answer(answer, figure)?, svg: svg::of_figure(figure) });
     Figure::all_of(answer, MOST_STEPS)?.iter().map(picture).collect()
 }
 

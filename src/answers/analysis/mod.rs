@@ -120,13 +120,7 @@ impl Analysis {
         let Ok(tidied) = self.syntax_errors().and_then(|_| self.tidied()) else { return Vec::new() };
         let original = self.original();
         // Formatting only adds and removes white space, so the lines that hold anything else pair up.
-        let filled = |text: &str| {
-            let lines = positions::lines(text).filter(|line| !text[line.clone()].trim_matches(is_space).is_empty());
-            let starts = lines.map(|line| line.start).skip(1);
-            let bounds: Vec<usize> = [0].into_iter().chain(starts).chain([text.len()]).collect();
-            bounds.windows(2).map(|pair| pair[0]..pair[1]).collect::<Vec<_>>()
-        };
-        let pairs = filled(&original).into_iter().zip(filled(&tidied));
+        let pairs = filled_lines(&original).into_iter().zip(filled_lines(&tidied));
         let changed = pairs.filter(|(old, new)| original[old.clone()] != tidied[new.clone()]);
         changed.map(|(range, new)| Edit { range, text: tidied[new].to_owned() }).collect()
     }
@@ -178,8 +172,14 @@ impl Analysis {
     }
 }
 
-fn is_space(letter: char) -> bool {
-    letter.is_whitespace() || letter == '\u{feff}'
+/// Cuts a text into stretches: each line that holds more than white space, with the blank lines after it.
+/// The first also has those before it.
+fn filled_lines(text: &str) -> Vec<Range<usize>> {
+    let is_space = |letter: char| letter.is_whitespace() || letter == '\u{feff}';
+    let lines = positions::lines(text).filter(|line| !text[line.clone()].chars().all(is_space));
+    let later_starts = lines.map(|line| line.start).skip(1);
+    let bounds: Vec<usize> = [0].into_iter().chain(later_starts).chain([text.len()]).collect();
+    bounds.windows(2).map(|pair| pair[0]..pair[1]).collect()
 }
 
 /// How each built-in word, measure and function is written, and what it means.

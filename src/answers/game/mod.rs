@@ -1,21 +1,22 @@
 //! Playing a puzzle with actions, one move at a time.
 
+mod described;
 mod standing;
 
 use std::sync::Arc;
 
-use super::solve::{Options, Spec, check_expectations, drawn_with_things};
+pub use described::{FiredRule, GameCell, GameMove, GameThing};
+
+use super::solve::{Options, Spec, check_expectations};
 use crate::base::error::{Diagnostic, Result};
 use crate::base::geometry::Place;
 use crate::base::watch::{Budget, Watch};
 use crate::engines::plan::Plan;
-use crate::language::rules::{Measure, Value};
+use crate::language::rules::Measure;
 use crate::meaning::board::{Board, Input, Reader};
-use crate::meaning::things::{Play, Referee, Situation, replay};
+use crate::meaning::things::{Referee, Situation, replay};
 use crate::meaning::{Config, Problem, Scene};
-
-/// A row and a column, each from 1.
-type Coordinates = (usize, usize);
+use described::{Coordinates, cell};
 
 /// One board of a spec with actions, under one of its goals.
 ///
@@ -49,70 +50,6 @@ pub struct Game {
 pub struct GameState {
     situation: Arc<Situation>,
     token: Arc<()>,
-}
-
-/// One cell in one state.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct GameCell {
-    /// What `{board}` would draw.
-    pub drawn: String,
-    /// The kind of its ground.
-    pub kind: String,
-    /// Whether its ground is a `block`.
-    pub blocks: bool,
-    /// Whether light enters it, or it emits.
-    pub is_lit: bool,
-    /// Its thing, if it has one, and then its marks.
-    pub things: Vec<GameThing>,
-}
-
-/// A mark, or one cell of a thing.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct GameThing {
-    /// The name that it was declared by.
-    pub name: String,
-    /// Its value, as a hole would print it.
-    pub value: String,
-    /// Whether it is a mark.
-    pub is_mark: bool,
-    /// The names of the headings in which it is joined to the next cell.
-    pub joined: Vec<&'static str>,
-}
-
-/// A move that the rules allow.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct GameMove {
-    /// The action's name, if it has one.
-    pub action: Option<String>,
-    /// The name of its heading, such as `up`.
-    pub heading: &'static str,
-    /// The move as a line of `{route}`, such as `drive (3, 1) right 4`.
-    pub text: String,
-    /// What it adds to `distance`.
-    pub cost: i64,
-    /// Each match that was chosen, and the first that an `every` applied of each rule, in order.
-    pub rules: Vec<FiredRule>,
-    /// For each mark, and each cell of a thing, that ends elsewhere: where it was, and where it is.
-    pub shifts: Vec<(Coordinates, Coordinates)>,
-    /// The state that it leads to.
-    pub after: GameState,
-}
-
-/// A rule that a move applied.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct FiredRule {
-    /// The rule as it is written.
-    pub text: String,
-    /// Its bytes in the spec.
-    pub span: std::ops::Range<usize>,
-    /// The places that its pattern covers, row by row. One on the rim is not a cell.
-    pub places: Vec<Coordinates>,
-    /// Whether the match was a choice, and not one of an `every`.
-    pub is_chosen: bool,
 }
 
 impl PartialEq for GameState {
@@ -187,9 +124,8 @@ impl Game {
     /// The cells in a state, row by row.
     pub fn cells(&self, state: &GameState) -> Result<Vec<Vec<GameCell>>> {
         self.with_scene(Some(state), None, |scene| {
-            let (shape, emits) =
-                (self.board.shape, scene.problem.rules.pieces.iter().any(|piece| !piece.emits.is_empty()));
-            let lit = emits.then(|| scene.marked(Measure::Lit)).transpose()?;
+            let Problem { shape, rules, .. } = scene.problem;
+            let lit = rules.has_emitters().then(|| scene.marked(Measure::Lit)).transpose()?;
             let cell = |place| cell(scene, &state.situation, place, lit.is_some_and(|lit| lit.contains(place)));
             Ok((1..=shape.rows).map(|row| shape.row(row).map(Place::from_index).map(cell).collect()).collect())
         })
@@ -200,7 +136,7 @@ impl Game {
         self.with_scene(Some(state), None, |scene| {
             let (Problem { rules, registers, .. }, held) = (scene.problem, state.situation.registers);
             let values = registers.iter().map(|slot| match slot.is_set {
-                true => (slot.low..=slot.high).filter(|&member| slot.contains(held, &Value::Int(member))).collect(),
+                true => slot.members(held).collect(),
                 false => vec![slot.get(held)],
             });
             Ok(rules.registers.iter().map(|register| register.name.clone()).zip(values).collect())
@@ -254,46 +190,5 @@ impl Game {
             }
         });
         worked.map_err(|error| error.within(&puzzle.source))
-    }
-
-    fn described(&self, scene: &Scene, play: &Play) -> GameMove {
-        let Problem { puzzle, rules, shape, .. } = scene.problem;
-        let rewrites = rules.actions.iter().flat_map(|actions| actions.rewrites()).collect::<Vec<_>>();
-        let fired = play.firings.iter().map(|firing| FiredRule {
-            text: puzzle.quote(rewrites[firing.rewrite].span).to_owned(),
-            span: rewrites[firing.rewrite].span.range(),
-            places: firing.places.iter().map(|&place| shape.coordinates(place)).collect(),
-            is_chosen: firing.is_chosen,
-        });
-        GameMove {
-            action: rules.actions.as_ref().and_then(|all| all.actions[play.action].name.clone()),
-            heading: play.heading.name(),
-            text: play.described(scene),
-            cost: play.cost,
-            rules: fired.collect(),
-            shifts: play.shifts().map(|(from, to)| (shape.coordinates(from), shape.coordinates(to))).collect(),
-            after: self.state(&play.after),
-        }
-    }
-}
-
-fn cell(scene: &Scene, situation: &Situation, place: Place, is_lit: bool) -> GameCell {
-    let Problem { puzzle, rules, board, .. } = scene.problem;
-    let kind = puzzle.legend.symbols[usize::from(board.symbols()[place.index()])].kind;
-    let things = situation.items_at(place).map(|item| {
-        let thing = &rules.things[item.thing.index()];
-        GameThing {
-            name: thing.name.clone(),
-            value: puzzle.spell(&thing.carries.value(item.value)),
-            is_mark: thing.is_mark,
-            joined: crate::base::geometry::Headings(item.bonds).iter().map(|heading| heading.name()).collect(),
-        }
-    });
-    GameCell {
-        drawn: drawn_with_things(scene, situation, place).into_owned(),
-        kind: kind.map(|kind| puzzle.legend.kinds[kind.0].clone()).unwrap_or_default(),
-        blocks: rules.piece(scene.tiles[place.index()]).blocks(),
-        is_lit,
-        things: things.collect(),
     }
 }

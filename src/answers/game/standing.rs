@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::Game;
-use crate::answers::render::counted;
 use crate::answers::render::page::View;
+use crate::answers::wording::counted;
 use crate::base::error::{Diagnostic, Result};
 use crate::base::watch::Budget;
 use crate::language::rules::Measure;

@@ -22,7 +22,7 @@ impl Blank<'_> {
 
     /// The board as an SVG document.
     pub fn svg(&self) -> String {
-        svg::document(&[svg::Panel::new(&self.figure, Window::WHOLE)])
+        svg::of_figure(&self.figure)
     }
 }
 

@@ -7,7 +7,7 @@ use super::borders::Border;
 use super::figure::{Badge, Figure};
 use super::glyph::Form;
 use super::inscription::{Centre, Inscription, side_clues};
-use crate::answers::report::visible;
+use crate::answers::wording::visible;
 use crate::base::geometry::{Heading, Headings, Place};
 
 /// From one item of a list at a side to the next.

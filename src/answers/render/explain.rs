@@ -1,37 +1,31 @@
-//! In plain words: how large a problem is, which methods take it on, and why it has no solution.
+//! In plain words: how large a problem is, and which methods take it on.
 
 use std::fmt::Write;
 use std::ops::ControlFlow;
 use std::sync::Mutex;
 
-use super::figure::{Badge, Figure};
+use super::excerpt;
 use super::subject::{expressions, measures};
-use super::window::Window;
-use super::{Screen, counted, excerpt};
-use crate::answers::report::visible;
+use crate::answers::solve::prints_solution;
+use crate::answers::wording::{counted, visible};
 use crate::base::error::{Result, Span};
 use crate::base::magnitude::Magnitude;
-use crate::engines::Halt;
 use crate::engines::automata::TRACERS;
-use crate::engines::constraint::{Clash, why_unsolvable};
 use crate::engines::estimate::{self, Pass, STEPS_PER_MINUTE};
 use crate::engines::plan::{ENUMERATE, Plan, Reply, allowance};
-use crate::language::rules::{Cases, Domain, Goal, Question, Value};
+use crate::language::rules::{Domain, Goal, Question};
 use crate::meaning::{Config, Problem, Request};
-
-/// The cells of a clash that are named; the rest are counted.
-const MOST_NAMED_CELLS: usize = 12;
 
 /// Lines under headings.
 #[derive(Default)]
-struct Report(String);
+pub(super) struct Report(pub String);
 
 impl Report {
-    fn line(&mut self, heading: &str, text: &str) {
+    pub fn line(&mut self, heading: &str, text: &str) {
         let _ = writeln!(self.0, "  {heading:<9}{}", visible(text));
     }
 
-    fn quote(&mut self, problem: &Problem, heading: &str, span: Span) {
+    pub fn quote(&mut self, problem: &Problem, heading: &str, span: Span) {
         let (line, _) = problem.puzzle.source.position(span.start);
         self.line(heading, &format!("  line {line}: {}", excerpt(problem.puzzle.quote(span))));
     }
@@ -43,18 +37,16 @@ impl Report {
         }
         for (name, decline) in replies.iter().filter_map(|reply| Some((reply.name, reply.decline?))) {
             self.line("", &format!("`{name}` declined, because {decline}"));
-            decline
-                .span
-                .into_iter()
-                .filter(|span| span.end > span.start)
-                .for_each(|span| self.quote(problem, "", span));
+            if let Some(span) = decline.span.filter(|span| span.end > span.start) {
+                self.quote(problem, "", span);
+            }
         }
     }
 }
 
 /// Makes the request that a run would, for a `find all` that stops at its first solution.
-fn with_request<T>(goal: &Goal, unique: bool, ask: impl FnOnce(&Request) -> T) -> T {
-    let witness = unique || goal.prints.needs_solution() || goal.fallback.iter().any(|text| text.needs_solution());
+pub(super) fn with_request<T>(goal: &Goal, unique: bool, ask: impl FnOnce(&Request) -> T) -> T {
+    let witness = unique || prints_solution(goal);
     let rival = unique && !matches!(goal.question, Question::Count | Question::FindAll);
     let each = |_: &Config| Ok(ControlFlow::Break(()));
     ask(&Request { witness, rival, forced: false, each: &each, incumbent: &Mutex::default() })
@@ -63,11 +55,7 @@ fn with_request<T>(goal: &Goal, unique: bool, ask: impl FnOnce(&Request) -> T) -
 /// What `puzzler explain` prints for one goal on one board. Nothing is solved.
 pub fn explain(problem: &Problem, plan: &Plan, unique: bool) -> Result<String> {
     let Problem { puzzle, goal, shape, .. } = problem;
-    let case = if matches!(puzzle.format.cases, Cases::One) {
-        String::new()
-    } else {
-        format!("case {}, ", problem.board.case)
-    };
+    let case = if puzzle.format.has_cases() { format!("case {}, ", problem.board.case) } else { String::new() };
     let mut report = Report(format!("{case}{}\n", visible(&excerpt(puzzle.quote(goal.span)))));
     report.line("board", &format!("{} by {}", counted(shape.rows, "row"), counted(shape.cols, "column")));
     report.line("states", &states(problem));
@@ -180,65 +168,12 @@ fn choices(problem: &Problem) -> String {
     }
     let total = estimate::configurations(problem);
     let statements: usize = rules.placements.iter().map(|placement| placement.demands.len()).sum();
-    let bound = if statements > 1 || rules.chosen.iter().any(|field| matches!(field.domain, Domain::Parts)) {
-        "at most "
-    } else {
-        ""
-    };
+    let is_overcounted = statements > 1 || rules.chosen.iter().any(|field| matches!(field.domain, Domain::Parts));
+    let bound = if is_overcounted { "at most " } else { "" };
     let plural = if total == Magnitude::ONE { "" } else { "s" };
     if parts.is_empty() {
         "none".to_owned()
     } else {
         format!("{}: {bound}{total} configuration{plural}", parts.join(", "))
     }
-}
-
-/// What `--why` adds: conditions that cannot hold together, and their cells on the board.
-pub fn explain_why(problem: &Problem, plan: &Plan, screen: Screen) -> Result<String> {
-    let mut report = Report::default();
-    let (clashes, verdict) = match why_unsolvable(problem) {
-        Ok(clashes) => (clashes, "no solution: these cannot hold together, and none can be spared"),
-        Err(Halt::Failed(error)) => return Err(error),
-        Err(_) => (every_demand(problem, plan)?, "no solution: these cannot hold together"),
-    };
-    let Some(clashes) = clashes else {
-        report.line("why", "there is a solution, so no conditions clash");
-        return Ok(report.0);
-    };
-    report.line("why", if clashes.len() == 1 { "no solution: this cannot hold" } else { verdict });
-    for Clash { span, cells } in &clashes {
-        report.quote(problem, "", *span);
-        let mut named: Vec<String> =
-            cells.iter().take(MOST_NAMED_CELLS).map(|&cell| format!("{:?}", problem.shape.coordinates(cell))).collect();
-        named.extend((cells.len() > MOST_NAMED_CELLS).then(|| format!("and {} more", cells.len() - MOST_NAMED_CELLS)));
-        if !named.is_empty() {
-            report.line("", &format!("    at {}", named.join(", ")));
-        }
-    }
-    let cells: Vec<_> = clashes.iter().flat_map(|clash| &clash.cells).copied().collect();
-    if !cells.is_empty() {
-        let mut figure = Figure::untraced(problem, None, format!("{}: no solution", problem.goal.name));
-        let window = Window::around(&cells, problem.shape);
-        figure.award(Badge::Flagged, cells, "in the clash");
-        let _ = write!(report.0, "\n{}", screen.draw(&figure, window));
-    }
-    Ok(report.0)
-}
-
-/// For a goal whose conditions cannot be taken apart: all that it asks, unless it has a solution.
-fn every_demand(problem: &Problem, plan: &Plan) -> Result<Option<Vec<Clash>>> {
-    let is_listed = std::cell::Cell::new(false);
-    let each = |_: &Config| {
-        is_listed.set(true);
-        Ok(ControlFlow::Break(()))
-    };
-    let answer =
-        with_request(problem.goal, false, |request| plan.solve(problem, &Request { each: &each, ..*request }))?.answer;
-    let is_none_counted = matches!(problem.goal.question, Question::Count) && answer == Some(Value::Int(0));
-    if is_listed.get() || (answer.is_some() && !is_none_counted) {
-        return Ok(None);
-    }
-    let places = problem.rules.placements.iter().flat_map(|placement| &placement.demands).map(|demand| demand.span);
-    let spans = places.chain(problem.goal.conditions.iter().map(|condition| condition.span));
-    Ok(Some(spans.map(|span| Clash { span, cells: Vec::new() }).collect()))
 }

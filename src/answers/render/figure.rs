@@ -15,7 +15,7 @@ use super::{Window, ground, subject};
 use crate::answers::solve::{Answer, Status, drawn_cell};
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Place, Shape};
-use crate::language::rules::{Cases, Expr, TileId, Value};
+use crate::language::rules::{Expr, TileId, Value};
 use crate::meaning::things::Situation;
 use crate::meaning::{Config, Problem, Scene};
 
@@ -172,7 +172,7 @@ impl<'a> Figure<'a> {
     pub fn title(&self) -> String {
         let Problem { puzzle, board, .. } = self.scene.problem;
         let title = super::title(puzzle);
-        if matches!(puzzle.format.cases, Cases::One) { title } else { format!("{title}, case {}", board.case) }
+        if puzzle.format.has_cases() { format!("{title}, case {}", board.case) } else { title }
     }
 
     pub fn glyph(&self, place: Place) -> &Glyph {

@@ -1,9 +1,9 @@
 //! What all the solutions of a goal share, as a figure.
 
 use super::borders::Border;
-use super::counted;
 use super::figure::{Badge, Figure};
 use crate::answers::solve::Answer;
+use crate::answers::wording::counted;
 use crate::base::bits::Numbers;
 use crate::base::error::Result;
 use crate::language::rules::{ChosenField, Domain};

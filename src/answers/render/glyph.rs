@@ -77,10 +77,10 @@ impl Glyph {
 pub fn glyphs(problem: &Problem, is_settled: bool) -> Vec<Glyph> {
     let tiles = (0..problem.rules.tiles.len()).map(|tile| tile as TileId);
     let mut glyphs: Vec<Glyph> = tiles.map(|tile| glyph(problem, tile, is_settled)).collect();
-    if let Some(floor) = commonest(problem, &glyphs, Form::Plain) {
+    if let Some(floor) = background(problem, &glyphs, Form::Plain) {
         (glyphs[floor].form, glyphs[floor].is_lettered) = (Form::Floor, false);
     }
-    if let Some(wall) = commonest(problem, &glyphs, Form::Block) {
+    if let Some(wall) = background(problem, &glyphs, Form::Block) {
         glyphs[wall].is_lettered = false;
     }
     glyphs
@@ -91,7 +91,7 @@ fn glyph(problem: &Problem, tile: TileId, is_settled: bool) -> Glyph {
     let (piece, is_placed) = (rules.piece(tile), rules.tile(tile).placement.is_some());
     let symbol = usize::from(rules.tile(tile).symbol);
     let (options, entry) = (&rules.options[symbol], &puzzle.legend.symbols[symbol]);
-    let kind = entry.kind.map_or("rim", |kind| &puzzle.legend.kinds[kind.0]);
+    let kind = puzzle.legend.kind_name(entry).unwrap_or("rim");
     let as_written = format!("{} {kind}", excerpt(puzzle.quote(entry.span)));
     if options.len() > 1 && !is_settled {
         let emits = Headings::NONE;
@@ -100,13 +100,14 @@ fn glyph(problem: &Problem, tile: TileId, is_settled: bool) -> Glyph {
 
     let form = form(piece, puzzle.compass);
     let has_price = |tile: &TileId| rules.piece(*tile).price != Expr::ZERO;
+    // If only some options have a price, those are the decision. Otherwise any but a plain first option is.
     let is_picked = match options.iter().all(has_price) || !options.iter().any(has_price) {
         true => form != Form::Plain || !piece.emits.is_empty() || tile != options[0],
         false => has_price(&tile),
     };
     let is_chosen = is_placed || (options.len() > 1 && is_picked);
-    let is_named = |name| options.iter().any(|&other| !rules.piece(other).names.contains(name));
-    let label = match piece.names.iter().rfind(|name| is_placed || is_named(name)) {
+    let tells_apart = |name| options.iter().any(|&other| !rules.piece(other).names.contains(name));
+    let label = match piece.names.iter().rfind(|name| is_placed || tells_apart(name)) {
         Some(name) if is_chosen => format!("{} on {kind}", puzzle.piece_names[name.0]),
         Some(name) if form != Form::Plain => format!("{as_written}, {}", puzzle.piece_names[name.0]),
         _ => as_written,
@@ -123,7 +124,7 @@ fn glyph(problem: &Problem, tile: TileId, is_settled: bool) -> Glyph {
 }
 
 /// The symbol of a form that needs no letter: the first that is common, and has nothing more to it.
-fn commonest(problem: &Problem, glyphs: &[Glyph], form: Form) -> Option<usize> {
+fn background(problem: &Problem, glyphs: &[Glyph], form: Form) -> Option<usize> {
     let (symbols, counts) = (&problem.puzzle.legend.symbols, &problem.board.counts);
     let is_bare = |&symbol: &usize| {
         let (glyph, piece) = (&glyphs[symbol], problem.rules.piece(symbol as TileId));
@@ -142,8 +143,8 @@ fn form(piece: &Piece, compass: Headings) -> Form {
     turning.unwrap_or(match piece.behaviour {
         Behaviour::Block => Form::Block,
         Behaviour::Absorb => Form::Hole,
-        _ if piece.terms.condition.is_some() => Form::Gate,
-        _ => Form::Plain,
+        Behaviour::Pass | Behaviour::Table(_) if piece.terms.condition.is_some() => Form::Gate,
+        Behaviour::Pass | Behaviour::Table(_) => Form::Plain,
     })
 }
 

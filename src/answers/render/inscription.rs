@@ -71,7 +71,7 @@ impl Inscription {
 
     fn write_clue(&mut self, figure: &Figure, pencil: &Pencil, cell: Place) {
         let (problem, glyph) = (figure.scene.problem, figure.glyph(cell));
-        let has_links = problem.rules.chosen.iter().any(|field| matches!(field.domain, Domain::Links));
+        let has_links = problem.rules.link_fields() > 0;
         self.is_closed = has_links && !is_open(problem, cell, |domain| matches!(domain, Domain::Links));
         let is_taken = glyph.is_chosen && glyph.form != Form::Shaded;
         if !pencil.has_clue(problem, cell) {
@@ -150,7 +150,7 @@ fn takes_number(problem: &Problem, cell: Place) -> bool {
 /// The clue of a symbol with holes, if they have a plain meaning.
 fn pattern_clue(figure: &Figure, cell: Place) -> Option<Centre> {
     let Problem { puzzle, board, .. } = figure.scene.problem;
-    let pattern = puzzle.legend.symbols[usize::from(board.symbols()[cell.index()])].text.pattern()?;
+    let pattern = figure.scene.problem.symbol_at(cell).text.pattern()?;
     let holes = pattern.holes(&board.text(&puzzle.legend, cell))?;
     let is_heading = |&&(field, _): &&(usize, i64)| puzzle.format.place_fields[field].1.sort == FieldSort::Heading;
     let (headings, numbers): (Vec<&(usize, i64)>, Vec<_>) = holes.iter().partition(is_heading);
@@ -165,7 +165,7 @@ fn pattern_clue(figure: &Figure, cell: Place) -> Option<Centre> {
 /// The first field of a cell that neither its symbol nor a border shows.
 fn layer_value(figure: &Figure, cell: Place) -> Option<String> {
     let Problem { puzzle, board, .. } = figure.scene.problem;
-    if matches!(puzzle.legend.symbols[usize::from(board.symbols()[cell.index()])].text, Glyphs::Pattern(_)) {
+    if matches!(figure.scene.problem.symbol_at(cell).text, Glyphs::Pattern(_)) {
         return None;
     }
     let fields = puzzle.format.place_fields.iter().map(|(_, field)| *field);

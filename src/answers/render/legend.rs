@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::excerpt;
 use super::figure::{Badge, Figure};
 use super::glyph::{Form, Glyph};
-use crate::answers::solve::{Answer, Status};
+use crate::answers::solve::{Answer, GoalKind, Status};
 use crate::base::geometry::Place;
 use crate::language::rules::{Atom, Question, TileId, Type};
 use crate::meaning::Problem;
@@ -82,15 +82,14 @@ pub fn header_values(Problem { puzzle, board, .. }: &Problem) -> Option<String> 
 pub fn caption(answer: &Answer) -> String {
     let (goal, value) = (answer.goal(), excerpt(&answer.value().unwrap_or_default()));
     let has_solution = answer.outcome.winner.is_some();
-    match (answer.status, &answer.problem.goal.question) {
-        (Status::Stopped, _) if has_solution => format!("{goal}: the best so far, unproven"),
-        (Status::Stopped, _) => format!("{goal}: stopped"),
-        (Status::NoSolution, _) => format!("{goal}: no solution"),
-        (Status::Listed, _) => format!("{goal}: solution {value}"),
-        (_, Question::Find) => format!("{goal}: solved"),
-        (_, Question::Count | Question::FindAll) if has_solution && value != "1" => {
-            format!("{goal} = {value}, of which this is one")
-        }
-        _ => format!("{goal} = {value}"),
+    let has_many = matches!(answer.goal_kind(), GoalKind::Count | GoalKind::Listing) && value != "1";
+    match answer.status {
+        Status::Stopped if has_solution => format!("{goal}: the best so far, unproven"),
+        Status::Stopped => format!("{goal}: stopped"),
+        Status::NoSolution => format!("{goal}: no solution"),
+        Status::Listed => format!("{goal}: solution {value}"),
+        Status::Solved if matches!(answer.problem.goal.question, Question::Find) => format!("{goal}: solved"),
+        Status::Solved if has_solution && has_many => format!("{goal} = {value}, of which this is one"),
+        Status::Solved => format!("{goal} = {value}"),
     }
 }

@@ -29,17 +29,20 @@ mod terminal;
 mod tracing;
 mod trail;
 mod wash;
+mod why;
 mod window;
 
 use std::path::Path;
 
 pub use blank::Blank;
-pub use explain::{explain, explain_why};
+pub use explain::explain;
 pub use figure::Figure;
 pub use terminal::Screen;
+pub use why::explain_why;
 pub use window::Window;
 
 use crate::answers::solve::Answer;
+use crate::answers::wording::cropped;
 use crate::base::error::{Error, Result};
 use crate::language::rules::Puzzle;
 
@@ -55,7 +58,7 @@ impl Answer<'_> {
 
     /// The solved board as an SVG document.
     pub fn svg(&self) -> Result<String> {
-        Ok(svg::document(&[svg::Panel::new(&Figure::first_of(self)?, Window::WHOLE)]))
+        Ok(svg::of_figure(&Figure::first_of(self)?))
     }
 
     /// A page that plays the solution step by step, as `puzzler run --html` writes it.
@@ -79,11 +82,6 @@ fn optional<T>(worked: Result<T>) -> Result<Option<T>> {
     if matches!(worked, Err(Error::Invalid(_))) { Ok(None) } else { worked.map(Some) }
 }
 
-/// A count with its noun, such as "1 cell" or "3 cells".
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// A puzzle's title, or else its file's name. The folder is nobody's business who is shown a picture.
 fn title(puzzle: &Puzzle) -> String {
     let file = Path::new(&puzzle.source.name).file_name().unwrap_or_default().to_string_lossy();
@@ -94,10 +92,7 @@ fn title(puzzle: &Puzzle) -> String {
 fn excerpt(text: &str) -> String {
     const LONGEST: usize = 72;
     let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    match line.char_indices().nth(LONGEST) {
-        Some((end, _)) => format!("{}…", &line[..end]),
-        None => line,
-    }
+    cropped(&line, LONGEST).into_owned()
 }
 
 /// A sentence in lines of at most so many characters, broken between the items of its list where it can be.

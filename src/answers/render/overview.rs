@@ -31,6 +31,11 @@ impl Shade {
     fn when(self, holds: bool) -> u16 {
         u16::from(holds) << self as u16
     }
+
+    /// Whether some shades, as [`shades`] gives them, include this one.
+    pub fn is_among(self, shades: u16) -> bool {
+        shades & self.when(true) != 0
+    }
 }
 
 /// Gives the shades of each place, as a bit for each.
@@ -46,12 +51,12 @@ pub fn shades<'a>(figure: &'a Figure) -> impl Fn(Place) -> u16 + 'a {
         shaded.map(|(badge, shade)| shade.when(badges & badge as usize != 0)).sum()
     });
     let (mut things, mut jumped) = (Plane::empty(figure.shape()), Plane::empty(figure.shape()));
-    figure
-        .things
-        .iter()
-        .flat_map(|state| state.things.iter().chain(&state.marks))
-        .for_each(|item| things.insert(item.place));
-    figure.traveller.iter().flat_map(|trail| &trail.jumps).for_each(|&(from, _)| jumped.insert(from));
+    for item in figure.things.iter().flat_map(|state| state.things.iter().chain(&state.marks)) {
+        things.insert(item.place);
+    }
+    for &(from, _) in figure.traveller.iter().flat_map(|trail| &trail.jumps) {
+        jumped.insert(from);
+    }
     move |place| {
         let leaves = |trail: &Option<Trail>| trail.iter().any(|one| !one.leaves[place.index()].is_empty());
         by_tile[usize::from(figure.scene.tiles[place.index()])]

@@ -2,7 +2,7 @@
 
 use super::figure::{Badge, Figure};
 use super::glyph::exits;
-use crate::answers::solve::{Answer, GoalKind, Status};
+use crate::answers::solve::{Answer, GoalKind, Status, choose_otherwise};
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Headings, Place};
 use crate::language::rules::{Domain, TileId, Value};
@@ -25,7 +25,10 @@ impl Answer<'_> {
         };
         let mut differences = differences(self);
         let mut lines: Vec<String> = differences.by_ref().take(MOST_DIFFERENCES).collect();
-        lines.extend(Some(differences.count()).filter(|&more| more > 0).map(|more| format!("and {more} more")));
+        let more = differences.count();
+        if more > 0 {
+            lines.push(format!("and {more} more"));
+        }
         Some((verdict, lines))
     }
 }
@@ -77,11 +80,7 @@ fn differences<'a>(answer: &'a Answer) -> impl Iterator<Item = String> + 'a {
 
 fn differing_cells(scenes: &[Scene; 2]) -> Vec<Place> {
     let [one, other] = scenes;
-    let differs = |&cell: &Place| {
-        one.tiles[cell.index()] != other.tiles[cell.index()]
-            || (0..one.chosen.len()).any(|field| choice(one, field, cell) != choice(other, field, cell))
-    };
-    one.problem.shape.cells().filter(differs).collect()
+    one.problem.shape.cells().filter(|&cell| choose_otherwise(one, other, cell)).collect()
 }
 
 /// A cell's number in a chosen field, or else the sides by which it is joined. A part's number would differ
@@ -127,7 +126,7 @@ fn describe_piece(problem: &Problem, tile: TileId) -> String {
     if rules.pieces.iter().filter(|other| other.origin.0 == piece.origin.0).count() == 1 {
         return format!("`{written}`");
     }
-    let names = |headings: Headings| headings.iter().map(|heading| heading.name()).collect::<Vec<_>>().join(", ");
+    let names = |headings: Headings| headings.iter().map(Heading::name).collect::<Vec<_>>().join(", ");
     let rows = piece.table().into_iter().flat_map(|table| {
         let turned = problem.puzzle.compass.iter().filter(|&heading| !table.rows(heading).is_empty());
         turned.map(|heading| format!("{} -> {}", heading.name(), names(exits(table, heading))))

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::answers::report::visible;
+use crate::answers::wording::visible;
 use crate::language::rules::{Glyphs, Rules, ThingId, Value};
 use crate::meaning::Scene;
 use crate::meaning::things::Item;
@@ -36,14 +36,13 @@ impl Sprite {
             is_telling.then(|| text.clone())
         });
         let number = (item.value != 0).then(|| puzzle.spell(&value));
+        let name = number.as_ref().map_or_else(|| thing.name.clone(), |number| format!("{}[{number}]", thing.name));
+        let text = thing.shown.clone().or(symbol).or(number).unwrap_or_default();
         Self {
             sort: if thing.is_mark { "mark" } else { "thing" },
             index: look(rules, item.thing),
-            name: visible(
-                &number.as_ref().map_or_else(|| thing.name.clone(), |number| format!("{}[{number}]", thing.name)),
-            )
-            .into_owned(),
-            text: visible(&thing.shown.clone().or(symbol).or(number).unwrap_or_default()).into_owned(),
+            name: visible(&name).into_owned(),
+            text: visible(&text).into_owned(),
             heading: if let Value::Heading(heading) = value { Some(heading.index()) } else { None },
             bonds: item.bonds,
         }

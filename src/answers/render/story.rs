@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::{counted, excerpt, subject};
+use super::{excerpt, subject};
+use crate::answers::wording::counted;
 use crate::base::error::Result;
 use crate::base::geometry::Place;
 use crate::language::rules::actions::Stage;
@@ -74,6 +75,7 @@ impl Story {
             let then = scene.in_situation(Arc::clone(last), scene.instruments);
             scored.push((then.value_at(inner, At::NOWHERE.holding(last.registers))?, &last.things, &last.marks, last));
         }
+        // The things break ties, so that every method shows the same state.
         let order = |one: &&(_, _, _, _), other: &&(_, _, _, _)| {
             Ord::cmp(&(&one.0, one.1, one.2), &(&other.0, other.1, other.2))
         };
@@ -119,10 +121,8 @@ impl Story {
 }
 
 fn first_extreme(expr: &Expr) -> Option<&AtFinish> {
-    match expr {
-        Expr::AtFinish(at_finish) if at_finish.pick != FinishPick::Finally => Some(at_finish),
-        _ => expr.operands().iter().find_map(first_extreme),
-    }
+    let Expr::AtFinish(at_finish) = expr else { return expr.operands().iter().find_map(first_extreme) };
+    (at_finish.pick != FinishPick::Finally).then_some(at_finish)
 }
 
 /// A replay takes the reference's time for each move, which is too long for many ticks of a large automaton.
@@ -135,8 +135,11 @@ fn is_worth_replaying(scene: &Scene) -> Result<bool> {
     }
     let listed = schedule.orders.as_ref().filter(|_| schedule.is_list).map(|orders| orders.len() as u64);
     let is_short = schedule.after.or(listed).is_none_or(|moves| moves <= MOST_FORCED_MOVES);
-    if !is_short || has_choice || scene.problem.shape.cell_count() > MOST_CELLS_REPLAYED {
-        return Ok(is_short && has_choice);
+    if !is_short || has_choice {
+        return Ok(is_short);
+    }
+    if scene.problem.shape.cell_count() > MOST_CELLS_REPLAYED {
+        return Ok(false);
     }
     // If every heading does the same, a move is only a tick of the clock.
     let offered = referee.moves(scene.situation()?)?.unwrap_or_default();

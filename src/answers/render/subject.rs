@@ -35,7 +35,9 @@ pub fn measures(goal: &Goal) -> Vec<Measure> {
         Expr::Elsewhere(elsewhere) if matches!(elsewhere.place, Locator::End(_)) => taken.push(Measure::BestRoute),
         Expr::Aggregate(aggregate) if aggregate.range == Range::Route => taken.push(Measure::BestRoute),
         Expr::AtFinish(_) => taken.push(Measure::FinishingStates),
-        _ => {}
+        Expr::Atom(_) | Expr::Elsewhere(_) | Expr::Aggregate(_) | Expr::Connection(_) | Expr::Constant(_) => {}
+        Expr::Not(_) | Expr::And(_) | Expr::Or(_) | Expr::Compare(..) | Expr::Arithmetic(..) => {}
+        Expr::If(_) | Expr::Call(..) | Expr::Member(..) | Expr::Has(_) => {}
     };
     expressions(goal).for_each(|expr| expr.walk(&mut note));
     Measure::ALL.iter().copied().filter(|measure| taken.contains(measure)).collect()
@@ -63,9 +65,9 @@ pub fn counted_cells(scene: &Scene) -> Result<Option<Counted>> {
     else {
         return Ok(None);
     };
-    let condition = match fold {
-        Fold::Count if *body != Expr::TRUE => Expr::And(Box::new([among.clone(), body.clone()])),
-        _ => among.clone(),
+    let condition = match *fold == Fold::Count && *body != Expr::TRUE {
+        true => Expr::And(Box::new([among.clone(), body.clone()])),
+        false => among.clone(),
     };
     Ok(Some(Counted {
         cells: notable_cells(scene, aggregate)?,
@@ -76,8 +78,6 @@ pub fn counted_cells(scene: &Scene) -> Result<Option<Counted>> {
 }
 
 fn first_count(expr: &Expr) -> Option<&Aggregate> {
-    match expr {
-        Expr::Aggregate(aggregate) => matches!(aggregate.fold, Fold::Count | Fold::Sum).then_some(aggregate),
-        _ => expr.operands().iter().find_map(first_count),
-    }
+    let Expr::Aggregate(aggregate) = expr else { return expr.operands().iter().find_map(first_count) };
+    matches!(aggregate.fold, Fold::Count | Fold::Sum).then_some(aggregate)
 }

@@ -114,12 +114,14 @@ impl Trail {
     /// Every move that the traveller can make, the cheapest first.
     pub fn flood(scene: &Scene, most_kept: usize) -> Result<Self> {
         let mut trail = Self::new(scene, most_kept);
-        let (mut empty_handed, mut laden) = (trail.leaves.clone(), FxHashSet::default());
+        // A state with nothing in its registers is a bit in a plane, which is far cheaper than an entry in a set.
+        let mut empty_handed = vec![Headings::NONE; scene.problem.shape.place_count()];
+        let mut laden = FxHashSet::default();
         let mut is_new = |state: State| match state.registers {
             Registers(0) => empty_handed[state.place.index()].insert(state.heading),
             _ => laden.insert(state),
         };
-        let has_deadlines = scene.problem.rules.terms().any(|terms| terms.before.is_some());
+        let has_deadlines = scene.problem.rules.has_deadlines();
         let (mut frontier, mut unordered) = (Frontier::at_starts(scene), Vec::new());
         while let Some(step) = frontier.cheapest() {
             trail.add(step);
@@ -191,7 +193,11 @@ pub fn costs_along(scene: &Scene, route: &[State]) -> Result<Vec<i64>> {
     for at in 1..route.len() {
         scene.problem.watch.tick()?;
         let mut least = i64::MAX;
-        scene.moves(route[at - 1], |next, cost| least = if next == route[at] { least.min(cost) } else { least })?;
+        scene.moves(route[at - 1], |next, cost| {
+            if next == route[at] {
+                least = least.min(cost);
+            }
+        })?;
         costs[at] = costs[at - 1].saturating_add(least);
     }
     Ok(costs)

@@ -1,7 +1,8 @@
 //! The regions or the distances that a goal measures, as a tone for each cell.
 
 use super::art::Pen;
-use super::{counted, excerpt, optional, subject};
+use super::{excerpt, optional, subject};
+use crate::answers::wording::counted;
 use crate::base::bits::Numbers;
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Place};
@@ -27,12 +28,14 @@ impl Wash {
         let terms = rules.terms().flat_map(Terms::expressions).filter(|_| subject::travels(goal));
         let mut found = None;
         for expr in subject::expressions(goal).chain(terms) {
-            expr.walk(&mut |part| match part {
-                Expr::Connection(one) if one.kind != Connected::IsOne => {
+            expr.walk(&mut |part| {
+                if let Expr::Connection(one) = part
+                    && one.kind != Connected::IsOne
+                {
                     found.get_or_insert((part, one.kind == Connected::Steps, puzzle.quote(one.span)));
+                } else if *part == Expr::Atom(Atom::Measure(Measure::Arrival)) {
+                    found.get_or_insert((part, true, "arrival"));
                 }
-                Expr::Atom(Atom::Measure(Measure::Arrival)) => _ = found.get_or_insert((part, true, "arrival")),
-                _ => {}
             });
         }
         let Some((expr, is_distance, written)) = found else { return Ok(None) };

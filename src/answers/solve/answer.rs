@@ -3,7 +3,7 @@
 use crate::base::bits::Plane;
 use crate::base::watch::Progress;
 use crate::engines::plan::Plan;
-use crate::language::rules::{Cases, Question, Value};
+use crate::language::rules::{Question, Value};
 use crate::meaning::{Outcome, Problem};
 
 /// How a goal ended.
@@ -75,7 +75,7 @@ impl Answer<'_> {
 
     /// Whether the spec reads several cases from one input.
     pub fn is_one_of_cases(&self) -> bool {
-        !matches!(self.problem.puzzle.format.cases, Cases::One)
+        self.problem.puzzle.format.has_cases()
     }
 
     /// The board's place in its input, from 1.
@@ -100,9 +100,9 @@ impl Answer<'_> {
 
     /// Whether there is exactly one solution, or one optimum, if [`crate::Options::unique`] asked.
     pub fn is_unique(&self) -> Option<bool> {
-        let is_only = match self.problem.goal.question {
-            Question::Count => self.outcome.answer == Some(Value::Int(1)),
-            _ => self.status == Status::Solved && self.outcome.rival.is_none(),
+        let is_only = match self.goal_kind() == GoalKind::Count {
+            true => self.outcome.answer == Some(Value::Int(1)),
+            false => self.status == Status::Solved && self.outcome.rival.is_none(),
         };
         (self.is_rival_sought && matches!(self.status, Status::Solved | Status::NoSolution)).then_some(is_only)
     }

@@ -21,7 +21,7 @@ pub fn drawn_scene(scene: &Scene) -> String {
 pub fn drawn_with_open_cells(scene: &Scene, is_open: impl Fn(Place) -> bool) -> String {
     let draw = |cell| if is_open(cell) { OPEN.into() } else { drawn_choice(scene, cell) };
     let Problem { rules, shape, topology, .. } = scene.problem;
-    if !rules.chosen.iter().any(|field| matches!(field.domain, Domain::Links)) {
+    if rules.link_fields() == 0 {
         return drawn_board(scene.problem, draw);
     }
     let widest = shape.cells().map(|cell| draw(cell).width()).max().unwrap_or(0);
@@ -56,9 +56,13 @@ pub fn drawn_choice<'a>(scene: &Scene<'a>, cell: Place) -> Cow<'a, str> {
 }
 
 pub fn link_glyph(links: Headings) -> &'static str {
-    // Up, right, down and left are the bits of the index, from the lowest.
     const GLYPHS: [&str; 16] = [" ", "╵", "╶", "└", "╷", "│", "┌", "├", "╴", "┘", "─", "┴", "┐", "┤", "┬", "┼"];
-    GLYPHS[links.iter().map(|heading| 1 << heading.quarter()).sum::<usize>()]
+    GLYPHS[side_bits(links)]
+}
+
+/// Up, right, down and left as the bits of a number, from the lowest. Diagonals are left out.
+pub fn side_bits(headings: Headings) -> usize {
+    (headings & Headings::FOUR).iter().map(|heading| 1 << heading.quarter()).sum()
 }
 
 /// Whether a part, or a number that is not one digit, can be chosen. Then cells are drawn a space apart.

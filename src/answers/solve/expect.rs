@@ -56,9 +56,10 @@ pub fn culprit(scene: &Scene, condition: &Condition) -> Result<(Option<Place>, S
 }
 
 pub fn first_aggregate(expr: &Expr) -> Option<&Aggregate> {
-    match expr {
-        Expr::Aggregate(aggregate) => Some(aggregate),
-        _ => expr.operands().iter().find_map(first_aggregate),
+    if let Expr::Aggregate(aggregate) = expr {
+        Some(aggregate)
+    } else {
+        expr.operands().iter().find_map(first_aggregate)
     }
 }
 
@@ -80,9 +81,9 @@ pub fn notable_cells(scene: &Scene, aggregate: &Aggregate) -> Result<Plane> {
     let (mut cells, mut seen) = (Plane::empty(scene.problem.shape), BTreeSet::new());
     let (condition, is_had) = (notable(aggregate), aggregate.body.is_had());
     each_member(scene, aggregate, At::NOWHERE, &mut |at| {
-        let is_notable = match aggregate.fold {
-            Fold::Distinct => scene.holds_at(&is_had, at)? && !seen.insert(scene.value_at(&aggregate.body, at)?),
-            _ => scene.holds_at(&condition, at)?,
+        let is_notable = match aggregate.fold == Fold::Distinct {
+            true => scene.holds_at(&is_had, at)? && !seen.insert(scene.value_at(&aggregate.body, at)?),
+            false => scene.holds_at(&condition, at)?,
         };
         if is_notable && at.tile != RIM {
             cells.insert(at.place);

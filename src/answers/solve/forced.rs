@@ -42,12 +42,13 @@ pub fn shared_text(
     answer: &Value,
     by_enumeration: bool,
 ) -> Result<(String, Plane)> {
-    let goal = tied(problem.goal, answer);
+    let goal = listing_best(problem.goal, answer);
     let unbound = Problem::of_input(problem.puzzle, &goal, problem.board, problem.watch, problem.instruments);
     let problem = &Problem { restriction: problem.restriction, ..unbound }.bind()?;
     let shared = RefCell::new(Shared::new(problem.scene(winner), &goal.prints)?);
     let each = |config: &Config| shared.borrow_mut().merge(&problem.scene(config)).map(ControlFlow::Continue);
 
+    // A few solutions that between them show every difference save listing them all.
     let few = (!by_enumeration).then(|| spread(problem, &shared.borrow().claims));
     match few {
         Some(Ok(configs)) => configs.iter().try_for_each(|config| each(config).map(drop))?,
@@ -63,19 +64,24 @@ pub fn shared_text(
     Ok((shared.text(&goal.prints)?, open_cells))
 }
 
-/// The goal whose solutions are those of another that give an answer.
-fn tied(goal: &Goal, answer: &Value) -> Goal {
-    let answer = Expr::Constant(answer.clone());
-    let mut tied = Goal { question: Question::FindAll, ..goal.clone() };
-    let is_best = |objective: &Expr| Expr::Compare(Comparison::Equal, Box::new([objective.clone(), answer.clone()]));
-    tied.conditions
-        .extend(goal.question.objective().map(|objective| Condition { expr: is_best(objective), span: goal.span }));
-    for part in &mut tied.prints.parts {
+/// The `find all` whose solutions are those of a goal that give its answer.
+pub fn listing_best(goal: &Goal, answer: &Value) -> Goal {
+    let mut listing = Goal { question: Question::FindAll, ..goal.clone() };
+    if let Some(objective) = goal.question.objective() {
+        let both = [objective.clone(), Expr::Constant(answer.clone())];
+        listing.conditions.push(Condition { expr: Expr::Compare(Comparison::Equal, Box::new(both)), span: goal.span });
+    }
+    for part in &mut listing.prints.parts {
         if let TemplatePart::Value(expr) | TemplatePart::Cells { expr, .. } | TemplatePart::Lines(expr) = part {
-            *expr = expr.replacing(&|atom| (atom == Atom::Answer).then(|| answer.clone()));
+            *expr = with_answer(expr, answer);
         }
     }
-    tied
+    listing
+}
+
+/// A hole's expression with a value written in the place of `answer`.
+pub fn with_answer(expr: &Expr, answer: &Value) -> Expr {
+    expr.replacing(&|atom| (atom == Atom::Answer).then(|| Expr::Constant(answer.clone())))
 }
 
 /// One solution, and where the others have been seen to differ from it.
@@ -170,7 +176,7 @@ impl<'a> Shared<'a> {
 }
 
 /// Whether two scenes differ in a cell's piece, its numbers, its links, or which neighbours are in its part.
-fn choose_otherwise(one: &Scene, other: &Scene, cell: Place) -> bool {
+pub fn choose_otherwise(one: &Scene, other: &Scene, cell: Place) -> bool {
     let problem = one.problem;
     let differs = |field: usize| match problem.rules.chosen[field].domain {
         Domain::Numbers(_) | Domain::Links => one.chosen[field].get(cell) != other.chosen[field].get(cell),

@@ -15,10 +15,11 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub use answer::{Answer, GoalKind, Status};
-pub use chosen::{chooses_wide_cells, drawn_scene, link_glyph};
+pub use chosen::{drawn_scene, link_glyph, side_bits};
 pub use expect::{broken, check_expectations, culprit, first_aggregate, notable, notable_cells};
+pub use forced::{choose_otherwise, listing_best, with_answer};
 pub use inspect::Prospect;
-pub use print::{drawn_board, drawn_cell, fill, goal_text};
+pub use print::{as_lines, board_gap, drawn_board, drawn_cell, fill, goal_text, prints_solution};
 pub use things::drawn_with_things;
 pub use typed::{AnswerValue, RouteStep};
 
@@ -27,7 +28,7 @@ use crate::base::limits::MAX_SPEC_BYTES;
 use crate::base::watch::{Budget, Progress, Watch};
 use crate::engines::plan::Plan;
 use crate::language::features::{Feature, Features, Uses};
-use crate::language::rules::{self, Cases, Goal, Puzzle, Question, Value};
+use crate::language::rules::{Goal, Puzzle, Question, Value};
 use crate::meaning::board::{Board, Input, Reader, decoded, without_pauses};
 use crate::meaning::{Config, Outcome, Problem, Request, Restriction};
 
@@ -235,10 +236,8 @@ impl Spec {
             };
             check_expectations(puzzle, &board, watch).and_then(|()| visit(&board)).or_else(|error| {
                 let is_about_spec = matches!(&error, Error::Invalid(all) if all.iter().any(|one| one.source.is_none()));
-                let error = match puzzle.format.cases {
-                    Cases::One => error,
-                    _ => error.prefixed(&format!("case {}", board.case)),
-                };
+                let error =
+                    if puzzle.format.has_cases() { error.prefixed(&format!("case {}", board.case)) } else { error };
                 recover(if is_about_spec { error.prefixed(&board.file).within(&puzzle.source) } else { error })
             })?;
         }
@@ -285,9 +284,7 @@ impl Spec {
             Ok(if is_done { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
         };
         let incumbent = Mutex::default();
-        let measures = |template: &rules::Template| template.needs_solution();
-        let witness =
-            options.witness || options.unique || measures(&goal.prints) || goal.fallback.as_ref().is_some_and(measures);
+        let witness = options.witness || options.unique || prints_solution(goal);
         let request = Request {
             witness,
             rival: options.unique && !is_listing,
@@ -318,12 +315,8 @@ impl Spec {
         } else if let (Some(_), Some(winner), Some(best)) = (&shown, &outcome.winner, &outcome.answer)
             && *best != Value::Infinite
         {
-            let (text, open) = forced::shared_text(
-                problem,
-                winner,
-                best,
-                options.method.as_deref() == Some(crate::engines::plan::REFERENCE),
-            )?;
+            let by_enumeration = options.method.as_deref() == Some(super::REFERENCE);
+            let (text, open) = forced::shared_text(problem, winner, best, by_enumeration)?;
             open_cells = Some(open);
             text
         } else {

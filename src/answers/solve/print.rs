@@ -6,8 +6,13 @@ use super::chosen::chooses_wide_cells;
 use super::things::{drawn_at_last, printed_route};
 use crate::base::error::{Diagnostic, Result};
 use crate::base::geometry::Place;
-use crate::language::rules::{Atom, Expr, Layout, Measure, Needs, Template, TemplatePart, TileId, Value};
+use crate::language::rules::{Atom, Expr, Goal, Layout, Measure, Needs, Puzzle, Template, TemplatePart, TileId, Value};
 use crate::meaning::{Config, Outcome, Problem, Scene};
+
+/// Whether filling in one of a goal's templates takes the winning configuration.
+pub fn prints_solution(goal: &Goal) -> bool {
+    goal.prints.needs_solution() || goal.fallback.as_ref().is_some_and(Template::needs_solution)
+}
 
 /// What a goal prints, unless it is a `find all` that found something.
 pub fn goal_text(problem: &Problem, outcome: &Outcome) -> Result<String> {
@@ -70,10 +75,7 @@ pub(super) fn filled_hole(hole: &TemplatePart, scene: &Scene) -> Result<String> 
             printed_route(scene)
         }
         TemplatePart::Value(expr) => Ok(puzzle.spell(&scene.value(expr)?)),
-        TemplatePart::Lines(list) => {
-            let list = scene.value(list)?;
-            Ok(list.items().map_or_else(|| puzzle.spell(&list), |items| puzzle.spell_items(items, "\n")))
-        }
+        TemplatePart::Lines(list) => Ok(as_lines(puzzle, &scene.value(list)?)),
         TemplatePart::Cells { expr, is_spaced } => {
             let (mut text, gap) = (String::new(), if *is_spaced { " " } else { "" });
             if let Some(printed) = scene.instruments.print_cells(scene, expr, gap)? {
@@ -90,6 +92,11 @@ pub(super) fn filled_hole(hole: &TemplatePart, scene: &Scene) -> Result<String> 
     }
 }
 
+/// What `{lines(L)}` prints for a value.
+pub fn as_lines(puzzle: &Puzzle, list: &Value) -> String {
+    list.items().map_or_else(|| puzzle.spell(list), |items| puzzle.spell_items(items, "\n"))
+}
+
 /// How `{board}` draws a cell that holds a tile.
 pub fn drawn_cell<'a>(problem: &Problem<'a>, cell: Place, tile: TileId) -> Cow<'a, str> {
     match &problem.rules.piece(tile).shown {
@@ -98,10 +105,15 @@ pub fn drawn_cell<'a>(problem: &Problem<'a>, cell: Place, tile: TileId) -> Cow<'
     }
 }
 
+/// What stands between two cells of `{board}`.
+pub fn board_gap(problem: &Problem) -> &'static str {
+    if problem.puzzle.format.layout() == Layout::Words || chooses_wide_cells(problem) { " " } else { "" }
+}
+
 /// A board laid out as its input is, with no line end after the last row.
 pub fn drawn_board<'a>(problem: &Problem, draw: impl Fn(Place) -> Cow<'a, str>) -> String {
     let shape = problem.shape;
-    let gap = if problem.puzzle.format.layout() == Layout::Words || chooses_wide_cells(problem) { " " } else { "" };
+    let gap = board_gap(problem);
     let row_end = problem.puzzle.format.row_end(gap);
     let mut text = String::with_capacity(shape.place_count());
     for row in 1..=shape.rows {

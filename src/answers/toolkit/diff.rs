@@ -6,7 +6,7 @@ use similar::algorithms::{Capture, Compact, Replace, myers};
 use similar::{DiffOp, DiffTag};
 use web_time::Instant;
 
-use crate::answers::report::visible;
+use crate::answers::wording::visible;
 
 const MOST_ROWS: usize = 12;
 /// Characters shown of each line.
@@ -26,7 +26,8 @@ pub fn changes(old: &[&str], new: &[&str], context: usize) -> Vec<Vec<DiffOp>> {
 pub fn side_by_side(titles: [&str; 2], texts: [&str; 2]) -> String {
     let [left, right] = texts.map(|text| text.split_terminator('\n').collect::<Vec<_>>());
     let [old, new] = [&left, &right].map(|lines| lines.iter().map(|line| line.trim_end()).collect::<Vec<_>>());
-    let (mut rows, mut count) = (vec![(String::new(), titles.map(|title| visible(title).into_owned()), ' ')], 0);
+    let mut rows = vec![(String::new(), titles.map(|title| visible(title).into_owned()), ' ')];
+    let mut count = 0;
     for (tag, old, new) in changes(&old, &new, 1).iter().flatten().map(DiffOp::as_tag_tuple) {
         for step in 0..old.len().max(new.len()) {
             count += 1;

@@ -4,7 +4,7 @@ use super::{Solved, Toolkit};
 use crate::answers::solve::{Options, broken, check_expectations};
 use crate::base::error::{Diagnostic, Result};
 use crate::engines::plan::Plan;
-use crate::language::rules::{Atom, Expr, Goal, Measure, Question, Value};
+use crate::language::rules::{Atom, Expr, Goal, Measure, Value};
 use crate::meaning::board::Board;
 use crate::meaning::{At, Problem};
 
@@ -84,22 +84,6 @@ impl Toolkit<'_> {
             _ if !walks.is_empty() => Ok(true),
             Some(answers) => Ok(are_solved(answers)),
             None => Ok(are_solved(&self.solve_all(board, &Options::default())?)),
-        }
-    }
-}
-
-impl Solved {
-    /// The answer, if it is a finite number.
-    pub(super) fn number(&self) -> Option<&Value> {
-        self.value.as_ref().filter(|value| matches!(value, Value::Int(_) | Value::Big(_)))
-    }
-
-    /// Whether there is a solution, with a finite answer.
-    pub(super) fn solves(&self, goal: &Goal) -> bool {
-        match &self.value {
-            None | Some(Value::Infinite) => false,
-            Some(count) if matches!(goal.question, Question::Count) => *count != Value::Int(0),
-            Some(_) => true,
         }
     }
 }

@@ -25,7 +25,7 @@ pub use stress::{CounterExample, Stress, Verdict};
 use crate::answers::solve::{Options, Spec};
 use crate::base::error::Result;
 use crate::base::watch::Watch;
-use crate::language::rules::{Condition, Goal, Puzzle, Value};
+use crate::language::rules::{Condition, Goal, Puzzle, Question, Value};
 use crate::meaning::board::{Board, Input};
 use crate::meaning::{Config, Restriction};
 
@@ -51,6 +51,22 @@ struct Solved {
     winner: Option<Config>,
     rival: Option<Config>,
     is_unique: bool,
+}
+
+impl Solved {
+    /// The answer, if it is a finite number.
+    fn number(&self) -> Option<&Value> {
+        self.value.as_ref().filter(|value| matches!(value, Value::Int(_) | Value::Big(_)))
+    }
+
+    /// Whether there is a solution, with a finite answer.
+    fn solves(&self, goal: &Goal) -> bool {
+        match &self.value {
+            None | Some(Value::Infinite) => false,
+            Some(count) if matches!(goal.question, Question::Count) => *count != Value::Int(0),
+            Some(_) => true,
+        }
+    }
 }
 
 impl<'a> Toolkit<'a> {

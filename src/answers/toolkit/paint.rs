@@ -40,7 +40,7 @@ pub struct Painting<'a> {
 
 pub fn brushes(Spec { puzzle }: &Spec) -> Vec<Brush> {
     let members = |(_, symbol): (_, &Symbol)| {
-        let kind = symbol.kind.map_or("", |kind| &puzzle.legend.kinds[kind.0]);
+        let kind = puzzle.legend.kind_name(symbol).unwrap_or_default();
         let brush = |offset| Brush { symbol: symbol.text.text(offset).into_owned(), kind: kind.to_owned() };
         (0..symbol.text.count().min(MOST_MEMBERS) as u32).map(brush).collect::<Vec<_>>()
     };

@@ -55,7 +55,8 @@ impl Stress<'_> {
         let mut spent = Duration::ZERO;
         for passed in 0..runs {
             let is_at_edge = passed >= PLAIN_RUNS && passed % RUNS_PER_EDGE == 0;
-            let tried = match generator.input_and_output((2 + passed.isqrt() / 3).min(LONGEST_SIDE), is_at_edge) {
+            let side = (2 + passed.isqrt() / 3).min(LONGEST_SIDE);
+            let tried = match generator.input_and_output(side, is_at_edge) {
                 Err(Error::Invalid(_)) if passed > 0 => return Ok(Verdict::Passed(passed)),
                 generated => generated.and_then(|(cases, expected)| self.try_input(self.program, cases, expected)),
             };
@@ -65,7 +66,8 @@ impl Stress<'_> {
             match tried? {
                 Ok(elapsed) => spent += elapsed,
                 Err(example) => {
-                    let (cells, usual) = (example.cells(), spent.checked_div(passed.try_into().unwrap_or(u32::MAX)));
+                    let cells = example.cells();
+                    let usual = spent.checked_div(passed.try_into().unwrap_or(u32::MAX));
                     return Ok(Verdict::Failed { run: passed + 1, cells, example: self.smallest(example, usual)? });
                 }
             }
@@ -122,9 +124,13 @@ impl Stress<'_> {
             let Some(expected) = self.output_if_valid(cases)? else {
                 return Ok(false);
             };
-            let failed = self.try_input(program, cases.to_vec(), expected)?.err();
-            let failed = failed.filter(|smaller| manner(smaller) == manner(example));
-            Ok(failed.map(|smaller| smallest = Some(smaller)).is_some())
+            match self.try_input(program, cases.to_vec(), expected)? {
+                Err(smaller) if manner(&smaller) == manner(example) => {
+                    smallest = Some(smaller);
+                    Ok(true)
+                }
+                Ok(_) | Err(_) => Ok(false),
+            }
         });
         match ended {
             Ok(()) | Err(Error::Stopped(_)) => Ok(smallest),

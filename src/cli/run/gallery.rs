@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::Args;
-use crate::answers::render::{counted, page, svg};
+use crate::answers::render::{page, svg};
 use crate::answers::solve::Spec;
+use crate::answers::wording::counted;
 use crate::base::error::{Diagnostic, Result};
 use crate::cli::{save, terminal};
 
@@ -24,6 +25,13 @@ impl Exhibit {
     pub fn size(&self) -> usize {
         self.panel.as_ref().map_or(0, svg::Panel::size) + self.view.as_ref().map_or(0, String::len)
     }
+}
+
+/// Whether the picture, and whether the page, has room for another figure.
+#[derive(Clone, Copy)]
+pub struct Vacancies {
+    pub takes_panel: bool,
+    pub takes_view: bool,
 }
 
 #[derive(Default)]
@@ -59,14 +67,15 @@ impl Gallery {
         self.picture.is_some() || self.page.is_some()
     }
 
-    /// Whether the picture, and whether the page, takes another figure.
-    pub fn room(&self) -> (bool, bool) {
-        let page_has_room = self.views.len() < MOST_VIEWS && self.page_bytes < MOST_PAGE_BYTES;
-        (self.picture.is_some() && self.panels.len() < MOST_PANELS, self.page.is_some() && page_has_room)
+    pub fn room(&self) -> Vacancies {
+        Vacancies {
+            takes_panel: self.picture.is_some() && self.panels.len() < MOST_PANELS,
+            takes_view: self.page.is_some() && self.views.len() < MOST_VIEWS && self.page_bytes < MOST_PAGE_BYTES,
+        }
     }
 
     pub fn add(&mut self, Exhibit { panel, view }: Exhibit) {
-        let (takes_panel, takes_view) = self.room();
+        let Vacancies { takes_panel, takes_view } = self.room();
         self.offered += 1;
         self.page_bytes += view.as_ref().map_or(0, String::len);
         self.panels.extend(panel.filter(|_| takes_panel));

@@ -12,12 +12,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
-use anstream::stream::RawStream;
-
-use super::files::{SpecArgs, grids_or_standard_input, with_flushing_input};
+use super::files::{SpecArgs, grids_or_standard_input, is_standard_input, with_flushing_input};
 use super::resources::ResourceArgs;
-use super::{Exit, supervisor, terminal};
-use crate::answers::render::{Screen, Window, json};
+use super::{Exit, supervisor};
+use crate::answers::render::{Window, json};
 use crate::answers::solve::{Options, Spec};
 use crate::base::error::{Diagnostic, Error, Result};
 use crate::base::watch::Watch;
@@ -85,24 +83,6 @@ struct OutputArgs {
     stats: bool,
 }
 
-/// How large a stream's terminal is, and whether it takes colour.
-#[cfg(unix)]
-pub(super) fn screen(stream: &(impl RawStream + std::os::fd::AsFd)) -> Screen {
-    sized_screen(terminal_size::terminal_size_of(stream), terminal::wants_colour(stream))
-}
-
-#[cfg(not(unix))]
-pub(super) fn screen(stream: &impl RawStream) -> Screen {
-    sized_screen(terminal_size::terminal_size().filter(|_| stream.is_terminal()), terminal::wants_colour(stream))
-}
-
-fn sized_screen(size: Option<(terminal_size::Width, terminal_size::Height)>, has_colour: bool) -> Screen {
-    match size {
-        Some((width, height)) => Screen { columns: width.0.into(), lines: height.0.into(), has_colour },
-        None => Screen { has_colour, ..Screen::default() },
-    }
-}
-
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
     match solve_all(args) {
         Err(error @ (Error::Invalid(_) | Error::Fault(_))) if args.output.json => {
@@ -118,7 +98,7 @@ fn solve_all(args: &Args) -> Result<Exit> {
     let budget = args.resources.budget()?;
     let spec = args.spec.load(&args.grids)?;
     spec.check_options(&Options { goal: args.goal.clone(), method: args.engine.clone(), ..Options::default() })?;
-    if args.grids.iter().filter(|grid| *grid == Path::new("-")).count() > 1 {
+    if args.grids.iter().filter(|grid| is_standard_input(grid)).count() > 1 {
         return Err(Diagnostic::error("standard input can be read only once").hint("give `-` at most once").into());
     }
     let gallery = Gallery::new(args)?;
@@ -162,6 +142,7 @@ fn solve_side_by_side(
     }
     let is_stopped = || budget.interrupt.load(Relaxed) || budget.deadline.is_some_and(|end| end <= Instant::now());
     let taken = AtomicUsize::new(0);
+    // The first grid is always started, so that there is something to report as stopped.
     let take = |next: usize| (next < grids.len() && (next == 0 || !is_stopped())).then_some(next + 1);
     let work = || {
         while let Ok(turn) = taken.fetch_update(Relaxed, Relaxed, take) {

@@ -1,22 +1,21 @@
 //! What is said about each answer of one grid file.
 
-use std::io::{self, IsTerminal};
+use std::io;
 use std::path::Path;
-use std::sync::LazyLock;
 use std::time::Instant;
 
-use super::gallery::Exhibit;
+use super::OutputArgs;
+use super::gallery::{Exhibit, Vacancies};
 use super::printer::{Event, Printer};
-use super::{OutputArgs, screen};
 use crate::answers::REFERENCE;
 use crate::answers::render::json::{Record, Stats, Stream};
 use crate::answers::render::{Figure, Window, page, svg};
-use crate::answers::report::visible;
 use crate::answers::solve::{Answer, GoalKind, Options, Status};
+use crate::answers::wording::visible;
 use crate::base::error::{Error, Result};
+use crate::cli::files::STANDARD_INPUT_NAME;
+use crate::cli::terminal::{printable, screen};
 use crate::cli::{Exit, terminal};
-
-static PRINTS_TO_TERMINAL: LazyLock<bool> = LazyLock::new(|| io::stdout().is_terminal());
 
 pub struct Presenter<'a> {
     output: &'a OutputArgs,
@@ -34,17 +33,6 @@ pub struct Presenter<'a> {
     /// The last line of a listing is ended only by what follows it.
     is_listing: bool,
     exit: Exit,
-}
-
-/// Lines with any control characters in them made visible.
-fn safe(text: &str) -> String {
-    let parts = text.split_inclusive(['\n', '\t']).map(|part| part.split_at(part.trim_end_matches(['\n', '\t']).len()));
-    parts.flat_map(|(text, end)| [visible(text), end.into()]).collect()
-}
-
-/// Text for standard output: exact for a judge, safe for a terminal.
-fn printable(text: String) -> String {
-    if *PRINTS_TO_TERMINAL { safe(&text) } else { text }
 }
 
 impl<'a> Presenter<'a> {
@@ -118,7 +106,7 @@ impl<'a> Presenter<'a> {
         if self.output.show || self.output.svg.is_none() {
             self.send(Event::Print(format!("{}\n", screen(&io::stdout()).draw(figure, self.window()))))?;
         }
-        let panel = self.printer.gallery_room().0.then(|| svg::Panel::new(figure, self.window()));
+        let panel = self.printer.gallery_room().takes_panel.then(|| svg::Panel::new(figure, self.window()));
         self.send(Event::Exhibit(Exhibit { panel, view: None }))
     }
 
@@ -149,8 +137,9 @@ impl<'a> Presenter<'a> {
         if answer.closes_listing() || !(is_shown || is_exhibited) {
             return Ok(());
         }
-        let (takes_panel, takes_view) = self.printer.gallery_room();
+        let Vacancies { takes_panel, takes_view } = self.printer.gallery_room();
         if !(is_shown || takes_panel || takes_view) {
+            // The files are full, and only count the boards that they leave out.
             let boards = answer.witnesses().max(1);
             return (0..boards).try_for_each(|_| self.send(Event::Exhibit(Exhibit { panel: None, view: None })));
         }
@@ -231,7 +220,7 @@ impl<'a> Presenter<'a> {
 
     fn complain(&mut self, error: Error) -> Result<()> {
         self.exit = self.exit.max(Exit::from(&error));
-        let file = self.grid.map_or("<stdin>".into(), Path::to_string_lossy);
+        let file = self.grid.map_or(STANDARD_INPUT_NAME.into(), Path::to_string_lossy);
         let is_told = self.has_told_of_stop && matches!(error, Error::Stopped(_));
         if self.output.html.is_some() {
             self.send(Event::Omit(error.to_string()))?;

@@ -10,8 +10,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::gallery::{Exhibit, Gallery};
-use crate::answers::render::counted;
+use super::gallery::{Exhibit, Gallery, Vacancies};
+use crate::answers::wording::counted;
 use crate::base::error::{Error, Result};
 use crate::base::watch::Progress;
 use crate::cli::{Exit, supervisor, terminal};
@@ -108,8 +108,7 @@ impl Printer {
         self.lock().flush();
     }
 
-    /// Which of the picture and the page can take another figure.
-    pub fn gallery_room(&self) -> (bool, bool) {
+    pub fn gallery_room(&self) -> Vacancies {
         self.lock().gallery.room()
     }
 
@@ -171,7 +170,10 @@ impl State {
     fn deliver(&mut self, event: Event) {
         match event {
             Event::End(ended) => {
-                self.exit = if self.failure.is_some() { self.exit } else { self.exit.max(ended) };
+                // Once standard output is gone, the files that are stopped on that account have not failed.
+                if self.failure.is_none() {
+                    self.exit = self.exit.max(ended);
+                }
                 self.turn += 1;
             }
             Event::Exhibit(exhibit) => self.gallery.add(exhibit),
@@ -181,7 +183,7 @@ impl State {
                 terminal::clear_progress();
                 self.is_mid_line = text.bytes().last().map_or(self.is_mid_line, |last| last != b'\n');
                 let written = self.out.write_all(text.as_bytes());
-                self.check(written);
+                self.note_failure(written);
                 if self.flushed.elapsed() >= LONGEST_WAIT {
                     self.flush();
                 }
@@ -200,17 +202,19 @@ impl State {
 
     fn flush(&mut self) {
         let flushed = self.out.flush();
-        self.check(flushed);
+        self.note_failure(flushed);
         self.flushed = Instant::now();
     }
 
-    fn check(&mut self, written: io::Result<()>) {
+    /// Keeps the first failure to write.
+    fn note_failure(&mut self, written: io::Result<()>) {
         self.failure = self.failure.take().or(written.err().map(Error::from));
     }
 
     /// Fails, and stops the searches, if standard output is gone and no picture waits for more.
     fn check_demand(&self) -> Result<()> {
-        let Some(failure) = self.failure.as_ref().filter(|_| self.gallery.room() == (false, false)) else {
+        let Vacancies { takes_panel, takes_view } = self.gallery.room();
+        let Some(failure) = self.failure.as_ref().filter(|_| !takes_panel && !takes_view) else {
             return Ok(());
         };
         self.interrupt.store(true, Relaxed);

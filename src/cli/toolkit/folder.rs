@@ -144,8 +144,8 @@ impl Contents {
     fn walk(&mut self, folder: &Path, mut spot: Spot, entries: &mut Vec<Entry>) -> Result<()> {
         let cannot_list = |error| Diagnostic::error(format!("cannot list the folder {}: {error}", folder.display()));
         let listed = folder.read_dir().and_then(|all| all.map(|entry| Ok(entry?.path())).collect());
-        let (mut paths, real): (Vec<PathBuf>, _) =
-            (listed.map_err(cannot_list)?, folder.canonicalize().map_err(cannot_list)?);
+        let mut paths: Vec<PathBuf> = listed.map_err(cannot_list)?;
+        let real = folder.canonicalize().map_err(cannot_list)?;
         if spot.around.contains(&real) {
             self.skipped.push((spot.shown, "it links back to a folder around it"));
             return Ok(());
@@ -155,16 +155,16 @@ impl Contents {
         let name_of = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let (folders, files): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| path.is_dir());
         for path in files {
-            // macOS leaves a `._` file beside each one that it copies.
             let name = name_of(&path);
             let entry = Entry::new(path, &spot, &name);
-            match name.starts_with('.') {
-                false if name.ends_with(".statement") || name.ends_with(".download") => {
-                    self.skipped.push((entry.shown, "it is only for showing"))
-                }
-                false => entries.push(entry),
-                true if name.starts_with("._") || entry.role.is_none() || name == ".DS_Store" => {}
-                true => self.skipped.push((entry.shown, "it is hidden")),
+            if name.starts_with('.') {
+                // macOS leaves a `._` file beside each one that it copies.
+                let is_clutter = name.starts_with("._") || name == ".DS_Store" || entry.role.is_none();
+                self.skipped.extend((!is_clutter).then_some((entry.shown, "it is hidden")));
+            } else if name.ends_with(".statement") || name.ends_with(".download") {
+                self.skipped.push((entry.shown, "it is only for showing"));
+            } else {
+                entries.push(entry);
             }
         }
         // A folder called `out` is a mark only beside one for the inputs.
@@ -203,7 +203,9 @@ impl Contents {
         for wanted in [Some(Role::Input), None] {
             for (at, (_, case)) in readings.iter().enumerate().filter(|(_, (role, _))| *role == wanted) {
                 let known = inputs.entry(case).or_default();
-                known.extend(known.first().is_none_or(|&first| readings[first].0 == wanted).then_some(at));
+                if known.first().is_none_or(|&first| readings[first].0 == wanted) {
+                    known.push(at);
+                }
             }
         }
         let (mut answers, mut is_used) = (vec![Vec::new(); entries.len()], vec![false; entries.len()]);

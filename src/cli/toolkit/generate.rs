@@ -1,18 +1,18 @@
 //! `puzzler gen`, and the options that `stress` shares with it.
 
-use std::io::{IsTerminal, Write};
+use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use super::{already_exists, counted, create_all};
-use crate::answers::report::visible;
 use crate::answers::solve::Spec;
 use crate::answers::toolkit::{Aim, Generator, Recipe, Terrain, Toolkit};
+use crate::answers::wording::counted;
 use crate::base::error::{Diagnostic, Result};
 use crate::base::geometry::Shape;
 use crate::base::watch::Watch;
 use crate::cli::files::SpecArgs;
 use crate::cli::resources::ResourceArgs;
+use crate::cli::save::{already_exists, create_all};
 use crate::cli::{Exit, terminal};
 
 #[derive(clap::Args)]
@@ -122,10 +122,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
         if args.seed.is_none() {
             terminal::say(&format!("seed {seed}"));
         }
-        match std::io::stdout().is_terminal() {
-            true => text.lines().try_for_each(|line| writeln!(out, "{}", visible(line)))?,
-            false => out.write_all(text.as_bytes())?,
-        }
+        out.write_all(terminal::printable(text).as_bytes())?;
     }
     Ok(Exit::Success)
 }

@@ -4,11 +4,11 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::protocol::{self, Protocol, ReportFile};
-use super::{LikenessArgs, drawn, read_text};
+use super::{LikenessArgs, drawn};
 use crate::answers::toolkit::{Likeness, Mistake, Text, Toolkit};
 use crate::base::error::{Diagnostic, Error, Result};
 use crate::base::watch::Watch;
-use crate::cli::files::{SpecArgs, with_input};
+use crate::cli::files::{STANDARD_INPUT, SpecArgs, read_text, with_input};
 use crate::cli::resources::ResourceArgs;
 use crate::cli::{Exit, save};
 
@@ -55,8 +55,14 @@ pub struct TestLabels {
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
     match (args.protocol, &args.files[..]) {
         (None, [output]) => match judge(args, output, None)? {
-            None => Ok(writeln!(out, "accepted").map(|()| Exit::Success)?),
-            Some(mistake) => Ok(write!(out, "wrong answer\n{}", drawn(&mistake.diagnostic)).map(|()| Exit::Failure)?),
+            None => {
+                writeln!(out, "accepted")?;
+                Ok(Exit::Success)
+            }
+            Some(mistake) => {
+                write!(out, "wrong answer\n{}", drawn(&mistake.diagnostic))?;
+                Ok(Exit::Failure)
+            }
         },
         (None, _) => Err(misuse("SPEC INPUT OUTPUT", "a judge that passes more needs `--as testlib` or `--as kattis`")),
         (Some(Protocol::Testlib), [output, answer, report @ ..]) if report.len() <= 1 => {
@@ -73,7 +79,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
         }
         (Some(Protocol::Kattis), [answer, feedback, flags @ ..]) => {
             check_kattis_arguments(args, feedback, flags)?;
-            protocol::kattis_checked(judge(args, Path::new("-"), Some(answer))?, feedback)
+            protocol::kattis_checked(judge(args, Path::new(STANDARD_INPUT), Some(answer))?, feedback)
         }
         (Some(Protocol::Kattis), _) => {
             Err(misuse("SPEC INPUT ANSWER FEEDBACK_DIR", "the output comes on standard input"))

@@ -3,13 +3,13 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::create_all;
-use crate::answers::report::visible;
 use crate::answers::toolkit::{Generator, Recipe, Toolkit};
+use crate::answers::wording::visible;
 use crate::base::error::{Diagnostic, Result};
 use crate::base::watch::Watch;
 use crate::cli::Exit;
 use crate::cli::files::SpecArgs;
+use crate::cli::save::create_all;
 
 const STARTER_SPEC: &str = include_str!("../../../specs/starter/spec.txt");
 const STARTER_GRID: &str = include_str!("../../../specs/starter/grid.txt");

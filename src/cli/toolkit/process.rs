@@ -17,7 +17,8 @@ use crate::base::watch::Watch;
 /// Bytes that are kept from the end of standard error.
 const KEPT_ERRORS: u64 = 2000;
 /// A program is looked at more and more seldom, within these bounds.
-const PAUSES: [Duration; 2] = [Duration::from_micros(20), Duration::from_millis(5)];
+const SHORTEST_PAUSE: Duration = Duration::from_micros(20);
+const LONGEST_PAUSE: Duration = Duration::from_millis(5);
 /// Judges let the stack grow to the memory limit. With no bound, endless recursion would fill the machine.
 #[cfg(unix)]
 const STACK_BYTES: u64 = 1 << 30;
@@ -103,7 +104,7 @@ impl CommandLine<'_> {
         watch: &Watch,
     ) -> Result<Option<Failure>> {
         loop {
-            std::thread::sleep((started.elapsed() / 8).clamp(PAUSES[0], PAUSES[1]));
+            std::thread::sleep((started.elapsed() / 8).clamp(SHORTEST_PAUSE, LONGEST_PAUSE));
             watch.check()?;
             let has_exited = {
                 let mut running = Running::lock();

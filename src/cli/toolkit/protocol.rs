@@ -3,10 +3,11 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use crate::answers::report::visible;
 use crate::answers::toolkit::{Flaw, Mistake};
-use crate::base::error::{Diagnostic, Error, Result};
+use crate::answers::wording::visible;
+use crate::base::error::{Error, Result};
 use crate::cli::Exit;
+use crate::cli::save::write_in_place;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Protocol {
@@ -20,7 +21,7 @@ pub enum Protocol {
 pub fn status_of_misuse() -> Exit {
     let words: Vec<_> = std::env::args_os().collect();
     let is_testlib = words.windows(2).any(|pair| pair == ["--as", "testlib"] || pair[1] == "--as=testlib");
-    if is_testlib { Outcome::Fail.names().0 } else { Exit::Invalid }
+    if is_testlib { Outcome::Fail.exit() } else { Exit::Invalid }
 }
 
 /// The verdicts of testlib.
@@ -34,20 +35,33 @@ enum Outcome {
 }
 
 impl Outcome {
-    /// Its exit status, the words that open its message, and its name in an XML report.
-    fn names(self) -> (Exit, &'static str, &'static str) {
+    fn exit(self) -> Exit {
         match self {
-            Self::Accepted => (Exit::Success, "ok", "accepted"),
-            Self::WrongAnswer => (Exit::Failure, "wrong answer", "wrong-answer"),
-            Self::WrongFormat => (Exit::Invalid, "wrong output format", "presentation-error"),
-            Self::Fail => (Exit::Stopped, "FAIL", "fail"),
+            Self::Accepted => Exit::Success,
+            Self::WrongAnswer => Exit::Failure,
+            Self::WrongFormat => Exit::Invalid,
+            Self::Fail => Exit::Stopped,
+        }
+    }
+
+    fn xml_name(self) -> &'static str {
+        match self {
+            Self::Accepted => "accepted",
+            Self::WrongAnswer => "wrong-answer",
+            Self::WrongFormat => "presentation-error",
+            Self::Fail => "fail",
         }
     }
 
     fn announce(self, message: &str) -> Exit {
-        let (exit, opening, _) = self.names();
+        let opening = match self {
+            Self::Accepted => "ok",
+            Self::WrongAnswer => "wrong answer",
+            Self::WrongFormat => "wrong output format",
+            Self::Fail => "FAIL",
+        };
         let _ = writeln!(io::stderr(), "{opening} {message}");
-        exit
+        self.exit()
     }
 }
 
@@ -72,8 +86,8 @@ pub fn testlib_checked(judged: Result<Option<Mistake>>, report: Option<ReportFil
         Err(error) => (Outcome::Fail, one_line(&error)),
     };
     let written = report.map(|ReportFile { path, is_xml }| match is_xml {
-        true => write_file(path, &xml_report(outcome, &message)),
-        false => write_file(path, &message),
+        true => write_in_place(path, &xml_report(outcome, &message)),
+        false => write_in_place(path, &message),
     });
     match written {
         Some(Err(error)) => Outcome::Fail.announce(&one_line(&error)),
@@ -88,7 +102,7 @@ fn xml_report(outcome: Outcome, message: &str) -> String {
         '\u{fffe}' | '\u{ffff}' => "?".to_owned(),
         _ => format!("&#{};", u32::from(letter)),
     };
-    let (message, (_, _, name)) = (message.chars().map(escape).collect::<String>(), outcome.names());
+    let (name, message) = (outcome.xml_name(), message.chars().map(escape).collect::<String>());
     format!("<?xml version=\"1.0\" encoding=\"windows-1251\"?><result outcome = \"{name}\">{message}</result>\n")
 }
 
@@ -97,7 +111,7 @@ pub fn kattis_checked(mistake: Option<Mistake>, feedback: &Path) -> Result<Exit>
     let Some(mistake) = mistake else {
         return Ok(Exit::KattisAccepted);
     };
-    write_file(&feedback.join("judgemessage.txt"), &mistake.diagnostic.render(false))?;
+    write_in_place(&feedback.join("judgemessage.txt"), &mistake.diagnostic.render(false))?;
     Ok(Exit::KattisRejected)
 }
 
@@ -113,10 +127,4 @@ pub fn validated(protocol: Protocol, checked: Result<Result<()>>) -> Result<Exit
         }
         (Protocol::Kattis, Ok(Err(error)) | Err(error)) => Err(error),
     }
-}
-
-/// Writes in place, since a judge may let a checker write to this one file and not to its folder.
-pub fn write_file(path: &Path, text: &str) -> Result<()> {
-    std::fs::write(path, text)
-        .map_err(|error| Diagnostic::error(format!("cannot write {}: {error}", path.display())).into())
 }

@@ -8,13 +8,13 @@ use std::time::Duration;
 
 use super::generate::RecipeArgs;
 use super::process::CommandLine;
-use super::{LikenessArgs, advice_on_silence, budget_for_programs, counted, create_all, drawn, excerpt};
-use crate::answers::report::visible;
+use super::{LikenessArgs, advice_on_silence, drawn, excerpt};
 use crate::answers::toolkit::{Aim, CounterExample, Flaw, Program, Stress, Toolkit, Verdict};
+use crate::answers::wording::{counted, visible};
 use crate::base::error::Result;
 use crate::base::watch::Watch;
 use crate::cli::files::SpecArgs;
-use crate::cli::resources::seconds;
+use crate::cli::resources::{budget_for_programs, seconds};
 use crate::cli::{Exit, save};
 
 #[derive(clap::Args)]
@@ -103,5 +103,5 @@ fn keep(input: &str, target: Option<&Path>) -> Result<PathBuf> {
         number += 1;
         path = format!("counter-example-{number}.txt").into();
     }
-    create_all(&[(&path, input)]).map(|()| path)
+    save::create_all(&[(&path, input)]).map(|()| path)
 }

@@ -11,15 +11,15 @@ use std::time::{Duration, Instant};
 
 use super::folder::Contents;
 use super::process::CommandLine;
-use super::{LikenessArgs, advice_on_silence, budget_for_programs, counted, drawn, excerpt, read_text, read_whole};
+use super::{LikenessArgs, advice_on_silence, drawn, excerpt};
 use crate::answers::Input;
-use crate::answers::report::visible;
 use crate::answers::toolkit::{Program, Text, Toolkit, side_by_side};
+use crate::answers::wording::{counted, visible};
 use crate::base::error::{Error, Result, Stop};
 use crate::base::watch::{Budget, Watch};
 use crate::cli::Exit;
-use crate::cli::files::SpecArgs;
-use crate::cli::resources::seconds;
+use crate::cli::files::{SpecArgs, read_text, read_whole};
+use crate::cli::resources::{budget_for_programs, seconds};
 
 const PROGRAM_TIME_LIMIT: Duration = Duration::from_secs(10);
 
@@ -54,6 +54,13 @@ struct Trial<'a> {
     answers: Vec<PathBuf>,
     /// It has the goals that they answer.
     toolkit: Toolkit<'a>,
+}
+
+/// An output or an answer file, and the toolkit with the goals that it answers.
+#[derive(Clone, Copy)]
+struct Printout<'a> {
+    toolkit: Toolkit<'a>,
+    file: Text<'a>,
 }
 
 /// Why a trial failed, and the exit status that this calls for.
@@ -105,6 +112,7 @@ fn trials<'a>(contents: &mut Contents, toolkit: Toolkit<'a>) -> Vec<Trial<'a>> {
                 None => (case.name.clone(), every_goal),
             };
             let is_wanted = goals.iter().any(|goal| toolkit.goals.iter().any(|wanted| wanted.name == goal.name));
+            // An input with no answer at all is a trial too, which fails.
             if is_wanted && !answers.is_empty() || goal.is_none() && case.answers.is_empty() {
                 trials.push(Trial { name, input: case.input.clone(), answers, toolkit: Toolkit { goals, ..toolkit } });
             }
@@ -126,8 +134,16 @@ fn each_in_parallel<T: Sync, R: Send>(
     let (next, (sender, results)) = (AtomicUsize::new(0), mpsc::channel());
     std::thread::scope(|scope| {
         for sender in std::iter::repeat_n(sender, threads.min(items.len())) {
-            let claimed = std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&at| at < items.len());
-            scope.spawn(|| claimed.map(|at| (at, work(&items[at]))).try_for_each(move |done| sender.send(done).ok()));
+            let (next, work) = (&next, &work);
+            scope.spawn(move || {
+                loop {
+                    let at = next.fetch_add(1, Relaxed);
+                    // Sending fails once no more results are wanted.
+                    if at >= items.len() || sender.send((at, work(&items[at]))).is_err() {
+                        break;
+                    }
+                }
+            });
         }
         let (mut early, mut due) = (BTreeMap::new(), 0);
         for (at, result) in results {
@@ -144,25 +160,24 @@ fn each_in_parallel<T: Sync, R: Send>(
 /// Fails only if no other trial could do better. What is wrong with this one alone is a complaint.
 fn attempt(args: &Args, asked: Toolkit, trial: &Trial, budget: &Budget) -> Result<Option<Complaint>> {
     if trial.answers.is_empty() {
-        return Ok(Some((
-            Exit::Failure,
-            format!("  no answer file goes with {}", visible(&trial.input.to_string_lossy())),
-        )));
+        let reason = format!("  no answer file goes with {}", visible(&trial.input.to_string_lossy()));
+        return Ok(Some((Exit::Failure, reason)));
     }
-    let own_limit = args.time_limit.filter(|_| args.command.is_empty());
-    let watch =
-        &Watch::new(Budget { deadline: own_limit.and_then(|it| Instant::now().checked_add(it)), ..budget.clone() });
+    // A program has a limit of its own, and then the spec has none.
+    let spec_limit = args.time_limit.filter(|_| args.command.is_empty());
+    let deadline = spec_limit.and_then(|limit| Instant::now().checked_add(limit));
+    let watch = &Watch::new(Budget { deadline, ..budget.clone() });
     let answers = trial.answers.iter().map(|file| read_text(file)).collect::<Result<Vec<_>>>();
-    let ((input_name, input), answers) = match (read_whole(&trial.input), answers) {
+    let ((input_name, input_bytes), answers) = match (read_whole(&trial.input), answers) {
         (Ok(input), Ok(answers)) => (input, answers),
         (Err(error), _) | (_, Err(error)) => return complain(error),
     };
-    let input = (input_name.as_str(), &input[..]);
-    let answers: Vec<_> =
-        answers.iter().map(|(name, text)| (Toolkit { watch, ..trial.toolkit }, Text { name, text })).collect();
+    let input = || Input::new(&input_name, &input_bytes[..]);
+    let toolkit = Toolkit { watch, ..trial.toolkit };
+    let answers: Vec<_> = answers.iter().map(|(name, text)| Printout { toolkit, file: Text { name, text } }).collect();
     let expected = answers[0];
     for &other in &answers[1..] {
-        match compare(input, expected, other) {
+        match compare(&input, expected, other) {
             Ok(None) => {}
             Ok(Some((exit, how))) => return Ok(Some((exit, format!("  the answer files disagree\n{how}")))),
             Err(error) => return complain(error),
@@ -170,18 +185,19 @@ fn attempt(args: &Args, asked: Toolkit, trial: &Trial, budget: &Budget) -> Resul
     }
 
     if args.command.is_empty() {
-        let toolkit = if asked.goals.len() == 1 { Toolkit { watch, ..asked } } else { expected.0 };
-        let output = toolkit.output(Input::new(input.0, input.1));
-        let compared =
-            output.and_then(|text| compare(input, expected, (toolkit, Text { name: "the spec", text: &text })));
+        let toolkit = if asked.goals.len() == 1 { Toolkit { watch, ..asked } } else { toolkit };
+        let compared = toolkit.output(input()).and_then(|text| {
+            compare(&input, expected, Printout { toolkit, file: Text { name: "the spec", text: &text } })
+        });
         return compared.or_else(complain);
     }
     let time_limit = args.time_limit.unwrap_or(PROGRAM_TIME_LIMIT);
     let program = Program { executable: &CommandLine(&args.command), time_limit };
-    let run = program.run(input.1, expected.1.text.len(), watch)?;
+    let run = program.run(&input_bytes, expected.file.text.len(), watch)?;
+    let output = Printout { toolkit: asked, file: Text { name: "your output", text: &run.output } };
     let complaint = match &run.failure {
         Some(failure) => Some((Exit::Failure, format!("  {failure}\n"))),
-        None => compare(input, expected, (asked, Text { name: "your output", text: &run.output })).or_else(complain)?,
+        None => compare(&input, expected, output).or_else(complain)?,
     };
     Ok(complaint.map(|(exit, reason)| {
         let errors = if run.errors.is_empty() { String::new() } else { excerpt("  its standard error", &run.errors) };
@@ -199,18 +215,18 @@ fn complain(error: Error) -> Result<Option<Complaint>> {
 }
 
 /// Two texts that differ still agree if the checker accepts both, each for the goals that it answers.
-fn compare(input: (&str, &[u8]), expected: (Toolkit, Text), output: (Toolkit, Text)) -> Result<Option<Complaint>> {
-    let is_like_for_like = std::ptr::eq(expected.0.goals, output.0.goals);
-    if is_like_for_like && output.0.likeness.are_alike(expected.1.text, output.1.text) {
+fn compare<'a>(input: &dyn Fn() -> Input<'a>, expected: Printout, output: Printout) -> Result<Option<Complaint>> {
+    let answer_same_goals = std::ptr::eq(expected.toolkit.goals, output.toolkit.goals);
+    if answer_same_goals && output.toolkit.likeness.are_alike(expected.file.text, output.file.text) {
         return Ok(None);
     }
-    let diff = || side_by_side([expected.1.name, output.1.name], [expected.1.text, output.1.text]);
-    if is_like_for_like && !output.0.has_open_output() {
+    let diff = || side_by_side([expected.file.name, output.file.name], [expected.file.text, output.file.text]);
+    if answer_same_goals && !output.toolkit.has_open_output() {
         return Ok(Some((Exit::Failure, diff())));
     }
-    for (toolkit, text) in [output, expected] {
-        if let [Some(mistake)] = toolkit.judge(Input::new(input.0, input.1), [text])? {
-            let diff = if is_like_for_like { diff() } else { String::new() };
+    for Printout { toolkit, file } in [output, expected] {
+        if let [Some(mistake)] = toolkit.judge(input(), [file])? {
+            let diff = if answer_same_goals { diff() } else { String::new() };
             return Ok(Some((Exit::Failure, diff + &drawn(&mistake.diagnostic))));
         }
     }

@@ -175,6 +175,11 @@ impl Format {
         self.steps.iter().filter_map(|step| if let Step::Points(points) = step { Some(points) } else { None })
     }
 
+    /// Whether an input may hold several boards.
+    pub fn has_cases(&self) -> bool {
+        !matches!(self.cases, Cases::One)
+    }
+
     pub fn reads_rows(&self) -> bool {
         !matches!(self.layout(), Layout::Filled(..))
     }

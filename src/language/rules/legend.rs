@@ -114,6 +114,11 @@ impl Legend {
         self.symbols.iter().enumerate().skip(1).map(|(id, symbol)| (id as TileId, symbol))
     }
 
+    /// The name of a symbol's kind. The rim has none.
+    pub fn kind_name(&self, symbol: &Symbol) -> Option<&str> {
+        symbol.kind.map(|kind| self.kinds[kind.0].as_str())
+    }
+
     /// The symbol that is written as `text`, and the offset in it.
     pub fn find(&self, text: &str) -> Option<(TileId, u32)> {
         self.cell_symbols().find_map(|(id, symbol)| Some((id, symbol.text.find(text)?)))

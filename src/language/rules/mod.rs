@@ -280,6 +280,16 @@ impl Rules {
         self.terms().any(|terms| terms.before.is_some())
     }
 
+    /// Whether some piece sends out light.
+    pub fn has_emitters(&self) -> bool {
+        self.pieces.iter().any(|piece| !piece.emits.is_empty())
+    }
+
+    /// How many of the chosen fields are links.
+    pub fn link_fields(&self) -> usize {
+        self.chosen.iter().filter(|field| matches!(field.domain, Domain::Links)).count()
+    }
+
     /// Whether any cell could take more than one piece.
     pub fn chooses_pieces(&self) -> bool {
         self.tiles.len() > self.options.len() || !self.placements.is_empty()

@@ -7,8 +7,7 @@ mod witness;
 use serde::Serialize;
 use serde_json::Value as Json;
 
-pub(super) use witness::Held;
-use witness::Witness;
+use witness::{Held, Witness};
 
 use crate::answers::solve::{Answer, Status};
 use crate::base::error::{Diagnostic, Error, Result, Stop};
@@ -27,11 +26,13 @@ fn number(value: i64) -> Json {
 }
 
 fn value(problem: &Problem, value: &Value) -> Json {
-    match (value, value.to_int()) {
-        (Value::Bool(holds), _) => (*holds).into(),
-        (Value::List(items), _) => items.iter().map(|item| self::value(problem, item)).collect(),
-        (_, Some(small)) => number(small),
-        _ => problem.puzzle.spell(value).into(),
+    let spelled = || problem.puzzle.spell(value).into();
+    match value {
+        Value::Bool(holds) => (*holds).into(),
+        Value::List(items) => items.iter().map(|item| self::value(problem, item)).collect(),
+        Value::Int(_) | Value::Big(_) | Value::Infinite | Value::Heading(_) | Value::Symbol(_) | Value::Nothing => {
+            value.to_int().map_or_else(spelled, number)
+        }
     }
 }
 
@@ -162,11 +163,12 @@ impl Stream {
     }
 
     pub fn record(&mut self, mut record: Record) -> String {
-        match record.subject.take_if(|_| std::mem::take(&mut self.is_listing)) {
-            // The listing has opened the object already.
-            Some(_) => record.line().replacen('{', "],", 1),
-            None => record.line(),
+        if !std::mem::take(&mut self.is_listing) {
+            return record.line();
         }
+        // The listing has opened the object and named its subject, and its array is still to be closed.
+        record.subject = None;
+        record.line().replacen('{', "],", 1)
     }
 
     /// A line for each thing that is wrong.
@@ -194,7 +196,8 @@ impl Stream {
             };
             to_text(&complaint) + "\n"
         };
-        let lines: String = if let Error::Invalid(all) = error { &all[..] } else { &plain }.iter().map(line).collect();
+        let diagnostics = if let Error::Invalid(all) = error { &all[..] } else { &plain };
+        let lines: String = diagnostics.iter().map(line).collect();
         if std::mem::take(&mut self.is_listing) { format!("],\"status\":\"error\"}}\n{lines}") } else { lines }
     }
 }

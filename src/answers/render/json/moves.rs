@@ -44,8 +44,8 @@ pub fn route<'a>(problem: &'a Problem<'a>, scene: &Scene) -> Result<Option<Vec<M
     }
     let (rewrites, position) = (actions.rewrites(), |place: Place| problem.shape.coordinates(place));
     let rule = |firing: &Firing| {
-        let ((line, _), (row, col)) =
-            (problem.puzzle.source.position(rewrites[firing.rewrite].span.start), position(firing.cell));
+        let (line, _) = problem.puzzle.source.position(rewrites[firing.rewrite].span.start);
+        let (row, col) = position(firing.cell);
         RuleEntry { line, row, col, heading: firing.heading.name(), run: firing.length }
     };
     let mut spent = 0_i64;

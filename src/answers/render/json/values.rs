@@ -52,7 +52,10 @@ impl Values {
         }
         if let Some(wash) = Wash::of(scene)? {
             let numbers = rows(problem.shape, |cell| Ok(wash.numbers.get(cell).map_or(Json::Null, number)))?;
-            *(if wash.is_distance { &mut values.distances } else { &mut values.regions }) = Some(numbers);
+            match wash.is_distance {
+                true => values.distances = Some(numbers),
+                false => values.regions = Some(numbers),
+            }
         }
         if let Some(Story { last, .. }) = optional(Story::of(scene))?.flatten() {
             let drawn = drawn_board(problem, |cell| drawn_with_things(scene, &last, cell));

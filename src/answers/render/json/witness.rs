@@ -15,7 +15,7 @@ use crate::answers::solve::{Answer, Status, drawn_scene};
 use crate::base::bits::Plane;
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Headings, Place, Shape};
-use crate::language::rules::{Measure, TileId, Value};
+use crate::language::rules::{Measure, TileId};
 use crate::meaning::{Config, Problem, Registers, Scene, State};
 
 #[derive(Serialize)]
@@ -206,11 +206,11 @@ impl Held<'_> {
         self.0.registers.is_empty()
     }
 
-    pub fn values(&self) -> impl Iterator<Item = (&str, Json)> {
+    fn values(&self) -> impl Iterator<Item = (&str, Json)> {
         let Self(problem, held) = *self;
         problem.rules.registers.iter().zip(&problem.registers).map(move |(register, slot)| {
-            let members = || (slot.low..=slot.high).filter(|&one| slot.contains(held, &Value::Int(one))).map(number);
-            (register.name.as_str(), if slot.is_set { members().collect() } else { number(slot.get(held)) })
+            let value = if slot.is_set { slot.members(held).map(number).collect() } else { number(slot.get(held)) };
+            (register.name.as_str(), value)
         })
     }
 }

@@ -84,7 +84,7 @@ impl<'a> Recorder<'a> {
     fn new(scene: &'a Scene<'a>) -> Result<Self> {
         let rules = scene.problem.rules;
         let mut film = Film::default();
-        if rules.actions.is_some() && rules.pieces.iter().any(|piece| !piece.emits.is_empty()) {
+        if rules.actions.is_some() && rules.has_emitters() {
             film.sprites.push(Sprite { sort: "light", name: "lit".to_owned(), ..Sprite::default() });
         }
         let (lines, state) = (Lines::new(scene.problem), Arc::clone(scene.situation()?));

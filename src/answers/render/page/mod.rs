@@ -19,8 +19,8 @@ pub use view::View;
 
 use super::art::{self, INKS};
 use super::svg::escaped;
-use crate::answers::report::visible;
 use crate::answers::solve::Spec;
+use crate::answers::wording::visible;
 use crate::base::geometry::Heading;
 use crate::language::rules::Puzzle;
 

@@ -4,11 +4,9 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 use serde::Serialize;
-use serde_json::Value as Json;
 
 use super::lines::Lines;
 use super::shown;
-use crate::answers::render::json::Held;
 use crate::answers::render::trail::{Step, Trail};
 use crate::base::error::{Result, Span};
 use crate::language::rules::{Atom, Behaviour, Expr, Glyphs, Row, Update, apply};
@@ -57,7 +55,9 @@ impl Replay {
         let steps = || trail.steps.iter();
         let causes = |step| match course {
             Course::Light => Ok(lines.of_all(causes_of_light(scene, step, lines))),
-            _ => Ok(lines.of_all(causes_of_travel(scene, step, lines)?)),
+            Course::Route | Course::EveryMove | Course::CheapestWays => {
+                Ok(lines.of_all(causes_of_travel(scene, step, lines)?))
+            }
         };
         let gait = |step: &Step| match step.tick {
             0 => Gait::Start,
@@ -167,15 +167,16 @@ fn cheapest_row<'a>(scene: &'a Scene, step: &Step) -> Result<Option<&'a Row>> {
 
 /// Each register after a comma, as in `, fuel = 3, keys = {a, b}`.
 pub fn held_in_words(problem: &Problem, registers: Registers) -> String {
-    let number = |number: &Json| number.as_str().map_or_else(|| number.to_string(), str::to_owned);
-    let held = Held(problem, registers);
-    let words = held.values().enumerate().map(|(register, (name, value))| {
-        let Some(members) = value.as_array() else { return format!(", {name} = {}", number(&value)) };
-        let member =
-            |one: &Json| one.as_i64().and_then(|one| symbol_of(problem, register, one)).unwrap_or_else(|| number(one));
-        format!(", {name} = {{{}}}", members.iter().map(member).collect::<Vec<_>>().join(", "))
-    });
-    words.collect()
+    let mut words = String::new();
+    for (index, (register, slot)) in problem.rules.registers.iter().zip(&problem.registers).enumerate() {
+        let member = |member: i64| symbol_of(problem, index, member).unwrap_or_else(|| member.to_string());
+        let value = match slot.is_set {
+            true => format!("{{{}}}", slot.members(registers).map(member).collect::<Vec<_>>().join(", ")),
+            false => slot.get(registers).to_string(),
+        };
+        words += &format!(", {} = {value}", register.name);
+    }
+    words
 }
 
 /// The symbol that puts a member into a set as its own `value`.

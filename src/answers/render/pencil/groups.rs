@@ -19,27 +19,38 @@ pub struct Grouping<'a> {
 /// X, if an expression compares X here with X at the enclosing cell.
 fn compared_with_outer(expr: &Expr, comparison: Comparison) -> Option<&Expr> {
     let Expr::Compare(own, both) = expr else { return None };
-    let is_outer = |there: &Expr, here: &Expr| matches!(there, Expr::Elsewhere(there) if there.place == Locator::Outer && there.inner == *here);
-    let mut orders = [(0, 1), (1, 0)].into_iter().filter(|_| *own == comparison);
-    orders.find(|&(here, there)| is_outer(&both[there], &both[here])).map(|(here, _)| &both[here])
+    if *own != comparison {
+        return None;
+    }
+    [(&both[0], &both[1]), (&both[1], &both[0])].into_iter().find_map(|(here, there)| {
+        let Expr::Elsewhere(there) = there else { return None };
+        (there.place == Locator::Outer && there.inner == *here).then_some(here)
+    })
+}
+
+/// Whether an expression is a cell's `value` or its `symbol`.
+pub fn is_own_text(expr: &Expr) -> bool {
+    matches!(expr, Expr::Atom(Atom::Value { .. } | Atom::Symbol { .. }))
+}
+
+/// What an expression groups cells by, and the condition on those cells.
+fn grouping_key(expr: &Expr) -> Option<(&Expr, &Expr)> {
+    if let Expr::Aggregate(aggregate) = expr {
+        return Some((aggregate.each.as_ref()?, &aggregate.among));
+    }
+    // Two clues that are equal do not make a room.
+    let key = compared_with_outer(expr, Comparison::Equal).filter(|key| !is_own_text(key))?;
+    Some((key, &Expr::TRUE))
 }
 
 /// The divisions that look like rooms, as the rules name them. Rows and columns show by themselves.
 pub fn fixed<'a>(scene: &Scene<'a>) -> Result<Vec<Grouping<'a>>> {
     let mut keys: Vec<(&Expr, &Expr)> = Vec::new();
-    for part in parts_of(scene.problem.goal) {
-        let named = match part {
-            Expr::Aggregate(aggregate) => aggregate.each.as_ref().map(|key| (key, &aggregate.among)),
-            // Two clues that are equal do not make a room.
-            _ => compared_with_outer(part, Comparison::Equal)
-                .filter(|key| !matches!(key, Expr::Atom(Atom::Value { .. } | Atom::Symbol { .. })))
-                .map(|key| (key, &Expr::TRUE)),
-        };
-        keys.extend(named.filter(|&(key, _)| {
-            is_fixed(key)
-                && !matches!(key, Expr::Atom(Atom::Row | Atom::Col))
-                && keys.iter().all(|known| known.0 != key)
-        }));
+    for (key, among) in parts_of(scene.problem.goal).into_iter().filter_map(grouping_key) {
+        let is_line = matches!(key, Expr::Atom(Atom::Row | Atom::Col));
+        if is_fixed(key) && !is_line && keys.iter().all(|(known, _)| *known != key) {
+            keys.push((key, among));
+        }
     }
     let mut groupings: Vec<Grouping> = Vec::new();
     for (key, among) in keys {
@@ -76,6 +87,7 @@ fn are_rooms(shape: Shape, groups: &Numbers) -> bool {
             }
         }
     }
+    // That allows three pieces for every two groups.
     count > 0 && 2 * pieces <= 3 * count
 }
 

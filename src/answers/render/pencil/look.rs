@@ -13,7 +13,7 @@ pub fn restyle(problem: &Problem, glyphs: &mut [Glyph], is_settled: bool, has_lo
     for (tile, glyph) in glyphs.iter_mut().enumerate().skip(1) {
         let id = usize::from(rules.tile(tile as TileId).symbol);
         let (symbol, has_options) = (&puzzle.legend.symbols[id], rules.options[id].len() > 1);
-        let kind = symbol.kind.map_or("", |kind| &puzzle.legend.kinds[kind.0]);
+        let kind = puzzle.legend.kind_name(symbol).unwrap_or_default();
         let name = rules.piece(tile as TileId).names.last().map(|name| &puzzle.piece_names[name.0]);
         let stone = name.and_then(|name| pearl(name));
         if matches!(glyph.form, Form::Floor | Form::Plain) && glyph.emits.is_empty() {

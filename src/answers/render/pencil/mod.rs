@@ -8,6 +8,7 @@ mod look;
 
 use super::borders::{Border, Borders};
 use super::glyph::Glyph;
+use super::inscription::lines_of;
 use super::{optional, subject};
 use crate::base::bits::Plane;
 use crate::base::error::Result;
@@ -48,7 +49,7 @@ impl Pencil {
     /// Whether a goal is a pencil puzzle. One that is about light is drawn with its beams, unless it is to be printed.
     pub fn suits(problem: &Problem, is_blank: bool) -> bool {
         let rules = problem.rules;
-        let shines = rules.pieces.iter().any(|piece| !piece.emits.is_empty());
+        let shines = rules.has_emitters();
         let is_still = rules.things.is_empty() && !subject::travels(problem.goal);
         problem.has_choices() && is_still && (is_blank || !shines || !rules.chosen.is_empty())
     }
@@ -61,15 +62,12 @@ impl Pencil {
         let groupings = groups::fixed(scene)?;
         for (grouping, border) in groupings.iter().zip([Border::Room, Border::Cage]) {
             borders.outline(border, shape, |cell| grouping.groups.get(cell));
-            match grouping.key {
-                Expr::Atom(Atom::Field(field)) => outlined.push(*field),
-                Expr::Atom(Atom::Value { .. } | Atom::Symbol { .. }) => {
-                    shape
-                        .cells()
-                        .filter(|&cell| grouping.groups.get(cell).is_some())
-                        .for_each(|cell| unwritten.insert(cell));
+            if let Expr::Atom(Atom::Field(field)) = grouping.key {
+                outlined.push(*field);
+            } else if groups::is_own_text(grouping.key) {
+                for cell in shape.cells().filter(|&cell| grouping.groups.get(cell).is_some()) {
+                    unwritten.insert(cell);
                 }
-                _ => {}
             }
         }
         if fenced.is_none() {
@@ -78,13 +76,6 @@ impl Pencil {
         if is_settled {
             outline_solution(scene, fenced, borders)?;
         }
-        let prints_lines = subject::printed_cells(goal).is_some_and(|printed| {
-            let mut has_line = false;
-            printed.walk(&mut |part| {
-                has_line |= matches!(part, Expr::Constant(Value::Symbol(text)) if super::inscription::lines_of(text).is_some());
-            });
-            has_line
-        });
         Ok(Self {
             givens: givens(scene)?,
             is_clue: look::restyle(scene.problem, glyphs, is_settled, fenced.is_some()),
@@ -92,7 +83,7 @@ impl Pencil {
             outlined,
             has_rooms: !groupings.is_empty(),
             has_loop: fenced.is_some(),
-            has_lines: prints_lines || rules.chosen.iter().any(|field| matches!(field.domain, Domain::Links)),
+            has_lines: prints_lines(goal) || rules.link_fields() > 0,
         })
     }
 
@@ -103,6 +94,17 @@ impl Pencil {
     pub fn is_given(&self, problem: &Problem, cell: Place) -> bool {
         self.givens.contains(cell) && self.has_clue(problem, cell)
     }
+}
+
+/// Whether the goal's `{board: E}` may print a character that stands for a line.
+fn prints_lines(goal: &Goal) -> bool {
+    let mut has_line = false;
+    if let Some(printed) = subject::printed_cells(goal) {
+        printed.walk(&mut |part| {
+            has_line |= matches!(part, Expr::Constant(Value::Symbol(text)) if lines_of(text).is_some())
+        });
+    }
+    has_line
 }
 
 fn outline_solution(scene: &Scene, fenced: Option<&Expr>, borders: &mut Borders) -> Result<()> {

@@ -49,6 +49,7 @@ pub fn draw(figure: &Figure, layout: &Layout) -> (String, Vec<(Sheet, String)>) 
     let (mut pixels, mut seen) = (vec![0; blocks.down() * blocks.across()], 0);
     let mut tones = vec![None; pixels.len()];
     blocks.each(figure, |block, place, shades| {
+        // The highest bit is the most prominent shade.
         pixels[block] = (shades.ilog2() as u8).max(pixels[block]);
         tones[block] = tones[block].or(figure.wash.as_ref().and_then(|wash| wash.tone(place)).map(|tone| tone as u8));
         seen |= shades;
@@ -68,9 +69,9 @@ pub fn draw(figure: &Figure, layout: &Layout) -> (String, Vec<(Sheet, String)>) 
     );
 
     let swatch = |pen| Sheet::of(&[(pen, "m-11-11h22v22h-22z".to_owned())]);
-    let walls = (seen >> Shade::Wall as u16 & 1 == 1).then(|| (swatch(Pen::Wall), "walls".to_owned()));
-    let chosen = (seen >> Shade::Chosen as u16 & 1 == 1).then(|| (swatch(Pen::Chosen), "chosen".to_owned()));
-    let things = (seen >> Shade::Thing as u16 & 1 == 1).then(|| (swatch(Pen::RouteTip), "things".to_owned()));
+    let walls = Shade::Wall.is_among(seen).then(|| (swatch(Pen::Wall), "walls".to_owned()));
+    let chosen = Shade::Chosen.is_among(seen).then(|| (swatch(Pen::Chosen), "chosen".to_owned()));
+    let things = Shade::Thing.is_among(seen).then(|| (swatch(Pen::RouteTip), "things".to_owned()));
     let keys = figure.legend().into_iter().filter_map(|(sample, label)| match (sample, figure.highlight) {
         (Sample::Cell(_) | Sample::Thing(_), _) => None,
         (Sample::Badge(Badge::Counted), Highlight::Lit) => Some((swatch(Pen::LightTip), label)),
@@ -120,14 +121,15 @@ fn markers(figure: &Figure, layout: &Layout, seen: u16) -> String {
         (Shade::Flagged, badge(Badge::Flagged)),
     ];
     let (shades, mut markup) = (shades(figure), String::new());
-    for (shade, stamps) in sorts.into_iter().filter(|(shade, _)| seen >> *shade as u16 & 1 == 1) {
-        let marked =
-            layout.window.places(figure.shape()).filter(|&(_, _, place)| shades(place) >> shade as u16 & 1 == 1);
+    for (shade, stamps) in sorts.into_iter().filter(|(shade, _)| shade.is_among(seen)) {
+        let marked = layout.window.places(figure.shape()).filter(|&(_, _, place)| shade.is_among(shades(place)));
         let marked: Vec<_> = marked.take(MOST_MARKERS + 1).collect();
+        if marked.len() > MOST_MARKERS {
+            continue;
+        }
         let marker = Sheet::of(&stamps).markup();
-        for (x, y) in
-            marked.iter().filter(|_| marked.len() <= MOST_MARKERS).map(|&(row, col, _)| layout.centre(row, col))
-        {
+        for (row, col, _) in marked {
+            let (x, y) = layout.centre(row, col);
             let _ = write!(markup, r#"<g transform="translate({x:.1} {y:.1}) scale(.6)">{marker}</g>"#);
         }
     }

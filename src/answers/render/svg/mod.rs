@@ -15,7 +15,7 @@ use super::art::{self, CELL, INKS, Ink};
 use super::figure::Figure;
 use super::window::Window;
 use super::wrapped;
-use crate::answers::report::visible;
+use crate::answers::wording::visible;
 use cells::Sheet;
 use layout::Layout;
 
@@ -82,10 +82,9 @@ fn text(class: &str, (x, y): (f64, f64), size: f64, text: &str) -> String {
 
 impl Panel {
     pub fn new(figure: &Figure, window: Window) -> Self {
-        let window = window.within(figure.shape());
-        let parts =
-            [Some(figure.caption.clone()).filter(|caption| !caption.is_empty()), window.describe(figure.shape())];
-        let (title, caption) = (figure.title(), parts.into_iter().flatten().collect::<Vec<_>>().join("; "));
+        let (title, window) = (figure.title(), window.within(figure.shape()));
+        let own_caption = Some(figure.caption.clone()).filter(|caption| !caption.is_empty());
+        let caption = own_caption.into_iter().chain(window.describe(figure.shape())).collect::<Vec<_>>().join("; ");
         let mut body = format!("<g font-weight=\"600\">{}</g>\n", text("letter", (MARGIN, 32.0), 17.0, &title));
         let (mut x, mut y) = (MARGIN, 41.0);
         if !caption.is_empty() {
@@ -110,9 +109,8 @@ impl Panel {
             .chain([text_width(&title, 19.0), text_width(&caption, 14.0)]);
         let right = texts.map(|width| MARGIN + width).fold(right, f64::max).ceil();
         bottom = legend(&keys, bottom + KEY_LINE, right, &mut body);
-        for line in
-            figure.notes.iter().flat_map(|note| wrapped(note, ((right - MARGIN) / text_width("0", 14.0)) as usize))
-        {
+        let note_width = ((right - MARGIN) / text_width("0", 14.0)) as usize;
+        for line in figure.notes.iter().flat_map(|note| wrapped(note, note_width)) {
             bottom += TEXT_LINE;
             body += &text("letter", (MARGIN, bottom + 2.0), 13.0, &line);
         }
@@ -158,6 +156,11 @@ fn style(markup: &str) -> String {
         let _ = write!(dark, ".puzzler .{}{{{}}}", ink.name, paint(ink, ink.dark));
     }
     format!("<style>\n{light}\n@media (prefers-color-scheme:dark){{{dark}}}\n</style>")
+}
+
+/// A whole SVG file of one whole figure.
+pub fn of_figure(figure: &Figure) -> String {
+    document(&[Panel::new(figure, Window::WHOLE)])
 }
 
 /// A whole SVG file.

@@ -33,7 +33,7 @@ pub fn draw(sprite: &Sprite, crowd: Option<usize>, decal: &mut Decal) {
         let (down, right) = crowd.map_or((0, 0), |turn| Heading::from_index(1 + 2 * turn).delta());
         let (x, y) = (9 * right, 9 * down);
         let shape = heading.map_or_else(|| art::circle(pen, 6.5), |way| art::arrowhead(pen, way, [-6.0, 7.0], 6.0));
-        let parts = [art::circle(Pen::Disc, 7.5)].into_iter().chain([shape]);
+        let parts = [art::circle(Pen::Disc, 7.5), shape].into_iter();
         decal.stamps.extend(parts.map(|(pen, path)| (pen, format!("m{x} {y}{path}"))));
         if heading.is_none() {
             decal.write(&sprite.text, (Pen::OnPiece, 8), (x, y));

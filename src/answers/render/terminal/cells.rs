@@ -4,14 +4,15 @@ use anstyle::Style;
 use rustc_hash::FxHashSet;
 use unicode_width::UnicodeWidthStr;
 
-use super::contents::{Contents, square};
-use super::{COUNTED, FAINT, LIGHT, PLAIN, ROUTE, Spans, badge_marks, ruler, span};
+use super::contents::Contents;
+use super::{BadgeMarks, COUNTED, FAINT, LIGHT, PLAIN, ROUTE, Spans, is_marked, marked_badge, ruler, span};
 use crate::answers::render::ARROWS;
-use crate::answers::render::figure::{Badge, Figure, Highlight};
+use crate::answers::render::figure::{Badge, Figure};
 use crate::answers::render::glyph::Form;
 use crate::answers::render::legend::Sample;
 use crate::answers::render::trail::stops_light;
 use crate::answers::render::window::Window;
+use crate::answers::solve::side_bits;
 use crate::base::geometry::{Heading, Headings, Place};
 use crate::meaning::things::Item;
 
@@ -38,8 +39,8 @@ impl Flow {
                 from.is_some_and(|from| trail.leaves[from.index()].contains(heading))
                     && !stops_light(&figure.scene, place)
             };
-            let (leaves, arrives): (_, Headings) =
-                (trail.leaves[place.index()], Headings::EIGHT.iter().filter(sends).collect());
+            let leaves = trail.leaves[place.index()];
+            let arrives: Headings = Headings::EIGHT.iter().filter(sends).collect();
             if !(leaves | arrives).is_empty() {
                 flow = Self { leaves: flow.leaves | leaves, arrives: flow.arrives | arrives, style };
             }
@@ -56,7 +57,7 @@ impl Flow {
         let (sides, travel) = (self.sides(), self.leaves | self.arrives);
         let crosses =
             |index| sides.contains(Heading::from_index(index)) || sides.contains(Heading::from_index(index + 4));
-        Some(match (square(sides), crosses(1), crosses(3)) {
+        Some(match (side_bits(sides), crosses(1), crosses(3)) {
             _ if travel.len() <= 1 => ARROWS[travel.iter().next()?.index()],
             (square, false, false) => LINES[square],
             (0, true, false) => "╱",
@@ -88,8 +89,9 @@ pub struct Grid<'a> {
     /// The width of the widest glyph.
     pub inner: usize,
     pub has_pads: bool,
-    /// Where jumps leave, and where they land.
-    pub jumps: [FxHashSet<Place>; 2],
+    /// Where jumps leave.
+    pub take_offs: FxHashSet<Place>,
+    pub landings: FxHashSet<Place>,
 }
 
 impl Grid<'_> {
@@ -105,20 +107,17 @@ impl Grid<'_> {
         [ruler(numbers, margin, cell, every)].into_iter().chain(window.rows.clone().map(line)).collect()
     }
 
-    fn shows(&self, badge: Badge) -> bool {
-        badge != Badge::Counted || self.figure.highlight == Highlight::Own
-    }
-
     fn cell(&self, place: Place) -> Spans {
         let (figure, glyph, flow) = (self.figure, self.figure.glyph(place), Flow::at(self.figure, place));
-        let badge = Badge::ALL.into_iter().rfind(|&badge| figure.has(badge, place) && self.shows(badge));
+        let badge = marked_badge(figure, place);
         let contents = Contents::of(figure, place);
         let is_symbol = matches!(glyph.form, Form::Plain | Form::Gate) && glyph.emits.is_empty() && !glyph.is_chosen;
         let is_empty = contents.is_empty || (is_symbol && !self.has_pads && figure.things.is_none());
-        let [takes_off, lands] = self.jumps.each_ref().map(|ends| ends.contains(&place));
+        let (takes_off, lands) = (self.take_offs.contains(&place), self.landings.contains(&place));
         let centre = match (badge, flow.line().filter(|_| is_empty)) {
             (Some(badge), _) if !self.has_pads && badge != Badge::Counted => {
-                span(badge_marks(badge).0, badge_marks(badge).2)
+                let marks = BadgeMarks::of(badge);
+                span(marks.style, marks.alone)
             }
             (_, Some(line)) => span(flow.style, line),
             _ if is_empty && (takes_off || lands) => span(ROUTE, "•"),
@@ -126,7 +125,10 @@ impl Grid<'_> {
             _ => (contents.style, contents.text),
         };
         let (style, pads) = match badge {
-            Some(badge) if !glyph.is_chosen || badge == Badge::Flagged => (badge_marks(badge).0, badge_marks(badge).1),
+            Some(badge) if !glyph.is_chosen || badge == Badge::Flagged => {
+                let marks = BadgeMarks::of(badge);
+                (marks.style, marks.pads)
+            }
             _ if takes_off || lands => {
                 let [left, right] = flow.pads(false);
                 (ROUTE, [if lands { LANDING } else { left }, if takes_off { TAKE_OFF } else { right }])
@@ -158,12 +160,12 @@ impl Grid<'_> {
             Sample::Wash => vec![span(PLAIN, "┌┘")],
             Sample::Light => vec![span(LIGHT, "─→─")],
             Sample::Traveller => vec![span(ROUTE, "─→─")],
-            Sample::Badge(badge) if !self.shows(badge) => return None,
-            Sample::Badge(badge) => match badge_marks(badge) {
-                (style, [left, right], _) if self.has_pads => {
+            Sample::Badge(badge) if !is_marked(self.figure, badge) => return None,
+            Sample::Badge(badge) => match BadgeMarks::of(badge) {
+                BadgeMarks { style, pads: [left, right], .. } if self.has_pads => {
                     vec![(style, format!("{left}{}{right}", if badge == Badge::Counted { left } else { " " }))]
                 }
-                (style, _, alone) => vec![span(style, alone)],
+                BadgeMarks { style, alone, .. } => vec![span(style, alone)],
             },
         })
     }

@@ -9,18 +9,13 @@ use crate::answers::render::ARROWS;
 use crate::answers::render::figure::Figure;
 use crate::answers::render::glyph::Form;
 use crate::answers::render::inscription::{Centre, Inscription};
-use crate::answers::report::visible;
-use crate::answers::solve::{drawn_with_things, link_glyph};
+use crate::answers::solve::{drawn_with_things, link_glyph, side_bits};
+use crate::answers::wording::visible;
 use crate::base::geometry::{Heading, Headings, Place};
 use crate::meaning::things::Situation;
 
 /// By a bit for each of up, right, down and left.
 const EMITTERS: [&str; 16] = ["*", "▲", "►", "┗", "▼", "┃", "┏", "┣", "◄", "┛", "━", "┻", "┓", "┫", "┳", "☼"];
-
-/// The four square headings as bits from the lowest, clockwise from up.
-pub fn square(headings: Headings) -> usize {
-    (headings & Headings::FOUR).iter().map(|heading| 1 << heading.quarter()).sum()
-}
 
 pub struct Contents {
     pub text: String,
@@ -55,7 +50,7 @@ impl Contents {
             Form::Ground(0) => span(FAINT, "▫"),
             Form::Ground(_) => span(COUNTED, "░"),
             _ if is_shown && glyph.form != Form::Floor => (STRONG, symbol()),
-            _ if !glyph.emits.is_empty() => span(LIGHT.bold(), EMITTERS[square(glyph.emits)]),
+            _ if !glyph.emits.is_empty() => span(LIGHT.bold(), EMITTERS[side_bits(glyph.emits)]),
             Form::Floor => span(FAINT, "·"),
             Form::Block if !glyph.is_lettered => span(FAINT, "█"),
             _ => (PLAIN, symbol()),

@@ -13,12 +13,13 @@ use std::fmt::Write;
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
-use super::figure::{Badge, Figure};
+use super::figure::{Badge, Figure, Highlight};
 use super::inscription::{Centre, Inscription};
 use super::overview::Blocks;
 use super::window::Window;
 use super::wrapped;
-use crate::answers::report::visible;
+use crate::answers::wording::visible;
+use crate::base::geometry::Place;
 use cells::{Grid, LANDING, TAKE_OFF};
 use contents::Contents;
 use ruled::Ruled;
@@ -107,26 +108,21 @@ impl Screen {
         let is_small = window.height() <= MOST_ROWS && window.width() <= room;
         let widths = window.places(figure.shape()).map(|(_, _, place)| Contents::of(figure, place).text.width());
         let inner = if is_small { widths.fold(1, usize::max) } else { usize::MAX };
-        if inner > room / window.width() {
-            let (blocks, mut lines) =
-                (Blocks::fitting(window.clone(), self.lines.saturating_sub(8).max(8), room, 2), Vec::new());
-            let keys = blocks::draw(figure, &blocks, margin, &mut lines);
-            return (lines, keys);
+        let cell_room = room / window.width();
+        if inner > cell_room {
+            let down = self.lines.saturating_sub(8).max(8);
+            return blocks::draw(figure, &Blocks::fitting(window.clone(), down, room, 2), margin);
         }
 
         let (take_offs, landings) = figure.trails().flat_map(|trail| &trail.jumps).copied().unzip();
-        let grid = Grid { figure, inner, has_pads: inner + 2 <= room / window.width(), jumps: [take_offs, landings] };
-        let keys = figure.legend().into_iter().filter_map(|(sample, label)| Some((grid.sample(sample)?, label)));
-        let given = cells.places(figure.shape()).take_while(|_| figure.pencil.is_some() && !figure.is_blank).find_map(
-            |(.., cell)| {
-                let Centre::Given(text) = Inscription::at(figure, cell).centre else { return None };
-                Some((vec![(STRONG, format!("{}.", visible(&text)))], "given".to_owned()))
-            },
-        );
-        let jump =
-            (!grid.jumps[0].is_empty()).then(|| (vec![(ROUTE, format!("{TAKE_OFF} {LANDING}"))], "a jump".to_owned()));
+        let grid = Grid { figure, inner, has_pads: inner + 2 <= cell_room, take_offs, landings };
+        let samples = figure.legend().into_iter().filter_map(|(sample, label)| Some((grid.sample(sample)?, label)));
+        let mut keys: Keys = samples.chain(given_key(figure, cells)).collect();
+        if !grid.take_offs.is_empty() {
+            keys.push((vec![(ROUTE, format!("{TAKE_OFF} {LANDING}"))], "a jump".to_owned()));
+        }
         let ruled = (window == *cells && Ruled::suits(figure)).then(|| Ruled::draw(figure, cells, self.columns));
-        (ruled.flatten().unwrap_or_else(|| grid.lines(&window, margin)), keys.chain(given).chain(jump).collect())
+        (ruled.flatten().unwrap_or_else(|| grid.lines(&window, margin)), keys)
     }
 
     fn wrap_legend(self, keys: Keys, lines: &mut Vec<Spans>) {
@@ -152,6 +148,17 @@ impl Screen {
     }
 }
 
+/// What the full stop after a given means, if a solved pencil puzzle has one in sight.
+fn given_key(figure: &Figure, cells: &Window) -> Option<(Spans, String)> {
+    if figure.pencil.is_none() || figure.is_blank {
+        return None;
+    }
+    cells.places(figure.shape()).find_map(|(.., cell)| {
+        let Centre::Given(text) = Inscription::at(figure, cell).centre else { return None };
+        Some((vec![(STRONG, format!("{}.", visible(&text)))], "given".to_owned()))
+    })
+}
+
 /// Characters cannot draw an arc, so the ends of each jump are named.
 fn jumps_in_words(figure: &Figure) -> Option<String> {
     let jumps: Vec<_> = figure.trails().flat_map(|trail| &trail.jumps).collect();
@@ -175,12 +182,33 @@ fn ruler(numbers: impl Iterator<Item = usize>, margin: usize, cell: usize, every
     vec![(FAINT, line)]
 }
 
-/// How a badge is written: around a glyph, or in place of one.
-fn badge_marks(badge: Badge) -> (Style, [&'static str; 2], &'static str) {
-    match badge {
-        Badge::Counted => (COUNTED, ["░", "░"], "░"),
-        Badge::Start => (ROUTE.bold(), ["(", ")"], "S"),
-        Badge::Finish => (ROUTE.bold(), ["<", ">"], "F"),
-        Badge::Flagged => (FLAGGED, ["{", "}"], "!"),
+/// How a badge is written.
+struct BadgeMarks {
+    style: Style,
+    /// What stands round a glyph.
+    pads: [&'static str; 2],
+    /// What stands in place of one, where there is no room for pads.
+    alone: &'static str,
+}
+
+impl BadgeMarks {
+    fn of(badge: Badge) -> Self {
+        let (style, pads, alone) = match badge {
+            Badge::Counted => (COUNTED, ["░", "░"], "░"),
+            Badge::Start => (ROUTE.bold(), ["(", ")"], "S"),
+            Badge::Finish => (ROUTE.bold(), ["<", ">"], "F"),
+            Badge::Flagged => (FLAGGED, ["{", "}"], "!"),
+        };
+        Self { style, pads, alone }
     }
+}
+
+/// Counted cells go unmarked if lines or frames show them already.
+fn is_marked(figure: &Figure, badge: Badge) -> bool {
+    badge != Badge::Counted || figure.highlight == Highlight::Own
+}
+
+/// The most prominent badge that is marked at a place.
+fn marked_badge(figure: &Figure, place: Place) -> Option<Badge> {
+    Badge::ALL.into_iter().rfind(|&badge| figure.has(badge, place) && is_marked(figure, badge))
 }

@@ -7,12 +7,12 @@ use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
 use super::contents::Contents;
-use super::{ANSWER, FAINT, PLAIN, STRONG, Spans, badge_marks, span, width};
+use super::{ANSWER, BadgeMarks, FAINT, PLAIN, STRONG, Spans, marked_badge, span, width};
 use crate::answers::render::borders::Border;
-use crate::answers::render::figure::{Badge, Figure, Highlight};
+use crate::answers::render::figure::Figure;
 use crate::answers::render::inscription::side_clues;
 use crate::answers::render::window::Window;
-use crate::answers::report::visible;
+use crate::answers::wording::visible;
 use crate::base::geometry::{Heading, Headings, Place};
 
 /// By a digit in base 3 for each of up, right, down and left, from the lowest: no line, a light one or a heavy one.
@@ -136,10 +136,9 @@ impl<'a> Ruled<'a> {
     }
 
     fn cell(&self, place: Place, contents: &Contents) -> Spans {
-        let is_shown = |badge| badge != Badge::Counted || self.figure.highlight == Highlight::Own;
         let text = (contents.style, contents.text.clone());
-        match Badge::ALL.into_iter().rfind(|&badge| self.figure.has(badge, place) && is_shown(badge)).map(badge_marks) {
-            Some((style, pads, _)) => self.padded(text, style, pads),
+        match marked_badge(self.figure, place).map(BadgeMarks::of) {
+            Some(marks) => self.padded(text, marks.style, marks.pads),
             None => self.padded(text, contents.pad_style, contents.pads),
         }
     }

@@ -36,10 +36,6 @@ pub struct Drawn {
     pub links_right: bool,
 }
 
-fn link_fields(problem: &Problem) -> usize {
-    problem.rules.chosen.iter().filter(|field| matches!(field.domain, Domain::Links)).count()
-}
-
 impl Pattern<'_> {
     /// The lowest and the highest number that a cell may be drawn as.
     pub fn drawn_range(&self, cell: Place) -> Option<[i64; 2]> {
@@ -78,7 +74,7 @@ impl Pattern<'_> {
     /// On a board with links, each width that its widest cell may have.
     pub fn widths(&self) -> Vec<Option<usize>> {
         let problem = self.problem;
-        if link_fields(problem) == 0 || !problem.rules.things.is_empty() {
+        if problem.rules.link_fields() == 0 || !problem.rules.things.is_empty() {
             return vec![None];
         }
         let (mut least, mut most) = (0, 0);
@@ -101,11 +97,9 @@ impl Pattern<'_> {
             let spaces = if ends_row { String::new() } else { " ".repeat(spare + 1) };
             for (links_right, padding) in [(false, spaces), (true, "─".repeat(spare + 1))] {
                 let agrees = !matches!(mark, Mark::Links(links) if links.contains(Heading::RIGHT) != links_right);
-                output
-                    .after(end, &padding)
-                    .filter(|_| agrees)
-                    .into_iter()
-                    .for_each(|end| take(Drawn { mark, links_right }, end));
+                if let Some(end) = output.after(end, &padding).filter(|_| agrees) {
+                    take(Drawn { mark, links_right }, end);
+                }
             }
         };
         self.marks(cell).iter().for_each(|(mark, text)| offer(*mark, text));
@@ -169,7 +163,7 @@ impl<'a> Picture<'a> {
                     _ => return true,
                 };
                 // A stroke may belong to another field of links.
-                is_joined == is_drawn || is_drawn && link_fields(self.problem) > 1
+                is_joined == is_drawn || is_drawn && rules.link_fields() > 1
             }
             (Choice::Join { field: 0, heading, is_joined }, Mark::Number(part)) => {
                 self.number(self.problem.topology.step(cell, heading)).is_none_or(|other| is_joined == (other == part))

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::output::{Cursor, Output};
 use super::pattern::Pattern;
+use crate::answers::solve::{as_lines, with_answer};
 use crate::base::error::{Error, Result};
 use crate::base::geometry::Place;
 use crate::language::rules::{Atom, Comparison, Elsewhere, Expr, Locator, Measure, Needs, Type, Value};
@@ -51,7 +52,7 @@ struct Item {
 impl Hole {
     pub fn new(expr: &Expr, answer: &Value, is_lines: bool) -> Self {
         let reads_answer = expr.needs().any(Needs::ANSWER);
-        let expr = expr.replacing(&|atom| (atom == Atom::Answer).then(|| Expr::Constant(answer.clone())));
+        let expr = with_answer(expr, answer);
         let digits = if is_unbounded(&expr) { usize::MAX } else { PLAIN_DIGITS };
         Self { expr, is_lines, reads_answer, digits }
     }
@@ -70,11 +71,12 @@ impl Pattern<'_> {
                 fixed => fixed?,
             };
             match (expr, fixed) {
-                (Expr::If(parts), Some(holds)) => pending.push((&parts[2 - usize::from(holds.is_true())], guards)),
-                (Expr::If(parts), None) => pending.extend(
-                    [false, true]
-                        .map(|holds| (&parts[2 - usize::from(holds)], [&guards[..], &[(decisive, holds)]].concat())),
-                ),
+                (Expr::If(parts), Some(holds)) => pending.push((branch_of(parts, holds.is_true()), guards)),
+                (Expr::If(parts), None) => {
+                    for holds in [false, true] {
+                        pending.push((branch_of(parts, holds), [&guards[..], &[(decisive, holds)]].concat()));
+                    }
+                }
                 (_, Some(value)) if !is_read => {
                     branches.push(Branch { guards, printed: Printed::Fixed(self.spell(hole, &value)) })
                 }
@@ -86,10 +88,7 @@ impl Pattern<'_> {
 
     fn spell(&self, hole: &Hole, value: &Value) -> String {
         let puzzle = self.problem.puzzle;
-        value
-            .items()
-            .filter(|_| hole.is_lines)
-            .map_or_else(|| puzzle.spell(value), |items| puzzle.spell_items(items, "\n"))
+        if hole.is_lines { as_lines(puzzle, value) } else { puzzle.spell(value) }
     }
 
     /// What a hole prints, if every right output has the same there.
@@ -143,16 +142,10 @@ impl Pattern<'_> {
             ways.extend(claim.map(|claim| guards.fold(Expr::TRUE, Expr::and).and(claim)));
         }
         let claim = either(ways).unwrap_or(Expr::FALSE);
-        Ok(
-            match cell.filter(|_| !matches!(claim, Expr::Constant(_))).map(|cell| self.problem.shape.coordinates(cell))
-            {
-                Some((row, col)) => {
-                    let place = Locator::Pair([row, col].map(|number| Expr::Constant(number.into())));
-                    Elsewhere::new(place, claim, Type::Condition).into()
-                }
-                None => claim,
-            },
-        )
+        let Some(cell) = cell.filter(|_| !matches!(claim, Expr::Constant(_))) else { return Ok(claim) };
+        let (row, col) = self.problem.shape.coordinates(cell);
+        let place = Locator::Pair([row, col].map(|number| Expr::Constant(number.into())));
+        Ok(Elsewhere::new(place, claim, Type::Condition).into())
     }
 
     /// `None` if the text is no value of the expression's type.
@@ -237,7 +230,7 @@ impl Pattern<'_> {
             Type::Symbol => &[""],
             Type::Heading if singles().count() == puzzle.compass.len() => &[""],
             Type::Heading if singles().count() > 0 => &["", " "],
-            _ => &[" "],
+            Type::Heading | Type::Number | Type::Condition | Type::List(_) | Type::Mixed { .. } => &[" "],
         }
     }
 
@@ -250,13 +243,18 @@ impl Pattern<'_> {
                 Printed::Open(expr) => match self.problem.puzzle.sort_of(expr) {
                     Type::Condition => "`yes` or `no`".to_owned(),
                     Type::Mixed { .. } => "a value".to_owned(),
-                    sort => sort.described().to_owned(),
+                    sort @ (Type::Number | Type::Heading | Type::Symbol | Type::List(_)) => sort.described().to_owned(),
                 },
             };
             phrases.extend((!phrases.contains(&phrase)).then_some(phrase));
         }
         Ok(phrases.join(" or "))
     }
+}
+
+/// The `then` or the `else` of an `if`, by whether its condition holds.
+fn branch_of([_, then, otherwise]: &[Expr; 3], holds: bool) -> &Expr {
+    if holds { then } else { otherwise }
 }
 
 /// The type of the items, for each list that a value of this type may be.

@@ -30,7 +30,7 @@ use super::{Solved, Toolkit};
 use crate::answers::solve::{Options, goal_text};
 use crate::base::error::{Diagnostic, Result};
 use crate::engines::plan::Plan;
-use crate::language::rules::{Cases, Goal, Question, Template, Value};
+use crate::language::rules::{Goal, Question, Template, Value};
 use crate::meaning::board::{Board, Input};
 use crate::meaning::{Outcome, Problem};
 use freedom::Freedom;
@@ -96,7 +96,7 @@ impl Toolkit<'_> {
                 let ours = self.solve(goal, board, &Options::default(), None)?;
                 for (output, progress) in &mut states {
                     let Ok(starts) = progress else { continue };
-                    let is_last = index + 1 == self.goals.len() && matches!(self.puzzle().format.cases, Cases::One);
+                    let is_last = index + 1 == self.goals.len() && !self.puzzle().format.has_cases();
                     let judged = self.judge_goal(goal, board, &ours, Passage { output: *output, starts, is_last })?;
                     *progress = judged.map_err(|(flaw, diagnostic)| Mistake { diagnostic, flaw, case, goal: index });
                 }
@@ -122,10 +122,12 @@ impl Toolkit<'_> {
         };
         let plan = Plan::default();
         let problem = Problem::of_input(self.puzzle(), goal, board, self.watch, &plan).bind()?;
+        // Where there is no solution, `{answer}` is read as what a claim of one would print.
         let unknown = if matches!(goal.question, Question::Find) { Value::Bool(true) } else { Value::Infinite };
-        let (answer, winner) = (ours.value.as_ref().unwrap_or(&unknown), ours.winner.clone().unwrap_or_default());
+        let answer = ours.value.as_ref().unwrap_or(&unknown);
+        let winner = ours.winner.clone().unwrap_or_default();
         let (mut objection, mut misfits) = (None, Vec::new());
-        for pattern in &Pattern::all(&problem, template, freedom, (answer, &winner))? {
+        for pattern in &Pattern::all(&problem, template, freedom, answer, &winner)? {
             // With no choices, the replay of the route reads whatever follows its guide.
             let slots = if freedom.has_choices { pattern.slots.len() } else { pattern.guide().unwrap_or(0) };
             let lattice = pattern.read(output, starts, slots)?;

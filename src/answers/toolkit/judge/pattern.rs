@@ -16,10 +16,10 @@ use super::drawing::Picture;
 use super::freedom::Freedom;
 use super::hole::Hole;
 use super::output::{Cursor, Output};
-use crate::answers::solve::chooses_wide_cells;
+use crate::answers::solve::board_gap;
 use crate::base::error::Result;
 use crate::base::geometry::Place;
-use crate::language::rules::{Expr, Glyphs, Layout, Template, TemplatePart, Value};
+use crate::language::rules::{Expr, Glyphs, Template, TemplatePart, Value};
 use crate::meaning::{Config, Problem, Scene};
 
 pub enum Slot {
@@ -51,11 +51,12 @@ impl<'a> Pattern<'a> {
         problem: &'a Problem<'a>,
         template: &'a Template,
         freedom: Freedom,
-        best: (&'a Value, &Config),
+        answer: &'a Value,
+        winner: &Config,
     ) -> Result<Vec<Self>> {
         let empty = |width| {
-            let (scene, slots, holes) = (problem.scene(best.1), Vec::new(), Vec::new());
-            Self { problem, template, freedom, answer: best.0, scene, width, slots, holes, symbols: OnceCell::new() }
+            let (scene, slots, holes) = (problem.scene(winner), Vec::new(), Vec::new());
+            Self { problem, template, freedom, answer, scene, width, slots, holes, symbols: OnceCell::new() }
         };
         let widths = if template.draws_board() { empty(None).widths() } else { vec![None] };
         widths.into_iter().map(|width| template.parts.iter().try_fold(empty(width), Self::with_part)).collect()
@@ -75,7 +76,7 @@ impl<'a> Pattern<'a> {
                 self.add_rows([gap, format.row_end(gap)], |pattern, cell| pattern.add_hole(Some(cell)))?;
             }
             TemplatePart::Board => {
-                let gap = if format.layout() == Layout::Words || chooses_wide_cells(self.problem) { " " } else { "" };
+                let gap = board_gap(self.problem);
                 let gaps = if self.width.is_some() { ["", "\n"] } else { [gap, format.row_end(gap)] };
                 self.add_rows(gaps, |pattern, cell| {
                     pattern.slots.push(Slot::Cell(cell));
@@ -87,12 +88,13 @@ impl<'a> Pattern<'a> {
     }
 
     fn add_text(&mut self, text: &str) {
-        match self.slots.last_mut() {
-            _ if text.is_empty() => {}
-            Some(Slot::Text(before)) => before.to_mut().push_str(text),
-            _ => self.slots.push(Slot::Text(
-                [" ", "\n"].into_iter().find(|gap| *gap == text).map_or_else(|| text.to_owned().into(), Cow::from),
-            )),
+        match (self.slots.last_mut(), text) {
+            (_, "") => {}
+            (Some(Slot::Text(before)), _) => before.to_mut().push_str(text),
+            // A board has a gap for each cell, so those are not allocated.
+            (_, " ") => self.slots.push(Slot::Text(" ".into())),
+            (_, "\n") => self.slots.push(Slot::Text("\n".into())),
+            _ => self.slots.push(Slot::Text(text.to_owned().into())),
         }
     }
 

@@ -4,6 +4,7 @@ use super::drawing::{Mark, Picture};
 use super::output::{Cursor, Likeness, Output};
 use super::pattern::{Lattice, Pattern, Reading, Slot};
 use crate::answers::solve::{culprit, drawn_scene};
+use crate::answers::wording::{counted, cropped};
 use crate::base::error::{Diagnostic, Result};
 use crate::base::geometry::Place;
 use crate::meaning::Problem;
@@ -25,11 +26,7 @@ pub enum Flaw {
 pub type Reason = (Flaw, Diagnostic);
 
 fn quote(line: &str) -> String {
-    match line.char_indices().nth(LONGEST_QUOTE) {
-        _ if line.is_empty() => "an empty line".to_owned(),
-        Some((end, _)) => format!("`{}…`", &line[..end]),
-        None => format!("`{line}`"),
-    }
+    if line.is_empty() { "an empty line".to_owned() } else { format!("`{}`", cropped(line, LONGEST_QUOTE)) }
 }
 
 impl Output<'_> {
@@ -69,23 +66,24 @@ impl Output<'_> {
     pub(super) fn surplus(&self, cursor: Cursor) -> Reason {
         let start = self.file.text.len() - self.file.text[cursor.solid..].trim_start().len();
         let error = Diagnostic::error("the output goes on after the last answer");
-        (Flaw::Length, self.file.point(error, start..start + self.file.rest_of_line(start).len(), "left over"))
+        (Flaw::Length, self.point_at_rest(error, start, "left over"))
     }
 
     /// Why the output, from a cursor on, should not say that there is no solution.
     pub(super) fn denial(&self, cursor: Cursor, example: &str) -> Reason {
-        let (at, error) = (cursor.position(), Diagnostic::error("there is a solution"));
-        let error =
-            error.hint(format!("a right output opens with {}", quote(example.lines().next().unwrap_or_default())));
-        (
-            Flaw::Meaning,
-            self.file.point(error, at..at + self.file.rest_of_line(at).len(), "this says that there is none"),
-        )
+        let opening = quote(example.lines().next().unwrap_or_default());
+        let error = Diagnostic::error("there is a solution").hint(format!("a right output opens with {opening}"));
+        (Flaw::Meaning, self.point_at_rest(error, cursor.position(), "this says that there is none"))
     }
 
     pub(super) fn unprinted(&self, cursor: Cursor) -> Reason {
-        let (at, error) = (cursor.position(), Diagnostic::error("no solution that is as good as the best prints this"));
-        (Flaw::Meaning, self.file.point(error, at..at + self.file.rest_of_line(at).len(), "from here"))
+        let error = Diagnostic::error("no solution that is as good as the best prints this");
+        (Flaw::Meaning, self.point_at_rest(error, cursor.position(), "from here"))
+    }
+
+    /// Puts a label on the rest of a line.
+    fn point_at_rest(&self, error: Diagnostic, at: usize, label: &str) -> Diagnostic {
+        self.file.point(error, at..at + self.file.rest_of_line(at).len(), label)
     }
 
     /// Why the output cannot be read as a pattern at all.
@@ -115,7 +113,7 @@ impl Output<'_> {
         }
         let found = self.file.rest_of_line(at);
         let error = Diagnostic::error(format!("expected {wanted}, but found {}", quote(found)));
-        Ok((Flaw::Text, self.file.point(error, at..at + found.len(), "here")))
+        Ok((Flaw::Text, self.point_at_rest(error, at, "here")))
     }
 
     fn misprint(&self, pattern: &Pattern, cell: Place, at: usize) -> Reason {
@@ -141,7 +139,7 @@ impl Output<'_> {
     /// Why a route that has been replayed up to a cursor, and has not finished, goes no further.
     pub(super) fn stuck(&self, cursor: Cursor, gap: &str, moves: usize, whereabouts: &str) -> Reason {
         let next = self.after(cursor, if moves > 0 { gap } else { "" }).and_then(|next| next.at);
-        let made = if moves == 1 { "1 move".to_owned() } else { format!("{moves} moves") };
+        let made = counted(moves, "move");
         let (error, bytes, label) = match next.filter(|&next| !self.file.rest_of_line(next).is_empty()) {
             Some(next) => {
                 let error = format!("after {made} the route cannot go on like this{whereabouts}");
@@ -186,7 +184,7 @@ impl Reading<'_> {
             }
         };
         let rule = span.map_or("a `place` statement".to_owned(), |span| format!("`{}`", puzzle.quote(span)));
-        let place = cell.map(|cell| shape.coordinates(cell)).map(|(row, col)| format!(" at ({row}, {col})"));
+        let place = cell.map(|cell| format!(" at {:?}", shape.coordinates(cell)));
         Ok(self.about_board(format!("the board breaks {rule}{}", place.unwrap_or_default()), cell, &label))
     }
 

@@ -56,10 +56,17 @@ pub struct Replay<'a> {
 /// A route so far.
 struct Node<S> {
     step: S,
-    /// How far the guide has matched, and whether it has printed an item.
-    cursor: (Cursor, bool),
+    matched: GuideMatch,
     spent: u128,
     moves: usize,
+}
+
+/// How far the guide has matched the output.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct GuideMatch {
+    cursor: Cursor,
+    /// Whether it has printed an item, so that a gap comes before the next.
+    has_item: bool,
 }
 
 impl Pattern<'_> {
@@ -148,57 +155,66 @@ impl<'a> Replay<'a> {
 
     fn search<M: Mover>(&mut self, mover: &M, distance: i64, gaps: &[&str], guided: &[Cursor]) -> Result<()> {
         let (output, is_guided) = (self.output, self.pattern.guide().is_some());
-        let advance = |step: &M::Step, is_start, (cursor, has_item): (Cursor, bool)| -> Result<Vec<(Cursor, bool)>> {
-            let Some(item) = mover.item(step, is_start)? else { return Ok(vec![(cursor, has_item)]) };
-            let gaps = if has_item { gaps } else { &[""] };
-            Ok(gaps.iter().filter_map(|gap| Some((output.after(output.after(cursor, gap)?, &item)?, true))).collect())
+        let advance = |step: &M::Step, is_start, matched: GuideMatch| -> Result<Vec<GuideMatch>> {
+            let Some(item) = mover.item(step, is_start)? else { return Ok(vec![matched]) };
+            let gaps = if matched.has_item { gaps } else { &[""] };
+            let ends = gaps.iter().filter_map(|gap| output.after(output.after(matched.cursor, gap)?, &item));
+            Ok(ends.map(|cursor| GuideMatch { cursor, has_item: true }).collect())
         };
         // Two ways to one state and cursor print alike, unless another hole looks at the way.
         let merges = is_guided && route_uses(self.pattern.template) == 1;
-        for (start, &cursor) in
-            mover.starts()?.iter().flat_map(|start| guided.iter().map(move |cursor| (start, cursor)))
-        {
-            let firsts = advance(start, true, (cursor, false))?.into_iter();
+        let starts = mover.starts()?;
+        for (start, &cursor) in starts.iter().flat_map(|start| guided.iter().map(move |cursor| (start, cursor))) {
+            let firsts = advance(start, true, GuideMatch { cursor, has_item: false })?.into_iter();
             let mut pending: Vec<_> =
-                firsts.map(|cursor| Node { step: start.clone(), cursor, spent: 0, moves: 0 }).collect();
+                firsts.map(|matched| Node { step: start.clone(), matched, spent: 0, moves: 0 }).collect();
             let (mut route, mut keys, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
-            while let Some(Node { step, cursor, spent, moves }) = pending.pop() {
+            while let Some(Node { step, matched, spent, moves }) = pending.pop() {
                 self.pattern.problem.watch.tick()?;
                 route.truncate(moves);
-                keys.drain(moves..).filter(|_| !merges).for_each(|key| _ = seen.remove(&key));
-                let key = (M::state(&step), cursor, spent);
+                // Where ways do not merge, only the states of the current route are barred.
+                for left in keys.drain(moves..).filter(|_| !merges) {
+                    seen.remove(&left);
+                }
+                let key = (M::state(&step), matched, spent);
                 if !is_guided && spent > distance as u128 || !seen.insert(key.clone()) {
                     continue;
                 }
-                let (next, before) = (mover.moves(&step, spent)?, pending.len());
-                for (step, cost) in next.iter().flatten() {
-                    let node =
-                        |cursor| Node { step: step.clone(), cursor, spent: spent + *cost as u128, moves: moves + 1 };
-                    pending.extend(advance(step, false, cursor)?.into_iter().map(node));
-                }
-                let (at, whereabouts) = (cursor.0, || mover.whereabouts(&step));
-                if next.is_some() && is_guided && pending.len() == before {
-                    self.fail(at.solid, || output.stuck(at, gaps[0], moves, &whereabouts()));
-                } else if next.is_none() && spent != distance as u128 {
-                    let error =
-                        Diagnostic::error(format!("this route costs {spent}, but the cheapest costs {distance}"));
-                    self.fail(at.solid + 1, || {
-                        (Flaw::Meaning, output.file.point(error, at.solid..at.solid, "it finishes here"))
-                    });
-                }
-                route.push(step);
                 keys.push(key);
-                if next.is_none() && spent == distance as u128 {
-                    let scene = self.scene();
-                    scene.record(Measure::Distance, Reading::Value(Value::Int(distance)));
-                    mover.show(&scene, &route)?;
-                    self.compare(&scene, at.solid)?;
-                    if !merges && !self.ends.is_empty() {
+                route.push(step.clone());
+                let Some(onward) = mover.moves(&step, spent)? else {
+                    self.finish(mover, &route, matched.cursor, spent, distance)?;
+                    if spent == distance as u128 && !merges && !self.ends.is_empty() {
                         return Ok(());
                     }
+                    continue;
+                };
+                let before = pending.len();
+                for (next, cost) in &onward {
+                    let spent = spent + *cost as u128;
+                    let node = |matched| Node { step: next.clone(), matched, spent, moves: moves + 1 };
+                    pending.extend(advance(next, false, matched)?.into_iter().map(node));
+                }
+                if is_guided && pending.len() == before {
+                    let at = matched.cursor;
+                    self.fail(at.solid, || output.stuck(at, gaps[0], moves, &mover.whereabouts(&step)));
                 }
             }
         }
         Ok(())
+    }
+
+    /// Judges a route that has finished, with the guide matched up to a cursor.
+    fn finish<M: Mover>(&mut self, mover: &M, route: &[M::Step], at: Cursor, spent: u128, distance: i64) -> Result<()> {
+        if spent != distance as u128 {
+            let file = self.output.file;
+            let error = Diagnostic::error(format!("this route costs {spent}, but the cheapest costs {distance}"));
+            self.fail(at.solid + 1, || (Flaw::Meaning, file.point(error, at.solid..at.solid, "it finishes here")));
+            return Ok(());
+        }
+        let scene = self.scene();
+        scene.record(Measure::Distance, Reading::Value(Value::Int(distance)));
+        mover.show(&scene, route)?;
+        self.compare(&scene, at.solid)
     }
 }

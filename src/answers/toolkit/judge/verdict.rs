@@ -8,11 +8,11 @@ use super::output::Cursor;
 use super::pattern::Reading;
 use super::reasons::{Flaw, Reason};
 use super::route::Replay;
-use crate::answers::solve::Options;
+use crate::answers::solve::{Options, listing_best};
 use crate::answers::toolkit::{Solved, Toolkit};
 use crate::base::error::Result;
 use crate::engines::plan::Plan;
-use crate::language::rules::{Comparison, Condition, Expr, Goal, Question, Template};
+use crate::language::rules::{Condition, Goal, Template};
 use crate::meaning::{Config, Problem, Request, Restriction};
 
 impl Toolkit<'_> {
@@ -25,6 +25,7 @@ impl Toolkit<'_> {
         let solve =
             |goal: &Goal| self.solve(goal, board, &Options { witness: true, ..Options::default() }, restriction);
 
+        // First the goal is solved under what the board shows, and only then under what the holes claim too.
         let drawn = picture.is_some().then(|| solve(goal)).transpose()?;
         let first = drawn.as_ref().unwrap_or(ours);
         match (&first.value, &ours.value, &picture) {
@@ -51,7 +52,7 @@ impl Toolkit<'_> {
                 let prints = |config: &Config| {
                     Ok(config.start == winner.start && reading.unless_printed_by(config, end)?.is_none())
                 };
-                return Ok((!self.any_as_good(reading, claiming, restriction, &prints)?).then_some(reason));
+                return Ok((!self.any_as_good(reading, &claiming, restriction, &prints)?).then_some(reason));
             }
             (true, _) => "of equally good starts the first place wins, and then the first heading",
             (false, _) if picture.is_some() => "this board does not give that",
@@ -66,14 +67,11 @@ impl Toolkit<'_> {
     fn any_as_good(
         &self,
         reading: &Reading,
-        mut goal: Goal,
+        goal: &Goal,
         restriction: Option<Restriction>,
         test: &dyn Fn(&Config) -> Result<bool>,
     ) -> Result<bool> {
-        if let Some(objective) = std::mem::replace(&mut goal.question, Question::FindAll).objective() {
-            let both = [objective.clone(), Expr::Constant(reading.pattern.answer.clone())];
-            goal.conditions.push(Condition { expr: Expr::Compare(Comparison::Equal, Box::new(both)), span: goal.span });
-        }
+        let goal = listing_best(goal, reading.pattern.answer);
         let (plan, board) = (Plan::default(), reading.pattern.problem.board);
         let problem =
             Problem { restriction, ..Problem::of_input(self.puzzle(), &goal, board, self.watch, &plan) }.bind()?;
