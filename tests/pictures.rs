@@ -296,6 +296,16 @@ fn a_forced_loop_has_no_side_that_is_in_doubt() {
 }
 
 #[test]
+fn an_open_cell_does_not_show_its_first_option() {
+    let legend = "input { grid of chars };  cells { '.' floor: pass;  'L' lamp: emit right;  'm' mount: choose slash | backslash }";
+    let spec = parse(&format!("{legend}\ngoal g: find"));
+    let picture = forced(&spec, "Lm.\n", |answer| answer.picture());
+    assert!(picture.contains("░?░") && !picture.contains('/'), "{picture}");
+    let svg = forced(&spec, "Lm.\n", |answer| answer.svg());
+    assert_eq!((path(&svg, "thick"), texts(&svg, "answer")), ("", vec!["?"]));
+}
+
+#[test]
 fn a_forced_board_of_things_is_their_last_state() {
     let spec = parse(
         r#"input { grid of chars };  thing p;  cells { '.' floor: pass;  'P' floor: holds p }

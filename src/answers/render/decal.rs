@@ -22,6 +22,9 @@ pub struct Decal {
     pub labels: Vec<Label>,
     /// Whether the piece's own text is left out.
     pub hides_text: bool,
+    /// Whether its stamps are too.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub hides_piece: bool,
 }
 
 /// Text, at an offset from the centre of a place.
@@ -89,6 +92,7 @@ impl Decal {
             _ => Pen::Letter,
         };
         self.hides_text = written.centre != Centre::Glyph;
+        self.hides_piece = figure.is_in_doubt(cell);
         self.stamps.extend(written.is_closed.then(|| art::square(Pen::Gate)));
         self.draw_lines(&written, figure.scene.links_at(cell));
         if written.is_ringed {

@@ -13,6 +13,7 @@ use super::trail::Trail;
 use super::wash::Wash;
 use super::{Window, ground, subject};
 use crate::answers::solve::{Answer, Status, drawn_cell};
+use crate::base::bits::Plane;
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Place, Shape};
 use crate::language::rules::{Expr, TileId, Value};
@@ -73,6 +74,8 @@ pub struct Figure<'a> {
     pub tracks: Vec<Track>,
     /// Where the things end, and what to call that state. This figure is then of the first.
     pub sequel: Option<(Box<Self>, String)>,
+    /// In a figure of what is forced, the cells in which the solutions differ.
+    pub(super) open: Option<&'a Plane>,
     /// Sentences to go under the board.
     pub notes: Vec<String>,
     /// Whether it is the puzzle as it is set, for someone to solve.
@@ -140,6 +143,7 @@ impl<'a> Figure<'a> {
             things,
             tracks: Vec::new(),
             sequel: None,
+            open: None,
             is_blank,
             is_settled,
             is_traced: false,

@@ -3,7 +3,7 @@
 use super::figure::Figure;
 use super::glyph::Form;
 use super::pencil::Pencil;
-use crate::answers::solve::link_glyph;
+use crate::answers::solve::{OPEN, link_glyph};
 use crate::base::geometry::{Heading, Headings, Place};
 use crate::language::rules::{Domain, FieldSort, Glyphs, Value};
 use crate::meaning::Problem;
@@ -63,6 +63,9 @@ impl Inscription {
             None => written.write_distance(figure, cell),
         }
         written.write_answer(figure, cell);
+        if figure.is_in_doubt(cell) {
+            written.centre = Centre::Answer(OPEN.to_owned());
+        }
         if written.corner.is_none() {
             written.corner = layer_value(figure, cell);
         }

@@ -36,8 +36,17 @@ impl Figure<'_> {
             let rest = label.strip_prefix(&format!("'{}' ", self.text(cell)));
             (Sample::Cell(cell), rest.filter(|_| *is_lettered && emits.is_empty()).unwrap_or(label).to_owned())
         };
-        let pieces = tiles.into_iter().filter_map(|tile| self.cell_with(tile)).filter(is_new).map(line);
+        let pieces = tiles.into_iter().filter_map(|tile| self.sample_of(tile)).filter(is_new).map(line);
         pieces.chain(self.thing_keys()).chain(self.keys.iter().cloned()).collect()
+    }
+
+    /// The first cell on which a tile is drawn.
+    fn sample_of(&self, tile: TileId) -> Option<Place> {
+        let first = self.cell_with(tile)?;
+        if !self.is_in_doubt(first) {
+            return Some(first);
+        }
+        self.shape().cells().find(|&cell| self.scene.tiles[cell.index()] == tile && !self.is_in_doubt(cell))
     }
 
     /// A pencil puzzle's numbers, walls and pearls speak for themselves, as they do in print.

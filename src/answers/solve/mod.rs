@@ -15,7 +15,7 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub use answer::{Answer, GoalKind, Status};
-pub use chosen::{drawn_scene, link_glyph, side_bits};
+pub use chosen::{OPEN, drawn_scene, link_glyph, side_bits};
 pub use expect::{broken, check_expectations, culprit, first_aggregate, notable, notable_cells};
 pub use forced::{choose_otherwise, listing_best, with_answer};
 pub use inspect::Prospect;

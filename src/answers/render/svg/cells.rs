@@ -90,8 +90,11 @@ pub fn draw(figure: &Figure, layout: &Layout) -> (String, Vec<(Sheet, String)>) 
             sheet.stamp(at, &arrivals_round_edge(figure, trail, place, strokes));
         }
         if shape.is_cell(place) {
-            sheet.stamp(at, &pieces[usize::from(figure.scene.tiles[place.index()])]);
-            sheet.decal(at, &cell(figure, place));
+            let decal = cell(figure, place);
+            if !decal.hides_piece {
+                sheet.stamp(at, &pieces[usize::from(figure.scene.tiles[place.index()])]);
+            }
+            sheet.decal(at, &decal);
         }
     }
     for (row, col) in layout.rim(shape).into_iter().flatten() {

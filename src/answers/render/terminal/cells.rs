@@ -125,7 +125,7 @@ impl Grid<'_> {
             _ => (contents.style, contents.text),
         };
         let (style, pads) = match badge {
-            Some(badge) if !glyph.is_chosen || badge == Badge::Flagged => {
+            Some(badge) if !glyph.is_chosen || badge == Badge::Flagged || figure.is_in_doubt(place) => {
                 let marks = BadgeMarks::of(badge);
                 (marks.style, marks.pads)
             }

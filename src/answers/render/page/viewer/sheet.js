@@ -46,6 +46,7 @@ export class Sheet {
     const decal = replay.view.overlay[place];
     for (const label of decal?.labels ?? []) this.write(x + label.x, y + label.y, label.text, label.lettering);
     this.stamp(x, y, decal?.stamps ?? []);
+    if (decal?.hidesPiece) return this;
     return decal?.hidesText ? this.stamp(x, y, replay.piece(place).stamps) : this.piece(x, y, replay, place);
   }
 

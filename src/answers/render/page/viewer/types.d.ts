@@ -31,6 +31,7 @@ export interface Decal {
   /** Each is at an offset from the centre of its place, which for a list on the rim may be several cells. */
   labels: { text: string; lettering: [pen: string, size: number]; x: number; y: number }[];
   hidesText: boolean;
+  hidesPiece?: boolean;
   facts: string[];
 }
 
