@@ -77,7 +77,8 @@ fn times(name: &str, file: &Path, options: &Options) -> Result<[Duration; 7]> {
     let printing = |flag| plain.clone().arg(flag);
     let saving = |flag, file| printing(flag).arg(folder.path().join(file));
     let forms = [printing("--show"), printing("--json"), saving("--svg", "out.svg"), saving("--html", "out.html")];
-    let [plain, show, json, svg, html] = measure([&plain, &forms[0], &forms[1], &forms[2], &forms[3]], options.budget())?;
+    let [plain, show, json, svg, html] =
+        measure([&plain, &forms[0], &forms[1], &forms[2], &forms[3]], options.budget())?;
 
     let (_, source) = Spec::catalogue().find(|&(bundled, _)| bundled == name).ok_or("there is no such spec")?;
     let grid = std::fs::read_to_string(file)?;

@@ -90,3 +90,10 @@ fn the_work_is_named_and_a_long_run_is_warned_of() {
     assert!(field(&explain_goal(pairs, "1000"), "warning").starts_with("that may take minutes"));
     assert!(!explain_goal(pairs, "100").contains("warning"));
 }
+
+#[test]
+fn why_says_when_no_route_finishes() {
+    let why = |grid| support::puzzler(&["explain", "labyrinth", "--why"], grid).stdout;
+    assert!(why("1 3\nA#B\n").contains("no route finishes"));
+    assert!(why("1 3\nA.B\n").contains("there is a solution"));
+}

@@ -269,3 +269,10 @@ fn rotations_turn_the_heading_that_a_piece_holds() {
         goal ways: count solutions; goal west: count solutions where all(cart[left])";
     assert_eq!(output(spec, "."), "4\n1");
 }
+
+#[test]
+fn a_region_in_a_template_may_read_the_answer() {
+    let spec =
+        "input { grid of chars }\ncells { '.' a: pass }\ngoal g: 2 prints \"{count(each region(col != answer))}\"";
+    assert_eq!(support::solve(spec, "....\n"), "2\n");
+}

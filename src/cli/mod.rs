@@ -22,6 +22,7 @@ use clap::{Parser, Subcommand};
 
 pub use supervisor::out_of_memory;
 
+use crate::answers::wording::visible;
 pub use crate::base::bits::Allocator;
 use crate::base::error::{Error, Result};
 
@@ -113,7 +114,7 @@ pub fn main() -> ExitCode {
     let ended = match Cli::try_parse() {
         Ok(cli) => dispatch(cli.command, &mut out),
         Err(usage) if usage.use_stderr() => {
-            let _ = usage.print();
+            let _ = with_visible_arguments(usage).print();
             Ok(toolkit::protocol::status_of_misuse())
         }
         // This is the help or the version, which must not be lost in silence.
@@ -127,6 +128,12 @@ pub fn main() -> ExitCode {
     ExitCode::from(exit as u8)
 }
 
+/// The same complaint, with any control characters made visible in the arguments that it quotes.
+fn with_visible_arguments(usage: clap::Error) -> clap::Error {
+    let arguments = std::env::args_os().map(|argument| visible(&argument.to_string_lossy()).into_owned());
+    Cli::try_parse_from(arguments).err().filter(clap::Error::use_stderr).unwrap_or(usage)
+}
+
 fn dispatch(command: Command, out: &mut dyn Write) -> Result<Exit> {
     match command {
         Command::Run(args) => run::run(&args, out),
@@ -134,10 +141,10 @@ fn dispatch(command: Command, out: &mut dyn Write) -> Result<Exit> {
         Command::Explain(args) => explain::run(&args, out),
         Command::List(args) => list::run(&args, out),
         Command::New(args) => toolkit::new::run(&args, out),
-        Command::Test(args) => toolkit::test::run(&args, &mut toolkit::Verdicts),
+        Command::Test(args) => toolkit::test::run(&args, &mut toolkit::VerdictStream),
         Command::Gen(args) => toolkit::generate::run(&args, out),
-        Command::Stress(args) => toolkit::stress::run(&args, &mut toolkit::Verdicts),
-        Command::Judge(args) => toolkit::judge::run(&args, &mut toolkit::Verdicts),
+        Command::Stress(args) => toolkit::stress::run(&args, &mut toolkit::VerdictStream),
+        Command::Judge(args) => toolkit::judge::run(&args, &mut toolkit::VerdictStream),
         Command::Fmt(args) => format::run(&args, out),
         Command::Lsp(_) => lsp::run(out),
         Command::Completions(args) => manual::completions(&args, out),

@@ -33,6 +33,7 @@ pub use complete::{Category, Completion, Completions};
 pub use hover::{Explanation, Hover};
 pub use positions::{Position, Positions};
 
+use super::solve::{spec_source, too_large};
 use crate::base::error::{Diagnostic, Error, Result, Source};
 use crate::base::limits::MAX_SPEC_BYTES;
 use crate::language::syntax::{self, tokens::Token};
@@ -45,6 +46,8 @@ const STAND_IN_FOR_MARK: &str = "\u{202f}";
 
 /// One version of a spec's text. Each question does only the work that it needs, and none does it twice.
 pub struct Analysis {
+    /// With its own line ends, which formatting keeps.
+    text: String,
     source: Arc<Source>,
     has_byte_order_mark: bool,
     diagnostics: OnceLock<Vec<Diagnostic>>,
@@ -84,7 +87,8 @@ impl Analysis {
         let unmarked = text.strip_prefix(BYTE_ORDER_MARK);
         let text = unmarked.map_or_else(|| text.to_owned(), |rest| format!("{STAND_IN_FOR_MARK}{rest}"));
         Self {
-            source: Arc::new(Source { name: name.to_owned(), text, origin: (1, 1) }),
+            source: spec_source(name, &text),
+            text,
             has_byte_order_mark: unmarked.is_some(),
             diagnostics: OnceLock::new(),
             tokens: OnceLock::new(),
@@ -116,13 +120,7 @@ impl Analysis {
         let Ok(tidied) = self.syntax_errors().and_then(|_| self.tidied()) else { return Vec::new() };
         let original = self.original();
         // Formatting only adds and removes white space, so the lines that hold anything else pair up.
-        let filled = |text: &str| {
-            let lines = positions::lines(text).filter(|line| !text[line.clone()].trim_matches(is_space).is_empty());
-            let starts = lines.map(|line| line.start).skip(1);
-            let bounds: Vec<usize> = [0].into_iter().chain(starts).chain([text.len()]).collect();
-            bounds.windows(2).map(|pair| pair[0]..pair[1]).collect::<Vec<_>>()
-        };
-        let pairs = filled(&original).into_iter().zip(filled(&tidied));
+        let pairs = filled_lines(&original).into_iter().zip(filled_lines(&tidied));
         let changed = pairs.filter(|(old, new)| original[old.clone()] != tidied[new.clone()]);
         changed.map(|(range, new)| Edit { range, text: tidied[new].to_owned() }).collect()
     }
@@ -139,7 +137,7 @@ impl Analysis {
 
     fn check_size(&self) -> Result<()> {
         match self.text().len() - self.mark().len() > MAX_SPEC_BYTES {
-            true => Err(super::solve::too_large(&self.source.name)),
+            true => Err(too_large(&self.source.name)),
             false => Ok(()),
         }
     }
@@ -153,7 +151,7 @@ impl Analysis {
     }
 
     fn text(&self) -> &str {
-        &self.source.text
+        &self.text
     }
 
     fn tokens(&self) -> &[Token] {
@@ -174,8 +172,14 @@ impl Analysis {
     }
 }
 
-fn is_space(letter: char) -> bool {
-    letter.is_whitespace() || letter == '\u{feff}'
+/// Cuts a text into stretches: each line that holds more than white space, with the blank lines after it.
+/// The first also has those before it.
+fn filled_lines(text: &str) -> Vec<Range<usize>> {
+    let is_space = |letter: char| letter.is_whitespace() || letter == '\u{feff}';
+    let lines = positions::lines(text).filter(|line| !text[line.clone()].chars().all(is_space));
+    let later_starts = lines.map(|line| line.start).skip(1);
+    let bounds: Vec<usize> = [0].into_iter().chain(later_starts).chain([text.len()]).collect();
+    bounds.windows(2).map(|pair| pair[0]..pair[1]).collect()
 }
 
 /// How each built-in word, measure and function is written, and what it means.

@@ -3,7 +3,7 @@
 use super::figure::Figure;
 use super::glyph::Form;
 use super::pencil::Pencil;
-use crate::answers::solve::link_glyph;
+use crate::answers::solve::{OPEN, link_glyph};
 use crate::base::geometry::{Heading, Headings, Place};
 use crate::language::rules::{Domain, FieldSort, Glyphs, Value};
 use crate::meaning::Problem;
@@ -63,6 +63,9 @@ impl Inscription {
             None => written.write_distance(figure, cell),
         }
         written.write_answer(figure, cell);
+        if figure.is_in_doubt(cell) {
+            written.centre = Centre::Answer(OPEN.to_owned());
+        }
         if written.corner.is_none() {
             written.corner = layer_value(figure, cell);
         }
@@ -71,7 +74,7 @@ impl Inscription {
 
     fn write_clue(&mut self, figure: &Figure, pencil: &Pencil, cell: Place) {
         let (problem, glyph) = (figure.scene.problem, figure.glyph(cell));
-        let has_links = problem.rules.chosen.iter().any(|field| matches!(field.domain, Domain::Links));
+        let has_links = problem.rules.link_fields() > 0;
         self.is_closed = has_links && !is_open(problem, cell, |domain| matches!(domain, Domain::Links));
         let is_taken = glyph.is_chosen && glyph.form != Form::Shaded;
         if !pencil.has_clue(problem, cell) {
@@ -150,7 +153,7 @@ fn takes_number(problem: &Problem, cell: Place) -> bool {
 /// The clue of a symbol with holes, if they have a plain meaning.
 fn pattern_clue(figure: &Figure, cell: Place) -> Option<Centre> {
     let Problem { puzzle, board, .. } = figure.scene.problem;
-    let pattern = puzzle.legend.symbols[usize::from(board.symbols()[cell.index()])].text.pattern()?;
+    let pattern = figure.scene.problem.symbol_at(cell).text.pattern()?;
     let holes = pattern.holes(&board.text(&puzzle.legend, cell))?;
     let is_heading = |&&(field, _): &&(usize, i64)| puzzle.format.place_fields[field].1.sort == FieldSort::Heading;
     let (headings, numbers): (Vec<&(usize, i64)>, Vec<_>) = holes.iter().partition(is_heading);
@@ -165,7 +168,7 @@ fn pattern_clue(figure: &Figure, cell: Place) -> Option<Centre> {
 /// The first field of a cell that neither its symbol nor a border shows.
 fn layer_value(figure: &Figure, cell: Place) -> Option<String> {
     let Problem { puzzle, board, .. } = figure.scene.problem;
-    if matches!(puzzle.legend.symbols[usize::from(board.symbols()[cell.index()])].text, Glyphs::Pattern(_)) {
+    if matches!(figure.scene.problem.symbol_at(cell).text, Glyphs::Pattern(_)) {
         return None;
     }
     let fields = puzzle.format.place_fields.iter().map(|(_, field)| *field);

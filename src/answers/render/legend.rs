@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::excerpt;
 use super::figure::{Badge, Figure};
 use super::glyph::{Form, Glyph};
-use crate::answers::solve::{Answer, Status};
+use crate::answers::solve::{Answer, GoalKind, Status};
 use crate::base::geometry::Place;
 use crate::language::rules::{Atom, Question, TileId, Type};
 use crate::meaning::Problem;
@@ -36,8 +36,17 @@ impl Figure<'_> {
             let rest = label.strip_prefix(&format!("'{}' ", self.text(cell)));
             (Sample::Cell(cell), rest.filter(|_| *is_lettered && emits.is_empty()).unwrap_or(label).to_owned())
         };
-        let pieces = tiles.into_iter().filter_map(|tile| self.cell_with(tile)).filter(is_new).map(line);
+        let pieces = tiles.into_iter().filter_map(|tile| self.sample_of(tile)).filter(is_new).map(line);
         pieces.chain(self.thing_keys()).chain(self.keys.iter().cloned()).collect()
+    }
+
+    /// The first cell on which a tile is drawn.
+    fn sample_of(&self, tile: TileId) -> Option<Place> {
+        let first = self.cell_with(tile)?;
+        if !self.is_in_doubt(first) {
+            return Some(first);
+        }
+        self.shape().cells().find(|&cell| self.scene.tiles[cell.index()] == tile && !self.is_in_doubt(cell))
     }
 
     /// A pencil puzzle's numbers, walls and pearls speak for themselves, as they do in print.
@@ -82,15 +91,14 @@ pub fn header_values(Problem { puzzle, board, .. }: &Problem) -> Option<String> 
 pub fn caption(answer: &Answer) -> String {
     let (goal, value) = (answer.goal(), excerpt(&answer.value().unwrap_or_default()));
     let has_solution = answer.outcome.winner.is_some();
-    match (answer.status, &answer.problem.goal.question) {
-        (Status::Stopped, _) if has_solution => format!("{goal}: the best so far, unproven"),
-        (Status::Stopped, _) => format!("{goal}: stopped"),
-        (Status::NoSolution, _) => format!("{goal}: no solution"),
-        (Status::Listed, _) => format!("{goal}: solution {value}"),
-        (_, Question::Find) => format!("{goal}: solved"),
-        (_, Question::Count | Question::FindAll) if has_solution && value != "1" => {
-            format!("{goal} = {value}, of which this is one")
-        }
-        _ => format!("{goal} = {value}"),
+    let has_many = matches!(answer.goal_kind(), GoalKind::Count | GoalKind::Listing) && value != "1";
+    match answer.status {
+        Status::Stopped if has_solution => format!("{goal}: the best so far, unproven"),
+        Status::Stopped => format!("{goal}: stopped"),
+        Status::NoSolution => format!("{goal}: no solution"),
+        Status::Listed => format!("{goal}: solution {value}"),
+        Status::Solved if matches!(answer.problem.goal.question, Question::Find) => format!("{goal}: solved"),
+        Status::Solved if has_solution && has_many => format!("{goal} = {value}, of which this is one"),
+        Status::Solved => format!("{goal} = {value}"),
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::base::bits::Plane;
-use crate::base::error::{Diagnostic, Result};
+use crate::base::error::{Diagnostic, Error, Result};
 use crate::base::geometry::Place;
 use crate::base::watch::Watch;
 use crate::engines::plan::Plan;
@@ -48,16 +48,18 @@ pub fn culprit(scene: &Scene, condition: &Condition) -> Result<(Option<Place>, S
             break;
         }
     }
-    match first_aggregate(failing) {
-        Some(aggregate) => blame(scene, aggregate),
-        None => Ok((None, "the board starts here".to_owned())),
+    match first_aggregate(failing).map(|aggregate| blame(scene, aggregate)) {
+        // The condition may have guarded against evaluating that function.
+        None | Some(Err(Error::Invalid(_))) => Ok((None, "the board starts here".to_owned())),
+        Some(blamed) => blamed,
     }
 }
 
 pub fn first_aggregate(expr: &Expr) -> Option<&Aggregate> {
-    match expr {
-        Expr::Aggregate(aggregate) => Some(aggregate),
-        _ => expr.operands().iter().find_map(first_aggregate),
+    if let Expr::Aggregate(aggregate) = expr {
+        Some(aggregate)
+    } else {
+        expr.operands().iter().find_map(first_aggregate)
     }
 }
 
@@ -79,9 +81,9 @@ pub fn notable_cells(scene: &Scene, aggregate: &Aggregate) -> Result<Plane> {
     let (mut cells, mut seen) = (Plane::empty(scene.problem.shape), BTreeSet::new());
     let (condition, is_had) = (notable(aggregate), aggregate.body.is_had());
     each_member(scene, aggregate, At::NOWHERE, &mut |at| {
-        let is_notable = match aggregate.fold {
-            Fold::Distinct => scene.holds_at(&is_had, at)? && !seen.insert(scene.value_at(&aggregate.body, at)?),
-            _ => scene.holds_at(&condition, at)?,
+        let is_notable = match aggregate.fold == Fold::Distinct {
+            true => scene.holds_at(&is_had, at)? && !seen.insert(scene.value_at(&aggregate.body, at)?),
+            false => scene.holds_at(&condition, at)?,
         };
         if is_notable && at.tile != RIM {
             cells.insert(at.place);

@@ -2,10 +2,11 @@
 
 use std::cell::RefCell;
 use std::ops::ControlFlow;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use super::chosen::{OPEN, drawn_with_open_cells};
-use super::print::filled_hole;
+use super::print::{drawn_board, filled_hole};
+use super::things::{drawn_with_things, last_situation};
 use crate::base::bits::Plane;
 use crate::base::error::Result;
 use crate::base::geometry::{Headings, Place};
@@ -14,6 +15,7 @@ use crate::engines::constraint::{Claim, spread};
 use crate::language::rules::{
     Atom, Comparison, Condition, Domain, Expr, Goal, Needs, Question, Template, TemplatePart, Value,
 };
+use crate::meaning::things::Situation;
 use crate::meaning::{Config, Problem, Request, Scene, reference};
 
 /// The goal that is asked in place of one whose solutions are to be merged. It has one answer, and shows a solution.
@@ -40,12 +42,13 @@ pub fn shared_text(
     answer: &Value,
     by_enumeration: bool,
 ) -> Result<(String, Plane)> {
-    let goal = tied(problem.goal, answer);
+    let goal = listing_best(problem.goal, answer);
     let unbound = Problem::of_input(problem.puzzle, &goal, problem.board, problem.watch, problem.instruments);
     let problem = &Problem { restriction: problem.restriction, ..unbound }.bind()?;
     let shared = RefCell::new(Shared::new(problem.scene(winner), &goal.prints)?);
     let each = |config: &Config| shared.borrow_mut().merge(&problem.scene(config)).map(ControlFlow::Continue);
 
+    // A few solutions that between them show every difference save listing them all.
     let few = (!by_enumeration).then(|| spread(problem, &shared.borrow().claims));
     match few {
         Some(Ok(configs)) => configs.iter().try_for_each(|config| each(config).map(drop))?,
@@ -61,25 +64,32 @@ pub fn shared_text(
     Ok((shared.text(&goal.prints)?, open_cells))
 }
 
-/// The goal whose solutions are those of another that give an answer.
-fn tied(goal: &Goal, answer: &Value) -> Goal {
-    let answer = Expr::Constant(answer.clone());
-    let mut tied = Goal { question: Question::FindAll, ..goal.clone() };
-    let is_best = |objective: &Expr| Expr::Compare(Comparison::Equal, Box::new([objective.clone(), answer.clone()]));
-    tied.conditions
-        .extend(goal.question.objective().map(|objective| Condition { expr: is_best(objective), span: goal.span }));
-    for part in &mut tied.prints.parts {
+/// The `find all` whose solutions are those of a goal that give its answer.
+pub fn listing_best(goal: &Goal, answer: &Value) -> Goal {
+    let mut listing = Goal { question: Question::FindAll, ..goal.clone() };
+    if let Some(objective) = goal.question.objective() {
+        let both = [objective.clone(), Expr::Constant(answer.clone())];
+        listing.conditions.push(Condition { expr: Expr::Compare(Comparison::Equal, Box::new(both)), span: goal.span });
+    }
+    for part in &mut listing.prints.parts {
         if let TemplatePart::Value(expr) | TemplatePart::Cells { expr, .. } | TemplatePart::Lines(expr) = part {
-            *expr = expr.replacing(&|atom| (atom == Atom::Answer).then(|| answer.clone()));
+            *expr = with_answer(expr, answer);
         }
     }
-    tied
+    listing
+}
+
+/// A hole's expression with a value written in the place of `answer`.
+pub fn with_answer(expr: &Expr, answer: &Value) -> Expr {
+    expr.replacing(&|atom| (atom == Atom::Answer).then(|| Expr::Constant(answer.clone())))
 }
 
 /// One solution, and where the others have been seen to differ from it.
 struct Shared<'a> {
     first: Scene<'a>,
-    /// The cells whose choices differ.
+    /// The state of its things that `{board}` draws, if the goal prints that and there are things.
+    last: Option<Arc<Situation>>,
+    /// The cells whose choices differ, or whose things do in that state.
     open_cells: Plane,
     /// What the holes of the template come to, in order.
     claims: Vec<Claim<'a>>,
@@ -103,12 +113,22 @@ impl<'a> Shared<'a> {
                 }
             }
         }
-        Ok(Self { first, open_cells: Plane::empty(shape), is_open: vec![false; claims.len()], claims })
+        let last = if template.draws_board() { last_situation(&first)?.cloned() } else { None };
+        Ok(Self { first, last, open_cells: Plane::empty(shape), is_open: vec![false; claims.len()], claims })
     }
 
     fn merge(&mut self, other: &Scene) -> Result<()> {
         for cell in other.problem.shape.cells().filter(|&cell| choose_otherwise(&self.first, other, cell)) {
             self.open_cells.insert(cell);
+        }
+        if let Some(own) = &self.last
+            && let Some(theirs) = last_situation(other)?
+        {
+            for cell in other.problem.shape.cells() {
+                if drawn_with_things(&self.first, own, cell) != drawn_with_things(other, theirs, cell) {
+                    self.open_cells.insert(cell);
+                }
+            }
         }
         for (Claim { expr, cell, value }, is_open) in
             self.claims.iter().zip(&mut self.is_open).filter(|(_, is_open)| !**is_open)
@@ -119,15 +139,20 @@ impl<'a> Shared<'a> {
         Ok(())
     }
 
+    fn board(&self) -> String {
+        let is_open = |cell| self.open_cells.contains(cell);
+        let Some(last) = &self.last else { return drawn_with_open_cells(&self.first, is_open) };
+        let draw = |cell| if is_open(cell) { OPEN.into() } else { drawn_with_things(&self.first, last, cell) };
+        drawn_board(self.first.problem, draw)
+    }
+
     fn text(self, template: &Template) -> Result<String> {
         let Problem { puzzle, shape, .. } = self.first.problem;
         let (mut text, mut claims) = (String::new(), self.claims.iter().zip(&self.is_open));
         for part in &template.parts {
             match part {
                 TemplatePart::Text(literal) => text += literal,
-                TemplatePart::Board => {
-                    text += &drawn_with_open_cells(&self.first, |cell| self.open_cells.contains(cell))
-                }
+                TemplatePart::Board => text += &self.board(),
                 TemplatePart::Value(_) | TemplatePart::Lines(_) => match claims.next() {
                     Some((_, true)) => text += OPEN,
                     _ => text += &filled_hole(part, &self.first)?,
@@ -151,7 +176,7 @@ impl<'a> Shared<'a> {
 }
 
 /// Whether two scenes differ in a cell's piece, its numbers, its links, or which neighbours are in its part.
-fn choose_otherwise(one: &Scene, other: &Scene, cell: Place) -> bool {
+pub fn choose_otherwise(one: &Scene, other: &Scene, cell: Place) -> bool {
     let problem = one.problem;
     let differs = |field: usize| match problem.rules.chosen[field].domain {
         Domain::Numbers(_) | Domain::Links => one.chosen[field].get(cell) != other.chosen[field].get(cell),

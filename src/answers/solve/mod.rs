@@ -15,10 +15,11 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub use answer::{Answer, GoalKind, Status};
-pub use chosen::{chooses_wide_cells, drawn_scene, link_glyph};
+pub use chosen::{OPEN, drawn_scene, link_glyph, side_bits};
 pub use expect::{broken, check_expectations, culprit, first_aggregate, notable, notable_cells};
+pub use forced::{choose_otherwise, listing_best, with_answer};
 pub use inspect::Prospect;
-pub use print::{drawn_board, drawn_cell, fill, goal_text};
+pub use print::{as_lines, board_gap, drawn_board, drawn_cell, fill, goal_text, prints_solution};
 pub use things::drawn_with_things;
 pub use typed::{AnswerValue, RouteStep};
 
@@ -27,7 +28,7 @@ use crate::base::limits::MAX_SPEC_BYTES;
 use crate::base::watch::{Budget, Progress, Watch};
 use crate::engines::plan::Plan;
 use crate::language::features::{Feature, Features, Uses};
-use crate::language::rules::{self, Cases, Goal, Puzzle, Question, Value};
+use crate::language::rules::{Goal, Puzzle, Question, Value};
 use crate::meaning::board::{Board, Input, Reader, decoded, without_pauses};
 use crate::meaning::{Config, Outcome, Problem, Request, Restriction};
 
@@ -67,6 +68,12 @@ pub fn too_large(name: &str) -> Error {
     error.hint(format!("a spec has at most {MAX_SPEC_BYTES} bytes")).into()
 }
 
+/// A spec's text as messages count its lines. A lone carriage return becomes a line feed, so no offset moves.
+pub fn spec_source(name: &str, text: &str) -> Arc<Source> {
+    let lines: Vec<String> = text.split("\r\n").map(|part| part.replace('\r', "\n")).collect();
+    Arc::new(Source { name: name.to_owned(), text: lines.join("\r\n"), origin: (1, 1) })
+}
+
 impl Spec {
     /// Parses and checks the text of a spec. Messages call it `name`.
     pub fn parse(name: &str, text: &str) -> Result<Self> {
@@ -83,8 +90,7 @@ impl Spec {
         if text.len() > MAX_SPEC_BYTES {
             return Err(too_large(name));
         }
-        let text = String::from_utf8_lossy(&text).into_owned();
-        let source = Arc::new(Source { name: name.to_owned(), text, origin: (1, 1) });
+        let source = spec_source(name, &String::from_utf8_lossy(&text));
         Ok(Self { puzzle: crate::language::check::check(source, settings)? })
     }
 
@@ -134,7 +140,7 @@ impl Spec {
         Feature::all().map(Feature::words)
     }
 
-    /// What the spec declares and never uses.
+    /// Where the spec is valid and yet unlikely to mean what it says, as when a name is never used.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.puzzle.warnings
     }
@@ -230,10 +236,8 @@ impl Spec {
             };
             check_expectations(puzzle, &board, watch).and_then(|()| visit(&board)).or_else(|error| {
                 let is_about_spec = matches!(&error, Error::Invalid(all) if all.iter().any(|one| one.source.is_none()));
-                let error = match puzzle.format.cases {
-                    Cases::One => error,
-                    _ => error.prefixed(&format!("case {}", board.case)),
-                };
+                let error =
+                    if puzzle.format.has_cases() { error.prefixed(&format!("case {}", board.case)) } else { error };
                 recover(if is_about_spec { error.prefixed(&board.file).within(&puzzle.source) } else { error })
             })?;
         }
@@ -280,9 +284,7 @@ impl Spec {
             Ok(if is_done { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
         };
         let incumbent = Mutex::default();
-        let measures = |template: &rules::Template| template.needs_solution();
-        let witness =
-            options.witness || options.unique || measures(&goal.prints) || goal.fallback.as_ref().is_some_and(measures);
+        let witness = options.witness || options.unique || prints_solution(goal);
         let request = Request {
             witness,
             rival: options.unique && !is_listing,
@@ -313,12 +315,8 @@ impl Spec {
         } else if let (Some(_), Some(winner), Some(best)) = (&shown, &outcome.winner, &outcome.answer)
             && *best != Value::Infinite
         {
-            let (text, open) = forced::shared_text(
-                problem,
-                winner,
-                best,
-                options.method.as_deref() == Some(crate::engines::plan::REFERENCE),
-            )?;
+            let by_enumeration = options.method.as_deref() == Some(super::REFERENCE);
+            let (text, open) = forced::shared_text(problem, winner, best, by_enumeration)?;
             open_cells = Some(open);
             text
         } else {

@@ -8,13 +8,13 @@ use std::time::Duration;
 
 use super::generate::RecipeArgs;
 use super::process::CommandLine;
-use super::{LikenessArgs, advice_on_silence, budget_for_programs, counted, create_all, drawn, excerpt};
-use crate::answers::report::visible;
+use super::{LikenessArgs, advice_on_silence, drawn, excerpt};
 use crate::answers::toolkit::{Aim, CounterExample, Flaw, Program, Stress, Toolkit, Verdict};
+use crate::answers::wording::{counted, visible};
 use crate::base::error::Result;
 use crate::base::watch::Watch;
 use crate::cli::files::SpecArgs;
-use crate::cli::resources::seconds;
+use crate::cli::resources::{budget_for_programs, seconds};
 use crate::cli::{Exit, save};
 
 #[derive(clap::Args)]
@@ -45,7 +45,7 @@ pub struct Args {
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
     let spec = args.spec.load(&[])?;
     if let Some(target) = &args.save {
-        save::refuse_inputs(target, args.command.iter().map(Path::new).chain([args.spec.spec.as_path()]))?;
+        save::check_replaceable(target, args.command.iter().map(Path::new).chain([args.spec.spec.as_path()]))?;
     }
     let watch = Watch::new(budget_for_programs()?);
     let toolkit =
@@ -103,5 +103,5 @@ fn keep(input: &str, target: Option<&Path>) -> Result<PathBuf> {
         number += 1;
         path = format!("counter-example-{number}.txt").into();
     }
-    create_all(&[(&path, input)]).map(|()| path)
+    save::create_all(&[(&path, input)]).map(|()| path)
 }

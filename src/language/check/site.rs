@@ -85,6 +85,7 @@ pub const HEADING_HINT: &str =
 impl Checker<'_> {
     /// Fails unless the site offers all that `name` needs.
     pub(super) fn permit(&mut self, needs: Needs, name: &str, span: Span, site: Site) -> Option<()> {
+        let needs = if site.answer.is_some() { needs.without(Needs::ANSWER) } else { needs };
         let lacks = |these: Needs| needs.without(site.allows).any(these);
         let cannot = |label, hint| (format!("`{name}` cannot be used in {}", site.name), label, hint);
         let (message, label, hint) = if needs.within(site.allows) {
