@@ -2,7 +2,9 @@
 
 mod support;
 
-use support::{expressions, parse, seeds, solve_by};
+use fastrand::Rng;
+use puzzler::{Answer, Options};
+use support::{agrees, expressions, parse, seeds, solve_by};
 
 #[test]
 fn random_expressions() {
@@ -36,7 +38,7 @@ fn large_boards() {
          goal d: find prints \"{board: steps(value == 2 and col % 97 == 0: land and value <= outer.value + 1)}\"",
     );
     for seed in seeds(1) {
-        let mut rng = fastrand::Rng::with_seed(seed);
+        let mut rng = Rng::with_seed(seed);
         let line = |_| {
             (0..520).map(|_| rng.choice(b"0001112##").map(|&byte| char::from(byte)).unwrap()).collect::<String>() + "\n"
         };
@@ -44,6 +46,104 @@ fn large_boards() {
         let [expected, output] =
             ["reference", "planes"].map(|method| solve_by(&spec, &grid, Some(method), false).unwrap().0);
         assert_eq!(output, expected);
+    }
+}
+
+/// Rows of cells drawn from some symbols, a space apart. A cell repeats the one before it or above it with this chance.
+fn random_grid(rng: &mut Rng, (rows, cols): (usize, usize), symbols: &[&str], repeats: f64) -> String {
+    let mut cells: Vec<&str> = Vec::new();
+    for index in 0..rows * cols {
+        let earlier = index.checked_sub(if rng.bool() { 1 } else { cols }).filter(|_| rng.f64() < repeats);
+        cells.push(earlier.map_or_else(|| symbols[rng.usize(..symbols.len())], |earlier| cells[earlier]));
+    }
+    cells.chunks(cols).map(|row| row.join(" ") + "\n").collect()
+}
+
+/// A spec over numbers up to `highest` and the wall `-1`, with a goal that prints each hole.
+fn printing(headings: usize, highest: usize, holes: &[&str]) -> String {
+    let goals = holes.iter().enumerate().map(|(goal, hole)| format!("goal g{goal}: find prints \"{{{hole}}}\"\n"));
+    format!(
+        "input {{ grid of words }}
+         headings {headings}
+         cells {{ '0'..'{highest}' land: pass; '-1' sea: block }}
+         patch = region(land: same value)
+         air = region(rim or value > 0)
+         tall = value >= outer.value
+         {}",
+        goals.collect::<String>()
+    )
+}
+
+/// Boards of several bands, vectors and chunks, whose sides end anywhere in one.
+#[test]
+fn kernels_on_boards_of_many_blocks() {
+    const HOLES: [&[&str]; 4] = [
+        &[
+            "board: patch * 1000 + air",
+            "sum(row == col: count(same patch) * count(same air) + up.(count(same patch)))",
+            "sum(each region(not sea): count(same region(not sea)) * (row + 2 * col))",
+            "count(each air) + sum(each air: air)",
+        ],
+        &[
+            "board: count(along up until tall) * count(along left until tall) - sum(along down, right: value)",
+            "board: if any(along all until tall: rim) then max(along all until tall: value) else min(along up: value)",
+            "sum(each (row + col): count(along all until same value) + (if no(along left: sea) then 9 else 0))",
+        ],
+        &[
+            "board: steps(row == 2 and col == 3)",
+            "board: steps(value == 1 and row % 29 == 0: land and value <= outer.value + 1)",
+            "max(land: steps(row == 1))",
+            "max(steps(sea: true)) + max(value == 1: steps(sea: true))",
+        ],
+        &[
+            "board: (row - 40) * col * col * (value + 1) * 7",
+            "board: (col * 500 - row * 999) / (value + 2) + (row - col) % (value + 3)",
+            "sum(row * col * (col + 300) * (value + 700) * (row + 9))",
+            "min(if sea then infinite else value - col) + max(0 - row - value)",
+        ],
+    ];
+    let numbers: Vec<String> = (0..=25).map(|number| number.to_string()).collect();
+    for seed in seeds(24) {
+        let mut rng = Rng::with_seed(seed);
+        let highest = [1, 2, 9, 25][rng.usize(..4)];
+        let mut symbols: Vec<&str> = numbers[..=highest].iter().map(String::as_str).collect();
+        symbols.extend(vec!["-1"; [0, 1, highest / 2 + 1][rng.usize(..3)]]);
+        let sides = (rng.usize(62..=72), rng.usize(12..=70));
+        let (shape, repeats) = (if rng.bool() { sides } else { (sides.1, sides.0) }, [0.0, 0.9][rng.usize(..2)]);
+        let spec = printing(if rng.u8(..3) == 0 { 8 } else { 4 }, highest, HOLES[seed as usize % HOLES.len()]);
+        assert!(agrees("planes", &spec, &random_grid(&mut rng, shape, &symbols, repeats)), "seed {seed}");
+    }
+}
+
+/// Wide corridors are searched by squares, and this one comes back to each square hundreds of steps later.
+#[test]
+fn steps_that_return_to_a_square_much_later() {
+    let cell = |row: usize, col: usize| if row % 4 == 3 && col != row / 4 % 2 * 199 { "-1 " } else { "0 " };
+    let grid: String = (0..15).map(|row| (0..200).map(|col| cell(row, col)).collect::<String>() + "\n").collect();
+    assert!(agrees("planes", &printing(4, 1, &["board: steps(row == 1 and col == 200)"]), &grid));
+}
+
+#[test]
+fn threads_share_a_large_board() {
+    let holes = [
+        "sum(count(same patch) * (patch % 7) * count(adjacent: not same patch)) + sum(count(same air) * air)",
+        "max(land: 1 + sum(each patch in adjacent: count(same patch)))",
+        "sum(row * count(along all until tall)) + count(any(along all until tall: rim))",
+    ];
+    for seed in seeds(2) {
+        let spec = parse(&printing(4 + 4 * (seed as usize % 2), 2, &holes));
+        let grid = random_grid(&mut Rng::with_seed(seed), (901, 887), &["0", "1", "1", "1", "2", "-1"], 0.5);
+        let [alone, shared] = [1, 3].map(|threads| {
+            let (mut options, mut output) = (Options::default(), String::new());
+            options.budget.threads = Some(threads);
+            let keep = |answer: &Answer| {
+                output += answer.text();
+                Ok(())
+            };
+            spec.run(grid.as_str(), &options, keep).unwrap();
+            output
+        });
+        assert_eq!(shared, alone, "seed {seed}");
     }
 }
 

@@ -1,57 +1,358 @@
-//! Sums along every straight line of sight at once, where what a line sees depends on the tile that it starts from.
+//! A total along every straight line of sight, where what a line sees depends on the tile that it starts from.
 //!
-//! The board is swept against the heading. Each line of the board keeps a vector with a lane for each tile:
-//! what a line of sight would see from here on, if it had started on that tile. A cell reads its own lane, and
-//! then takes its place in the vector with one mask and one addition.
+//! The board is swept against the heading, a vector of lines at a time. Each line keeps, in one *layer* for each
+//! sort of starting tile, what would be seen from here on. A cell reads its own layer, and then takes its place in
+//! every layer with one mask and one addition. The masks and the amounts come from byte shuffles.
+//!
+//! In the flat board, a heading that is not sideways is a matrix whose columns are the lines: the rim between two
+//! lines resets the layers. Sideways, each block is transposed first.
+//!
+//! The totals of a whole board would cost more to store than to work out, so they are made a *band* of places at a time.
 
-use crate::base::bits::accelerated;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, i8x64, mask8x64, u8x16, u8x32, u8x64, u16x8, u16x32};
+
+use super::TileGrid;
+use crate::base::bits::Buffer;
+use crate::base::error::Result;
 use crate::base::geometry::{Heading, RIM, Shape};
+use crate::base::parallel::{in_parallel, parts};
 
-/// What a tile does to the lines that enter it, by the tile that they started from.
-#[derive(Clone, Copy)]
-pub struct Meeting<const N: usize> {
-    pub adds: [u16; N],
-    /// All ones if the line goes on, and otherwise 0.
-    pub keeps: [u16; N],
+/// Every tile is below this.
+pub const MOST_TILES: usize = 32;
+/// The steps along its lines that a block takes.
+const STEPS: usize = 64;
+
+/// A byte or two for each of some lines.
+type Vector = [u8; 64];
+/// A vector for each step.
+type Block = [Vector; STEPS];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Tally {
+    /// The union of bits. A layer holds eight sorts of starting tile, a bit for each.
+    Any,
+    Greatest,
+    /// In 16 bits, which no sum overflows.
+    Sum,
 }
 
-/// Adds each cell's sum in a heading to its total. `N` is a power of two above every tile, and no sum overflows.
-pub fn add_sums<const N: usize>(
+/// Tables by tile. Nothing goes on through the rim.
+#[derive(Clone, Copy, Default)]
+pub struct Layer {
+    /// The bits of the layer that a line from the tile reads. Unless the tally is [`Tally::Any`], all or none.
+    pub reads: [u8; MOST_TILES],
+    /// What a line gains by entering the tile.
+    pub adds: [u8; MOST_TILES],
+    /// The bits of the layer whose lines go on through the tile.
+    pub keeps: [u8; MOST_TILES],
+}
+
+pub struct Sightlines {
+    sweep: Sweep,
+    /// By vector of lines, band and layer: the state in which the sweep enters the band. Sideways there are none.
+    entries: Buffer<Vector>,
+}
+
+struct Sweep {
     shape: Shape,
-    tiles: &[u8],
     heading: Heading,
-    meetings: &[Meeting<N>; N],
-    totals: &mut [u16],
-) {
-    #[inline(always)]
-    fn visit<const N: usize>(seen: &mut [u16; N], tile: u8, total: &mut u16, meetings: &[Meeting<N>; N]) {
-        let tile = usize::from(tile) % N;
-        *total += seen[tile];
-        let Meeting { adds, keeps } = &meetings[tile];
-        *seen = std::array::from_fn(|lane| (seen[lane] & keeps[lane]) + adds[lane]);
+    tally: Tally,
+    layers: Vec<Layer>,
+    /// Whether some tile is past the 16 that one shuffle looks up.
+    has_two_pages: bool,
+}
+
+/// What a sweep of one block works on.
+#[repr(align(64))]
+struct Scratch {
+    tiles: Block,
+    adds: Block,
+    totals: Block,
+    spare: Block,
+}
+
+impl Sightlines {
+    pub fn new(grid: TileGrid, heading: Heading, tally: Tally, layers: Vec<Layer>, highest_tile: u8) -> Result<Self> {
+        let sweep = Sweep { shape: grid.shape, heading, tally, layers, has_two_pages: highest_tile >= 16 };
+        if sweep.is_sideways() {
+            return Ok(Self { sweep, entries: Buffer::zeroed(0)? });
+        }
+        let (vectors, per_vector) = (sweep.width().div_ceil(sweep.lines()), sweep.bands() * sweep.layers.len());
+        grid.watch.afford(vectors * per_vector * size_of::<Vector>())?;
+        let mut entries = Buffer::zeroed(vectors * per_vector)?;
+        let mut rest = &mut entries[..];
+        let share = |part: std::ops::Range<usize>| Some((part.start, rest.split_off_mut(..part.len() * per_vector)?));
+        let jobs = parts(0..vectors, grid.shape.cell_count(), grid.watch).into_iter().filter_map(share).collect();
+        in_parallel(jobs, |(first, entries)| sweep.find_entries(grid, first, entries))
+            .into_iter()
+            .collect::<Result<()>>()?;
+        Ok(Self { sweep, entries })
     }
 
-    let ((down, right), from_rim) = (heading.delta(), meetings[usize::from(RIM)].adds);
-    let mut lines = vec![from_rim; if down == 0 { 0 } else { shape.cols + shape.rows * right.unsigned_abs() }];
-    accelerated(
-        #[inline(always)]
-        || {
-            for count in 0..shape.rows {
-                let row = shape.row(if down > 0 { shape.rows - count } else { count + 1 });
-                let cells = tiles[row.clone()].iter().zip(&mut totals[row]);
-                let mut seen = from_rim;
-                match (down, right) {
-                    (0, 1) => cells.rev().for_each(|(&tile, total)| visit(&mut seen, tile, total, meetings)),
-                    (0, _) => cells.for_each(|(&tile, total)| visit(&mut seen, tile, total, meetings)),
-                    _ => {
-                        // A diagonal line lies one column further over in each row.
-                        let first = if right < 0 { shape.rows - count } else { count * right as usize };
-                        for ((&tile, total), seen) in cells.zip(&mut lines[first..]) {
-                            visit(seen, tile, total, meetings);
-                        }
-                    }
+    /// The bytes of each total.
+    pub fn item_size(&self) -> usize {
+        self.sweep.item_size()
+    }
+
+    /// The places in a band.
+    pub fn band_length(&self) -> usize {
+        self.sweep.band_length().min(self.sweep.shape.place_count())
+    }
+
+    /// Writes the total of each place of a band. That of the rim is 0.
+    pub fn fill(&self, tiles: &[u8], band: usize, totals: &mut [u8]) {
+        let sweep = &self.sweep;
+        let (tiles, size, layers) = (sweep.band(tiles, band), sweep.item_size(), sweep.layers.len());
+        let (totals, mut scratch) = (&mut totals[..size * tiles.len()], Scratch::new());
+        let (vectors, mut states) = (sweep.width().div_ceil(sweep.lines()), vec![[0; 64]; layers]);
+        for count in 0..vectors {
+            let vector = if sweep.is_sideways() && sweep.is_backwards() { vectors - 1 - count } else { count };
+            let rows = sweep.read_block(tiles, vector, &mut scratch.tiles);
+            if sweep.is_sideways() {
+                sweep.transpose(&scratch.tiles, &mut scratch.spare);
+                sweep.run(&scratch.spare[..sweep.lines()], &mut states, &mut scratch.adds, Some(&mut scratch.totals));
+                sweep.transpose(&scratch.totals, &mut scratch.spare);
+                sweep.write_block(&scratch.spare[..rows], vector, totals);
+            } else {
+                states.copy_from_slice(&self.entries[(vector * sweep.bands() + band) * layers..][..layers]);
+                sweep.run(&scratch.tiles[..rows], &mut states, &mut scratch.adds, Some(&mut scratch.totals));
+                sweep.write_block(&scratch.totals[..rows], vector, totals);
+            }
+        }
+    }
+}
+
+impl Scratch {
+    fn new() -> Self {
+        let empty = [[RIM; 64]; STEPS];
+        Self { tiles: empty, adds: empty, totals: empty, spare: empty }
+    }
+}
+
+impl Sweep {
+    fn is_sideways(&self) -> bool {
+        self.heading.delta().0 == 0
+    }
+
+    /// Whether the sweep goes against reading order.
+    fn is_backwards(&self) -> bool {
+        self.shape.offset(self.heading) > 0
+    }
+
+    fn item_size(&self) -> usize {
+        if self.tally == Tally::Sum { 2 } else { 1 }
+    }
+
+    /// How many a vector holds.
+    fn lines(&self) -> usize {
+        size_of::<Vector>() / self.item_size()
+    }
+
+    /// That of the matrix.
+    fn width(&self) -> usize {
+        if self.is_sideways() { self.shape.stride() } else { self.shape.offset(self.heading).unsigned_abs() }
+    }
+
+    fn band_length(&self) -> usize {
+        self.width() * if self.is_sideways() { self.lines() } else { STEPS }
+    }
+
+    fn bands(&self) -> usize {
+        self.shape.place_count().div_ceil(self.band_length())
+    }
+
+    fn band<'t>(&self, tiles: &'t [u8], band: usize) -> &'t [u8] {
+        &tiles[band * self.band_length()..tiles.len().min((band + 1) * self.band_length())]
+    }
+
+    /// Sweeps the vectors of lines from `first` on, only to note their states between the bands.
+    fn find_entries(&self, grid: TileGrid, first: usize, entries: &mut [Vector]) -> Result<()> {
+        let (bands, layers, mut scratch) = (self.bands(), self.layers.len(), Scratch::new());
+        for count in 1..bands {
+            let (band, next) =
+                if self.is_backwards() { (bands - count, bands - count - 1) } else { (count - 1, count) };
+            for (vector, entries) in (first..).zip(entries.chunks_mut(bands * layers)) {
+                grid.watch.spend(STEPS * layers)?;
+                entries.copy_within(band * layers..(band + 1) * layers, next * layers);
+                let rows = self.read_block(self.band(grid.tiles, band), vector, &mut scratch.tiles);
+                self.run(&scratch.tiles[..rows], &mut entries[next * layers..][..layers], &mut scratch.adds, None);
+            }
+        }
+        Ok(())
+    }
+
+    /// Copies one vector's columns out of each row of a band, with a tile in each byte of an item. Gives the rows.
+    fn read_block(&self, band: &[u8], vector: usize, block: &mut Block) -> usize {
+        let (first, lines) = (vector * self.lines(), self.lines());
+        dispatch!(Level::new(), simd => {
+            for (row, out) in band.chunks(self.width()).zip(block) {
+                let (row, mut padded) = (row.get(first..).unwrap_or_default(), [RIM; 64]);
+                let row = row.first_chunk().unwrap_or_else(|| {
+                    padded[..row.len()].copy_from_slice(row);
+                    &padded
+                });
+                if lines == 64 {
+                    *out = *row;
+                } else {
+                    let tiles = u8x32::from_slice(simd, &row[..32]);
+                    let (low, high) = tiles.interleave(tiles);
+                    low.combine(high).store_array(out);
                 }
             }
-        },
-    );
+        });
+        band.len().div_ceil(self.width())
+    }
+
+    fn write_block(&self, block: &[Vector], vector: usize, band: &mut [u8]) {
+        for (row, totals) in band.chunks_mut(self.width() * self.item_size()).zip(block) {
+            let row = row.get_mut(vector * size_of::<Vector>()..).unwrap_or_default();
+            match row.first_chunk_mut() {
+                Some(whole) => *whole = *totals,
+                None => row.copy_from_slice(&totals[..row.len()]),
+            }
+        }
+    }
+
+    /// Transposes the square of items that a block opens with.
+    fn transpose(&self, from: &Block, to: &mut Block) {
+        dispatch!(Level::new(), simd => match self.tally {
+            Tally::Sum => transpose::<_, 8>(simd, from, to),
+            Tally::Any | Tally::Greatest => transpose::<_, 16>(simd, from, to),
+        });
+    }
+
+    /// Takes the layers through some steps, and writes what each cell sees if that is wanted.
+    fn run(&self, tiles: &[Vector], states: &mut [Vector], adds: &mut Block, totals: Option<&mut Block>) {
+        match (self.tally, self.has_two_pages) {
+            (Tally::Any, false) => self.run_as::<{ Tally::Any as u8 }, false>(tiles, states, adds, totals),
+            (Tally::Any, true) => self.run_as::<{ Tally::Any as u8 }, true>(tiles, states, adds, totals),
+            (Tally::Greatest, false) => self.run_as::<{ Tally::Greatest as u8 }, false>(tiles, states, adds, totals),
+            (Tally::Greatest, true) => self.run_as::<{ Tally::Greatest as u8 }, true>(tiles, states, adds, totals),
+            (Tally::Sum, false) => self.run_as::<{ Tally::Sum as u8 }, false>(tiles, states, adds, totals),
+            (Tally::Sum, true) => self.run_as::<{ Tally::Sum as u8 }, true>(tiles, states, adds, totals),
+        }
+    }
+
+    fn run_as<const TALLY: u8, const TWO_PAGES: bool>(
+        &self,
+        tiles: &[Vector],
+        states: &mut [Vector],
+        adds: &mut Block,
+        mut totals: Option<&mut Block>,
+    ) {
+        let steps = tiles.len().min(STEPS);
+        let flip = if self.is_backwards() { usize::MAX } else { 0 };
+        let order = (0..steps).map(|count| (count ^ flip).wrapping_add(steps & flip));
+        dispatch!(Level::new(), simd => {
+            if let Some(totals) = &mut totals {
+                totals[..steps].fill([0; 64]);
+            }
+            for (index, (layer, state)) in self.layers.iter().zip(states).enumerate() {
+                // The amounts are most often the same in every layer.
+                if index == 0 || layer.adds != self.layers[index - 1].adds {
+                    let table = Table::<_, TWO_PAGES>::new(simd, &layer.adds);
+                    let low_bytes = u16x32::splat(simd, if TALLY == Tally::Sum as u8 { 0xff } else { 0xffff }).to_bytes();
+                    for (add, tiles) in adds.iter_mut().zip(tiles) {
+                        (table.look_up(u8x64::load_array_ref(simd, tiles)) & low_bytes).store_array(add);
+                    }
+                }
+                let (reads, keeps) =
+                    (Table::<_, TWO_PAGES>::new(simd, &layer.reads), Table::<_, TWO_PAGES>::new(simd, &layer.keeps));
+                let mut seen = u8x64::load_array_ref(simd, state);
+                if let Some(totals) = &mut totals {
+                    for step in order.clone() {
+                        let (here, total) = (u8x64::load_array_ref(simd, &tiles[step]), &mut totals[step % STEPS]);
+                        read::<_, TALLY>(u8x64::load_array_ref(simd, total), seen, reads.look_up(here)).store_array(total);
+                        seen = add::<_, TALLY>(seen & keeps.look_up(here), u8x64::load_array_ref(simd, &adds[step % STEPS]));
+                    }
+                } else {
+                    for step in order.clone() {
+                        let here = u8x64::load_array_ref(simd, &tiles[step]);
+                        seen = add::<_, TALLY>(seen & keeps.look_up(here), u8x64::load_array_ref(simd, &adds[step % STEPS]));
+                    }
+                }
+                seen.store_array(state);
+            }
+            if let Some(totals) = totals.filter(|_| TALLY == Tally::Any as u8) {
+                for total in &mut totals[..steps] {
+                    u8x64::load_array_ref(simd, total).min(1).store_array(total);
+                }
+            }
+        });
+    }
+}
+
+/// Takes some bits of a layer into the totals, which have none there yet.
+#[inline(always)]
+fn read<S: Simd, const TALLY: u8>(totals: u8x64<S>, seen: u8x64<S>, bits: u8x64<S>) -> u8x64<S> {
+    match TALLY == Tally::Any as u8 {
+        true => totals | seen & bits,
+        false => mask8x64::from_vector(bits.bitcast::<i8x64<S>>()).select(seen, totals),
+    }
+}
+
+#[inline(always)]
+fn add<S: Simd, const TALLY: u8>(seen: u8x64<S>, amount: u8x64<S>) -> u8x64<S> {
+    if TALLY == Tally::Any as u8 {
+        seen | amount
+    } else if TALLY == Tally::Greatest as u8 {
+        seen.max(amount)
+    } else {
+        (seen.bitcast::<u16x32<S>>() + amount.bitcast::<u16x32<S>>()).to_bytes()
+    }
+}
+
+/// A table by tile, in pages of 16.
+struct Table<S: Simd, const TWO_PAGES: bool>([u8x64<S>; 2]);
+
+impl<S: Simd, const TWO_PAGES: bool> Table<S, TWO_PAGES> {
+    #[inline(always)]
+    fn new(simd: S, table: &[u8; MOST_TILES]) -> Self {
+        let (first, second) = (u8x16::from_slice(simd, &table[..16]), u8x16::from_slice(simd, &table[16..]));
+        Self([u8x64::block_splat(first), u8x64::block_splat(second)])
+    }
+
+    #[inline(always)]
+    fn look_up(&self, tiles: u8x64<S>) -> u8x64<S> {
+        if !TWO_PAGES {
+            return self.0[0].swizzle_dyn_within_blocks(tiles);
+        }
+        let (is_first, index) = ((tiles & 15).simd_eq(tiles), tiles & 15);
+        is_first.select(self.0[0].swizzle_dyn_within_blocks(index), self.0[1].swizzle_dyn_within_blocks(index))
+    }
+}
+
+/// Transposes by small squares of `N` items, which are 16 bytes wide. Each takes a few perfect shuffles.
+#[inline(always)]
+fn transpose<S: Simd, const N: usize>(simd: S, from: &Block, to: &mut Block) {
+    for down in 0..4 {
+        for across in 0..4 {
+            let mut rows = [u8x16::splat(simd, 0); N];
+            for (row, vector) in rows.iter_mut().zip(&from[N * down..]) {
+                *row = u8x16::from_slice(simd, &vector[16 * across..][..16]);
+            }
+            rows = shuffle(shuffle(shuffle(rows)));
+            if N == 16 {
+                rows = shuffle(rows);
+            }
+            for (row, vector) in rows.iter().zip(&mut to[N * across..]) {
+                row.store_slice(&mut vector[16 * down..][..16]);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn shuffle<S: Simd, const N: usize>(rows: [u8x16<S>; N]) -> [u8x16<S>; N] {
+    let mut shuffled = rows;
+    for at in 0..N / 2 {
+        (shuffled[2 * at], shuffled[2 * at + 1]) = if N == 16 {
+            rows[at].interleave(rows[at + N / 2])
+        } else {
+            let (low, high) = rows[at].bitcast::<u16x8<S>>().interleave(rows[at + N / 2].bitcast::<u16x8<S>>());
+            (low.to_bytes(), high.to_bytes())
+        };
+    }
+    shuffled
 }

@@ -108,7 +108,7 @@ where
 
 /// Turns eight rows of 64 cells into eight squares, by swapping ever smaller blocks of bytes.
 #[inline(always)]
-fn transpose_bytes(mut words: [u64; SIDE]) -> [u64; SIDE] {
+pub fn transpose_bytes(mut words: [u64; SIDE]) -> [u64; SIDE] {
     for (apart, mask) in [(4, 0x0000_0000_ffff_ffff), (2, 0x0000_ffff_0000_ffff), (1, 0x00ff_00ff_00ff_00ff)] {
         for first in (0..SIDE).filter(|first| first & apart == 0) {
             let difference = (words[first] >> (8 * apart) ^ words[first + apart]) & mask;

@@ -1,9 +1,9 @@
 //! Zeroed arrays that sit on huge pages when large, since page faults dominate a first pass.
 //!
 //! The `unsafe` here keeps the address of the items beside their owner, so that indexing a buffer
-//! costs what indexing a slice does, and asks the processor to prefetch.
+//! costs what indexing a slice does, asks for huge pages, and asks the processor to prefetch.
 
-#![allow(unsafe_code, reason = "a raw address and a prefetch")]
+#![allow(unsafe_code, reason = "a raw address, advice on pages and a prefetch")]
 
 use std::fmt;
 use std::ops::{Deref, DerefMut};
@@ -120,6 +120,20 @@ impl<T: fmt::Debug> fmt::Debug for Buffer<T> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         (**self).fmt(formatter)
     }
+}
+
+/// An empty vector with room for so many bytes. Like a buffer, it sits on huge pages if it is large.
+pub fn roomy_bytes(capacity: usize) -> Vec<u8> {
+    let mut bytes = Vec::<u8>::with_capacity(capacity);
+    let start = bytes.as_ptr().align_offset(HUGE_PAGE).min(capacity);
+    let (address, huge) = (bytes.as_mut_ptr().wrapping_add(start), (capacity - start) / HUGE_PAGE * HUGE_PAGE);
+    #[cfg(all(target_os = "linux", feature = "cli"))]
+    if huge > 0 {
+        // SAFETY: the range lies within the vector's own allocation, and the advice changes none of its contents.
+        unsafe { libc::madvise(address.cast(), huge, libc::MADV_HUGEPAGE) };
+    }
+    let _ = (address, huge);
+    bytes
 }
 
 /// Asks for an item to be fetched into the cache, so that several fetches can overlap.

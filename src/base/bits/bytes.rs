@@ -6,7 +6,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x16, u8x64};
 
-const BLOCK: usize = 64;
+pub(super) const BLOCK: usize = 64;
 /// How many codes are counted in one go: they are read once for each distinct code.
 const CACHED_BYTES: usize = 16 << 10;
 
@@ -176,7 +176,7 @@ impl Translation {
     }
 
     #[inline(always)]
-    fn translate<S: Simd>(&self, simd: S, bytes: u8x64<S>) -> u8x64<S> {
+    pub(super) fn translate<S: Simd>(&self, simd: S, bytes: u8x64<S>) -> u8x64<S> {
         let (high, low) = (bytes & 0xf0, bytes & 15);
         let mut codes = u8x64::splat(simd, 0);
         for (first, page) in &self.pages {

@@ -11,16 +11,18 @@ mod held;
 mod numbers;
 mod plane;
 mod scan;
+mod short_words;
 mod transpose;
 
 #[cfg(feature = "cli")]
 pub use allocator::Allocator;
-pub use buffer::{Buffer, prefetch};
+pub use buffer::{Buffer, prefetch, roomy_bytes};
 pub use bytes::{ByteSet, Translation};
 pub use held::held_bytes;
 pub use numbers::Numbers;
 pub use plane::{Plane, ones};
 pub use scan::scan;
+pub use short_words::ShortWords;
 pub use transpose::{straddle, transpose, window};
 
 use fearless_simd::{Level, dispatch};

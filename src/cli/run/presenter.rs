@@ -51,6 +51,9 @@ fn printable(text: String) -> String {
     if *PRINTS_TO_TERMINAL { safe(&text) } else { text }
 }
 
+/// The most bytes of an answer that go to the printer at once.
+const LONGEST_PIECE: usize = 120 << 10;
+
 impl<'a> Presenter<'a> {
     pub fn new(
         output: &'a OutputArgs,
@@ -144,7 +147,14 @@ impl<'a> Presenter<'a> {
             self.print(if text.is_empty() { String::new() } else { format!("{text}\n") })
         } else {
             self.is_listing = answer.status() == Status::Listed;
-            self.print(answer.text().to_owned())
+            // A large board is copied a piece at a time, which needs no fresh memory.
+            let mut rest = answer.text();
+            while rest.len() > LONGEST_PIECE {
+                let (piece, later) = rest.split_at(rest.floor_char_boundary(LONGEST_PIECE));
+                self.print(piece.to_owned())?;
+                rest = later;
+            }
+            self.print(rest.to_owned())
         }
     }
 

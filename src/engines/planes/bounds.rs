@@ -1,5 +1,6 @@
 //! What a number is known to lie between. It decides how wide the lanes are, and what can overflow.
 
+use super::lanes::Width;
 use crate::language::rules::Arithmetic;
 
 /// Stands for `infinite` in a lane of 64 bits. The engine declines a finite number that large.
@@ -46,8 +47,13 @@ impl Bounds {
         self.high.checked_sub(self.low).filter(|&size| size < 1 << 60 && !self.may_be_infinite).map(|size| size + 1)
     }
 
-    pub fn fits_32_bits(self) -> bool {
-        self.low > i32::MIN.into() && self.high < i32::MAX.into()
+    /// The narrowest lanes that hold the values, with their greatest left over for `infinite`.
+    pub fn width(self) -> Width {
+        let fits = |&width: &Width| {
+            let greatest = (1 << (8 * width as u32 - 1)) - 1;
+            self.low >= -greatest && self.high < greatest
+        };
+        [Width::Byte, Width::Short, Width::Word].into_iter().find(fits).unwrap_or(Width::Long)
     }
 
     /// The bounds of an operation on finite values, unless it might fail. A divisor has to be positive.

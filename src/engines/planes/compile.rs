@@ -13,7 +13,7 @@ use super::source::Source;
 use super::{Attempt, Halt, NO_LANE, speculate};
 use crate::base::geometry::Heading;
 use crate::language::rules::{
-    Aggregate, Arithmetic, Atom, Comparison, Elsewhere, Expr, Function, Locator, Needs, Range, Type,
+    Aggregate, Arithmetic, Atom, Comparison, Elsewhere, Expr, Fold, Function, Locator, Needs, Range, Type,
 };
 use crate::meaning::Scene;
 
@@ -27,12 +27,14 @@ pub struct Compiler<'a> {
     pub depth: usize,
     /// The bounds of the sources that have been measured.
     pub known_bounds: FxHashMap<Source, Bounds>,
+    /// A source whose item at some row and column is an input, so that it need not be read there.
+    pub given: Option<(Source, [NodeId; 2], NodeId)>,
     parts: usize,
 }
 
 impl<'a> Compiler<'a> {
     pub fn new(scene: &'a Scene<'a>) -> Self {
-        Self { scene, graph: Graph::default(), depth: 0, known_bounds: FxHashMap::default(), parts: 0 }
+        Self { scene, graph: Graph::default(), depth: 0, known_bounds: FxHashMap::default(), given: None, parts: 0 }
     }
 
     /// The value of an expression in the lanes that are `needed`. What has no vector form is left to the reference evaluator.
@@ -122,6 +124,14 @@ impl<'a> Compiler<'a> {
         // The codes of symbols are not in the order of their texts.
         if is_order && both.iter().any(|side| self.scene.problem.puzzle.sort_of(side) == Type::Symbol) {
             return Err(NO_LANE.into());
+        }
+        // `any` along a line takes a bit, where a count would take sixteen.
+        if let (Comparison::Greater | Comparison::Equal, [Expr::Aggregate(count), zero]) = (comparison, both)
+            && matches!((count.fold, &count.range), (Fold::Count, Range::Sight { .. }))
+            && *zero == Expr::ZERO
+            && let Some(is_none) = self.sees_none(count, scope, needed)?
+        {
+            return Ok(if comparison == Comparison::Equal { is_none } else { self.graph.not(is_none) });
         }
         let (left, right) = (self.value(&both[0], scope, needed)?, self.value(&both[1], scope, needed)?);
         let graph = &mut self.graph;

@@ -7,30 +7,37 @@ use super::compile::Compiler;
 use super::graph::NodeId;
 use super::pass::{Pass, Places};
 use super::scope::{Scope, Standing};
-use super::slots::offset_within;
 use super::source::{Shared, Source};
 use super::{Attempt, NO_LANE, speculate};
 use crate::algorithms::kernels::regions::{Joins, Property, Regions};
-use crate::algorithms::kernels::steps::{Steps, Ways};
+use crate::algorithms::kernels::steps::Steps;
+use crate::algorithms::kernels::wavefront::Ways;
 use crate::base::bits::Plane;
 use crate::base::geometry::{Heading, Headings, Place};
 use crate::engines::select::select;
-use crate::language::rules::{Connected, Connection, Expr, Needs, RIM, Value};
+use crate::language::rules::{Aggregate, Connected, Connection, Expr, Fold, Needs, RIM, Value};
 use crate::meaning::{At, Scene};
 
 impl Compiler<'_> {
     pub fn connection(&mut self, connection: &Connection, scope: &Scope) -> Attempt<NodeId> {
         if connection.kind == Connected::Steps {
             let steps = steps(self.scene, connection)?;
-            let (most, marks) = (i64::from(steps.most), Bounds::finite(0, steps.unreached().into()));
+            let marks = Bounds::finite(0, steps.most.into());
             let mark = self.read(Source::Steps(Shared(steps)), marks, scope);
-            let number = self.graph.plus(mark, -1);
-            let (is_reached, number) = offset_within(number, Bounds::finite(0, most - 1), &mut self.graph);
-            return Ok(self.graph.only_if(is_reached, number, INFINITE));
+            return Ok(self.unstored(mark, INFINITE));
         }
         let regions = regions(self.scene, connection)?;
         let bounds = Bounds::finite(0, regions.count() as i64);
         Ok(self.read(Source::Regions(Shared(regions), Property::Label), bounds, scope))
+    }
+
+    /// Whether a place has a region. That is far cheaper to read than which.
+    pub fn has_region(&mut self, region: &Connection, scope: &Scope) -> Attempt<NodeId> {
+        let regions = regions(self.scene, region)?;
+        match regions.member_count == self.scene.problem.shape.cell_count() && !region.among.mentions_rim() {
+            true => Ok(self.is_cell(scope)),
+            false => self.plane(Source::Members(Shared(regions)), scope),
+        }
     }
 }
 
@@ -90,7 +97,7 @@ pub fn regions(scene: &Scene, connection: &Connection) -> Attempt<Rc<Regions>> {
             );
         }
 
-        let mut downwards = Vec::new();
+        let mut joined = Vec::new();
         for (&heading, allowed) in onwards.iter().zip(allowed_both_ways(scene, connection, &onwards)?) {
             let from = allowed.into_iter().fold(members.clone(), |from, allowed| from.intersection(&allowed));
             if topology.wraps {
@@ -101,12 +108,17 @@ pub fn regions(scene: &Scene, connection: &Connection) -> Attempt<Rc<Regions>> {
                 let across = edge.filter(|&cell| from.contains(cell)).map(|cell| [cell, topology.step(cell, heading)]);
                 others.extend(across.filter(|[_, to]| members.contains(*to)));
             }
-            downwards.push((heading, from.intersection(&members.pulled(topology.shape.offset(heading)))));
+            joined.push((heading, from.intersection(&members.pulled(topology.shape.offset(heading)))));
         }
-        let (_, rightwards) = downwards.remove(0);
+        let [rightwards, downwards] = [Heading::RIGHT, Heading::DOWN].map(|wanted| {
+            joined.remove(joined.iter().position(|(heading, _)| *heading == wanted).expect("every compass has these")).1
+        });
         rim.iter().for_each(|&place| members.insert(place));
-        let mut regions =
-            Regions::new(topology.shape, Joins { members, rightwards, downwards, others }, scene.problem.watch)?;
+        let mut regions = Regions::new(
+            topology.shape,
+            Joins { members, rightwards, downwards, diagonals: joined, others },
+            scene.problem.watch,
+        )?;
         regions.set_rim_apart(&rim);
         Ok(regions)
     })
@@ -144,14 +156,40 @@ fn steps(scene: &Scene, connection: &Connection) -> Attempt<Rc<Steps>> {
         let (sources, rim) = members(scene, connection)?;
         let first = steps_inward(scene, step, &rim)?.into_iter().map(|(_, _, cell)| cell).collect();
         let layers = [sources.iter().chain(rim).collect(), first];
-        Ok(Steps::new(topology, &ways(scene, step)?, layers, scene.problem.watch)?)
+        Ok(Steps::new(topology, ways(scene, step)?, layers, scene.problem.watch)?)
     })
+}
+
+/// `max(A: steps(FROM: STEP))` where every cell that a step can enter meets A. That is the last level of the search,
+/// so the steps to each cell need not be written down.
+pub fn farthest(scene: &Scene, aggregate: &Aggregate) -> Attempt<Option<Value>> {
+    let (Fold::Max, Expr::Connection(connection)) = (aggregate.fold, &aggregate.body) else { return Ok(None) };
+    let is_by_tile = aggregate.among.needs().within(Needs::TABULATED);
+    if connection.kind != Connected::Steps
+        || !aggregate.is_over_board()
+        || !is_by_tile
+        || connection.among.mentions_rim()
+    {
+        return Ok(None);
+    }
+    let ((sources, _), ways) = (members(scene, connection)?, ways(scene, &connection.step)?);
+    let wanted = speculate(select(scene, &aggregate.among))?;
+    let mut words = wanted.words().iter().zip(ways.open.words()).zip(sources.words());
+    if words.clone().any(|((wanted, open), sources)| open & !sources & !wanted != 0) {
+        return Ok(None);
+    } else if words.any(|((wanted, open), sources)| wanted & !sources & !open != 0) {
+        return Ok(Some(Value::Infinite));
+    }
+    let starts: Vec<Place> = sources.iter().collect();
+    drop((wanted, sources));
+    let extent = Steps::extent(scene.problem.topology, ways, &starts, scene.problem.watch)?;
+    Ok(extent.map(|extent| if extent.is_complete { Value::Int(extent.last_level.into()) } else { Value::Infinite }))
 }
 
 fn ways(scene: &Scene, step: &Expr) -> Attempt<Ways> {
     let topology = scene.problem.topology;
     if !step.needs().any(Needs::ENCLOSING | Needs::HEADING) {
-        return Ok(Ways { open: speculate(select(scene, step))?, by_heading: Vec::new() });
+        return Ok(Ways { open: speculate(select(scene, step))?, by_heading: Vec::new(), notable: None });
     }
     let mut pass = Pass::new(scene, Places::Cells);
     let Pass { compiler, scope, .. } = &mut pass;
@@ -172,5 +210,5 @@ fn ways(scene: &Scene, step: &Expr) -> Attempt<Ways> {
         conditions.push(compiler.value(step, &here, is_cell)?);
     }
     let by_heading = pass.select(&conditions)?;
-    Ok(Ways { open: by_heading.iter().fold(Plane::empty(topology.shape), Plane::union), by_heading })
+    Ok(Ways { open: by_heading.iter().fold(Plane::empty(topology.shape), Plane::union), by_heading, notable: None })
 }

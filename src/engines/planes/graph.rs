@@ -3,11 +3,14 @@
 //! The graph folds constants, and drops whatever the bounds of the operands already decide. So the
 //! compiler can write an expression out for each neighbour and leave the tidying to this.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 
 use super::Attempt;
 use super::bounds::{Bounds, INFINITE, checked};
-use super::source::{Shared, Source};
+use super::lanes::Width;
+use super::source::Source;
 use crate::algorithms::kernels::regions::Property;
 use crate::language::rules::Arithmetic;
 use crate::meaning::Scene;
@@ -20,22 +23,22 @@ pub trait Task {
     fn run(&self, scene: &Scene, arguments: &[Vec<i64>], lanes: usize) -> Attempt<Vec<i64>>;
 }
 
-/// No operation can fail, apart from a task. A condition is 0 or 1.
-#[derive(Clone, PartialEq, Eq, Hash)]
+/// No operation can fail, apart from a task. A condition is 0 or 1. Sources and tasks are named by index.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Op {
     Constant(i64),
     /// The row and the column of each cell, where a batch is a stretch of one row.
     Row,
     Col,
     /// A source, so far down and right from each cell of such a batch.
-    Load(Source, [i64; 2]),
+    Load(usize, [i64; 2]),
     /// A vector that the caller gives. An inner program's inputs have a greater depth.
     Input {
         depth: usize,
         index: usize,
     },
     /// A source at the operand's indices.
-    Gather(Source),
+    Gather(usize),
     /// The index of the place at a row and a column, or one past every place.
     Index,
     /// The operands are finite, and their bounds show that it cannot fail.
@@ -52,10 +55,14 @@ pub enum Op {
     Select,
     /// The second operand where the first holds, and otherwise 0.
     Keep,
-    /// The bit of the first operand that the second, which is below 32, names.
-    Bit,
+    /// The item of a small table, whose numbers are signed, at the operand's index.
+    Shuffle([u8; 32]),
+    /// The operand in lanes of another width. Only a program has these.
+    Convert {
+        may_be_infinite: bool,
+    },
     /// The first operand says which lanes are needed. The others come to 0.
-    Task(Shared<dyn Task>),
+    Task(usize),
 }
 
 pub struct Node {
@@ -70,7 +77,10 @@ pub struct Node {
 pub struct Graph {
     /// Each comes after its operands.
     pub nodes: Vec<Node>,
+    pub sources: Vec<Source>,
+    pub tasks: Vec<Rc<dyn Task>>,
     known: FxHashMap<(Op, Vec<NodeId>), NodeId>,
+    known_sources: FxHashMap<Source, usize>,
 }
 
 impl Graph {
@@ -80,9 +90,17 @@ impl Graph {
         }
         let own_depth = if let Op::Input { depth, .. } = op { depth } else { 0 };
         let depth = operands.iter().map(|&operand| self.nodes[operand].depth).fold(own_depth, usize::max);
-        *self.known.entry((op.clone(), operands.to_vec())).or_insert_with(|| {
+        *self.known.entry((op, operands.to_vec())).or_insert_with(|| {
             self.nodes.push(Node { op, operands: operands.to_vec(), bounds, depth });
             self.nodes.len() - 1
+        })
+    }
+
+    /// The index by which operations name a source.
+    pub fn source(&mut self, source: Source) -> usize {
+        *self.known_sources.entry(source).or_insert_with_key(|source| {
+            self.sources.push(source.clone());
+            self.sources.len() - 1
         })
     }
 
@@ -236,8 +254,23 @@ impl Graph {
             (_, Arithmetic::Add | Arithmetic::Subtract, Some(0))
             | (_, Arithmetic::Multiply | Arithmetic::Divide, Some(1)) => left,
             (Some(0), Arithmetic::Add, _) | (Some(1), Arithmetic::Multiply, _) => right,
+            (_, Arithmetic::Multiply, _) if let Some([kept, moved]) = self.regrouped(left, right) => {
+                let right = self.arithmetic(moved, operator, right, needed);
+                self.node(Op::Arithmetic(operator), &[kept, right], bounds)
+            }
             _ => self.node(Op::Arithmetic(operator), &[left, right], bounds),
         }
+    }
+
+    /// The factors of a product that needs 64 bits, if the second and another factor together do not. Multiplying
+    /// lanes of 64 bits is slow.
+    fn regrouped(&self, product: NodeId, other: NodeId) -> Option<[NodeId; 2]> {
+        let Node { op, operands, bounds, .. } = &self.nodes[product];
+        let is_wide_product = *op == Op::Arithmetic(Arithmetic::Multiply) && bounds.width() == Width::Long;
+        let together = self
+            .bounds(*operands.get(1).filter(|_| is_wide_product)?)
+            .apply(Arithmetic::Multiply, self.bounds(other))?;
+        (together.width() < Width::Long).then_some([operands[0], operands[1]])
     }
 
     /// An operator on numbers that the compiler made itself, and knows to be small.
@@ -265,18 +298,20 @@ impl Graph {
 
     /// An item of a source that is not by place.
     pub fn gather(&mut self, source: Source, index: NodeId, bounds: Bounds) -> NodeId {
-        match (&source, &self.nodes[index].op) {
-            // A region's size is the same along a run, so spreading it out beats looking it up for each cell.
-            (Source::Sizes(sized), Op::Load(Source::Regions(regions, Property::Label), offset)) if sized == regions => {
-                self.node(Op::Load(Source::Regions(regions.clone(), Property::Size), *offset), &[], bounds)
-            }
-            _ => self.node(Op::Gather(source), &[index], bounds),
+        // A region's size is the same along a run, so spreading it out beats looking it up for each cell.
+        if let (Source::Sizes(regions), Op::Load(labels, offset)) = (&source, self.nodes[index].op)
+            && self.sources[labels] == Source::Regions(regions.clone(), Property::Label)
+        {
+            let sizes = self.source(Source::Regions(regions.clone(), Property::Size));
+            return self.node(Op::Load(sizes, offset), &[], bounds);
         }
+        let source = self.source(source);
+        self.node(Op::Gather(source), &[index], bounds)
     }
 
     pub fn task(&mut self, task: impl Task + 'static, needed: NodeId, arguments: &[NodeId], bounds: Bounds) -> NodeId {
-        let op = Op::Task(Shared(std::rc::Rc::new(task)));
-        self.node(op, &[&[needed], arguments].concat(), bounds.union(Bounds::finite(0, 0)))
+        self.tasks.push(Rc::new(task));
+        self.node(Op::Task(self.tasks.len() - 1), &[&[needed], arguments].concat(), bounds.union(Bounds::finite(0, 0)))
     }
 }
 

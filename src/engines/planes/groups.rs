@@ -18,6 +18,7 @@ use super::source::{Shared, Source};
 use super::totals::{Totals, Visit, identity, result};
 use super::window::Window;
 use super::{Attempt, NO_LANE};
+use crate::base::bits::accelerated;
 use crate::base::geometry::Place;
 use crate::language::rules::{Aggregate, Arithmetic, Comparison, Connected, Connection, Expr, Fold, Needs};
 use crate::meaning::Scene;
@@ -180,9 +181,9 @@ fn groups(scene: &Scene, aggregate: &Aggregate, split: &Split, is_folded: bool) 
     super::keep(scene, aggregate.id, || match size_of_region(aggregate, split) {
         Some(connection) => {
             let regions = super::connect::regions(scene, connection)?;
-            let (labels, sizes) =
-                (Bounds::finite(1, regions.count().max(1) as i64), regions.sizes.iter().map(|&size| size.into()));
-            let contents = Contents::Folded(Source::Sizes(Shared(Rc::clone(&regions))), Bounds::of(sizes));
+            let labels = Bounds::finite(1, regions.count().max(1) as i64);
+            let largest = accelerated(|| regions.sizes().iter().copied().fold(0, u32::max));
+            let contents = Contents::Folded(Source::Sizes(Shared(regions)), Bounds::finite(0, largest.into()));
             Ok(Groups { keys: vec![labels], slots: Slots::Labels, contents })
         }
         None => sort_into_groups(scene, aggregate, split, is_folded),
@@ -263,7 +264,7 @@ impl Task for OverMembers {
             arguments,
             lanes,
             arguments[0].iter().map(|&slot| of_slot(slot).len()).sum(),
-        );
+        )?;
         for (lane, &slot) in arguments[0].iter().enumerate() {
             for &place in of_slot(slot) {
                 pairs.push(lane, scene.problem.topology.position(place), None)?;

@@ -1,157 +1,154 @@
-//! Vectors of 32 or 64 bits to a lane, and what can be made of one.
+//! Vectors of 8 to 64 bits to a lane, and what can be made of one.
 
-use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Neg, Shr, Sub};
-
-use num_traits::Euclid;
+use bytemuck::Pod;
+use num_traits::{PrimInt, Signed, WrappingAdd, WrappingMul, WrappingSub};
 
 use super::bounds::INFINITE;
-use crate::base::bits::accelerated;
+use super::machine::LONGEST_BATCH;
+use crate::base::bits::{ByteSet, accelerated, ones};
 
-/// The bounds of a program show that its operations cannot overflow. The greatest value stands for `infinite`.
-pub trait Lane:
-    Copy
-    + Ord
-    + Default
-    + From<bool>
-    + From<u8>
-    + Into<i64>
-    + Euclid
-    + Add<Output = Self>
-    + Sub<Output = Self>
-    + Mul<Output = Self>
-    + Neg<Output = Self>
-    + BitAnd<Output = Self>
-    + BitOr<Output = Self>
-    + BitXor<Output = Self>
-    + Shr<Output = Self>
-{
-    fn from_finite(value: i64) -> Self;
-    fn narrow(value: i64) -> Self;
-    fn widen(self) -> i64;
+/// The bytes of a lane. A condition has one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Width {
+    Byte = 1,
+    Short = 2,
+    Word = 4,
+    Long = 8,
 }
 
-impl Lane for i32 {
-    #[inline(always)]
-    fn from_finite(value: i64) -> Self {
-        value as Self
-    }
+/// The bounds of a program show that its results fit. The greatest value stands for `infinite`.
+pub trait Lane: Pod + PrimInt + Signed + WrappingAdd + WrappingSub + WrappingMul + Into<i64> {
+    /// The low bits of a finite number.
+    fn truncate(value: i64) -> Self;
 
     #[inline(always)]
     fn narrow(value: i64) -> Self {
-        value.min(Self::MAX.into()) as Self
+        Self::truncate(value.min(Self::max_value().into()))
     }
 
     #[inline(always)]
     fn widen(self) -> i64 {
-        if self == Self::MAX { INFINITE } else { self.into() }
+        if self == Self::max_value() { INFINITE } else { self.into() }
     }
 }
 
-impl Lane for i64 {
-    #[inline(always)]
-    fn from_finite(value: i64) -> Self {
-        value
-    }
-
-    #[inline(always)]
-    fn narrow(value: i64) -> Self {
-        value
-    }
-
-    #[inline(always)]
-    fn widen(self) -> i64 {
-        self
-    }
-}
-
-/// One output of a program, for one batch.
-#[derive(Clone, Copy)]
-pub enum Lanes<'a> {
-    Narrow(&'a [i32]),
-    Wide(&'a [i64]),
-}
-
-/// Runs the same vector code for either width.
-macro_rules! either_width {
-    ($lanes:expr, $name:ident => $work:expr) => {
-        accelerated(
+macro_rules! lanes {
+    ($($integer:ty),*) => {$(
+        impl Lane for $integer {
             #[inline(always)]
-            || match $lanes {
-                Lanes::Narrow($name) => $work,
-                Lanes::Wide($name) => $work,
-            },
-        )
+            fn truncate(value: i64) -> Self {
+                value as Self
+            }
+        }
+    )*};
+}
+lanes!(i8, i16, i32, i64);
+
+/// Compiles some code for each width, with a name for the type of its lanes.
+macro_rules! for_width {
+    ($width:expr, $lane:ident => $work:expr) => {
+        match $width {
+            $crate::engines::planes::lanes::Width::Byte => {
+                type $lane = i8;
+                $work
+            }
+            $crate::engines::planes::lanes::Width::Short => {
+                type $lane = i16;
+                $work
+            }
+            $crate::engines::planes::lanes::Width::Word => {
+                type $lane = i32;
+                $work
+            }
+            $crate::engines::planes::lanes::Width::Long => {
+                type $lane = i64;
+                $work
+            }
+        }
     };
 }
+pub(super) use for_width;
 
-impl Lanes<'_> {
+/// A register's lanes in one batch.
+#[derive(Clone, Copy)]
+pub struct Lanes<'a> {
+    pub bytes: &'a [u8],
+    pub width: Width,
+}
+
+impl<'a> Lanes<'a> {
+    /// `T` is of the lanes' own width.
+    #[inline(always)]
+    pub fn items<T: Pod>(self) -> &'a [T] {
+        bytemuck::cast_slice(self.bytes)
+    }
+
     #[inline]
     pub fn get(self, lane: usize) -> i64 {
-        match self {
-            Self::Narrow(lanes) => lanes[lane].widen(),
-            Self::Wide(lanes) => lanes[lane],
-        }
+        for_width!(self.width, T => self.items::<T>()[lane].widen())
     }
 
     /// The caller has made sure that the total is finite, and fits.
     pub fn sum(self) -> i64 {
-        either_width!(self, lanes => sum(lanes))
+        accelerated(
+            #[inline(always)]
+            || match self.width {
+                Width::Byte => sum::<i8, i16>(self.items(), 256),
+                Width::Short => sum::<i16, i32>(self.items(), LONGEST_BATCH),
+                Width::Word => sum::<i32, i64>(self.items(), LONGEST_BATCH),
+                Width::Long => sum::<i64, i64>(self.items(), LONGEST_BATCH),
+            },
+        )
     }
 
-    /// The least and the greatest. There is at least one lane.
-    pub fn extremes(self) -> [i64; 2] {
-        either_width!(self, lanes => extremes(lanes))
+    pub fn least(self) -> i64 {
+        for_width!(self.width, T => extreme(self.items(), T::MAX, T::min))
+    }
+
+    /// There is at least one lane.
+    pub fn greatest(self) -> i64 {
+        for_width!(self.width, T => extreme(self.items(), T::MIN, T::max))
     }
 
     /// Hands over a condition as bits: each word with the lane that it starts at.
-    pub fn each_word(self, mut take: impl FnMut(usize, u32)) {
-        either_width!(self, lanes => each_word(lanes, &mut take));
+    #[inline]
+    pub fn words(self) -> impl Iterator<Item = (usize, u64)> {
+        assert_eq!(self.width, Width::Byte, "a condition is 0 or 1");
+        let mut words = [0; LONGEST_BATCH / 64];
+        ByteSet::from_iter([1]).mark(self.bytes, &mut words);
+        (0..self.bytes.len()).step_by(64).zip(words)
     }
 
     /// Visits the lanes where a condition holds.
+    #[inline]
     pub fn each_true(self, mut visit: impl FnMut(usize) -> super::Attempt<()>) -> super::Attempt<()> {
-        let mut words = [0; super::machine::BATCH / 32];
-        self.each_word(|first, word| words[first / 32] = word);
-        for (at, word) in words.into_iter().enumerate() {
-            crate::base::bits::ones(word.into()).try_for_each(|bit| visit(32 * at + bit))?;
-        }
-        Ok(())
+        self.words().try_for_each(|(first, word)| ones(word).try_for_each(|bit| visit(first + bit)))
     }
 }
 
+/// `Total` holds the sum of so many lanes.
 #[inline(always)]
-fn sum<T: Lane>(lanes: &[T]) -> i64 {
+fn sum<T: Lane, Total: Lane>(lanes: &[T], most: usize) -> i64 {
     let mut total = 0;
-    for &lane in lanes {
-        total += lane.into();
+    for chunk in lanes.chunks(most) {
+        let mut own = Total::zero();
+        for &lane in chunk {
+            own = own + Total::truncate(lane.into());
+        }
+        total += own.into();
     }
     total
 }
 
-#[inline(always)]
-fn extremes<T: Lane>(lanes: &[T]) -> [i64; 2] {
-    let (mut least, mut greatest) = (lanes[0], lanes[0]);
-    for &lane in lanes {
-        (least, greatest) = (least.min(lane), greatest.max(lane));
-    }
-    [least.widen(), greatest.widen()]
-}
-
-#[inline(always)]
-fn each_word<T: Lane>(lanes: &[T], take: &mut impl FnMut(usize, u32)) {
-    #[inline(always)]
-    fn pack<T: Lane>(lanes: &[T]) -> u32 {
-        let mut word = 0;
-        for (bit, &lane) in (0_u32..).zip(lanes) {
-            word |= (lane.into() as u32) << bit;
-        }
-        word
-    }
-    let (whole, rest) = lanes.as_chunks::<32>();
-    for (at, chunk) in whole.iter().enumerate() {
-        take(32 * at, pack(chunk));
-    }
-    if !rest.is_empty() {
-        take(32 * whole.len(), pack(rest));
-    }
+fn extreme<T: Lane>(lanes: &[T], first: T, pick: impl Fn(T, T) -> T) -> i64 {
+    accelerated(
+        #[inline(always)]
+        || {
+            let mut picked = first;
+            for &lane in lanes {
+                picked = pick(picked, lane);
+            }
+            picked.widen()
+        },
+    )
 }

@@ -4,12 +4,15 @@ use super::bounds::{Bounds, INFINITE};
 use super::codes::{SYMBOLS, encode};
 use super::compile::Compiler;
 use super::graph::{NodeId, Op};
-use super::scope::{Scope, Standing};
+use super::lanes::{Lane, Width};
+use super::scope::{Scope, Spot, Standing};
 use super::source::{Shared, Source, View};
 use super::{Attempt, NO_LANE};
 use crate::base::bits::accelerated;
 use crate::base::topology::Topology;
-use crate::language::rules::{Arithmetic, Atom, Expr, FieldSort, Glyphs, Needs, RIM, ReadField, ThingAtom, TileId};
+use crate::language::rules::{
+    Arithmetic, Atom, Connected, Expr, FieldSort, Glyphs, Needs, RIM, ReadField, ThingAtom, TileId,
+};
 use crate::meaning::At;
 
 impl Compiler<'_> {
@@ -37,17 +40,18 @@ impl Compiler<'_> {
         let (tile, is_cell) = (self.tile(scope), self.is_cell(scope));
         let bounds = Bounds::of(cells.iter().map(|&(_, number)| number));
         let shift = |&(tile, number): &(TileId, i64)| {
-            number.checked_sub(tile.into()).filter(|_| bounds.fits_32_bits() && number != INFINITE)
+            number.checked_sub(tile.into()).filter(|_| bounds.width() < Width::Long && number != INFINITE)
         };
-        let is_few = self.graph.bounds(tile).high < 30;
+        let is_shuffled =
+            self.graph.bounds(tile).high < 32 && bounds.union(Bounds::of([off_board])).width() == Width::Byte;
 
         let on_cells = if cells.iter().all(|&(_, number)| number == cells[0].1) {
             self.graph.constant(cells[0].1)
-        } else if is_few && bounds == Bounds::CONDITION && (0..=1).contains(&off_board) {
-            let off_board = if scope.standing == Standing::Cell { 0 } else { off_board };
-            let bits = self.graph.constant(cells.iter().fold(off_board, |bits, &(tile, holds)| bits | holds << tile));
-            return Some(self.graph.node(Op::Bit, &[bits, tile], Bounds::CONDITION));
-        } else if let Some(by) = shift(&cells[0]).filter(|&by| cells.iter().all(|cell| shift(cell) == Some(by))) {
+        } else if let Some(by) = shift(&cells[0]).filter(|&by| cells.iter().all(|cell| shift(cell) == Some(by)))
+            // A condition must stay 0 or 1 in every lane. Off the board, one shuffle beats a sum and a choice.
+            && bounds != Bounds::CONDITION
+            && (scope.standing == Standing::Cell || off_board == by || !is_shuffled)
+        {
             let shifted = self.graph.plus(tile, by);
             if off_board == by {
                 return Some(shifted);
@@ -70,7 +74,11 @@ impl Compiler<'_> {
         }
         let bounds = possible
             .map_or_else(|| Bounds::of(table.iter().copied().chain([0])), |items| Bounds::of(items.iter().copied()));
-        self.graph.node(Op::Gather(Source::Table(Shared::new(table))), &[index], bounds)
+        if possible.is_some() && high < 32 && bounds.width() == Width::Byte {
+            let item = |index| table.get(index).map_or(0, |&item| i8::narrow(item) as u8);
+            return self.graph.node(Op::Shuffle(std::array::from_fn(item)), &[index], bounds);
+        }
+        self.graph.gather(Source::Table(Shared::new(table)), index, bounds)
     }
 
     /// A source that is by place, with the bounds that its items show.
@@ -84,7 +92,7 @@ impl Compiler<'_> {
                 }
                 View::Words(words) => Bounds::finite(0, accelerated(|| words.iter().copied().fold(0, u32::max)).into()),
                 View::Longs(longs) => Bounds::of(longs.iter().copied().chain([0])),
-                View::Bytes(_) | View::Regions(..) | View::Map(_) => return Err(NO_LANE.into()),
+                View::Bytes(_) | View::Regions(..) | View::Sight(..) | View::Map(_) => return Err(NO_LANE.into()),
             },
         };
         self.known_bounds.insert(source.clone(), bounds);
@@ -126,13 +134,13 @@ impl Compiler<'_> {
             Atom::Link(_) => {
                 let back = scope.step.ok_or(NO_LANE)?.opposite();
                 let stored = self.plane(Source::Atom(atom), scope)?;
-                let (links, bit) = (self.unstored(stored, 0), self.graph.constant(back.index() as i64));
+                let links = self.unstored(stored, 0);
                 // Two cells that are diagonal neighbours share a side too, on a narrow board that wraps.
                 let topology = self.scene.problem.topology;
                 if topology.distinct_headings() != topology.compass {
                     return Err(NO_LANE.into());
                 }
-                self.graph.node(Op::Bit, &[links, bit], Bounds::CONDITION)
+                self.look_up((0..256).map(|links| links >> back.index() & 1).collect(), links)
             }
             _ => return Err(NO_LANE.into()),
         })
@@ -143,6 +151,9 @@ impl Compiler<'_> {
         let stored = match inner {
             Expr::Atom(Atom::Thing(ThingAtom::Value(things, _))) => return self.is_there(*things, scope),
             Expr::Atom(atom) => self.plane(Source::Atom(*atom), scope)?,
+            Expr::Connection(region) if region.kind == Connected::Region && matches!(scope.spot, Spot::Offset(_)) => {
+                return self.has_region(region, scope);
+            }
             Expr::Connection(connection) => self.connection(connection, scope)?,
             Expr::Elsewhere(elsewhere) => {
                 let there = self.locate(elsewhere, scope, needed)?;

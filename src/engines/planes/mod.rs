@@ -10,13 +10,16 @@ mod bounds;
 mod codes;
 mod compile;
 mod connect;
+mod digits;
 mod fallback;
 mod graph;
 mod groups;
 mod lanes;
 mod leaves;
+mod loads;
 mod machine;
 mod neighbours;
+mod operations;
 mod pairs;
 mod pass;
 mod print;
@@ -114,7 +117,7 @@ fn within(scene: &Scene, expr: &Expr, aggregate: &Aggregate, at: At) -> Attempt<
         let value = compiler.vector(expr, &scope.ok_or(NO_LANE)?, always)?;
         Ok(Program::new(&compiler.graph, &[value], 0))
     })?;
-    let mut machine = Machine::new(&program, scene, 1);
+    let mut machine = Machine::new(&program, scene, 1)?;
     machine.run(Batch::Inputs(&inputs))?;
     codes::decode(scene, machine.output(0).get(0), aggregate.sort)
 }

@@ -77,15 +77,15 @@ impl<'a> Pairs<'a> {
         arguments: &'a [Vec<i64>],
         lanes: usize,
         most_pairs: usize,
-    ) -> Self {
+    ) -> Attempt<Self> {
         let captured = &arguments[arguments.len() - inner.program.captured.len()..];
-        Self {
-            machine: Machine::new(&inner.program, scene, most_pairs),
+        Ok(Self {
+            machine: Machine::new(&inner.program, scene, most_pairs.min(BATCH))?,
             totals: Totals::new(inner.fold, inner.has_each, lanes),
             captured,
             lanes: Vec::with_capacity(most_pairs.min(BATCH)),
             inputs: (0..OWN_INPUTS + captured.len()).map(|_| Vec::with_capacity(most_pairs.min(BATCH))).collect(),
-        }
+        })
     }
 
     /// Each lane's places must come in the order of visiting.

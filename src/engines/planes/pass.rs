@@ -1,17 +1,27 @@
 //! One pass of a program over the board, or over a list of places.
 
+use std::ops::Range;
+
 use super::Attempt;
+use super::bounds::Bounds;
 use super::compile::Compiler;
-use super::graph::NodeId;
-use super::machine::{BATCH, Batch, Machine};
+use super::graph::{NodeId, Op};
+use super::machine::{BATCH, Batch, LONGEST_BATCH, Linked, Machine};
 use super::program::Program;
 use super::scope::{Scope, Standing};
-use crate::base::bits::{Plane, straddle};
-use crate::base::geometry::Place;
+use super::source::{Shared, Source};
+use crate::algorithms::kernels::regions::{Property, Regions};
+use crate::base::bits::Plane;
+use crate::base::geometry::{Place, Shape};
+use crate::base::parallel::{in_parallel, parts};
 use crate::meaning::Scene;
 
 /// Shorter rows are listed several to a batch.
-const SHORTEST_STRETCH: usize = 24;
+const SHORTEST_STRETCH: usize = 12;
+/// What the registers of a stretch may take, to stay in the nearest cache beside the rows that they read.
+const REGISTER_BYTES: usize = 24 << 10;
+/// The input that holds the number of a region, after the row and the column of its first cell.
+const REGION_INPUT: usize = 2;
 
 #[derive(Clone, Copy)]
 pub enum Places<'a> {
@@ -20,6 +30,8 @@ pub enum Places<'a> {
     CellsAndRim,
     /// Cells only.
     Listed(&'a [Place]),
+    /// The first cell of each region. Where that lies is found only if the program asks.
+    Firsts(&'a Shared<Regions>),
 }
 
 pub struct Pass<'a> {
@@ -30,6 +42,8 @@ pub struct Pass<'a> {
     pub always: NodeId,
     places: Places<'a>,
 }
+
+type Take<'t> = &'t mut dyn FnMut(&Machine, Batch) -> Attempt<()>;
 
 impl<'a> Places<'a> {
     pub fn of(visits_rim: bool) -> Self {
@@ -47,59 +61,94 @@ impl<'a> Pass<'a> {
         let scope = match places {
             _ if places.are_stretches(scene) => compiler.stretch_scope(),
             Places::CellsAndRim if !scene.problem.topology.wraps => compiler.input_scope(0, Standing::Visited, false),
-            Places::Cells | Places::CellsAndRim | Places::Listed(_) => compiler.input_scope(0, Standing::Cell, false),
+            _ => compiler.input_scope(0, Standing::Cell, false),
         };
+        if let Places::Firsts(regions) = places {
+            let bounds = Bounds::finite(1, regions.count().max(1) as i64);
+            let label = compiler.graph.node(Op::Input { depth: 0, index: REGION_INPUT }, &[], bounds);
+            let position = compiler.position(&scope);
+            compiler.given = Some((Source::Regions(regions.clone(), Property::Label), position, label));
+        }
         Self { always: compiler.graph.constant(1), compiler, scope, places }
     }
 
     /// Hands over the machine after each batch, in order.
-    pub fn run(&self, outputs: &[NodeId], take: &mut dyn FnMut(&Machine, Batch) -> Attempt<()>) -> Attempt<()> {
-        let scene = self.compiler.scene;
-        let (shape, program) = (scene.problem.shape, Program::new(&self.compiler.graph, outputs, 0));
-        let mut machine = Machine::new(&program, scene, shape.place_count());
-        let mut run = |batch: Batch| machine.run(batch).and_then(|()| take(&machine, batch));
-        if self.places.are_stretches(scene) {
-            // Stretches of equal length leave no short one at the end of each row.
-            let length = shape.cols.div_ceil(shape.cols.div_ceil(BATCH)).next_multiple_of(32);
-            let stretches =
-                |row| (1..=shape.cols).step_by(length).map(move |col| (row, col, length.min(shape.cols + 1 - col)));
-            return (1..=shape.rows)
-                .flat_map(stretches)
-                .try_for_each(|(row, col, lanes)| run(Batch::Stretch { row, col, lanes }));
-        }
+    pub fn run(&self, outputs: &[NodeId], take: Take) -> Attempt<()> {
+        self.run_program(&Program::new(&self.compiler.graph, outputs, 0), take)
+    }
 
-        let cells = (1..=shape.rows).flat_map(|row| (1..=shape.cols).map(move |col| (row, col)));
-        let mut positions: Box<dyn Iterator<Item = (usize, usize)>> = match self.places {
-            Places::Cells => Box::new(cells),
-            Places::CellsAndRim => {
-                Box::new(cells.chain(scene.problem.topology.rim().map(|place| shape.coordinates(place))))
-            }
-            Places::Listed(places) => Box::new(places.iter().map(|&place| shape.coordinates(place))),
-        };
-        loop {
-            let (rows, cols): (Vec<i64>, Vec<i64>) =
-                positions.by_ref().take(BATCH).map(|(row, col)| (row as i64, col as i64)).unzip();
-            if rows.is_empty() {
-                return Ok(());
-            }
-            run(Batch::Inputs(&[rows, cols]))?;
+    /// Gathers something from the batches in any order. Each thread has a total of its own, and they are all returned.
+    pub fn run_in_parts<T: Send>(
+        &self,
+        outputs: &[NodeId],
+        empty: impl Fn() -> T + Sync,
+        add: impl Fn(&mut T, &Machine, Batch) -> Attempt<()> + Sync,
+    ) -> Attempt<Vec<T>> {
+        let (scene, program) = (self.compiler.scene, Program::new(&self.compiler.graph, outputs, 0));
+        let shape = scene.problem.shape;
+        if !self.places.are_stretches(scene) || !program.tasks.is_empty() {
+            let mut total = empty();
+            self.run_program(&program, &mut |machine, batch| add(&mut total, machine, batch))?;
+            return Ok(vec![total]);
         }
+        let (linked, length) = (Linked::new(&program, scene)?, stretch_length(&program, shape));
+        let totals = in_parallel(parts(1..shape.rows + 1, shape.cell_count(), scene.problem.watch), |rows| {
+            let (mut total, machine) = (empty(), linked.clone().machine(length));
+            run_stretches(machine, rows, shape, length, &mut |machine, batch| add(&mut total, machine, batch))?;
+            Ok(total)
+        });
+        totals.into_iter().collect()
+    }
+
+    fn run_program(&self, program: &Program, take: Take) -> Attempt<()> {
+        let (scene, shape) = (self.compiler.scene, self.compiler.scene.problem.shape);
+        if self.places.are_stretches(scene) {
+            let length = stretch_length(program, shape);
+            return run_stretches(Machine::new(program, scene, length)?, 1..shape.rows + 1, shape, length, take);
+        }
+        let listed = match self.places {
+            Places::CellsAndRim => scene.problem.topology.rim().collect(),
+            Places::Firsts(regions) if program.reads_input(0) || program.reads_input(1) => regions.firsts(),
+            Places::Cells | Places::Listed(_) | Places::Firsts(_) => Vec::new(),
+        };
+        let (cells, listed, count) = match self.places {
+            Places::Cells | Places::CellsAndRim => (shape.cell_count(), &listed[..], shape.cell_count() + listed.len()),
+            Places::Listed(places) => (0, places, places.len()),
+            Places::Firsts(regions) => (0, &listed[..], regions.count_with_cells()),
+        };
+        let mut machine = Machine::new(program, scene, count.min(BATCH))?;
+        let (mut inputs, mut cell) = ([(); 3].map(|()| Vec::new()), (1, 0));
+        for first in (0..count).step_by(BATCH) {
+            let ([rows, cols, numbers], lanes) = (&mut inputs, first..count.min(first + BATCH));
+            numbers.clear();
+            numbers.extend(lanes.clone().map(|lane| lane as i64 + 1));
+            rows.resize(lanes.len(), 0);
+            cols.resize(lanes.len(), 0);
+            for ((row, col), lane) in rows.iter_mut().zip(cols).zip(first..cells + listed.len()) {
+                cell = match lane.checked_sub(cells) {
+                    Some(index) => shape.coordinates(listed[index]),
+                    None if cell.1 == shape.cols => (cell.0 + 1, 1),
+                    None => (cell.0, cell.1 + 1),
+                };
+                (*row, *col) = (cell.0 as i64, cell.1 as i64);
+            }
+            machine.run(Batch::Inputs(&inputs))?;
+            take(&machine, Batch::Inputs(&inputs))?;
+        }
+        Ok(())
     }
 
     /// The places where each of some conditions holds.
     pub fn select(&self, conditions: &[NodeId]) -> Attempt<Vec<Plane>> {
         let shape = self.compiler.scene.problem.shape;
-        let mut planes = vec![Plane::empty(shape); conditions.len()];
-        self.run(conditions, &mut |machine, batch| {
+        let empty = || conditions.iter().map(|_| Plane::empty(shape)).collect::<Vec<_>>();
+        let shares = self.run_in_parts(conditions, empty, |planes, machine, batch| {
             for (index, plane) in planes.iter_mut().enumerate() {
                 match batch {
-                    Batch::Stretch { .. } => machine.output(index).each_word(|lane, word| {
-                        let shares = straddle(batch.place(shape, lane).index(), word.into());
-                        shares
-                            .into_iter()
-                            .filter(|&(_, bits)| bits != 0)
-                            .for_each(|(at, bits)| plane.words_mut()[at] |= bits);
-                    }),
+                    Batch::Stretch { row, col, .. } => {
+                        let first = shape.place(row, col).index();
+                        machine.output(index).words().for_each(|(lane, word)| plane.insert_window(first + lane, word));
+                    }
                     Batch::Inputs(_) => machine.output(index).each_true(|lane| {
                         plane.insert(batch.place(shape, lane));
                         Ok(())
@@ -108,6 +157,26 @@ impl<'a> Pass<'a> {
             }
             Ok(())
         })?;
-        Ok(planes)
+        let unite =
+            |all: Vec<Plane>, share: Vec<Plane>| all.into_iter().zip(&share).map(|(all, own)| all.union(own)).collect();
+        Ok(shares.into_iter().reduce(unite).unwrap_or_default())
     }
+}
+
+/// Stretches of equal length leave no short one at the end of each row.
+fn stretch_length(program: &Program, shape: Shape) -> usize {
+    let longest = if program.tasks.is_empty() { LONGEST_BATCH } else { BATCH };
+    let fitting = (REGISTER_BYTES / program.code.bytes_per_lane.max(1) / 64 * 64).clamp(BATCH / 2, longest);
+    shape.cols.div_ceil(shape.cols.div_ceil(fitting)).next_multiple_of(64)
+}
+
+fn run_stretches(mut machine: Machine, rows: Range<usize>, shape: Shape, length: usize, take: Take) -> Attempt<()> {
+    for row in rows {
+        for col in (1..=shape.cols).step_by(length) {
+            let batch = Batch::Stretch { row, col, lanes: length.min(shape.cols + 1 - col) };
+            machine.run(batch)?;
+            take(&machine, batch)?;
+        }
+    }
+    Ok(())
 }

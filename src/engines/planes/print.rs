@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use super::codes::decode;
 use super::compile::Compiler;
+use super::digits::{self, CHUNK};
 use super::graph::NodeId;
-use super::lanes::{Lane, Lanes};
-use super::machine::BATCH;
+use super::lanes::{Lane, Lanes, for_width};
 use super::pass::{Pass, Places};
 use super::scope::Scope;
 use super::{Attempt, NO_LANE};
+use crate::base::bits::{accelerated, roomy_bytes};
 use crate::language::rules::{Expr, Needs, Type};
 use crate::meaning::Scene;
 
@@ -17,6 +18,9 @@ use crate::meaning::Scene;
 const SORTS: [Type; 4] = [Type::Number, Type::Condition, Type::Heading, Type::Symbol];
 /// The most values whose texts are kept for the next cell that has them.
 const MOST_KEPT: i64 = 1 << 15;
+
+/// Fewer numbers than this are not worth spelling side by side.
+const FEWEST_NUMBERS: usize = 12;
 
 /// A short text and the gap after it. The last byte is their length.
 type Short = [u8; 8];
@@ -32,20 +36,19 @@ pub fn print_cells(scene: &Scene, expr: &Expr, gap: &str) -> Attempt<String> {
         0
     };
     let widest = bounds.high.unsigned_abs().checked_ilog10().unwrap_or(0).min(7) as usize + 2;
-    let text = Vec::with_capacity(shape.cell_count() * (widest + gap.len()) + shape.rows + size_of::<Short>());
-    let mut writer = Writer { scene, gap, low, kept: vec![Short::default(); kept as usize], text };
+    let text = roomy_bytes(shape.cell_count() * (widest + gap.len()) + shape.rows + size_of::<Short>());
+    let are_numbers = pass.compiler.graph.as_constant(sort).is_some_and(|sort| SORTS[sort as usize] == Type::Number);
+    let mut writer = Writer { scene, gap, are_numbers, low, kept: vec![Short::default(); kept as usize], text };
 
     let row_end = scene.problem.puzzle.format.row_end(gap);
     let mut col = 0;
     pass.run(&[sort, value], &mut |machine, batch| {
         let (sorts, mut first) = (machine.output(0), 0);
         while first < batch.lanes() {
-            let lanes = first..batch.lanes().min(first + shape.cols - col);
+            let lanes = first..batch.lanes().min(first + CHUNK.min(shape.cols - col));
             (first, col) = (lanes.end, (col + lanes.len()) % shape.cols);
-            match machine.output(1) {
-                Lanes::Narrow(values) => writer.write(values, sorts, lanes)?,
-                Lanes::Wide(values) => writer.write(values, sorts, lanes)?,
-            }
+            let values = machine.output(1);
+            for_width!(values.width, T => writer.write(values.items::<T>(), sorts, lanes)?);
             if col == 0 {
                 writer.text.truncate(writer.text.len() - gap.len());
                 writer.text.extend_from_slice(row_end.as_bytes());
@@ -61,6 +64,7 @@ struct Writer<'a> {
     scene: &'a Scene<'a>,
     /// A space, or nothing.
     gap: &'a str,
+    are_numbers: bool,
     /// The texts of the values from `low` up that have been met.
     low: i64,
     kept: Vec<Short>,
@@ -69,8 +73,18 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn write<T: Lane>(&mut self, values: &[T], sorts: Lanes, lanes: Range<usize>) -> Attempt<()> {
+        if self.are_numbers && lanes.len() >= FEWEST_NUMBERS {
+            let mut numbers = [0; CHUNK];
+            if accelerated(
+                #[inline(always)]
+                || as_short_numbers(&values[lanes.clone()], &mut numbers),
+            ) {
+                digits::append(&numbers[..lanes.len()], self.gap.bytes().next(), &mut self.text);
+                return Ok(());
+            }
+        }
         // Filling a buffer of fixed size is quicker than growing the text for each cell.
-        let (mut buffer, mut length) = ([0; size_of::<Short>() * (BATCH + 1)], 0);
+        let (mut buffer, mut length) = ([0; size_of::<Short>() * (CHUNK + 1)], 0);
         for lane in lanes {
             let code = values[lane].widen();
             let slot = usize::try_from(code.wrapping_sub(self.low)).ok().and_then(|index| self.kept.get_mut(index));
@@ -100,6 +114,16 @@ impl Writer<'_> {
         self.text.extend_from_slice(&buffer[..length]);
         Ok(())
     }
+}
+
+/// Copies some lanes, and says whether all of them are finite and short.
+#[inline(always)]
+fn as_short_numbers<T: Lane>(values: &[T], numbers: &mut [i32]) -> bool {
+    let (mut least, mut greatest) = (T::zero(), T::zero());
+    for (number, &value) in numbers.iter_mut().zip(values) {
+        (*number, least, greatest) = (value.into() as i32, least.min(value), greatest.max(value));
+    }
+    digits::SHORT.contains(&least.widen()) && digits::SHORT.contains(&greatest.widen())
 }
 
 fn short_text(text: &str) -> Option<Short> {

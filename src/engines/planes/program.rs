@@ -1,27 +1,62 @@
 //! The part of a graph that some outputs need, as a list of instructions over registers.
+//!
+//! Each register is as narrow as its value's bounds allow. Where an operation wants another width, the value is
+//! converted, once for all its uses.
 
-use super::graph::{Graph, NodeId, Op};
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use super::bounds::Bounds;
+use super::graph::{Graph, NodeId, Op, Task};
+use super::lanes::Width;
+use super::source::Source;
+use crate::language::rules::Arithmetic;
 
 /// An inner program's first inputs: the row, the column and the heading of the cell visited.
 pub const OWN_INPUTS: usize = 3;
 
-pub struct Instruction {
-    pub op: Op,
-    pub operands: Vec<usize>,
-    /// Never one of the operands.
-    pub target: usize,
+#[derive(Clone, Copy)]
+pub struct Register {
+    /// The bytes that the earlier registers take for each lane.
+    pub start: usize,
+    pub width: Width,
 }
 
-pub struct Program {
+pub struct Instruction {
+    pub op: Op,
+    pub operands: SmallVec<[Register; 3]>,
+    /// Never one of the operands.
+    pub target: Register,
+}
+
+/// The part of a program that threads can share.
+#[derive(Default)]
+pub struct Code {
     /// The registers that are filled once, and their values.
-    pub constants: Vec<(usize, i64)>,
+    pub constants: Vec<(Register, i64)>,
     pub instructions: Vec<Instruction>,
-    pub outputs: Vec<usize>,
-    pub registers: usize,
-    /// Whether some value needs more than 32 bits.
-    pub is_wide: bool,
+    pub outputs: Vec<Register>,
+    /// What all the registers take.
+    pub bytes_per_lane: usize,
+}
+
+#[derive(Default)]
+pub struct Program {
+    pub code: Code,
+    /// What the instructions name by index.
+    pub sources: Vec<Source>,
+    pub tasks: Vec<Rc<dyn Task>>,
     /// The nodes of an outer program whose values this one takes, as the inputs after its own.
     pub captured: Vec<NodeId>,
+}
+
+struct Assembler<'g> {
+    graph: &'g Graph,
+    program: Program,
+    /// By node, the registers that hold its value.
+    holders: Vec<SmallVec<[Register; 2]>>,
+    free: Vec<Register>,
 }
 
 impl Program {
@@ -38,40 +73,118 @@ impl Program {
             }
         }
 
-        let mut program = Self {
-            constants: Vec::new(),
-            instructions: Vec::new(),
-            outputs: Vec::new(),
-            registers: 0,
-            is_wide: false,
-            captured: Vec::new(),
-        };
-        let (mut register_of, mut free) = (vec![0; graph.nodes.len()], Vec::new());
-        for (id, node) in graph.nodes.iter().enumerate().filter(|(id, _)| last_use[*id].is_some()) {
-            program.is_wide |= !node.bounds.fits_32_bits();
-            let constant = graph.as_constant(id);
-            let target = constant.is_none().then(|| free.pop()).flatten().unwrap_or_else(|| {
-                program.registers += 1;
-                program.registers - 1
-            });
-            register_of[id] = target;
-            if let Some(value) = constant {
-                program.constants.push((target, value));
-                continue;
-            }
-            let op = match is_captured(id) {
-                true => Op::Input { depth, index: OWN_INPUTS + program.captured.len() },
-                false => node.op.clone(),
+        let holders = vec![SmallVec::new(); graph.nodes.len()];
+        let mut assembler = Assembler { graph, program: Self::default(), holders, free: Vec::new() };
+        for id in (0..graph.nodes.len()).filter(|&id| last_use[id].is_some() && graph.as_constant(id).is_none()) {
+            let op = if is_captured(id) {
+                assembler.program.captured.push(id);
+                Op::Input { depth, index: OWN_INPUTS + assembler.program.captured.len() - 1 }
+            } else {
+                assembler.with_own_indices(graph.nodes[id].op)
             };
-            program.captured.extend(is_captured(id).then_some(id));
-            let used = operands(id).iter().map(|&operand| register_of[operand]).collect();
-            program.instructions.push(Instruction { op, operands: used, target });
+            assembler.add(id, op, operands(id));
             for &operand in operands(id) {
-                let is_spent = last_use[operand] == Some(id) && graph.as_constant(operand).is_none();
-                free.extend((is_spent && !free.contains(&register_of[operand])).then_some(register_of[operand]));
+                if last_use[operand] == Some(id) && graph.as_constant(operand).is_none() {
+                    assembler.free.extend(assembler.holders[operand].drain(..));
+                }
             }
         }
-        program.outputs = outputs.iter().map(|&id| register_of[id]).collect();
-        program
+        let outputs = outputs.iter().map(|&id| assembler.holder(id, graph.bounds(id).width())).collect();
+        assembler.program.code.outputs = outputs;
+        assembler.program
+    }
+
+    pub fn reads_input(&self, wanted: usize) -> bool {
+        self.code
+            .instructions
+            .iter()
+            .any(|instruction| matches!(instruction.op, Op::Input { index, .. } if index == wanted))
+    }
+}
+
+impl Assembler<'_> {
+    /// An operation that names its source or its task by the program's index, and not by the graph's.
+    fn with_own_indices(&mut self, op: Op) -> Op {
+        let Program { sources, tasks, .. } = &mut self.program;
+        let mut own = |source: usize| {
+            let source = &self.graph.sources[source];
+            sources.iter().position(|known| known == source).unwrap_or_else(|| {
+                sources.push(source.clone());
+                sources.len() - 1
+            })
+        };
+        match op {
+            Op::Load(source, offset) => Op::Load(own(source), offset),
+            Op::Gather(source) => Op::Gather(own(source)),
+            Op::Task(task) => {
+                tasks.push(Rc::clone(&self.graph.tasks[task]));
+                Op::Task(tasks.len() - 1)
+            }
+            _ => op,
+        }
+    }
+
+    fn add(&mut self, id: NodeId, op: Op, operands: &[NodeId]) {
+        let graph = self.graph;
+        let own = graph.bounds(id).width();
+        let widest = operands.iter().map(|&operand| graph.bounds(operand).width()).fold(Width::Byte, Width::max);
+        // The width of the operands, unless each keeps its own, and that of the result.
+        let (taken, made) = match op {
+            Op::Arithmetic(Arithmetic::Multiply) if own == Width::Long && widest < own => (Some(Width::Word), own),
+            // The low bits of these depend only on the low bits of the operands.
+            Op::Arithmetic(Arithmetic::Add | Arithmetic::Subtract | Arithmetic::Multiply) => (Some(own), own),
+            Op::Arithmetic(Arithmetic::Divide | Arithmetic::Remainder) | Op::Index => {
+                let width = widest.max(own).max(Width::Word);
+                (Some(width), width)
+            }
+            Op::Min | Op::Max => (Some(widest), widest),
+            Op::Equal | Op::Unequal | Op::Less | Op::AtMost => (Some(widest), Width::Byte),
+            Op::And | Op::Or | Op::Shuffle(_) => (Some(Width::Byte), Width::Byte),
+            Op::Select | Op::Keep => (Some(own), own),
+            Op::Gather(_) => (Some(Width::Long), own),
+            Op::Constant(_)
+            | Op::Row
+            | Op::Col
+            | Op::Load(..)
+            | Op::Input { .. }
+            | Op::Convert { .. }
+            | Op::Task(_) => (None, own),
+        };
+        let opens_with_condition = matches!(op, Op::Select | Op::Keep);
+        let operands = operands.iter().enumerate().map(|(index, &operand)| match taken {
+            _ if index == 0 && opens_with_condition => self.holder(operand, Width::Byte),
+            _ => self.holder(operand, taken.unwrap_or(graph.bounds(operand).width())),
+        });
+        let operands = operands.collect();
+        self.emit(id, op, operands, made);
+    }
+
+    /// A register of some width that holds a node's value.
+    fn holder(&mut self, id: NodeId, width: Width) -> Register {
+        if let Some(&known) = self.holders[id].iter().find(|register| register.width == width) {
+            return known;
+        }
+        if let Some(value) = self.graph.as_constant(id) {
+            let register = self.new_register(width);
+            self.program.code.constants.push((register, value));
+            self.holders[id].push(register);
+            return register;
+        }
+        let Bounds { may_be_infinite, .. } = self.graph.bounds(id);
+        self.emit(id, Op::Convert { may_be_infinite }, [self.holders[id][0]].into_iter().collect(), width)
+    }
+
+    fn emit(&mut self, id: NodeId, op: Op, operands: SmallVec<[Register; 3]>, width: Width) -> Register {
+        let spare = self.free.iter().rposition(|register| register.width == width).map(|at| self.free.remove(at));
+        let target = spare.unwrap_or_else(|| self.new_register(width));
+        self.program.code.instructions.push(Instruction { op, operands, target });
+        self.holders[id].push(target);
+        target
+    }
+
+    fn new_register(&mut self, width: Width) -> Register {
+        let start = self.program.code.bytes_per_lane;
+        self.program.code.bytes_per_lane += width as usize;
+        Register { start, width }
     }
 }

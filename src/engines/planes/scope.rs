@@ -114,11 +114,20 @@ impl Compiler<'_> {
     /// What a source that is by place holds at a scope.
     pub fn read(&mut self, source: Source, bounds: Bounds, scope: &Scope) -> NodeId {
         match scope.spot {
-            Spot::Offset(offset) => self.graph.node(Op::Load(source, offset), &[], bounds),
+            Spot::Offset(offset) => {
+                let source = self.graph.source(source);
+                self.graph.node(Op::Load(source, offset), &[], bounds)
+            }
+            Spot::Computed(position)
+                if let Some((given, at, value)) = &self.given
+                    && (given, at) == (&source, &position) =>
+            {
+                *value
+            }
             Spot::Computed(position) => {
                 let places = Bounds::finite(0, self.scene.problem.shape.place_count() as i64);
                 let index = self.graph.node(Op::Index, &position, places);
-                self.graph.node(Op::Gather(source), &[index], bounds)
+                self.graph.gather(source, index, bounds)
             }
         }
     }

@@ -15,7 +15,7 @@ use super::totals::{add, identity, result};
 use super::{Attempt, Halt, NO_LANE};
 use crate::base::geometry::{Heading, Headings, Place};
 use crate::base::topology::Position;
-use crate::language::rules::{Aggregate, Behaviour, Expr, Facing, Fingerprint, Fold, Needs, RIM};
+use crate::language::rules::{Aggregate, Behaviour, Expr, Facing, Fingerprint, Fold, Needs, RIM, Range};
 use crate::meaning::Scene;
 
 /// Stands for `inward` among the codes of headings.
@@ -52,21 +52,8 @@ impl Compiler<'_> {
         origin: &Scope,
         needed: NodeId,
     ) -> Attempt<NodeId> {
-        let problem = self.scene.problem;
-        if problem.topology.wraps || problem.rules.things.iter().any(|thing| thing.piece.is_some()) {
-            return Err(NO_LANE.into());
-        }
-        let passages = passages(self.scene, aggregate.visits_rim)?;
-        let mut own = self.position(origin).to_vec();
-        for facing in facings {
-            own.push(match facing {
-                Facing::Along(heading) => self.value(heading, origin, needed)?,
-                Facing::Inward => self.graph.constant(INWARD),
-            });
-        }
-
-        let constant = |&code: &NodeId| self.graph.as_constant(code).and_then(heading_of);
-        let headings = own[2..].iter().map(constant).collect::<Option<Headings>>();
+        let (passages, own) = self.lines(aggregate, facings, origin, needed)?;
+        let headings = self.fixed_headings(&own[2..]);
         if let Some(headings) = headings.filter(|_| aggregate.each.is_none() && aggregate.fold != Fold::Distinct) {
             match self.over_tiles_in_sight(&Sight { aggregate, stop, headings, passages: &passages }, origin) {
                 Err(Halt::Declined(_)) => {}
@@ -88,6 +75,45 @@ impl Compiler<'_> {
         let (arguments, bounds) = (inner.arguments(&own), inner.bounds);
         let task = OverLines { inner, passages, facings: facings.len(), has_stop: *stop != Expr::FALSE };
         Ok(self.graph.task(task, needed, &arguments, bounds))
+    }
+
+    /// Whether a count along lines is 0, if the tiles alone tell.
+    pub fn sees_none(&mut self, count: &Aggregate, origin: &Scope, needed: NodeId) -> Attempt<Option<NodeId>> {
+        let (Range::Sight { headings, stop }, None) = (&count.range, &count.each) else { return Ok(None) };
+        let aggregate = &Aggregate { fold: Fold::No, ..count.clone() };
+        let swept = self.lines(count, headings, origin, needed).and_then(|(passages, own)| {
+            let headings = self.fixed_headings(&own[2..]).ok_or(NO_LANE)?;
+            self.over_tiles_in_sight(&Sight { aggregate, stop, headings, passages: &passages }, origin)
+        });
+        if let Err(Halt::Declined(_)) = swept { Ok(None) } else { swept.map(Some) }
+    }
+
+    /// What each tile does to a line. Then the row and the column of the origin, and the code of each facing.
+    fn lines(
+        &mut self,
+        aggregate: &Aggregate,
+        facings: &[Facing],
+        origin: &Scope,
+        needed: NodeId,
+    ) -> Attempt<(Vec<Passage>, Vec<NodeId>)> {
+        let problem = self.scene.problem;
+        if problem.topology.wraps || problem.rules.things.iter().any(|thing| thing.piece.is_some()) {
+            return Err(NO_LANE.into());
+        }
+        let passages = passages(self.scene, aggregate.visits_rim)?;
+        let mut own = self.position(origin).to_vec();
+        for facing in facings {
+            own.push(match facing {
+                Facing::Along(heading) => self.value(heading, origin, needed)?,
+                Facing::Inward => self.graph.constant(INWARD),
+            });
+        }
+        Ok((passages, own))
+    }
+
+    /// The headings that some codes stand for, if they are the same in every lane.
+    fn fixed_headings(&self, codes: &[NodeId]) -> Option<Headings> {
+        codes.iter().map(|&code| self.graph.as_constant(code).and_then(heading_of)).collect()
     }
 
     /// Whether a scope is within the frame of the board.
@@ -178,7 +204,7 @@ impl Task for OverLines {
         let topology = scene.problem.topology;
         let longest = topology.shape.rows.max(topology.shape.cols) + 1;
         let mut pairs =
-            Pairs::new(&self.inner, scene, arguments, lanes, if self.has_stop { lanes } else { lanes * longest * 8 });
+            Pairs::new(&self.inner, scene, arguments, lanes, if self.has_stop { lanes } else { lanes * longest * 8 })?;
         let mut taken = vec![Headings::NONE; lanes];
         for facing in &arguments[2..2 + self.facings] {
             // A corner has several headings `inward`, which take a round each.

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::bounds::Bounds;
-use super::graph::{Graph, NodeId, Op};
+use super::graph::{Graph, NodeId};
 use super::source::{Shared, Source};
 
 #[derive(Clone)]
@@ -53,9 +53,7 @@ impl Slots {
     pub fn of(&self, key: NodeId, graph: &mut Graph) -> NodeId {
         match self {
             Self::Labels => key,
-            Self::Sparse(met) => {
-                graph.node(Op::Gather(Source::Map(met.clone())), &[key], Bounds::finite(0, met.len() as i64))
-            }
+            Self::Sparse(met) => graph.gather(Source::Map(met.clone()), key, Bounds::finite(0, met.len() as i64)),
             Self::Dense(bounds) => {
                 let (is_within, offset) = offset_within(key, *bounds, graph);
                 let slot = graph.plus(offset, 1);

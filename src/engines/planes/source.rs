@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Attempt, NO_LANE, speculate};
 use crate::algorithms::kernels::regions::{Property, Regions};
-use crate::algorithms::kernels::steps::{Marks, Steps};
+use crate::algorithms::kernels::sightlines::Sightlines;
+use crate::algorithms::kernels::steps::Steps;
 use crate::base::bits::{Buffer, Numbers, Plane};
 use crate::language::rules::{Atom, ThingId};
 use crate::meaning::{Reading, Scene};
@@ -28,9 +29,13 @@ pub enum Source {
     ThingValues(ThingId),
     Cells(Shared<Plane>),
     Regions(Shared<Regions>, Property),
+    /// The places that have a region.
+    Members(Shared<Regions>),
     /// By region, not by place.
     Sizes(Shared<Regions>),
     Steps(Shared<Steps>),
+    /// Only for reading in order.
+    Sight(Shared<Sightlines>),
     Shorts(Shared<Buffer<u16>>),
     /// By whatever index the compiler chose.
     Table(Shared<Vec<i64>>),
@@ -46,6 +51,8 @@ pub enum View<'a> {
     Words(&'a [u32]),
     Longs(&'a [i64]),
     Regions(&'a Regions, Property),
+    /// With the tiles that it sweeps.
+    Sight(&'a Sightlines, &'a [u8]),
     Map(&'a FxHashMap<i64, u32>),
 }
 
@@ -60,11 +67,10 @@ impl Source {
             Self::ThingValues(thing) => View::Longs(&speculate(scene.thing_planes())?.values[thing.index()]),
             Self::Cells(cells) => View::Bits(cells),
             Self::Regions(regions, property) => View::Regions(regions, *property),
-            Self::Sizes(regions) => View::Words(&regions.sizes),
-            Self::Steps(steps) => match &steps.marks {
-                Marks::Short(marks) => View::Shorts(marks),
-                Marks::Long(marks) => View::Words(marks),
-            },
+            Self::Members(regions) => View::Bits(regions.members()),
+            Self::Sizes(regions) => View::Words(regions.sizes()),
+            Self::Steps(steps) => View::Words(&steps.marks),
+            Self::Sight(lines) => View::Sight(lines, &scene.tiles),
             Self::Shorts(shorts) => View::Shorts(shorts),
             Self::Table(table) => View::Longs(table),
             Self::Map(map) => View::Map(map),

@@ -1,15 +1,19 @@
-//! Counts and sums along lines of sight whose arguments read only two tiles: the one seen and the one looked from.
+//! Functions along lines of sight whose arguments read only two tiles: the one seen and the one looked from.
+//!
+//! Each pair of tiles is evaluated once, and the [`Sightlines`] kernel sweeps the board with the tables.
 
+use super::bounds::{Bounds, INFINITE};
 use super::compile::Compiler;
-use super::graph::NodeId;
-use super::scope::{Scope, Standing};
+use super::graph::{NodeId, Op};
+use super::scope::{Scope, Spot, Standing};
 use super::sight::Passage;
 use super::source::{Shared, Source};
 use super::{Attempt, NO_LANE, speculate};
-use crate::algorithms::kernels::sightlines::{Meeting, add_sums};
+use crate::algorithms::kernels::sightlines::{Layer, MOST_TILES, Sightlines, Tally};
 use crate::base::bits::Buffer;
 use crate::base::geometry::{Heading, Headings};
-use crate::language::rules::{Aggregate, Atom, Expr, Fingerprint, Fold, Locator, Needs, RIM, TileId};
+use crate::engines::tile_grid;
+use crate::language::rules::{Aggregate, Arithmetic, Atom, Expr, Fingerprint, Fold, Locator, Needs, RIM, TileId};
 use crate::meaning::{At, Scene};
 
 /// A function along lines, with what the compiler has found out about them.
@@ -19,6 +23,13 @@ pub struct Sight<'a> {
     pub headings: Headings,
     /// By tile.
     pub passages: &'a [Passage],
+}
+
+/// The lines of one heading.
+struct Swept {
+    lines: Shared<Sightlines>,
+    /// The most that a line can gain at one place.
+    most: u8,
 }
 
 /// Whether an expression reads no more of a cell than its tile, and likewise of the enclosing one if `is_visited`.
@@ -34,72 +45,126 @@ fn reads_only_tiles(expr: &Expr, is_visited: bool) -> bool {
 
 impl Compiler<'_> {
     pub fn over_tiles_in_sight(&mut self, sight: &Sight, origin: &Scope) -> Attempt<NodeId> {
-        let (scene, Aggregate { fold, among, body, visits_rim, .. }) = (self.scene, sight.aggregate);
+        let (scene, Aggregate { id, fold, among, body, visits_rim, .. }) = (self.scene, sight.aggregate);
         // The rim's `value` differs from place to place.
         let reads_rim =
             *visits_rim && [among, body].iter().any(|part| part.mentions(&|atom| matches!(atom, Atom::Value { .. })));
-        let is_additive = matches!(fold, Fold::Count | Fold::Sum | Fold::All | Fold::No);
         let is_by_tile = [among, body, sight.stop].iter().all(|part| reads_only_tiles(part, true));
-        if origin.standing != Standing::Cell || reads_rim || !is_additive || !is_by_tile {
+        if origin.standing != Standing::Cell || reads_rim || !is_by_tile {
             return Err(NO_LANE.into());
         }
-        let totals = super::keep(scene, Fingerprint::of((sight.aggregate.id, sight.headings)), || {
-            match scene.present_tiles().last() {
-                Some(0..16) => sight.totals::<16>(scene),
-                Some(16..32) => sight.totals::<32>(scene),
-                _ => Err(NO_LANE.into()),
+        let tally = match fold {
+            Fold::All | Fold::No => Tally::Any,
+            Fold::Min | Fold::Max => Tally::Greatest,
+            Fold::Count | Fold::Sum => Tally::Sum,
+            Fold::Product | Fold::Distinct | Fold::List | Fold::Runs => return Err(NO_LANE.into()),
+        };
+        let (mut total, always) = (self.graph.constant(0), self.graph.constant(1));
+        for heading in sight.headings.iter() {
+            let id = Fingerprint::of((id, fold, heading));
+            let swept = super::keep(scene, id, || sight.sweep(scene, heading, tally))?;
+            let source = match origin.spot {
+                Spot::Offset(_) => Source::Sight(swept.lines.clone()),
+                Spot::Computed(_) => Source::Shorts(Shared(super::keep(scene, id, || stored(scene, &swept.lines))?)),
+            };
+            let places = if tally == Tally::Sum { longest_line(scene, heading) } else { 1 };
+            let own = self.read(source, Bounds::finite(0, i64::from(swept.most) * places), origin);
+            total = match tally {
+                Tally::Any => self.graph.or(total, own),
+                Tally::Greatest => self.graph.extreme(Op::Max, total, own),
+                Tally::Sum => self.graph.arithmetic(total, Arithmetic::Add, own, always),
+            };
+        }
+        Ok(match fold {
+            Fold::All | Fold::No => self.graph.not(total),
+            Fold::Min => {
+                let (is_any, top) = (self.graph.differs(total, 0), self.graph.constant(MIN_FROM));
+                let least = self.graph.arithmetic(top, Arithmetic::Subtract, total, always);
+                self.graph.only_if(is_any, least, INFINITE)
             }
-        })?;
-        let total = self.plane(Source::Shorts(Shared(totals)), origin)?;
-        Ok(if matches!(fold, Fold::All | Fold::No) { self.graph.equals(total, 0) } else { total })
+            _ => total,
+        })
     }
 }
 
+/// `min` is the greatest shortfall from this, which is never 0.
+const MIN_FROM: i64 = 126;
+
+/// The most places that a line visits, the rim's included.
+fn longest_line(scene: &Scene, heading: Heading) -> i64 {
+    let shape = scene.problem.shape;
+    (if heading.delta().0 == 0 { shape.cols } else { shape.rows }) as i64
+}
+
+/// The total of every place.
+fn stored(scene: &Scene, lines: &Sightlines) -> Attempt<Buffer<u16>> {
+    let (places, watch) = (scene.problem.shape.place_count(), scene.problem.watch);
+    watch.afford(places * size_of::<u16>())?;
+    let (mut totals, mut bytes) = (Buffer::<u16>::zeroed(places)?, vec![0; lines.band_length()]);
+    for (band, totals) in totals.chunks_mut(lines.band_length()).enumerate() {
+        watch.spend(totals.len())?;
+        if lines.item_size() == size_of::<u16>() {
+            lines.fill(&scene.tiles, band, bytemuck::cast_slice_mut(totals));
+        } else {
+            lines.fill(&scene.tiles, band, &mut bytes);
+            totals.iter_mut().zip(&bytes).for_each(|(total, &byte)| *total = byte.into());
+        }
+    }
+    Ok(totals)
+}
+
 impl Sight<'_> {
-    fn totals<const N: usize>(&self, scene: &Scene) -> Attempt<Buffer<u16>> {
-        let (shape, watch) = (scene.problem.shape, scene.problem.watch);
-        let tables: Vec<[Meeting<N>; N]> =
-            self.headings.iter().map(|heading| self.meetings(scene, heading)).collect::<Attempt<_>>()?;
-        let greatest =
-            |table: &[Meeting<N>; N]| table.iter().flat_map(|meeting| meeting.adds).max().map_or(0, usize::from);
-        if tables.iter().map(greatest).sum::<usize>() * shape.rows.max(shape.cols) > u16::MAX.into() {
+    fn sweep(&self, scene: &Scene, heading: Heading, tally: Tally) -> Attempt<Swept> {
+        let highest = scene.present_tiles().last().filter(|&tile| usize::from(tile) < MOST_TILES).ok_or(NO_LANE)?;
+        // Origins whose lines fare alike share a layer.
+        let mut layers: Vec<Layer> = Vec::new();
+        for origin in scene.present_tiles() {
+            let own = self.layer(scene, origin, heading)?;
+            let known = layers.iter().position(|known| (known.adds, known.keeps) == (own.adds, own.keeps));
+            let layer = match known {
+                Some(known) => &mut layers[known],
+                None => layers.push_mut(own),
+            };
+            layer.reads[usize::from(origin)] = u8::MAX;
+        }
+        let most = layers.iter().flat_map(|layer| layer.adds).max().unwrap_or(0);
+        if tally == Tally::Sum && i64::from(most) * longest_line(scene, heading) > u16::MAX.into() {
             return Err(NO_LANE.into());
         }
-        watch.afford(shape.place_count() * size_of::<u16>())?;
-        let mut totals = Buffer::zeroed(shape.place_count())?;
-        for (heading, meetings) in self.headings.iter().zip(&tables) {
-            watch.spend(shape.cell_count())?;
-            add_sums(shape, &scene.tiles, heading, meetings, &mut totals);
+        if tally == Tally::Any {
+            layers = layers.chunks(8).map(as_bits).collect();
         }
-        Ok(totals)
+        Ok(Swept { lines: Shared::new(Sightlines::new(tile_grid(scene), heading, tally, layers, highest)?), most })
     }
 
-    fn meetings<const N: usize>(&self, scene: &Scene, heading: Heading) -> Attempt<[Meeting<N>; N]> {
-        let mut meetings = [Meeting { adds: [0; N], keeps: [0; N] }; N];
-        let seen =
-            scene.present_tiles().chain([RIM]).filter(|&tile| self.passages[usize::from(tile)] != Passage::Unseen);
-        for tile in seen {
-            for origin in scene.present_tiles() {
-                let (adds, goes_on) = self.meeting(scene, origin, tile, heading)?;
-                let meeting = &mut meetings[usize::from(tile)];
-                (meeting.adds[usize::from(origin)], meeting.keeps[usize::from(origin)]) =
-                    (adds, if goes_on { u16::MAX } else { 0 });
+    /// What the lines from one tile gain by entering each, and whether they go on. `all` gains by its failures.
+    fn layer(&self, scene: &Scene, origin: TileId, heading: Heading) -> Attempt<Layer> {
+        let (mut layer, origin) = (Layer::default(), At::tile(origin));
+        for tile in scene.present_tiles().chain([RIM]) {
+            let passage = self.passages[usize::from(tile)];
+            if passage == Passage::Unseen {
+                continue;
             }
+            let value = |expr| speculate(scene.value_at(expr, origin.enclose(At::tile(tile).heading(heading))));
+            let number = || Attempt::Ok(value(&self.aggregate.body)?.to_int().ok_or(NO_LANE)?);
+            let amount = match self.aggregate.fold {
+                _ if !value(&self.aggregate.among)?.is_true() => 0,
+                Fold::Sum | Fold::Max => number()?,
+                Fold::Min => MIN_FROM.checked_sub(number()?).filter(|&shortfall| shortfall > 0).ok_or(NO_LANE)?,
+                fold => (value(&self.aggregate.body)?.is_true() != (fold == Fold::All)).into(),
+            };
+            let goes_on = tile != RIM && passage == Passage::Through && !value(self.stop)?.is_true();
+            layer.adds[usize::from(tile)] = amount.try_into().map_err(|_| NO_LANE)?;
+            layer.keeps[usize::from(tile)] = if goes_on { u8::MAX } else { 0 };
         }
-        Ok(meetings)
+        Ok(layer)
     }
+}
 
-    /// What a line from one tile gains by entering another, and whether it goes on. `all` counts its failures.
-    fn meeting(&self, scene: &Scene, origin: TileId, tile: TileId, heading: Heading) -> Attempt<(u16, bool)> {
-        let origin = At::tile(origin);
-        let value = |expr| speculate(scene.value_at(expr, origin.enclose(At::tile(tile).heading(heading))));
-        let adds = match self.aggregate.fold {
-            _ if !value(&self.aggregate.among)?.is_true() => 0,
-            Fold::Sum => {
-                value(&self.aggregate.body)?.to_int().and_then(|amount| amount.try_into().ok()).ok_or(NO_LANE)?
-            }
-            fold => (value(&self.aggregate.body)?.is_true() != (fold == Fold::All)).into(),
-        };
-        Ok((adds, self.passages[usize::from(tile)] == Passage::Through && !value(self.stop)?.is_true()))
-    }
+/// Up to eight layers of conditions as one, with a bit for each.
+fn as_bits(layers: &[Layer]) -> Layer {
+    let bits = |table: fn(&Layer) -> &[u8; MOST_TILES]| {
+        std::array::from_fn(|tile| layers.iter().rfold(0, |bits, layer| bits << 1 | table(layer)[tile] & 1))
+    };
+    Layer { reads: bits(|layer| &layer.reads), adds: bits(|layer| &layer.adds), keeps: bits(|layer| &layer.keeps) }
 }

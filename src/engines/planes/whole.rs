@@ -1,10 +1,10 @@
 //! A function over the board that depends on no enclosing cell.
 
-use std::borrow::Cow;
-
 use super::codes::decode;
+use super::machine::{Batch, Machine};
 use super::pass::{Pass, Places};
 use super::slots::Numbering;
+use super::source::Shared;
 use super::totals::{Totals, Visit, result_bounds};
 use super::{Attempt, NO_LANE, connect, speculate};
 use crate::base::geometry::Place;
@@ -13,24 +13,28 @@ use crate::language::rules::{Aggregate, Connected, Expr, Fold, Type, Value};
 use crate::meaning::Scene;
 
 pub fn fold(scene: &Scene, aggregate: &Aggregate) -> Attempt<Value> {
+    if let Some(farthest) = connect::farthest(scene, aggregate)? {
+        return Ok(farthest);
+    }
     let Some(key) = aggregate.each.as_ref().filter(|_| !aggregate.visits_rim) else {
         return fold_over(scene, aggregate, Places::of(aggregate.visits_rim));
     };
     // The operand is often dear, so it is worked out only for the first cell with each key.
-    let regions = match key {
+    let fold_firsts = |count: usize, firsts: Places| match aggregate.fold == Fold::Count && aggregate.body == Expr::TRUE
+    {
+        true => Ok(count.into()),
+        false => fold_over(scene, &Aggregate { among: Expr::TRUE, each: None, ..aggregate.clone() }, firsts),
+    };
+    match key {
         Expr::Connection(region) if region.kind == Connected::Region && aggregate.among == Expr::TRUE => {
-            Some(connect::regions(scene, region)?)
+            let regions = Shared(connect::regions(scene, region)?);
+            fold_firsts(regions.count_with_cells(), Places::Firsts(&regions))
         }
-        _ => None,
-    };
-    let firsts = match &regions {
-        Some(regions) => Cow::Borrowed(&regions.firsts),
-        None => Cow::Owned(first_of_each(scene, &aggregate.among, key)?),
-    };
-    if aggregate.fold == Fold::Count && aggregate.body == Expr::TRUE {
-        return Ok(firsts.len().into());
+        _ => {
+            let firsts = first_of_each(scene, &aggregate.among, key)?;
+            fold_firsts(firsts.len(), Places::Listed(&firsts))
+        }
     }
-    fold_over(scene, &Aggregate { among: Expr::TRUE, each: None, ..aggregate.clone() }, Places::Listed(&firsts))
 }
 
 fn first_of_each(scene: &Scene, among: &Expr, key: &Expr) -> Attempt<Vec<Place>> {
@@ -86,20 +90,25 @@ fn reduce(pass: &mut Pass, fold: Fold, visit: &Visit) -> Option<Attempt<i64>> {
     let counted = graph.only_if(visit.has_operand, operand, neutral);
     // Only where operands may be negative does the greatest of none, which is 0, need telling apart.
     let is_any = if neutral < 0 { visit.has_operand } else { pass.always };
-    let (mut total, mut has_any) = (neutral, false);
-    let passed = pass.run(&[counted, is_any], &mut |machine, _| {
-        has_any = has_any || machine.output(1).extremes()[1] == 1;
-        total = match fold {
-            Fold::Min => total.min(machine.output(0).extremes()[0]),
-            Fold::Max => total.max(machine.output(0).extremes()[1]),
-            _ => total + machine.output(0).sum(),
+    let merge = |(total, has_any): (i64, bool), (more, has_more): (i64, bool)| match fold {
+        Fold::Min => (total.min(more), true),
+        Fold::Max => (total.max(more), has_any || has_more),
+        _ => (total + more, true),
+    };
+    let add = |totals: &mut (i64, bool), machine: &Machine, _: Batch| {
+        let own = match fold {
+            Fold::Min => machine.output(0).least(),
+            Fold::Max => machine.output(0).greatest(),
+            _ => machine.output(0).sum(),
         };
+        *totals = merge(*totals, (own, totals.1 || machine.output(1).greatest() == 1));
         Ok(())
-    });
-    Some(passed.map(|()| match fold {
-        Fold::All | Fold::No => (total == 0).into(),
-        Fold::Max if !has_any => 0,
-        _ => total,
+    };
+    let shares = pass.run_in_parts(&[counted, is_any], || (neutral, false), add);
+    Some(shares.map(|shares| match (fold, shares.into_iter().fold((neutral, false), merge)) {
+        (Fold::All | Fold::No, (total, _)) => (total == 0).into(),
+        (Fold::Max, (_, false)) => 0,
+        (_, (total, _)) => total,
     }))
 }
 

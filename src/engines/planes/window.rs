@@ -106,7 +106,7 @@ impl Compiler<'_> {
                     let is_finite = self.graph.differs(bound, super::bounds::INFINITE);
                     let near = self.graph.clamp(bound, Bounds::finite(0, size + 1));
                     let bound = self.graph.only_if(is_finite, near, widest);
-                    edge = self.graph.extreme(tighter.clone(), edge, bound);
+                    edge = self.graph.extreme(tighter, edge, bound);
                 }
                 edges.push(edge);
             }
@@ -123,7 +123,7 @@ struct OverWindow(Inner);
 impl Task for OverWindow {
     fn run(&self, scene: &Scene, arguments: &[Vec<i64>], lanes: usize) -> Attempt<Vec<i64>> {
         let mut pairs =
-            Pairs::new(&self.0, scene, arguments, lanes, lanes.saturating_mul(scene.problem.shape.cell_count()));
+            Pairs::new(&self.0, scene, arguments, lanes, lanes.saturating_mul(scene.problem.shape.cell_count()))?;
         let window = |lane: usize| [0, 1, 2, 3].map(|edge| arguments[edge][lane]);
         for (lane, [top, bottom, left, right]) in (0..lanes).map(window).enumerate() {
             for row in top..=bottom {

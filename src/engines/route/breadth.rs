@@ -1,18 +1,18 @@
 //! A traveller with no registers, whose moves all cost the same: a breadth-first search, 64 cells at a time.
 //!
-//! The moves of the commonest tile are made by the [`Wavefront`] kernel. It hands back the few cells where
+//! The moves of the commonest tile are made by the [`Wave`] kernel. It hands back the few cells where
 //! anything else happens: finishes, teleporters, other tables, and the edges of a board that wraps.
 
 use super::compiled::{CompiledRules, Hubs, Sharing};
 use super::even::EvenMoves;
 use super::offsets::{self, Offset};
 use super::reading;
-use crate::algorithms::kernels::wavefront::{MAX_REACH, Orders, Rival, Wave, Wavefront};
+use crate::algorithms::kernels::wavefront::{MAX_REACH, Orders, Rival, Wave, Ways};
 use crate::base::bits::{Buffer, ByteSet, Numbers, Plane};
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Place};
 use crate::engines::select::tiles_meeting;
-use crate::engines::{Attempt, Decline, Halt, Job, speculate, tile_grid};
+use crate::engines::{Attempt, Decline, Halt, Job, speculate};
 use crate::language::rules::{Arithmetic, Connected, Expr, Measure, Needs, RIM, TileId};
 use crate::meaning::{Landing, Reading, Registers, Scene, State};
 
@@ -136,20 +136,21 @@ impl<'a> Breadth<'a> {
     }
 
     /// The board for the kernel, with the cells closed that their piece's `if` forbids.
-    fn wavefront(&self) -> Attempt<Wavefront<'a>> {
+    fn ways(&self) -> Attempt<Ways> {
         let (scene, rules, ground) = (self.scene, self.scene.problem.rules, &self.even.ground);
         let is_unusual = |&tile: &TileId| self.departures[usize::from(tile)] != Departure::Usual;
         let unusual: ByteSet = ground.iter().copied().filter(is_unusual).collect();
-        let mut wavefront = Wavefront::new(tile_grid(scene), &ground.iter().copied().collect(), &unusual)?;
+        let notable = (unusual != ByteSet::default()).then(|| Plane::matching(&scene.tiles, &unusual));
+        let mut open = Plane::matching(&scene.tiles, &ground.iter().copied().collect());
         for (index, piece) in rules.pieces.iter().enumerate() {
             let mut tiles = ground.iter().copied().filter(|&tile| rules.tile(tile).piece == index).peekable();
             if let Some(condition) = piece.terms.condition.as_ref().filter(|_| tiles.peek().is_some()) {
                 let meeting = speculate(scene.instruments.select(scene, condition))?;
                 let closed = Plane::matching(&scene.tiles, &tiles.collect()).difference(&meeting);
-                closed.iter().for_each(|cell| wavefront.close(cell));
+                open = open.difference(&closed);
             }
         }
-        Ok(wavefront)
+        Ok(Ways { open, by_heading: Vec::new(), notable })
     }
 
     /// The cells where the traveller finishes, in reading order.
@@ -207,9 +208,11 @@ impl<'a> Breadth<'a> {
 
     /// The level of the first finish. Given `levels`, it fills them in for every cell that can be reached.
     fn search(&self, levels: Option<&mut [u32]>) -> Attempt<Option<u64>> {
-        let (scene, mut wavefront) = (self.scene, self.wavefront()?);
+        let (scene, shape, mut ways) = (self.scene, self.scene.problem.shape, self.ways()?);
         let (finishes, edges) = (self.finishes()?, self.edges());
-        finishes.iter().chain(&edges).for_each(|&cell| wavefront.make_notable(cell));
+        for &cell in finishes.iter().chain(&edges) {
+            ways.notable.get_or_insert_with(|| Plane::empty(shape)).insert(cell);
+        }
 
         let (mut departures, mut hubs) = (self.departures.clone(), Hubs::new(Sharing::Always));
         let (to_finish, mut least) = (levels.is_none(), None::<u64>);
@@ -226,8 +229,8 @@ impl<'a> Breadth<'a> {
             Ok(spreads)
         };
         let starts: Vec<Place> = scene.start_states().map(|start| start.place).collect();
-        wavefront
-            .run(Wave { starts: &starts, moves: &self.usual_moves, rival: self.rival.as_ref(), levels }, &mut visit)?;
+        let wave = Wave { starts: &starts, moves: &self.usual_moves, rival: self.rival.as_ref(), levels };
+        wave.run(shape, ways, scene.problem.watch, &mut visit)?;
         Ok(least)
     }
 
@@ -260,7 +263,7 @@ impl<'a> Breadth<'a> {
         let moves: Vec<Offset> = self.usual_moves.iter().map(|&(down, right)| (-down, -right)).collect();
         let (starts, mut levels) = (self.finishes()?, self.levels()?);
         let wave = Wave { starts: &starts, moves: &moves, rival: None, levels: Some(&mut levels) };
-        self.wavefront()?.run(wave, &mut |_, _, _| Ok(true))?;
+        wave.run(self.scene.problem.shape, self.ways()?, self.scene.problem.watch, &mut |_, _, _| Ok(true))?;
         Ok(self.costs(levels))
     }
 }

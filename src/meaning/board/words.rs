@@ -7,7 +7,7 @@
 use std::ops::{Range, RangeInclusive};
 
 use super::rows::Cells;
-use crate::base::bits::{ByteSet, accelerated, ones};
+use crate::base::bits::{ByteSet, ShortWords, accelerated, ones};
 use crate::language::rules::{Glyphs, Legend, RIM, TileId, plain_number};
 
 #[derive(Clone, Copy)]
@@ -117,6 +117,8 @@ impl Splitter {
 /// Reads the rows whose words are short symbols, or members of wide ranges of numbers.
 pub struct WordTable {
     splitter: Splitter,
+    /// A quicker way for long rows, if no symbol has more than two bytes.
+    short: Option<ShortWords>,
     /// Keys and their symbols. A key is in its own slot, or in the next one that was free.
     slots: Vec<(u64, TileId)>,
     ranges: Vec<(RangeInclusive<i64>, TileId)>,
@@ -136,11 +138,24 @@ impl WordTable {
                 Glyphs::One(_) | Glyphs::Letters(_) | Glyphs::Pattern(_) => {}
             }
         }
-        Self { splitter: Splitter::new(is_separator), slots, ranges }
+        let plain = legend.cell_symbols().map(|(id, symbol)| match &symbol.text {
+            Glyphs::One(text) => Some((text.as_bytes(), id)),
+            Glyphs::Numbers(_) | Glyphs::Letters(_) | Glyphs::Pattern(_) => None,
+        });
+        let short = plain.collect::<Option<Vec<_>>>().and_then(|words| ShortWords::new(&words, &is_separator));
+        Self { splitter: Splitter::new(is_separator), short, slots, ranges }
     }
 
     /// False, with the counts unchanged, unless the line is a row of such words.
     pub fn read(&mut self, line: &[u8], row: &mut Cells) -> bool {
+        if let Some(short) = self.short.as_mut().filter(|_| line.len() >= 32) {
+            let Some(symbols) = short.translate(line).filter(|symbols| symbols.len() == row.symbols.len()) else {
+                return false;
+            };
+            row.symbols.copy_from_slice(symbols);
+            count(row.symbols, row.counts);
+            return true;
+        }
         let (slots, ranges) = (&self.slots[..], &self.ranges[..]);
         let (symbols, offsets) = (&mut *row.symbols, &mut *row.offsets);
         let mut found = 0;

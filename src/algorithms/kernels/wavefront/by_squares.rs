@@ -1,20 +1,14 @@
-//! Breadth-first search over cells, in squares of 8 by 8.
-//!
-//! A square is one word, so a few shifts move all the front's cells in it at once. The caller may name
-//! *notable* cells, such as a finish or a teleporter. It hears when one is reached, and says what happens there.
+//! The search in squares of 8 by 8. A square is one word, so a few shifts move all the front's cells in it at once.
 
-use super::TileGrid;
-use crate::base::bits::{Buffer, ByteSet, accelerated, ones};
-use crate::base::error::Result;
-use crate::base::geometry::{Heading, Headings, Place, Shape};
+use super::super::squares::{LEFT_COLUMN, SIDE, transpose_bytes};
+use super::levels::SquareLevels;
+use super::{Extent, OnNotable, Orders, Wave, Ways};
+use crate::base::bits::{Buffer, accelerated, ones};
+use crate::base::error::{Error, Result};
+use crate::base::geometry::{Place, Shape};
 use crate::base::watch::Watch;
 
-const SIDE: usize = 8;
-const LEFT_COLUMN: u64 = 0x0101_0101_0101_0101;
 const RIGHT_COLUMN: u64 = LEFT_COLUMN << 7;
-
-/// The most rows or columns that one move may go: no further than the next square.
-pub const MAX_REACH: i64 = SIDE as i64;
 
 /// The words of a square. Each has a byte for each row.
 type Square = [u64; 3];
@@ -25,35 +19,15 @@ const ARRIVING: usize = 1;
 const NOTABLE: usize = 2;
 
 /// The board in squares, row by row, with closed squares all round.
-pub struct Wavefront<'a> {
+struct Wavefront<'a> {
     squares: Buffer<Square>,
     stride: usize,
     shape: Shape,
     watch: &'a Watch,
 }
 
-/// Another wave, which enters its first cells at level `delay`. It closes cells, and wins a tie.
-pub struct Rival {
-    pub cells: Vec<Place>,
-    pub delay: u64,
-}
-
-/// What the caller wants done after the notable cells of a level.
-#[derive(Default)]
-pub struct Orders {
-    /// To be entered for the next level, where they are open.
-    pub cells: Vec<Place>,
-    pub stop: bool,
-}
-
-/// Where a search begins, how it moves, and what it writes down.
-pub struct Wave<'w> {
-    pub starts: &'w [Place],
-    /// Rows down and columns right.
-    pub moves: &'w [(i64, i64)],
-    pub rival: Option<&'w Rival>,
-    /// By place, to be set to one more than the level at which it is entered.
-    pub levels: Option<&'w mut [u32]>,
+pub fn search(shape: Shape, ways: Ways, wave: Wave, watch: &Watch, visit: OnNotable) -> Result<Extent> {
+    Wavefront::new(shape, ways, watch)?.run(wave, visit)
 }
 
 /// The cells of one level, by square.
@@ -123,35 +97,21 @@ impl Arrivals {
 }
 
 impl<'a> Wavefront<'a> {
-    /// The cells start as open or notable by their tiles.
-    pub fn new(TileGrid { tiles, shape, watch }: TileGrid<'a>, open: &ByteSet, notable: &ByteSet) -> Result<Self> {
+    fn new(shape: Shape, Ways { open, notable, .. }: Ways, watch: &'a Watch) -> Result<Self> {
         let stride = shape.cols.div_ceil(SIDE) + 2;
         let count = stride * (shape.rows.div_ceil(SIDE) + 2);
         watch.afford(count * size_of::<Square>())?;
-        let (mut squares, mut bits) = (Buffer::<Square>::zeroed(count)?, vec![0; shape.cols.div_ceil(64)]);
-        let sets = [(OPEN, open), (NOTABLE, notable)].into_iter().filter(|(_, set)| **set != ByteSet::default());
-        for row in 0..shape.rows {
-            let squares = &mut squares[(row / SIDE + 1) * stride + 1..][..stride - 2];
-            for (word, set) in sets.clone() {
-                set.mark(&tiles[shape.row(row + 1)], &mut bits);
-                for (squares, bits) in squares.chunks_mut(64 / SIDE).zip(&bits).filter(|(_, bits)| **bits != 0) {
-                    for (square, byte) in squares.iter_mut().zip(bits.to_le_bytes()) {
-                        square[word] |= u64::from(byte) << (SIDE * (row % SIDE));
-                    }
+        let mut squares = Buffer::<Square>::zeroed(count)?;
+        for (word, cells) in [(OPEN, &open)].into_iter().chain(notable.iter().map(|cells| (NOTABLE, cells))) {
+            for (squares, top) in squares[stride..].chunks_mut(stride).zip((1..=shape.rows).step_by(SIDE)) {
+                for (eight, left) in squares[1..stride - 1].chunks_mut(SIDE).zip((1..).step_by(64)) {
+                    let on_board = u64::MAX >> 64_usize.saturating_sub(shape.cols + 1 - left);
+                    let rows = std::array::from_fn(|row| cells.window((top + row) * shape.stride() + left) & on_board);
+                    eight.iter_mut().zip(transpose_bytes(rows)).for_each(|(square, cells)| square[word] = cells);
                 }
             }
         }
         Ok(Self { squares, stride, shape, watch })
-    }
-
-    pub fn close(&mut self, cell: Place) {
-        let (at, bit) = self.locate(cell);
-        self.squares[at][OPEN] &= !bit;
-    }
-
-    pub fn make_notable(&mut self, cell: Place) {
-        let (at, bit) = self.locate(cell);
-        self.squares[at][NOTABLE] |= bit;
     }
 
     /// A cell's square, and its bit there.
@@ -190,12 +150,9 @@ impl<'a> Wavefront<'a> {
         }
     }
 
-    /// Searches until nothing more can be reached, or the orders say to stop. `visit` gets each notable cell
-    /// with its level, and says whether the wave's moves go on from there.
-    pub fn run(mut self, wave: Wave, visit: &mut dyn FnMut(Place, u64, &mut Orders) -> Result<bool>) -> Result<()> {
+    fn run(mut self, wave: Wave, visit: OnNotable) -> Result<Extent> {
         let stride = self.stride as isize;
-        let steps = Headings::FOUR.iter().map(Heading::delta).map(|(down, right)| (down as i64, right as i64));
-        if wave.moves.len() == 4 && steps.into_iter().all(|step| wave.moves.contains(&step)) {
+        if wave.takes_four_steps() {
             let spread = |cells: u64| {
                 let within = cells << SIDE | cells >> SIDE | (cells & !RIGHT_COLUMN) << 1 | (cells & !LEFT_COLUMN) >> 1;
                 [within, cells << 56, cells >> 56, (cells & LEFT_COLUMN) << 7, (cells & RIGHT_COLUMN) >> 7]
@@ -216,11 +173,13 @@ impl<'a> Wavefront<'a> {
     #[inline(always)]
     fn run_with<const N: usize>(
         &mut self,
-        Wave { starts, rival, mut levels, .. }: Wave,
+        Wave { starts, rival, levels, .. }: Wave,
         offsets: [isize; N],
         spread: impl Fn(u64) -> [u64; N],
-        visit: &mut dyn FnMut(Place, u64, &mut Orders) -> Result<bool>,
-    ) -> Result<()> {
+        visit: OnNotable,
+    ) -> Result<Extent> {
+        let mut noted = levels.is_some().then(|| SquareLevels::new(self.squares.len(), self.watch)).transpose()?;
+        let mut last_level = 0;
         let (mut arrivals, mut orders) = (Arrivals::default(), Orders::default());
         let (mut front, mut rivals, mut work) = (Front::default(), Front::default(), 0);
         accelerated(
@@ -242,8 +201,8 @@ impl<'a> Wavefront<'a> {
                     }
                     arrivals.spread(&mut self.squares, &front, offsets, &spread);
                     let has_notable = arrivals.gather(&mut self.squares, &mut front);
-                    if let Some(levels) = &mut levels {
-                        self.write_level(&front, level, levels);
+                    if let Some(noted) = &mut noted {
+                        noted.note(&front.entries, level as u32);
                     }
                     if has_notable {
                         self.visit_notable(&mut front, level, &mut orders, visit)?;
@@ -251,31 +210,23 @@ impl<'a> Wavefront<'a> {
                     if orders.stop || front.entries.is_empty() {
                         break;
                     }
+                    last_level = level as u32;
                     work += front.entries.len();
                     if work > 1 << 12 {
                         self.watch.spend(std::mem::take(&mut work))?;
                     }
                 }
-                Ok(())
+                Ok::<(), Error>(())
             },
-        )
-    }
-
-    #[inline(always)]
-    fn write_level(&self, front: &Front, level: u64, levels: &mut [u32]) {
-        for &(at, cells) in &front.entries {
-            ones(cells).map(self.places(at)).for_each(|cell| levels[cell.index()] = level as u32 + 1);
+        )?;
+        if let Some((noted, levels)) = noted.zip(levels) {
+            noted.write(self.shape, self.stride, levels);
         }
+        Ok(Extent { last_level, is_complete: self.squares.iter().all(|square| square[OPEN] == 0) })
     }
 
     #[inline(never)]
-    fn visit_notable(
-        &self,
-        front: &mut Front,
-        level: u64,
-        orders: &mut Orders,
-        visit: &mut dyn FnMut(Place, u64, &mut Orders) -> Result<bool>,
-    ) -> Result<()> {
+    fn visit_notable(&self, front: &mut Front, level: u64, orders: &mut Orders, visit: OnNotable) -> Result<()> {
         for (at, cells) in &mut front.entries {
             for bit in ones(*cells & self.squares[*at as usize][NOTABLE]) {
                 if !visit(self.places(*at)(bit), level, orders)? {

@@ -1,0 +1,92 @@
+//! Breadth-first search over cells whose moves are the same everywhere.
+//!
+//! On open ground the front is dense, and [`by_squares`] moves all its cells in a square of 8 by 8 at once. In
+//! corridors it seldom has two cells in one square, and [`by_cells`] is twice as fast. The caller may name *notable*
+//! cells, such as a finish or a teleporter. It hears when one is reached, and says what happens there.
+
+mod by_cells;
+mod by_squares;
+mod levels;
+
+use crate::base::bits::{Plane, accelerated};
+use crate::base::error::Result;
+use crate::base::geometry::{Heading, Headings, Place, Shape};
+use crate::base::watch::Watch;
+
+/// The most rows or columns that one move may go: no further than the next square.
+pub const MAX_REACH: i64 = super::squares::SIDE as i64;
+
+/// Where moves may go.
+pub struct Ways {
+    /// The cells that can be entered in some heading.
+    pub open: Plane,
+    /// By the index of a heading, the cells that can be entered that way. Empty if the heading makes no difference.
+    pub by_heading: Vec<Plane>,
+    pub notable: Option<Plane>,
+}
+
+/// Another wave, which enters its first cells at level `delay`. It closes cells, and wins a tie.
+pub struct Rival {
+    pub cells: Vec<Place>,
+    pub delay: u64,
+}
+
+/// What the caller wants done after the notable cells of a level.
+#[derive(Default)]
+pub struct Orders {
+    /// To be entered for the next level, where they are open.
+    pub cells: Vec<Place>,
+    pub stop: bool,
+}
+
+/// Where a search begins, how it moves, and what it writes down.
+pub struct Wave<'w> {
+    pub starts: &'w [Place],
+    /// Rows down and columns right. Where the heading makes a difference, they are the four steps.
+    pub moves: &'w [(i64, i64)],
+    pub rival: Option<&'w Rival>,
+    /// By place, to be set to one more than the level at which it is entered.
+    pub levels: Option<&'w mut [u32]>,
+}
+
+/// How far a search went that had no rival, and was not stopped.
+pub struct Extent {
+    pub last_level: u32,
+    /// Whether it entered every open cell.
+    pub is_complete: bool,
+}
+
+/// Gets each notable cell with its level, and says whether the wave's moves go on from there.
+pub type OnNotable<'v> = &'v mut dyn FnMut(Place, u64, &mut Orders) -> Result<bool>;
+
+impl Wave<'_> {
+    /// Searches until nothing more can be reached, or the orders say to stop.
+    pub fn run(self, shape: Shape, ways: Ways, watch: &Watch, visit: OnNotable) -> Result<Extent> {
+        let suits_cells = self.takes_four_steps() && self.rival.is_none_or(|rival| rival.delay == 0);
+        match !ways.by_heading.is_empty() || suits_cells && is_cramped(shape, &ways.open) {
+            true => by_cells::search(shape, ways, self, watch, visit),
+            false => by_squares::search(shape, ways, self, watch, visit),
+        }
+    }
+
+    fn takes_four_steps(&self) -> bool {
+        let mut steps = Headings::FOUR.iter().map(Heading::delta).map(|(down, right)| (down as i64, right as i64));
+        self.moves.len() == 4 && steps.all(|step| self.moves.contains(&step))
+    }
+}
+
+/// Whether few of the open cells are the top left corner of an open square of 2 by 2. A sample of words tells.
+fn is_cramped(shape: Shape, open: &Plane) -> bool {
+    let (mut cells, mut corners) = (0, 0);
+    accelerated(
+        #[inline(always)]
+        || {
+            for start in (0..shape.place_count()).step_by(64 * (open.words().len() / 4096) + 63) {
+                let pairs = |start| open.window(start) & open.window(start + 1);
+                cells += open.window(start).count_ones();
+                corners += (pairs(start) & pairs(start + shape.stride())).count_ones();
+            }
+        },
+    );
+    3 * corners < cells
+}

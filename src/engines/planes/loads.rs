@@ -1,0 +1,153 @@
+//! Reading a source into a register.
+//!
+//! Some sources are never held whole, and work out a *band* of places when asked. Each machine keeps as many of the
+//! latest bands as its program's loads span, so a pass in reading order makes each band once.
+
+use bytemuck::{cast_slice, cast_slice_mut};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, mask8x64, u8x64};
+
+use super::graph::Op;
+use super::lanes::{Lane, Width, for_width};
+use super::operations::map;
+use super::program::Code;
+use super::source::View;
+use crate::algorithms::kernels::regions::{self, Property};
+use crate::base::bits::{Buffer, Plane};
+use crate::base::topology::{Position, Topology};
+
+pub struct Loader {
+    topology: Topology,
+    /// By source, if it comes in bands.
+    bands: Vec<Option<Bands>>,
+}
+
+struct Bands {
+    /// The places in each, and the bytes for each place.
+    length: usize,
+    item_size: usize,
+    /// The band that each slot holds. A band's slot is its number modulo their count.
+    held: Vec<Option<usize>>,
+    slots: Buffer<u32>,
+}
+
+impl Loader {
+    pub fn new(code: &Code, views: &[View], topology: Topology) -> Self {
+        let bands = |(source, view): (usize, &View)| {
+            let (length, item_size) = match view {
+                View::Regions(..) => (regions::BAND, size_of::<u32>()),
+                View::Sight(lines, _) => (lines.band_length(), lines.item_size()),
+                _ => return None,
+            };
+            let offsets = code.instructions.iter().filter_map(|instruction| match instruction.op {
+                Op::Load(loaded, [down, _]) if loaded == source => Some(down),
+                _ => None,
+            });
+            let count = match offsets.clone().max()? - offsets.clone().min()? {
+                _ if offsets.count() == 1 => 1,
+                rows => ((rows as usize + 1) * topology.shape.stride()).div_ceil(length) + 1,
+            };
+            let slots = Buffer::modest(count * (length * item_size).div_ceil(size_of::<u32>()));
+            Some(Bands { length, item_size, held: vec![None; count], slots })
+        };
+        Self { topology, bands: views.iter().enumerate().map(bands).collect() }
+    }
+
+    /// Reads the places from a position rightwards. Part of that may be off the board, or round its edge.
+    pub fn load(&mut self, source: usize, view: View, (row, mut col): Position, width: Width, mut out: &mut [u8]) {
+        let (topology, size) = (self.topology, width as usize);
+        let last_col = topology.shape.cols as i64 + i64::from(!topology.wraps);
+        while !out.is_empty() {
+            let position = topology.wrapped((row, col));
+            let (view, first, alike) =
+                match (topology.shape.checked_place(position.0, position.1), &mut self.bands[source]) {
+                    (None, _) => (None, 0, if col < 0 { -col as usize } else { out.len() }),
+                    (Some(first), None) => (Some(view), first.index(), (last_col + 1 - position.1) as usize),
+                    (Some(first), Some(bands)) => {
+                        let (band, first) = (first.index() / bands.length, first.index() % bands.length);
+                        let alike = (bands.length - first).min((last_col + 1 - position.1) as usize);
+                        (Some(bands.get(view, band)), first, alike)
+                    }
+                };
+            let (now, later) = out.split_at_mut(out.len().min(alike.saturating_mul(size)));
+            match view {
+                Some(view) => for_width!(width, T => copy::<T>(view, first, now)),
+                None => now.fill(0),
+            }
+            (col, out) = (col + alike as i64, later);
+        }
+    }
+}
+
+impl Bands {
+    fn get(&mut self, view: View, band: usize) -> View<'_> {
+        let (slot, words) = (band % self.held.len(), self.slots.len() / self.held.len());
+        let items = &mut self.slots[slot * words..][..words];
+        if self.held[slot].replace(band) != Some(band) {
+            match view {
+                View::Regions(regions, property) => regions.fill(property, band, items),
+                View::Sight(lines, tiles) => lines.fill(tiles, band, cast_slice_mut(items)),
+                _ => unreachable!("no other source comes in bands"),
+            }
+        }
+        match self.item_size {
+            1 => View::Bytes(cast_slice(items)),
+            2 => View::Shorts(cast_slice(items)),
+            _ => View::Words(items),
+        }
+    }
+}
+
+fn copy<T: Lane>(view: View, first: usize, out: &mut [u8]) {
+    match view {
+        View::Bytes(bytes) => map(&bytes[first..], out, |byte| T::truncate(byte.into())),
+        View::Shorts(shorts) => map(&shorts[first..], out, |short| T::truncate(short.into())),
+        View::Words(words) => map(&words[first..], out, |word| T::truncate(word.into())),
+        View::Longs(longs) => map(&longs[first..], out, T::narrow),
+        View::Bits(plane) => copy_bits(plane, first, out),
+        View::Regions(..) | View::Sight(..) | View::Map(_) => unreachable!("these are not held by place"),
+    }
+}
+
+/// A plane is a condition, so its lanes are bytes.
+fn copy_bits(plane: &Plane, first: usize, out: &mut [u8]) {
+    dispatch!(Level::new(), simd => {
+        for (start, out) in (first..).step_by(64).zip(out.chunks_mut(64)) {
+            let lanes = mask8x64::from_bitmask(simd, plane.window(start)).select(u8x64::splat(simd, 1), u8x64::splat(simd, 0));
+            match out.first_chunk_mut() {
+                Some(whole) => lanes.store_array(whole),
+                None => out.copy_from_slice(&lanes.as_slice()[..out.len()]),
+            }
+        }
+    });
+}
+
+/// Reads a source at any indices.
+pub fn gather(view: View, indices: &[i64], width: Width, out: &mut [u8]) {
+    for_width!(width, T => gather_as::<T>(view, indices, cast_slice_mut(out)));
+}
+
+fn gather_as<T: Lane>(view: View, indices: &[i64], out: &mut [T]) {
+    fn each<T: Lane>(indices: &[i64], out: &mut [T], read: impl Fn(usize) -> Option<i64>) {
+        for (out, &index) in out.iter_mut().zip(indices) {
+            *out = T::narrow(read(usize::try_from(index).unwrap_or(usize::MAX)).unwrap_or(0));
+        }
+    }
+    match view {
+        View::Bytes(bytes) => each(indices, out, |at| Some((*bytes.get(at)?).into())),
+        View::Shorts(shorts) => each(indices, out, |at| Some((*shorts.get(at)?).into())),
+        View::Words(words) => each(indices, out, |at| Some((*words.get(at)?).into())),
+        View::Longs(longs) => each(indices, out, |at| longs.get(at).copied()),
+        View::Bits(plane) => each(indices, out, |at| Some((plane.words().get(at / 64)? >> (at % 64) & 1) as i64)),
+        View::Regions(regions, Property::Label) => each(indices, out, |at| Some(regions.label(at).into())),
+        View::Regions(regions, Property::Size) => {
+            each(indices, out, |at| Some(regions.sizes()[regions.label(at) as usize].into()));
+        }
+        View::Map(slots) => {
+            for (out, key) in out.iter_mut().zip(indices) {
+                *out = T::truncate(slots.get(key).map_or(0, |&slot| slot.into()));
+            }
+        }
+        View::Sight(..) => unreachable!("lines of sight are stored whole before they are read out of order"),
+    }
+}
