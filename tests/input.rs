@@ -240,6 +240,42 @@ fn a_bare_input_keeps_what_its_own_lines_can_size() {
 }
 
 #[test]
+fn long_rows_of_short_words_read_as_written() {
+    let (mut random, words) = (fastrand::Rng::with_seed(2), ["0", "1", "-", "-1", "10", "1-"]);
+    let legend = "'0', '1', '10' a: pass; '-', '-1', '1-' b: pass";
+    for cols in [17, 31, 32, 64, 200] {
+        let mut row = || (0..cols).map(|_| words[random.usize(..words.len())]).collect::<Vec<_>>().join(" ") + "\n";
+        let grid = row() + &row() + &row();
+        let dashes = grid.matches('-').count();
+        prints("grid of words", legend, "{board}\\n{count(b)}", &grid, &format!("{grid}{dashes}\n"));
+        for stray in ["11", "01", "-10", "--", "2", "é"] {
+            let printed =
+                read("grid of words", legend, "{board}", &format!("{grid}{}{stray}\n", "1 ".repeat(cols - 1)));
+            assert!(printed.contains(&format!("unknown symbol '{stray}' in row 4")), "{printed}");
+        }
+    }
+}
+
+#[test]
+fn many_narrow_rows_read_as_written() {
+    let mut random = fastrand::Rng::with_seed(3);
+    for (cols, gap) in [(1, ""), (2, ""), (3, " "), (32, "")] {
+        let mut row = |_| (0..cols).map(|_| [".", "#"][random.usize(..2)]).collect::<Vec<_>>().join(gap) + "\n";
+        let mut rows: Vec<String> = (0..3000).map(&mut row).collect();
+        let grid = rows.concat();
+        let expected = format!("{}{}\n", grid.replace(' ', ""), grid.matches('#').count());
+        prints("grid of chars", DOTS, "{board}\\n{count(wall)}", &grid, &expected);
+        let format = "cases { read rows, cols; grid rows by cols of chars }";
+        let twice = format!("3000 {cols}\n{grid}").repeat(2);
+        assert_eq!(read(format, DOTS, "{board}\\n{count(wall)}", &twice), expected.repeat(2));
+
+        rows[2499].replace_range(..1, "x");
+        let printed = read("grid of chars", DOTS, "{board}", &rows.concat());
+        assert!(printed.contains("unknown symbol 'x' in row 2500") && printed.contains(":2500:1"), "{printed}");
+    }
+}
+
+#[test]
 fn long_rows_of_words_read_as_written() {
     let mut random = fastrand::Rng::with_seed(1);
     let ranges = [

@@ -77,7 +77,11 @@ fn printing(headings: usize, highest: usize, holes: &[&str]) -> String {
 /// Boards of several bands, vectors and chunks, whose sides end anywhere in one.
 #[test]
 fn kernels_on_boards_of_many_blocks() {
-    const HOLES: [&[&str]; 4] = [
+    const HOLES: [&[&str]; 5] = [
+        &[
+            "sum(row < 4: col * sum(abs(row - outer.row) <= 2 and col in outer.col - 1..outer.col + 3: value))",
+            "board: count(adjacent: rim or value > outer.value) + (if row == 1 then sum(adjacent: if rim then value else 1) else 0)",
+        ],
         &[
             "board: patch * 1000 + air",
             "sum(row == col: count(same patch) * count(same air) + up.(count(same patch)))",
@@ -92,6 +96,7 @@ fn kernels_on_boards_of_many_blocks() {
         &[
             "board: steps(row == 2 and col == 3)",
             "board: steps(value == 1 and row % 29 == 0: land and value <= outer.value + 1)",
+            "board: steps(row % 7 == 0 and col % 7 == 0)",
             "max(land: steps(row == 1))",
             "max(steps(sea: true)) + max(value == 1: steps(sea: true))",
         ],
@@ -103,7 +108,7 @@ fn kernels_on_boards_of_many_blocks() {
         ],
     ];
     let numbers: Vec<String> = (0..=25).map(|number| number.to_string()).collect();
-    for seed in seeds(24) {
+    for seed in seeds(25) {
         let mut rng = Rng::with_seed(seed);
         let highest = [1, 2, 9, 25][rng.usize(..4)];
         let mut symbols: Vec<&str> = numbers[..=highest].iter().map(String::as_str).collect();

@@ -101,6 +101,18 @@ fn breadth_takes_a_rival_wave() {
     check("route-breadth", 150, burning_case);
 }
 
+/// With a wall in every square of 2 by 2, four steps are searched cell by cell.
+#[test]
+fn breadth_takes_corridors() {
+    check("route-breadth", 200, |rng| {
+        let (spec, grid) = if rng.bool() { jumping_case(rng) } else { burning_case(rng) };
+        let cell = |row: usize, (col, cell)| if cell == '.' && row % 2 == 1 && col % 2 == 1 { '#' } else { cell };
+        let line =
+            |(row, line): (usize, &str)| line.char_indices().map(|each| cell(row, each)).collect::<String>() + "\n";
+        (spec, grid.lines().enumerate().map(line).collect())
+    });
+}
+
 #[test]
 fn the_general_search_takes_jumps_hubs_and_deadlines() {
     check("route-states", 60, jumping_case);
@@ -292,16 +304,23 @@ fn sets_of_values_are_shifted_a_stretch_at_a_time() {
     });
 }
 
-/// Wide valleys, in which a leg's deadline has to be raised and the strips behind the front are dropped.
+/// Wide valleys, in which the strips behind the front are dropped. Half of them are calm at first, so that the pace
+/// there sets a deadline which has to be raised.
 #[test]
 fn legs_with_deadlines_agree_with_the_general_search() {
     let spec = Spec::bundled("blizzards").unwrap();
     for seed in seeds(4) {
         let rng = &mut Rng::with_seed(seed);
         let (rows, cols) = (rng.usize(3..6), rng.usize(65..80));
+        let calm = if seed % 2 == 0 { 0 } else { 80 };
+        let cols = cols + 2 * calm;
         let mut grid = format!("#.{}\n", "#".repeat(cols));
         for _ in 0..rows {
-            let inside: String = (2..cols).map(|_| pick(rng, &[".", ".", ".", "<", ">", "^", "v"])).collect();
+            let symbols: &[&str] =
+                if calm == 0 { &[".", ".", ".", "<", ">", "^", "v"] } else { &[".", "^", "v", "^", "v"] };
+            let is_lane = grid.lines().count() == 1;
+            let cell = |col| if col < calm || calm > 0 && is_lane { "." } else { pick(rng, symbols) };
+            let inside: String = (2..cols).map(cell).collect();
             grid += &format!("#.{inside}.#\n");
         }
         grid += &format!("{}.#\n", "#".repeat(cols));

@@ -9,6 +9,10 @@ type Cells = Vec<Vec<u8>>;
 /// between them is not shut in from the outset.
 const CLEARING: usize = 4;
 
+/// The specs whose cells are words.
+const SPACED: [&str; 7] =
+    ["air-conditioner", "bigger-shape", "distance-map", "hide-from-teachers", "paintings", "surveillance", "tomatoes"];
+
 /// An input for `spec` that holds `cases` boards of `rows` by `cols` cells.
 pub fn input(spec: &str, cases: usize, rows: usize, cols: usize, rng: &mut Rng) -> Vec<u8> {
     let (opening, closing) = match spec {
@@ -17,7 +21,7 @@ pub fn input(spec: &str, cases: usize, rows: usize, cols: usize, rng: &mut Rng) 
         "voyager" => (String::new(), format!("{} {}\n", rows / 2 + 1, cols / 2 + 1)),
         _ => Default::default(),
     };
-    let spaced = ["air-conditioner", "surveillance", "hide-from-teachers"].contains(&spec);
+    let spaced = SPACED.contains(&spec);
     let mut text = opening.into_bytes();
     for _ in 0..cases {
         text.extend(header(spec, rows, cols).bytes());
@@ -32,15 +36,19 @@ pub fn input(spec: &str, cases: usize, rows: usize, cols: usize, rng: &mut Rng) 
         }
     }
     text.extend(closing.bytes());
-    text
+    // A cell is one byte until here.
+    if spec == "tomatoes" { String::from_utf8_lossy(&text).replace('-', "-1").into_bytes() } else { text }
 }
 
 fn header(spec: &str, rows: usize, cols: usize) -> String {
     match spec {
-        "mirror-install" | "fire-net" | "hide-from-teachers" | "queens" => format!("{rows}\n"),
-        "laser-phones" => format!("{cols} {rows}\n"),
+        "mirror-install" | "fire-net" | "hide-from-teachers" | "queens" | "grid-paths" | "knight-distances" => {
+            format!("{rows}\n")
+        }
+        "laser-phones" | "tomatoes" => format!("{cols} {rows}\n"),
         "wall-breaker" => format!("{rows} {cols} 10\n"),
         "lava-floor" | "crucible" | "guard-patrol" | "reindeer-maze" | "beam-splitters" | "light-up" => String::new(),
+        "blizzards" | "garden-fences" | "treetops" => String::new(),
         _ => format!("{rows} {cols}\n"),
     }
 }
@@ -54,9 +62,15 @@ fn cells(spec: &str, rows: usize, cols: usize, rng: &mut Rng) -> Cells {
         "air-conditioner" => field(b'0', &[("34", walls(0.05)), ("9", 50.0 / (rows * cols).max(500) as f64)]),
         "beam-splitters" => splitters(field(b'.', &[("^", 0.7)])),
         "beaming-with-joy" => with_shooters(field(b'.', &[("#", 0.02)]), rng),
+        "bigger-shape" | "paintings" => field(b'0', &[("1", 0.55)]),
+        "blizzards" => valley(field(b'.', &[("^>v<", 0.75)])),
         "chamber-of-secrets" => field(b'.', &[("#", 3.0 / rows.min(cols).max(6) as f64)]),
         "crucible" => field(b'1', &[("123456789", 1.0)]),
+        "distance-map" => with_ends(field(b'1', &[("0", walls(0.25))]), *b"211"),
+        "fire-escape" => burning(with(field(b'.', &[("#", walls(0.2))]), middle, b'J')),
         "fire-net" => field(b'.', &[("X", 0.2)]),
+        "garden-fences" => field(b'A', &[("BC", 0.67)]),
+        "grid-paths" => with_ends(field(b'.', &[("*", 0.1)]), *b"..."),
         "guard-patrol" => with(field(b'.', &[("#", walls(0.01))]), middle, b'^'),
         "hide-from-teachers" => field(b'X', &[("ST", 0.3 / rows as f64 + 1.0 / (rows * cols) as f64)]),
         "key-maze" => {
@@ -68,10 +82,15 @@ fn cells(spec: &str, rows: usize, cols: usize, rng: &mut Rng) -> Cells {
         "light-up" => with_clues(field(b'.', &[("#", 0.2)]), rng),
         "mirror-field" => field(b'/', &[("\\", 0.5)]),
         "mirror-install" => with_ends(field(b'.', &[("*", walls(0.1)), ("!", 0.4)]), *b"#!#"),
-        "queens" => Cells::new(),
+        "queens" | "knight-distances" => Cells::new(),
         "reflection-on-grid" => field(b'A', &[("BC", 0.67)]),
         "reindeer-maze" => with_ends(field(b'.', &[("#", walls(0.2))]), *b"S.E"),
         "surveillance" => field(b'0', &[("6", 0.2), ("12345", 0.1)]),
+        "teleporters" => {
+            with_ends(field(b'.', &[("#", walls(0.2)), ("abcdefgh", 8.0 / (rows * cols) as f64)]), *b"S.G")
+        }
+        "tomatoes" => with_ends(field(b'0', &[("-", walls(0.02))]), *b"100"),
+        "treetops" => field(b'0', &[("0123456789", 1.0)]),
         "voyager" => with(field(b'.', &[("/\\", walls(0.3))]), middle, b'.'),
         "wall-breaker" => with_ends(field(b'0', &[("1", walls(0.3))]), *b"000"),
         _ => panic!("no generator for {spec}"),
@@ -104,6 +123,36 @@ fn with_ends(mut cells: Cells, [first, floor, last]: [u8; 3]) -> Cells {
         cells[rows - 1 - row][cols.saturating_sub(CLEARING)..].fill(floor);
     }
     with(with(cells, (0, 0), first), (rows - 1, cols - 1), last)
+}
+
+/// Makes walls of the outermost cells, unless that leaves no inside, with a door at two corners.
+fn with_doors(mut cells: Cells) -> Cells {
+    let (rows, cols) = (cells.len(), cells[0].len());
+    if rows.min(cols) < CLEARING {
+        return cells;
+    }
+    for (row, line) in cells.iter_mut().enumerate() {
+        if row == 0 || row == rows - 1 {
+            line.fill(b'#');
+        }
+        (line[0], line[cols - 1]) = (b'#', b'#');
+    }
+    with(with(cells, (0, 1), b'.'), (rows - 1, cols - 2), b'.')
+}
+
+/// Lights a fire in the corner that has no door beside it.
+fn burning(cells: Cells) -> Cells {
+    let corner = ((cells.len() - 1).min(1), cells[0].len().saturating_sub(2));
+    with(with_doors(cells), corner, b'F')
+}
+
+/// No blizzard may blow through a door.
+fn valley(mut cells: Cells) -> Cells {
+    for line in &mut cells {
+        let last = line.len() - 2;
+        (line[1], line[last]) = (b'.', b'.');
+    }
+    with_doors(cells)
 }
 
 /// Keeps the splitters that lie on the judge's lattice, and puts the source above them.

@@ -71,19 +71,29 @@ const SPECS: &[Input] = &[
 /// The specs whose work is linear in the number of cells.
 const LINEAR: &[&str] = &[
     "air-conditioner",
+    "bigger-shape",
     "chamber-of-secrets",
     "crucible",
+    "distance-map",
+    "fire-escape",
+    "garden-fences",
     "guard-patrol",
     "key-maze",
     "lamp",
     "laser-phones",
     "lava-floor",
     "mirror-field",
+    "paintings",
     "reflection-on-grid",
     "reindeer-maze",
+    "teleporters",
+    "tomatoes",
+    "treetops",
     "voyager",
     "wall-breaker",
 ];
+/// The specs that are timed on square boards alone, since they have no meaning on one row or one column.
+const SQUARE_ONLY: &[&str] = &["blizzards", "grid-paths", "knight-distances"];
 
 /// A shape's name, its rows and columns, and those of a board with ten times the cells.
 const SHAPES: &[(&str, [(usize, usize); 2])] = &[
@@ -211,8 +221,9 @@ fn specs(options: &Options) -> usize {
 
 fn scaling(options: &Options) -> usize {
     let table = Table::new("From 100,000 cells to a million", &["Small ms", "Large ms", "Time  ", "Memory"]);
-    let rows = LINEAR.iter().flat_map(|&spec| {
-        SHAPES.iter().map(move |(shape, sizes)| {
+    let specs = LINEAR.iter().map(|spec| (spec, SHAPES)).chain(SQUARE_ONLY.iter().map(|spec| (spec, &SHAPES[..1])));
+    let rows = specs.flat_map(|(&spec, shapes)| {
+        shapes.iter().map(move |(shape, sizes)| {
             (format!("{spec}, {shape}"), sizes.map(|(rows, cols)| square(spec, 1).sized(rows, cols)))
         })
     });

@@ -69,7 +69,10 @@ impl Writer {
     fn grid(&mut self) -> String {
         // Wide rows are read by stretches, and narrow ones by lists of places.
         let (rows, cols) = if self.chance(0.4) {
-            (self.rng.usize(1..=3), self.rng.usize(24..=35))
+            {
+                let rows = self.rng.usize(1..=6);
+                (rows, self.rng.usize(12..=12 + 48 / rows))
+            }
         } else {
             (self.rng.usize(1..=6), self.rng.usize(1..=6))
         };

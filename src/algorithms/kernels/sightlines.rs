@@ -10,10 +10,10 @@
 //! The totals of a whole board would cost more to store than to work out, so they are made a *band* of places at a time.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, i8x64, mask8x64, u8x16, u8x32, u8x64, u16x8, u16x32};
+use fearless_simd::{Level, dispatch, i8x64, mask8x64, u8x16, u8x64, u16x8, u16x32};
 
 use super::TileGrid;
-use crate::base::bits::Buffer;
+use crate::base::bits::{Buffer, prefetch};
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, RIM, Shape};
 use crate::base::parallel::{in_parallel, parts};
@@ -116,6 +116,8 @@ impl Sightlines {
                 sweep.write_block(&scratch.spare[..rows], vector, totals);
             } else {
                 states.copy_from_slice(&self.entries[(vector * sweep.bands() + band) * layers..][..layers]);
+                let next = ((vector + 1) * sweep.bands() + band) * layers;
+                (next..next + layers).for_each(|entry| prefetch(&self.entries, entry));
                 sweep.run(&scratch.tiles[..rows], &mut states, &mut scratch.adds, Some(&mut scratch.totals));
                 sweep.write_block(&scratch.totals[..rows], vector, totals);
             }
@@ -184,28 +186,14 @@ impl Sweep {
 
     /// Copies one vector's columns out of each row of a band, with a tile in each byte of an item. Gives the rows.
     fn read_block(&self, band: &[u8], vector: usize, block: &mut Block) -> usize {
-        let (first, lines) = (vector * self.lines(), self.lines());
-        dispatch!(Level::new(), simd => {
-            for (row, out) in band.chunks(self.width()).zip(block) {
-                let (row, mut padded) = (row.get(first..).unwrap_or_default(), [RIM; 64]);
-                let row = row.first_chunk().unwrap_or_else(|| {
-                    padded[..row.len()].copy_from_slice(row);
-                    &padded
-                });
-                if lines == 64 {
-                    *out = *row;
-                } else {
-                    let tiles = u8x32::from_slice(simd, &row[..32]);
-                    let (low, high) = tiles.interleave(tiles);
-                    low.combine(high).store_array(out);
-                }
-            }
-        });
-        band.len().div_ceil(self.width())
+        let (first, width, is_doubled) = (vector * self.lines(), self.width(), self.item_size() == 2);
+        dispatch!(Level::new(), simd => read_rows(simd, band, first, width, is_doubled, block));
+        band.len().div_ceil(width)
     }
 
     fn write_block(&self, block: &[Vector], vector: usize, band: &mut [u8]) {
         for (row, totals) in band.chunks_mut(self.width() * self.item_size()).zip(block) {
+            prefetch(row, (vector + 2) * size_of::<Vector>());
             let row = row.get_mut(vector * size_of::<Vector>()..).unwrap_or_default();
             match row.first_chunk_mut() {
                 Some(whole) => *whole = *totals,
@@ -239,47 +227,123 @@ impl Sweep {
         tiles: &[Vector],
         states: &mut [Vector],
         adds: &mut Block,
-        mut totals: Option<&mut Block>,
+        totals: Option<&mut Block>,
     ) {
-        let steps = tiles.len().min(STEPS);
-        let flip = if self.is_backwards() { usize::MAX } else { 0 };
-        let order = (0..steps).map(|count| (count ^ flip).wrapping_add(steps & flip));
+        let (adds, totals) = (&mut adds[..tiles.len()], totals.map(|totals| &mut totals[..tiles.len()]));
         dispatch!(Level::new(), simd => {
-            if let Some(totals) = &mut totals {
-                totals[..steps].fill([0; 64]);
-            }
-            for (index, (layer, state)) in self.layers.iter().zip(states).enumerate() {
-                // The amounts are most often the same in every layer.
-                if index == 0 || layer.adds != self.layers[index - 1].adds {
-                    let table = Table::<_, TWO_PAGES>::new(simd, &layer.adds);
-                    let low_bytes = u16x32::splat(simd, if TALLY == Tally::Sum as u8 { 0xff } else { 0xffff }).to_bytes();
-                    for (add, tiles) in adds.iter_mut().zip(tiles) {
-                        (table.look_up(u8x64::load_array_ref(simd, tiles)) & low_bytes).store_array(add);
-                    }
-                }
-                let (reads, keeps) =
-                    (Table::<_, TWO_PAGES>::new(simd, &layer.reads), Table::<_, TWO_PAGES>::new(simd, &layer.keeps));
-                let mut seen = u8x64::load_array_ref(simd, state);
-                if let Some(totals) = &mut totals {
-                    for step in order.clone() {
-                        let (here, total) = (u8x64::load_array_ref(simd, &tiles[step]), &mut totals[step % STEPS]);
-                        read::<_, TALLY>(u8x64::load_array_ref(simd, total), seen, reads.look_up(here)).store_array(total);
-                        seen = add::<_, TALLY>(seen & keeps.look_up(here), u8x64::load_array_ref(simd, &adds[step % STEPS]));
-                    }
-                } else {
-                    for step in order.clone() {
-                        let here = u8x64::load_array_ref(simd, &tiles[step]);
-                        seen = add::<_, TALLY>(seen & keeps.look_up(here), u8x64::load_array_ref(simd, &adds[step % STEPS]));
-                    }
-                }
-                seen.store_array(state);
-            }
-            if let Some(totals) = totals.filter(|_| TALLY == Tally::Any as u8) {
-                for total in &mut totals[..steps] {
-                    u8x64::load_array_ref(simd, total).min(1).store_array(total);
-                }
-            }
+            sweep::<_, TALLY, TWO_PAGES>(simd, &self.layers, self.is_backwards(), tiles, states, adds, totals);
         });
+    }
+}
+
+/// Past the end of a row it reads the next, whose totals are never kept.
+#[inline(always)]
+fn read_rows<S: Simd>(simd: S, band: &[u8], first: usize, width: usize, is_doubled: bool, block: &mut Block) {
+    for (row, out) in block.iter_mut().take(band.len().div_ceil(width)).enumerate() {
+        let start = row * width + first;
+        // The processor does not foresee so many streams.
+        prefetch(band, start + 192);
+        let tiles = match band.get(start..start + 64) {
+            Some(whole) => u8x64::from_slice(simd, whole),
+            None => u8x64::load_array(simd, padded(band.get(start..).unwrap_or_default())),
+        };
+        if is_doubled { tiles.zip_low(tiles) } else { tiles }.store_array(out);
+    }
+}
+
+#[cold]
+fn padded(tiles: &[u8]) -> Vector {
+    let mut vector = [RIM; 64];
+    vector[..tiles.len()].copy_from_slice(tiles);
+    vector
+}
+
+#[inline(always)]
+fn sweep<S: Simd, const TALLY: u8, const TWO_PAGES: bool>(
+    simd: S,
+    layers: &[Layer],
+    is_backwards: bool,
+    tiles: &[Vector],
+    states: &mut [Vector],
+    adds: &mut [Vector],
+    mut totals: Option<&mut [Vector]>,
+) {
+    totals.iter_mut().for_each(|totals| totals.fill([0; 64]));
+    let mut first = 0;
+    // The amounts are most often the same in every layer.
+    for alike in layers.chunk_by(|one, other| one.adds == other.adds) {
+        let table = Table::<S, TWO_PAGES>::new(simd, &alike[0].adds);
+        let low_bytes = u16x32::splat(simd, if TALLY == Tally::Sum as u8 { 0xff } else { 0xffff }).to_bytes();
+        for (add, tiles) in adds.iter_mut().zip(tiles) {
+            (table.look_up(u8x64::load_array_ref(simd, tiles)) & low_bytes).store_array(add);
+        }
+        // Two layers at a time share their loads and stores.
+        let ((pairs, odd), (paired_states, odd_state)) =
+            (alike.as_chunks::<2>(), states[first..first + alike.len()].as_chunks_mut::<2>());
+        for (layers, states) in pairs.iter().zip(paired_states) {
+            sweep_layers::<S, TALLY, TWO_PAGES, 2>(
+                simd,
+                layers,
+                is_backwards,
+                tiles,
+                states,
+                adds,
+                totals.as_deref_mut(),
+            );
+        }
+        if let (Some(layers), Some(states)) = (odd.first_chunk(), odd_state.first_chunk_mut()) {
+            sweep_layers::<S, TALLY, TWO_PAGES, 1>(
+                simd,
+                layers,
+                is_backwards,
+                tiles,
+                states,
+                adds,
+                totals.as_deref_mut(),
+            );
+        }
+        first += alike.len();
+    }
+    for total in totals.filter(|_| TALLY == Tally::Any as u8).unwrap_or_default() {
+        u8x64::load_array_ref(simd, total).min(1).store_array(total);
+    }
+}
+
+#[inline(always)]
+fn sweep_layers<S: Simd, const TALLY: u8, const TWO_PAGES: bool, const N: usize>(
+    simd: S,
+    layers: &[Layer; N],
+    is_backwards: bool,
+    tiles: &[Vector],
+    states: &mut [Vector; N],
+    adds: &[Vector],
+    totals: Option<&mut [Vector]>,
+) {
+    let mut tables = [[Table::<S, TWO_PAGES>::new(simd, &layers[0].reads); 2]; N];
+    let mut seen = [u8x64::splat(simd, 0); N];
+    for layer in 0..N {
+        tables[layer] = [Table::new(simd, &layers[layer].reads), Table::new(simd, &layers[layer].keeps)];
+        seen[layer] = u8x64::load_array_ref(simd, &states[layer]);
+    }
+    let (steps, adds) = (tiles.len(), &adds[..tiles.len()]);
+    let (mut step, change) = if is_backwards { (steps.wrapping_sub(1), usize::MAX) } else { (0, 1) };
+    let mut totals = totals.map(|totals| &mut totals[..steps]);
+    while step < steps {
+        let (here, amount) = (u8x64::load_array_ref(simd, &tiles[step]), u8x64::load_array_ref(simd, &adds[step]));
+        if let Some(totals) = &mut totals {
+            let mut total = u8x64::load_array_ref(simd, &totals[step]);
+            for layer in 0..N {
+                total = read::<S, TALLY>(total, seen[layer], tables[layer][0].look_up(here));
+            }
+            total.store_array(&mut totals[step]);
+        }
+        for layer in 0..N {
+            seen[layer] = add::<S, TALLY>(seen[layer] & tables[layer][1].look_up(here), amount);
+        }
+        step = step.wrapping_add(change);
+    }
+    for layer in 0..N {
+        seen[layer].store_array(&mut states[layer]);
     }
 }
 
@@ -304,6 +368,7 @@ fn add<S: Simd, const TALLY: u8>(seen: u8x64<S>, amount: u8x64<S>) -> u8x64<S> {
 }
 
 /// A table by tile, in pages of 16.
+#[derive(Clone, Copy)]
 struct Table<S: Simd, const TWO_PAGES: bool>([u8x64<S>; 2]);
 
 impl<S: Simd, const TWO_PAGES: bool> Table<S, TWO_PAGES> {

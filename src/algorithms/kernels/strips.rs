@@ -47,6 +47,15 @@ pub struct Target {
     has_diagonals: bool,
 }
 
+/// How far a swarm is from a target.
+#[derive(Clone, Copy)]
+pub struct Remoteness {
+    /// The fewest moves that could lead there.
+    pub moves: usize,
+    /// As the crow flies.
+    pub straight: usize,
+}
+
 /// How far apart two ranges lie.
 fn gap(first: &Range<usize>, second: &Range<usize>) -> usize {
     (first.start + 1).saturating_sub(second.end).max((second.start + 1).saturating_sub(first.end))
@@ -66,7 +75,10 @@ impl Target {
     /// The fewest moves that could lead there from a cell.
     pub fn distance(&self, cell: Place) -> usize {
         let (row, col) = self.shape.coordinates(cell);
-        let (down, across) = (gap(&(row - 1..row), &self.rows), gap(&(col - 1..col), &self.cols));
+        self.moves_for(gap(&(row - 1..row), &self.rows), gap(&(col - 1..col), &self.cols))
+    }
+
+    fn moves_for(&self, down: usize, across: usize) -> usize {
         if self.has_diagonals { down.max(across) } else { down + across }
     }
 
@@ -155,6 +167,25 @@ impl Swarm {
         occupied.all(|(strip, rows)| self.cells.part(strip, rows, 0).iter().all(|&word| word == 0))
     }
 
+    /// `None` if it is empty.
+    pub fn remoteness(&self, target: &Target) -> Option<Remoteness> {
+        let (mut moves, mut square) = (usize::MAX, u64::MAX);
+        for (strip, rows) in self.occupied() {
+            let (left, on_or_before) = (64 * (strip - 1), columns(strip, &(0..target.cols.end)));
+            for (row, &word) in rows.clone().zip(self.cells.part(strip, &rows, 0)).filter(|(_, word)| **word != 0) {
+                let (before, after) = (word & on_or_before, word & !on_or_before);
+                let from_before =
+                    before.checked_ilog2().map(|bit| target.cols.start.saturating_sub(left + bit as usize));
+                let from_after = (after != 0).then(|| left + after.trailing_zeros() as usize + 1 - target.cols.end);
+                let across = from_before.unwrap_or(usize::MAX).min(from_after.unwrap_or(usize::MAX));
+                let down = gap(&(row..row + 1), &target.rows);
+                moves = moves.min(target.moves_for(down, across));
+                square = square.min((down as u64).pow(2) + (across as u64).pow(2));
+            }
+        }
+        (moves < usize::MAX).then(|| Remoteness { moves, straight: square.isqrt() as usize })
+    }
+
     pub fn has_same_cells(&self, other: &Self) -> bool {
         self.cells == other.cells
     }
@@ -231,6 +262,9 @@ impl Swarm {
                     let wanted = reach.map_or(0..height, |(target, moves)| target.rows_within(moves, strip));
                     let (top, bottom) = (top.max(wanted.start), bottom.min(wanted.end));
                     let rows = top.min(bottom)..bottom;
+                    if rows.is_empty() && self.spans[strip].is_empty() {
+                        continue;
+                    }
                     let stale = std::mem::replace(&mut self.spans[strip], rows.clone());
                     for outside in [stale.start..stale.end.min(rows.start), stale.start.max(rows.end)..stale.end] {
                         if !outside.is_empty() {

@@ -4,11 +4,11 @@
 //! as a whole one that overlaps its neighbour.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x16, u8x64};
+use fearless_simd::{Level, dispatch, u8x16, u8x32, u8x64};
 
 pub(super) const BLOCK: usize = 64;
-/// How many codes are counted in one go: they are read once for each distinct code.
-const CACHED_BYTES: usize = 16 << 10;
+/// How many codes are counted in one go: they are read again for every few distinct codes, and a byte counts a lane of them.
+const CACHED_BYTES: usize = 127 * BLOCK;
 
 /// A set of byte values, such as the tiles that meet a condition.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -110,6 +110,12 @@ impl Translation {
         dispatch!(Level::new(), simd => self.packed_blocks(simd, text, codes, counts))
     }
 
+    /// The code of one byte, or 0.
+    #[inline(always)]
+    pub fn code(&self, byte: u8) -> u8 {
+        self.codes[usize::from(byte)]
+    }
+
     /// Like [`Translation::packed`], for text with one `separator` between every two symbols.
     #[inline]
     pub fn spaced(&self, text: &[u8], separator: u8, codes: &mut [u8], counts: &mut [usize]) -> bool {
@@ -193,22 +199,43 @@ impl Translation {
             let end = codes.len().min(start + CACHED_BYTES);
             let (blocks, rest) = codes[start..end].as_chunks::<BLOCK>();
             let tail = u8x64::from_slice(simd, &codes[end - BLOCK..end]);
-            let mut left = end - start;
-            for &code in others {
-                let in_tail = tail.simd_eq(code).to_bitmask().unbounded_shr((BLOCK - rest.len()) as u32);
-                let mut found = in_tail.count_ones();
-                for block in blocks {
-                    found += u8x64::load_array_ref(simd, block).simd_eq(code).to_bitmask().count_ones();
-                }
-                counts[usize::from(code)] += found as usize;
-                left -= found as usize;
-                if left == 0 {
-                    break;
-                }
+            let (mut left, (threes, few)) = (end - start, others.as_chunks::<3>());
+            let tail = (tail, rest.len());
+            for three in threes {
+                left -= count_codes(simd, *three, blocks, tail, counts);
+            }
+            for &code in few {
+                left -= count_codes(simd, [code], blocks, tail, counts);
             }
             counts[usize::from(last_code)] += left;
         }
     }
+}
+
+/// Counts some codes in up to 127 blocks, and in the last bytes of one more. Gives how many it found in all.
+#[inline(always)]
+fn count_codes<S: Simd, const N: usize>(
+    simd: S,
+    codes: [u8; N],
+    blocks: &[[u8; BLOCK]],
+    (tail, tail_length): (u8x64<S>, usize),
+    counts: &mut [usize],
+) -> usize {
+    let (mut by_lane, mut total) = ([u8x32::splat(simd, 0); N], 0);
+    for block in blocks {
+        let (low, high) = u8x64::load_array_ref(simd, block).split();
+        for at in 0..N {
+            // A match is all ones, which is minus one.
+            by_lane[at] -= (low.simd_eq(codes[at]).to_vector() + high.simd_eq(codes[at]).to_vector()).to_bytes();
+        }
+    }
+    for at in 0..N {
+        let in_tail = tail.simd_eq(codes[at]).to_bitmask().unbounded_shr((BLOCK - tail_length) as u32).count_ones();
+        let found = usize::from(by_lane[at].pairwise_widening_add().reduce_sum()) + in_tail as usize;
+        counts[usize::from(codes[at])] += found;
+        total += found;
+    }
+    total
 }
 
 /// The starts of blocks that cover `len` items, which is at least one block.

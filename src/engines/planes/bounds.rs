@@ -71,6 +71,7 @@ impl Bounds {
 }
 
 /// An operation on two lanes, or `None` where enumeration meets an error or the result has no lane.
+#[inline]
 pub fn checked(left: i64, operator: Arithmetic, right: i64) -> Option<i64> {
     if right == 0 && matches!(operator, Arithmetic::Divide | Arithmetic::Remainder) {
         return None;

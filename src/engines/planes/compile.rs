@@ -18,7 +18,7 @@ use crate::language::rules::{
 use crate::meaning::Scene;
 
 /// Functions over neighbours are written out, so a nest of them grows quickly.
-const MOST_PARTS: usize = 50_000;
+pub const MOST_PARTS: usize = 200_000;
 
 pub struct Compiler<'a> {
     pub scene: &'a Scene<'a>,
@@ -29,7 +29,8 @@ pub struct Compiler<'a> {
     pub known_bounds: FxHashMap<Source, Bounds>,
     /// A source whose item at some row and column is an input, so that it need not be read there.
     pub given: Option<(Source, [NodeId; 2], NodeId)>,
-    parts: usize,
+    /// How many expressions have been compiled.
+    pub parts: usize,
 }
 
 impl<'a> Compiler<'a> {
@@ -67,6 +68,14 @@ impl<'a> Compiler<'a> {
         }
         Ok(match expr {
             Expr::Atom(Atom::Thing(atom)) => self.thing(*atom, scope, needed)?,
+            Expr::Atom(Atom::Value { .. }) if scope.standing == Standing::Visited => {
+                let (is_cell, on_board) =
+                    (self.is_cell(scope), Scope { standing: Standing::Anywhere, ..scope.clone() });
+                let is_rim = self.graph.not(is_cell);
+                let on_rim = self.graph.and(needed, is_rim);
+                let (own, of_rim) = (self.value(expr, &on_board, needed)?, self.lane_by_lane(expr, scope, on_rim)?);
+                self.graph.select(is_cell, own, of_rim)
+            }
             Expr::Atom(atom) => self.atom(*atom, scope)?,
             Expr::Has(inner) => self.has(inner, scope, needed)?,
             Expr::Not(inner) => {
@@ -110,7 +119,13 @@ impl<'a> Compiler<'a> {
         }
         let fails = self.graph.not(holds);
         let (if_holds, if_fails) = (self.graph.and(needed, holds), self.graph.and(needed, fails));
-        let (first, second) = (self.value(then, scope, if_holds)?, self.value(otherwise, scope, if_fails)?);
+        // What follows `rim or` is about a cell.
+        let [where_holds, where_fails] = [true, false].map(|holds| match scope.standing {
+            Standing::Visited if rules_out_rim(condition, holds) => Scope { standing: Standing::Cell, ..scope.clone() },
+            _ => scope.clone(),
+        });
+        let (first, second) =
+            (self.value(then, &where_holds, if_holds)?, self.value(otherwise, &where_fails, if_fails)?);
         let is_condition = self.graph.bounds(second) == Bounds::CONDITION;
         Ok(if *then == Expr::TRUE && is_condition {
             self.graph.or(holds, second)
@@ -217,5 +232,16 @@ impl<'a> Compiler<'a> {
             Range::Sight { headings, stop } => self.over_sight(aggregate, headings, stop, outer, needed),
             Range::Route => Err(NO_LANE.into()),
         }
+    }
+}
+
+/// Whether a place where a condition holds, or fails, must be a cell.
+fn rules_out_rim(condition: &Expr, holds: bool) -> bool {
+    match condition {
+        Expr::Atom(Atom::Rim) => !holds,
+        Expr::Not(inner) => rules_out_rim(inner, !holds),
+        Expr::And(both) if holds => both.iter().any(|part| rules_out_rim(part, true)),
+        Expr::Or(both) if !holds => both.iter().any(|part| rules_out_rim(part, false)),
+        _ => false,
     }
 }

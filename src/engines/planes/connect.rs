@@ -62,7 +62,7 @@ fn members(scene: &Scene, connection: &Connection) -> Attempt<(Plane, Vec<Place>
         return Err(NO_LANE.into());
     }
     let mut rim = Vec::new();
-    for place in topology.rim().filter(|_| connection.among.mentions_rim()) {
+    for place in connection.among.mentions_rim().then(|| topology.rim()).into_iter().flatten() {
         rim.extend(speculate(scene.holds_at(&connection.among, scene.at(place)))?.then_some(place));
     }
     Ok((speculate(select(scene, &connection.among))?, rim))

@@ -121,6 +121,30 @@ impl Graph {
         self.as_constant(id).unwrap_or(self.bounds(id).low)
     }
 
+    /// By how much one number exceeds another, if they differ only by constants that were added, as `row + 2` and `row` do.
+    pub fn fixed_difference(&self, one: NodeId, other: NodeId) -> Option<i64> {
+        let ((base, added), (other_base, other_added)) = (self.without_constants(one)?, self.without_constants(other)?);
+        added.checked_sub(other_added).filter(|_| base == other_base)
+    }
+
+    /// What is left of a finite number, if anything, once the constants that were added to it are taken out. Then their sum.
+    fn without_constants(&self, id: NodeId) -> Option<(Option<NodeId>, i64)> {
+        let Node { op, operands, bounds, .. } = &self.nodes[id];
+        let constant = |index: usize| self.as_constant(operands[index]);
+        let (rest, added) = match *op {
+            _ if bounds.may_be_infinite => return None,
+            Op::Constant(value) => return Some((None, value)),
+            Op::Arithmetic(Arithmetic::Add) if let Some(added) = constant(0) => (operands[1], added),
+            Op::Arithmetic(Arithmetic::Add) if let Some(added) = constant(1) => (operands[0], added),
+            Op::Arithmetic(Arithmetic::Subtract) if let Some(taken) = constant(1) => {
+                (operands[0], taken.checked_neg()?)
+            }
+            _ => return Some((Some(id), 0)),
+        };
+        let (base, earlier) = self.without_constants(rest)?;
+        Some((base, earlier.checked_add(added)?))
+    }
+
     pub fn not(&mut self, condition: NodeId) -> NodeId {
         match (&self.nodes[condition].op, &self.nodes[condition].operands[..]) {
             (Op::Equal, &[one, other]) => self.node(Op::Unequal, &[one, other], Bounds::CONDITION),
@@ -134,6 +158,8 @@ impl Graph {
     pub fn equal(&mut self, one: NodeId, other: NodeId) -> NodeId {
         if one == other {
             self.constant(1)
+        } else if let Some(difference) = self.fixed_difference(one, other) {
+            self.constant((difference == 0).into())
         } else if self.bounds(one).top() < self.bottom(other) || self.bounds(other).top() < self.bottom(one) {
             self.constant(0)
         } else {
@@ -154,6 +180,8 @@ impl Graph {
     pub fn less(&mut self, one: NodeId, other: NodeId) -> NodeId {
         if self.bounds(one).top() < self.bottom(other) {
             self.constant(1)
+        } else if let Some(difference) = self.fixed_difference(one, other) {
+            self.constant((difference < 0).into())
         } else if one == other || self.bottom(one) >= self.bounds(other).top() {
             self.constant(0)
         } else {
@@ -254,6 +282,9 @@ impl Graph {
             (_, Arithmetic::Add | Arithmetic::Subtract, Some(0))
             | (_, Arithmetic::Multiply | Arithmetic::Divide, Some(1)) => left,
             (Some(0), Arithmetic::Add, _) | (Some(1), Arithmetic::Multiply, _) => right,
+            (_, Arithmetic::Subtract, _) if let Some(difference) = self.fixed_difference(left, right) => {
+                self.constant(difference)
+            }
             (_, Arithmetic::Multiply, _) if let Some([kept, moved]) = self.regrouped(left, right) => {
                 let right = self.arithmetic(moved, operator, right, needed);
                 self.node(Op::Arithmetic(operator), &[kept, right], bounds)

@@ -212,9 +212,10 @@ fn sort_into_groups(scene: &Scene, aggregate: &Aggregate, split: &Split, is_fold
 
     let contents = if is_folded {
         let mut totals = Totals::new(aggregate.fold, aggregate.each.is_some(), numbering.count());
+        let mut keys = Vec::new();
         pass.run(&outputs, &mut |machine, _| {
-            let keys = machine.output(Visit::OUTPUTS);
-            totals.add_batch(machine, |lane| numbering.slot(keys.get(lane)))
+            machine.output(Visit::OUTPUTS).widen_into(&mut keys);
+            totals.add_batch(machine, |lane| numbering.slot(keys[lane]))
         })?;
         let values = totals.results();
         let bounds = Bounds::of(values.iter().copied());

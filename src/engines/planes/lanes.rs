@@ -83,9 +83,15 @@ impl<'a> Lanes<'a> {
         bytemuck::cast_slice(self.bytes)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(self, lane: usize) -> i64 {
         for_width!(self.width, T => self.items::<T>()[lane].widen())
+    }
+
+    /// Replaces the contents of a list with the lanes.
+    pub fn widen_into(self, values: &mut Vec<i64>) {
+        values.clear();
+        for_width!(self.width, T => values.extend(self.items::<T>().iter().map(|lane| lane.widen())));
     }
 
     /// The caller has made sure that the total is finite, and fits.
@@ -122,7 +128,12 @@ impl<'a> Lanes<'a> {
     /// Visits the lanes where a condition holds.
     #[inline]
     pub fn each_true(self, mut visit: impl FnMut(usize) -> super::Attempt<()>) -> super::Attempt<()> {
-        self.words().try_for_each(|(first, word)| ones(word).try_for_each(|bit| visit(first + bit)))
+        for (first, word) in self.words() {
+            for bit in ones(word) {
+                visit(first + bit)?;
+            }
+        }
+        Ok(())
     }
 }
 

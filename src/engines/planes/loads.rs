@@ -12,8 +12,8 @@ use super::lanes::{Lane, Width, for_width};
 use super::operations::map;
 use super::program::Code;
 use super::source::View;
-use crate::algorithms::kernels::regions::{self, Property};
-use crate::base::bits::{Buffer, Plane};
+use crate::algorithms::kernels::regions;
+use crate::base::bits::{Buffer, Plane, accelerated};
 use crate::base::topology::{Position, Topology};
 
 pub struct Loader {
@@ -58,7 +58,7 @@ impl Loader {
         let (topology, size) = (self.topology, width as usize);
         let last_col = topology.shape.cols as i64 + i64::from(!topology.wraps);
         while !out.is_empty() {
-            let position = topology.wrapped((row, col));
+            let position = if topology.wraps { topology.wrapped((row, col)) } else { (row, col) };
             let (view, first, alike) =
                 match (topology.shape.checked_place(position.0, position.1), &mut self.bands[source]) {
                     (None, _) => (None, 0, if col < 0 { -col as usize } else { out.len() }),
@@ -128,6 +128,7 @@ pub fn gather(view: View, indices: &[i64], width: Width, out: &mut [u8]) {
 }
 
 fn gather_as<T: Lane>(view: View, indices: &[i64], out: &mut [T]) {
+    #[inline(always)]
     fn each<T: Lane>(indices: &[i64], out: &mut [T], read: impl Fn(usize) -> Option<i64>) {
         for (out, &index) in out.iter_mut().zip(indices) {
             *out = T::narrow(read(usize::try_from(index).unwrap_or(usize::MAX)).unwrap_or(0));
@@ -139,10 +140,17 @@ fn gather_as<T: Lane>(view: View, indices: &[i64], out: &mut [T]) {
         View::Words(words) => each(indices, out, |at| Some((*words.get(at)?).into())),
         View::Longs(longs) => each(indices, out, |at| longs.get(at).copied()),
         View::Bits(plane) => each(indices, out, |at| Some((plane.words().get(at / 64)? >> (at % 64) & 1) as i64)),
-        View::Regions(regions, Property::Label) => each(indices, out, |at| Some(regions.label(at).into())),
-        View::Regions(regions, Property::Size) => {
-            each(indices, out, |at| Some(regions.sizes()[regions.label(at) as usize].into()));
-        }
+        View::Regions(regions, property) => accelerated(
+            #[inline(always)]
+            || {
+                each(
+                    indices,
+                    out,
+                    #[inline(always)]
+                    |at| Some(regions.property(property, at).into()),
+                )
+            },
+        ),
         View::Map(slots) => {
             for (out, key) in out.iter_mut().zip(indices) {
                 *out = T::truncate(slots.get(key).map_or(0, |&slot| slot.into()));

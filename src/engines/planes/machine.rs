@@ -108,23 +108,23 @@ impl<'a> Machine<'a> {
             let count = if operations::is_total(op) { lanes.next_multiple_of(LINE / 2) } else { lanes };
             let (before, rest) = self.memory[self.first..].split_at_mut(target.start * capacity);
             let (out, after) = rest.split_at_mut(target.width as usize * capacity);
-            let operand = |index: usize| {
-                let Register { start, width } = operands[index];
-                let bytes = match start.checked_sub(target.start + target.width as usize) {
-                    Some(later) => &after[later * capacity..],
-                    None => &before[start * capacity..],
-                };
+            let (before, after, skipped) = (&*before, &*after, target.start + target.width as usize);
+            let lanes_of = |&Register { start, width }: &Register| {
+                let bytes =
+                    if start < skipped { &before[start * capacity..] } else { &after[(start - skipped) * capacity..] };
                 Lanes { bytes: &bytes[..width as usize * count], width }
             };
             let out = &mut out[..target.width as usize * count];
-            match (*op, batch, self.tasks) {
-                (Op::Load(source, [down, right]), Batch::Stretch { row, col, .. }, _) => {
+            match (op, &batch, &self.tasks) {
+                (&Op::Load(source, [down, right]), &Batch::Stretch { row, col, .. }, _) => {
                     let position = (row as i64 + down, col as i64 + right);
                     self.loader.load(source, views[source], position, target.width, out);
                 }
-                (Op::Gather(source), ..) => super::loads::gather(views[source], operand(0).items(), target.width, out),
-                (Op::Task(task), _, Some((scene, tasks))) => {
-                    let (needed, arguments) = needed_lanes(&(0..operands.len()).map(operand).collect::<Vec<_>>());
+                (&Op::Gather(source), ..) => {
+                    super::loads::gather(views[source], lanes_of(&operands[0]).items(), target.width, out)
+                }
+                (&Op::Task(task), _, Some((scene, tasks))) => {
+                    let (needed, arguments) = needed_lanes(&operands.iter().map(lanes_of).collect::<Vec<_>>());
                     out.fill(0);
                     if !needed.is_empty() {
                         let results = needed.iter().zip(tasks[task].run(scene, &arguments, needed.len())?);
@@ -135,10 +135,11 @@ impl<'a> Machine<'a> {
                     }
                 }
                 _ => {
-                    let unused = Lanes { bytes: &[], width: target.width };
-                    let given =
-                        std::array::from_fn(|index| if index < operands.len() { operand(index) } else { unused });
-                    operations::execute(op, topology.shape, batch, given, target.width, out);
+                    let mut given = [Lanes { bytes: &[], width: target.width }; 3];
+                    for (given, operand) in given.iter_mut().zip(operands.as_slice()) {
+                        *given = lanes_of(operand);
+                    }
+                    operations::execute(op, topology.shape, &batch, &given, target.width, out);
                 }
             }
         }

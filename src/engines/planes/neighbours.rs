@@ -1,4 +1,4 @@
-//! A function over a cell's neighbours, written out once for each heading.
+//! A function over a cell's neighbours, or over a small window, written out once for each place.
 
 use super::compile::Compiler;
 use super::graph::{NodeId, Op};
@@ -20,12 +20,19 @@ impl Compiler<'_> {
         let mut headings: Vec<Heading> = topology.distinct_headings().iter().collect();
         headings.sort_unstable_by_key(|heading| heading.delta());
 
+        let standing = if visits_rim { Standing::Visited } else { Standing::Anywhere };
+        let places: Vec<Scope> = headings.into_iter().map(|heading| self.step(centre, heading, standing)).collect();
+        self.over_places(aggregate, &places, needed)
+    }
+
+    /// A function over a few places, which are in reading order. It passes over those that have stepped off the board.
+    pub fn over_places(&mut self, aggregate: &Aggregate, places: &[Scope], needed: NodeId) -> Attempt<NodeId> {
         let mut visits: Vec<Visit> = Vec::new();
-        for heading in headings {
-            let there = self.step(centre, heading, if visits_rim { Standing::Visited } else { Standing::Anywhere });
-            let is_there = if visits_rim { self.graph.constant(1) } else { self.is_cell(&there) };
+        for there in places {
+            let is_there =
+                if there.standing == Standing::Visited { self.graph.constant(1) } else { self.is_cell(there) };
             let is_visited = self.graph.and(needed, is_there);
-            let mut visit = self.visit(aggregate, &aggregate.among, &there, is_visited)?;
+            let mut visit = self.visit(aggregate, &aggregate.among, there, is_visited)?;
             if aggregate.each.is_some() {
                 let is_first =
                     self.differs_from(visit.key, visits.iter().map(|earlier| (earlier.is_member, earlier.key)));

@@ -12,6 +12,7 @@ use crate::base::geometry::Shape;
 use crate::language::rules::Arithmetic;
 
 /// Whether an operation may be run on lanes that hold anything at all.
+#[inline]
 pub fn is_total(op: &Op) -> bool {
     !matches!(
         op,
@@ -24,21 +25,31 @@ pub fn is_total(op: &Op) -> bool {
 }
 
 /// The operands have the widths that [`super::program`] chose for the operation, and the result has `width`.
-pub fn execute(op: &Op, shape: Shape, batch: Batch, [first, second, third]: [Lanes; 3], width: Width, out: &mut [u8]) {
+#[inline]
+pub fn execute(
+    op: &Op,
+    shape: Shape,
+    batch: &Batch,
+    [first, second, third]: &[Lanes; 3],
+    width: Width,
+    out: &mut [u8],
+) {
     // A loop for each width of the first operand.
     macro_rules! pairwise {
         (|$one:ident, $other:ident| $result:expr) => {
             for_width!(first.width, T => zip(first.items(), second.items(), out, |$one: T, $other: T| $result))
         };
     }
-    match (*op, batch) {
-        (Op::Row, Batch::Stretch { row, .. }) => {
+    match (op, batch) {
+        (Op::Row, &Batch::Stretch { row, .. }) => {
             for_width!(width, T => cast_slice_mut(out).fill(T::truncate(row as i64)))
         }
-        (Op::Col, Batch::Stretch { col, .. }) => for_width!(width, T => count_up(T::truncate(col as i64), out)),
-        (Op::Input { index, .. }, Batch::Inputs(inputs)) => for_width!(width, T => map(&inputs[index], out, T::narrow)),
+        (Op::Col, &Batch::Stretch { col, .. }) => for_width!(width, T => count_up(T::truncate(col as i64), out)),
+        (Op::Input { index, .. }, Batch::Inputs(inputs)) => {
+            for_width!(width, T => map(&inputs[*index], out, T::narrow))
+        }
         (Op::Convert { may_be_infinite }, _) => {
-            for_width!(first.width, S => for_width!(width, T => convert::<S, T>(first.items(), out, may_be_infinite)));
+            for_width!(first.width, S => for_width!(width, T => convert::<S, T>(first.items(), out, *may_be_infinite)));
         }
         (Op::Index, _) if width == Width::Word => index::<i32>(shape, first.items(), second.items(), out),
         (Op::Index, _) => index::<i64>(shape, first.items(), second.items(), out),
@@ -64,7 +75,7 @@ pub fn execute(op: &Op, shape: Shape, batch: Batch, [first, second, third]: [Lan
         (Op::AtMost, _) => pairwise!(|one, other| u8::from(one <= other)),
         (Op::And, _) => zip(first.bytes, second.bytes, out, |one, other| one & other),
         (Op::Or, _) => zip(first.bytes, second.bytes, out, |one, other| one | other),
-        (Op::Shuffle(table), _) => shuffle(&table, first.bytes, out),
+        (Op::Shuffle(table), _) => shuffle(table, first.bytes, out),
         (Op::Keep, _) => {
             for_width!(width, T => zip(first.items(), second.items(), out, |holds: i8, kept: T| kept & mask::<T>(holds)));
         }

@@ -18,8 +18,8 @@ use crate::meaning::Scene;
 
 /// Shorter rows are listed several to a batch.
 const SHORTEST_STRETCH: usize = 12;
-/// What the registers of a stretch may take, to stay in the nearest cache beside the rows that they read.
-const REGISTER_BYTES: usize = 24 << 10;
+/// What the registers of a stretch may take, to stay in the nearest cache.
+const REGISTER_BYTES: usize = 32 << 10;
 /// The input that holds the number of a region, after the row and the column of its first cell.
 const REGION_INPUT: usize = 2;
 
@@ -166,7 +166,8 @@ impl<'a> Pass<'a> {
 /// Stretches of equal length leave no short one at the end of each row.
 fn stretch_length(program: &Program, shape: Shape) -> usize {
     let longest = if program.tasks.is_empty() { LONGEST_BATCH } else { BATCH };
-    let fitting = (REGISTER_BYTES / program.code.bytes_per_lane.max(1) / 64 * 64).clamp(BATCH / 2, longest);
+    let fitting =
+        (REGISTER_BYTES / program.code.bytes_per_lane.max(1) / 64 * 64).clamp(longest.min(2 * BATCH), longest);
     shape.cols.div_ceil(shape.cols.div_ceil(fitting)).next_multiple_of(64)
 }
 

@@ -38,7 +38,9 @@ pub fn print_cells(scene: &Scene, expr: &Expr, gap: &str) -> Attempt<String> {
     let widest = bounds.high.unsigned_abs().checked_ilog10().unwrap_or(0).min(7) as usize + 2;
     let text = roomy_bytes(shape.cell_count() * (widest + gap.len()) + shape.rows + size_of::<Short>());
     let are_numbers = pass.compiler.graph.as_constant(sort).is_some_and(|sort| SORTS[sort as usize] == Type::Number);
-    let mut writer = Writer { scene, gap, are_numbers, low, kept: vec![Short::default(); kept as usize], text };
+    let keeps_all = low == bounds.low && bounds.high.saturating_sub(low) < kept;
+    let mut writer =
+        Writer { scene, gap, are_numbers, keeps_all, low, kept: vec![Short::default(); kept as usize], text };
 
     let row_end = scene.problem.puzzle.format.row_end(gap);
     let mut col = 0;
@@ -65,6 +67,8 @@ struct Writer<'a> {
     /// A space, or nothing.
     gap: &'a str,
     are_numbers: bool,
+    /// Whether there is room to keep the text of every finite value.
+    keeps_all: bool,
     /// The texts of the values from `low` up that have been met.
     low: i64,
     kept: Vec<Short>,
@@ -73,7 +77,10 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn write<T: Lane>(&mut self, values: &[T], sorts: Lanes, lanes: Range<usize>) -> Attempt<()> {
-        if self.are_numbers && lanes.len() >= FEWEST_NUMBERS {
+        if self.keeps_all && append_kept(&values[lanes.clone()], self.low, &self.kept, &mut self.text) {
+            return Ok(());
+        }
+        if !self.keeps_all && self.are_numbers && lanes.len() >= FEWEST_NUMBERS {
             let mut numbers = [0; CHUNK];
             if accelerated(
                 #[inline(always)]
@@ -114,6 +121,27 @@ impl Writer<'_> {
         self.text.extend_from_slice(&buffer[..length]);
         Ok(())
     }
+}
+
+/// Adds the texts of up to a chunk of values, if all of them have been kept.
+fn append_kept<T: Lane>(values: &[T], low: i64, kept: &[Short], text: &mut Vec<u8>) -> bool {
+    let (mut shorts, mut buffer) = ([Short::default(); CHUNK], [0; size_of::<Short>() * (CHUNK + 1)]);
+    for (short, &value) in shorts.iter_mut().zip(values) {
+        let index = usize::try_from(value.widen().wrapping_sub(low)).ok();
+        match index.and_then(|index| kept.get(index)) {
+            Some(&known) if known[7] > 0 => *short = known,
+            _ => return false,
+        }
+    }
+    let mut length = 0;
+    for &four in &shorts.as_chunks::<4>().0[..values.len().div_ceil(4)] {
+        for short in four {
+            buffer[length % (size_of::<Short>() * CHUNK)..][..size_of::<Short>()].copy_from_slice(&short);
+            length += usize::from(short[7]);
+        }
+    }
+    text.extend_from_slice(&buffer[..length]);
+    true
 }
 
 /// Copies some lanes, and says whether all of them are finite and short.

@@ -64,18 +64,15 @@ impl Program {
     pub fn new(graph: &Graph, outputs: &[NodeId], depth: usize) -> Self {
         let is_captured = |id: NodeId| graph.nodes[id].depth < depth && graph.as_constant(id).is_none();
         let operands = |id: NodeId| if is_captured(id) { &[] } else { &graph.nodes[id].operands[..] };
-        // An output is used to the end, and a node that nothing needs has no last use.
+        let order = depth_first(graph.nodes.len(), outputs, operands);
+        // An output is used to the end.
         let mut last_use = vec![None; graph.nodes.len()];
-        outputs.iter().for_each(|&id| last_use[id] = Some(NodeId::MAX));
-        for id in (0..graph.nodes.len()).rev() {
-            if last_use[id].is_some() {
-                operands(id).iter().for_each(|&operand| last_use[operand] = last_use[operand].or(Some(id)));
-            }
-        }
+        order.iter().for_each(|&id| operands(id).iter().for_each(|&operand| last_use[operand] = Some(id)));
+        outputs.iter().for_each(|&id| last_use[id] = None);
 
         let holders = vec![SmallVec::new(); graph.nodes.len()];
         let mut assembler = Assembler { graph, program: Self::default(), holders, free: Vec::new() };
-        for id in (0..graph.nodes.len()).filter(|&id| last_use[id].is_some() && graph.as_constant(id).is_none()) {
+        for id in order.into_iter().filter(|&id| graph.as_constant(id).is_none()) {
             let op = if is_captured(id) {
                 assembler.program.captured.push(id);
                 Op::Input { depth, index: OWN_INPUTS + assembler.program.captured.len() - 1 }
@@ -100,6 +97,22 @@ impl Program {
             .iter()
             .any(|instruction| matches!(instruction.op, Op::Input { index, .. } if index == wanted))
     }
+}
+
+/// The nodes that some outputs need, each just after the last of its operands. So few values are held at a time.
+fn depth_first<'g>(nodes: usize, outputs: &[NodeId], operands: impl Fn(NodeId) -> &'g [NodeId]) -> Vec<NodeId> {
+    let (mut order, mut is_met) = (Vec::new(), vec![false; nodes]);
+    // Each node comes up twice: before its operands and after them.
+    let mut stack: Vec<(NodeId, bool)> = outputs.iter().rev().map(|&id| (id, false)).collect();
+    while let Some((id, is_ready)) = stack.pop() {
+        if is_ready {
+            order.push(id);
+        } else if !std::mem::replace(&mut is_met[id], true) {
+            stack.push((id, true));
+            stack.extend(operands(id).iter().rev().map(|&operand| (operand, false)));
+        }
+    }
+    order
 }
 
 impl Assembler<'_> {

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::bounds::{Bounds, INFINITE, checked};
 use super::compile::Compiler;
 use super::graph::NodeId;
+use super::lanes::{Lane, for_width};
 use super::machine::Machine;
 use super::scope::Scope;
 use super::{Attempt, NO_LANE};
@@ -64,7 +65,7 @@ pub fn identity(fold: Fold) -> i64 {
 }
 
 /// A total, after one more operand.
-#[inline]
+#[inline(always)]
 pub fn add(fold: Fold, total: i64, operand: i64) -> Attempt<i64> {
     let added = match fold {
         Fold::Count => Some(total + operand),
@@ -76,7 +77,7 @@ pub fn add(fold: Fold, total: i64, operand: i64) -> Attempt<i64> {
         Fold::Max => Some(total.max(operand)).filter(|_| operand != i64::MIN),
         Fold::Distinct | Fold::List | Fold::Runs => None,
     };
-    added.ok_or(NO_LANE.into())
+    added.ok_or_else(|| NO_LANE.into())
 }
 
 /// The function's value, from its total.
@@ -121,6 +122,20 @@ impl Totals {
     /// Adds the places of a batch, whose program's outputs are a [`Visit`]. A slot past the last is made.
     pub fn add_batch(&mut self, machine: &Machine, mut slot_of: impl FnMut(usize) -> usize) -> Attempt<()> {
         let [is_member, key, has_operand, operand] = [0, 1, 2, 3].map(|index| machine.output(index));
+        if self.keys.is_none() && self.fold != Fold::Distinct {
+            let (fold, totals) = (self.fold, &mut self.totals);
+            return for_width!(operand.width, T => {
+                let operands = operand.items::<T>();
+                has_operand.each_true(#[inline(always)] |lane| {
+                    let slot = slot_of(lane);
+                    if slot >= totals.len() {
+                        totals.resize(slot + 1, identity(fold));
+                    }
+                    totals[slot] = add(fold, totals[slot], operands[lane].widen())?;
+                    Ok(())
+                })
+            });
+        }
         is_member.each_true(|lane| {
             let slot = slot_of(lane);
             if slot >= self.totals.len() {

@@ -1,14 +1,20 @@
 //! A function whose A bounds `row` and `col` visits only the cells between those bounds.
+//!
+//! A small window at a fixed offset from the enclosing cell is written out, as neighbours are.
 
 use super::Attempt;
 use super::bounds::Bounds;
-use super::compile::Compiler;
+use super::codes::NOTHING;
+use super::compile::{Compiler, MOST_PARTS};
 use super::graph::{NodeId, Op, Task};
 use super::groups::reads_own_cell;
 use super::pairs::{Inner, Pairs};
-use super::scope::{Scope, Standing};
-use crate::language::rules::{Aggregate, Arithmetic, Atom, Comparison, Expr, Function, Origin};
+use super::scope::{Scope, Spot, Standing};
+use crate::language::rules::{Aggregate, Arithmetic, Atom, Comparison, Expr, Fold, Function, Origin};
 use crate::meaning::Scene;
+
+/// The most rows or columns from the enclosing cell to a place that is written out.
+const FURTHEST_OFFSET: u64 = 100;
 
 /// What a cell's row and column have to be at least, and at most. None of it reads the cell itself.
 /// A cell within the window still has to meet A, so a bound may be loose.
@@ -95,6 +101,9 @@ impl Compiler<'_> {
         outer: &Scope,
         needed: NodeId,
     ) -> Attempt<NodeId> {
+        if let Some(places) = self.fixed_window(aggregate, window, outer, needed)? {
+            return self.over_places(aggregate, &places, needed);
+        }
         let (shape, beside) = (self.scene.problem.shape, outer.enclose(outer.clone()));
         let mut edges = Vec::new();
         for (axis, size) in [shape.rows as i64, shape.cols as i64].into_iter().enumerate() {
@@ -114,6 +123,55 @@ impl Compiler<'_> {
         let inner = self.inner(aggregate, &aggregate.among, &Expr::FALSE, Standing::Cell, outer, needed)?;
         let (arguments, bounds) = (inner.arguments(&edges), inner.bounds);
         Ok(self.graph.task(OverWindow(inner), needed, &arguments, bounds))
+    }
+
+    /// The places of a window, if it is worth writing out.
+    fn fixed_window(
+        &mut self,
+        aggregate: &Aggregate,
+        window: &Window,
+        outer: &Scope,
+        needed: NodeId,
+    ) -> Attempt<Option<Vec<Scope>>> {
+        let (Spot::Offset([down, right]), false) = (outer.spot, self.scene.problem.topology.wraps) else {
+            return Ok(None);
+        };
+        let (position, beside) = (self.position(outer), outer.enclose(outer.clone()));
+        let mut spans = Vec::new();
+        for (axis, &own) in position.iter().enumerate() {
+            let mut offsets = |bounds: &[Expr]| -> Attempt<Vec<i64>> {
+                let bounds =
+                    bounds.iter().map(|bound| self.value(bound, &beside, needed)).collect::<Attempt<Vec<_>>>()?;
+                let fixed = bounds.into_iter().filter_map(|bound| self.graph.fixed_difference(bound, own));
+                Ok(fixed.filter(|offset| offset.unsigned_abs() <= FURTHEST_OFFSET).collect())
+            };
+            let (least, most) =
+                (offsets(&window.least[axis])?.into_iter().max(), offsets(&window.most[axis])?.into_iter().min());
+            let Some((least, most)) = least.zip(most) else { return Ok(None) };
+            spans.push(least..=most);
+        }
+        let area: usize = spans.iter().map(|span| span.clone().count()).product();
+        let largest = match self.graph.as_constant(needed) {
+            // These compare each place with all the others.
+            _ if aggregate.each.is_some() || aggregate.fold == Fold::Distinct => 25,
+            Some(1) => 2500,
+            // Every lane pays for every place, however few are needed.
+            _ => 121,
+        };
+        if area > largest.min(self.scene.problem.shape.cell_count()) {
+            return Ok(None);
+        }
+        let heading = self.graph.constant(NOTHING);
+        let place = |rows: i64, cols: i64| {
+            let spot = Spot::Offset([down + rows, right + cols]);
+            outer.enclose(Scope { spot, standing: Standing::Anywhere, heading, step: None, outer: None })
+        };
+        let offsets = spans[0].clone().flat_map(|rows| spans[1].clone().map(move |cols| (rows, cols)));
+        let places: Vec<Scope> = offsets.map(|(rows, cols)| place(rows, cols)).collect();
+        // One place is tried, to see how large the whole would grow. Nothing uses it, so it never runs.
+        let before = self.parts;
+        self.visit(aggregate, &aggregate.among, &place(0, 0), needed)?;
+        Ok((self.parts + (self.parts - before) * area < MOST_PARTS / 2).then_some(places))
     }
 }
 

@@ -55,7 +55,9 @@ impl Reader<'_> {
             return Ok(board);
         }
         let mut board = self.blank_board(shape, shape.rows)?;
-        for row in 1..=shape.rows {
+        let mut row = 0;
+        while row < shape.rows {
+            row += 1;
             if row > 1 {
                 let previous_line = self.lines.number;
                 self.expect_row(row, shape)?;
@@ -74,6 +76,7 @@ impl Reader<'_> {
                 }
                 self.postpone(error)?;
             }
+            row = self.narrow_rows(&mut board, row, shape.rows);
         }
         self.take_line();
         Ok(board)
@@ -147,10 +150,11 @@ impl Reader<'_> {
         let opening = (self.lines.line().len() <= LONGEST_HEADER).then(|| self.lines.line().to_vec());
         let mut last_length;
         loop {
-            last_length = self.lines.line().trim_ascii().len();
             if let Err(flaw) = self.rows.read(self.lines.line(), board.row_mut(shape.rows)) {
                 self.postpone(self.flawed_row(flaw, self.lines.line(), self.lines.number, shape.rows, shape, false))?;
             }
+            shape.rows = self.narrow_rows(&mut board, shape.rows, room);
+            last_length = self.lines.line().trim_ascii().len();
             let line_before = self.lines.number;
             if !self.next_open_row(shape.cols)? {
                 self.take_line();

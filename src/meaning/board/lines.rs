@@ -131,6 +131,27 @@ impl<'a> Lines<'a> {
         }
     }
 
+    /// Moves past the buffered lines that have this length and end like the current one, while `take` accepts them.
+    /// It must accept no text that holds a line end.
+    #[inline(always)]
+    pub fn take_lines_of(&mut self, length: usize, mut take: impl FnMut(&[u8]) -> bool) {
+        if !self.comments.is_empty() {
+            return;
+        }
+        // The line feed after a carriage return is still unread.
+        let (lead, end) = if self.after_return { (1, b'\r') } else { (0, b'\n') };
+        let records = self.buffer[self.unread.clone()].chunks_exact(lead + length + 1);
+        let is_taken = |record: &&[u8]| {
+            (lead == 0 || record[0] == b'\n') && record[lead + length] == end && take(&record[lead..lead + length])
+        };
+        let taken = records.take_while(is_taken).count();
+        if taken > 0 {
+            self.unread.start += taken * (lead + length + 1);
+            self.line = self.unread.start - 1 - length..self.unread.start - 1;
+            self.number += taken;
+        }
+    }
+
     #[cold]
     fn fill(&mut self) -> Result<()> {
         if self.unread.len() > MAX_LINE_BYTES {

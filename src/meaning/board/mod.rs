@@ -8,6 +8,7 @@ mod header;
 mod json;
 mod layer;
 mod lines;
+mod narrow;
 mod pasted;
 mod points;
 mod reader;

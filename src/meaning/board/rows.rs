@@ -149,6 +149,12 @@ impl<'a> RowReader<'a> {
         }
     }
 
+    /// The table for cells of one byte, if it is all that such cells need, and whether a space separates them.
+    pub fn plain_bytes(&self) -> Option<(&Translation, bool)> {
+        let is_enough = self.padding.is_none() && self.byte_offsets.is_empty() && self.clusters.is_empty();
+        Some((self.bulk.as_ref().filter(|_| is_enough)?, self.is_separator_byte[usize::from(b' ')]))
+    }
+
     /// Whether a line holds no cell.
     #[inline]
     pub fn is_blank(&self, line: &[u8]) -> bool {

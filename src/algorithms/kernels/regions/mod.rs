@@ -167,6 +167,14 @@ impl Regions {
         if is_member { self.labels[self.patches[self.runs.of(place) as usize] as usize] } else { 0 }
     }
 
+    #[inline(always)]
+    pub fn property(&self, property: Property, place: usize) -> u32 {
+        match property {
+            Property::Label => self.label(place),
+            Property::Size => self.sizes[self.label(place) as usize],
+        }
+    }
+
     /// Writes a property of each place of a band.
     pub fn fill(&self, property: Property, band: usize, values: &mut [u32]) {
         let words = band * BAND / 64..self.members.words().len().min((band + 1) * BAND / 64);
@@ -179,19 +187,26 @@ impl Regions {
             Property::Label => patches.for_each(|(value, &patch)| *value = labels[patch as usize]),
             Property::Size => patches.for_each(|(value, &patch)| *value = sizes[labels[patch as usize] as usize]),
         }
-        let words = self.members.words()[words.clone()].iter().zip(&self.runs.ends.words()[words]);
-        dispatch!(Level::new(), simd => {
-            let mut run = 0;
-            for ((&members, &ends), values) in words.zip(values.as_chunks_mut::<64>().0) {
-                for (first, four) in (0..64).step_by(4).zip(values.as_chunks_mut::<4>().0) {
-                    let (members, ends) = (members >> first & 15, ends >> first & 15);
-                    let next = u32x4::from_slice(simd, &by_run[run % BAND..][..4]);
-                    let order = u8x16::load_array_ref(simd, &SPREADS[(ends << 4 | members) as usize]);
-                    next.swizzle_dyn_precise(order).store_array(four);
-                    run += ends.count_ones() as usize;
-                }
-            }
-        });
+        let (members, ends) = (&self.members.words()[words.clone()], &self.runs.ends.words()[words]);
+        dispatch!(Level::new(), simd => spread(simd, members, ends, &by_run, values));
+    }
+}
+
+/// Gives each member the value of its run, four places at a time.
+#[inline(always)]
+fn spread<S: Simd>(simd: S, members: &[u64], ends: &[u64], by_run: &[u32; BAND + 4], values: &mut [u32]) {
+    const LOW_HALVES: u64 = 0x0f0f_0f0f_0f0f_0f0f;
+    let mut run = 0;
+    for ((&members, &ends), values) in members.iter().zip(ends).zip(values.as_chunks_mut::<64>().0) {
+        let even = ((ends & LOW_HALVES) << 4 | members & LOW_HALVES).to_le_bytes();
+        let odd = (ends & !LOW_HALVES | (members & !LOW_HALVES) >> 4).to_le_bytes();
+        let (values, next) = (values.as_chunks_mut::<4>().0, &by_run[run..run + 68]);
+        for four in 0..16 {
+            let order = u8x16::load_array_ref(simd, &SPREADS[usize::from([even, odd][four % 2][four / 2])]);
+            let ended = below(ends, 4 * four).count_ones() as usize;
+            u32x4::from_slice(simd, &next[ended..ended + 4]).swizzle_dyn_precise(order).store_array(&mut values[four]);
+        }
+        run += ends.count_ones() as usize;
     }
 }
 

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use super::{Joins, Runs, below};
+use super::{Joins, Runs};
 use crate::base::bits::{Buffer, Plane, accelerated, ones};
 use crate::base::error::Result;
 use crate::base::geometry::Shape;
@@ -111,127 +111,160 @@ fn within(places: &Range<usize>, start: usize) -> u64 {
     from(places.start) & !from(places.end)
 }
 
-/// Where one chunk leaves off, and the next goes on.
-#[derive(Clone, Copy, Default)]
-struct Progress {
-    /// The latest two runs that touch, counted from 1 within the part.
-    upper: u32,
-    lower: u32,
-    /// Whether those go on touching in the next word.
-    carry: u64,
-    /// How many members have been passed, and how many of those are in runs that have ended.
-    members: u32,
-    measured: u32,
-    /// How many runs have a patch, and how many patches there are.
-    runs: usize,
-    patches: u32,
+/// The words of a chunk, cut down to a part's own places.
+struct Chunk {
+    members: [u64; CHUNK],
+    ends: [u64; CHUNK],
+    /// The ends of the runs, one row up.
+    upper_ends: [u64; CHUNK],
+    /// The places where a run first touches each run above it.
+    touches: [u64; CHUNK],
+    /// How many of the part's runs end before the chunk, and before the places one row up from it.
+    runs_before: [u32; 2],
 }
 
 impl Part<'_> {
     /// Gives the numbers of the patches that it opened.
-    fn label(mut self, stride: usize, joins: &Joins, runs: &Runs, watch: &Watch) -> Result<Range<u32>> {
-        let (mut progress, first_patch) = (Progress::default(), self.first_run + 1);
+    fn label(self, stride: usize, joins: &Joins, runs: &Runs, watch: &Watch) -> Result<Range<u32>> {
         let (mut meetings, mut lengths) = ([[0; 2]; MOST_RUNS], [0; MOST_RUNS]);
-        let end = self.places.end.div_ceil(64);
-        accelerated(
-            #[inline(always)]
-            || {
-                for first in (self.places.start / 64..end).step_by(CHUNK) {
-                    watch.spend(8 * CHUNK)?;
-                    let words = first..end.min(first + CHUNK);
-                    let met = self.link(words.clone(), stride, joins, runs, &mut progress, &mut meetings);
-                    let ended = self.measure(words, joins, runs, &mut progress, &mut lengths);
-                    self.assign_patches(&lengths[..ended], &mut progress);
-                    for pair in &mut meetings[..met] {
-                        *pair = [self.patches[pair[0] as usize - 1], self.patches[pair[1] as usize - 1]];
-                    }
-                    for &[one, other] in &meetings[..met] {
-                        unite(self.parents, first_patch, one, other);
-                    }
-                }
-                Ok(first_patch..first_patch + progress.patches)
-            },
-        )
+        let first_patch = self.first_run + 1;
+        let (mut carry, mut latest, mut unended, mut next_patch) = (0, [u32::MAX, 0], 0, first_patch);
+        for start in (self.places.start / 64 * 64..self.places.end).step_by(64 * CHUNK) {
+            watch.spend(8 * CHUNK)?;
+            let chunk = accelerated(
+                #[inline(always)]
+                || self.chunk(start, stride, joins, runs, &mut carry),
+            );
+            let met = accelerated(
+                #[inline(always)]
+                || link(&chunk, &mut latest, self.patches, &mut meetings),
+            );
+            let ended = accelerated(
+                #[inline(always)]
+                || measure(&chunk, &mut unended, &mut lengths),
+            );
+            let ended_runs = chunk.runs_before[0] as usize..chunk.runs_before[0] as usize + ended;
+            let opened = next_patch..assign_patches(self.patches, ended_runs.clone(), next_patch);
+            next_patch = opened.end;
+            self.parents[(opened.start - first_patch) as usize..]
+                .iter_mut()
+                .zip(opened)
+                .for_each(|(to, own)| *to = own);
+            add_lengths(&self.patches[ended_runs], &lengths[..ended], first_patch, self.sizes);
+            unite_patches(&mut meetings[..met], self.patches, first_patch, self.parents);
+        }
+        Ok(first_patch..next_patch)
     }
 
-    /// Gives each run, in place of its patch, a run that it touches above. Lists the pairs of upper runs that one
-    /// run touches, and says how many they are.
+    /// `carry` says whether the latest two runs that touch go on doing so.
     #[inline(always)]
-    fn link(
-        &mut self,
-        words: Range<usize>,
-        stride: usize,
-        joins: &Joins,
-        runs: &Runs,
-        progress: &mut Progress,
-        meetings: &mut [[u32; 2]; MOST_RUNS],
-    ) -> usize {
-        let (lower_places, mut met) = (self.places.start + stride..self.places.end, 0);
-        let Progress { upper: mut last_upper, lower: mut last_lower, mut carry, .. } = *progress;
-        for at in words {
-            let above = 64 * at as isize - stride as isize;
-            let joined = window_at(&joins.downwards, above) & within(&lower_places, 64 * at);
-            let (upper_ends, lower_ends) = (window_at(&runs.ends, above), runs.ends.words()[at]);
+    fn chunk(&self, start: usize, stride: usize, joins: &Joins, runs: &Runs, carry: &mut u64) -> Chunk {
+        let above = start as isize - stride as isize;
+        let (mut members, mut ends) =
+            (words_from(&joins.members, start as isize), words_from(&runs.ends, start as isize));
+        let (upper_ends, mut touches) = (words_from(&runs.ends, above), words_from(&joins.downwards, above));
+        let lower_places = self.places.start + stride..self.places.end;
+        if start < lower_places.start || start + 64 * CHUNK > lower_places.end {
+            for (at, start) in (start..).step_by(64).take(CHUNK).enumerate() {
+                members[at] &= within(&self.places, start);
+                ends[at] &= within(&self.places, start);
+                touches[at] &= within(&lower_places, start);
+            }
+        }
+        for at in 0..CHUNK {
             // Where both runs go on to the right, the next join is between the same two.
-            let goes_on = joined & !upper_ends & !lower_ends;
-            let touches = joined & !(goes_on << 1 | carry);
-            carry = goes_on >> 63;
-            let [first_upper, first_lower] =
-                [runs.of(above.max(0) as usize), runs.before[at]].map(|run| (run + 1).wrapping_sub(self.first_run));
-            for bit in ones(touches) {
-                let upper = first_upper.wrapping_add(below(upper_ends, bit).count_ones());
-                let lower = first_lower.wrapping_add(below(lower_ends, bit).count_ones());
-                self.patches[lower as usize - 1] = upper;
-                meetings[met % MOST_RUNS] = [last_upper, upper];
-                met += usize::from(lower == last_lower);
-                (last_upper, last_lower) = (upper, lower);
-            }
+            let goes_on = touches[at] & !upper_ends[at] & !ends[at];
+            touches[at] &= !(goes_on << 1 | std::mem::replace(carry, goes_on >> 63));
         }
-        (progress.upper, progress.lower, progress.carry) = (last_upper, last_lower, carry);
-        met
+        let runs_before = [start.max(self.places.start), above.max(0) as usize]
+            .map(|place| runs.of(place).wrapping_sub(self.first_run));
+        Chunk { members, ends, upper_ends, touches, runs_before }
     }
+}
 
-    /// Lists the lengths of the runs that end in some words, and says how many they are.
-    #[inline(always)]
-    fn measure(
-        &self,
-        words: Range<usize>,
-        joins: &Joins,
-        runs: &Runs,
-        progress: &mut Progress,
-        lengths: &mut [u32; MOST_RUNS],
-    ) -> usize {
-        let (Progress { members: mut passed, mut measured, .. }, mut ended) = (*progress, 0);
-        for at in words {
-            let own = within(&self.places, 64 * at);
-            let members = joins.members.words()[at] & own;
-            for bit in ones(runs.ends.words()[at] & own) {
-                let up_to_end = passed + below(members, bit).count_ones() + 1;
-                lengths[ended % MOST_RUNS] = up_to_end - std::mem::replace(&mut measured, up_to_end);
-                ended += 1;
-            }
-            passed += members.count_ones();
-        }
-        (progress.members, progress.measured) = (passed, measured);
-        ended
+/// The words of a chunk from any index on.
+#[inline(always)]
+fn words_from(plane: &Plane, start: isize) -> [u64; CHUNK] {
+    let (mut words, shift) = ([0; CHUNK], start.rem_euclid(64));
+    match plane.words().get((start >> 6) as usize..).and_then(<[u64]>::first_chunk::<{ CHUNK + 1 }>) {
+        Some(whole) => (0..CHUNK).for_each(|at| words[at] = whole[at] >> shift | whole[at + 1] << 1 << (63 - shift)),
+        None => (0..CHUNK).for_each(|at| words[at] = window_at(plane, start + 64 * at as isize)),
     }
+    words
+}
 
-    /// Turns the links of the next runs into patches, and adds their lengths to those.
-    #[inline(always)]
-    fn assign_patches(&mut self, lengths: &[u32], progress: &mut Progress) {
-        let (first_patch, runs) = (self.first_run + 1, progress.runs..progress.runs + lengths.len());
-        let mut next = first_patch + progress.patches;
-        for run in runs.clone() {
-            let link = std::mem::replace(&mut self.patches[run], next) as usize;
-            self.patches[run] = self.patches[link.wrapping_sub(1).min(run)];
-            next += u32::from(link == 0);
+/// Gives each run, in place of its patch, one more than a run that it touches above. Lists the pairs of upper runs
+/// that one run touches, and says how many they are. `latest` is the last run that touched one, and its link.
+#[inline(always)]
+fn link(chunk: &Chunk, latest: &mut [u32; 2], links: &mut [u32], meetings: &mut [[u32; 2]; MOST_RUNS]) -> usize {
+    let ([mut lowers, mut uppers], mut met) = (chunk.runs_before, 0);
+    let [mut last_lower, mut last_link] = *latest;
+    for at in 0..CHUNK {
+        let (ends, upper_ends, mut touches) = (chunk.ends[at], chunk.upper_ends[at], chunk.touches[at]);
+        while touches != 0 {
+            let earlier = !touches & (touches - 1);
+            touches &= touches - 1;
+            let lower = lowers + (ends & earlier).count_ones();
+            let link = uppers.wrapping_add((upper_ends & earlier).count_ones() + 1);
+            links[lower as usize] = link;
+            meetings[met % MOST_RUNS] = [last_link, link];
+            met += usize::from(lower == last_lower);
+            (last_lower, last_link) = (lower, link);
         }
-        let opened = &mut self.parents[progress.patches as usize..(next - first_patch) as usize];
-        opened.iter_mut().zip(first_patch + progress.patches..).for_each(|(parent, patch)| *parent = patch);
-        for (&patch, &length) in self.patches[runs.clone()].iter().zip(lengths) {
-            self.sizes[(patch - first_patch) as usize] += length;
+        (lowers, uppers) = (lowers + ends.count_ones(), uppers.wrapping_add(upper_ends.count_ones()));
+    }
+    *latest = [last_lower, last_link];
+    met
+}
+
+/// Lists the lengths of the runs that end in a chunk, and says how many they are. `unended` is the length so far of
+/// a run that goes on from one chunk into the next.
+#[inline(always)]
+fn measure(chunk: &Chunk, unended: &mut u32, lengths: &mut [u32; MOST_RUNS]) -> usize {
+    let (mut passed, mut measured, mut ended) = (*unended, 0, 0);
+    for at in 0..CHUNK {
+        let (members, mut ends) = (chunk.members[at], chunk.ends[at]);
+        while ends != 0 {
+            let up_to_end = passed + (members & (ends ^ (ends - 1))).count_ones();
+            ends &= ends - 1;
+            lengths[ended % MOST_RUNS] = up_to_end - std::mem::replace(&mut measured, up_to_end);
+            ended += 1;
         }
-        (progress.runs, progress.patches) = (runs.end, next - first_patch);
+        passed += members.count_ones();
+    }
+    *unended = passed - measured;
+    ended
+}
+
+/// Turns the links of some runs into patches. Given the next patch to open, it gives the one that is next after that.
+#[inline(never)]
+fn assign_patches(patches: &mut [u32], runs: Range<usize>, mut next: u32) -> u32 {
+    let patches = &mut patches[..runs.end];
+    for run in runs {
+        let link = std::mem::replace(&mut patches[run], next) as usize;
+        patches[run] = patches[link.wrapping_sub(1).min(run)];
+        next += u32::from(link == 0);
+    }
+    next
+}
+
+#[inline(never)]
+fn add_lengths(patches: &[u32], lengths: &[u32], first_patch: u32, sizes: &mut [u32]) {
+    // A load waits until the places of all earlier stores are known, so several places are loaded together.
+    let ((fours, rest), (four_lengths, other_lengths)) = (patches.as_chunks::<4>(), lengths.as_chunks::<4>());
+    let mut add = |(patch, &length): (u32, &u32)| sizes[(patch - first_patch) as usize] += length;
+    fours.iter().zip(four_lengths).for_each(|(&four, lengths)| four.into_iter().zip(lengths).for_each(&mut add));
+    rest.iter().copied().zip(other_lengths).for_each(add);
+}
+
+/// Each meeting is a pair of links.
+#[inline(never)]
+fn unite_patches(meetings: &mut [[u32; 2]], patches: &[u32], first_patch: u32, parents: &mut [u32]) {
+    for pair in meetings.iter_mut() {
+        *pair = [patches[pair[0] as usize - 1], patches[pair[1] as usize - 1]];
+    }
+    for &mut [one, other] in meetings {
+        unite(parents, first_patch, one, other);
     }
 }
 

@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, mask8x64, u8x64};
 
 use super::{Extent, OnNotable, Orders, Wave, Ways};
-use crate::base::bits::{Buffer, Plane, accelerated, ones};
+use crate::base::bits::{Buffer, Plane, accelerated, ones, prefetch};
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Place, Shape};
 use crate::base::watch::Watch;
@@ -27,6 +27,8 @@ const FIRST_ROOM: usize = 1024;
 struct Queue {
     places: Buffer<u8>,
     stride: usize,
+    /// For each set of steps, what they add to an entry.
+    changes: [[u64; 4]; 16],
     /// Those from `head` to `tail` are waiting.
     entries: Vec<u64>,
     head: usize,
@@ -42,7 +44,12 @@ fn level_of(entry: u64) -> u32 {
 pub fn search(shape: Shape, ways: Ways, wave: Wave, watch: &Watch, visit: OnNotable) -> Result<Extent> {
     let is_directed = !ways.by_heading.is_empty();
     let places = as_bytes(ways, watch)?;
-    let mut queue = Queue { places, stride: shape.stride(), entries: Vec::new(), head: 0, tail: 0, last: 0 };
+    let mut changes = [[0; 4]; 16];
+    for (steps, changes) in (0..).zip(&mut changes) {
+        let change = |step: usize| NEXT_LEVEL.wrapping_add_signed(shape.offset(STEPS[step]) as i64);
+        changes.iter_mut().zip(ones(steps)).for_each(|(to, step)| *to = change(step));
+    }
+    let mut queue = Queue { places, stride: shape.stride(), changes, entries: Vec::new(), head: 0, tail: 0, last: 0 };
     wave.rival.iter().flat_map(|rival| &rival.cells).for_each(|&cell| queue.enter(cell, RIVAL));
     wave.starts.iter().for_each(|&cell| queue.enter(cell, 0));
 
@@ -98,6 +105,15 @@ fn as_bytes(Ways { open, by_heading, notable }: Ways, watch: &Watch) -> Result<B
     Ok(places)
 }
 
+/// Writes the entries that a set of steps lead to, and gives the new tail.
+#[inline(always)]
+fn queue_steps(entries: &mut [u64], tail: usize, from: u64, changes: &[[u64; 4]; 16], steps: usize) -> usize {
+    let mut reached = changes[steps % 16];
+    reached.iter_mut().for_each(|change| *change = from.wrapping_add(*change));
+    entries[tail..][..4].copy_from_slice(&reached);
+    tail + steps.count_ones() as usize
+}
+
 impl Queue {
     /// Enters a cell whether or not it is open. `stamp` is the rest of its entry.
     fn enter(&mut self, cell: Place, stamp: u64) {
@@ -121,62 +137,58 @@ impl Queue {
 
     /// Goes on from the entries until they or the room run out, or else up to a notable cell, and says if it was that.
     /// `is_seen` lets the first entry pass even so.
-    #[inline(never)]
     fn spread<const IS_DIRECTED: bool>(&mut self, levels: &mut [u32], is_seen: bool) -> bool {
-        let stride = self.stride as u32 as usize;
-        assert!(stride > 1, "a board has a frame");
-        let (places, entries) = (&mut self.places[..], &mut self.entries[..]);
-        let (mut head, mut tail, mut last, mut is_at_notable) = (self.head, self.tail, self.last, false);
-        let (passed, room) = (if is_seen { head } else { usize::MAX }, entries.len() - 2 * STEPS.len());
-        let mut changes = [[0; 4]; 16];
-        for (steps, changes) in (0..).zip(&mut changes) {
-            let offsets = [-(stride as i64), -1, 1, stride as i64];
-            changes
-                .iter_mut()
-                .zip(ones(steps))
-                .for_each(|(to, step)| *to = NEXT_LEVEL.wrapping_add_signed(offsets[step]));
-        }
         accelerated(
             #[inline(always)]
-            || {
-                // The steps from `last` that have been made, and not yet queued.
-                let mut made = 0;
-                let queue_made = |entries: &mut [u64], tail: &mut usize, from: u64, made: usize| {
-                    let (to, changes) = (&mut entries[*tail..*tail + 4], &changes[made % 16]);
-                    (0..4).for_each(|step| to[step] = from.wrapping_add(changes[step]));
-                    *tail += made.count_ones() as usize;
-                };
-                while tail < room {
-                    if head == tail {
-                        queue_made(entries, &mut tail, last, std::mem::take(&mut made));
-                        if head == tail {
-                            break;
+            || match levels.is_empty() {
+                true => self.spread_noting::<IS_DIRECTED>(is_seen, |_| {}),
+                false => {
+                    let (levels, two_rows) = (&mut *levels, 2 * self.stride);
+                    self.spread_noting::<IS_DIRECTED>(is_seen, move |entry| {
+                        prefetch(levels, (entry as u32 as usize).wrapping_sub(two_rows));
+                        prefetch(levels, entry as u32 as usize + two_rows);
+                        if entry & RIVAL == 0 {
+                            levels[entry as u32 as usize] = (entry / NEXT_LEVEL) as u32 + 1;
                         }
-                    }
-                    let entry = entries[head];
-                    let cell = entry as u32 as usize;
-                    let near = &mut places[cell - stride..][..2 * stride + 1];
-                    if near[stride] & NOTABLE != 0 && entry & RIVAL == 0 && head != passed {
-                        is_at_notable = true;
-                        break;
-                    }
-                    let targets = [0, stride - 1, stride + 1, 2 * stride];
-                    let states = [near[targets[0]], near[targets[1]], near[targets[2]], near[targets[3]]];
-                    for step in 0..4 {
-                        let stays_open = IS_DIRECTED && states[step] >> step & 1 == 0;
-                        near[targets[step]] = states[step] & if stays_open { u8::MAX } else { NOTABLE };
-                    }
-                    if cell < levels.len() && entry & RIVAL == 0 {
-                        levels[cell] = (entry / NEXT_LEVEL) as u32 + 1;
-                    }
-                    queue_made(entries, &mut tail, last, made);
-                    made = usize::from(states[0] & 1 | states[1] & 2 | states[2] & 4 | states[3] & 8);
-                    (last, head) = (entry, head + 1);
+                    })
                 }
-                queue_made(entries, &mut tail, last, made);
             },
-        );
-        (self.head, self.tail, self.last) = (head, tail, last);
+        )
+    }
+
+    #[inline(always)]
+    fn spread_noting<const IS_DIRECTED: bool>(&mut self, is_seen: bool, mut note: impl FnMut(u64)) -> bool {
+        let stride = self.stride as u32 as usize;
+        assert!(stride > 1, "a board has a frame");
+        let (places, entries, changes) = (&mut self.places[..], &mut self.entries[..], &self.changes);
+        let (mut head, mut tail, mut last) = (self.head, self.tail, self.last);
+        let (passed, room) = (if is_seen { head } else { usize::MAX }, entries.len() - 2 * STEPS.len());
+        // The steps from `last` that have been made, and not yet queued.
+        let mut made = 0;
+        let is_at_notable = loop {
+            if head == tail {
+                tail = queue_steps(entries, tail, last, changes, std::mem::take(&mut made));
+            }
+            if head == tail || tail >= room {
+                break false;
+            }
+            let entry = entries[head];
+            let near = &mut places[(entry as u32).wrapping_sub(stride as u32) as usize..][..2 * stride + 1];
+            if near[stride] & NOTABLE != 0 && entry & RIVAL == 0 && head != passed {
+                break true;
+            }
+            let targets = [0, stride - 1, stride + 1, 2 * stride];
+            let states = [near[targets[0]], near[targets[1]], near[targets[2]], near[targets[3]]];
+            for step in 0..4 {
+                let stays_open = IS_DIRECTED && states[step] >> step & 1 == 0;
+                near[targets[step]] = states[step] & if stays_open { u8::MAX } else { NOTABLE };
+            }
+            note(entry);
+            tail = queue_steps(entries, tail, last, changes, made);
+            made = usize::from(states[0] & 1 | states[1] & 2 | states[2] & 4 | states[3] & 8);
+            (last, head) = (entry, head + 1);
+        };
+        (self.head, self.tail, self.last) = (head, queue_steps(entries, tail, last, changes, made), last);
         is_at_notable
     }
 

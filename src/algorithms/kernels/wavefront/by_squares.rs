@@ -9,10 +9,12 @@ use crate::base::geometry::{Place, Shape};
 use crate::base::watch::Watch;
 
 const RIGHT_COLUMN: u64 = LEFT_COLUMN << 7;
+/// In squares.
+const WIDE_FRONT: usize = 32;
 
 /// The words of a square. Each has a byte for each row.
 type Square = [u64; 3];
-/// The cells that can be entered, and have not been.
+/// The cells that can be entered, and were in no earlier level.
 const OPEN: usize = 0;
 /// The cells that have been entered for the next level.
 const ARRIVING: usize = 1;
@@ -23,11 +25,13 @@ struct Wavefront<'a> {
     squares: Buffer<Square>,
     stride: usize,
     shape: Shape,
+    is_rough: bool,
     watch: &'a Watch,
 }
 
-pub fn search(shape: Shape, ways: Ways, wave: Wave, watch: &Watch, visit: OnNotable) -> Result<Extent> {
-    Wavefront::new(shape, ways, watch)?.run(wave, visit)
+/// `is_rough` says that there are many walls.
+pub fn search(shape: Shape, ways: Ways, is_rough: bool, wave: Wave, watch: &Watch, visit: OnNotable) -> Result<Extent> {
+    Wavefront::new(shape, ways, is_rough, watch)?.run(wave, visit)
 }
 
 /// The cells of one level, by square.
@@ -41,6 +45,15 @@ struct Front {
 struct Arrivals {
     squares: Vec<u32>,
     len: usize,
+    is_rough: bool,
+}
+
+/// Enters those of some cells that are open, and says whether they are the first to arrive in their square.
+#[inline(always)]
+fn enter(square: &mut Square, cells: u64) -> bool {
+    let (new, earlier) = (cells & square[OPEN], square[ARRIVING]);
+    square[ARRIVING] = earlier | new;
+    (earlier == 0) & (new != 0)
 }
 
 impl Arrivals {
@@ -51,15 +64,10 @@ impl Arrivals {
         }
     }
 
-    /// Enters those of some cells that are open. It does not branch on the board.
     #[inline(always)]
     fn enter(&mut self, squares: &mut [Square], at: usize, cells: u64) {
-        let square = &mut squares[at];
-        let (new, earlier) = (cells & square[OPEN], square[ARRIVING]);
-        square[OPEN] ^= new;
-        square[ARRIVING] = earlier | new;
         self.squares[self.len] = at as u32;
-        self.len += usize::from((earlier == 0) & (new != 0));
+        self.len += usize::from(enter(&mut squares[at], cells));
     }
 
     /// Moves every cell of a front. `spread` gives the cells that it reaches in the squares at `offsets`.
@@ -72,32 +80,64 @@ impl Arrivals {
         spread: &impl Fn(u64) -> [u64; N],
     ) {
         self.make_room(N * front.entries.len());
-        for &(at, cells) in &front.entries {
-            let reached = spread(cells);
-            for side in 0..N {
-                if side == 0 || reached[side] != 0 {
-                    self.enter(squares, (at as usize).wrapping_add_signed(offsets[side]), reached[side]);
+        let (arrived, mut len) = (&mut self.squares[..], self.len);
+        // These branches are foreseen, unless the front is wide and meets many walls.
+        if !self.is_rough || front.entries.len() < WIDE_FRONT {
+            for &(at, cells) in &front.entries {
+                let reached = spread(cells);
+                for side in 0..N {
+                    if side == 0 || reached[side] != 0 {
+                        let to = (at as usize).wrapping_add_signed(offsets[side]);
+                        let is_first = enter(&mut squares[to], reached[side]);
+                        arrived[len] = to as u32;
+                        len += usize::from(is_first);
+                    }
+                }
+            }
+        } else {
+            let mut firsts = [0_u16; 64];
+            for entries in front.entries.chunks(firsts.len()) {
+                for (&(at, cells), firsts) in entries.iter().zip(&mut firsts) {
+                    let (reached, mut sides) = (spread(cells), 0);
+                    for side in 0..N {
+                        let square = &mut squares[(at as usize).wrapping_add_signed(offsets[side])];
+                        sides |= u16::from(enter(square, reached[side])) << side;
+                    }
+                    *firsts = sides;
+                }
+                // Kept apart, since a load waits until it is known where all the earlier stores go.
+                for (&(at, _), &sides) in entries.iter().zip(&firsts) {
+                    let (room, mut count) = (&mut arrived[len..len + N], 0);
+                    for side in 0..N {
+                        room[count] = at.wrapping_add(offsets[side] as u32);
+                        count += usize::from(sides >> side & 1);
+                    }
+                    len += count;
                 }
             }
         }
+        self.len = len;
     }
 
     /// Makes the arriving cells a front, and says whether any of them is notable.
     #[inline(always)]
     fn gather(&mut self, squares: &mut [Square], front: &mut Front) -> bool {
         let mut notable = 0;
-        front.entries.clear();
-        front.entries.extend(self.squares[..std::mem::take(&mut self.len)].iter().map(|&at| {
+        let arrived = &self.squares[..std::mem::take(&mut self.len)];
+        front.entries.resize(arrived.len(), (0, 0));
+        for (entry, &at) in front.entries.iter_mut().zip(arrived) {
             let square = &mut squares[at as usize];
-            notable |= square[ARRIVING] & square[NOTABLE];
-            (at, std::mem::take(&mut square[ARRIVING]))
-        }));
+            let cells = std::mem::take(&mut square[ARRIVING]);
+            square[OPEN] &= !cells;
+            notable |= cells & square[NOTABLE];
+            *entry = (at, cells);
+        }
         notable != 0
     }
 }
 
 impl<'a> Wavefront<'a> {
-    fn new(shape: Shape, Ways { open, notable, .. }: Ways, watch: &'a Watch) -> Result<Self> {
+    fn new(shape: Shape, Ways { open, notable, .. }: Ways, is_rough: bool, watch: &'a Watch) -> Result<Self> {
         let stride = shape.cols.div_ceil(SIDE) + 2;
         let count = stride * (shape.rows.div_ceil(SIDE) + 2);
         watch.afford(count * size_of::<Square>())?;
@@ -111,7 +151,7 @@ impl<'a> Wavefront<'a> {
                 }
             }
         }
-        Ok(Self { squares, stride, shape, watch })
+        Ok(Self { squares, stride, shape, is_rough, watch })
     }
 
     /// A cell's square, and its bit there.
@@ -180,7 +220,8 @@ impl<'a> Wavefront<'a> {
     ) -> Result<Extent> {
         let mut noted = levels.is_some().then(|| SquareLevels::new(self.squares.len(), self.watch)).transpose()?;
         let mut last_level = 0;
-        let (mut arrivals, mut orders) = (Arrivals::default(), Orders::default());
+        let (mut arrivals, mut orders) =
+            (Arrivals { is_rough: self.is_rough, ..Arrivals::default() }, Orders::default());
         let (mut front, mut rivals, mut work) = (Front::default(), Front::default(), 0);
         accelerated(
             #[inline(always)]

@@ -15,6 +15,9 @@ use crate::base::watch::Watch;
 
 /// The most rows or columns that one move may go: no further than the next square.
 pub const MAX_REACH: i64 = super::squares::SIDE as i64;
+/// A board's [`openness`] is below the first if it is mostly corridors, and above the second if it has few walls.
+const CORRIDORS: f64 = 0.17;
+const OPEN_GROUND: f64 = 0.75;
 
 /// Where moves may go.
 pub struct Ways {
@@ -63,9 +66,10 @@ impl Wave<'_> {
     /// Searches until nothing more can be reached, or the orders say to stop.
     pub fn run(self, shape: Shape, ways: Ways, watch: &Watch, visit: OnNotable) -> Result<Extent> {
         let suits_cells = self.takes_four_steps() && self.rival.is_none_or(|rival| rival.delay == 0);
-        match !ways.by_heading.is_empty() || suits_cells && is_cramped(shape, &ways.open) {
+        let openness = openness(shape, &ways.open);
+        match !ways.by_heading.is_empty() || suits_cells && openness < CORRIDORS {
             true => by_cells::search(shape, ways, self, watch, visit),
-            false => by_squares::search(shape, ways, self, watch, visit),
+            false => by_squares::search(shape, ways, openness < OPEN_GROUND, self, watch, visit),
         }
     }
 
@@ -75,8 +79,8 @@ impl Wave<'_> {
     }
 }
 
-/// Whether few of the open cells are the top left corner of an open square of 2 by 2. A sample of words tells.
-fn is_cramped(shape: Shape, open: &Plane) -> bool {
+/// The share of the open cells that are the top left corner of an open square of 2 by 2, in a sample of words.
+fn openness(shape: Shape, open: &Plane) -> f64 {
     let (mut cells, mut corners) = (0, 0);
     accelerated(
         #[inline(always)]
@@ -88,5 +92,5 @@ fn is_cramped(shape: Shape, open: &Plane) -> bool {
             }
         },
     );
-    3 * corners < cells
+    f64::from(corners) / f64::from(cells.max(1))
 }

@@ -6,6 +6,8 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use crate::algorithms::kernels::strips::{Barrier, Strips, Swarm};
 use crate::base::bits::Plane;
 use crate::engines::route::formula::{Axis, Formula};
@@ -26,10 +28,16 @@ pub struct Guard<'a> {
 
 /// A condition on the cell at `(row, col)`, where the first number reads only the row and the second only the column.
 struct Pattern<'a> {
-    row: Formula<'a>,
-    col: Formula<'a>,
+    row: Coordinate<'a>,
+    col: Coordinate<'a>,
     failing: Strips,
     fails_off_board: bool,
+}
+
+enum Coordinate<'a> {
+    /// It reads no register.
+    Fixed(Vec<Stretch>),
+    Sliding(Formula<'a>),
 }
 
 /// Rows or columns that all look the same distance away, or all off the board.
@@ -120,9 +128,9 @@ impl<'a> Guard<'a> {
     pub fn add_barriers<'g>(&'g self, registers: Registers, barriers: &mut Vec<Barrier<'g>>) -> Option<()> {
         let (shape, among) = (self.scene.problem.shape, self.among.as_ref());
         for (axis, condition) in &self.bands {
-            let (mut first, size) = (0, self.size(*axis));
+            let (mut first, size) = (0, size(self.scene, *axis));
             while first < size {
-                let ramp = condition.ramp(*axis, &self.at(*axis, first, registers))?;
+                let ramp = condition.ramp(*axis, &on_line(self.scene, *axis, first, registers))?;
                 let band = first..size.min(first + ramp.length as usize);
                 first = band.end;
                 let (rows, cols) = if *axis == Axis::Rows { (band, 0..shape.cols) } else { (0..shape.rows, band) };
@@ -130,9 +138,11 @@ impl<'a> Guard<'a> {
             }
         }
         for Pattern { row, col, failing, fails_off_board } in &self.patterns {
-            let across = self.stretches(col, Axis::Cols, registers)?;
-            for (rows, down) in self.stretches(row, Axis::Rows, registers)? {
-                for (cols, right) in &across {
+            let mut spare = [SmallVec::new(), SmallVec::new()];
+            let [spare_rows, spare_cols] = &mut spare;
+            let across = col.stretches(self.scene, Axis::Cols, registers, spare_cols)?;
+            for (rows, down) in row.stretches(self.scene, Axis::Rows, registers, spare_rows)? {
+                for (cols, right) in across {
                     let pattern = down.zip(*right).map(|(down, right)| (failing, down, right));
                     if pattern.is_some() || *fails_off_board {
                         barriers.push(Barrier { rows: rows.clone(), cols: cols.clone(), pattern, among });
@@ -157,22 +167,42 @@ impl<'a> Guard<'a> {
             self.others.iter().map(|(part, _)| bound(self.scene, part, registers)).fold(Expr::TRUE, Expr::and);
         Ok(Some(cells.clone().difference(&speculate(self.scene.instruments.select(self.scene, &condition))?)))
     }
+}
 
-    fn size(&self, axis: Axis) -> usize {
-        if axis == Axis::Rows { self.scene.problem.shape.rows } else { self.scene.problem.shape.cols }
+fn size(scene: &Scene, axis: Axis) -> usize {
+    if axis == Axis::Rows { scene.problem.shape.rows } else { scene.problem.shape.cols }
+}
+
+/// Some cell of a row or a column, which counts from 0.
+fn on_line(scene: &Scene, axis: Axis, line: usize, registers: Registers) -> At<'static> {
+    let (row, col) = if axis == Axis::Rows { (line + 1, 1) } else { (1, line + 1) };
+    scene.at(scene.problem.shape.place(row, col)).holding(registers)
+}
+
+impl<'a> Coordinate<'a> {
+    fn new(scene: &'a Scene<'a>, axis: Axis, expr: &Expr) -> Self {
+        let sliding = Self::Sliding(Formula::new(scene, expr));
+        let is_fixed = !expr.needs().any(Needs::REGISTERS);
+        let fixed =
+            is_fixed.then(|| Some(sliding.stretches(scene, axis, Registers(0), &mut SmallVec::new())?.to_vec()));
+        fixed.flatten().map_or(sliding, Self::Fixed)
     }
 
-    /// Some cell of a row or a column, which counts from 0.
-    fn at(&self, axis: Axis, line: usize, registers: Registers) -> At<'static> {
-        let (row, col) = if axis == Axis::Rows { (line + 1, 1) } else { (1, line + 1) };
-        self.scene.at(self.scene.problem.shape.place(row, col)).holding(registers)
-    }
-
-    /// Cuts an axis into stretches by where a coordinate leads.
-    fn stretches(&self, coordinate: &Formula, axis: Axis, registers: Registers) -> Option<Vec<Stretch>> {
-        let (mut stretches, mut first, size) = (Vec::new(), 0, self.size(axis) as i64);
+    /// Cuts an axis into stretches by where the coordinate leads. `spare` is empty room for them.
+    fn stretches<'s>(
+        &'s self,
+        scene: &Scene,
+        axis: Axis,
+        registers: Registers,
+        spare: &'s mut SmallVec<[Stretch; 4]>,
+    ) -> Option<&'s [Stretch]> {
+        let formula = match self {
+            Self::Fixed(stretches) => return Some(stretches),
+            Self::Sliding(formula) => formula,
+        };
+        let (mut first, size) = (0, size(scene, axis) as i64);
         while first < size {
-            let ramp = coordinate.ramp(axis, &self.at(axis, first as usize, registers))?;
+            let ramp = formula.ramp(axis, &on_line(scene, axis, first as usize, registers))?;
             let (target, length) = (ramp.value.saturating_sub(1), if ramp.slope == 1 { ramp.length } else { 1 });
             let (length, shift) = match target {
                 ..0 => (length.min(target.saturating_neg()), None),
@@ -180,10 +210,10 @@ impl<'a> Guard<'a> {
                 _ => (length.min(size - target), Some((target - first) as isize)),
             };
             let end = size.min(first + length);
-            stretches.push((first as usize..end as usize, shift));
+            spare.push((first as usize..end as usize, shift));
             first = end;
         }
-        Some(stretches)
+        Some(spare)
     }
 }
 
@@ -199,8 +229,8 @@ impl<'a> Pattern<'a> {
         let off_board = with_look(condition, &Elsewhere::new(nowhere, there.inner.clone(), there.sort).into());
         let failing = scene.instruments.select(scene, &Expr::Not(Box::new(with_look(condition, &there.inner)))).ok()?;
         Some(Self {
-            row: Formula::new(scene, row),
-            col: Formula::new(scene, col),
+            row: Coordinate::new(scene, Axis::Rows, row),
+            col: Coordinate::new(scene, Axis::Cols, col),
             failing: Strips::of(scene.problem.shape, &failing),
             fails_off_board: !scene.value(&off_board).ok()?.is_true(),
         })

@@ -2,25 +2,29 @@
 //!
 //! A *leg* is a stage with only one way on: a single cell that changes the stage, or else the finish. Most of a
 //! swarm lags too far behind to matter. So a leg is given a deadline, and a tick keeps only the cells that are near
-//! enough to the end to meet it. If the swarm dies out, how far it came suggests the next deadline.
+//! enough to the end to meet it. The deadline is brought forward as the swarm shows its pace. If the swarm then dies
+//! out, the leg is run again with more to spare.
 //!
 //! The next leg starts from the first arrival alone. A later arrival would add nothing as long as the next swarm
 //! still holds that cell, as it does where the traveller can wait. Each tick checks that.
 
 use super::search::Search;
-use crate::algorithms::kernels::strips::Target;
+use crate::algorithms::kernels::strips::{Remoteness, Target};
 use crate::base::geometry::Place;
 use crate::engines::Attempt;
 
 const MAX_LEGS: usize = 64;
-/// The ticks that a first try may take beyond the straight distance.
-const FIRST_SLACK: usize = 16;
+/// The ticks between two looks at the swarm's pace.
+const TICKS_BETWEEN_LOOKS: usize = 64;
+/// For each try, how many times the usual margin it allows. The last keeps its first deadline.
+const CAUTIONS: [Option<f64>; 3] = [Some(1.0), Some(5.0), None];
 
 enum Ending {
     Finished,
     NextLeg,
-    DiedOut,
-    /// The cell of the first arrival was lost, so a later one might matter.
+    /// The swarm died out after the deadline had been brought forward.
+    TooLate,
+    /// It died out with the longest deadline. Or the cell of the first arrival was lost, so a later one might matter.
     Unproven,
 }
 
@@ -37,14 +41,10 @@ pub(super) fn fewest_ticks(mut search: Search) -> Attempt<Option<u64>> {
             _ => break,
         };
         let target = Target::around(clock.scene.problem.shape, ends, clock.moves);
-        let distance = match door {
-            Some(door) => target.distance(door),
-            None => clock.starts.iter().map(|start| target.distance(start.place)).min().unwrap_or(0),
-        };
-        let mut slack = FIRST_SLACK;
+        let mut tries = CAUTIONS.into_iter();
         search = loop {
-            let mut trial = search.clone();
-            let (ending, ticks) = run(&mut trial, &target, distance + slack, door)?;
+            let (Some(caution), mut trial) = (tries.next(), search.clone()) else { return Ok(None) };
+            let (ending, ticks) = run(&mut trial, &target, caution, door)?;
             match ending {
                 Ending::Finished => return Ok(Some((total + ticks) as u64)),
                 Ending::NextLeg => {
@@ -52,12 +52,8 @@ pub(super) fn fewest_ticks(mut search: Search) -> Attempt<Option<u64>> {
                     trial.stages.remove(0);
                     break trial;
                 }
-                Ending::DiedOut if slack < 4 * (distance + FIRST_SLACK) => {
-                    // The swarm lost all the slack in this many steps of progress. It is likely to keep that pace.
-                    let progress = ticks.saturating_sub(slack).max(1);
-                    slack = (slack * distance / progress * 9 / 8).clamp(slack * 3 / 2, slack * 4);
-                }
-                Ending::DiedOut | Ending::Unproven => return Ok(None),
+                Ending::TooLate => {}
+                Ending::Unproven => return Ok(None),
             }
         };
         door = exits.first().copied();
@@ -66,18 +62,40 @@ pub(super) fn fewest_ticks(mut search: Search) -> Attempt<Option<u64>> {
 }
 
 /// How a leg ends, and after how many ticks.
-fn run(search: &mut Search, target: &Target, deadline: usize, door: Option<Place>) -> Attempt<(Ending, usize)> {
-    for ticks in 0..=deadline {
-        let left = deadline - ticks;
+fn run(search: &mut Search, target: &Target, caution: Option<f64>, door: Option<Place>) -> Attempt<(Ending, usize)> {
+    let Some(first) = search.stages[0].swarm.remoteness(target) else { return Ok((Ending::Unproven, 0)) };
+    let longest = 5 * first.moves + 2 * TICKS_BETWEEN_LOOKS;
+    let (mut deadline, mut ticks) = (longest, 0);
+    loop {
         if search.stages.len() > 1 {
             return Ok((Ending::NextLeg, ticks));
         } else if search.has_finished()? {
             return Ok((Ending::Finished, ticks));
-        } else if door.is_some_and(|door| target.distance(door) <= left && !search.stages[0].swarm.contains(door)) {
+        }
+        let swarm = &search.stages[0].swarm;
+        if let Some(caution) = caution.filter(|_| ticks > 0 && ticks % TICKS_BETWEEN_LOOKS == 0)
+            && let Some(now) = swarm.remoteness(target)
+        {
+            deadline = deadline.min(ticks.saturating_add(ticks_to_allow(first, now, ticks, caution)));
+        }
+        let left = deadline - ticks;
+        if door.is_some_and(|door| target.distance(door) <= left && !swarm.contains(door)) {
             return Ok((Ending::Unproven, ticks));
         } else if left == 0 || !search.tick(Some((target, left - 1)))? {
-            return Ok((Ending::DiedOut, ticks));
+            return Ok((if deadline < longest { Ending::TooLate } else { Ending::Unproven }, ticks));
         }
+        ticks += 1;
     }
-    Ok((Ending::DiedOut, deadline))
+}
+
+/// A guess at the ticks that a swarm still needs, with a margin. A bad guess costs time, and never the answer.
+fn ticks_to_allow(first: Remoteness, now: Remoteness, ticks: usize, caution: f64) -> usize {
+    // Among few obstacles a swarm spreads as a diamond, and among many as a disc. The slower pace counts.
+    let at_this_pace = |first: usize, now: usize| (ticks * now) as f64 / first.saturating_sub(now).max(1) as f64;
+    let needed = at_this_pace(first.moves, now.moves).max(at_this_pace(first.straight, now.straight));
+    // The ticks that bring it no nearer come at random, so the fewer have been seen, the less they tell.
+    let lost = (ticks + now.moves).saturating_sub(first.moves) as f64 + 1.0;
+    let to_be_lost = (needed - now.moves as f64).max(now.moves as f64 / ticks as f64);
+    let margin = to_be_lost * (0.1 + 3.0 / lost.sqrt()) + 16.0 + 64.0 * lost / ticks as f64;
+    (now.moves as f64 + to_be_lost + caution * margin) as usize
 }

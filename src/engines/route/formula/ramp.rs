@@ -46,6 +46,7 @@ impl Ramp {
     }
 
     /// The ramp of an operator's result, which is `value` here.
+    #[inline(always)]
     fn combined(self, operator: Arithmetic, other: Self, value: i64) -> Self {
         let length = self.length.min(other.length);
         let is_small = |ramp: Self| ramp.value.unsigned_abs().max(ramp.slope.unsigned_abs()) < LONG as u64;
@@ -80,7 +81,30 @@ impl Ramp {
 }
 
 impl Op {
+    /// The commonest operations take no large stack frame, and constants no call.
+    #[inline(always)]
     fn ramp(&self, scene: &Scene, axis: Axis, at: &At) -> Option<Ramp> {
+        match self {
+            Self::Constant(value) => Some(Ramp::level(*value, LONG)),
+            Self::Coordinate(own) => {
+                Some(Ramp { value: self.value(scene, at)?, slope: (*own == axis).into(), length: LONG })
+            }
+            Self::Register(_) => {
+                Some(Ramp { value: self.value(scene, at)?, slope: (axis == Axis::Registers).into(), length: LONG })
+            }
+            Self::Arithmetic(operator, both) => Self::arithmetic_ramp(*operator, both, scene, axis, at),
+            _ => self.other_ramp(scene, axis, at),
+        }
+    }
+
+    #[inline(never)]
+    fn arithmetic_ramp(operator: Arithmetic, both: &[Self; 2], scene: &Scene, axis: Axis, at: &At) -> Option<Ramp> {
+        let (left, right) = (both[0].ramp(scene, axis, at)?, both[1].ramp(scene, axis, at)?);
+        Some(left.combined(operator, right, arithmetic(left.value, operator, right.value)?))
+    }
+
+    #[inline(never)]
+    fn other_ramp(&self, scene: &Scene, axis: Axis, at: &At) -> Option<Ramp> {
         let ramp = |op: &Self| op.ramp(scene, axis, at);
         // Any operation is level for as long as all its operands are.
         let level_with = |operands: &[Self]| {
@@ -89,13 +113,7 @@ impl Op {
             Some(Ramp::level(self.value(scene, at)?, lengths.min().unwrap_or(LONG)))
         };
         match self {
-            Self::Coordinate(own) => {
-                Some(Ramp { value: self.value(scene, at)?, slope: (*own == axis).into(), length: LONG })
-            }
-            Self::Arithmetic(operator, both) => {
-                let (left, right) = (ramp(&both[0])?, ramp(&both[1])?);
-                Some(left.combined(*operator, right, arithmetic(left.value, *operator, right.value)?))
-            }
+            Self::Constant(_) | Self::Coordinate(_) | Self::Register(_) | Self::Arithmetic(..) => ramp(self),
             Self::Compare(comparison, both) => {
                 let (left, right) = (ramp(&both[0])?, ramp(&both[1])?);
                 Some(Ramp::level(comparison.accepts(left.value.cmp(&right.value)).into(), left.length_of_order(right)))
@@ -104,9 +122,6 @@ impl Op {
                 let condition = ramp(&parts[0])?;
                 let branch = ramp(&parts[if condition.value != 0 { 1 } else { 2 }])?;
                 Some(Ramp { length: branch.length.min(condition.length), ..branch })
-            }
-            Self::Register(_) => {
-                Some(Ramp { value: self.value(scene, at)?, slope: (axis == Axis::Registers).into(), length: LONG })
             }
             Self::Min(both) | Self::Max(both) => {
                 let (left, right, value) = (ramp(&both[0])?, ramp(&both[1])?, self.value(scene, at)?);
@@ -117,7 +132,7 @@ impl Op {
                 let length = inner.length_of_order(Ramp::level(0, LONG));
                 Some(Ramp { value: self.value(scene, at)?, slope: inner.slope * inner.value.signum(), length })
             }
-            Self::Constant(_) | Self::Heading => level_with(&[]),
+            Self::Heading => level_with(&[]),
             Self::Not(inner) | Self::Member(inner, _) => level_with(std::slice::from_ref(inner)),
             Self::And(both) | Self::Or(both) => level_with(&both[..]),
             Self::ByRegisters(..) if axis != Axis::Registers => level_with(&[]),
