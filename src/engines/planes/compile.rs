@@ -13,12 +13,12 @@ use super::source::Source;
 use super::{Attempt, Halt, NO_LANE, speculate};
 use crate::base::geometry::Heading;
 use crate::language::rules::{
-    Aggregate, Arithmetic, Atom, Comparison, Elsewhere, Expr, Function, Locator, Needs, Range, Type,
+    Aggregate, Arithmetic, Atom, Comparison, Elsewhere, Expr, Fold, Function, Locator, Needs, Range, Type,
 };
 use crate::meaning::Scene;
 
 /// Functions over neighbours are written out, so a nest of them grows quickly.
-const MOST_PARTS: usize = 50_000;
+pub const MOST_PARTS: usize = 200_000;
 
 pub struct Compiler<'a> {
     pub scene: &'a Scene<'a>,
@@ -27,12 +27,15 @@ pub struct Compiler<'a> {
     pub depth: usize,
     /// The bounds of the sources that have been measured.
     pub known_bounds: FxHashMap<Source, Bounds>,
-    parts: usize,
+    /// A source whose item at some row and column is an input, so that it need not be read there.
+    pub given: Option<(Source, [NodeId; 2], NodeId)>,
+    /// How many expressions have been compiled.
+    pub parts: usize,
 }
 
 impl<'a> Compiler<'a> {
     pub fn new(scene: &'a Scene<'a>) -> Self {
-        Self { scene, graph: Graph::default(), depth: 0, known_bounds: FxHashMap::default(), parts: 0 }
+        Self { scene, graph: Graph::default(), depth: 0, known_bounds: FxHashMap::default(), given: None, parts: 0 }
     }
 
     /// The value of an expression in the lanes that are `needed`. What has no vector form is left to the reference evaluator.
@@ -65,6 +68,14 @@ impl<'a> Compiler<'a> {
         }
         Ok(match expr {
             Expr::Atom(Atom::Thing(atom)) => self.thing(*atom, scope, needed)?,
+            Expr::Atom(Atom::Value { .. }) if scope.standing == Standing::Visited => {
+                let (is_cell, on_board) =
+                    (self.is_cell(scope), Scope { standing: Standing::Anywhere, ..scope.clone() });
+                let is_rim = self.graph.not(is_cell);
+                let on_rim = self.graph.and(needed, is_rim);
+                let (own, of_rim) = (self.value(expr, &on_board, needed)?, self.lane_by_lane(expr, scope, on_rim)?);
+                self.graph.select(is_cell, own, of_rim)
+            }
             Expr::Atom(atom) => self.atom(*atom, scope)?,
             Expr::Has(inner) => self.has(inner, scope, needed)?,
             Expr::Not(inner) => {
@@ -108,7 +119,13 @@ impl<'a> Compiler<'a> {
         }
         let fails = self.graph.not(holds);
         let (if_holds, if_fails) = (self.graph.and(needed, holds), self.graph.and(needed, fails));
-        let (first, second) = (self.value(then, scope, if_holds)?, self.value(otherwise, scope, if_fails)?);
+        // What follows `rim or` is about a cell.
+        let [where_holds, where_fails] = [true, false].map(|holds| match scope.standing {
+            Standing::Visited if rules_out_rim(condition, holds) => Scope { standing: Standing::Cell, ..scope.clone() },
+            _ => scope.clone(),
+        });
+        let (first, second) =
+            (self.value(then, &where_holds, if_holds)?, self.value(otherwise, &where_fails, if_fails)?);
         let is_condition = self.graph.bounds(second) == Bounds::CONDITION;
         Ok(if *then == Expr::TRUE && is_condition {
             self.graph.or(holds, second)
@@ -122,6 +139,14 @@ impl<'a> Compiler<'a> {
         // The codes of symbols are not in the order of their texts.
         if is_order && both.iter().any(|side| self.scene.problem.puzzle.sort_of(side) == Type::Symbol) {
             return Err(NO_LANE.into());
+        }
+        // `any` along a line takes a bit, where a count would take sixteen.
+        if let (Comparison::Greater | Comparison::Equal, [Expr::Aggregate(count), zero]) = (comparison, both)
+            && matches!((count.fold, &count.range), (Fold::Count, Range::Sight { .. }))
+            && *zero == Expr::ZERO
+            && let Some(is_none) = self.sees_none(count, scope, needed)?
+        {
+            return Ok(if comparison == Comparison::Equal { is_none } else { self.graph.not(is_none) });
         }
         let (left, right) = (self.value(&both[0], scope, needed)?, self.value(&both[1], scope, needed)?);
         let graph = &mut self.graph;
@@ -207,5 +232,16 @@ impl<'a> Compiler<'a> {
             Range::Sight { headings, stop } => self.over_sight(aggregate, headings, stop, outer, needed),
             Range::Route => Err(NO_LANE.into()),
         }
+    }
+}
+
+/// Whether a place where a condition holds, or fails, must be a cell.
+fn rules_out_rim(condition: &Expr, holds: bool) -> bool {
+    match condition {
+        Expr::Atom(Atom::Rim) => !holds,
+        Expr::Not(inner) => rules_out_rim(inner, !holds),
+        Expr::And(both) if holds => both.iter().any(|part| rules_out_rim(part, true)),
+        Expr::Or(both) if !holds => both.iter().any(|part| rules_out_rim(part, false)),
+        _ => false,
     }
 }

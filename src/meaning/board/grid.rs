@@ -56,7 +56,9 @@ impl Reader<'_> {
             return Ok(board);
         }
         let mut board = self.blank_board(shape, shape.rows)?;
-        for row in 1..=shape.rows {
+        let mut row = 0;
+        while row < shape.rows {
+            row += 1;
             if row > 1 {
                 let previous_line = self.lines.number;
                 self.expect_row(row, shape)?;
@@ -75,6 +77,7 @@ impl Reader<'_> {
                 }
                 self.postpone(error)?;
             }
+            row = self.narrow_rows(&mut board, row, shape.rows);
         }
         self.take_line();
         Ok(board)
@@ -150,12 +153,13 @@ impl Reader<'_> {
         let empty_fields = self.first_empty_fields();
         let mut last_length;
         loop {
-            last_length = self.lines.line().trim_ascii().len();
             if let Err(flaw) = self.rows.read(self.lines.line(), board.row_mut(shape.rows)) {
                 self.postpone(self.flawed_row(flaw, self.lines.line(), self.lines.number, shape.rows, shape, false))?;
             } else if let Some(first) = &empty_fields {
                 self.check_empty_fields(first, shape.rows).or_else(|error| self.postpone(error))?;
             }
+            shape.rows = self.narrow_rows(&mut board, shape.rows, room);
+            last_length = self.lines.line().trim_ascii().len();
             let line_before = self.lines.number;
             if !self.next_open_row(shape.cols)? {
                 self.take_line();

@@ -1,59 +1,37 @@
-//! Breadth-first search over cells, in squares of 8 by 8.
-//!
-//! A square is one word, so a few shifts move all the front's cells in it at once. The caller may name
-//! *notable* cells, such as a finish or a teleporter. It hears when one is reached, and says what happens there.
+//! The search in squares of 8 by 8. A square is one word, so a few shifts move all the front's cells in it at once.
 
-use super::TileGrid;
-use crate::base::bits::{Buffer, ByteSet, accelerated, ones};
-use crate::base::error::Result;
-use crate::base::geometry::{Heading, Headings, Place, Shape};
+use super::super::squares::{LEFT_COLUMN, SIDE, transpose_bytes};
+use super::levels::SquareLevels;
+use super::{Extent, OnNotable, Orders, Wave, Ways};
+use crate::base::bits::{Buffer, accelerated, ones};
+use crate::base::error::{Error, Result};
+use crate::base::geometry::{Place, Shape};
 use crate::base::watch::Watch;
 
-const SIDE: usize = 8;
-const LEFT_COLUMN: u64 = 0x0101_0101_0101_0101;
 const RIGHT_COLUMN: u64 = LEFT_COLUMN << 7;
-
-/// The most rows or columns that one move may go: no further than the next square.
-pub const MAX_REACH: i64 = SIDE as i64;
+/// In squares.
+const WIDE_FRONT: usize = 32;
 
 /// The words of a square. Each has a byte for each row.
 type Square = [u64; 3];
-/// The cells that can be entered, and have not been.
+/// The cells that can be entered, and were in no earlier level.
 const OPEN: usize = 0;
 /// The cells that have been entered for the next level.
 const ARRIVING: usize = 1;
 const NOTABLE: usize = 2;
 
 /// The board in squares, row by row, with closed squares all round.
-pub struct Wavefront<'a> {
+struct Wavefront<'a> {
     squares: Buffer<Square>,
     stride: usize,
     shape: Shape,
+    is_rough: bool,
     watch: &'a Watch,
 }
 
-/// Another wave, which enters its first cells at level `delay`. It closes cells, and wins a tie.
-pub struct Rival {
-    pub cells: Vec<Place>,
-    pub delay: u64,
-}
-
-/// What the caller wants done after the notable cells of a level.
-#[derive(Default)]
-pub struct Orders {
-    /// To be entered for the next level, where they are open.
-    pub cells: Vec<Place>,
-    pub stop: bool,
-}
-
-/// Where a search begins, how it moves, and what it writes down.
-pub struct Wave<'w> {
-    pub starts: &'w [Place],
-    /// Rows down and columns right.
-    pub moves: &'w [(i64, i64)],
-    pub rival: Option<&'w Rival>,
-    /// By place, to be set to one more than the level at which it is entered.
-    pub levels: Option<&'w mut [u32]>,
+/// `is_rough` says that there are many walls.
+pub fn search(shape: Shape, ways: Ways, is_rough: bool, wave: Wave, watch: &Watch, visit: OnNotable) -> Result<Extent> {
+    Wavefront::new(shape, ways, is_rough, watch)?.run(wave, visit)
 }
 
 /// The cells of one level, by square.
@@ -67,6 +45,15 @@ struct Front {
 struct Arrivals {
     squares: Vec<u32>,
     len: usize,
+    is_rough: bool,
+}
+
+/// Enters those of some cells that are open, and says whether they are the first to arrive in their square.
+#[inline(always)]
+fn enter(square: &mut Square, cells: u64) -> bool {
+    let (new, earlier) = (cells & square[OPEN], square[ARRIVING]);
+    square[ARRIVING] = earlier | new;
+    (earlier == 0) & (new != 0)
 }
 
 impl Arrivals {
@@ -77,15 +64,10 @@ impl Arrivals {
         }
     }
 
-    /// Enters those of some cells that are open. It does not branch on the board.
     #[inline(always)]
     fn enter(&mut self, squares: &mut [Square], at: usize, cells: u64) {
-        let square = &mut squares[at];
-        let (new, earlier) = (cells & square[OPEN], square[ARRIVING]);
-        square[OPEN] ^= new;
-        square[ARRIVING] = earlier | new;
         self.squares[self.len] = at as u32;
-        self.len += usize::from((earlier == 0) & (new != 0));
+        self.len += usize::from(enter(&mut squares[at], cells));
     }
 
     /// Moves every cell of a front. `spread` gives the cells that it reaches in the squares at `offsets`.
@@ -98,60 +80,78 @@ impl Arrivals {
         spread: &impl Fn(u64) -> [u64; N],
     ) {
         self.make_room(N * front.entries.len());
-        for &(at, cells) in &front.entries {
-            let reached = spread(cells);
-            for side in 0..N {
-                if side == 0 || reached[side] != 0 {
-                    self.enter(squares, (at as usize).wrapping_add_signed(offsets[side]), reached[side]);
+        let (arrived, mut len) = (&mut self.squares[..], self.len);
+        // These branches are foreseen, unless the front is wide and meets many walls.
+        if !self.is_rough || front.entries.len() < WIDE_FRONT {
+            for &(at, cells) in &front.entries {
+                let reached = spread(cells);
+                for side in 0..N {
+                    if side == 0 || reached[side] != 0 {
+                        let to = (at as usize).wrapping_add_signed(offsets[side]);
+                        let is_first = enter(&mut squares[to], reached[side]);
+                        arrived[len] = to as u32;
+                        len += usize::from(is_first);
+                    }
+                }
+            }
+        } else {
+            let mut firsts = [0_u16; 64];
+            for entries in front.entries.chunks(firsts.len()) {
+                for (&(at, cells), firsts) in entries.iter().zip(&mut firsts) {
+                    let (reached, mut sides) = (spread(cells), 0);
+                    for side in 0..N {
+                        let square = &mut squares[(at as usize).wrapping_add_signed(offsets[side])];
+                        sides |= u16::from(enter(square, reached[side])) << side;
+                    }
+                    *firsts = sides;
+                }
+                // Kept apart, since a load waits until it is known where all the earlier stores go.
+                for (&(at, _), &sides) in entries.iter().zip(&firsts) {
+                    let (room, mut count) = (&mut arrived[len..len + N], 0);
+                    for side in 0..N {
+                        room[count] = at.wrapping_add(offsets[side] as u32);
+                        count += usize::from(sides >> side & 1);
+                    }
+                    len += count;
                 }
             }
         }
+        self.len = len;
     }
 
     /// Makes the arriving cells a front, and says whether any of them is notable.
     #[inline(always)]
     fn gather(&mut self, squares: &mut [Square], front: &mut Front) -> bool {
         let mut notable = 0;
-        front.entries.clear();
-        front.entries.extend(self.squares[..std::mem::take(&mut self.len)].iter().map(|&at| {
+        let arrived = &self.squares[..std::mem::take(&mut self.len)];
+        front.entries.resize(arrived.len(), (0, 0));
+        for (entry, &at) in front.entries.iter_mut().zip(arrived) {
             let square = &mut squares[at as usize];
-            notable |= square[ARRIVING] & square[NOTABLE];
-            (at, std::mem::take(&mut square[ARRIVING]))
-        }));
+            let cells = std::mem::take(&mut square[ARRIVING]);
+            square[OPEN] &= !cells;
+            notable |= cells & square[NOTABLE];
+            *entry = (at, cells);
+        }
         notable != 0
     }
 }
 
 impl<'a> Wavefront<'a> {
-    /// The cells start as open or notable by their tiles.
-    pub fn new(TileGrid { tiles, shape, watch }: TileGrid<'a>, open: &ByteSet, notable: &ByteSet) -> Result<Self> {
+    fn new(shape: Shape, Ways { open, notable, .. }: Ways, is_rough: bool, watch: &'a Watch) -> Result<Self> {
         let stride = shape.cols.div_ceil(SIDE) + 2;
         let count = stride * (shape.rows.div_ceil(SIDE) + 2);
         watch.afford(count * size_of::<Square>())?;
-        let (mut squares, mut bits) = (Buffer::<Square>::zeroed(count)?, vec![0; shape.cols.div_ceil(64)]);
-        let sets = [(OPEN, open), (NOTABLE, notable)].into_iter().filter(|(_, set)| **set != ByteSet::default());
-        for row in 0..shape.rows {
-            let squares = &mut squares[(row / SIDE + 1) * stride + 1..][..stride - 2];
-            for (word, set) in sets.clone() {
-                set.mark(&tiles[shape.row(row + 1)], &mut bits);
-                for (squares, bits) in squares.chunks_mut(64 / SIDE).zip(&bits).filter(|(_, bits)| **bits != 0) {
-                    for (square, byte) in squares.iter_mut().zip(bits.to_le_bytes()) {
-                        square[word] |= u64::from(byte) << (SIDE * (row % SIDE));
-                    }
+        let mut squares = Buffer::<Square>::zeroed(count)?;
+        for (word, cells) in [(OPEN, &open)].into_iter().chain(notable.iter().map(|cells| (NOTABLE, cells))) {
+            for (squares, top) in squares[stride..].chunks_mut(stride).zip((1..=shape.rows).step_by(SIDE)) {
+                for (eight, left) in squares[1..stride - 1].chunks_mut(SIDE).zip((1..).step_by(64)) {
+                    let on_board = u64::MAX >> 64_usize.saturating_sub(shape.cols + 1 - left);
+                    let rows = std::array::from_fn(|row| cells.window((top + row) * shape.stride() + left) & on_board);
+                    eight.iter_mut().zip(transpose_bytes(rows)).for_each(|(square, cells)| square[word] = cells);
                 }
             }
         }
-        Ok(Self { squares, stride, shape, watch })
-    }
-
-    pub fn close(&mut self, cell: Place) {
-        let (at, bit) = self.locate(cell);
-        self.squares[at][OPEN] &= !bit;
-    }
-
-    pub fn make_notable(&mut self, cell: Place) {
-        let (at, bit) = self.locate(cell);
-        self.squares[at][NOTABLE] |= bit;
+        Ok(Self { squares, stride, shape, is_rough, watch })
     }
 
     /// A cell's square, and its bit there.
@@ -190,12 +190,9 @@ impl<'a> Wavefront<'a> {
         }
     }
 
-    /// Searches until nothing more can be reached, or the orders say to stop. `visit` gets each notable cell
-    /// with its level, and says whether the wave's moves go on from there.
-    pub fn run(mut self, wave: Wave, visit: &mut dyn FnMut(Place, u64, &mut Orders) -> Result<bool>) -> Result<()> {
+    fn run(mut self, wave: Wave, visit: OnNotable) -> Result<Extent> {
         let stride = self.stride as isize;
-        let steps = Headings::FOUR.iter().map(Heading::delta).map(|(down, right)| (down as i64, right as i64));
-        if wave.moves.len() == 4 && steps.into_iter().all(|step| wave.moves.contains(&step)) {
+        if wave.takes_four_steps() {
             let spread = |cells: u64| {
                 let within = cells << SIDE | cells >> SIDE | (cells & !RIGHT_COLUMN) << 1 | (cells & !LEFT_COLUMN) >> 1;
                 [within, cells << 56, cells >> 56, (cells & LEFT_COLUMN) << 7, (cells & RIGHT_COLUMN) >> 7]
@@ -216,12 +213,15 @@ impl<'a> Wavefront<'a> {
     #[inline(always)]
     fn run_with<const N: usize>(
         &mut self,
-        Wave { starts, rival, mut levels, .. }: Wave,
+        Wave { starts, rival, levels, .. }: Wave,
         offsets: [isize; N],
         spread: impl Fn(u64) -> [u64; N],
-        visit: &mut dyn FnMut(Place, u64, &mut Orders) -> Result<bool>,
-    ) -> Result<()> {
-        let (mut arrivals, mut orders) = (Arrivals::default(), Orders::default());
+        visit: OnNotable,
+    ) -> Result<Extent> {
+        let mut noted = levels.is_some().then(|| SquareLevels::new(self.squares.len(), self.watch)).transpose()?;
+        let mut last_level = 0;
+        let (mut arrivals, mut orders) =
+            (Arrivals { is_rough: self.is_rough, ..Arrivals::default() }, Orders::default());
         let (mut front, mut rivals, mut work) = (Front::default(), Front::default(), 0);
         accelerated(
             #[inline(always)]
@@ -242,8 +242,8 @@ impl<'a> Wavefront<'a> {
                     }
                     arrivals.spread(&mut self.squares, &front, offsets, &spread);
                     let has_notable = arrivals.gather(&mut self.squares, &mut front);
-                    if let Some(levels) = &mut levels {
-                        self.write_level(&front, level, levels);
+                    if let Some(noted) = &mut noted {
+                        noted.note(&front.entries, level as u32);
                     }
                     if has_notable {
                         self.visit_notable(&mut front, level, &mut orders, visit)?;
@@ -251,31 +251,23 @@ impl<'a> Wavefront<'a> {
                     if orders.stop || front.entries.is_empty() {
                         break;
                     }
+                    last_level = level as u32;
                     work += front.entries.len();
                     if work > 1 << 12 {
                         self.watch.spend(std::mem::take(&mut work))?;
                     }
                 }
-                Ok(())
+                Ok::<(), Error>(())
             },
-        )
-    }
-
-    #[inline(always)]
-    fn write_level(&self, front: &Front, level: u64, levels: &mut [u32]) {
-        for &(at, cells) in &front.entries {
-            ones(cells).map(self.places(at)).for_each(|cell| levels[cell.index()] = level as u32 + 1);
+        )?;
+        if let Some((noted, levels)) = noted.zip(levels) {
+            noted.write(self.shape, self.stride, levels);
         }
+        Ok(Extent { last_level, is_complete: self.squares.iter().all(|square| square[OPEN] == 0) })
     }
 
     #[inline(never)]
-    fn visit_notable(
-        &self,
-        front: &mut Front,
-        level: u64,
-        orders: &mut Orders,
-        visit: &mut dyn FnMut(Place, u64, &mut Orders) -> Result<bool>,
-    ) -> Result<()> {
+    fn visit_notable(&self, front: &mut Front, level: u64, orders: &mut Orders, visit: OnNotable) -> Result<()> {
         for (at, cells) in &mut front.entries {
             for bit in ones(*cells & self.squares[*at as usize][NOTABLE]) {
                 if !visit(self.places(*at)(bit), level, orders)? {
