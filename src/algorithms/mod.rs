@@ -2,5 +2,6 @@
 
 pub mod automata;
 pub mod kernels;
+pub mod pebbles;
 pub mod sat;
 pub mod search;

@@ -79,6 +79,8 @@ pub struct Watch {
     progress: Mutex<Progress>,
     /// How many times the progress has changed.
     reports: AtomicU64,
+    /// How many states of things have been searched for the current answer.
+    states: AtomicU64,
     /// How many more checks may pass, if they are rationed.
     ration: Option<AtomicI64>,
     /// The steps that are left to the current [`Watch::attempt`].
@@ -95,6 +97,7 @@ impl Watch {
             baseline: AtomicUsize::new(usize::MAX),
             progress: Mutex::default(),
             reports: AtomicU64::new(0),
+            states: AtomicU64::new(0),
             ration: None,
             allowance: AtomicI64::new(UNLIMITED),
         };
@@ -218,6 +221,21 @@ impl Watch {
         if previous != progress && self.reports.fetch_add(1, Relaxed) < PROMPT_REPORTS {
             self.tell_observer();
         }
+    }
+
+    /// Records that a search has met so many more states of things.
+    #[inline]
+    pub fn count_states(&self, more: usize) {
+        self.states.fetch_add(more as u64, Relaxed);
+    }
+
+    pub fn states(&self) -> u64 {
+        self.states.load(Relaxed)
+    }
+
+    /// Starts the count of states again, for another answer.
+    pub fn forget_states(&self) {
+        self.states.store(0, Relaxed);
     }
 
     pub fn progress(&self) -> Progress {

@@ -1,95 +1,109 @@
-//! IDA*: searches in depth, with a bound that rises, and stores no state.
+//! IDA*: searches in depth, with a bound that rises, and stores only the states beside its current way.
+//!
+//! It goes down with a batch of states at a time, and not with one. The look-ups for a batch overlap, and
+//! the states that are within the bound are picked out with no branch.
 
-use crate::base::error::Result;
+use super::StateSpace;
 use crate::base::watch::Watch;
 
-/// A space that is walked in place, and that has a lower bound on the cost that is left.
-pub trait Descent {
-    /// What the space needs to know of the way here, beside what it holds itself.
-    type Node: Copy;
+const BATCH: usize = 32;
 
-    /// The lower bound, which is 0 only at a finish.
-    fn estimate(node: Self::Node) -> u32;
-
-    /// For each move whose cost and estimate together are within `allowance`: makes it, calls `visit` with
-    /// the node and the cost, and takes it back. Stops, and gives `None`, once `visit` returns true.
-    /// Otherwise it gives the least excess of a move that was passed over, or `u32::MAX`.
-    fn each_move(
-        &mut self,
-        node: Self::Node,
-        allowance: u32,
-        visit: impl FnMut(&mut Self, Self::Node, u32) -> bool,
-    ) -> Option<u32>;
-}
-
-pub enum Deepened<N> {
-    /// The least cost, and the nodes of such a route after the first.
-    Route(u32, Vec<N>),
+pub enum Deepened<State> {
+    /// The least cost, and the states of such a route.
+    Route(u64, Vec<State>),
     NoRoute,
-    /// No route costs less than this. The space may be left in any state.
-    GaveUp(u32),
+    /// No route costs less than this.
+    GaveUp(u64),
 }
 
-struct Dive<'a, N> {
-    watch: &'a Watch,
-    nodes_left: u64,
-    excess: u32,
-    /// Why the dive ends, unless it has found a route.
-    halt: Option<Result<()>>,
-    route: Vec<N>,
+#[derive(Clone, Copy)]
+struct Node<State> {
+    state: State,
+    cost: u32,
+    /// An index into the level above.
+    parent: u32,
 }
 
-/// Finds a cheapest route, given that none costs less than `least`, unless that takes more than `most_nodes`.
-pub fn deepen<S: Descent>(
+/// The children of one batch.
+struct Level<State> {
+    nodes: Vec<Node<State>>,
+    expanded: usize,
+}
+
+/// Finds a cheapest route, given that none costs less than `least`, unless that takes more than `most_states`.
+/// Every move has to cost something, and every route less than 2^32.
+#[inline(always)]
+pub fn deepen<S: StateSpace<State: Copy>>(
     space: &mut S,
-    root: S::Node,
-    least: u32,
-    most_nodes: u64,
+    start: S::State,
+    least: u64,
+    most_states: u64,
     watch: &Watch,
-) -> Result<Deepened<S::Node>> {
-    let mut bound = least.max(S::estimate(root));
-    let mut dive = Dive { watch, nodes_left: most_nodes, excess: 0, halt: None, route: Vec::new() };
-    loop {
-        dive.excess = u32::MAX;
-        if descend(space, root, bound, &mut dive) {
-            dive.route.reverse();
-            return dive
-                .halt
-                .map_or(Ok(Deepened::Route(bound, dive.route)), |halt| halt.map(|()| Deepened::GaveUp(bound)));
+) -> Result<Deepened<S::State>, S::Error> {
+    let Some(estimate) = space.estimate(&start) else { return Ok(Deepened::NoRoute) };
+    let mut levels = vec![Level { nodes: vec![Node { state: start, cost: 0, parent: 0 }], expanded: 0 }];
+    let (mut bound, mut next_bound, mut depth, mut states) = (least.max(estimate), u64::MAX, 0, 0);
+    while states <= most_states {
+        if levels.len() == depth + 1 {
+            levels.push(Level { nodes: Vec::new(), expanded: 0 });
         }
-        let Some(next) = bound.checked_add(dive.excess).filter(|_| dive.excess != u32::MAX) else {
-            return Ok(Deepened::NoRoute);
-        };
-        bound = next;
+        let [level, below, ..] = &mut levels[depth..] else { unreachable!("a level was just added") };
+        let batch = level.expanded..level.nodes.len().min(level.expanded + BATCH);
+        match (batch.is_empty(), depth, next_bound) {
+            (false, ..) => {}
+            (true, 0, u64::MAX) => return Ok(Deepened::NoRoute),
+            (true, 0, _) => {
+                (bound, next_bound, level.expanded) = (next_bound, u64::MAX, 0);
+                continue;
+            }
+            (true, ..) => {
+                depth -= 1;
+                continue;
+            }
+        }
+        watch.count_states(batch.len());
+        watch.spend(1 + batch.len())?;
+        (level.expanded, below.expanded, states) = (batch.end, 0, states + batch.len() as u64);
+        below.nodes.clear();
+        for index in batch {
+            let Node { state, cost, .. } = level.nodes[index];
+            let finishes = space.expand(
+                &state,
+                #[inline(always)]
+                |state, step| below.nodes.push(Node { state, cost: cost + step as u32, parent: index as u32 }),
+            )?;
+            if finishes {
+                return Ok(Deepened::Route(cost.into(), route(&levels[..=depth], index)));
+            }
+        }
+        next_bound = next_bound.min(keep_within(space, &mut below.nodes, bound));
+        depth += 1;
     }
+    Ok(Deepened::GaveUp(bound))
 }
 
-/// Says whether the dive is over.
-fn descend<S: Descent>(space: &mut S, node: S::Node, allowance: u32, dive: &mut Dive<S::Node>) -> bool {
-    const NODES_PER_CHECK: u64 = 1 << 14;
-    if S::estimate(node) == 0 {
-        return true;
+/// Drops the nodes that cannot finish within a bound, and gives the least bound that would keep one more.
+#[inline(always)]
+fn keep_within<S: StateSpace<State: Copy>>(space: &mut S, nodes: &mut Vec<Node<S::State>>, bound: u64) -> u64 {
+    let (mut kept, mut least_beyond) = (0, u64::MAX);
+    for index in 0..nodes.len() {
+        let node = nodes[index];
+        let whole = space.estimate(&node.state).map_or(u64::MAX, |left| left + u64::from(node.cost));
+        nodes[kept] = node;
+        kept += usize::from(whole <= bound);
+        least_beyond = least_beyond.min(std::hint::select_unpredictable(whole <= bound, u64::MAX, whole));
     }
-    dive.nodes_left -= 1;
-    if dive.nodes_left.is_multiple_of(NODES_PER_CHECK) {
-        let checked = dive.watch.check();
-        if checked.is_err() || dive.nodes_left == 0 {
-            dive.halt = Some(checked);
-            return true;
-        }
+    nodes.truncate(kept);
+    least_beyond
+}
+
+/// The states from the start to a node of the last level.
+fn route<State: Copy>(levels: &[Level<State>], mut index: usize) -> Vec<State> {
+    let mut route = Vec::new();
+    for level in levels.iter().rev() {
+        route.push(level.nodes[index].state);
+        index = level.nodes[index].parent as usize;
     }
-    let excess = space.each_move(
-        node,
-        allowance,
-        #[inline(always)]
-        |space, next, cost| {
-            let is_over = descend(space, next, allowance - cost, dive);
-            if is_over {
-                dive.route.push(next);
-            }
-            is_over
-        },
-    );
-    dive.excess = dive.excess.min(excess.unwrap_or(0));
-    excess.is_none()
+    route.reverse();
+    route
 }

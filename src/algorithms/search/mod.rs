@@ -21,7 +21,7 @@ mod tree;
 mod words;
 
 pub use both_ends::{Child, Children, Ends, Meeting, PackedSpace, Side, meet};
-pub use deepening::{Deepened, Descent, deepen};
+pub use deepening::{Deepened, deepen};
 pub use graph::MoveGraph;
 pub use marked::{CheapestWays, MarkedSpace, least_cost, least_cost_by_first_ways};
 pub use numbering::{HashNumbering, Id, Numbering, OwnNumbers};

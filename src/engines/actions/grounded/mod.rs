@@ -5,7 +5,6 @@
 //! ends. The [`encoding`] packs a state into a few words, and the operators become masks ([`moves`]).
 
 mod bounds;
-mod databases;
 mod encoding;
 mod finish;
 mod frozen;
@@ -23,7 +22,7 @@ mod walker;
 
 use encoding::Encoding;
 use finish::Target;
-use pebbles::Pebbles;
+use pebbles::PebbleStudy;
 use study::Study;
 
 use super::routes::{self, Arena};
@@ -72,33 +71,11 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, _: bool) -> Attempt<J
     };
     Ok(Box::new(move || {
         let by_table = |most_states| search(&study, &encoding, measure, most_states);
-        match Pebbles::of(&study, &encoding) {
-            Some(pebbles) => by_turns(pebbles, measure, by_table),
+        match PebbleStudy::of(&study, &encoding) {
+            Some(pebbles) => pebbles.measure(measure, by_table),
             None => by_table(usize::MAX)?.ok_or(Decline::because("a route costs too much").into()),
         }
     }))
-}
-
-/// Gives IDA* ever more time and larger tables. It cannot prove that there is no route, so a search that
-/// stores its states takes short turns beside it.
-fn by_turns(
-    mut pebbles: Pebbles,
-    measure: Measure,
-    by_table: impl Fn(usize) -> Attempt<Option<Reading>>,
-) -> Attempt<Reading> {
-    const MOST_STORED: u64 = 1 << 23;
-    let mut most_nodes = 0_u64;
-    for size in 3.. {
-        most_nodes =
-            pebbles.table_size(size + 1).map_or(most_nodes.saturating_mul(8), |entries| entries / 2).max(1 << 10);
-        if let Some(reading) = pebbles.search(measure, size, most_nodes)? {
-            return Ok(reading);
-        }
-        if let Some(reading) = by_table((most_nodes / 256).min(MOST_STORED) as usize)? {
-            return Ok(reading);
-        }
-    }
-    Err(Halt::Unrelated)
 }
 
 /// Each free step of the walker, as the lower of its two bits and the distance to the other.
