@@ -15,7 +15,7 @@ use std::time::Duration;
 
 use support::process::{Job, measure};
 use support::table::{Table, milliseconds, times};
-use support::{Options, Result, geometric_mean};
+use support::{Options, Result, geometric_mean, sorted_entries};
 
 const LIMIT: Duration = Duration::from_secs(10);
 const COLUMNS: &[&str] = &[
@@ -31,8 +31,7 @@ const COLUMNS: &[&str] = &[
 
 fn main() -> ExitCode {
     support::main(|options| {
-        let root = Path::new(&std::env::var_os("PUZZLER_CASES").ok_or("set PUZZLER_CASES to the folder of cases")?)
-            .join("pencil");
+        let root = support::cases_folder("pencil")?;
         let recorded = std::fs::read_to_string(root.join("rivals.tsv"))?;
         let (mut table, mut ratios) = (Table::new("Pencil puzzles", COLUMNS), Vec::new());
         for folder in sorted_entries(&root)?.into_iter().filter(|path| path.is_dir()) {
@@ -69,12 +68,6 @@ fn main() -> ExitCode {
         }
         Ok(())
     })
-}
-
-fn sorted_entries(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut paths = folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-    paths.sort();
-    Ok(paths)
 }
 
 fn puzzler(genre: &str, case: &Path, cases: usize, options: &Options) -> Result<Duration> {

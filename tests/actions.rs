@@ -1,10 +1,12 @@
 //! The methods for things and actions, against the reference.
 
+mod scratch;
 mod support;
 
 use std::time::{Duration, Instant};
 
 use puzzler::{Error, Options, Spec};
+use scratch::Scratch;
 use support::{actions, parse, seeds, solve_by};
 
 const METHODS: [&str; 2] = ["actions-grounded", "actions-stepwise"];
@@ -65,9 +67,9 @@ fn tiles(rim: &str) -> Spec {
 
 #[test]
 fn pattern_databases() {
-    for seed in seeds(16) {
+    for seed in seeds(24) {
         let rng = &mut fastrand::Rng::with_seed(seed);
-        let (rows, cols) = rng.choice([(2, 5), (3, 4), (4, 4), (5, 5), (2, 7)]).unwrap();
+        let (rows, cols) = rng.choice([(2, 5), (3, 4), (4, 4), (5, 5), (2, 7), (3, 5), (6, 6)]).unwrap();
         let mut cells: Vec<String> = (1..=rows * cols).map(|tile| (tile % (rows * cols)).to_string()).collect();
         if rng.bool() {
             cells[rng.usize(..rows * cols - cols - 1)] = "-".to_owned();
@@ -77,6 +79,86 @@ fn pattern_databases() {
         let [fast, plain] = METHODS.map(|method| solve_by(&spec, &grid, Some(method), false).unwrap().0);
         assert_eq!(fast, plain, "seed {seed}\n{grid}");
     }
+}
+
+/// Far enough from home for the groups to grow. The search from both ends, which knows no databases, is made to run
+/// by a rule that never shortens a route.
+#[test]
+fn larger_pattern_databases() {
+    let spec = |more: &str| {
+        parse(&format!(
+            "input {{ grid of words }}; thing tile; cells {{ '0' slot: pass; '1'..'99' slot: holds tile[value] }}
+            action: tile empty -> empty tile; {more}
+            finish if all(tile: tile.value == (row - 1) * cols + col); goal g: distance prints \"{{size(route)}}\""
+        ))
+    };
+    for (seed, (rows, cols)) in seeds(4).zip([(3, 4), (2, 6), (4, 3), (6, 2)].into_iter().cycle()) {
+        let cells = (1..=rows * cols).map(|tile| (tile % (rows * cols)).to_string()).collect();
+        let grid = scrambled(&mut fastrand::Rng::with_seed(seed), cells, cols, 400);
+        let [fast, plain] =
+            ["", "action: tile empty -> empty tile cost 2"].map(|more| spec(more).solve(grid.as_str()).unwrap());
+        assert_eq!(fast, plain, "seed {seed}\n{grid}");
+    }
+}
+
+/// A level with three or four boxes that have been pulled from their targets, so that it mostly has a route.
+fn pulled_level(rng: &mut fastrand::Rng) -> String {
+    let (side, boxes) = (7, rng.usize(3..=4));
+    let is_frame = |at: usize| [at / side, at % side].iter().any(|line| line % (side - 1) == 0);
+    let is_wall: Vec<bool> = (0..side * side).map(|at| is_frame(at) || rng.usize(..5) == 0).collect();
+    let mut targets: Vec<usize> = (0..side * side).filter(|&at| !is_wall[at]).collect();
+    rng.shuffle(&mut targets);
+    let mut player = targets[boxes];
+    targets.truncate(boxes);
+    let mut boxes = targets.clone();
+    for _ in 0..300 {
+        let step = rng.choice([1, -1, side as isize, -(side as isize)]).unwrap();
+        let (ahead, behind) = (player.wrapping_add_signed(step), player.wrapping_add_signed(-step));
+        if !is_wall[ahead] && !boxes.contains(&ahead) {
+            boxes.iter_mut().filter(|own| **own == behind).for_each(|own| *own = player);
+            player = ahead;
+        }
+    }
+    let symbol = |at: usize| {
+        let symbols = if targets.contains(&at) { ['+', '*', '.'] } else { ['@', '$', '-'] };
+        if is_wall[at] { '#' } else { symbols[if at == player { 0 } else { 2 - usize::from(boxes.contains(&at)) }] }
+    };
+    (0..side).map(|row| (0..side).map(|col| symbol(row * side + col)).collect::<String>() + "\n").collect()
+}
+
+/// These are too large for the reference, but not for the method that prunes nothing.
+#[test]
+fn trios_and_handicaps() {
+    const EXTRA: [&str; 6] = [
+        "",
+        "action: player box box empty -> empty player box box",
+        "action: box player empty -> empty box player heading left cost 2",
+        "action: player box empty empty -> player empty empty box cost 1",
+        "action: player (box) empty -> empty (box) player cost 1",
+        "action: player box -> box player heading up cost 3",
+    ];
+    let mut solved = 0;
+    for seed in seeds(36) {
+        let rng = &mut fastrand::Rng::with_seed(seed);
+        // With a register the moves cannot be turned round, so the search has one end.
+        let update = rng.choice(["", " then pushed = 1"]).unwrap();
+        let spec = parse(&format!(
+            "input {{ grid of chars }}; thing player, box; register pushed: 0..1
+            cells {{ '#' wall: block; '-' floor: pass; '$' floor: holds box; '@' floor: holds player
+              '.' target: pass; '*' target: holds box; '+' target: holds player }}
+            action: player empty -> empty player cost {}
+            action: player box empty -> empty player box cost {}{update}; {}
+            finish if all(box: target); goal g: distance prints \"{{answer}} {{size(route) * 0}}\"",
+            u8::from(rng.u8(..4) == 0),
+            rng.choice(["1", "1", "row"]).unwrap(),
+            EXTRA[seed as usize % EXTRA.len()],
+        ));
+        let grid = pulled_level(rng);
+        let [fast, plain] = METHODS.map(|method| solve_by(&spec, &grid, Some(method), false).unwrap().0);
+        assert_eq!(fast, plain, "seed {seed}\n{grid}");
+        solved += usize::from(!fast.starts_with(['i', '0']));
+    }
+    assert!(solved >= 18, "only {solved} have a route");
 }
 
 #[test]
@@ -142,6 +224,48 @@ fn a_stopped_search_says_how_far_it_got() {
             "{method}: {bound:?}"
         );
     }
+}
+
+#[test]
+fn the_command_says_how_far_it_got_when_memory_runs_out() {
+    let scratch = Scratch::with(&[
+        (
+            "vast.puz",
+            "input { grid of chars }; thing a; cells { '.' floor: pass; '1'..'9' floor: holds a[value] }
+            action: a empty -> empty a; finish if sum(a: a.value * row) == 269 - count(a: row == 6)
+            goal d: distance; goal f: finishes; goal s: states; goal r: best routes",
+        ),
+        ("vast.txt", "123456\n......\n......\n......\n......\n...789\n"),
+    ]);
+    for (method, goal) in METHODS.into_iter().flat_map(|method| ["d", "f", "s", "r"].map(|goal| (method, goal))) {
+        let options = ["--goal", goal, "--engine", method, "--memory-limit", "12M"];
+        let ran = scratch.puzzler(&[&["run", "vast.puz", "vast.txt"][..], &options].concat());
+        let states = ran.stderr.split_once(", after ").and_then(|(_, rest)| rest.split_once(" states")?.0.parse().ok());
+        assert!(ran.status == 3 && states > Some(10_000) && ran.stdout.is_empty(), "{method} {goal}: {ran:?}");
+        assert_eq!(ran.stderr.contains("unproven: bound "), goal == "d", "{method} {goal}: {ran:?}");
+    }
+}
+
+/// Every form of output takes the one route that the search found. To search again for its length would need all the
+/// states that are nearer than the finish.
+#[test]
+fn every_output_shows_the_route_of_a_deep_search() {
+    let cells = (1..=16).map(|tile| (tile % 16).to_string()).collect();
+    let scratch = Scratch::with(&[("deep.txt", &scrambled(&mut fastrand::Rng::with_seed(1), cells, 4, 300))]);
+    let run = |form: &[&str]| {
+        let ran = scratch.puzzler(&[&["run", "sliding-tiles", "deep.txt", "--memory-limit", "100M"], form].concat());
+        assert_eq!(ran.status, 0, "{form:?}: {ran:?}");
+        ran.stdout
+    };
+    let moves: usize = run(&[]).trim().parse().unwrap();
+    let json: serde_json::Value = serde_json::from_str(&run(&["--json"])).unwrap();
+    assert!(moves > 35, "{moves}");
+    assert_eq!(json["witness"]["moves"].as_array().map(Vec::len), Some(moves));
+    let ending = format!("after {moves} moves");
+    assert!(run(&["--show"]).contains(&ending));
+    run(&["--svg", "route.svg", "--html", "route.html"]);
+    assert!(scratch.read("route.svg").contains(&ending));
+    assert!(scratch.read("route.html").matches("slide").count() >= moves);
 }
 
 #[test]

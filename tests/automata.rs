@@ -89,6 +89,29 @@ fn a_few_changes_on_a_large_board() {
     }
 }
 
+/// The ground has a few exceptions, so most tiles take a shorter program. All of them are restless, until they settle.
+#[test]
+fn rare_ground_on_a_restless_board() {
+    let mut grid = random_grid(5, 310, 250, "..a");
+    for (row, col, symbol) in [(0, 0, "+"), (59, 59, "-"), (60, 60, "+"), (61, 59, "-"), (309, 249, "+")] {
+        grid.replace_range(row * 251 + col..=row * 251 + col, symbol);
+    }
+    for (rim, alive, rules) in [
+        ("", "a or lamp", "a -> empty if not near in 2..3 | empty -> a if near == 3"),
+        ("rim: wrap", "a and not shade or lamp", "a -> empty if near > 3 | empty -> a if near in 2..3"),
+        ("", "a and not shade", "a -> empty if near < 4 and not lamp | empty -> a if near > 3 or left.shade"),
+    ] {
+        let spec = format!(
+            "input {{ grid of chars }}; headings 8; thing a; alive = {alive}; near = count(adjacent: alive)
+             cells {{ '.' floor: pass; 'a' floor: holds a; '+' lamp: pass; '-' shade: holds a; {rim} }}
+             action: every {rules}
+             finish after 36; goal g: finally(sum(a: row * 1000 + col))"
+        );
+        let [by_bits, by_matches] = [BITS, MATCHES].map(|method| by(method, &spec, &grid));
+        assert_eq!(by_bits, (by_matches.0, true), "{rules}");
+    }
+}
+
 #[test]
 fn rolls() {
     let turns = ["up, left, down, right", "up", "right, left", "down, right, right, up, left", "left, down"];

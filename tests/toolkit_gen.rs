@@ -211,6 +211,28 @@ fn hard_inputs_have_larger_answers() {
 }
 
 #[test]
+fn hard_levels_can_be_solved_and_take_many_moves() {
+    let levels = [("sokoban", 15), ("rush-hour", 8), ("sliding-tiles", 20), ("klotski", 12), ("ricochet-robots", 8)];
+    for (name, fewest_moves) in levels {
+        for (level, answers) in generate(name, 2, &["--hard", "--steps", "600", "--seed", "1"]) {
+            let moves = answers.lines().last().and_then(|last| last.parse::<i64>().ok());
+            assert!(moves >= Some(fewest_moves), "{name}\n{level}{answers}");
+        }
+    }
+}
+
+#[test]
+fn cars_are_laid_down_whole() {
+    for (level, _) in generate("rush-hour", 3, &["--hard", "--steps", "200"]) {
+        for (board, car) in level.lines().flat_map(|board| ('A'..='Z').map(move |car| (board, car))) {
+            let cells: Vec<usize> = board.match_indices(car).map(|(at, _)| at).collect();
+            let is_bar = |step| cells.len() > 1 && cells.windows(2).all(|pair| pair[1] - pair[0] == step);
+            assert!(cells.is_empty() || is_bar(1) || is_bar(6), "{board}");
+        }
+    }
+}
+
+#[test]
 fn what_cannot_be_made_is_refused() {
     for (args, message) in [
         (&["surveillance", "--size", "9x9"][..], "limit rows <= 8"),

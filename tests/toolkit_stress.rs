@@ -81,6 +81,21 @@ fn against(spec: &str, other: &str, options: &[&str]) -> Option<String> {
 }
 
 #[test]
+fn mistakes_about_moving_things() {
+    for (name, right, wrong) in [
+        ("marbles", "no(red) and any(blue)", "no(red)"),
+        ("twenty-forty-eight", "finish after 5", "finish after 2"),
+        ("peg-solitaire", "empty empty peg", "empty empty peg heading left, right"),
+        ("iceberg", "melt = count(adjacent: empty)", "melt = min(1, count(adjacent: empty))"),
+        ("sliding-tiles", "empty tile\n", "empty tile heading left, up\n"),
+    ] {
+        let (_, spec) = puzzler::Spec::catalogue().find(|&(own, _)| own == name).unwrap();
+        assert_eq!(against(spec, spec, &["--seed", "1"]), None, "{name}");
+        assert!(against(spec, &spec.replace(right, wrong), &["--seed", "1"]).is_some(), "{name}");
+    }
+}
+
+#[test]
 fn fields_and_lists_are_shrunk_too() {
     let spec =
         |input: &str, answer: &str| format!("input {{ {input} }}\ncells {{ '.' floor: pass }}\ngoal g: {answer}");

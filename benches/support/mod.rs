@@ -84,6 +84,18 @@ pub fn build_yardstick() -> Result<PathBuf> {
     Ok(target.join("release/yardstick"))
 }
 
+/// One family's folder among the published cases at `PUZZLER_CASES`.
+pub fn cases_folder(family: &str) -> Result<PathBuf> {
+    Ok(path_from("PUZZLER_CASES").ok_or("set PUZZLER_CASES to the folder of cases")?.join(family))
+}
+
+/// What a folder holds, in order.
+pub fn sorted_entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut paths = folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    paths.sort();
+    Ok(paths)
+}
+
 /// The geometric mean of some ratios.
 pub fn geometric_mean(ratios: &[f64]) -> f64 {
     (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp()

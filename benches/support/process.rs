@@ -6,7 +6,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
 use nix::sys::resource::{UsageWho, getrusage};
@@ -64,6 +64,15 @@ impl Job {
 
     /// Runs the job once and gives its standard output.
     pub fn output(&self) -> Result<Vec<u8>> {
+        Ok(self.run()?.stdout)
+    }
+
+    /// Runs the job once and gives its standard error.
+    pub fn notes(&self) -> Result<String> {
+        Ok(String::from_utf8(self.run()?.stderr)?)
+    }
+
+    fn run(&self) -> Result<Output> {
         let mut command = Command::new(&self.words[0]);
         command.args(&self.words[1..]).stdin(Stdio::null());
         let mut feeder = None;
@@ -80,7 +89,7 @@ impl Job {
         if !output.status.success() {
             return Err(String::from_utf8_lossy(&output.stderr).trim().into());
         }
-        Ok(output.stdout)
+        Ok(output)
     }
 
     /// The answer and the peak memory of a run under the launcher.

@@ -28,6 +28,8 @@ const STEPS_FOR_CHECKING: usize = 256;
 /// The allowance while no attempt is under way.
 const UNLIMITED: i64 = i64::MAX;
 
+static LATEST_STATES: AtomicU64 = AtomicU64::new(0);
+
 thread_local! {
     /// The steps that this thread has taken since it last checked a watch.
     static STEPS: Cell<usize> = const { Cell::new(0) };
@@ -226,7 +228,7 @@ impl Watch {
     /// Records that a search has met so many more states of things.
     #[inline]
     pub fn count_states(&self, more: usize) {
-        self.states.fetch_add(more as u64, Relaxed);
+        LATEST_STATES.store(self.states.fetch_add(more as u64, Relaxed) + more as u64, Relaxed);
     }
 
     pub fn states(&self) -> u64 {
@@ -236,6 +238,13 @@ impl Watch {
     /// Starts the count of states again, for another answer.
     pub fn forget_states(&self) {
         self.states.store(0, Relaxed);
+        LATEST_STATES.store(0, Relaxed);
+    }
+
+    /// [`Watch::states`] of the watch that counted last, for a process that has to end before its work has unwound.
+    #[cfg(feature = "cli")]
+    pub fn latest_states() -> u64 {
+        LATEST_STATES.load(Relaxed)
     }
 
     pub fn progress(&self) -> Progress {

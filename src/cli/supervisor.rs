@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use super::{Exit, terminal};
 use crate::base::bits::Allocator;
 use crate::base::error::{Error, Stop};
-use crate::base::watch::{Budget, Progress};
+use crate::base::watch::{Budget, Progress, Watch};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 /// How long the work has to stop by itself.
@@ -79,8 +79,9 @@ fn end_process(stop: Stop) -> ! {
     }
     briefly(move || {
         let figures = terminal::describe(*PROGRESS.lock().unwrap_or_else(PoisonError::into_inner));
-        if !figures.is_empty() {
-            terminal::say(&format!("unproven: {figures}"));
+        let states = Some(Watch::latest_states()).filter(|&states| states > 0);
+        if !figures.is_empty() || states.is_some() {
+            terminal::say(&terminal::unproven(&figures, states));
         }
         terminal::report(&Error::Stopped(stop));
     });

@@ -67,6 +67,16 @@ pub fn describe(Progress { best, bound }: Progress) -> String {
     figures.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
+/// How far a stopped search got, such as "unproven: bound 9, after 4000 states".
+pub fn unproven(figures: &str, states: Option<u64>) -> String {
+    match (figures, states) {
+        ("", None) => "unproven".to_owned(),
+        ("", Some(states)) => format!("unproven: nothing found so far, after {states} states"),
+        (_, None) => format!("unproven: {figures}"),
+        (_, Some(states)) => format!("unproven: {figures}, after {states} states"),
+    }
+}
+
 /// An observer that keeps a line of progress on standard error, if that is a terminal.
 pub fn progress_line() -> impl Fn(Progress) + Send + Sync {
     let (started, shown_tenths) = (Instant::now(), AtomicU64::new(0));

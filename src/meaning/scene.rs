@@ -139,6 +139,11 @@ impl<'a> Scene<'a> {
         Ok(kept.get_or_init(|| reading))
     }
 
+    /// A reading that has been taken already.
+    pub fn known(&self, measure: Measure) -> Option<&Reading> {
+        self.readings[measure as usize].get()
+    }
+
     /// Keeps a reading that came as a by-product of another.
     pub fn record(&self, measure: Measure, reading: Reading) {
         self.readings[measure as usize].get_or_init(|| reading);

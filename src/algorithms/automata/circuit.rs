@@ -3,6 +3,8 @@
 //! A gate is any function of three bits, and a new gate takes in those before it wherever three inputs are
 //! still enough. So `not` is free, and constants vanish.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 
 use super::layers::{LayerId, REACH};
@@ -27,6 +29,8 @@ pub struct Circuit {
     known: FxHashMap<Node, Bit>,
     /// Pairs that never hold together.
     pub(super) exclusions: Vec<[Bit; 2]>,
+    /// Layers that never change and are clear nearly everywhere, each with the tiles that can see something of it.
+    pub(super) rare: FxHashMap<LayerId, Rc<[bool]>>,
 }
 
 /// A bit that takes more nodes is cheaper to store and read back than to work out again for another cell.
@@ -43,7 +47,8 @@ impl Bit {
 
 impl Default for Circuit {
     fn default() -> Self {
-        let mut circuit = Self { nodes: Vec::new(), known: FxHashMap::default(), exclusions: Vec::new() };
+        let (nodes, known, exclusions, rare) = Default::default();
+        let mut circuit = Self { nodes, known, exclusions, rare };
         for table in [0, 1] {
             circuit.node(Node::Gate { table, inputs: Vec::new() });
         }
@@ -161,25 +166,41 @@ impl Circuit {
     /// A bit as it is so far down and right, if that is cheap to work out again and reads nothing out of reach.
     pub fn moved(&mut self, bit: Bit, by: [isize; 2]) -> Option<Bit> {
         let cone = Some(self.cone(&[bit])).filter(|cone| cone.len() <= MOST_REPEATED_NODES)?;
-        let mut moved = FxHashMap::default();
-        for old in cone {
+        self.rebuilt(&cone, |circuit, leaf| {
+            let Node::Load(layer, [down, right]) = circuit.nodes[leaf.0] else { return None };
+            let offset = [down + by[0], right + by[1]];
+            offset.iter().all(|far| far.unsigned_abs() <= REACH).then(|| circuit.node(Node::Load(layer, offset)))
+        })
+    }
+
+    /// Promises that a layer never changes, and that only these tiles can see any of its bits.
+    pub fn mark_as_rare(&mut self, layer: LayerId, tiles: Rc<[bool]>) {
+        self.rare.insert(layer, tiles);
+    }
+
+    /// A bit as it is in the tiles that see no rare layer.
+    pub fn ordinarily(&mut self, bit: Bit) -> Bit {
+        let plain = self.rebuilt(&self.cone(&[bit]), |circuit, leaf| match circuit.nodes[leaf.0] {
+            Node::Load(layer, _) | Node::Tally(layer, _) if circuit.rare.contains_key(&layer) => Some(Bit::FALSE),
+            Node::Load(..) | Node::Tally(..) | Node::Gate { .. } => Some(leaf),
+        });
+        plain.unwrap_or(bit)
+    }
+
+    /// The last bit of a cone, with each leaf replaced.
+    fn rebuilt(&mut self, cone: &[Bit], replace: impl Fn(&mut Self, Bit) -> Option<Bit>) -> Option<Bit> {
+        let mut rebuilt = FxHashMap::default();
+        for &old in cone {
             let new = match self.nodes[old.0].clone() {
-                Node::Load(layer, [down, right]) => {
-                    let offset = [down + by[0], right + by[1]];
-                    offset
-                        .iter()
-                        .all(|far| far.unsigned_abs() <= REACH)
-                        .then(|| self.node(Node::Load(layer, offset)))?
-                }
-                Node::Tally(..) => return None,
+                Node::Load(..) | Node::Tally(..) => replace(self, old)?,
                 Node::Gate { table, inputs } => {
-                    let inputs: Vec<Bit> = inputs.iter().map(|input| moved[input]).collect();
+                    let inputs: Vec<Bit> = inputs.iter().map(|input| rebuilt[input]).collect();
                     self.gate(&inputs, |row| table >> row & 1 == 1)
                 }
             };
-            moved.insert(old, new);
+            rebuilt.insert(old, new);
         }
-        Some(moved[&bit])
+        Some(rebuilt[cone.last()?])
     }
 }
 

@@ -1,8 +1,10 @@
 //! Runs a circuit over the board. All its instructions run on a strip of a few tiles while that is in cache.
 
+use std::ops::Range;
+
 use super::circuit::{Bit, Circuit};
 use super::layers::{Layer, LayerId, Layers, TILE};
-use super::program::{FORMS, GateShape, Instruction, Operand, Program, apply_form};
+use super::program::{FORMS, GateShape, Instruction, Operand, Program};
 use super::redo::{Redo, Work};
 use crate::base::bits::accelerated;
 use crate::base::error::Result;
@@ -20,8 +22,10 @@ struct Register([u64; STRIP + VECTOR]);
 /// A pass that gives some layers the values of some bits.
 pub struct Gates {
     program: Program,
+    /// If the program reads rare layers: a shorter one, and by tile whether that will do.
+    shortcut: Option<(Program, Vec<bool>)>,
     redo: Redo,
-    /// The program's, and then two that a tally works in.
+    /// The programs', and then two that a tally works in.
     registers: Vec<Register>,
 }
 
@@ -36,36 +40,39 @@ struct Strip<'a> {
 impl Gates {
     /// The layers get only the cells where their bits hold, and nothing of the margin.
     pub fn new(circuit: &mut Circuit, outputs: &[(LayerId, Bit)]) -> Self {
-        let mut bits: Vec<Bit> = outputs.iter().map(|&(_, bit)| circuit.minimised(bit)).collect();
-        bits.iter_mut().filter(|bit| **bit == Bit::TRUE).for_each(|bit| *bit = circuit.load(LayerId::BOARD));
-        let program = Program::new(circuit, &bits);
-        let redo = Redo::new(program.layers_read.clone(), outputs.iter().map(|&(layer, _)| layer).collect());
-        let registers = (0..program.registers + 2).map(|_| Register([0; STRIP + VECTOR])).collect();
-        Self { program, redo, registers }
+        let (layers, bits): (Vec<LayerId>, Vec<Bit>) = outputs.iter().copied().unzip();
+        let program = compile(circuit, &bits);
+        let near_rare = program.layers_read.iter().filter_map(|layer| circuit.rare.get(layer));
+        let far_from_each = near_rare.map(|is_near| is_near.iter().map(|is| !is).collect::<Vec<bool>>());
+        let is_ordinary = far_from_each.reduce(|all, one| all.iter().zip(one).map(|(all, one)| all & one).collect());
+        let shortcut = is_ordinary.map(|is_ordinary| {
+            let bits: Vec<Bit> = bits.iter().map(|&bit| circuit.ordinarily(bit)).collect();
+            (compile(circuit, &bits), is_ordinary)
+        });
+        let programs = || shortcut.iter().map(|(short, _)| short).chain([&program]);
+        let mut layers_read: Vec<LayerId> = programs().flat_map(|one| &one.layers_read).copied().collect();
+        layers_read.sort_unstable();
+        layers_read.dedup();
+        let registers = programs().map(|one| one.registers).max().unwrap_or(0) + 2;
+        let registers = (0..registers).map(|_| Register([0; STRIP + VECTOR])).collect();
+        Self { program, shortcut, redo: Redo::new(layers_read, layers), registers }
     }
 
     pub fn run(&mut self, layers: &mut Layers, watch: &Watch) -> Result<()> {
-        let Self { program, redo, registers } = self;
+        let Self { program, shortcut, redo, registers } = self;
+        let short_at = |tile: usize| shortcut.as_ref().filter(|(_, is_ordinary)| is_ordinary[tile]);
         redo.run(layers, |Work { layers, stale, mut outputs, time }| {
-            let tiles = layers.layout.tiles();
-            let mut first = tiles.start;
-            while let Some(skipped) = stale[first..tiles.end].iter().position(|&is_stale| is_stale) {
+            let Range { start: mut first, end } = layers.layout.tiles();
+            while let Some(skipped) = stale[first..end].iter().position(|&is_stale| is_stale) {
                 first += skipped;
-                let count = stale[first..tiles.end].iter().take(STRIP / TILE).take_while(|&&is_stale| is_stale).count();
-                let strip = Strip { layers, start: first * TILE, len: count * TILE };
+                let short = short_at(first).map(|(short, _)| short);
+                let is_alike = |&tile: &usize| stale[tile] && short_at(tile).is_some() == short.is_some();
+                let count = (first..end).take(STRIP / TILE).take_while(is_alike).count();
+                let (strip, program) =
+                    (Strip { layers, start: first * TILE, len: count * TILE }, short.unwrap_or(program));
                 accelerated(
                     #[inline(always)]
-                    || {
-                        for instruction in &program.instructions {
-                            strip.execute(instruction, registers);
-                        }
-                        for (output, &result) in outputs.iter_mut().zip(&program.outputs) {
-                            let words = strip.read(result, |register| &registers[register]);
-                            for (tile, new) in (first..).zip(words.chunks_exact(TILE)) {
-                                store_cells(layers, output, tile, new, time);
-                            }
-                        }
-                    },
+                    || strip.run(program, registers, &mut outputs, time),
                 );
                 watch.spend(count * (program.instructions.len() + 1))?;
                 first += count;
@@ -75,17 +82,45 @@ impl Gates {
     }
 }
 
-#[inline(always)]
-fn store_cells(layers: &Layers, output: &mut Layer, tile: usize, new: &[u64], time: u64) {
-    if layers.is_inner[tile] {
-        return output.store(layers.layout, tile, new, time);
-    }
-    let mut on_board = [0; TILE];
-    each(&mut on_board, [new, &layers[LayerId::BOARD].words[tile * TILE..]], |[new, board]| new & board);
-    output.store(layers.layout, tile, &on_board, time);
+fn compile(circuit: &mut Circuit, outputs: &[Bit]) -> Program {
+    let mut bits: Vec<Bit> = outputs.iter().map(|&bit| circuit.minimised(bit)).collect();
+    bits.iter_mut().filter(|bit| **bit == Bit::TRUE).for_each(|bit| *bit = circuit.load(LayerId::BOARD));
+    Program::new(circuit, &bits)
 }
 
 impl<'a> Strip<'a> {
+    /// A restless output is written straight from its last gate. Any other is compared with what it held.
+    #[inline(always)]
+    fn run(self, program: &Program, registers: &mut [Register], outputs: &mut [&mut Layer], time: u64) {
+        let (layers, tiles) = (self.layers, self.start / TILE..(self.start + self.len) / TILE);
+        let board = |tile: usize| &layers[LayerId::BOARD].words[tile * TILE..][..TILE];
+        let mut written = 0_u64;
+        for (instruction, end) in program.instructions.iter().zip(&program.ends) {
+            let end = end.filter(|&end| end < 64 && outputs[end].is_restless(tiles.clone()));
+            self.execute(instruction, registers, end.map(|end| &mut outputs[end].words[self.start..][..self.len]));
+            written |= end.map_or(0, |end| 1 << end);
+        }
+        for (index, (output, &result)) in (0..).zip(outputs.iter_mut().zip(&program.outputs)) {
+            if written.unbounded_shr(index) & 1 == 1 {
+                for tile in tiles.clone().filter(|&tile| !layers.is_inner[tile]) {
+                    output.words[tile * TILE..].iter_mut().zip(board(tile)).for_each(|(word, cells)| *word &= cells);
+                }
+                output.stamp_all(layers.layout, tiles.clone(), time);
+                continue;
+            }
+            let words = self.read(result, |register| &registers[register]);
+            for (tile, new) in tiles.clone().zip(words.chunks_exact(TILE)) {
+                if layers.is_inner[tile] {
+                    output.store(layers.layout, tile, new, time);
+                } else {
+                    let mut on_board = [0; TILE];
+                    each(&mut on_board, [new, board(tile)], |[new, board]| new & board);
+                    output.store(layers.layout, tile, &on_board, time);
+                }
+            }
+        }
+    }
+
     /// The words of a layer so many rows down and whole words right.
     #[inline(always)]
     fn words(self, layer: LayerId, down: isize, right: isize) -> &'a [u64] {
@@ -101,8 +136,9 @@ impl<'a> Strip<'a> {
         }
     }
 
+    /// A gate's result goes to `instead` of its register, if that is given.
     #[inline(always)]
-    fn execute(self, instruction: &Instruction, registers: &mut [Register]) {
+    fn execute(self, instruction: &Instruction, registers: &mut [Register], instead: Option<&mut [u64]>) {
         match *instruction {
             Instruction::Shift { layer, by: [down, right], target } => {
                 let (column, bit) = (right.div_euclid(64), right.rem_euclid(64));
@@ -119,7 +155,7 @@ impl<'a> Strip<'a> {
                 let (out, after) = rest.split_at_mut(1);
                 let register = |index: usize| if index < target { &before[index] } else { &after[index - target - 1] };
                 let inputs = [self.read(a, register), self.read(b, register), self.read(c, register)];
-                gate(shape, inputs, &mut out[0].0[..self.len]);
+                gate(shape, inputs, instead.unwrap_or(&mut out[0].0[..self.len]));
             }
         }
     }
@@ -180,17 +216,20 @@ fn add(a: u64, b: u64, c: u64) -> (u64, u64) {
     (a ^ b ^ c, (a & b) | ((a ^ b) & c))
 }
 
+/// Each form has a loop of its own. So has each way to invert the two commonest, which makes their inversions free.
 #[inline(always)]
-fn gate(GateShape { form, inversions: [x, y, z, result] }: GateShape, inputs: [&[u64]; 3], out: &mut [u64]) {
-    macro_rules! a_loop_for_each {
-        ($($form:literal)*) => {
-            match form {
-                $($form => each(out, inputs, |[a, b, c]| apply_form($form, a ^ x, b ^ y, c ^ z) ^ result),)*
+fn gate(shape: GateShape, inputs: [&[u64]; 3], out: &mut [u64]) {
+    macro_rules! loops {
+        (inversions $($inverted:literal)*; forms $($form:literal)*) => {
+            match (shape.form, shape.inverted) {
+                $((0, $inverted) => each(out, inputs, |words| GateShape { form: 0, inverted: $inverted }.apply(words)),)*
+                $((2, $inverted) => each(out, inputs, |words| GateShape { form: 2, inverted: $inverted }.apply(words)),)*
+                $(($form, _) => each(out, inputs, |words| GateShape { form: $form, ..shape }.apply(words)),)*
                 _ => unreachable!("there are {FORMS} forms"),
             }
         };
     }
-    a_loop_for_each!(0 1 2 3 4 5 6 7 8 9);
+    loops!(inversions 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15; forms 1 3 4 5 6 7 8 9);
 }
 
 #[inline(always)]

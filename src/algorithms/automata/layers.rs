@@ -16,6 +16,11 @@ use crate::base::geometry::Shape;
 pub(super) const TILE: usize = 64;
 /// How many rows and columns away a cell may read.
 pub const REACH: usize = 4;
+/// After this many changes in a row, a tile is compared with what it held only once in so many writes.
+const RESTLESS_STREAK: u32 = 3;
+const WRITES_PER_COMPARISON: u32 = 12;
+/// A layer is rare if at most one tile in this many can see any of it.
+const RARITY: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct LayerId(usize);
@@ -36,6 +41,8 @@ pub struct Layer {
     pub(super) words: Buffer<u64>,
     /// By tile, the last time that a bit within reach of it changed.
     pub(super) stamps: Vec<u64>,
+    /// By tile, how many times in a row it has been written with other bits, or is taken to have been.
+    streaks: Vec<u32>,
     /// The latest of the stamps.
     pub(super) changed: u64,
     /// The tile where it last differed from another layer, which is the first place to look next time.
@@ -102,6 +109,7 @@ impl Layer {
         let (old, new) = (&mut self.words[tile * TILE..][..TILE], &new[..TILE]);
         let differing = |rows: Range<usize>| rows.fold(0, |bits, row| bits | old[row] ^ new[row]);
         let anywhere = differing(0..TILE);
+        self.streaks[tile] = if anywhere == 0 { 0 } else { self.streaks[tile].wrapping_add(1) };
         if anywhere == 0 {
             return;
         }
@@ -114,6 +122,23 @@ impl Layer {
                 *stamp = if changed & seen != 0 { time } else { *stamp };
             }
         }
+    }
+
+    /// Whether some tiles have changed so often that comparing them is a waste of time. Now and then it is not.
+    #[inline(always)]
+    pub(super) fn is_restless(&self, tiles: Range<usize>) -> bool {
+        let streaks = &self.streaks[tiles];
+        streaks.iter().all(|&streak| streak >= RESTLESS_STREAK) && !streaks[0].is_multiple_of(WRITES_PER_COMPARISON)
+    }
+
+    /// Takes it that every bit of some tiles has changed.
+    #[inline(always)]
+    pub(super) fn stamp_all(&mut self, layout: Layout, tiles: Range<usize>, time: u64) {
+        self.changed = time;
+        for first in [tiles.start - layout.bands, tiles.start, tiles.start + layout.bands] {
+            self.stamps[first - 1..=first + tiles.len()].fill(time);
+        }
+        self.streaks[tiles].iter_mut().for_each(|streak| *streak = streak.wrapping_add(1));
     }
 
     /// Copies each edge of the board to the margin beyond the opposite one.
@@ -186,7 +211,7 @@ impl Layers {
     pub(super) fn blank(&mut self) -> Result<Layer> {
         let (tiles, serial) = (self.layout.tile_count(), self.now());
         let words = Buffer::zeroed(tiles * TILE)?;
-        Ok(Layer { serial, words, stamps: vec![0; tiles], changed: 0, differed: Cell::new(0) })
+        Ok(Layer { serial, words, stamps: vec![0; tiles], streaks: vec![0; tiles], changed: 0, differed: Cell::new(0) })
     }
 
     /// A new layer, which starts clear.
@@ -209,6 +234,19 @@ impl Layers {
         }
         self.put(id, Rc::new(layer));
         Ok(())
+    }
+
+    /// By tile, whether it or one beside it holds a bit of a layer, if that is so for few of them.
+    pub fn tiles_near_if_rare(&self, id: LayerId) -> Option<Rc<[bool]>> {
+        let (layout, tiles) = (self.layout, self[id].words.as_chunks::<TILE>().0);
+        let mut is_near = vec![false; layout.tile_count()];
+        for tile in layout.tiles().filter(|&tile| tiles[tile] != [0; TILE]) {
+            for middle in [tile - layout.bands, tile, tile + layout.bands] {
+                is_near[middle - 1..=middle + 1].fill(true);
+            }
+        }
+        let near = layout.tiles().filter(|&tile| is_near[tile]).count();
+        (near * RARITY <= layout.tiles().len()).then(|| is_near.into())
     }
 
     /// The cells of a layer.

@@ -23,14 +23,14 @@ pub(super) enum Instruction {
 #[derive(Clone, Copy)]
 pub(super) struct GateShape {
     pub form: usize,
-    /// All ones to invert, for the three inputs and then the result.
-    pub inversions: [u64; 4],
+    /// A bit for each of the three inputs, and then one for the result.
+    pub inverted: u8,
 }
 
 pub(super) const FORMS: usize = 10;
 
 #[inline(always)]
-pub(super) fn apply_form(form: usize, a: u64, b: u64, c: u64) -> u64 {
+fn apply_form(form: usize, a: u64, b: u64, c: u64) -> u64 {
     match form {
         0 => a & b & c,
         1 => a ^ b ^ c,
@@ -46,17 +46,22 @@ pub(super) fn apply_form(form: usize, a: u64, b: u64, c: u64) -> u64 {
 }
 
 impl GateShape {
+    #[inline(always)]
+    pub fn apply(self, [a, b, c]: [u64; 3]) -> u64 {
+        let inversion = |index: u8| u64::from(self.inverted >> index & 1).wrapping_neg();
+        apply_form(self.form, a ^ inversion(0), b ^ inversion(1), c ^ inversion(2)) ^ inversion(3)
+    }
+
     /// The shape of a table, and which of the gate's inputs each of the form's is.
     fn of(table: u8, inputs: usize) -> (Self, [usize; 3]) {
         const ROWS_OF: [u64; 3] = [0xaa, 0xcc, 0xf0];
         let rows = (1 << (1 << inputs)) - 1;
         for form in 0..FORMS {
             for order in (0..27).map(|ways| [ways % 3, ways / 3 % 3, ways / 9]) {
-                for inverted in (0..16_u64).filter(|_| order.iter().all(|&input| input < inputs)) {
-                    let inversions = [0, 1, 2, 3].map(|index| (inverted >> index & 1).wrapping_neg());
-                    let [a, b, c] = [0, 1, 2].map(|index| ROWS_OF[order[index]] ^ inversions[index]);
-                    if (apply_form(form, a, b, c) ^ inversions[3]) & rows == u64::from(table) {
-                        return (Self { form, inversions }, order);
+                for inverted in (0..16).filter(|_| order.iter().all(|&input| input < inputs)) {
+                    let shape = Self { form, inverted };
+                    if shape.apply(order.map(|input| ROWS_OF[input])) & rows == u64::from(table) {
+                        return (shape, order);
                     }
                 }
             }
@@ -69,6 +74,8 @@ impl GateShape {
 pub(super) struct Program {
     pub instructions: Vec<Instruction>,
     pub outputs: Vec<Operand>,
+    /// By instruction, the output that it is the gate of, if nothing else needs its result.
+    pub ends: Vec<Option<usize>>,
     pub registers: usize,
     pub layers_read: Vec<LayerId>,
 }
@@ -126,6 +133,11 @@ impl Program {
             if let Node::Load(layer, _) | Node::Tally(layer, _) = *node {
                 program.layers_read.push(layer);
             }
+            let is_input =
+                |other: &Bit| matches!(&circuit.nodes[other.0], Node::Gate { inputs, .. } if inputs.contains(&bit));
+            let mut uses = (0..outputs.len()).filter(|&index| outputs[index] == bit);
+            let end = uses.next().filter(|_| uses.next().is_none() && !cone.iter().any(is_input));
+            program.ends.resize(program.instructions.len(), end.filter(|_| matches!(node, Node::Gate { .. })));
             homes.insert(bit, home);
         }
         program.layers_read.sort_unstable();

@@ -7,6 +7,7 @@
 use std::rc::Rc;
 
 use super::layers::{Layer, LayerId, Layers};
+use crate::base::bits::accelerated;
 use crate::base::error::Result;
 
 /// What one pass reads, and what it has written.
@@ -49,7 +50,11 @@ impl Redo {
         self.stale.clear();
         self.stale.resize(layers.layout.tile_count(), is_all_stale);
         for &input in self.inputs.iter().filter(|&&input| layers[input].changed > run.time) {
-            self.stale.iter_mut().zip(&layers[input].stamps).for_each(|(stale, &stamp)| *stale |= stamp > run.time);
+            let (tiles, since) = (self.stale.iter_mut().zip(&layers[input].stamps), run.time);
+            accelerated(
+                #[inline(always)]
+                || tiles.for_each(|(stale, &stamp)| *stale |= stamp > since),
+            );
         }
         while run.outputs.len() < self.outputs.len() {
             run.outputs.push(Rc::new(layers.blank()?));

@@ -143,16 +143,11 @@ impl<'a, T: CellSet, const CELLS: usize> Filler<'a, T, CELLS> {
         let [to_low, to_high] = [0, 1].map(|bit| all_if::<T>((steps % 3 + 1) >> bit & 1 == 1));
         (*low, *high) = (lanes(|at| low[at] | holes[at] & to_low), lanes(|at| high[at] | holes[at] & to_high));
 
-        let mut arrive = |row: usize, sets: [T; CELLS]| {
-            let known = &mut onward[row];
-            *known = lanes(|at| known[at] | sets[at]);
-            due[row / 64] |= 1 << (row % 64);
-        };
-        arrive(row, self.steps_of_first(holes));
+        arrive(onward, due, row, self.steps_of_first(holes));
         for shift in shifts {
             let from = (row >> shift) % CELLS;
             for to in ones(self.neighbours[from] & !covered.into()).map(|to| to % CELLS) {
-                arrive(row ^ (from ^ to) << shift, lanes(|at| (holes[at] >> to & T::one()) << from));
+                arrive(onward, due, row ^ (from ^ to) << shift, lanes(|at| (holes[at] >> to & T::one()) << from));
             }
         }
     }
@@ -184,6 +179,13 @@ impl<'a, T: CellSet, const CELLS: usize> Filler<'a, T, CELLS> {
         }
         after
     }
+}
+
+#[inline(always)]
+fn arrive<T: CellSet, const CELLS: usize>(arrivals: &mut [[T; CELLS]], due: &mut [u64], row: usize, sets: [T; CELLS]) {
+    let known = &mut arrivals[row];
+    *known = lanes(|at| known[at] | sets[at]);
+    due[row / 64] |= 1 << (row % 64);
 }
 
 /// Like `from_fn`, but sure to be inlined into accelerated code.

@@ -7,9 +7,8 @@
 use rustc_hash::FxHashMap;
 
 use super::table::{Table, UNREACHED};
-use super::{Packed, Words};
+use super::{Packed, StateSpace};
 use crate::base::bits::accelerated;
-use crate::base::error::Error;
 use crate::base::watch::Watch;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,51 +17,26 @@ pub enum Side {
     Backward,
 }
 
-/// Where a move leads. Its region has just the member that the move ends on.
-#[derive(Clone, Copy)]
-pub struct Child<const K: usize, const R: usize> {
-    pub state: Packed<K, R>,
-    pub cost: u32,
-    /// For the space's own use.
-    pub tag: u32,
+/// A space whose moves lead to states with just one member in their region, and cost less than 2^31.
+pub trait PackedSpace<const K: usize, const R: usize>: StateSpace<State = Packed<K, R>> {
+    /// Says which way `expand` goes from now on: backwards, it gives the moves that lead to a state. In a search from
+    /// both ends it need not tell which states finish.
+    fn face(&mut self, side: Side);
+
+    /// A state that a move leads to for the first time, with its whole region, unless it lies on no route.
+    fn complete(&self, parent: &Packed<K, R>, child: &Packed<K, R>) -> Option<Packed<K, R>>;
+
+    /// Hears that no route costs less than `least`, and how many states are stored. It may stop giving moves that
+    /// lie on no route.
+    fn review(&mut self, least: u64, stored: usize) -> Result<(), Self::Error>;
 }
 
-/// A list that is filled with no branch: each candidate is written, and counted only if it is wanted.
-#[derive(Default)]
-pub struct Children<const K: usize, const R: usize> {
-    items: Vec<Child<K, R>>,
-    pub len: usize,
-}
-
-impl<const K: usize, const R: usize> Children<K, R> {
-    /// Room for this many more. Add to `len` those that are kept.
-    #[inline(always)]
-    pub fn spare(&mut self, count: usize) -> &mut [Child<K, R>] {
-        if self.items.len() < self.len + count {
-            let blank = Child { state: Packed { key: Words::NONE, region: Words::NONE }, cost: 0, tag: 0 };
-            self.items.resize(2 * (self.len + count), blank);
-        }
-        &mut self.items[self.len..]
-    }
-
-    #[inline(always)]
-    pub fn since(&mut self, first: usize) -> &mut [Child<K, R>] {
-        &mut self.items[first..self.len]
-    }
-}
-
-pub trait PackedSpace<const K: usize, const R: usize> {
-    type Error: From<Error>;
-
-    /// Adds the moves from a state, or backwards those to it. Says whether it finishes, and then adds none.
-    /// That is asked only of a search from the start alone.
-    fn expand(&self, state: &Packed<K, R>, side: Side, children: &mut Children<K, R>) -> Result<bool, Self::Error>;
-
-    /// A child that is new, with its whole region, unless it lies on no route.
-    fn complete(&self, child: &Child<K, R>, side: Side) -> Option<Packed<K, R>>;
-
-    /// Hears that no route costs less than this.
-    fn report(&self, least: u64);
+/// Where a move leads.
+struct Child<const K: usize, const R: usize> {
+    state: Packed<K, R>,
+    cost: u32,
+    /// An index into the batch.
+    parent: u32,
 }
 
 /// What to search between.
@@ -139,10 +113,10 @@ impl<const K: usize, const R: usize> Front<K, R> {
 }
 
 /// The states that are expanded together, so that their children's slots are fetched together.
-const BATCH: usize = 8;
+const BATCH: usize = 16;
 
 pub fn meet<const K: usize, const R: usize, S: PackedSpace<K, R>>(
-    space: &S,
+    space: &mut S,
     ends: &Ends<K, R>,
     watch: &Watch,
 ) -> Result<Meeting<K, R>, S::Error> {
@@ -170,7 +144,7 @@ pub fn meet<const K: usize, const R: usize, S: PackedSpace<K, R>>(
 }
 
 struct BothEnds<'a, const K: usize, const R: usize, S> {
-    space: &'a S,
+    space: &'a mut S,
     ends: &'a Ends<K, R>,
     table: Table<K, R>,
     fronts: [Front<K, R>; 2],
@@ -183,8 +157,7 @@ impl<const K: usize, const R: usize, S: PackedSpace<K, R>> BothEnds<'_, K, R, S>
     #[inline(always)]
     fn run(&mut self, watch: &Watch) -> Result<bool, S::Error> {
         let has_two_ends = self.ends.finishes.is_some();
-        let (mut children, mut parents, mut side, mut reported) =
-            (Children::default(), Vec::new(), Side::Forward, None);
+        let (mut children, mut batch, mut side, mut reported) = (Vec::new(), Vec::new(), Side::Forward, None);
         while self.fronts[0].advance() && (!has_two_ends || self.fronts[1].advance()) {
             let least = u64::from(self.fronts[0].cost) + u64::from(self.fronts[1].cost);
             if self.best.is_some_and(|(best, _)| least + u64::from(self.ends.grain) > best) {
@@ -195,53 +168,75 @@ impl<const K: usize, const R: usize, S: PackedSpace<K, R>> BothEnds<'_, K, R, S>
             }
             // Only finishing a cost raises the bound, so a side keeps its turn until then.
             if reported.replace(least) != Some(least) {
-                self.space.report(least);
+                self.space.review(least, self.table.len)?;
                 side = if has_two_ends && self.fronts[1].len < self.fronts[0].len {
                     Side::Backward
                 } else {
                     Side::Forward
                 };
+                self.space.face(side);
             }
-            let front = &mut self.fronts[side as usize];
-            let cost = front.cost;
-            children.len = 0;
-            parents.clear();
-            for _ in 0..BATCH {
-                let Some(state) = front.bucket(cost).pop() else { break };
-                front.len -= 1;
-                if front.has_stale && self.table.find(&state).1[side as usize] < cost {
-                    continue;
-                }
-                let first = children.len;
-                if self.space.expand(&state, side, &mut children)? {
-                    self.best = Some((cost.into(), state));
+            let (cost, stored) = (self.fronts[side as usize].cost, self.table.len);
+            self.take_batch(side, &mut batch);
+            children.clear();
+            for (parent, state) in (0..).zip(&batch) {
+                let finishes = self.space.expand(
+                    state,
+                    #[inline(always)]
+                    |state, step| {
+                        self.table.prefetch(&state);
+                        children.push(Child { state, cost: cost + step as u32, parent });
+                    },
+                )?;
+                if finishes {
+                    self.best = Some((cost.into(), *state));
                     return Ok(true);
                 }
-                children.since(first).iter().for_each(|child| self.table.prefetch(&child.state));
-                parents.push((children.len, state));
             }
-            watch.spend(BATCH + children.len)?;
-            self.table.reserve(children.len, watch)?;
-            self.enter(side, cost, children.since(0), &parents);
+            watch.spend(BATCH + children.len())?;
+            self.table.reserve(children.len(), watch)?;
+            self.enter(side, &children, &batch);
+            watch.count_states(self.table.len - stored);
         }
         Ok(true)
     }
 
-    /// Each parent comes with where its children end.
+    /// Takes some states of the least cost from a side's queue, less those that have been reached for less since.
     #[inline(always)]
-    fn enter(&mut self, side: Side, so_far: u32, children: &[Child<K, R>], parents: &[(usize, Packed<K, R>)]) {
-        for (index, child) in children.iter().enumerate() {
-            let (cost, found @ (slot, costs)) = (so_far + child.cost, self.table.find(&child.state));
-            if cost >= costs[side as usize] {
+    fn take_batch(&mut self, side: Side, batch: &mut Vec<Packed<K, R>>) {
+        let front = &mut self.fronts[side as usize];
+        let (cost, has_stale) = (front.cost, front.has_stale);
+        let bucket = front.bucket(cost);
+        batch.clear();
+        batch.extend(bucket.drain(bucket.len().saturating_sub(BATCH)..).rev());
+        if has_stale {
+            // These are likely to be the next batch.
+            bucket.iter().rev().take(BATCH).for_each(|state| self.table.prefetch(state));
+        }
+        front.len -= batch.len();
+        if has_stale {
+            let mut kept = 0;
+            for index in 0..batch.len() {
+                batch[kept] = batch[index];
+                kept += usize::from(self.table.find(&batch[kept]).1[side as usize] == cost);
+            }
+            batch.truncate(kept);
+        }
+    }
+
+    #[inline(always)]
+    fn enter(&mut self, side: Side, children: &[Child<K, R>], batch: &[Packed<K, R>]) {
+        for child in children {
+            let found @ (slot, costs) = self.table.find(&child.state);
+            if child.cost >= costs[side as usize] {
                 continue;
             }
-            let state =
-                if costs == [UNREACHED; 2] { self.space.complete(child, side) } else { Some(self.table.state(slot)) };
+            let (parent, is_new) = (&batch[child.parent as usize], costs == [UNREACHED; 2]);
+            let state = if is_new { self.space.complete(parent, &child.state) } else { Some(self.table.state(slot)) };
             let Some(state) = state else { continue };
-            self.reach(side, state, cost, found);
+            self.reach(side, state, child.cost, found);
             if self.ends.wants_route {
-                let (_, parent) = parents[parents.partition_point(|(end, _)| *end <= index)];
-                self.fronts[side as usize].parents.insert(state, parent);
+                self.fronts[side as usize].parents.insert(state, *parent);
             }
         }
     }

@@ -6,8 +6,8 @@
 //! be reversed, put in topological order, and searched again. A space that is too large to number keeps
 //! marks of its own, as a [`MarkedSpace`].
 //!
-//! For one cheapest route among very many states, [`meet`] keeps only a table of packed states and may
-//! search from both ends, and [`deepen`] keeps nothing.
+//! For one cheapest route among very many states, [`deepen`] stores next to nothing, and [`meet`] only a table of
+//! the states of a [`PackedSpace`], which it may search from both ends.
 
 mod both_ends;
 mod deepening;
@@ -20,7 +20,7 @@ mod table;
 mod tree;
 mod words;
 
-pub use both_ends::{Child, Children, Ends, Meeting, PackedSpace, Side, meet};
+pub use both_ends::{Ends, Meeting, PackedSpace, Side, meet};
 pub use deepening::{Deepened, deepen};
 pub use graph::MoveGraph;
 pub use marked::{CheapestWays, MarkedSpace, least_cost, least_cost_by_first_ways};
@@ -42,7 +42,7 @@ pub trait StateSpace {
     fn expand(&mut self, state: &Self::State, next: impl FnMut(Self::State, u64)) -> Result<bool, Self::Error>;
 
     /// A lower bound on the cost from a state to a finish, or `None` if it cannot finish. It turns
-    /// [`cheapest_first`] into A*, and must never fall by more than the cost of the move made.
+    /// [`cheapest_first`] into A* and guides [`deepen`], and must never fall by more than the cost of the move made.
     fn estimate(&mut self, _state: &Self::State) -> Option<u64> {
         Some(0)
     }

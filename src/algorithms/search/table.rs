@@ -52,7 +52,12 @@ impl<const K: usize, const R: usize> Table<K, R> {
 
     #[inline(always)]
     pub fn prefetch(&self, state: &Packed<K, R>) {
-        prefetch(&self.words, self.home(state.key) * Self::WIDTH);
+        let first = self.home(state.key) * Self::WIDTH;
+        prefetch(&self.words, first);
+        if Self::WIDTH > 2 {
+            // A look-up often goes on to the next slot, and few wide ones share a line.
+            prefetch(&self.words, first + 2 * Self::WIDTH - 1);
+        }
     }
 
     #[inline(always)]

@@ -46,9 +46,9 @@ impl<const N: usize> Words<N> {
         Self(from_fn(|at| self.0[at] >> by | if at + 1 < N { self.0[at + 1] << (64 - by) } else { 0 }))
     }
 
-    /// The members, from the lowest.
-    pub fn iter(self) -> impl Iterator<Item = usize> {
-        (0..N).flat_map(move |at| crate::base::bits::ones(self.0[at]).map(move |bit| 64 * at + bit))
+    #[inline(always)]
+    pub fn first(self) -> Option<usize> {
+        (0..N).find(|&at| self.0[at] != 0).map(|at| 64 * at + self.0[at].trailing_zeros() as usize)
     }
 }
 

@@ -73,6 +73,11 @@ impl Answer<'_> {
         self.problem.watch.progress()
     }
 
+    /// How many states a search among moving things has met, if there was one.
+    pub fn states(&self) -> Option<u64> {
+        Some(self.problem.watch.states()).filter(|&states| states > 0)
+    }
+
     /// Which of [`crate::methods`] did the work.
     pub fn methods(&self) -> Vec<&'static str> {
         self.plan.used()

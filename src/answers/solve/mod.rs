@@ -275,6 +275,7 @@ impl Spec {
         };
 
         watch.report(Progress::default());
+        watch.forget_states();
         let solved = plan.solve(problem, &request);
         let solved = solved.and_then(|outcome| with_examples(problem, options, &request, outcome));
         let (listing, sink) = listing.into_inner();

@@ -99,7 +99,11 @@ impl<'a> Presenter<'a> {
     pub fn present(&mut self, answer: &Answer) -> Result<()> {
         let is_listed = answer.status() == Status::Listed;
         // These come first, as drawing takes time and methods of its own.
-        let stats = || Stats { seconds: self.began.elapsed().as_secs_f64(), methods: answer.methods() };
+        let stats = || Stats {
+            seconds: self.began.elapsed().as_secs_f64(),
+            methods: answer.methods(),
+            states: answer.states(),
+        };
         let stats = (!is_listed && (self.output.stats || self.options.method.is_some())).then(stats);
         self.print_answer(answer, stats.clone().filter(|_| self.output.stats))?;
         let drawn = self.draw(answer);
@@ -187,12 +191,13 @@ impl<'a> Presenter<'a> {
         self.send(Event::Note(format!("\n{}", screen(&io::stderr()).draw(figure, self.window()))))
     }
 
-    fn note_methods(&mut self, answer: &Answer, Stats { seconds, methods }: &Stats) -> Result<()> {
+    fn note_methods(&mut self, answer: &Answer, Stats { seconds, methods, states }: &Stats) -> Result<()> {
         let workers = methods.iter().map(|method| format!("`{method}`")).collect::<Vec<_>>().join(" and ");
         if self.output.stats && !self.output.json {
+            let states = states.map(|states| format!(", over {states} states")).unwrap_or_default();
             self.note(
                 answer,
-                &format!("{:.3} ms{}{workers}", 1e3 * seconds, if methods.is_empty() { "" } else { " by " }),
+                &format!("{:.3} ms{}{workers}{states}", 1e3 * seconds, if methods.is_empty() { "" } else { " by " }),
             )?;
         }
         let Some(asked) = self.options.method.as_deref().filter(|&asked| asked != REFERENCE) else {
@@ -220,7 +225,7 @@ impl<'a> Presenter<'a> {
             }
             _ => terminal::describe(progress),
         };
-        self.note(answer, format!("unproven: {figures}").trim_end_matches([':', ' ']))?;
+        self.note(answer, &terminal::unproven(&figures, answer.states()))?;
         match answer.outcome.winner {
             Some(_) => self.draw_aside(&Figure::of(answer, 0)?),
             None => Ok(()),

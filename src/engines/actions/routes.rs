@@ -27,6 +27,7 @@ struct Logged<'a> {
     moves: Vec<(Id, u64)>,
     log: Option<Vec<(Id, Id, u64)>>,
     state_count: usize,
+    watch: &'a Watch,
     /// If the search's progress is told: to whom, and by state the least cost so far.
     progress: Option<(&'a Scene<'a>, Vec<u64>)>,
 }
@@ -47,11 +48,13 @@ impl StateSpace for Logged<'_> {
                 super::report_least_cost(scene, so_far.try_into().unwrap_or(i64::MAX));
             }
         }
+        let known = self.state_count;
         for (target, cost) in self.moves.drain(..) {
             self.log.iter_mut().for_each(|log| log.push((state, target, cost)));
             self.state_count = self.state_count.max(target as usize + 1);
             next(target, cost);
         }
+        self.watch.count_states(self.state_count - known);
         Ok(finishes)
     }
 }
@@ -102,8 +105,8 @@ pub fn measure(scene: &Scene, arena: &mut dyn Arena, measure: Measure) -> Attemp
     };
     let takes_moves = matches!(measure, Measure::Length | Measure::BestRoutes | Measure::Routes | Measure::Loops);
     let progress = is_of_one_route(measure).then(|| (scene, vec![0]));
-    let mut space = Logged { arena, progress, moves: Vec::new(), log: takes_moves.then(Vec::new), state_count: 1 };
-    let watch = scene.problem.watch;
+    let (watch, log) = (scene.problem.watch, takes_moves.then(Vec::new));
+    let mut space = Logged { arena, progress, moves: Vec::new(), log, state_count: 1, watch };
     let tree = cheapest_first(&mut space, &mut OwnNumbers, [(0, 0)], until, watch)?;
     let Logged { arena, log, state_count, .. } = space;
     let mut situations = |states: &[Id]| states.iter().map(|&state| Arc::new(arena.situation(state))).collect();

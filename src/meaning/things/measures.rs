@@ -98,7 +98,10 @@ pub fn replay(scene: &Scene) -> Result<Rc<Replayed>> {
         let (route, referee) = (scene.situations(Measure::BestPlay)?, Referee::of(scene)?);
         let fault = |what: &str| Error::Fault(format!("the route of `{}` {what}", scene.problem.goal.name));
         let mut replayed = Replayed { plays: Vec::new(), is_told_by_headings: true };
-        let Some((first, last)) = route.first().zip(route.last()) else { return Ok(replayed) };
+        let Some((first, last)) = route.first().zip(route.last()) else {
+            let has_none = scene.measured(Measure::Finishes)? == Value::Bool(false);
+            return if has_none { Ok(replayed) } else { Err(fault("is missing")) };
+        };
         for step in route.windows(2) {
             let moves = referee.moves(&step[0])?.unwrap_or_default();
             let made = moves.iter().filter(|play| play.after == step[1]).min_by_key(|play| play.cost);
@@ -116,4 +119,41 @@ pub fn replay(scene: &Scene) -> Result<Rc<Replayed>> {
         }
         Ok(replayed)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::meaning::Config;
+    use crate::meaning::things::Situation;
+    use crate::{Options, Spec};
+
+    /// What the replay says if a method spoils the true route of two steps along a row, and claims some distance.
+    fn replay_of(spoil: impl Fn(&mut Vec<Arc<Situation>>), distance: i64) -> Result<()> {
+        let spec = "input { grid of chars }; thing a; cells { '.' floor: pass; 'a' floor: holds a }
+            action: a empty -> empty a; finish if any(a: col == cols); goal g: distance";
+        Spec::parse("test.puz", spec)?.run("a..\n", &Options::default(), |answer| {
+            let [honest, spoilt] = [(); 2].map(|()| answer.problem.scene(&Config::default()));
+            let mut route = honest.situations(Measure::BestPlay)?.to_vec();
+            spoil(&mut route);
+            spoilt.record(Measure::BestPlay, Reading::Situations(route));
+            spoilt.record(Measure::Distance, Reading::Value(Value::Int(distance)));
+            replay(&spoilt).map(drop)
+        })
+    }
+
+    #[track_caller]
+    fn assert_fault(result: Result<()>, words: &str) {
+        assert!(matches!(&result, Err(Error::Fault(fault)) if fault.contains(words)), "{result:?}");
+    }
+
+    #[test]
+    fn only_a_whole_route_of_the_claimed_cost_passes() {
+        replay_of(|_| {}, 2).unwrap();
+        assert_fault(replay_of(|_| {}, 1), "costs 2 when it is replayed");
+        assert_fault(replay_of(|route| drop(route.remove(1)), 1), "a move that the rules do not allow");
+        assert_fault(replay_of(|route| drop(route.remove(0)), 1), "does not lead from the first state");
+        assert_fault(replay_of(|route| route.truncate(2), 1), "to a finish");
+        assert_fault(replay_of(Vec::clear, 2), "is missing");
+    }
 }

@@ -74,6 +74,8 @@ struct Unproven<'a> {
     reason: &'static str,
     best: Option<Json>,
     bound: Option<Json>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    states: Option<u64>,
     witness: Option<Witness<'a>>,
 }
 
@@ -82,6 +84,8 @@ struct Unproven<'a> {
 pub struct Stats {
     pub seconds: f64,
     pub methods: Vec<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub states: Option<u64>,
 }
 
 impl<'a> Record<'a> {
@@ -98,6 +102,7 @@ impl<'a> Record<'a> {
             }),
             best: answer.progress().best.map(number),
             bound: answer.progress().bound.map(number),
+            states: answer.states(),
             witness: None,
         };
         Self {

@@ -1,15 +1,17 @@
 //! The route of a puzzle with actions.
 
+use std::rc::Rc;
+
 use serde::Serialize;
 use serde_json::Value as Json;
 
 use super::{Held, number};
 use crate::answers::render::subject;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::geometry::Place;
 use crate::base::limits::MAX_ROUTE_MOVES;
 use crate::language::rules::{Measure, Value};
-use crate::meaning::things::{Firing, Play, replay};
+use crate::meaning::things::{Firing, Play, Replayed, replay};
 use crate::meaning::{Problem, Scene};
 
 #[derive(Serialize)]
@@ -39,9 +41,7 @@ pub fn route<'a>(problem: &'a Problem<'a>, scene: &Scene) -> Result<Option<Vec<M
     let of_route = [Measure::Finishes, Measure::Distance, Measure::Length, Measure::BestPlay];
     let is_wanted = subject::measures(problem.goal).iter().any(|measure| of_route.contains(measure));
     let Some(actions) = problem.rules.actions.as_ref().filter(|_| is_wanted) else { return Ok(None) };
-    if scene.measured(Measure::Length)? > Value::from(MAX_ROUTE_MOVES) {
-        return Ok(None);
-    }
+    let Some(replayed) = replay_unless_too_long(scene)? else { return Ok(None) };
     let (rewrites, position) = (actions.rewrites(), |place: Place| problem.shape.coordinates(place));
     let rule = |firing: &Firing| {
         let ((line, _), (row, col)) =
@@ -60,5 +60,19 @@ pub fn route<'a>(problem: &'a Problem<'a>, scene: &Scene) -> Result<Option<Vec<M
             registers: Held(problem, play.after.registers),
         }
     };
-    Ok(Some(replay(scene)?.plays.iter().map(entry).collect()))
+    Ok(Some(replayed.plays.iter().map(entry).collect()))
+}
+
+/// Only a course with no choices can be too long. Its length comes with its distance, or at least as cheaply. To ask
+/// a search for the length would be to search again, and with few prunings.
+fn replay_unless_too_long(scene: &Scene) -> Result<Option<Rc<Replayed>>> {
+    let is_too_long = || Ok::<_, Error>(scene.measured(Measure::Length)? > Value::from(MAX_ROUTE_MOVES));
+    if scene.measured(Measure::Distance)? == Value::Infinite || scene.known(Measure::Length).is_some() && is_too_long()?
+    {
+        return Ok(None);
+    }
+    match replay(scene) {
+        Err(Error::Invalid(_)) if is_too_long()? => Ok(None),
+        replayed => replayed.map(Some),
+    }
 }

@@ -1,5 +1,6 @@
 //! Changing a board a cell at a time: until its solution is the only one, or toward a larger answer.
 
+use super::levels::CHECKS_PER_STEP;
 use super::palette::Urn;
 use super::{Aim, Generator, MOST_CELLS_TRIED, SPARE_RATION, Sample};
 use crate::answers::toolkit::Solved;
@@ -112,7 +113,8 @@ impl Generator<'_> {
             let error = Diagnostic::error(format!("the goal `{}` has no number to make large", goal.name));
             return Err(error.hint("`--unique` makes a puzzle with one solution").into());
         }
-        self.climb(sample, position, steps, Height::Answer(last), Some(self.palette.changes()))
+        let peak = self.climb(sample, position, steps, Height::Answer(last), Some(self.palette.changes()))?;
+        self.tidy(peak, position)
     }
 
     pub(super) fn has_number(&self, goal: usize) -> bool {
@@ -130,8 +132,13 @@ impl Generator<'_> {
         changes: Option<Urn>,
     ) -> Result<Sample> {
         let mut highest = self.measure(&best, position, height)?;
-        let last_check =
-            if matches!(self.recipe.aim, Aim::Hard(_)) { i64::MAX } else { self.spent.get() + SPARE_RATION };
+        let last_check = self.spent.get().saturating_add(match self.recipe.aim {
+            Aim::Hard(_) if self.levels.is_some() => {
+                CHECKS_PER_STEP.saturating_mul(steps.try_into().unwrap_or(i64::MAX))
+            }
+            Aim::Hard(_) => i64::MAX,
+            Aim::Varied | Aim::Fresh | Aim::Unique => SPARE_RATION,
+        });
         for _ in 0..steps {
             self.toolkit.watch.check()?;
             if self.spent.get() > last_check {
@@ -173,6 +180,9 @@ impl Generator<'_> {
     fn change_a_cell(&mut self, case: &mut Case, changes: Option<&Urn>) {
         if !case.fields.is_empty() && self.rng.bool() {
             return self.change_a_field(case, changes.is_some());
+        }
+        if let Some(kit) = &self.levels {
+            return kit.edit(self.toolkit.puzzle(), case, &mut self.rng);
         }
         let legend = &self.toolkit.puzzle().legend;
         let [cell, other] = [(); 2].map(|()| self.rng.usize(..case.cells.len()));

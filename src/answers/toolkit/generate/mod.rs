@@ -13,6 +13,7 @@ mod edge;
 mod fields;
 mod header;
 mod improve;
+mod levels;
 mod mend;
 mod palette;
 mod plant;
@@ -37,6 +38,7 @@ use crate::base::geometry::Shape;
 use crate::base::limits::MAX_CELLS;
 use crate::language::rules::{Cases, Condition, Goal, Question, Value};
 use crate::meaning::board::Board;
+use levels::{DULL_LEVELS, LEVEL_RATION, LevelKit};
 use palette::Palette;
 
 /// The checks of its watch that solving one board may take before it counts as too hard.
@@ -83,6 +85,8 @@ pub struct Generator<'a> {
     toolkit: Toolkit<'a>,
     recipe: Recipe,
     palette: Palette,
+    /// If a player picks the moves, and the recipe does not say how to paint.
+    levels: Option<LevelKit>,
     /// Every `expect` and `limit` that takes no solving, split at its `and`s. The last are the
     /// current case's share of each limit on a file.
     conditions: Vec<Condition>,
@@ -138,15 +142,18 @@ impl<'a> Generator<'a> {
         };
         let conditions = expected.chain(toolkit.limits).flat_map(split).filter(|part| !asks_for_solution(&part.expr));
         let conditions = conditions.chain(toolkit.shares(&Totals::default(), 1, 1));
+        let palette = Palette::new(puzzle, &recipe.mix)?;
+        let levels = LevelKit::of(puzzle, toolkit.goals, palette.ground);
         Ok(Self {
             toolkit,
-            palette: Palette::new(puzzle, &recipe.mix)?,
+            palette,
+            ration: if levels.is_some() { LEVEL_RATION } else { FIRST_RATION },
+            levels: levels.filter(|_| recipe.mix.is_empty() && recipe.terrain.is_none()),
             recipe,
             conditions: conditions.collect(),
             totals: Totals::default(),
             rng: Rng::with_seed(seed),
             ceiling: usize::MAX,
-            ration: FIRST_RATION,
             spent: Cell::new(0),
             seen: FxHashSet::default(),
         })
@@ -224,6 +231,7 @@ impl<'a> Generator<'a> {
         let cells = self.recipe.size.map_or(1, Shape::cell_count);
         let mut patience = match self.recipe.aim {
             Aim::Fresh => self.rng.usize(..=2),
+            _ if self.levels.is_some() => DULL_LEVELS.min(MOST_CELLS_TRIED / cells + 2),
             _ if self.rng.u8(..8) == 0 => 0,
             _ => DULL_DRAWS.min(MOST_CELLS_TRIED / cells + 2),
         };
@@ -243,7 +251,8 @@ impl<'a> Generator<'a> {
                         break;
                     }
                     patience -= 1;
-                    side += usize::from(self.recipe.aim != Aim::Fresh && draw % 3 == 0 && side < *USUAL_SIDES.end());
+                    let may_grow = self.recipe.aim != Aim::Fresh && self.levels.is_none();
+                    side += usize::from(may_grow && draw % 3 == 0 && side < *USUAL_SIDES.end());
                 }
                 Ok(None) if self.recipe.size.is_none() && (2..=self.ceiling).contains(&longest) => {
                     self.ceiling = longest - 1
@@ -277,12 +286,18 @@ impl<'a> Generator<'a> {
             return Err(Diagnostic::error("it has been made before").into());
         }
         let answers = self.appraise(&mut case, position)?;
-        let needs_answers = self.recipe.aim != Aim::Varied || self.toolkit.limits_solvability();
+        let is_level = self.levels.is_some() && self.recipe.size.is_none();
+        let needs_answers = self.recipe.aim != Aim::Varied || is_level || self.toolkit.limits_solvability();
         Ok((answers.is_some() || !needs_answers).then_some(Sample { case, answers }))
     }
 
     fn fill(&mut self, case: &mut Case, position: Position) -> Result<()> {
-        self.palette.paint(self.toolkit.puzzle(), case, position.number, self.recipe.terrain, &mut self.rng);
+        let puzzle = self.toolkit.puzzle();
+        // A program under stress should meet crowded boards too.
+        match self.levels.as_ref().filter(|_| self.recipe.aim != Aim::Fresh || self.rng.bool()) {
+            Some(kit) => kit.paint(puzzle, case, &mut self.rng),
+            None => self.palette.paint(puzzle, case, position.number, self.recipe.terrain, &mut self.rng),
+        }
         self.paint_fields(case, position)?;
         self.repair(case, position)?;
         self.plant(case, position)

@@ -187,6 +187,10 @@ impl Context for Supposing<'_> {
             (Atom::Thing(ThingAtom::Is(things)), Some((symbol, _)), _) => {
                 Ok(Value::Bool(rules.piece(symbol).holds.iter().any(|held| things.contains(held.thing))))
             }
+            (Atom::Thing(ThingAtom::Empty), Some((symbol, _)), _) => {
+                let (piece, solids) = (rules.piece(symbol), rules.solid_things());
+                Ok(Value::Bool(!piece.blocks() && !piece.holds.iter().any(|held| solids.contains(held.thing))))
+            }
             (_, _, Some((field, value))) if *field == atom => {
                 Ok(value.clone().unwrap_or_else(|| atom.sort().missing()))
             }

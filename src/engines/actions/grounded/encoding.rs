@@ -67,6 +67,8 @@ pub struct Encoding {
     /// By fact.
     pub homes: Vec<Home>,
     pub slots: Vec<Slot>,
+    /// The slots that are in a list.
+    pub listed: Vec<Slot>,
     pub numbered: Vec<FactId>,
     /// By bit of a key, the fact that has it to itself.
     pub by_bit: Vec<Option<FactId>>,
@@ -99,6 +101,7 @@ impl Encoding {
         let plain = Self::with_lists(study, false);
         let listed = (plain.key_words() > 1).then(|| Self::with_lists(study, true));
         let mut encoding = listed.filter(|listed| listed.key_words() < plain.key_words()).unwrap_or(plain);
+        encoding.listed = encoding.slots.iter().copied().filter(|slot| slot.list.is_some()).collect();
         encoding.number_cells(study);
         encoding
     }
@@ -187,6 +190,11 @@ impl Encoding {
         }
     }
 
+    #[inline(always)]
+    pub fn fact_in<const K: usize>(&self, slot: &Slot, key: Words<K>) -> FactId {
+        self.numbered[slot.base + slot.field.get(key) as usize]
+    }
+
     pub fn cells<const C: usize>(&self, cells: &[Place]) -> Words<C> {
         Words::of(cells.iter().filter_map(|cell| self.cell_bits[cell.index()]))
     }
@@ -217,7 +225,8 @@ impl Encoding {
 impl Slot {
     /// A key in which this thing of a list has a new number, and the list is in order again.
     #[inline(always)]
-    pub fn relisted<const K: usize>(&self, key: Words<K>, (whole, index): (Field, u32), number: u64) -> Words<K> {
+    pub fn relisted<const K: usize>(&self, key: Words<K>, number: u64) -> Words<K> {
+        let Some((whole, index)) = self.list else { return key };
         let (width, list) = (self.field.width, whole.get(key));
         let below = |at: u32| (1_u64 << at) - 1;
         let others = list & below(index * width) | (list >> (index * width) >> width) << (index * width);

@@ -1,12 +1,13 @@
 //! Actions that each choose one match, on a small board.
 //!
-//! [`ground`] writes every match out as an operator over facts. A [`study`] of those finds which prunings
-//! hold: dead placements and a lower bound ([`bounds`]), dead [`pairs`], [`frozen`] things, a [`walker`], and a search from both
-//! ends. The [`encoding`] packs a state into a few words, and the operators become masks ([`moves`]).
+//! [`ground`] writes every match out as an operator over facts. A [`study`] of those finds which prunings hold: dead
+//! placements and a lower bound ([`bounds`]), dead [`pairs`] and [`trios`], [`frozen`] things, a [`walker`], and a
+//! search from both ends. The [`encoding`] packs a state into a few words, and the operators become masks ([`moves`]).
 
 mod bounds;
 mod encoding;
 mod finish;
+mod flood;
 mod frozen;
 mod ground;
 mod model;
@@ -18,6 +19,7 @@ mod pebbles;
 mod search;
 mod space;
 mod study;
+mod trios;
 mod walker;
 
 use encoding::Encoding;
@@ -36,7 +38,7 @@ const MOST_CELLS: usize = 1 << 12;
 /// Keys and sets of cells have at most this many words.
 const MOST_WORDS: usize = 8;
 
-pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, _: bool) -> Attempt<Job<'a, Reading>> {
+pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, is_forced: bool) -> Attempt<Job<'a, Reading>> {
     if !super::is_of_things(scene, measure) {
         return Err(Halt::Unrelated);
     }
@@ -47,11 +49,12 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, _: bool) -> Attempt<J
     let model = ground::ground(scene, &schedule)?;
     let target = Target::of(scene, &model, schedule.condition_at(0))?;
     let mut study = Study::of(scene, model, target, measure)?;
+    study.is_eager = is_forced;
     if study.is_hopeless {
         return Ok(Box::new(move || routes::measure(scene, &mut Stuck, measure)));
     }
     let mut encoding = Encoding::of(&study);
-    if walker_steps(&study, &encoding).any(|(_, stride)| stride >= 64) || encoding.cell_count > 64 * MOST_WORDS {
+    if flood::walker_steps(&study, &encoding).any(|(_, stride)| stride >= 64) || encoding.cell_count > 64 * MOST_WORDS {
         study.forget_walker();
         encoding = Encoding::of(&study);
     }
@@ -76,14 +79,6 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, _: bool) -> Attempt<J
             None => by_table(usize::MAX)?.ok_or(Decline::because("a route costs too much").into()),
         }
     }))
-}
-
-/// Each free step of the walker, as the lower of its two bits and the distance to the other.
-fn walker_steps(study: &Study, encoding: &Encoding) -> impl Iterator<Item = (usize, u32)> {
-    let bit = |fact| encoding.cell_bits[study.model.solid_cells(fact)[0].index()];
-    let steps =
-        study.walker.iter().flat_map(|walker| &walker.steps).filter_map(move |&(from, to)| bit(from).zip(bit(to)));
-    steps.filter(|(from, to)| from < to).map(|(from, to)| (from, (to - from) as u32))
 }
 
 /// A first state that is known to lie on no route.

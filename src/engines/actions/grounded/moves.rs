@@ -4,7 +4,7 @@ use super::encoding::{Encoding, Home, anchor};
 use super::frozen::Frozen;
 use super::model::{FactId, Operator};
 use super::study::Study;
-use crate::algorithms::search::{Child, Children, Packed, Words};
+use crate::algorithms::search::{Packed, Words};
 
 /// What an operator asks of the cells. `C` words hold a set of cells, and `R` the walker's region: as many, or none.
 #[derive(Clone, Copy)]
@@ -41,16 +41,60 @@ pub struct File<const C: usize> {
     pub cells: Words<C>,
 }
 
+/// The tags of the operators that may apply to a state. It is filled and thinned out with no branch on what it holds.
+pub struct Offer<'a> {
+    tags: &'a mut [u32],
+    len: usize,
+}
+
+impl<'a> Offer<'a> {
+    const AT_ONCE: u32 = 8;
+
+    /// Room for any offer among so many operators.
+    pub fn room(operators: usize) -> Vec<u32> {
+        vec![0; operators + Self::AT_ONCE as usize]
+    }
+
+    #[inline(always)]
+    pub fn new(room: &'a mut [u32]) -> Self {
+        Self { tags: room, len: 0 }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, mut start: u32, end: u32) {
+        loop {
+            let room = &mut self.tags[self.len..][..Self::AT_ONCE as usize];
+            room.iter_mut().zip(0..).for_each(|(tag, offset)| *tag = start + offset);
+            self.len += (end - start).min(Self::AT_ONCE) as usize;
+            start += Self::AT_ONCE;
+            if start >= end {
+                return;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn retain(&mut self, keeps: impl Fn(usize) -> bool) {
+        let (tags, mut kept) = (&mut self.tags[..self.len], 0);
+        for index in 0..tags.len() {
+            let tag = tags[index];
+            tags[kept] = tag;
+            kept += usize::from(keeps(tag as usize));
+        }
+        self.len = kept;
+    }
+}
+
 pub struct Moves<const K: usize, const C: usize, const R: usize> {
-    /// A child's tag is its operator's place in these two.
+    /// By tag, which is an operator's place in the order of filing.
     rooms: Vec<Room<C, R>>,
     masks: Vec<Masks<K, R>>,
-    /// By mask, its operator's index in the model.
+    /// By tag, the operator's index in the model.
     pub sources: Vec<usize>,
-    /// By mask, the number that its anchor has afterwards, if that is in a list.
+    /// By tag, the number that its anchor has afterwards, if that is in a list.
     pub numbers: Vec<u64>,
-    /// By mask, the fact that its anchor becomes, or else something that is no fact.
-    pub arrivals: Vec<FactId>,
+    /// Whether some operator asks more of a key than the fact that it is filed under.
+    tests_keys: bool,
     pub frozen: Option<Frozen<C>>,
     /// By fact, and then one for the operators that need none.
     pub files: Vec<File<C>>,
@@ -83,7 +127,7 @@ impl<const K: usize, const C: usize, const R: usize> Moves<K, C, R> {
             sources: Vec::new(),
             numbers: Vec::new(),
             files: Vec::new(),
-            arrivals: Vec::new(),
+            tests_keys: false,
             frozen,
         };
         for &(anchor, _, index) in &filed {
@@ -93,8 +137,9 @@ impl<const K: usize, const C: usize, const R: usize> Moves<K, C, R> {
             let home = encoding.homes.get(after.map_or(anchor, |fact| fact as usize));
             moves.numbers.push(if let Some(Home::Listed(number)) = home { *number } else { 0 });
             moves.add(study, encoding, operator, cost, &partners);
+            let implied = if anchor < model.facts.len() { encoding.test(anchor as FactId).0 } else { Words::NONE };
+            moves.tests_keys |= moves.masks.last().is_some_and(|masks| masks.tested != implied);
             moves.sources.push(index);
-            moves.arrivals.push(after.unwrap_or(FactId::MAX));
         }
         let mut end = 0;
         for fact in 0..=model.facts.len() {
@@ -117,33 +162,44 @@ impl<const K: usize, const C: usize, const R: usize> Moves<K, C, R> {
         moves
     }
 
-    /// Adds a child, with nothing but its tag, for each operator in a file that the cells have room for.
+    /// Offers the operators of a file.
     #[inline(always)]
-    pub fn offer(&self, file: usize, state: &Packed<K, R>, occupied: Words<C>, children: &mut Children<K, R>) {
+    pub fn offer(&self, file: usize, occupied: Words<C>, offer: &mut Offer) {
         let file = &self.files[file];
-        let end = if occupied.meets(file.guard) { file.end } else { file.guarded };
-        let (all, mut count) = (&self.rooms[file.start as usize..end as usize], 0);
-        let spare = children.spare(all.len());
-        for (tag, room) in (file.start..).zip(all) {
-            spare[count].tag = tag;
-            let can_stand = R == 0 || state.region.meets(room.stand);
-            count += usize::from(can_stand & ((occupied & room.watched) == room.filled));
-        }
-        children.len += count;
+        offer.add(file.start, if occupied.meets(file.guard) { file.end } else { file.guarded });
     }
 
-    /// Fills in the children that were offered from `first` on, and keeps those whose operator applies, but for its residue.
+    /// The tags of the offered operators that apply, but for their residues.
     #[inline(always)]
-    pub fn apply(&self, state: &Packed<K, R>, children: &mut Children<K, R>, first: usize) {
-        let (offered, mut count) = (children.since(first), 0);
-        for index in 0..offered.len() {
-            let tag = offered[index].tag;
-            let masks = &self.masks[tag as usize];
-            let key = state.key & masks.kept | masks.set;
-            offered[count] = Child { state: Packed { key, region: masks.end }, cost: masks.cost, tag };
-            count += usize::from((state.key & masks.tested) == masks.expected);
+    pub fn accept<'o>(&self, state: &Packed<K, R>, occupied: Words<C>, mut offer: Offer<'o>) -> &'o [u32] {
+        let (rooms, masks) = (&self.rooms[..], &self.masks[..]);
+        offer.retain(
+            #[inline(always)]
+            |tag| {
+                let room = &rooms[tag];
+                (R == 0 || state.region.meets(room.stand)) & ((occupied & room.watched) == room.filled)
+            },
+        );
+        if self.tests_keys {
+            offer.retain(
+                #[inline(always)]
+                |tag| (state.key & masks[tag].tested) == masks[tag].expected,
+            );
         }
-        children.len = first + count;
+        &offer.tags[..offer.len]
+    }
+
+    /// The state that an operator leads to, and its cost.
+    #[inline(always)]
+    pub fn apply(&self, tag: usize, key: Words<K>) -> (Packed<K, R>, u32) {
+        let masks = &self.masks[tag];
+        (Packed { key: key & masks.kept | masks.set, region: masks.end }, masks.cost)
+    }
+
+    /// Makes each operator refuse the keys that have some bits, which are given by its index in the model.
+    pub fn forbid(&mut self, fatal: impl Fn(usize) -> Words<K>) {
+        self.masks.iter_mut().zip(&self.sources).for_each(|(masks, &index)| masks.tested = masks.tested | fatal(index));
+        self.tests_keys = true;
     }
 }
 

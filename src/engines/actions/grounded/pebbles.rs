@@ -44,7 +44,8 @@ impl<'s> PebbleStudy<'s> {
         }
         let cell = |fact| encoding.cell_bits[model.solid_cells(fact).first()?.index()];
         let step_cost = model.operators.first()?.cost;
-        let (mut steps, mut facts) = (vec![vec![0_u64; cell_count]; model.sorts.len()], vec![[0; 64]; model.sorts.len()]);
+        let (mut steps, mut facts) =
+            (vec![vec![0_u64; cell_count]; model.sorts.len()], vec![[0; 64]; model.sorts.len()]);
         for operator in &model.operators {
             let (from, to) = operator
                 .as_plain_step()

@@ -9,7 +9,7 @@ use super::model::FactId;
 use super::space::Space;
 use super::study::Study;
 use crate::algorithms::search::{
-    Children, Ends, HashNumbering, Id, Meeting, Numbering, Packed, PackedSpace, Side, Words, meet,
+    Ends, HashNumbering, Id, Meeting, Numbering, Packed, PackedSpace, Side, StateSpace, Words, meet,
 };
 use crate::engines::Attempt;
 use crate::engines::actions::routes::{self, Arena, of_one_route, takes_route};
@@ -24,20 +24,21 @@ pub fn measure<const K: usize, const C: usize, const R: usize>(
     measure: Measure,
     most_states: usize,
 ) -> Attempt<Option<Reading>> {
-    let (scene, space) = (study.scene, Space::<K, C, R>::new(study, encoding));
+    let (scene, mut space) = (study.scene, Space::<K, C, R>::new(study, encoding));
     let start = space.first();
     if !routes::is_of_one_route(measure) {
-        let mut arena = Numbered { space, numbering: HashNumbering::default(), children: Children::default() };
+        let mut arena = Numbered { space, numbering: HashNumbering::default(), children: Vec::new() };
         arena.numbering.number(start)?;
         return routes::measure(scene, &mut arena, measure).map(Some);
     }
     let grain =
         study.model.operators.iter().fold(0, |all, operator| operator.cost.gcd(&all)).max(1) * study.scale as u32;
     let ends = Ends { start, finishes: space.finishes(), grain, wants_route: takes_route(measure), most_states };
-    Ok(match meet(&space, &ends, scene.problem.watch)? {
+    Ok(match meet(&mut space, &ends, scene.problem.watch)? {
         Meeting::GaveUp => None,
         Meeting::NoRoute => Some(of_one_route(scene, measure, None, || Ok(Vec::new()))?),
         Meeting::Route(seen, route) => {
+            space.face(Side::Forward);
             let cost = (seen as i64 + space.hidden_cost) / study.scale;
             Some(of_one_route(scene, measure, Some(cost as u64), || space.situations(&route))?)
         }
@@ -49,23 +50,16 @@ impl<const K: usize, const C: usize, const R: usize> Space<'_, K, C, R> {
         self.encoding.key(facts) | self.encoding.registers.holding(self.study.model.first_registers.0)
     }
 
-    fn cell_of(&self, walker: FactId) -> Words<R> {
-        self.encoding.cells(self.study.model.solid_cells(walker))
-    }
-
     fn first(&self) -> Packed<K, R> {
         let key = self.key_of(&self.study.model.first);
-        Packed {
-            key,
-            region: self.flood(self.walker.map_or(Words::NONE, |fact| self.cell_of(fact)), self.occupied(key)),
-        }
+        Packed { key, region: self.flood(self.walker.map_or(Words::NONE, |fact| self.cell_of(fact)), key) }
     }
 
     /// Each finishing state, with each region that the walker could have there. The search sees a route's
     /// potential fall to that of its last state, so each starts at what is missing to the greatest.
     fn finishes(&self) -> Option<Vec<(Packed<K, R>, u32)>> {
         let (study, mut all) = (self.study, Vec::new());
-        let greatest = study.potential(study.model.first.iter().copied()) - self.hidden_cost;
+        let greatest = study.last_potential();
         let steps = study
             .walker
             .iter()
@@ -75,8 +69,8 @@ impl<const K: usize, const C: usize, const R: usize> Space<'_, K, C, R> {
             let (key, cost) = (self.key_of(facts), (greatest - study.potential(facts.iter().copied())) as u32);
             let mut left = floor & !self.occupied(key).resized();
             all.extend((R == 0).then_some((Packed { key, region: Words::NONE }, cost)));
-            while let Some(cell) = left.iter().next() {
-                let region = self.flood(Words::of([cell]), self.occupied(key));
+            while let Some(cell) = left.first() {
+                let region = self.flood(Words::of([cell]), key);
                 all.push((Packed { key, region }, cost));
                 left = left & !region;
             }
@@ -90,21 +84,16 @@ impl<const K: usize, const C: usize, const R: usize> Space<'_, K, C, R> {
         let situation = |state: &Packed<K, R>, walker: Option<FactId>| {
             Arc::new(model.situation(self.facts(state.key).into_iter().chain(walker), self.registers(state.key)))
         };
-        let (mut situations, mut children) = (vec![situation(&route[0], stands)], Children::default());
+        let mut situations = vec![situation(&route[0], stands)];
         for step in route.windows(2) {
             if let Some((walker, from)) = self.study.walker.as_ref().zip(stands) {
-                children.len = 0;
-                self.expand(&step[0], Side::Forward, &mut children)?;
-                let made = children
-                    .since(0)
-                    .iter()
-                    .filter(|child| child.state.is_like(&step[1]))
-                    .min_by_key(|child| child.cost);
+                let mut ways = Vec::new();
+                self.each_move(&step[0], |after, cost, tag| {
+                    ways.extend(after.is_like(&step[1]).then_some((cost, tag)))
+                })?;
                 // If there is none, the replay says so.
-                let Some(operator) = made.map(|child| &model.operators[self.moves[0].sources[child.tag as usize]])
-                else {
-                    break;
-                };
+                let Some(&(_, tag)) = ways.iter().min() else { break };
+                let operator = &model.operators[self.moves[0].sources[tag]];
                 let to = walker.among(model, operator.needs.iter().copied()).unwrap_or(from);
                 let walk = walker.walk(model, &self.facts(step[0].key), from, to);
                 situations.extend(walk.into_iter().map(|fact| situation(&step[0], Some(fact))));
@@ -119,16 +108,17 @@ impl<const K: usize, const C: usize, const R: usize> Space<'_, K, C, R> {
 struct Numbered<'s, const K: usize, const C: usize, const R: usize> {
     space: Space<'s, K, C, R>,
     numbering: HashNumbering<Packed<K, R>>,
-    children: Children<K, R>,
+    children: Vec<(Packed<K, R>, u64)>,
 }
 
 impl<const K: usize, const C: usize, const R: usize> Arena for Numbered<'_, K, C, R> {
     fn expand(&mut self, state: Id, moves: &mut Vec<(Id, u64)>) -> Attempt<bool> {
-        self.children.len = 0;
-        let finishes = self.space.expand(&self.numbering.state(state), Side::Forward, &mut self.children)?;
-        self.children.since(0).iter().for_each(|child| self.numbering.prefetch(&child.state));
-        for child in self.children.since(0) {
-            moves.push((self.numbering.number(child.state)?, child.cost.into()));
+        let finishes = self.space.expand(&self.numbering.state(state), |child, cost| {
+            self.numbering.prefetch(&child);
+            self.children.push((child, cost));
+        })?;
+        for (child, cost) in self.children.drain(..) {
+            moves.push((self.numbering.number(child)?, cost));
         }
         Ok(finishes)
     }

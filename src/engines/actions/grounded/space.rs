@@ -1,18 +1,23 @@
 //! The packed states of a study, and the moves between them.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::encoding::{Encoding, Slot};
+use super::encoding::Encoding;
+use super::flood::Strides;
 use super::model::{FactId, Residue};
-use super::moves::Moves;
+use super::moves::{Moves, Offer};
 use super::study::Study;
-use crate::algorithms::search::{Child, Children, Packed, PackedSpace, Side, Words};
+use super::trios::{self, Trios};
+use crate::algorithms::search::{Packed, PackedSpace, Side, StateSpace, Words};
 use crate::engines::actions::report_least_cost;
 use crate::engines::{Attempt, Halt, speculate};
 use crate::meaning::{At, Registers, Scene};
+
+/// What it is worth to evaluate something in a state, beside the step that a move takes.
+const STEPS_FOR_A_VIEW: usize = 128;
 
 pub struct Space<'s, const K: usize, const C: usize, const R: usize> {
     pub study: &'s Study<'s>,
@@ -22,8 +27,11 @@ pub struct Space<'s, const K: usize, const C: usize, const R: usize> {
     /// The bits of a key that are each a fact, and those facts.
     loose: Words<K>,
     by_bit: Vec<FactId>,
-    /// For each distance between bits that the walker can step, the lower bit of each such step.
-    strides: SmallVec<[(u32, Words<R>); 4]>,
+    side: Side,
+    offer_room: RefCell<Vec<u32>>,
+    strides: Strides<R>,
+    /// What the trios take, until they have been worked out.
+    placements: Option<Vec<FactId>>,
     /// Some bits of a key, and what they are in every finishing state.
     required: (Words<K>, Words<K>),
     /// The walker's fact in the first state.
@@ -38,27 +46,7 @@ pub type Things = SmallVec<[FactId; 32]>;
 impl<'s, const K: usize, const C: usize, const R: usize> Space<'s, K, C, R> {
     pub fn new(study: &'s Study<'s>, encoding: &'s Encoding) -> Self {
         let directions = if study.finishes.is_some() { &[false, true][..] } else { &[false] };
-        let mut strides: SmallVec<[(u32, Words<R>); 4]> = SmallVec::new();
-        for (low, stride) in super::walker_steps(study, encoding) {
-            if strides.iter().all(|(known, _)| *known != stride) {
-                strides.push((stride, Words::NONE));
-            }
-            strides
-                .iter_mut()
-                .filter(|(known, _)| *known == stride)
-                .for_each(|(_, lows)| *lows = *lows | Words::of([low]));
-        }
-        let most_at_finish = study.finishes.iter().flatten().map(|facts| study.potential(facts.iter().copied())).max();
-        let (model, mut options) = (&study.model, vec![Vec::new(); study.model.sorts.len()]);
-        (0..)
-            .zip(&study.can_finish)
-            .filter(|(_, can)| **can)
-            .for_each(|(fact, _)| options[model.sort_of(fact)].push(fact));
-        let forced = options
-            .iter()
-            .enumerate()
-            .filter(|(sort, facts)| study.conserved[*sort] && facts.len() == model.sorts[*sort].count);
-        let tests = forced.flat_map(|(_, facts)| facts).map(|&fact| encoding.test(fact));
+        let (model, tests) = (&study.model, study.forced_facts().into_iter().map(|fact| encoding.test(fact)));
         Self {
             required: tests.fold((Words::NONE, Words::NONE), |all, test| (all.0 | test.0, all.1 | test.1)),
             study,
@@ -66,24 +54,27 @@ impl<'s, const K: usize, const C: usize, const R: usize> Space<'s, K, C, R> {
             moves: directions.iter().map(|&is_inverse| Moves::of(study, encoding, is_inverse)).collect(),
             loose: Words::of((0..encoding.by_bit.len()).filter(|&bit| encoding.by_bit[bit].is_some())),
             by_bit: encoding.by_bit.iter().map(|fact| fact.unwrap_or(0)).collect(),
-            strides,
+            side: Side::Forward,
+            offer_room: RefCell::new(Offer::room(model.operators.len())),
+            strides: Strides::of(study, encoding),
+            placements: trios::placements(study),
             walker: study
                 .walker
                 .as_ref()
                 .and_then(|walker| walker.among(&study.model, study.model.first.iter().copied())),
-            hidden_cost: study.potential(study.model.first.iter().copied()) - most_at_finish.unwrap_or(0),
+            hidden_cost: study.potential(study.model.first.iter().copied()) - study.last_potential(),
         }
     }
 
-    /// Calls `visit` with each fact of a state, and its slot if it has one.
+    /// Calls `visit` with each fact of a state, and whether it is in a list.
     #[inline(always)]
-    fn each_fact(&self, key: Words<K>, mut visit: impl FnMut(FactId, Option<&Slot>)) {
+    fn each_fact(&self, key: Words<K>, mut visit: impl FnMut(FactId, bool)) {
         for slot in &self.encoding.slots {
-            visit(self.encoding.numbered[slot.base + slot.field.get(key) as usize], Some(slot));
+            visit(self.encoding.fact_in(slot, key), slot.list.is_some());
         }
         for (at, &word) in (key & self.loose).0.iter().enumerate() {
             for bit in crate::base::bits::ones(word) {
-                visit(self.by_bit[64 * at + bit], None);
+                visit(self.by_bit[64 * at + bit], false);
             }
         }
     }
@@ -105,27 +96,27 @@ impl<'s, const K: usize, const C: usize, const R: usize> Space<'s, K, C, R> {
         occupied
     }
 
+    /// A fact that one key has and another lacks, if they have no lists.
+    #[inline(always)]
+    fn arrival(&self, before: Words<K>, after: Words<K>) -> Option<FactId> {
+        let loose = (after & !before & self.loose).first().map(|bit| self.by_bit[bit]);
+        loose.or_else(|| {
+            let slot = self.encoding.slots.iter().find(|slot| slot.field.get(before ^ after) != 0)?;
+            Some(self.encoding.fact_in(slot, after))
+        })
+    }
+
+    pub fn cell_of(&self, walker: FactId) -> Words<R> {
+        self.encoding.cells(self.study.model.solid_cells(walker))
+    }
+
     pub fn registers(&self, key: Words<K>) -> Registers {
         Registers(self.encoding.registers.get(key))
     }
 
     /// All the cells that the walker can reach from some.
-    #[inline(always)]
-    pub fn flood(&self, mut region: Words<R>, occupied: Words<C>) -> Words<R> {
-        let free = !occupied.resized();
-        let spread = |region: Words<R>, &(stride, lows): &(u32, Words<R>)| {
-            region | ((region & lows).raised(stride) | region.lowered(stride) & lows) & free
-        };
-        loop {
-            let grown = match &self.strides[..] {
-                [along, across] => spread(spread(region, along), across),
-                strides => strides.iter().fold(region, spread),
-            };
-            if grown == region {
-                return region;
-            }
-            region = grown;
-        }
+    pub fn flood(&self, region: Words<R>, key: Words<K>) -> Words<R> {
+        self.strides.flood(region, !self.occupied(key).resized())
     }
 
     fn view(&self, key: Words<K>) -> Scene<'s> {
@@ -152,30 +143,71 @@ impl<'s, const K: usize, const C: usize, const R: usize> Space<'s, K, C, R> {
 
     #[inline(never)]
     fn meets_rest(&self, key: Words<K>) -> Attempt<bool> {
+        self.study.scene.problem.watch.spend(STEPS_FOR_A_VIEW)?;
         let (view, at) = (self.view(key), At::NOWHERE.holding(self.registers(key)));
         self.study.target.rest.iter().try_fold(true, |holds, part| Ok(holds && speculate(view.holds_at(part, at))?))
     }
 
-    /// Evaluates the residues of the children from `first` on, and drops those that they forbid.
     #[inline(never)]
-    fn apply_residues(&self, state: &Packed<K, R>, children: &mut Children<K, R>, first: usize) -> Attempt<()> {
-        let (model, view, mut kept) = (&self.study.model, OnceCell::new(), 0);
-        let all = children.since(first);
-        for index in 0..all.len() {
-            let mut child = all[index];
-            let operator = &model.operators[self.moves[0].sources[child.tag as usize]];
-            if let Some(residue) = operator.residue.map(|residue| &model.residues[residue as usize]) {
-                let scene =
-                    if residue.reads_things { view.get_or_init(|| self.view(state.key)) } else { self.study.scene };
-                let Some(registers) = speculate(residue.apply(scene, self.registers(state.key)))? else { continue };
-                let field = self.encoding.registers;
-                child.state.key = child.state.key & !field.mask() | field.holding(registers.0);
+    fn is_stable(&self, state: &Packed<K, R>) -> Attempt<bool> {
+        let mut is_stable = true;
+        self.each_move(state, |after, _, _| is_stable &= after == *state)?;
+        Ok(is_stable)
+    }
+
+    /// Calls `visit` with the state after each move, its cost, and its operator's tag.
+    #[inline(always)]
+    pub fn each_move(&self, state: &Packed<K, R>, mut visit: impl FnMut(Packed<K, R>, u32, usize)) -> Attempt<()> {
+        let (moves, occupied) = (&self.moves[self.side as usize], self.occupied(state.key));
+        let (room, view) = (&mut self.offer_room.borrow_mut()[..], OnceCell::new());
+        let has_residues = !self.study.model.residues.is_empty();
+        // A list has to be put in order after a move, so each thing in one takes a turn alone, before all the others.
+        for turn in 0..=self.encoding.listed.len() {
+            let (listed, mut offer) = (self.encoding.listed.get(turn), Offer::new(room));
+            if let Some(slot) = listed {
+                moves.offer(self.encoding.fact_in(slot, state.key) as usize, occupied, &mut offer);
+            } else {
+                self.each_fact(
+                    state.key,
+                    #[inline(always)]
+                    |fact, is_listed| {
+                        if !is_listed {
+                            moves.offer(fact as usize, occupied, &mut offer);
+                        }
+                    },
+                );
+                moves.offer(moves.files.len() - 1, occupied, &mut offer);
             }
-            all[kept] = child;
-            kept += 1;
+            for tag in moves.accept(state, occupied, offer).iter().map(|&tag| tag as usize) {
+                let (mut after, cost) = moves.apply(tag, state.key);
+                if let Some(slot) = listed {
+                    after.key = slot.relisted(after.key, moves.numbers[tag]);
+                }
+                if has_residues {
+                    let Some(key) = self.with_residue(tag, state.key, after.key, &view)? else { continue };
+                    after.key = key;
+                }
+                visit(after, cost, tag);
+            }
         }
-        children.len = first + kept;
         Ok(())
+    }
+
+    /// The key after a move once its residue has changed the registers, unless that forbids the move.
+    #[inline(never)]
+    fn with_residue(
+        &self,
+        tag: usize,
+        before: Words<K>,
+        after: Words<K>,
+        view: &OnceCell<Box<Scene<'s>>>,
+    ) -> Attempt<Option<Words<K>>> {
+        let (model, field) = (&self.study.model, self.encoding.registers);
+        let Some(residue) = model.operators[self.moves[0].sources[tag]].residue else { return Ok(Some(after)) };
+        let residue = &model.residues[residue as usize];
+        let scene = if residue.reads_things { view.get_or_init(|| self.view(before).into()) } else { self.study.scene };
+        let registers = speculate(residue.apply(scene, self.registers(before)))?;
+        Ok(registers.map(|registers| after & !field.mask() | field.holding(registers.0)))
     }
 }
 
@@ -192,60 +224,56 @@ impl Residue<'_> {
     }
 }
 
-impl<const K: usize, const C: usize, const R: usize> PackedSpace<K, R> for Space<'_, K, C, R> {
+impl<const K: usize, const C: usize, const R: usize> StateSpace for Space<'_, K, C, R> {
+    type State = Packed<K, R>;
     type Error = Halt;
 
     #[inline(always)]
-    fn expand(&self, state: &Packed<K, R>, side: Side, children: &mut Children<K, R>) -> Attempt<bool> {
-        if self.moves.len() == 1 && (state.key & self.required.0) == self.required.1 && self.meets_finish(state.key)? {
+    fn expand(&mut self, state: &Packed<K, R>, mut next: impl FnMut(Packed<K, R>, u64)) -> Attempt<bool> {
+        let may_finish = self.moves.len() == 1 && (state.key & self.required.0) == self.required.1;
+        if may_finish && self.meets_finish(state.key)? || self.study.target.is_stability && self.is_stable(state)? {
             return Ok(true);
         }
-        let (moves, occupied, first) = (&self.moves[side as usize], self.occupied(state.key), children.len);
-        // The children up to here are filled in. Those of a thing in a list are put in order at once.
-        let mut applied = first;
-        self.each_fact(
-            state.key,
+        self.each_move(
+            state,
             #[inline(always)]
-            |fact, slot| {
-                let Some(slot @ Slot { list: Some(list), .. }) = slot else {
-                    return moves.offer(fact as usize, state, occupied, children);
-                };
-                moves.apply(state, children, applied);
-                let start = children.len;
-                moves.offer(fact as usize, state, occupied, children);
-                moves.apply(state, children, start);
-                for child in children.since(start) {
-                    child.state.key = slot.relisted(child.state.key, *list, moves.numbers[child.tag as usize]);
-                }
-                applied = children.len;
-            },
-        );
-        moves.offer(moves.files.len() - 1, state, occupied, children);
-        moves.apply(state, children, applied);
-        if !self.study.model.residues.is_empty() {
-            self.apply_residues(state, children, first)?;
-        }
-        let is_stable =
-            self.study.target.is_stability && children.since(first).iter().all(|child| child.state == *state);
-        children.len = if is_stable { first } else { children.len };
-        Ok(is_stable)
+            |after, cost, _| next(after, cost.into()),
+        )?;
+        Ok(false)
+    }
+}
+
+impl<const K: usize, const C: usize, const R: usize> PackedSpace<K, R> for Space<'_, K, C, R> {
+    fn face(&mut self, side: Side) {
+        self.side = side;
     }
 
     #[inline(always)]
-    fn complete(&self, &Child { state, tag, .. }: &Child<K, R>, side: Side) -> Option<Packed<K, R>> {
-        let moves = &self.moves[side as usize];
-        if R == 0 && moves.frozen.is_none() {
-            return Some(state);
+    fn complete(&self, parent: &Packed<K, R>, child: &Packed<K, R>) -> Option<Packed<K, R>> {
+        let frozen = self.moves[self.side as usize].frozen.as_ref();
+        if R == 0 && frozen.is_none() {
+            return Some(*child);
         }
-        let occupied = self.occupied(state.key);
-        let frozen = moves.frozen.as_ref().filter(|frozen| frozen.is_hemmed_in(moves.arrivals[tag as usize], occupied));
-        if frozen.is_some_and(|frozen| frozen.is_dead(&self.facts(state.key))) {
+        let occupied = self.occupied(child.key);
+        if let Some((frozen, arrived)) = frozen.zip(self.arrival(parent.key, child.key))
+            && frozen.is_hemmed_in(arrived, occupied)
+            && frozen.is_dead(&self.facts(child.key))
+        {
             return None;
         }
-        Some(if R == 0 { state } else { Packed { region: self.flood(state.region, occupied), ..state } })
+        Some(Packed { region: self.strides.flood_again(child.region, !occupied.resized(), parent.region), ..*child })
     }
 
-    fn report(&self, least: u64) {
+    /// The trios are worked out once the search has cost about as much as they do.
+    fn review(&mut self, least: u64, stored: usize) -> Attempt<()> {
         report_least_cost(self.study.scene, (least as i64 + self.hidden_cost).max(0) / self.study.scale);
+        let due = self.placements.take_if(|facts| R > 0 && (self.study.is_eager || stored > facts.len().pow(2)));
+        if let Some((facts, walker)) = due.zip(self.walker) {
+            let trios = Trios::of(self.study, self.encoding, facts, &self.strides, self.cell_of(walker))?;
+            for (moves, side) in self.moves.iter_mut().zip([Side::Forward, Side::Backward]) {
+                moves.forbid(|operator| trios.fatal(side, operator));
+            }
+        }
+        Ok(())
     }
 }

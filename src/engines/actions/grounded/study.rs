@@ -36,6 +36,8 @@ pub struct Study<'a> {
     pub scale: i64,
     /// Whether it is proven that there is no route.
     pub is_hopeless: bool,
+    /// Whether to use every pruning at once, even one that a short search would not repay.
+    pub is_eager: bool,
 }
 
 impl<'a> Study<'a> {
@@ -58,6 +60,7 @@ impl<'a> Study<'a> {
             potentials: vec![0; facts],
             scale: 1,
             is_hopeless: false,
+            is_eager: false,
         };
         if !matches!(measure, Measure::States | Measure::Loops) {
             study.prune(is_of_one_route(measure))?;
@@ -67,8 +70,9 @@ impl<'a> Study<'a> {
 
     fn prune(&mut self, wants_one_route: bool) -> Attempt<()> {
         let watch = self.scene.problem.watch;
-        let mut bounds = Bounds::of(&self.model, &self.conserved, &self.can_finish, watch)?;
-        let has_dead_ends = self.keep_facts(|fact| bounds.to_finish[fact as usize].is_some());
+        let mut bounds = Bounds::of(&self.model, &self.conserved, &self.can_finish, watch);
+        let to_finish = bounds.to_finish(&self.model, &self.can_finish)?;
+        let has_dead_ends = self.keep_facts(|fact| to_finish[fact as usize].is_some());
         self.is_bound.clone_from(&bounds.is_bound);
         let bound_things: usize =
             self.model.sorts.iter().zip(&self.is_bound).filter(|(_, is)| **is).map(|(sort, _)| sort.count).sum();
@@ -81,13 +85,14 @@ impl<'a> Study<'a> {
             });
             self.is_hopeless |= !pairs.has_all(self.model.first.iter().copied());
             self.pairs = Some(pairs);
-            bounds.measure(&self.model, &self.can_finish, watch)?;
-            self.keep_facts(|fact| bounds.to_finish[fact as usize].is_some());
         }
-        self.potentials = bounds.to_finish.iter().map(|left| left.unwrap_or(0) as i64).collect();
+        self.is_hopeless |= !bounds.set_handicaps(&self.model, &self.can_finish)?;
+        let to_finish = bounds.to_finish(&self.model, &self.can_finish)?;
+        self.keep_facts(|fact| to_finish[fact as usize].is_some());
+        self.potentials = to_finish.iter().map(|left| left.unwrap_or(0) as i64).collect();
 
         if wants_one_route && self.is_reversible() {
-            let spent = bounds.since_start(&self.model, watch)?;
+            let spent = bounds.since_start(&self.model)?;
             self.keep_facts(|fact| spent[fact as usize].is_some());
             self.finishes = self.list_finishes();
             if self.finishes.is_some() {
@@ -125,15 +130,36 @@ impl<'a> Study<'a> {
         is_plain && self.conserved.iter().all(|is| *is)
     }
 
+    /// By sort, the facts that a finishing state may have.
+    fn finishing_facts(&self) -> Vec<Vec<FactId>> {
+        let mut options = vec![Vec::new(); self.model.sorts.len()];
+        for (fact, _) in (0..).zip(&self.can_finish).filter(|(_, can)| **can) {
+            options[self.model.sort_of(fact)].push(fact);
+        }
+        options
+    }
+
+    /// Facts that every finishing state has, since their sort has no others to finish with.
+    pub fn forced_facts(&self) -> Vec<FactId> {
+        let is_forced = |(sort, facts): &(usize, Vec<FactId>)| {
+            self.conserved[*sort] && facts.len() == self.model.sorts[*sort].count
+        };
+        self.finishing_facts().into_iter().enumerate().filter(is_forced).flat_map(|(_, facts)| facts).collect()
+    }
+
+    /// The greatest potential of a finishing state. In a search from the start alone, they all have the same.
+    pub fn last_potential(&self) -> i64 {
+        match &self.finishes {
+            Some(states) => states.iter().map(|facts| self.potential(facts.iter().copied())).max().unwrap_or(0),
+            None => self.potential(self.forced_facts()),
+        }
+    }
+
     /// Every finishing state, unless there could be many.
     fn list_finishes(&self) -> Option<Vec<Vec<FactId>>> {
         let model = &self.model;
         let walker = self.walker.as_ref().and_then(|walker| walker.among(model, model.first.iter().copied()));
-        let mut options = vec![Vec::new(); model.sorts.len()];
-        (0..)
-            .zip(&self.can_finish)
-            .filter(|(_, can)| **can)
-            .for_each(|(fact, _)| options[model.sort_of(fact)].push(fact));
+        let mut options = self.finishing_facts();
         options.retain(|facts| {
             facts.first().is_none_or(|&fact| Some(model.sort_of(fact)) != walker.map(|own| model.sort_of(own)))
         });

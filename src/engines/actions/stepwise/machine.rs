@@ -14,6 +14,8 @@ use crate::language::rules::Value;
 use crate::meaning::things::{Schedule, Situation};
 use crate::meaning::{At, Scene};
 
+/// The work of making a move, beside a step for each thing.
+const STEPS_FOR_A_MOVE: usize = 8;
 const TOO_DEAR: Decline = Decline::because("a move costs too much");
 
 pub struct Machine<'m, 'a> {
@@ -258,6 +260,7 @@ impl Arena for Machine<'_, '_> {
             (self.heading, self.cost) = (recipe.heading, recipe.cost);
             self.branch(&recipe.parts)?;
         }
+        self.board.scene.problem.watch.spend(self.results.len() * (STEPS_FOR_A_MOVE + from.len()))?;
         let is_stable = schedule.ends_when_stable() && self.results.iter().all(|(after, _)| *after == from);
         self.results.iter().for_each(|(after, _)| self.numbering.prefetch(after));
         for (after, cost) in self.results.drain(..).filter(|_| !is_stable) {

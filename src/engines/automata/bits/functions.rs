@@ -6,7 +6,7 @@ use super::lowering::Lowering;
 use super::passes::Pass;
 use super::state::NumberLayers;
 use crate::algorithms::automata::{Bit, Sight, Sliced};
-use crate::base::geometry::Headings;
+use crate::base::geometry::{Heading, Headings};
 use crate::engines::Attempt;
 use crate::language::rules::{Aggregate, Atom, Behaviour, Carries, Expr, Facing, Fingerprint, Fold, Needs, Range};
 
@@ -28,6 +28,9 @@ impl Lowering<'_, '_> {
         let compass = self.scene.problem.topology.compass;
         if compass == Headings::EIGHT && !visits_rim && stands_alone(summand) && !summand.needs().any(Needs::HEADING) {
             let own = self.number(summand, Scope { is_in_borrowable: scope.is_in_borrowable, ..Scope::default() })?;
+            if let Some(total) = self.neighbours_with_exceptions(&own) {
+                return Ok(self.shifted_number(&total, scope.shift));
+            }
             if own.low == 0 {
                 let layers: Vec<_> = own.digits.iter().map(|&digit| self.store(digit)).collect();
                 let counts: Vec<_> = layers.into_iter().map(|layer| self.circuit.neighbours_in(layer)).collect();
@@ -43,6 +46,22 @@ impl Lowering<'_, '_> {
             numbers.push(self.or_off_board(number, there.shift, on_rim));
         }
         Ok(self.circuit.sum(&numbers.iter().map(|number| (1, number)).collect::<Vec<_>>()))
+    }
+
+    /// The sum over eight neighbours of a bit that is just a layer, except where some rare layer is. That saves
+    /// storing the bit: the exceptions are counted apart, which comes to nothing in most tiles.
+    fn neighbours_with_exceptions(&mut self, own: &Sliced) -> Option<Sliced> {
+        let (&[bit], 0) = (&own.digits[..], own.low) else { return None };
+        let usual = self.circuit.ordinarily(bit);
+        let layer = self.circuit.as_layer(usual).filter(|_| usual != bit)?;
+        let mut terms = vec![(1, self.circuit.neighbours_in(layer))];
+        for (sign, exception) in [(1, self.circuit.and_not(bit, usual)), (-1, self.circuit.and_not(usual, bit))] {
+            for (down, right) in Headings::EIGHT.iter().map(Heading::delta) {
+                terms.push((sign, Sliced::of(self.shifted(exception, [down, right]))));
+            }
+        }
+        let terms: Vec<_> = terms.iter().map(|(sign, number)| (*sign, number)).collect();
+        Some(self.circuit.sum_within(&terms, 0, 8))
     }
 
     /// How many of the lines meet a target. That is the count of targets if each of them ends its line.

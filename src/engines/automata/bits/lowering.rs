@@ -1,5 +1,7 @@
 //! Building the passes of one step: its circuit, and the layers that the circuit reads.
 
+use std::rc::Rc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::guesses::{Guesses, Surprise};
@@ -20,7 +22,11 @@ pub type Shift = [isize; 2];
 
 /// The layers that are the same in every state, by what they stand for. All the steps share them.
 #[derive(Default)]
-pub struct Fixed(FxHashMap<Fingerprint, NumberLayers>);
+pub struct Fixed {
+    layers: FxHashMap<Fingerprint, NumberLayers>,
+    /// For those that are clear nearly everywhere, the tiles that can see them.
+    rare: FxHashMap<LayerId, Rc<[bool]>>,
+}
 
 pub struct Lowering<'l, 'a> {
     pub scene: &'a Scene<'a>,
@@ -131,12 +137,16 @@ impl<'l, 'a> Lowering<'l, 'a> {
     }
 
     fn fixed_layer(&mut self, key: Fingerprint, cells: impl FnOnce() -> Attempt<Plane>) -> Attempt<LayerId> {
-        if !self.fixed.0.contains_key(&key) {
+        if !self.fixed.layers.contains_key(&key) {
             let layers = NumberLayers::new(&mut self.state.layers, (0, 1))?;
             self.state.layers.fill(layers.digits[0], &cells()?)?;
-            self.fixed.0.insert(key, layers);
+            let near = self.state.layers.tiles_near_if_rare(layers.digits[0]);
+            self.fixed.rare.extend(near.map(|tiles| (layers.digits[0], tiles)));
+            self.fixed.layers.insert(key, layers);
         }
-        Ok(self.fixed.0[&key].digits[0])
+        let layer = self.fixed.layers[&key].digits[0];
+        self.fixed.rare.get(&layer).into_iter().for_each(|tiles| self.circuit.mark_as_rare(layer, Rc::clone(tiles)));
+        Ok(layer)
     }
 
     fn tiles(&mut self, tiles: ByteSet) -> Attempt<Bit> {
@@ -173,13 +183,13 @@ impl<'l, 'a> Lowering<'l, 'a> {
                 return self.tiles(tiles).map(Sliced::of);
             }
             self.fixed_layer(key, || speculate(select(scene, expr)))?;
-        } else if !self.fixed.0.contains_key(&key) {
+        } else if !self.fixed.layers.contains_key(&key) {
             let numbers = planes::tabulate(scene, expr, At { heading, ..At::NOWHERE })?;
             let layers = NumberLayers::new(&mut self.state.layers, range_of(&numbers))?;
             layers.fill(&mut self.state.layers, &all_cells(scene), &numbers)?;
-            self.fixed.0.insert(key, layers);
+            self.fixed.layers.insert(key, layers);
         }
-        Ok(self.load(&self.fixed.0[&key].clone()))
+        Ok(self.load(&self.fixed.layers[&key].clone()))
     }
 
     /// An expression that the planes engine works out afresh in each state.

@@ -1,0 +1,149 @@
+//! Levels for a spec in which a player picks each move.
+//!
+//! A board that is painted at random has far too many things to search, or none that can move. So a level starts with
+//! about one of each sort of symbol, and grows by small edits while it stays quick to solve. Joined things are laid
+//! down and taken away whole.
+
+use fastrand::Rng;
+
+use super::improve::unless_invalid;
+use super::{Generator, Sample};
+use crate::answers::toolkit::case::{Case, Glyph, Position, is_point, is_solid};
+use crate::answers::toolkit::glyph::any_member;
+use crate::base::error::Result;
+use crate::language::rules::{Goal, Puzzle, TileId};
+
+/// The checks of its watch that solving one level may take. That is some tens of thousands of states.
+pub const LEVEL_RATION: i64 = 48;
+/// The checks that a climb may take, on average, for each of its steps.
+pub const CHECKS_PER_STEP: i64 = 10;
+/// The levels that may be passed over for having no route, or a trivial one.
+pub const DULL_LEVELS: usize = 600;
+
+/// Symbols that differ only in the value or the identity of what they hold.
+struct SymbolFamily {
+    symbols: Vec<TileId>,
+    is_joined: bool,
+    is_wall: bool,
+}
+
+/// What a level is made of.
+pub struct LevelKit {
+    ground: Glyph,
+    /// All but the ground.
+    families: Vec<SymbolFamily>,
+}
+
+impl LevelKit {
+    /// `None` unless some goal's actions choose among matches, and the grid is read as rows.
+    pub fn of(puzzle: &Puzzle, goals: &[Goal], ground: Glyph) -> Option<Self> {
+        let mut actions = goals.iter().flat_map(|goal| &goal.rules.actions).flat_map(|all| &all.actions);
+        let has_choice = actions.any(|action| action.stage.first_choice().is_some());
+        let (rules, legend) = (&goals.first()?.rules, &puzzle.legend);
+        let likeness = |symbol: TileId| {
+            let piece = rules.piece(symbol);
+            let held: Vec<_> = piece.holds.iter().map(|held| (held.thing, held.is_joined)).collect();
+            (legend.symbols[usize::from(symbol)].kind, held)
+        };
+        let mut families: Vec<SymbolFamily> = Vec::new();
+        for (symbol, about) in legend.cell_symbols().filter(|(symbol, _)| likeness(*symbol) != likeness(ground.0)) {
+            match families.iter_mut().find(|family| likeness(family.symbols[0]) == likeness(symbol)) {
+                _ if about.kind.is_none() || is_point(&puzzle.format, (symbol, 0)) => {}
+                Some(family) => family.symbols.push(symbol),
+                None => families.push(SymbolFamily {
+                    symbols: vec![symbol],
+                    is_joined: rules.piece(symbol).holds.iter().any(|held| held.is_joined),
+                    is_wall: is_solid(puzzle, symbol),
+                }),
+            }
+        }
+        let has_rows = puzzle.format.reads_rows() && puzzle.format.points().next().is_none();
+        (has_choice && has_rows && !families.is_empty()).then_some(Self { ground, families })
+    }
+
+    /// Gives a blank case some walls, and one or a few of most other families.
+    pub fn paint(&self, puzzle: &Puzzle, case: &mut Case, rng: &mut Rng) {
+        case.cells = vec![self.ground; case.shape.cell_count()];
+        let (walls, others): (Vec<_>, Vec<_>) = self.families.iter().partition(|family| family.is_wall);
+        for family in walls {
+            (0..rng.usize(..=case.cells.len() / 4)).for_each(|_| self.lay(family, puzzle, case, rng));
+        }
+        for family in others {
+            let count = if rng.u8(..4) == 0 { rng.usize(..=3) } else { 1 };
+            (0..count).for_each(|_| self.lay(family, puzzle, case, rng));
+        }
+    }
+
+    /// Adds something, takes something away, or exchanges two cells.
+    pub fn edit(&self, puzzle: &Puzzle, case: &mut Case, rng: &mut Rng) {
+        let (cell, cols) = (rng.usize(..case.cells.len()), case.shape.cols);
+        // Half of the exchanges are with a neighbour in reading order, or in the column.
+        let other = (cell + [1, cols, rng.usize(..case.cells.len())][rng.usize(..4).min(2)]) % case.cells.len();
+        match rng.u8(..4) {
+            0 => self.clear(case, cell),
+            1 => self.lay(&self.families[rng.usize(..self.families.len())], puzzle, case, rng),
+            _ => match self.joined_family(case.cells[cell]).or(self.joined_family(case.cells[other])) {
+                Some(family) => {
+                    [cell, other].into_iter().for_each(|cell| self.clear(case, cell));
+                    (0..rng.usize(1..=2)).for_each(|_| self.lay(family, puzzle, case, rng));
+                }
+                None => case.cells.swap(cell, other),
+            },
+        }
+    }
+
+    fn joined_family(&self, (symbol, _): Glyph) -> Option<&SymbolFamily> {
+        self.families.iter().find(|family| family.is_joined && family.symbols.contains(&symbol))
+    }
+
+    /// Takes away what is on a cell: all of it, if it is joined.
+    fn clear(&self, case: &mut Case, cell: usize) {
+        let glyph = std::mem::replace(&mut case.cells[cell], self.ground);
+        if self.joined_family(glyph).is_some() {
+            case.cells.iter_mut().filter(|own| **own == glyph).for_each(|own| *own = self.ground);
+        }
+    }
+
+    /// Puts a member of a family on bare ground, if it finds room. A joined one is a bar, under the first unused symbol.
+    fn lay(&self, family: &SymbolFamily, puzzle: &Puzzle, case: &mut Case, rng: &mut Rng) {
+        const TRIES: usize = 16;
+        let (glyph, length) = if family.is_joined {
+            let members = |&symbol: &TileId| {
+                let count = puzzle.legend.symbols[usize::from(symbol)].text.count();
+                (0..count.try_into().unwrap_or(u32::MAX)).map(move |offset| (symbol, offset))
+            };
+            (family.symbols.iter().flat_map(members).find(|glyph| !case.cells.contains(glyph)), rng.usize(..4).max(2))
+        } else {
+            (rng.choice(&family.symbols).map(|&symbol| any_member(&puzzle.legend, symbol, rng)), 1)
+        };
+        let (rows, cols) = (case.shape.rows, case.shape.cols);
+        let any_bar = |_| {
+            let (row, col, down) = (rng.usize(..rows), rng.usize(..cols), rng.usize(..2));
+            let places = (0..length).map(|along| (row + along * down, col + along * (1 - down)));
+            let cells = places.map(|(row, col)| (row < rows && col < cols).then_some(row * cols + col));
+            cells.map(|cell| cell.filter(|&cell| case.cells[cell] == self.ground)).collect::<Option<Vec<_>>>()
+        };
+        if let Some((glyph, bar)) = glyph.zip((0..TRIES).find_map(any_bar)) {
+            bar.into_iter().for_each(|cell| case.cells[cell] = glyph);
+        }
+    }
+}
+
+impl Generator<'_> {
+    /// Takes away whatever a level can do without, but for its walls: a climb leaves much that plays no part.
+    pub(super) fn tidy(&mut self, mut level: Sample, position: Position) -> Result<Sample> {
+        let Some(kit) = &self.levels else { return Ok(level) };
+        for cell in 0..level.case.cells.len() {
+            let mut case = level.case.clone();
+            kit.clear(&mut case, cell);
+            if case != level.case && !is_solid(self.toolkit.puzzle(), level.case.cells[cell].0) {
+                let answers = unless_invalid(self.appraise(&mut case, position))?;
+                let barer = Sample { case, answers };
+                if barer.answers.is_some() && barer.height() >= level.height() {
+                    level = barer;
+                }
+            }
+        }
+        Ok(level)
+    }
+}
