@@ -28,6 +28,8 @@ const STEPS_FOR_CHECKING: usize = 256;
 /// The allowance while no attempt is under way.
 const UNLIMITED: i64 = i64::MAX;
 
+static LATEST_STATES: AtomicU64 = AtomicU64::new(0);
+
 thread_local! {
     /// The steps that this thread has taken since it last checked a watch.
     static STEPS: Cell<usize> = const { Cell::new(0) };
@@ -79,6 +81,8 @@ pub struct Watch {
     progress: Mutex<Progress>,
     /// How many times the progress has changed.
     reports: AtomicU64,
+    /// How many states of things have been searched for the current answer.
+    states: AtomicU64,
     /// How many more checks may pass, if they are rationed.
     ration: Option<AtomicI64>,
     /// The steps that are left to the current [`Watch::attempt`].
@@ -95,6 +99,7 @@ impl Watch {
             baseline: AtomicUsize::new(usize::MAX),
             progress: Mutex::default(),
             reports: AtomicU64::new(0),
+            states: AtomicU64::new(0),
             ration: None,
             allowance: AtomicI64::new(UNLIMITED),
         };
@@ -218,6 +223,28 @@ impl Watch {
         if previous != progress && self.reports.fetch_add(1, Relaxed) < PROMPT_REPORTS {
             self.tell_observer();
         }
+    }
+
+    /// Records that a search has met so many more states of things.
+    #[inline]
+    pub fn count_states(&self, more: usize) {
+        LATEST_STATES.store(self.states.fetch_add(more as u64, Relaxed) + more as u64, Relaxed);
+    }
+
+    pub fn states(&self) -> u64 {
+        self.states.load(Relaxed)
+    }
+
+    /// Starts the count of states again, for another answer.
+    pub fn forget_states(&self) {
+        self.states.store(0, Relaxed);
+        LATEST_STATES.store(0, Relaxed);
+    }
+
+    /// [`Watch::states`] of the watch that counted last, for a process that has to end before its work has unwound.
+    #[cfg(feature = "cli")]
+    pub fn latest_states() -> u64 {
+        LATEST_STATES.load(Relaxed)
     }
 
     pub fn progress(&self) -> Progress {

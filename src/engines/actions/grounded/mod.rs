@@ -1,13 +1,13 @@
 //! Actions that each choose one match, on a small board.
 //!
-//! [`ground`] writes every match out as an operator over facts. A [`study`] of those finds which prunings
-//! hold: dead placements and a lower bound ([`bounds`]), dead [`pairs`], [`frozen`] things, a [`walker`], and a search from both
-//! ends. The [`encoding`] packs a state into a few words, and the operators become masks ([`moves`]).
+//! [`ground`] writes every match out as an operator over facts. A [`study`] of those finds which prunings hold: dead
+//! placements and a lower bound ([`bounds`]), dead [`pairs`] and [`trios`], [`frozen`] things, a [`walker`], and a
+//! search from both ends. The [`encoding`] packs a state into a few words, and the operators become masks ([`moves`]).
 
 mod bounds;
-mod databases;
 mod encoding;
 mod finish;
+mod flood;
 mod frozen;
 mod ground;
 mod model;
@@ -19,11 +19,12 @@ mod pebbles;
 mod search;
 mod space;
 mod study;
+mod trios;
 mod walker;
 
 use encoding::Encoding;
 use finish::Target;
-use pebbles::Pebbles;
+use pebbles::PebbleStudy;
 use study::Study;
 
 use super::routes::{self, Arena};
@@ -37,7 +38,7 @@ const MOST_CELLS: usize = 1 << 12;
 /// Keys and sets of cells have at most this many words.
 const MOST_WORDS: usize = 8;
 
-pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, _: bool) -> Attempt<Job<'a, Reading>> {
+pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, is_forced: bool) -> Attempt<Job<'a, Reading>> {
     if !super::is_of_things(scene, measure) {
         return Err(Halt::Unrelated);
     }
@@ -48,11 +49,12 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, _: bool) -> Attempt<J
     let model = ground::ground(scene, &schedule)?;
     let target = Target::of(scene, &model, schedule.condition_at(0))?;
     let mut study = Study::of(scene, model, target, measure)?;
+    study.is_eager = is_forced;
     if study.is_hopeless {
         return Ok(Box::new(move || routes::measure(scene, &mut Stuck, measure)));
     }
     let mut encoding = Encoding::of(&study);
-    if walker_steps(&study, &encoding).any(|(_, stride)| stride >= 64) || encoding.cell_count > 64 * MOST_WORDS {
+    if flood::walker_steps(&study, &encoding).any(|(_, stride)| stride >= 64) || encoding.cell_count > 64 * MOST_WORDS {
         study.forget_walker();
         encoding = Encoding::of(&study);
     }
@@ -72,41 +74,11 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, _: bool) -> Attempt<J
     };
     Ok(Box::new(move || {
         let by_table = |most_states| search(&study, &encoding, measure, most_states);
-        match Pebbles::of(&study, &encoding) {
-            Some(pebbles) => by_turns(pebbles, measure, by_table),
+        match PebbleStudy::of(&study, &encoding) {
+            Some(pebbles) => pebbles.measure(measure, by_table),
             None => by_table(usize::MAX)?.ok_or(Decline::because("a route costs too much").into()),
         }
     }))
-}
-
-/// Gives IDA* ever more time and larger tables. It cannot prove that there is no route, so a search that
-/// stores its states takes short turns beside it.
-fn by_turns(
-    mut pebbles: Pebbles,
-    measure: Measure,
-    by_table: impl Fn(usize) -> Attempt<Option<Reading>>,
-) -> Attempt<Reading> {
-    const MOST_STORED: u64 = 1 << 23;
-    let mut most_nodes = 0_u64;
-    for size in 3.. {
-        most_nodes =
-            pebbles.table_size(size + 1).map_or(most_nodes.saturating_mul(8), |entries| entries / 2).max(1 << 10);
-        if let Some(reading) = pebbles.search(measure, size, most_nodes)? {
-            return Ok(reading);
-        }
-        if let Some(reading) = by_table((most_nodes / 256).min(MOST_STORED) as usize)? {
-            return Ok(reading);
-        }
-    }
-    Err(Halt::Unrelated)
-}
-
-/// Each free step of the walker, as the lower of its two bits and the distance to the other.
-fn walker_steps(study: &Study, encoding: &Encoding) -> impl Iterator<Item = (usize, u32)> {
-    let bit = |fact| encoding.cell_bits[study.model.solid_cells(fact)[0].index()];
-    let steps =
-        study.walker.iter().flat_map(|walker| &walker.steps).filter_map(move |&(from, to)| bit(from).zip(bit(to)));
-    steps.filter(|(from, to)| from < to).map(|(from, to)| (from, (to - from) as u32))
 }
 
 /// A first state that is known to lie on no route.
