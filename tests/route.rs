@@ -176,6 +176,48 @@ fn layers_agree_with_the_reference() {
     check("route-layers", 120, keyed_case);
 }
 
+/// Registers with few values, and moves that read only the tiles: pivots, steps back, free moves and the rim.
+fn tabled_case(rng: &mut Rng) -> (String, String) {
+    let (first, second) = [
+        ("pass then n += 1", "pass if n > 1 cost 4"),
+        ("pass cost value then n = (n + value) % 4", "pass cost 5 - n"),
+        ("pass if n < 2 then n += 1", "pass then n = 0"),
+        ("{ pivot right then n = 3 - n; straight if n > 0 }", "slash"),
+        ("{ back cost 2; pivot left then n += 1 }", "absorb"),
+        ("pass cost 0", "{ all then n -= 1 }"),
+    ][rng.usize(..6)];
+    let moves = pick(
+        rng,
+        &[
+            "all",
+            "all cost 1 + n",
+            "straight; pivot left cost 2",
+            "straight cost 2; pivot left, pivot right cost 3",
+            "straight, back; pivot right cost 5",
+            "straight then n += 1; back, turn left, turn right if n > 0 then n = 1",
+            "up, right; back cost 3",
+        ],
+    );
+    let finishing = pick(rng, &["", "", "heading left", "if n == 1", "if n > 1 or row > 2", "if heading != up"]);
+    let ends = match rng.u8(..4) {
+        0 => format!("start at rim and row < 2 heading inward\nfinish at to, rim and col == 0 {finishing}\n"),
+        1 => format!("start at from heading up\nfinish at rim {finishing}\n"),
+        _ => ends(rng, "down, right", finishing),
+    };
+    let extra = pick(rng, &["", "", "", "headings 8"]);
+    let every_cell = "goal seen: sum(visited: 37 * row + col * col) prints \"{answer}\\n{board: arrival}\"";
+    let rest = format!("{extra}\nregister n: 0..3\nmoves {{ {moves} }}\n{ends}{MEASURES}{every_cell}");
+    (spec(&format!("'a'..'c' one: {first}; 'A' other: {second}"), &rest), grid(rng, &SIDES[..8], ".#abcA", "SSTT"))
+}
+
+#[test]
+fn a_table_agrees_with_the_reference() {
+    check("route-table", 400, tabled_case);
+    for case in [allowance_case, turning_case, running_case, keyed_case] {
+        check("route-table", 30, case);
+    }
+}
+
 #[test]
 fn states_agree_with_the_reference() {
     check("route-states", 400, general_case);

@@ -2,5 +2,6 @@
 
 pub mod automata;
 pub mod kernels;
+pub mod modes;
 pub mod sat;
 pub mod search;

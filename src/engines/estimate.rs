@@ -96,13 +96,18 @@ pub fn states(problem: &Problem) -> Magnitude {
     problem.registers.iter().map(values_of).fold(poses, Magnitude::times)
 }
 
-/// The steps that it takes to score one configuration.
-pub fn one_configuration(problem: &Problem) -> f64 {
-    let expressions = || problem.goal.expressions().map(|(expr, _)| expr);
-    let needs: Needs = expressions().map(Expr::needs).collect();
+/// The steps that it takes to follow the light and the traveller of one configuration.
+pub fn tracing(problem: &Problem) -> f64 {
+    let needs: Needs = problem.goal.expressions().map(|(expr, _)| expr.needs()).collect();
     let light = if needs.any(Needs::LIGHT) { problem.shape.cell_count() as f64 } else { 0.0 };
     let traveller = if needs.any(Needs::TRAVELLER) { states(problem).to_f64() } else { 0.0 };
-    STEPS_PER_SCENE + light + traveller + work_of(problem, expressions()).iter().map(|work| work.steps).sum::<f64>()
+    light + traveller
+}
+
+/// The steps that it takes to score one configuration.
+pub fn one_configuration(problem: &Problem) -> f64 {
+    let expressions = problem.goal.expressions().map(|(expr, _)| expr);
+    STEPS_PER_SCENE + tracing(problem) + work_of(problem, expressions).iter().map(|work| work.steps).sum::<f64>()
 }
 
 /// The steps that it takes to try every configuration.

@@ -120,7 +120,7 @@ impl Plan {
         forced.chain(searches().filter(move |search| is_open && !self.is_forced(search.name)))
     }
 
-    /// Answers a goal. Every solution that comes back has been replayed by the reference evaluator.
+    /// Answers a goal. Every solution that comes back has been replayed.
     pub fn solve(&self, problem: &Problem, request: &Request) -> Result<Outcome> {
         let search = |request: &Request| self.in_normal_form(problem, request, |problem| self.search(problem, request));
         if problem.has_choices() && !self.is_forced(REFERENCE) {

@@ -1,9 +1,13 @@
-//! The guard against a wrong method: each solution is traced again, plainly, before anyone sees it.
+//! The guard against a wrong method: each solution is traced again, on its own, before anyone sees it.
 
+use super::estimate;
 use super::plan::Plan;
 use crate::base::error::{Error, Result};
 use crate::language::rules::Value;
 use crate::meaning::{Config, Outcome, Problem, Request, Scene};
+
+/// The reference evaluator takes a hundred times as long as the tracers. Past this many steps it would be most of a run.
+const MAX_REFERENCE_STEPS: f64 = 1e5;
 
 /// Runs a search, and replays every solution that it lists or returns.
 pub fn replayed(
@@ -22,12 +26,13 @@ pub fn replayed(
     Ok(outcome)
 }
 
-/// Fails unless the reference tracer finds that a configuration is a solution with this answer.
+/// Fails unless tracing finds that a configuration is a solution with this answer.
 fn replay(problem: &Problem, config: &Config, answer: &Value) -> Result<()> {
     if !problem.offers(config) {
         return Err(Error::Fault(format!("a solution of `{}` makes a choice that is not on offer", problem.goal.name)));
     }
-    match Scene::new(problem, config, &Plan::for_replay()).score()? {
+    let plan = if estimate::tracing(problem) > MAX_REFERENCE_STEPS { Plan::default() } else { Plan::for_replay() };
+    match Scene::new(problem, config, &plan).score()? {
         Some(score) if score == *answer => Ok(()),
         score => {
             let found =

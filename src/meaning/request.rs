@@ -37,7 +37,7 @@ pub struct Outcome {
     /// `None` if there is no solution, except that a count is then 0. `find all` leaves it out.
     pub answer: Option<Value>,
     /// Among equally good solutions, one with the first start of [`super::Problem::start_picks`].
-    /// Whenever it is given, it is replayed by the reference evaluator.
+    /// Whenever it is given, it is replayed.
     pub winner: Option<Config>,
     pub rival: Option<Config>,
 }

@@ -39,7 +39,7 @@ impl Mode {
 }
 
 /// A move that the terms for leaving allow.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Exit {
     pub by: Move,
     /// What the move adds to a place's index.
@@ -120,6 +120,11 @@ impl<'a> Automaton<'a> {
 
     pub fn ignores_heading(&self) -> bool {
         self.scene.problem.puzzle.compass.iter().all(|heading| self.stand_ins[heading.index()] == Heading::UP)
+    }
+
+    /// The headings that a mode stands for.
+    pub fn headings(&self, mode: Mode) -> impl Iterator<Item = Heading> {
+        self.scene.problem.puzzle.compass.iter().filter(move |own| self.stand_ins[own.index()] == mode.heading())
     }
 
     #[inline]

@@ -24,6 +24,7 @@ mod moves;
 mod offsets;
 mod runs;
 mod states;
+mod table;
 mod terrain;
 mod turns;
 mod value_sets;
@@ -101,6 +102,12 @@ pub const TRACERS: &[Tracer] = &[
         summary: "a breadth-first search of up to 64 register values at once",
         understands: terrain::FEATURES.and(FIRST_FINISH).and(measures(&[Measure::BestRoute])),
         prepare: layers::prepare,
+    },
+    Tracer {
+        name: "route-table",
+        summary: "Dijkstra's algorithm on a table of every move, without the states that others outdo",
+        understands: ANY_TERMS.and(FIRST_FINISH).and(EVERY_CELL).and(measures(&[Measure::OnBestRoute])),
+        prepare: table::prepare,
     },
     Tracer {
         name: "route-corridors",

@@ -53,7 +53,7 @@ pub struct Branch {
 }
 
 /// A step to the next place, or a pivot within the cell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Move {
     pub heading: Heading,
     pub is_pivot: bool,

@@ -1,14 +1,12 @@
 //! The cheapest path, a side at a time.
 //!
-//! There are few distinct prices, and one first-in, first-out queue for each stays sorted by itself.
-//! So no heap and no table of distances is needed: a side keeps only the heading before it.
+//! This is Dijkstra's algorithm with no table of distances: a side keeps only the heading before it.
 //! Of two equally cheap ways to a side, the earlier always wins. The path found therefore has no
 //! shortcut of equal cost, which is what lets one piece on each cell realise it.
 
-use std::collections::VecDeque;
-
 use super::{Approach, Crossing, CrossingTable, Grain, SidePath, opposite};
 use crate::algorithms::kernels::TileGrid;
+use crate::algorithms::search::Queue;
 use crate::base::bits::Buffer;
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Place};
@@ -58,7 +56,7 @@ impl SideMarks<'_> {
         &mut self.by_side[self.per_place * step.place() + self.crossed[step.quarter()]]
     }
 
-    /// SideMarks a side unless it has been reached, and queues the step. True if it was a sink.
+    /// Marks a side unless it has been reached, and queues the step. True if it was a sink.
     fn reach(&mut self, step: PackedApproach, mark: u8, reached: &mut Vec<PackedApproach>) -> bool {
         let old = *self.of(step);
         if old <= SINK {
@@ -115,8 +113,7 @@ fn search(
     marks: &mut SideMarks,
     mut reached: Vec<PackedApproach>,
 ) -> Result<Option<(i64, PackedApproach)>> {
-    let mut queues: Vec<VecDeque<(i64, PackedApproach, u8)>> = vec![VecDeque::new(); table.surcharges.len()];
-    let mut cost = 0;
+    let (mut offers, mut due, mut cost) = (Queue::new(), Vec::new(), 0);
     loop {
         while let Some(step) = reached.pop() {
             grid.watch.tick()?;
@@ -126,20 +123,15 @@ fn search(
                 if level == 0 && marks.reach(next, mark, &mut reached) {
                     return Ok(Some((cost, next)));
                 } else if level > 0 && *marks.of(next) <= SINK {
-                    queues[level].push_back((cost + table.surcharges[level], next, mark));
+                    offers.push((cost + table.surcharges[level]).cast_unsigned(), (next, mark));
                 }
             }
         }
-        let Some(least) = queues.iter().filter_map(|queue| Some(queue.front()?.0)).min() else {
-            return Ok(None);
-        };
-        cost = least;
-        // Of the offers that fall due now, the dearer were made earlier.
-        for queue in queues.iter_mut().rev() {
-            while let Some((_, step, mark)) = queue.pop_front_if(|offer| offer.0 == cost) {
-                if marks.reach(step, mark, &mut reached) {
-                    return Ok(Some((cost, step)));
-                }
+        let Some(least) = offers.pop_all(&mut due) else { return Ok(None) };
+        cost = least.cast_signed();
+        for &(_, (step, mark)) in &due {
+            if marks.reach(step, mark, &mut reached) {
+                return Ok(Some((cost, step)));
             }
         }
     }

@@ -1,0 +1,77 @@
+//! Cheapest routes of any traveller that is a small automaton over the tiles.
+//!
+//! Such a traveller has a *mode*, which is all of its state but the place. The mode and the tile underfoot say which
+//! moves it may try, and the tile ahead says what each costs and which mode follows. Most of the work is done on that
+//! automaton, before the board is looked at: [`simulation`] finds which modes make others needless, and [`table`]
+//! joins pivots to the steps after them and drops the steps back that cannot pay. [`search`] then runs Dijkstra's
+//! algorithm on the table, and [`retrace`] finds the cells of the cheapest routes.
+
+mod retrace;
+mod search;
+mod simulation;
+mod table;
+
+use rustc_hash::FxHashMap;
+
+pub use self::search::ModeSearch;
+use crate::base::bits::ByteSet;
+use crate::base::geometry::Place;
+
+/// Modes are numbered from 0, and one byte's value is kept for "none".
+pub const MAX_MODES: usize = u8::MAX as usize;
+/// With costs below this, a step and the pivots before it fit in 32 bits.
+pub const MAX_COST: u32 = 1 << 24;
+
+/// What comes of a move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sequel {
+    pub cost: u32,
+    pub mode: u8,
+}
+
+pub struct ModeMove {
+    /// What it adds to a place's index. A pivot adds 0.
+    pub offset: i32,
+    /// By the tile that it lands on, what comes of it, unless that tile refuses it.
+    pub sequels: Vec<Option<Sequel>>,
+}
+
+/// Tiles that are left by the same moves.
+pub struct Footing {
+    pub tiles: Vec<u8>,
+    /// By mode, those moves, as indices into [`ModeMachine::moves`].
+    pub exits: Vec<Vec<usize>>,
+}
+
+pub struct ModeMachine {
+    pub modes: usize,
+    /// How many tiles there are.
+    pub tiles: usize,
+    pub moves: Vec<ModeMove>,
+    /// A tile that is in none of these cannot be left.
+    pub footings: Vec<Footing>,
+    /// By place, the modes that finish there. A traveller that finishes goes no further.
+    pub finishes: FxHashMap<Place, ByteSet>,
+}
+
+impl ModeMachine {
+    /// The moves from a mode on a footing.
+    fn exits<'a>(&'a self, footing: &'a Footing, mode: u8) -> impl Iterator<Item = &'a ModeMove> + Clone {
+        footing.exits[usize::from(mode)].iter().map(|&index| &self.moves[index])
+    }
+
+    fn finishes(&self, place: Place, mode: u8) -> bool {
+        self.finishes.get(&place).is_some_and(|modes| modes.contains(mode))
+    }
+}
+
+/// How far a search goes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    /// To one cheapest finish.
+    OneRoute,
+    /// To all the cheapest finishes, by every way that ties. No move may be free.
+    BestRoutes,
+    /// To every cell that can be reached.
+    Everywhere,
+}
