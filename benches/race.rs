@@ -84,6 +84,16 @@ const JUDGE: &[Event] = &[
     ("wall-breaker", None, 1000),
 ];
 
+/// The routes again, by the general method that takes them when no kernel does.
+const GENERAL: &[Event] = &[
+    ("crucible", Some("part1"), 1000),
+    ("crucible", Some("part2"), 1000),
+    ("reindeer-maze", Some("part1"), 2000),
+    ("reindeer-maze", Some("part2"), 2000),
+    ("wall-breaker", None, 2000),
+];
+const GENERAL_METHOD: &str = "route-table";
+
 const PIPE: &[Event] = &[
     ("mirror-install", None, 2000),
     ("air-conditioner", None, 4000),
@@ -111,6 +121,9 @@ fn main() -> ExitCode {
         for (section, title, events) in SECTIONS {
             summarise(&race.duels(title, &race.rows(section, events, usize::MAX)));
         }
+        let general = race.rows("general", GENERAL, usize::MAX).into_iter();
+        let general: Vec<_> = general.map(|row| Row { method: Some(GENERAL_METHOD), ..row }).collect();
+        summarise(&race.duels("Routes with no special kernel", &general));
         race.duels("Against a formula", &race.rows("formula", FORMULA, usize::MAX));
         race.duels("Judge-size boards", &race.rows("judge", JUDGE, 1));
         race.pipes(&race.rows("pipe", PIPE, 1));
@@ -125,6 +138,8 @@ struct Row {
     name: String,
     event: Event,
     family: String,
+    /// The method to force.
+    method: Option<&'static str>,
 }
 
 impl Row {
@@ -132,7 +147,8 @@ impl Row {
         let (problem, goal, _) = self.event;
         // yardstick's one answer for Sokoban is the fewest pushes.
         let goal = goal.or((problem == "sokoban").then_some("pushes"));
-        support::puzzler_run(problem).args(goal.into_iter().flat_map(|goal| ["--goal", goal]))
+        let job = support::puzzler_run(problem).args(goal.into_iter().flat_map(|goal| ["--goal", goal]));
+        job.args(self.method.into_iter().flat_map(|method| ["--engine", method]))
     }
 }
 
@@ -163,7 +179,7 @@ impl Race<'_> {
                 let goal = goal.map(|goal| format!("/{goal}")).unwrap_or_default();
                 let name = format!("{problem}{goal}/{family} {size}");
                 if self.options.selects(&format!("{section}/{name}")) {
-                    rows.push(Row { name, event, family: family.into() });
+                    rows.push(Row { name, event, family: family.into(), method: None });
                 }
             }
         }

@@ -6,6 +6,7 @@ mod boards;
 mod rewrites;
 mod support;
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use fastrand::Rng;
@@ -43,9 +44,11 @@ fn each_bundled_spec_keeps_its_methods() {
 
 #[test]
 fn rewrites_keep_their_answers_and_their_methods() {
-    let mut count = 0;
+    let mut kinds = BTreeSet::new();
     for (name, text) in Spec::catalogue() {
-        for (rewrite, (_, grid)) in rewrites::of(name, text).iter().zip(std::iter::repeat(grids(name).pop().unwrap())) {
+        let rewrites = rewrites::of(name, text);
+        assert!(!rewrites.is_empty(), "{name} has no rewrite");
+        for (rewrite, (_, grid)) in rewrites.iter().zip(std::iter::repeat(grids(name).pop().unwrap())) {
             let (expected, methods) = solve_by(&parse(text), &grid, None, false).unwrap();
             let grid = String::from_utf8(rewrite.input_from(grid.into_bytes())).unwrap();
             let (output, used) = solve_by(&parse(&rewrite.text), &grid, None, false).unwrap();
@@ -55,10 +58,19 @@ fn rewrites_keep_their_answers_and_their_methods() {
             let is_kept = methods.iter().all(|method| used.contains(method))
                 && (!used.contains(&"enumerate") || methods.contains(&"enumerate"));
             assert!(is_kept, "{name}, {}: {used:?} for {methods:?}", rewrite.name);
-            count += 1;
+            kinds.insert(rewrite.name);
         }
     }
-    assert!(count > 60, "{count}");
+    let wanted = [
+        "`require` for `where`",
+        "a sum for a count",
+        "a complement",
+        "`place` for `choose`",
+        "light for a traveller",
+        "a budget for a register",
+        "one more hole",
+    ];
+    assert!(wanted.iter().all(|kind| kinds.contains(kind)), "{kinds:?}");
 }
 
 fn pick<'a>(rng: &mut Rng, items: &[&'a str]) -> &'a str {

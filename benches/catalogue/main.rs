@@ -1,12 +1,15 @@
 //! Times what the race leaves out: every bundled spec, growth with size and shape, many files,
-//! edited specs, other layouts of the input, each form of output, and the library.
+//! edited specs, cliffs, what each method earns, other layouts of the input, each form of output, and the library.
 //!
 //!     cargo bench --bench catalogue
 //!     cargo bench --bench catalogue -- scaling/ variants/crucible --seed 7
 //!
-//! The sections are `specs`, `scaling`, `files`, `variants`, `rewrites`, `layouts`, `outputs` and `library`.
+//! The sections are `specs`, `scaling`, `files`, `variants`, `rewrites`, `cliffs`, `methods`, `layouts`, `outputs`
+//! and `library`.
 
 mod boards;
+mod cliffs;
+mod methods;
 #[expect(dead_code, reason = "only the test of these rewrites reads their methods")]
 mod rewrites;
 #[path = "../support/mod.rs"]
@@ -92,15 +95,17 @@ const SHAPES: &[(&str, [(usize, usize); 2])] = &[
     ("one column", [(100_000, 1), (1_000_000, 1)]),
 ];
 
-/// The inputs on which the specs' rewrites are timed.
+/// The inputs on which the rewrites of these specs are timed. Other specs take theirs from elsewhere.
 const REWRITTEN: &[Input] = &[
     square("air-conditioner", 2000),
     square("beam-splitters", 1000),
     square("beaming-with-joy", 300),
     square("chamber-of-secrets", 2000),
+    square("crucible", 1000),
     square("fire-net", 50),
     square("guard-patrol", 2000),
     square("hide-from-teachers", 30),
+    square("key-maze", 500),
     square("lamp", 1000),
     square("laser-phones", 1000),
     square("lava-floor", 1000),
@@ -115,6 +120,25 @@ const REWRITTEN: &[Input] = &[
     square("wall-breaker", 1000),
 ];
 
+/// More of those inputs, as a spec, a family of yardstick's and a side.
+const FROM_YARDSTICK: &[(&str, &str, usize)] = &[
+    ("bigger-shape", "noise", 1000),
+    ("blizzards", "classic", 300),
+    ("distance-map", "rubble", 1000),
+    ("fire-escape", "open", 1000),
+    ("garden-fences", "classic", 1000),
+    ("grid-paths", "open", 2000),
+    ("knight-distances", "board", 1000),
+    ("life", "soup", 1000),
+    ("marbles", "open", 1000),
+    ("paintings", "noise", 1000),
+    ("seating", "classic", 500),
+    ("teleporters", "open", 1000),
+    ("tilting-rocks", "classic", 300),
+    ("tomatoes", "rubble", 1000),
+    ("treetops", "classic", 1000),
+];
+
 /// Judge-size inputs, for the sections in which fixed costs matter.
 const SMALL: &[Input] =
     &[square("mirror-install", 50), square("surveillance", 8), square("lava-floor", 110), square("reindeer-maze", 141)];
@@ -125,6 +149,7 @@ const LARGE: &[Input] = &[
     square("lava-floor", 2000),
     square("reindeer-maze", 2000),
     square("surveillance", 500),
+    square("key-maze", 1000),
 ];
 /// Each form of output, and whether its flag takes a file.
 const OUTPUTS: &[(&str, bool)] = &[("--show", false), ("--json", false), ("--svg", true), ("--html", true)];
@@ -155,14 +180,51 @@ impl Input {
 
     /// A run of all the spec's goals, but for those that are not linear on a large board.
     fn run(self, spec: impl AsRef<Path>, file: &Path) -> Job {
-        let job = puzzler_run(spec.as_ref()).arg(file);
-        if self.spec == "guard-patrol" { job.args(["--goal", "part1"]) } else { job }
+        run_of(self.spec, spec, file)
     }
 }
 
+/// [`Input::run`], given the name of the bundled spec.
+fn run_of(name: &str, spec: impl AsRef<Path>, file: &Path) -> Job {
+    let job = puzzler_run(spec.as_ref()).arg(file);
+    if name == "guard-patrol" { job.args(["--goal", "part1"]) } else { job }
+}
+
+/// An input for any bundled spec: a random one, or else the case of median size in `PUZZLER_CASES`, or else its example.
+fn input_for(spec: &str, seed: u64) -> Result<PathBuf> {
+    if let Some(input) = REWRITTEN.iter().find(|input| input.spec == spec) {
+        return input.file(seed);
+    }
+    if let Some(&(_, family, side)) = FROM_YARDSTICK.iter().find(|row| row.0 == spec) {
+        return inputs::from_yardstick(&support::build_yardstick()?, spec, family, side, seed);
+    }
+    let root = std::env::var_os("PUZZLER_CASES").map(PathBuf::from);
+    let folders =
+        root.iter().flat_map(|root| ["contest", "moving", "pencil"].map(|family| root.join(family).join(spec)));
+    let files = folders.filter_map(|folder| folder.read_dir().ok()).flatten().flatten().map(|entry| entry.path());
+    let mut cases: Vec<PathBuf> = files.filter(|path| path.extension().is_some_and(|own| own == "in")).collect();
+    cases.sort_by_cached_key(|path| (path.metadata().map_or(0, |file| file.len()), path.clone()));
+    let example = || Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/grids").join(spec).join("small.txt");
+    Ok(cases.get(cases.len() / 2).cloned().unwrap_or_else(example))
+}
+
 fn main() -> ExitCode {
+    if let Some(served) = cliffs::plain::serve() {
+        return served.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
+    }
     support::main(|options| {
-        let sections = [specs, scaling, files, edited_specs, rewritten_specs, layouts, outputs, library];
+        let sections = [
+            specs,
+            scaling,
+            files,
+            edited_specs,
+            rewritten_specs,
+            cliffs::cliffs,
+            methods::methods,
+            layouts,
+            outputs,
+            library,
+        ];
         match sections.iter().map(|section| section(options)).sum() {
             0usize => Ok(()),
             failures => Err(format!("{failures} rows failed").into()),
@@ -194,10 +256,16 @@ fn named(inputs: &[Input]) -> impl Iterator<Item = (String, Input)> {
     inputs.iter().map(|&input| (input.name(), input))
 }
 
-/// Both times, and how much more time and memory the second run took.
+/// Both times, and how much more time, CPU time and memory the second run took.
 fn compare([base, other]: [Measurement; 2]) -> Vec<String> {
     let (time, memory) = (other.wall.div_duration_f64(base.wall), other.peak as f64 / base.peak as f64);
-    vec![milliseconds(base.wall), milliseconds(other.wall), times(time), times(memory)]
+    vec![
+        milliseconds(base.wall),
+        milliseconds(other.wall),
+        times(time),
+        times(other.cpu.div_duration_f64(base.cpu)),
+        times(memory),
+    ]
 }
 
 fn specs(options: &Options) -> usize {
@@ -210,7 +278,7 @@ fn specs(options: &Options) -> usize {
 }
 
 fn scaling(options: &Options) -> usize {
-    let table = Table::new("From 100,000 cells to a million", &["Small ms", "Large ms", "Time  ", "Memory"]);
+    let table = Table::new("From 100,000 cells to a million", &["Small ms", "Large ms", "Time  ", "CPU   ", "Memory"]);
     let rows = LINEAR.iter().flat_map(|&spec| {
         SHAPES.iter().map(move |(shape, sizes)| {
             (format!("{spec}, {shape}"), sizes.map(|(rows, cols)| square(spec, 1).sized(rows, cols)))
@@ -240,7 +308,7 @@ fn bundled_spec(name: &str) -> Result<&'static str> {
 }
 
 fn edited_specs(options: &Options) -> usize {
-    let table = Table::new("Edited specs", &["Bundled ms", "Edited ms", "Time  ", "Memory"]);
+    let table = Table::new("Edited specs", &["Bundled ms", "Edited ms", "Time  ", "CPU   ", "Memory"]);
     let rows = VARIANTS.iter().map(|variant| (format!("{}, {}", variant.spec, variant.name), variant));
     section(options, ("variants", table), rows, |variant| {
         let (input, folder) = (square(variant.spec, variants::SIDE), tempfile::tempdir()?);
@@ -253,34 +321,32 @@ fn edited_specs(options: &Options) -> usize {
 }
 
 fn rewritten_specs(options: &Options) -> usize {
-    let table = Table::new("Specs written another way", &["Bundled ms", "Rewritten ms", "Time  ", "Memory"]);
-    let rows = REWRITTEN.iter().flat_map(|&input| {
-        let rewrites = rewrites::of(input.spec, bundled_spec(input.spec).unwrap_or_default());
-        rewrites.into_iter().map(move |rewrite| (format!("{}, {}", input.spec, rewrite.name), (input, rewrite)))
+    let table = Table::new("Specs written another way", &["Bundled ms", "Rewritten ms", "Time  ", "CPU   ", "Memory"]);
+    let rows = Spec::catalogue().flat_map(|(name, text)| {
+        rewrites::of(name, text).into_iter().map(move |rewrite| (format!("{name}, {}", rewrite.name), (name, rewrite)))
     });
     let ratios = RefCell::new(Vec::new());
-    let failures = section(options, ("rewrites", table), rows, |(input, rewrite)| {
-        let folder = tempfile::tempdir()?;
+    let failures = section(options, ("rewrites", table), rows, |(name, rewrite)| {
+        let (folder, input) = (tempfile::tempdir()?, input_for(name, options.seed)?);
         let [spec, file] = ["rewritten.puz", "rewritten.txt"].map(|name| folder.path().join(name));
         std::fs::write(&spec, &rewrite.text)?;
-        std::fs::write(&file, rewrite.input_from(input.text(options.seed)))?;
-        let bundled = input.run(input.spec, &input.file(options.seed)?);
-        let runs = measure([&bundled, &input.run(spec, &file)], options.budget())?;
+        std::fs::write(&file, rewrite.input_from(std::fs::read(&input)?))?;
+        let runs = measure([&run_of(name, name, &input), &run_of(name, spec, &file)], options.budget())?;
         // Which solution is drawn is left open.
-        if !["light-up", "beaming-with-joy"].contains(&input.spec) {
+        if !["light-up", "beaming-with-joy"].contains(&name) {
             check_agreement(&runs)?;
         }
-        ratios.borrow_mut().push((runs[1].wall.div_duration_f64(runs[0].wall), input.spec, rewrite.name));
+        ratios.borrow_mut().push((runs[1].cpu.div_duration_f64(runs[0].cpu), name, rewrite.name));
         Ok(compare(runs))
     });
     if let Some((ratio, spec, name)) = ratios.take().into_iter().max_by(|one, other| one.0.total_cmp(&other.0)) {
-        println!("\nThe worst ratio is {}: {spec}, {name}.", times(ratio));
+        println!("\nThe worst ratio of CPU times is {}: {spec}, {name}.", times(ratio));
     }
     failures
 }
 
 fn layouts(options: &Options) -> usize {
-    let table = Table::new("Other layouts of one input", &["Plain ms", "Other ms", "Time  ", "Memory"]);
+    let table = Table::new("Other layouts of one input", &["Plain ms", "Other ms", "Time  ", "CPU   ", "Memory"]);
     let rows = LAYOUTS
         .iter()
         .map(|&(name, spec, old, new)| (format!("{spec}, {name}"), (square(spec, variants::SIDE), old, new)));
@@ -295,7 +361,7 @@ fn layouts(options: &Options) -> usize {
 }
 
 fn outputs(options: &Options) -> usize {
-    let table = Table::new("Forms of output", &["Plain ms", "Other ms", "Time  ", "Memory"]);
+    let table = Table::new("Forms of output", &["Plain ms", "Other ms", "Time  ", "CPU   ", "Memory"]);
     let inputs = named(SMALL).chain(named(LARGE));
     let rows = inputs
         .flat_map(|(name, input)| OUTPUTS.iter().map(move |&form| (format!("{name}, {}", form.0), (input, form))));

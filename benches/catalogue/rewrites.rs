@@ -25,7 +25,7 @@ impl Rewrite {
 /// A change to one line of a goal or a `require`.
 type LineEdit = fn(&str) -> Option<String>;
 
-/// These apply to every spec that has what they change.
+/// These apply to every spec that has what they change. Each spec has something that one of them changes.
 const GENERAL: &[(&str, LineEdit)] = &[
     ("a finite distance", |line| Some(line.replace("where finishes", "where distance < infinite"))),
     ("some routes", |line| Some(line.replace("where finishes", "where not (routes == 0)"))),
@@ -38,6 +38,7 @@ const GENERAL: &[(&str, LineEdit)] = &[
     ("a complement", |line| edit_call(line, "all", |a, b| Some(format!("no({a}: not ({}))", b?)))),
     ("two counts for `all`", |line| edit_call(line, "all", |a, b| Some(format!("(count({a}: {}) == count({a}))", b?)))),
     ("the objective in a hole", objective_in_hole),
+    ("one more hole", one_more_hole),
 ];
 
 /// A spec, a name, pairs of old and new text, and the method if it changes.
@@ -126,6 +127,7 @@ pub fn of(spec: &str, text: &str) -> Vec<Rewrite> {
     let general = GENERAL.iter().map(|&(name, edit)| plain(name, edit_lines(text, edit)));
     let mut rewrites: Vec<Rewrite> = general.filter(|rewrite| rewrite.text != edit_lines(text, |_| None)).collect();
     rewrites.extend(require_for_where(text).map(|text| plain("`require` for `where`", text)));
+    rewrites.extend(where_for_require(text).map(|text| plain("`where` for `require`", text)));
     for &(_, name, edits, method) in PARTICULAR.iter().filter(|edit| edit.0 == spec) {
         rewrites.push(Rewrite { method, ..plain(name, replaced(text, edits)) });
     }
@@ -143,7 +145,7 @@ pub fn of(spec: &str, text: &str) -> Vec<Rewrite> {
     rewrites
 }
 
-fn replaced(text: &str, edits: &[(&str, &str)]) -> String {
+pub fn replaced(text: &str, edits: &[(&str, &str)]) -> String {
     edits.iter().fold(text.to_owned(), |text, (old, new)| {
         assert!(text.contains(old), "the spec no longer holds `{old}`");
         text.replace(old, new)
@@ -186,6 +188,19 @@ fn objective_in_hole(line: &str) -> Option<String> {
     Some(format!("{head} prints \"{{{}}}\"{fallback}", split_before(sought, &[" where "]).0))
 }
 
+/// Ends the template with a hole that prints nothing, but has to be filled from the solution.
+fn one_more_hole(line: &str) -> Option<String> {
+    const HOLE: &str = "{if price < 0 then '?' else ' '}";
+    (line.starts_with("goal ") && !line.ends_with(':') && !line.contains("count solutions")).then_some(())?;
+    if let Some((head, rest)) = line.split_once(" prints \"") {
+        let (template, fallback) = rest.split_once('"')?;
+        return Some(format!("{head} prints \"{template}{HOLE}\"{fallback}"));
+    }
+    let (head, fallback) = split_before(line, if line.contains(" then ") { &[] } else { &[" else "] });
+    let shown = if head.contains(": find") { "{board}" } else { "{answer}" };
+    Some(format!("{head} prints \"{shown}{HOLE}\"{fallback}"))
+}
+
 fn require_for_where(text: &str) -> Option<String> {
     let moved = edit_lines(text, |line| {
         let (head, rest) = line.split_once(" where ").filter(|_| !line.contains(" with "))?;
@@ -193,4 +208,13 @@ fn require_for_where(text: &str) -> Option<String> {
         Some(format!("require {condition}\n{head}{output}"))
     });
     (text.matches("\ngoal ").count() == 1 && moved != edit_lines(text, |_| None)).then_some(moved)
+}
+
+/// Moves the first `require` to the goal, if that is the only one and a plain `find`.
+fn where_for_require(text: &str) -> Option<String> {
+    let text = edit_lines(text, |_| None);
+    let (before, rest) = text.split_once("\nrequire ").filter(|_| text.matches("\ngoal ").count() == 1)?;
+    let (condition, after) = rest.split_once('\n').filter(|(_, after)| !after.contains(" where "))?;
+    let (between, end) = after.split_once(": find")?;
+    Some(format!("{before}\n{between}: find where {condition}{end}"))
 }

@@ -87,6 +87,12 @@ impl Ends {
         sets.flat_map(Headings::iter).filter(move |&heading| seen.insert(heading))
     }
 
+    /// Whether [`Ends::headings`] has any for a place.
+    #[inline]
+    pub fn has_heading(&self, shape: Shape, place: Place) -> bool {
+        self.facings.iter().any(|facing| facing.is_some() || !shape.inward(place).is_empty())
+    }
+
     /// The headings at any of the places, as written and each once.
     pub fn all_headings(&self, shape: Shape) -> impl Iterator<Item = Heading> {
         let mut seen = Headings::NONE;

@@ -50,6 +50,13 @@ impl SeedQueue {
         self.len += 1;
     }
 
+    /// Takes all the seeds of another queue.
+    pub fn append(&mut self, other: &mut Self) {
+        let (len, more) = (self.len, &other.slots[..std::mem::take(&mut other.len)]);
+        self.with_room(len + more.len())[len..][..more.len()].copy_from_slice(more);
+        self.len += more.len();
+    }
+
     /// The slots, with room to spare beyond the first `used`.
     #[inline]
     pub fn with_room(&mut self, used: usize) -> &mut [Seed] {

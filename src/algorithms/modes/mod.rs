@@ -6,6 +6,7 @@
 //! joins pivots to the steps after them and drops the steps back that cannot pay. [`search`] then runs Dijkstra's
 //! algorithm on the table, and [`retrace`] finds the cells of the cheapest routes.
 
+mod marks;
 mod retrace;
 mod search;
 mod simulation;
@@ -17,8 +18,8 @@ pub use self::search::ModeSearch;
 use crate::base::bits::ByteSet;
 use crate::base::geometry::Place;
 
-/// Modes are numbered from 0, and one byte's value is kept for "none".
-pub const MAX_MODES: usize = u8::MAX as usize;
+/// A bit for each mode and a byte for the tile fit in four words.
+pub const MAX_MODES: usize = 248;
 /// With costs below this, a step and the pivots before it fit in 32 bits.
 pub const MAX_COST: u32 = 1 << 24;
 
@@ -58,10 +59,6 @@ impl ModeMachine {
     /// The moves from a mode on a footing.
     fn exits<'a>(&'a self, footing: &'a Footing, mode: u8) -> impl Iterator<Item = &'a ModeMove> + Clone {
         footing.exits[usize::from(mode)].iter().map(|&index| &self.moves[index])
-    }
-
-    fn finishes(&self, place: Place, mode: u8) -> bool {
-        self.finishes.get(&place).is_some_and(|modes| modes.contains(mode))
     }
 }
 

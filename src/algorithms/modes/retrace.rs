@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ModeSearch;
 use super::search::Visit;
+use super::table::FINISHED;
 use crate::base::bits::Plane;
 use crate::base::error::Result;
 use crate::base::geometry::{Place, RIM};
@@ -18,7 +19,7 @@ impl ModeSearch<'_> {
         let (mut visits, mut batches) = (Vec::<Visit>::new(), Vec::new());
         let least = self.run(Some(&mut |cost, batch| {
             batches.extend((!batch.is_empty()).then_some((cost, visits.len())));
-            visits.extend(batch.iter().map(|&(_, visit)| visit));
+            visits.extend_from_slice(batch);
         }))?;
         let (mut cells, mut beside) = (Plane::empty(self.grid.shape), Plane::empty(self.grid.shape));
         self.machine.finishes.keys().filter(|_| least.is_some()).for_each(|&place| beside.insert(place));
@@ -28,7 +29,7 @@ impl ModeSearch<'_> {
             self.grid.watch.spend(end - first)?;
             for &visit in &visits[first..std::mem::replace(&mut end, first)] {
                 if beside.contains(visit.place) && self.leads_to(visit, cost, &costs) {
-                    costs.insert((visit.place, visit.mode), cost);
+                    costs.insert((visit.place, visit.outlook.mode), cost);
                     if self.grid.tiles[visit.place.index()] != RIM {
                         cells.insert(visit.place);
                     }
@@ -41,12 +42,16 @@ impl ModeSearch<'_> {
     }
 
     /// Whether a state of some cost finishes, or has a move to one of these states at its cost.
-    fn leads_to(&self, visit: Visit, so_far: u64, costs: &FxHashMap<(Place, u16), u64>) -> bool {
-        self.menu(visit).is_none_or(|menu| {
-            menu.moves[..menu.len].iter().any(|packed| {
-                let (place, entry) = self.landing(packed.wrapping_add(visit.place.0.into()));
-                entry.bit != 0 && costs.get(&(place, entry.mode.into())) == Some(&(so_far + u64::from(entry.cost)))
-            })
-        })
+    fn leads_to(&self, visit: Visit, so_far: u64, costs: &FxHashMap<(Place, u8), u64>) -> bool {
+        let (rows, outlook) = (&self.rows, visit.outlook);
+        let is_on_the_way = |packed: &u64| {
+            let packed = packed.wrapping_add(visit.place.0.into());
+            let place = Place(packed as u32);
+            let entry = rows.entries[(packed >> 32) as usize + rows.tile(self.grid.tiles, place)];
+            let cost = so_far + rows.costs[usize::from(entry.cost)];
+            entry.is_allowed && costs.get(&(place, entry.outlook.mode)) == Some(&cost)
+        };
+        outlook.menu == FINISHED
+            || rows.menus[usize::from(outlook.menu)][..outlook.moves.into()].iter().any(is_on_the_way)
     }
 }

@@ -15,17 +15,15 @@ use super::{ModeMachine, ModeMove, Scope, Sequel};
 /// By two modes, whether the first covers the second.
 pub struct Covering {
     modes: usize,
-    pairs: Vec<bool>,
+    holds: Vec<bool>,
 }
 
 impl Covering {
     pub fn of(machine: &ModeMachine, scope: Scope) -> Self {
         let modes = machine.modes;
-        let mut covering = Self { modes, pairs: vec![true; modes * modes] };
-        // Modes are numbered as they are met, so it is mostly the later ones that the earlier ones depend on.
-        let pairs = || (0..modes).rev().flat_map(|one| (0..modes).rev().map(move |other| (one as u8, other as u8)));
+        let mut covering = Self { modes, holds: vec![true; modes * modes] };
         for finishing in machine.finishes.values().collect::<FxHashSet<_>>() {
-            for (one, other) in pairs() {
+            for (one, other) in covering.pairs() {
                 // To finish is to stop, which is no better if the search has to go everywhere.
                 let (own, others) = (finishing.contains(one), finishing.contains(other));
                 *covering.pair(one, other) &= own == others || own && scope != Scope::Everywhere;
@@ -33,7 +31,7 @@ impl Covering {
         }
         let mut has_changed = true;
         while std::mem::take(&mut has_changed) {
-            for (one, other) in pairs() {
+            for (one, other) in covering.pairs() {
                 if one != other && covering.covers(one, other) && !covering.answers_all(machine, one, other) {
                     *covering.pair(one, other) = false;
                     has_changed = true;
@@ -43,12 +41,18 @@ impl Covering {
         covering
     }
 
+    /// Every two modes, the last first. They are numbered as they are met, so the later mostly decide about the earlier.
+    pub fn pairs(&self) -> impl Iterator<Item = (u8, u8)> + use<> {
+        let modes = (0..self.modes as u8).rev();
+        modes.clone().flat_map(move |one| modes.clone().map(move |other| (one, other)))
+    }
+
     pub fn covers(&self, one: u8, other: u8) -> bool {
-        self.pairs[usize::from(one) * self.modes + usize::from(other)]
+        self.holds[usize::from(one) * self.modes + usize::from(other)]
     }
 
     fn pair(&mut self, one: u8, other: u8) -> &mut bool {
-        &mut self.pairs[usize::from(one) * self.modes + usize::from(other)]
+        &mut self.holds[usize::from(one) * self.modes + usize::from(other)]
     }
 
     fn answers_all(&self, machine: &ModeMachine, one: u8, other: u8) -> bool {

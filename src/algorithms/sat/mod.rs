@@ -4,6 +4,7 @@
 
 mod count;
 mod enumerate;
+mod frontier;
 mod graph;
 mod lists;
 mod literal;
@@ -22,6 +23,7 @@ mod tests;
 mod theory;
 mod totalizer;
 
+pub use frontier::FrontierSweep;
 pub use graph::Graph;
 pub use literal::{Group, Lit, Solution};
 pub use model::{MAX_MODEL_SIZE, MAX_TOTAL_WEIGHT, Model, TooLarge};

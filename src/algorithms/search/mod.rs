@@ -16,6 +16,7 @@ mod marked;
 mod numbering;
 mod queue;
 mod routes;
+mod step_queue;
 mod table;
 mod tree;
 mod words;
@@ -26,6 +27,7 @@ pub use graph::MoveGraph;
 pub use marked::{CheapestWays, MarkedSpace, least_cost, least_cost_by_first_ways};
 pub use numbering::{HashNumbering, Id, Numbering, OwnNumbers};
 pub use queue::Queue;
+pub use step_queue::StepQueue;
 pub use tree::{Tree, breadth_first, cheapest_first};
 pub use {table::Packed, words::Words};
 

@@ -43,26 +43,8 @@ impl<T> Queue<T> {
         self.file(key, item);
     }
 
-    /// Adds some items that all have one key.
-    #[inline(always)]
-    pub fn push_all(&mut self, items: &[(u64, T)])
-    where
-        T: Copy,
-    {
-        if let Some(&(key, _)) = items.first() {
-            self.len += items.len();
-            self.bucket_for(key).extend_from_slice(items);
-        }
-    }
-
     #[inline(always)]
     fn file(&mut self, key: u64, item: T) {
-        self.bucket_for(key).push((key, item));
-    }
-
-    /// The bucket for a key, which the caller must put something in.
-    #[inline(always)]
-    fn bucket_for(&mut self, key: u64) -> &mut Vec<(u64, T)> {
         let level = ((key ^ self.last) | 1).ilog2() / DIGIT_BITS;
         let (digit, level) = ((key >> (level * DIGIT_BITS)) as usize % BASE, level as usize);
         if level >= self.occupied.len() {
@@ -70,25 +52,7 @@ impl<T> Queue<T> {
             self.buckets.resize_with((level + 1) * BASE, Vec::new);
         }
         self.occupied[level] |= 1 << digit;
-        &mut self.buckets[level * BASE + digit]
-    }
-
-    /// Replaces `items` by all those with the least key, in the order that they came, and gives that key.
-    #[inline(always)]
-    pub fn pop_all(&mut self, items: &mut Vec<(u64, T)>) -> Option<u64> {
-        loop {
-            let level = self.occupied.iter().position(|&digits| digits != 0)?;
-            let index = level * BASE + self.occupied[level].trailing_zeros() as usize;
-            if level > 0 && self.buckets[index].len() > 1 {
-                self.spread(level, index);
-                continue;
-            }
-            items.clear();
-            std::mem::swap(items, &mut self.buckets[index]);
-            self.occupied[level] &= !(1 << (index % BASE));
-            (self.last, self.len) = (items.first()?.0, self.len - items.len());
-            return Some(self.last);
-        }
+        self.buckets[level * BASE + digit].push((key, item));
     }
 
     /// An item with the least key; of those, one that came late.

@@ -101,7 +101,7 @@ impl Asker<'_> {
     }
 
     fn count(&self) -> Attempt<Outcome> {
-        let count = self.lowered.ask(&[], |search| search.count())??;
+        let count = super::counting::count_solutions(&self.lowered)?;
         Ok(Outcome { answer: Some(Value::big(count)), ..Outcome::default() })
     }
 

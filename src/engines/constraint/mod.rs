@@ -9,6 +9,7 @@
 mod answer;
 mod board;
 mod circuit;
+mod counting;
 mod lower;
 mod lowered;
 mod scope;

@@ -44,14 +44,14 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Atte
             Measure::Visited => {
                 let mut cells = Plane::empty(shape);
                 search.run(Some(&mut |_, visits| {
-                    visits.iter().map(|(_, visit)| visit.place).filter(is_cell).for_each(|cell| cells.insert(cell));
+                    visits.iter().map(|visit| visit.place).filter(is_cell).for_each(|cell| cells.insert(cell));
                 }))?;
                 Reading::Cells(cells)
             }
             Measure::Arrival => {
                 let mut costs = Numbers::empty(shape);
                 search.run(Some(&mut |cost, visits| {
-                    for cell in visits.iter().map(|(_, visit)| visit.place).filter(is_cell) {
+                    for cell in visits.iter().map(|visit| visit.place).filter(is_cell) {
                         costs.set(cell, costs.get(cell).unwrap_or(cost.cast_signed()));
                     }
                 }))?;

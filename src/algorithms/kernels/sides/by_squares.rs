@@ -4,8 +4,7 @@
 //! straight on for as long as that is free. Then each other way out of those cells is a mask and a shift,
 //! and adds arrivals to the batch of a later cost, or of the same one.
 
-use std::collections::BTreeMap;
-
+use super::ordered_seeds::OrderedSeeds;
 use super::{Approach, CrossingTable, SidePath, opposite};
 use crate::algorithms::kernels::TileGrid;
 use crate::algorithms::kernels::squares::{LEFT_COLUMN, Seed, SeedQueue, Squares};
@@ -32,13 +31,15 @@ type Batch = [[SeedQueue; 4]; 4];
 /// A way to leave some cells.
 struct WayOut {
     quarter: usize,
-    surcharge: i64,
+    /// An index into the table's surcharges, of which the first is 0.
+    level: usize,
     /// The word of a square that holds the cells.
     word: usize,
 }
 
 /// A table of crossings, as sets of tiles.
-pub struct SquareSearch {
+pub struct SquareSearch<'a> {
+    table: &'a CrossingTable,
     sets: Vec<ByteSet>,
     /// By the quarter of arrival, the word of the cells that are crossed straight for nothing, and the other ways.
     straight: [usize; 4],
@@ -52,20 +53,20 @@ fn stepped(cells: u64, quarter: usize) -> [u64; 2] {
     [(cells & !edge).rotate_left(rotation), (cells & edge).rotate_right(7 * rotation % 64)]
 }
 
-impl SquareSearch {
+impl<'a> SquareSearch<'a> {
     /// `None` if the table tells too many sets of tiles apart.
-    pub fn new(table: &CrossingTable) -> Option<Self> {
-        let mut search = Self { sets: Vec::new(), straight: [0; 4], ways: Default::default() };
+    pub fn new(table: &'a CrossingTable) -> Option<Self> {
+        let mut search = Self { table, sets: Vec::new(), straight: [0; 4], ways: Default::default() };
         for (arrival, quarter) in (0..16).map(|pair| (pair / 4, pair % 4)) {
-            for (level, &surcharge) in table.surcharges.iter().enumerate() {
+            for level in 0..table.surcharges.len() {
                 let tiles =
                     (0..=u8::MAX).zip(&table.ways).filter(|(_, ways)| ways[arrival].contains(&(quarter, level)));
                 let set: ByteSet = tiles.map(|(tile, _)| tile).collect();
-                if (quarter, surcharge) == (arrival, 0) {
+                if (quarter, level) == (arrival, 0) {
                     search.straight[arrival] = search.word_for(set)?;
                 } else if set != ByteSet::default() {
                     let word = search.word_for(set)?;
-                    search.ways[arrival].push(WayOut { quarter, surcharge, word });
+                    search.ways[arrival].push(WayOut { quarter, level, word });
                 }
             }
         }
@@ -102,7 +103,9 @@ impl SquareSearch {
         }
         let origins = Buffer::zeroed(if wants_crossings { squares.words.len() } else { 0 })?;
         let offsets = [squares.stride.wrapping_neg(), 1, squares.stride, usize::MAX];
-        let mut front = SquareFront { squares, origins, offsets, swept: SeedQueue::default() };
+        let (seeds, mut swept) = (OrderedSeeds::new(squares.words.len()), SeedQueue::default());
+        swept.with_room(squares.words.len());
+        let mut front = SquareFront { squares, origins, offsets, seeds, swept };
         let found = accelerated(
             #[inline(always)]
             || self.search(grid, &mut front, first),
@@ -123,22 +126,38 @@ impl SquareSearch {
     /// The least cost of entering a sink, and the quarter in which that is done.
     #[inline(always)]
     fn search(&self, grid: TileGrid, front: &mut SquareFront, first: Batch) -> Result<Option<(i64, usize)>> {
-        let (mut waiting, mut spare) = (BTreeMap::from([(0, Box::new(first))]), Vec::new());
-        while let Some((cost, mut batch)) = waiting.pop_first() {
-            while let Some(arrival) = batch.iter().position(|queues| queues.iter().any(|queue| queue.len > 0)) {
-                if front.sweep(arrival, self.straight[arrival], &mut batch[arrival]) {
-                    return Ok(Some((cost, arrival)));
+        // The queue holds the numbers of batches. Each cost fills one batch for each surcharge.
+        let (mut queue, mut due, mut spare) = (self.table.queue(), Vec::new(), Vec::new());
+        let mut batches = vec![first];
+        queue.push(0, 0);
+        while let Some(cost) = queue.pop_all(&mut due) {
+            let mut by_level = vec![due[0]];
+            for &other in &due[1..] {
+                let [batch, more] = batches.get_disjoint_mut([due[0], other]).expect("a batch is queued once");
+                batch
+                    .as_flattened_mut()
+                    .iter_mut()
+                    .zip(more.as_flattened_mut())
+                    .for_each(|(all, more)| all.append(more));
+                spare.push(other);
+            }
+            while by_level.len() < self.table.surcharges.len() {
+                by_level.push(spare.pop().unwrap_or(batches.len()));
+                batches.resize_with(batches.len().max(by_level[by_level.len() - 1] + 1), Batch::default);
+            }
+            let waiting = |batch: &Batch| batch.iter().position(|queues| queues.iter().any(|queue| queue.len > 0));
+            while let Some(arrival) = waiting(&batches[due[0]]) {
+                if front.sweep(arrival, self.straight[arrival], &mut batches[due[0]][arrival]) {
+                    return Ok(Some((cost.cast_signed(), arrival)));
                 }
                 grid.watch.spend(1 + front.swept.len)?;
                 for way in self.ways[arrival].iter().filter(|_| front.swept.len > 0) {
-                    let later = match way.surcharge {
-                        0 => &mut batch,
-                        _ => waiting.entry(cost + way.surcharge).or_insert_with(|| spare.pop().unwrap_or_default()),
-                    };
-                    front.leave(way, &mut later[way.quarter][(arrival + 4 - way.quarter) % 4]);
+                    front.leave(way, &mut batches[by_level[way.level]][way.quarter][(arrival + 4 - way.quarter) % 4]);
                 }
             }
-            spare.push(batch);
+            for (level, batch) in by_level.into_iter().enumerate() {
+                if waiting(&batches[batch]).is_some() { queue.push(level, batch) } else { spare.push(batch) }
+            }
         }
         Ok(None)
     }
@@ -150,7 +169,8 @@ struct SquareFront {
     origins: Buffer<[u64; 8]>,
     /// By quarter, what a step adds to the index of a square.
     offsets: [usize; 4],
-    /// The cells that the latest sweep entered.
+    seeds: OrderedSeeds,
+    /// The cells that the latest sweep entered. It has room for every square.
     swept: SeedQueue,
 }
 
@@ -158,39 +178,51 @@ impl SquareFront {
     /// Enters the cells of some queues in one heading, and goes straight on. True on entering a sink.
     #[inline(always)]
     fn sweep(&mut self, quarter: usize, straight: usize, queues: &mut [SeedQueue; 4]) -> bool {
-        let (words, offset, rotation) = (&mut self.squares.words[..], self.offsets[quarter], ROTATIONS[quarter]);
-        let (mut count, mut sinks) = (0, 0);
-        // What spills into the next square goes straight, so it joins the first queue, which is taken last.
-        let [onward, turned @ ..] = queues;
+        self.gather(quarter, queues);
+        match quarter {
+            0 => self.sweep_gathered::<0>(straight),
+            1 => self.sweep_gathered::<1>(straight),
+            2 => self.sweep_gathered::<2>(straight),
+            _ => self.sweep_gathered::<3>(straight),
+        }
+    }
+
+    /// Empties some queues into one seed for each square, and notes how each arrival came about.
+    #[inline(always)]
+    fn gather(&mut self, quarter: usize, queues: &mut [SeedQueue; 4]) {
         for origin in [FROM_SOURCE, 1, 3, 0] {
-            let mut done = 0;
-            while done < if origin == 0 { onward.len } else { turned[origin - 1].len } {
-                let seed = if origin == 0 { onward.slots[done] } else { turned[origin - 1].slots[done] };
-                done += 1;
-                let (at, square) = (seed.square as usize, &mut words[seed.square as usize]);
-                let (new, passing) = (seed.cells & square[quarter], square[straight]);
-                let (mut entered, mut enterable) = (new, stepped(passing, quarter)[0] & square[quarter]);
-                for times in [1, 2, 4] {
-                    entered |= enterable & entered.rotate_left(times * rotation % 64);
-                    enterable &= enterable.rotate_left(times * rotation % 64);
-                }
-                square[quarter] &= !entered;
-                sinks |= entered & square[SINKS];
-                if let Some(bits) = self.origins.get_mut(at).filter(|_| origin != 0) {
+            for seed in &queues[origin].slots[..std::mem::take(&mut queues[origin].len)] {
+                let at = seed.square as usize;
+                if let Some(bits) = self.origins.get_mut(at) {
+                    let new = seed.cells & self.squares.words[at][quarter] & !self.seeds.cells[at];
                     bits[2 * quarter] |= new * (origin as u64 & 1);
                     bits[2 * quarter + 1] |= new * (origin as u64 >> 1);
                 }
-                self.swept.with_room(count)[count] = Seed::new(at, entered);
-                count += usize::from(entered != 0);
-                let ahead = at.wrapping_add(offset);
-                let spilled =
-                    stepped(entered & passing, quarter)[1] & words.get(ahead).map_or(0, |ahead| ahead[quarter]);
-                let next = onward.len;
-                onward.with_room(next)[next] = Seed::new(ahead, spilled);
-                onward.len += usize::from(spilled != 0);
+                self.seeds.add(at, seed.cells);
             }
         }
-        queues.iter_mut().for_each(|queue| queue.len = 0);
+    }
+
+    /// Takes the squares in the order of the heading, so that what spills into one joins its own seed.
+    #[inline(always)]
+    fn sweep_gathered<const QUARTER: usize>(&mut self, straight: usize) -> bool {
+        let (words, offset, rotation) = (&mut self.squares.words[..], self.offsets[QUARTER], ROTATIONS[QUARTER]);
+        let (swept, mut count, mut sinks) = (&mut self.swept.slots[..], 0, 0);
+        self.seeds.drain(matches!(QUARTER, 1 | 2), offset, |at, seed| {
+            let square = &mut words[at];
+            let passing = square[straight];
+            let (mut entered, mut enterable) = (seed & square[QUARTER], stepped(passing, QUARTER)[0] & square[QUARTER]);
+            for times in [1, 2, 4] {
+                entered |= enterable & entered.rotate_left(times * rotation % 64);
+                enterable &= enterable.rotate_left(times * rotation % 64);
+            }
+            square[QUARTER] &= !entered;
+            sinks |= entered & square[SINKS];
+            swept[count] = Seed::new(at, entered);
+            count += 1;
+            stepped(entered & passing, QUARTER)[1]
+                & words.get(at.wrapping_add(offset)).map_or(0, |ahead| ahead[QUARTER])
+        });
         self.swept.len = count;
         sinks != 0
     }

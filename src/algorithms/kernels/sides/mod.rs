@@ -5,10 +5,12 @@
 
 mod by_squares;
 mod one_by_one;
+mod ordered_seeds;
 
 pub use by_squares::SquareSearch;
 pub use one_by_one::cheapest_path;
 
+use crate::algorithms::search::StepQueue;
 use crate::base::geometry::{Heading, Place, Shape};
 
 /// The side that a move comes in by, and the side that it goes out by.
@@ -65,6 +67,11 @@ impl CrossingTable {
         let ways_out = |costs: [Option<i64>; 4]| (0..4).filter_map(|out| Some((out, level(costs[out]?)))).collect();
         let ways = costs.map(|costs| std::array::from_fn(|quarter| ways_out(costs[opposite(quarter)]))).collect();
         Self { ways, surcharges }
+    }
+
+    /// A queue whose steps are the surcharges.
+    fn queue<T: Copy>(&self) -> StepQueue<T> {
+        StepQueue::new(self.surcharges.iter().map(|surcharge| surcharge.unsigned_abs()))
     }
 }
 

@@ -6,7 +6,6 @@
 
 use super::{Approach, Crossing, CrossingTable, Grain, SidePath, opposite};
 use crate::algorithms::kernels::TileGrid;
-use crate::algorithms::search::Queue;
 use crate::base::bits::Buffer;
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Place};
@@ -113,7 +112,7 @@ fn search(
     marks: &mut SideMarks,
     mut reached: Vec<PackedApproach>,
 ) -> Result<Option<(i64, PackedApproach)>> {
-    let (mut offers, mut due, mut cost) = (Queue::new(), Vec::new(), 0);
+    let (mut offers, mut due, mut cost) = (table.queue(), Vec::new(), 0);
     loop {
         while let Some(step) = reached.pop() {
             grid.watch.tick()?;
@@ -123,13 +122,13 @@ fn search(
                 if level == 0 && marks.reach(next, mark, &mut reached) {
                     return Ok(Some((cost, next)));
                 } else if level > 0 && *marks.of(next) <= SINK {
-                    offers.push((cost + table.surcharges[level]).cast_unsigned(), (next, mark));
+                    offers.push(level, (next, mark));
                 }
             }
         }
         let Some(least) = offers.pop_all(&mut due) else { return Ok(None) };
         cost = least.cast_signed();
-        for &(_, (step, mark)) in &due {
+        for &(step, mark) in &due {
             if marks.reach(step, mark, &mut reached) {
                 return Ok(Some((cost, step)));
             }

@@ -46,6 +46,6 @@ pub fn fewest_turns(grid: TileGrid, tiles: &TurningTiles, ends: [&[Approach]; 2]
     let ends = end_runs(grid, tiles, ends);
     match tiles.has_walls {
         true => among_walls::fewest_turns(grid, tiles, ends),
-        false => open_board::fewest_turns(grid, &tiles.turning, ends),
+        false => Ok(open_board::line_levels(grid, &tiles.turning, ends)?.turns),
     }
 }

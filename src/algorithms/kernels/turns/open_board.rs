@@ -6,7 +6,7 @@
 
 use super::RunThrough;
 use crate::algorithms::kernels::TileGrid;
-use crate::base::bits::ByteSet;
+use crate::base::bits::{ByteSet, ones};
 use crate::base::error::Result;
 use crate::base::geometry::Shape;
 
@@ -37,19 +37,40 @@ struct ReachedLines {
     fresh: Vec<u64>,
 }
 
-pub fn fewest_turns(grid: TileGrid, turning: &ByteSet, ends: [Vec<RunThrough>; 2]) -> Result<Option<i64>> {
+/// By axis, the fewest turns from the first runs to each column and to each row, as far as the search went.
+pub struct LineLevels {
+    shape: Shape,
+    by_axis: [Vec<Option<u32>>; 2],
+    /// The fewest turns to one of the last runs, if there is a way.
+    pub turns: Option<i64>,
+}
+
+impl LineLevels {
+    /// The fewest turns to the run through a cell.
+    pub fn of(&self, (cell, axis): RunThrough) -> Option<u64> {
+        let (row, col) = self.shape.coordinates(cell);
+        self.by_axis[axis][[col, row][axis] - 1].map(u64::from)
+    }
+}
+
+pub fn line_levels(grid: TileGrid, turning: &ByteSet, ends: [Vec<RunThrough>; 2]) -> Result<LineLevels> {
     let shape = grid.shape;
     let mut matrix = TurningCells::new(grid, turning)?;
     let [mut reach, goal] = ends.map(|runs| ReachedLines::of(shape, &runs));
     let (mut rows, mut columns) = (Vec::new(), Vec::new());
+    let mut levels = LineLevels { shape, by_axis: [vec![None; shape.cols], vec![None; shape.rows]], turns: None };
     for level in 0.. {
         grid.watch.tick()?;
         rows.append(&mut reach.new_rows);
         columns.extend(
             reach.new_words.drain(..).map(|word| Columns { word, bits: std::mem::take(&mut reach.fresh[word]) }),
         );
+        rows.iter().for_each(|&row| levels.by_axis[1][row] = Some(level));
+        for &Columns { word, bits } in &columns {
+            ones(bits).for_each(|bit| levels.by_axis[0][64 * word + bit] = Some(level));
+        }
         if rows.iter().any(|&row| goal.rows[row]) || columns.iter().any(|new| goal.columns[new.word] & new.bits != 0) {
-            return Ok(Some(level as i64));
+            return Ok(LineLevels { turns: Some(level.into()), ..levels });
         } else if rows.is_empty() && columns.is_empty() {
             break;
         }
@@ -66,7 +87,7 @@ pub fn fewest_turns(grid: TileGrid, turning: &ByteSet, ends: [Vec<RunThrough>; 2
             });
         }
     }
-    Ok(None)
+    Ok(levels)
 }
 
 impl TurningCells {

@@ -6,7 +6,8 @@
 use rustc_hash::FxHashSet;
 
 use super::levels::{TurnLevels, code_of};
-use super::{TurningTiles, end_runs};
+use super::open_board::line_levels;
+use super::{RunThrough, TurningTiles, end_runs};
 use crate::algorithms::kernels::TileGrid;
 use crate::algorithms::kernels::sides::{Approach, Crossing, opposite};
 use crate::base::error::Result;
@@ -24,12 +25,27 @@ pub fn path_of_fewest_turns(
     ends: [&[Approach]; 2],
 ) -> Result<Option<TurningPath>> {
     let [first, last] = end_runs(grid, tiles, ends);
-    let levels = TurnLevels::new(grid, tiles, [&first, &last], true)?;
+    if tiles.has_walls {
+        let levels = TurnLevels::new(grid, tiles, [&first, &last], true)?;
+        let is_left = |(cell, axis): RunThrough, turns| levels.codes(cell)[axis] == code_of(turns);
+        return follow(grid, tiles, ends, &levels.of_first_runs, is_left);
+    }
+    let levels = line_levels(grid, &tiles.turning, [last, first.clone()])?;
+    let of_first_runs: Vec<_> = first.into_iter().map(|run| levels.of(run)).collect();
+    follow(grid, tiles, ends, &of_first_runs, |run, turns| levels.of(run) == Some(turns))
+}
+
+/// Takes the fewest turns from each first run that a search came to, and a test of whether so many are left from a run.
+fn follow(
+    grid: TileGrid,
+    tiles: &TurningTiles,
+    ends: [&[Approach]; 2],
+    of_first_runs: &[Option<u64>],
+    is_left: impl Fn(RunThrough, u64) -> bool,
+) -> Result<Option<TurningPath>> {
     let is_open = |cell: &Place| tiles.open.contains(grid.tiles[cell.index()]);
     let sources = ends[0].iter().filter(|source| is_open(&source.place));
-    let Some((source, turns)) =
-        sources.zip(&levels.of_first_runs).find_map(|(source, turns)| Some((source, (*turns)?)))
-    else {
+    let Some((source, turns)) = sources.zip(of_first_runs).find_map(|(source, turns)| Some((source, (*turns)?))) else {
         return Ok(None);
     };
     let last_steps: FxHashSet<_> = ends[1].iter().map(|sink| (sink.behind(grid.shape), sink.heading)).collect();
@@ -39,7 +55,7 @@ pub fn path_of_fewest_turns(
             0 => last_steps.contains(&(cell, heading)),
             _ => {
                 let across = 1 - heading.quarter() % 2;
-                tiles.turning.contains(grid.tiles[cell.index()]) && levels.codes(cell)[across] == code_of(left - 1)
+                tiles.turning.contains(grid.tiles[cell.index()]) && is_left((cell, across), left - 1)
             }
         };
         let leg = |heading| {

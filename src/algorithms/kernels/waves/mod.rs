@@ -46,9 +46,7 @@ impl RationedWalk<'_> {
             return self.cost_with(self.marks::<u32>()?, step, toll);
         }
         let mut marks = self.marks::<u8>()?;
-        // With an allowance to share out, a second thread gains more in a corridor than the narrow search does.
-        let is_alone = self.allowance == 0 || self.shares_early || self.grid.watch.threads() == 1;
-        if is_alone && toll == 0 && self.headings == Headings::FOUR && self.finishes.len() <= FEW_FINISHES {
+        if toll == 0 && self.headings == Headings::FOUR && self.finishes.len() <= FEW_FINISHES {
             let width = if self.shares_early { 4 } else { NARROW_BAND * (self.allowance as usize + 1) };
             let reach = match narrow::search(self, &mut marks, width)? {
                 NarrowSearch::Ended(steps) => return Ok(steps.map(|steps| steps * step)),

@@ -3,12 +3,14 @@
 //! In a corridor each band of a [`super::front::Front`] has only a few cells, and sorting them into bands
 //! takes longer than stepping from them. Here the whole front is one short list, in any order.
 
+use std::cell::Cell;
+
 use super::RationedWalk;
 use crate::base::error::Result;
 
-/// The widest front. Each cell leads to at most four, and a list has room for those.
-pub const MAX_WIDTH: usize = 512;
-const ROOM: usize = 4 * MAX_WIDTH;
+/// The widest front. Each cell leads to at most four, and the ring has room for the front and for those.
+const MAX_WIDTH: usize = 400;
+const RING: usize = 2048;
 
 pub enum NarrowSearch {
     /// The fewest steps to a finish, if there is a way.
@@ -20,38 +22,36 @@ pub enum NarrowSearch {
 /// Searches in the four headings, with the marks that a front would use, while the front has at most `width` cells.
 #[inline(never)]
 pub fn search(walk: &RationedWalk, marks: &mut [u8], width: usize) -> Result<NarrowSearch> {
-    let stride = walk.grid.shape.stride();
-    // Each entry is a cell, and twice the allowance that is left there.
-    let [front, next] = &mut [[(0_u32, 0_u8); ROOM]; 2];
-    let (mut front, mut next, mut len, mut steps) = (front, next, walk.starts.len(), 0);
-    front.iter_mut().zip(&walk.starts).for_each(|(entry, start)| *entry = (start.0, 2 * walk.allowance as u8));
-    while (1..=width.min(MAX_WIDTH)).contains(&len) {
-        walk.grid.watch.spend(len)?;
-        let mut count = 0;
-        for &(cell, twice_left) in &front[..len] {
-            let above = cell as usize - stride;
-            let near = &mut marks[above..][..=2 * stride];
-            for index in [stride + 1, 2 * stride, stride - 1, 0] {
-                let mark = near[index];
-                if mark > twice_left {
-                    continue;
+    let (stride, marks) = (walk.grid.shape.stride(), Cell::from_mut(marks).as_slice_of_cells());
+    // The marks as seen by each step, from the place above a cell. They have one length, so one bounds test serves all.
+    let (shifts, len) = ([stride + 1, 2 * stride, stride - 1, 0], marks.len() - 2 * stride - 1);
+    let views = shifts.map(|shift| &marks[shift..][..len]);
+    let offsets = shifts.map(|shift| (shift as u64).wrapping_sub(stride as u64) << 8);
+    // An entry is the place above a cell, and in its low byte twice the allowance that is left there.
+    let mut ring = [0_u64; RING];
+    for (entry, start) in ring.iter_mut().zip(&walk.starts) {
+        *entry = ((start.index() - stride) as u64) << 8 | u64::from(2 * walk.allowance);
+    }
+    let (mut head, mut tail, mut steps) = (0, walk.starts.len(), 0);
+    while (1..=width.min(MAX_WIDTH)).contains(&(tail - head)) {
+        walk.grid.watch.spend(tail - head)?;
+        for index in std::mem::replace(&mut head, tail)..tail {
+            let entry = ring[index % RING];
+            let (above, twice_left) = ((entry >> 8) as usize, entry as u8);
+            assert!(above < len, "only cells are entered");
+            for (view, offset) in views.iter().zip(offsets) {
+                let mark = view[above].get();
+                if mark <= twice_left {
+                    view[above].set(twice_left + 2 - mark % 2);
+                    ring[tail % RING] = entry.wrapping_add(offset) - u64::from(2 * (mark % 2));
+                    tail += 1;
                 }
-                // A branch on the toll is predicted, where arithmetic would wait for the mark.
-                if mark.is_multiple_of(2) {
-                    near[index] = twice_left + 2;
-                    next[count % ROOM] = ((above + index) as u32, twice_left);
-                } else {
-                    std::hint::cold_path();
-                    near[index] = twice_left + 1;
-                    next[count % ROOM] = ((above + index) as u32, twice_left - 2);
-                }
-                count += 1;
             }
         }
-        (front, next, len, steps) = (next, front, count, steps + 1);
-        if walk.finishes.iter().any(|finish| marks[finish.index()] > 1) {
+        steps += 1;
+        if walk.finishes.iter().any(|finish| marks[finish.index()].get() > 1) {
             return Ok(NarrowSearch::Ended(Some(steps as u64)));
         }
     }
-    Ok(if len == 0 { NarrowSearch::Ended(None) } else { NarrowSearch::Widened(steps) })
+    Ok(if head == tail { NarrowSearch::Ended(None) } else { NarrowSearch::Widened(steps) })
 }

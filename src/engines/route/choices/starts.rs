@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::{minimizes_distance, nearest, require_distance_goal, require_forks};
 use crate::algorithms::search::MoveGraph;
+use crate::base::geometry::Place;
 use crate::engines::best::Best;
 use crate::engines::route::automaton::Automaton;
 use crate::engines::route::breadth::Breadth;
@@ -14,7 +15,7 @@ use crate::engines::route::moves::NodeMoves;
 use crate::engines::route::{checked_cost, reading};
 use crate::engines::{Attempt, Decline, Halt, Job};
 use crate::language::rules::Measure;
-use crate::meaning::{Config, Outcome, Problem, Request, Scene, StartPick, State};
+use crate::meaning::{Config, Outcome, Problem, Request, Scene, StartPick};
 
 pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attempt<Job<'a, Outcome>> {
     let start = problem.rules.start.as_ref().filter(|start| start.chooses_place).ok_or(Halt::Unrelated)?;
@@ -46,7 +47,11 @@ fn score_every_start(scene: &Scene, request: &Request) -> Attempt<Outcome> {
     let problem = scene.problem;
     let breadth = problem.registers.is_empty().then(|| Breadth::prove(scene, true, request.forced)?.costs_to_finish());
     match breadth {
-        Some(Ok(costs)) => return score(scene, request, |start| costs.get(start.place).map(i64::cast_unsigned)),
+        Some(Ok(costs)) => {
+            // The heading makes no difference here, and a cell that blocks has no cost.
+            let has_heading = |&place: &Place| problem.starts.has_heading(problem.shape, place);
+            return score(scene, request, |pick| Some(costs.get(pick.place.filter(has_heading)?)?.cast_unsigned()));
+        }
         Some(Err(Halt::Failed(error))) => return Err(error.into()),
         Some(Err(Halt::Declined(_) | Halt::Unrelated)) | None => {}
     }
@@ -55,17 +60,26 @@ fn score_every_start(scene: &Scene, request: &Request) -> Attempt<Outcome> {
     let starts = moves.starts();
     let reversed = MoveGraph::explore(&mut moves, &mut numbers, starts, problem.watch)?.reversed();
     let costs = reversed.cheapest(problem.watch)?;
-    score(scene, request, |start| costs.cost(numbers.get(moves.node(start))?))
+    score(scene, request, |pick| {
+        scene.start_states_of(pick).filter_map(|start| costs.cost(numbers.get(moves.node(start))?)).min()
+    })
 }
 
 /// Starts with the same distance have the same score, so only the first of them is scored.
-fn score(scene: &Scene, request: &Request, mut distance_from: impl FnMut(State) -> Option<u64>) -> Attempt<Outcome> {
+fn score(
+    scene: &Scene,
+    request: &Request,
+    mut distance_from: impl FnMut(&StartPick) -> Option<u64>,
+) -> Attempt<Outcome> {
     let (problem, mut by_distance) = (scene.problem, FxHashMap::default());
     let picks = problem.start_picks();
     for (rank, pick) in picks.iter().enumerate() {
         problem.watch.tick()?;
-        let distance = scene.start_states_of(pick).filter_map(&mut distance_from).min();
-        by_distance.entry(distance).or_insert((rank, 0_usize)).1 += 1;
+        let distance = distance_from(pick);
+        match by_distance.get_mut(&distance) {
+            Some((_, count)) => *count += 1,
+            None => _ = by_distance.insert(distance, (rank, 1_usize)),
+        }
     }
     let mut groups: Vec<_> = by_distance.into_iter().collect();
     groups.sort_unstable_by_key(|&(_, (first, _))| first);

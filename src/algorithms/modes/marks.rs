@@ -1,0 +1,86 @@
+//! By place, the modes that are of no more use there: those that have been there, and all that they cover.
+//!
+//! A place's mark is `N` words. The lowest byte is its tile, so that one load serves a move, and each mode has a bit above that.
+
+use bytemuck::Pod;
+use num_traits::{AsPrimitive, PrimInt};
+
+use super::simulation::Covering;
+use super::table::MoveRows;
+use crate::algorithms::kernels::TileGrid;
+use crate::base::bits::Buffer;
+use crate::base::error::Result;
+use crate::base::geometry::Place;
+
+/// The bits of a mark that come before those of the modes.
+pub const TILE_BITS: usize = 8;
+
+pub trait MarkWord: PrimInt + Pod + From<u8> + AsPrimitive<u8> {}
+
+impl MarkWord for u32 {}
+impl MarkWord for u64 {}
+
+pub struct ModeMarks<W, const N: usize> {
+    words: Buffer<W>,
+    /// By mode, those that it covers, itself included.
+    covers: [[W; N]; 256],
+    /// By mode, just itself.
+    own: [[W; N]; 256],
+    /// By entry of the table, what its mode covers. It is empty if the move is refused.
+    gains: Vec<[W; N]>,
+}
+
+#[inline(always)]
+fn union<W: MarkWord, const N: usize>(these: [W; N], those: [W; N]) -> [W; N] {
+    std::array::from_fn(|word| these[word] | those[word])
+}
+
+impl<W: MarkWord, const N: usize> ModeMarks<W, N> {
+    pub fn new(grid: TileGrid, rows: &MoveRows, covering: &Covering) -> Result<Self> {
+        let (none, bits) = ([W::zero(); N], 8 * size_of::<W>());
+        let sets = |holds: &dyn Fn(u8, u8) -> bool| {
+            let mut sets = [none; 256];
+            for (one, other) in covering.pairs().filter(|&(one, other)| holds(one, other)) {
+                let (set, bit) = (&mut sets[usize::from(one)], TILE_BITS + usize::from(other));
+                set[bit / bits] = set[bit / bits] | W::one() << (bit % bits);
+            }
+            sets
+        };
+        let (covers, own) = (sets(&|one, other| covering.covers(one, other)), sets(&|one, other| one == other));
+        let gains =
+            rows.entries.iter().map(|to| if to.is_allowed { covers[usize::from(to.outlook.mode)] } else { none });
+        grid.watch.afford(size_of::<[W; N]>() * grid.tiles.len())?;
+        let mut words: Buffer<W> = Buffer::zeroed(N * grid.tiles.len())?;
+        let by_place = words.as_chunks_mut::<N>().0;
+        by_place.iter_mut().zip(grid.tiles).for_each(|(mark, &tile)| mark[0] = tile.into());
+        rows.finish_tiles.iter().for_each(|(place, &tile)| by_place[place.index()][0] = tile.into());
+        Ok(Self { words, covers, own, gains: gains.collect() })
+    }
+
+    /// Marks a mode, and all that it covers unless it is to be marked `alone`. Says whether it was new.
+    #[inline(always)]
+    pub fn insert(&mut self, place: Place, mode: u8, alone: bool) -> bool {
+        let (mark, more) =
+            (&mut self.words.as_chunks_mut().0[place.index()], if alone { &self.own } else { &self.covers });
+        let known = *mark;
+        *mark = union(known, more[usize::from(mode)]);
+        known != *mark
+    }
+
+    /// Takes up to 64 moves of menus, to which the place left has been added, and turns the row of each into its entry.
+    /// Gives a bit for each that leads to a new mode, and marks those if asked to.
+    #[inline(always)]
+    pub fn sift<const MARKS: bool>(&mut self, tries: &mut [u64]) -> u64 {
+        let (by_place, gains, mut useful) = (self.words.as_chunks_mut::<N>().0, &self.gains[..], 0);
+        for packed in tries.iter_mut() {
+            let mark = &mut by_place[*packed as u32 as usize];
+            *packed += u64::from(mark[0].as_()) << 32;
+            let all = union(*mark, gains[(*packed >> 32) as usize]);
+            useful = 2 * useful + u64::from(all != *mark);
+            if MARKS {
+                *mark = all;
+            }
+        }
+        useful.reverse_bits() >> (64 - tries.len())
+    }
+}

@@ -1,0 +1,62 @@
+//! Counts solutions by sweeping a frontier across the model, as a transfer matrix does across a narrow board.
+//!
+//! The groups are decided in a given order. All that the rest of the model can see of the decisions so far is how much
+//! each *open* constraint still needs, where a constraint is open if it has variables on both sides of the frontier.
+//! Those needs, packed into a few words, are a state, and each state carries the number of ways to come to it.
+
+mod schedule;
+
+use std::collections::hash_map::Entry;
+
+use num_bigint::BigUint;
+use rustc_hash::FxHashMap;
+
+use self::schedule::{Decision, FrontierState, Schedule};
+use super::literal::Lit;
+use super::model::Model;
+use crate::base::error::Result;
+use crate::base::watch::Watch;
+
+/// No more states than this are kept at once.
+const MAX_STATES: usize = 1 << 22;
+
+pub struct FrontierSweep(Vec<Decision>);
+
+impl FrontierSweep {
+    /// Takes some orders, each as a literal of every group, and keeps the one with the narrowest frontier. `None` if all
+    /// are too wide, or the model has a graph. The caller must have no lazy constraints.
+    pub fn new(model: &Model, orders: &[Vec<Lit>]) -> Option<Self> {
+        model.graphs.is_empty().then_some(())?;
+        let schedules = orders.iter().filter_map(|order| Schedule::new(model, order));
+        schedules.min_by_key(|schedule| schedule.open_bits).map(|schedule| Self(schedule.decisions))
+    }
+
+    /// `None` as soon as it looks like taking more than so many states in all, or if the options of a solution do not
+    /// settle its helper variables.
+    pub fn count(&self, budget: usize, watch: &Watch) -> Result<Option<BigUint>> {
+        let mut ways = FxHashMap::from_iter([(FrontierState::default(), BigUint::from(1_u8))]);
+        let (mut next, mut successors, mut spent) = (FxHashMap::<_, BigUint>::default(), Vec::new(), 0);
+        for (index, decision) in self.0.iter().enumerate() {
+            spent += ways.len();
+            if ways.len() > MAX_STATES || spent + ways.len().saturating_mul(self.0.len() - index - 1) > budget {
+                return Ok(None);
+            }
+            for (state, mut count) in ways.drain() {
+                watch.tick()?;
+                successors.extend(decision.successors(state));
+                if decision.is_helper && successors.len() > 1 {
+                    return Ok(None);
+                }
+                while let Some(successor) = successors.pop() {
+                    match next.entry(successor) {
+                        Entry::Occupied(mut known) => *known.get_mut() += &count,
+                        Entry::Vacant(new) if successors.is_empty() => _ = new.insert(std::mem::take(&mut count)),
+                        Entry::Vacant(new) => _ = new.insert(count.clone()),
+                    }
+                }
+            }
+            std::mem::swap(&mut ways, &mut next);
+        }
+        Ok(Some(ways.into_values().sum()))
+    }
+}
