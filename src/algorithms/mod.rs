@@ -3,6 +3,7 @@
 pub mod assignment;
 pub mod automata;
 pub mod kernels;
+pub mod modes;
 pub mod pebbles;
 pub mod sat;
 pub mod search;

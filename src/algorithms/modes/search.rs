@@ -1,0 +1,155 @@
+//! Dijkstra's algorithm on the table, with all the states of one cost taken together.
+//!
+//! A batch of states goes through three short loops: one lists their moves, one looks those up and finds the useful
+//! ones, and one queues them. None branches on the board, so their cache misses overlap.
+
+use super::marks::{MarkWord, ModeMarks, TILE_BITS};
+use super::simulation::Covering;
+use super::table::{FINISHED, MENU_WIDTH, MoveRows, Outlook};
+use super::{ModeMachine, Scope};
+use crate::algorithms::kernels::TileGrid;
+use crate::algorithms::search::StepQueue;
+use crate::base::bits::{accelerated, ones};
+use crate::base::error::Result;
+use crate::base::geometry::Place;
+
+/// How many states have their moves listed at a time.
+const CHUNK: usize = 64;
+const ROOM: usize = CHUNK * MENU_WIDTH;
+
+/// A state, and the moves that are worth trying from it.
+#[derive(Clone, Copy)]
+#[repr(C, align(8))]
+pub struct Visit {
+    pub place: Place,
+    pub(super) outlook: Outlook,
+}
+
+/// Hears of some states and their least cost, cheapest first. A state that another covers may be left out.
+pub type Listener<'a> = &'a mut dyn FnMut(u64, &[Visit]);
+
+pub struct ModeSearch<'a> {
+    pub(super) grid: TileGrid<'a>,
+    pub(super) machine: ModeMachine,
+    pub(super) rows: MoveRows,
+    covering: Covering,
+    scope: Scope,
+    /// Each with its cost.
+    starts: Vec<(Visit, u64)>,
+}
+
+impl<'a> ModeSearch<'a> {
+    /// Takes each start as its place, its mode and its cost. `None` if the machine is too large to tabulate, or
+    /// has free moves that the scope does not allow.
+    pub fn new(grid: TileGrid<'a>, machine: ModeMachine, starts: &[(Place, u8, u64)], scope: Scope) -> Option<Self> {
+        let covering = Covering::of(&machine, scope);
+        let rows = MoveRows::new(&machine, &covering, grid.tiles, starts.iter().map(|start| start.2).collect())?;
+        (scope != Scope::BestRoutes || rows.costs_by_tile().all(|(_, cost)| cost > 0)).then_some(())?;
+        let visit = |&(place, mode, cost): &(Place, u8, u64)| {
+            (Visit { place, outlook: rows.outlook_at_start(mode, rows.tile(grid.tiles, place)) }, cost)
+        };
+        let starts = starts.iter().map(visit).collect();
+        Some(Self { grid, machine, rows, covering, scope, starts })
+    }
+
+    /// The least cost of a finish. The search ends there, unless its scope is everywhere.
+    pub fn run(&self, listener: Option<Listener>) -> Result<Option<u64>> {
+        match TILE_BITS + self.machine.modes {
+            ..=32 => self.run_with::<u32, 1>(listener),
+            33..=64 => self.run_with::<u64, 1>(listener),
+            _ => self.run_with::<u64, 4>(listener),
+        }
+    }
+
+    fn run_with<W: MarkWord, const N: usize>(&self, listener: Option<Listener>) -> Result<Option<u64>> {
+        let marks = &mut ModeMarks::<W, N>::new(self.grid, &self.rows, &self.covering)?;
+        accelerated(
+            #[inline(always)]
+            || self.search(marks, listener),
+        )
+    }
+
+    /// Whether all moves onto a cell cost the same. The first to be tried is then the cheapest, and is marked at once.
+    fn first_ways_win(&self) -> bool {
+        let mut by_tile = [None; 256];
+        self.scope != Scope::BestRoutes
+            && self.starts.iter().all(|&(_, cost)| cost == 0)
+            && self.rows.costs_by_tile().all(|(tile, cost)| *by_tile[tile].get_or_insert(cost) == cost)
+    }
+
+    #[inline(always)]
+    fn search<W: MarkWord, const N: usize>(
+        &self,
+        marks: &mut ModeMarks<W, N>,
+        mut listener: Option<Listener>,
+    ) -> Result<Option<u64>> {
+        let (first_ways_win, costs) = (self.first_ways_win(), &self.rows.costs);
+        let (mut queue, mut batch, mut least) = (StepQueue::new(costs.iter().copied()), Vec::new(), None);
+        for &(visit, cost) in &self.starts {
+            if !first_ways_win || marks.insert(visit.place, visit.outlook.mode, false) {
+                queue.push(costs.partition_point(|&less| less < cost), visit);
+            }
+        }
+        let mut steps = self.rows.entries.iter().filter(|entry| entry.is_allowed).map(|entry| usize::from(entry.cost));
+        let only_cost = steps.next().filter(|&first| steps.all(|step| step == first));
+        let (menus, entries, mut tries) = (&self.rows.menus[..], &self.rows.entries[..], [0; ROOM + MENU_WIDTH]);
+        while let Some(cost) = queue.pop_all(&mut batch) {
+            self.grid.watch.spend(batch.len())?;
+            if !first_ways_win {
+                settle(&mut batch, marks, self.scope == Scope::BestRoutes);
+            }
+            listener.iter_mut().for_each(|listener| listener(cost, &batch));
+            for chunk in batch.chunks(CHUNK) {
+                let mut count = 0;
+                for &Visit { place, outlook } in chunk {
+                    if outlook.menu == FINISHED {
+                        std::hint::cold_path();
+                        least = least.or(Some(cost));
+                    }
+                    let moves = menus[usize::from(outlook.menu)].map(|packed| packed.wrapping_add(place.0.into()));
+                    tries[count % ROOM..][..MENU_WIDTH].copy_from_slice(&moves);
+                    count += usize::from(outlook.moves);
+                }
+                for tries in tries[..count].chunks_mut(64) {
+                    let useful = if first_ways_win { marks.sift::<true>(tries) } else { marks.sift::<false>(tries) };
+                    // A range of known length lets a queue make room once.
+                    let (mut indices, count) = (ones(useful), useful.count_ones());
+                    let found = (0..count).map(|_| {
+                        let packed = tries[indices.next().unwrap_or(0)];
+                        let entry = entries[(packed >> 32) as usize];
+                        (usize::from(entry.cost), Visit { place: Place(packed as u32), outlook: entry.outlook })
+                    });
+                    match only_cost {
+                        Some(step) => queue.extend(step, found.map(|(_, visit)| visit)),
+                        None => found.for_each(|(step, visit)| queue.push(step, visit)),
+                    }
+                }
+            }
+            if least.is_some() && self.scope != Scope::Everywhere {
+                break;
+            }
+        }
+        Ok(least)
+    }
+}
+
+/// Marks some states of one cost, and drops those that were marked already. If it `keeps_ties`, one of them
+/// does not cover another, since both may be on a best route.
+#[inline(always)]
+fn settle<W: MarkWord, const N: usize>(batch: &mut Vec<Visit>, marks: &mut ModeMarks<W, N>, keeps_ties: bool) {
+    let (visits, mut count) = (&mut batch[..], 0);
+    for first in (0..visits.len()).step_by(64) {
+        let mut kept = 0;
+        for (index, visit) in visits[first..].iter().take(64).enumerate() {
+            kept |= u64::from(marks.insert(visit.place, visit.outlook.mode, keeps_ties)) << index;
+        }
+        for index in ones(kept) {
+            visits[count] = visits[first + index];
+            count += 1;
+        }
+    }
+    batch.truncate(count);
+    for visit in batch.iter().filter(|_| keeps_ties) {
+        marks.insert(visit.place, visit.outlook.mode, false);
+    }
+}
