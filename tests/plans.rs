@@ -108,7 +108,7 @@ fn about_cells(rng: &mut Rng, range: &str, depth: usize) -> String {
         cell_condition(rng, depth),
         format!("{} {}", pick(rng, &["==", "!=", "<", "<=", ">", ">="]), pick(rng, &["0", "1", "2", "-1", "infinite"])),
     );
-    let text = match rng.u8(..10) {
+    let text = match rng.u8(..11) {
         0 => format!("count({range}: {b}) {compared}"),
         1 => format!("no({range} and ({b}))"),
         2 => format!("all({range}: {b})"),
@@ -124,6 +124,7 @@ fn about_cells(rng: &mut Rng, range: &str, depth: usize) -> String {
         }
         7 => format!("max(region(not wall)) {compared}"),
         8 => format!("no({range}: {b}) {} false", pick(rng, &["==", "!="])),
+        9 => format!("no({range}: {} {compared})", pick(rng, &["6 / value", "down.value", "count(adjacent: wall)"])),
         _ => format!("{} {compared}", pick(rng, &["distance", "routes", "length", "best routes"])),
     };
     if rng.u8(..4) == 0 { format!("not ({text})") } else { text }

@@ -230,3 +230,25 @@ fn one_placed_piece_on_a_winding_path_is_never_left_to_the_constraint_search() {
     assert_eq!(output, "2\n2\n");
     assert!(methods.contains(&"enumerate"), "{methods:?}");
 }
+
+#[test]
+fn the_start_that_visits_most_is_found_from_bounds() {
+    for seed in support::seeds(150) {
+        let rng = &mut Rng::with_seed(seed);
+        let (side, devices) = (rng.usize(8..30), rng.u8(1..6));
+        let mut cell = || if rng.u8(..10) < devices { rng.choice(['/', '\\', '|', '-', '#']).unwrap() } else { '.' };
+        let grid: String = (0..side).map(|_| (0..side).map(|_| cell()).chain(['\n']).collect::<String>()).collect();
+        let most =
+            pick(rng, &["count(visited)", "count(visited and c)", "sum(visited: row - 1)", "sum(visited: 9 - col)"]);
+        let spec = format!(
+            r##"input {{ grid of chars }}
+            cells {{ '.' air: pass; '#' wall: block; '/' a: slash; '\' b: backslash
+                     '|' c: {{ left, right -> up, down }}; '-' d: {{ up, down -> left, right }} }}
+            start at any rim heading inward
+            goal g: maximize {most} prints "{{answer}} {{start.row}} {{start.col}}"
+            "##
+        );
+        let solve = |method| solve_by(&parse(&spec), &grid, Some(method), false).unwrap().0;
+        assert_eq!(solve("starts"), solve("enumerate"), "{spec}\n{grid}");
+    }
+}

@@ -43,7 +43,7 @@ const CONTESTS: &[Contest] = {
             .edited(&[("count(visited)", "distance")])
             .on("part1"),
         contest("fill", "flood", "largest-island", rubble(1000)).edited(&[("any floor", "e"), ("maximize ", "")]),
-        contest("steps", "flood", "air-conditioner", Yardstick("mirrors", 4000)),
+        contest("steps", "flood", "air-conditioner", Yardstick("mirrors", 6000)),
         contest("flood", "route-table", "lava-floor", Yardstick("sparse", 2000)).on("part1"),
         contest("census", "route-graph", "lava-floor", Yardstick("classic", 1000))
             .edited(&[("  count(visited)", " loops")])
@@ -54,7 +54,12 @@ const CONTESTS: &[Contest] = {
         contest("route-runs", "route-table", "crucible", Yardstick("classic", 1000)).on("part2"),
         contest("route-breadth", "route-states", "teleporters", Yardstick("open", 1000)),
         contest("route-clock", "route-states", "moving-hazard", rubble(300)),
-        contest("route-layers", "route-table", "key-maze", Random(1000)),
+        contest("route-layers", "route-table", "key-maze", Random(1000)).edited(&[
+            ("keys: set of 1..6", "n: 0..31"),
+            ("keys += value", "n = (n + value) % 32"),
+            ("value in keys", "n % 8 >= value"),
+            ("finish at exit", "finish at exit if n == 5"),
+        ]),
         contest("route-table", "route-states", "crucible", Yardstick("classic", 300))
             .edited(&[("turn left, ", "back, turn left, ")])
             .on("part2"),

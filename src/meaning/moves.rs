@@ -82,13 +82,11 @@ impl Scene<'_> {
             Some(chosen) => std::slice::from_ref(chosen),
             None => &starts.places,
         };
-        let at = move |&place: &Place| {
-            let held = starts.registers_at(place).into_iter();
-            held.flat_map(move |registers| {
-                starts.headings(shape, place).map(move |heading| State { place, heading, registers })
-            })
+        let holding = move |&place: &Place| Some((place, starts.registers_at(place)?));
+        let facing = move |(place, registers)| {
+            starts.headings(shape, place).map(move |heading| State { place, heading, registers })
         };
-        places.iter().flat_map(at).filter(|state| {
+        places.iter().filter_map(holding).flat_map(facing).filter(|state| {
             pick.heading.is_none_or(|chosen| chosen == state.heading)
                 && match self.tiles[state.place.index()] {
                     RIM => self.enters_from_rim(*state),

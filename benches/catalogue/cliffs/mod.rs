@@ -134,7 +134,7 @@ impl Board {
 
 /// Digs from the middle, depth first. A key is dug out before its door, so all of them can be had.
 fn vault(side: usize, keys: u8, rng: &mut Rng) -> Vec<Vec<u8>> {
-    let (mut rows, middle) = (vec![vec![b'#'; side]; side], side / 2 | 1);
+    let (mut rows, middle) = (vec![vec![b'#'; side]; side], (side / 2) | 1);
     let (mut path, mut dug) = (vec![(middle, middle)], Vec::new());
     rows[middle][middle] = b'@';
     while let Some(&(row, col)) = path.last() {

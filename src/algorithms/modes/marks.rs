@@ -67,20 +67,26 @@ impl<W: MarkWord, const N: usize> ModeMarks<W, N> {
         known != *mark
     }
 
-    /// Takes up to 64 moves of menus, to which the place left has been added, and turns the row of each into its entry.
-    /// Gives a bit for each that leads to a new mode, and marks those if asked to.
+    /// Takes up to 64 moves of menus, to which the place left has been added. Gives a bit for each that leads to a
+    /// new mode, and marks those if asked to.
     #[inline(always)]
-    pub fn sift<const MARKS: bool>(&mut self, tries: &mut [u64]) -> u64 {
+    pub fn sift<const MARKS: bool>(&mut self, tries: &[u64]) -> u64 {
         let (by_place, gains, mut useful) = (self.words.as_chunks_mut::<N>().0, &self.gains[..], 0);
-        for packed in tries.iter_mut() {
-            let mark = &mut by_place[*packed as u32 as usize];
-            *packed += u64::from(mark[0].as_()) << 32;
-            let all = union(*mark, gains[(*packed >> 32) as usize]);
+        for &packed in tries {
+            let mark = &mut by_place[packed as u32 as usize];
+            let all = union(*mark, gains[(packed >> 32) as usize + usize::from(mark[0].as_())]);
             useful = 2 * useful + u64::from(all != *mark);
             if MARKS {
                 *mark = all;
             }
         }
         useful.reverse_bits() >> (64 - tries.len())
+    }
+
+    /// The table's tile for the index of a place.
+    #[inline(always)]
+    pub fn tiles(&self) -> impl Fn(u32) -> usize {
+        let by_place = self.words.as_chunks::<N>().0;
+        move |place| by_place[place as usize][0].as_().into()
     }
 }

@@ -5,7 +5,7 @@
 
 use super::marks::{MarkWord, ModeMarks, TILE_BITS};
 use super::simulation::Covering;
-use super::table::{FINISHED, MENU_WIDTH, MoveRows, Outlook};
+use super::table::{FINISHED, MENU_WIDTH, Menu, MoveRows, Outlook};
 use super::{ModeMachine, Scope};
 use crate::algorithms::kernels::TileGrid;
 use crate::algorithms::search::StepQueue;
@@ -16,6 +16,8 @@ use crate::base::geometry::Place;
 /// How many states have their moves listed at a time.
 const CHUNK: usize = 64;
 const ROOM: usize = CHUNK * MENU_WIDTH;
+/// Most menus fill only one half, which is one vector.
+const HALF: usize = MENU_WIDTH / 2;
 
 /// A state, and the moves that are worth trying from it.
 #[derive(Clone, Copy)]
@@ -92,7 +94,7 @@ impl<'a> ModeSearch<'a> {
         }
         let mut steps = self.rows.entries.iter().filter(|entry| entry.is_allowed).map(|entry| usize::from(entry.cost));
         let only_cost = steps.next().filter(|&first| steps.all(|step| step == first));
-        let (menus, entries, mut tries) = (&self.rows.menus[..], &self.rows.entries[..], [0; ROOM + MENU_WIDTH]);
+        let (entries, mut tries) = (&self.rows.entries[..], [0; ROOM + MENU_WIDTH]);
         while let Some(cost) = queue.pop_all(&mut batch) {
             self.grid.watch.spend(batch.len())?;
             if !first_ways_win {
@@ -100,23 +102,16 @@ impl<'a> ModeSearch<'a> {
             }
             listener.iter_mut().for_each(|listener| listener(cost, &batch));
             for chunk in batch.chunks(CHUNK) {
-                let mut count = 0;
-                for &Visit { place, outlook } in chunk {
-                    if outlook.menu == FINISHED {
-                        std::hint::cold_path();
-                        least = least.or(Some(cost));
-                    }
-                    let moves = menus[usize::from(outlook.menu)].map(|packed| packed.wrapping_add(place.0.into()));
-                    tries[count % ROOM..][..MENU_WIDTH].copy_from_slice(&moves);
-                    count += usize::from(outlook.moves);
-                }
-                for tries in tries[..count].chunks_mut(64) {
+                let (count, finishes) = list_moves(&self.rows.menus, chunk, &mut tries);
+                least = least.or(finishes.then_some(cost));
+                for tries in tries[..count].chunks(64) {
                     let useful = if first_ways_win { marks.sift::<true>(tries) } else { marks.sift::<false>(tries) };
+                    let tile = marks.tiles();
                     // A range of known length lets a queue make room once.
                     let (mut indices, count) = (ones(useful), useful.count_ones());
                     let found = (0..count).map(|_| {
                         let packed = tries[indices.next().unwrap_or(0)];
-                        let entry = entries[(packed >> 32) as usize];
+                        let entry = entries[(packed >> 32) as usize + tile(packed as u32)];
                         (usize::from(entry.cost), Visit { place: Place(packed as u32), outlook: entry.outlook })
                     });
                     match only_cost {
@@ -131,6 +126,24 @@ impl<'a> ModeSearch<'a> {
         }
         Ok(least)
     }
+}
+
+/// Lists the moves from at most [`CHUNK`] states. Says how many they are, and whether one of the states finishes.
+#[inline(always)]
+fn list_moves(menus: &[Menu], visits: &[Visit], tries: &mut [u64; ROOM + MENU_WIDTH]) -> (usize, bool) {
+    let (mut count, mut finishes) = (0, false);
+    for &Visit { place, outlook } in visits {
+        finishes |= outlook.menu == FINISHED;
+        let halves = menus[usize::from(outlook.menu)].as_chunks::<HALF>().0;
+        let room = tries[count % ROOM..][..MENU_WIDTH].as_chunks_mut::<HALF>().0;
+        let from_here = |half: [u64; HALF]| std::array::from_fn(|index| half[index].wrapping_add(place.0.into()));
+        room[0] = from_here(halves[0]);
+        if usize::from(outlook.moves) > HALF {
+            room[1] = from_here(halves[1]);
+        }
+        count += usize::from(outlook.moves);
+    }
+    (count, finishes)
 }
 
 /// Marks some states of one cost, and drops those that were marked already. If it `keeps_ties`, one of them

@@ -1,7 +1,9 @@
 //! Counts a model's solutions, by sweeping a frontier across the board or else by search.
 //!
 //! A sweep is quick if the board is narrow and the rules are local, and a search if there are few solutions or they fall
-//! into small parts. Nothing tells which holds beforehand, so each gets a short try before a long one.
+//! into small parts. Only narrowness can be told beforehand, so the two take turns, each with a larger budget.
+
+use std::cell::LazyCell;
 
 use num_bigint::BigUint;
 
@@ -12,27 +14,30 @@ use crate::base::error::{Error, Stop};
 use crate::base::geometry::Place;
 use crate::engines::Attempt;
 
-/// How many states a sweep may take in all, at first and then in earnest.
-const SHORT_SWEEP: usize = 1 << 20;
-const LONG_SWEEP: usize = 1 << 30;
-/// The short search gets this many branchings, divided by the size of the model.
-const SHORT_SEARCH: usize = 1 << 20;
+/// How many branchings each bounded search gets, times the size of the model.
+const SEARCH_BUDGETS: [usize; 2] = [1 << 13, 1 << 25];
+/// How many states the sweep after each may take in all: if its frontier is narrow, and if not.
+const NARROW_BUDGETS: [usize; 2] = [1 << 24, 1 << 30];
+const WIDE_BUDGETS: [usize; 2] = [1 << 14, 1 << 22];
 
 pub fn count_solutions(lowered: &Lowered) -> Attempt<BigUint> {
     let (model, watch) = (&lowered.draft.model, lowered.problem.watch);
+    let sweep = LazyCell::new(|| FrontierSweep::new(model, &orders(lowered)));
     let count = |search: Search| {
-        let Some(sweep) = search.lazy.is_none().then(|| FrontierSweep::new(model, &orders(lowered))).flatten() else {
-            return search.count();
-        };
-        if let Some(count) = sweep.count(SHORT_SWEEP, watch)? {
-            return Ok(count);
+        for turn in (0..SEARCH_BUDGETS.len()).filter(|&turn| search.lazy.is_none() && (turn == 0 || sweep.is_some())) {
+            let rationed = watch.rationed((SEARCH_BUDGETS[turn] / model.size() + 4) as i64);
+            match Search::new(model, &rationed).count() {
+                Err(Error::Stopped(Stop::Time)) if rationed.checks_left().is_some_and(|left| left < 0) => {}
+                counted => return counted,
+            }
+            if let Some(sweep) = &*sweep
+                && let Some(count) =
+                    sweep.count(if sweep.is_narrow() { NARROW_BUDGETS } else { WIDE_BUDGETS }[turn], watch)?
+            {
+                return Ok(count);
+            }
         }
-        let rationed = watch.rationed((SHORT_SEARCH / model.size() + 16) as i64);
-        match Search::new(model, &rationed).count() {
-            Err(Error::Stopped(Stop::Time)) if rationed.checks_left().is_some_and(|left| left < 0) => {}
-            counted => return counted,
-        }
-        sweep.count(LONG_SWEEP, watch)?.map_or_else(|| search.count(), Ok)
+        search.count()
     };
     Ok(lowered.ask(&[], count)??)
 }

@@ -10,6 +10,7 @@
 //! | `sum(A: 1)`, `sum(A: if B then 1 else 0)` | `count(A)`, `count(A: B)` |
 //! | `count(A: B) == 0`, `no(A and B)`, `all(A: not B)` | `no(A: B)` |
 //! | `no(A: not B)`, `count(A: B) == count(A)` | `all(A: B)` |
+//! | `no(A: X != Y)`, `no(A: X > 3)` | `all(A: X == Y)`, `all(A: X <= 3)` |
 //! | `count(A) >= 1`, `not no(A)` | `count(A) > 0` |
 //! | `max(A: N) <= 3`, `min(A: N) >= 3` | `all(A: N <= 3)`, `all(A: N >= 3)` |
 //! | `count(each region(A)) <= 1`, `max(region(A)) <= 1` | `connected(A)` |
@@ -253,6 +254,13 @@ fn folded(aggregate: &Aggregate) -> Option<Expr> {
     if let (Fold::No | Fold::All, Expr::Not(body)) = (aggregate.fold, &aggregate.body) {
         let fold = if aggregate.fold == Fold::No { Fold::All } else { Fold::No };
         return Some(refolded(aggregate, fold, Expr::clone(body)));
+    }
+    // A comparison with 0 is left alone, since that is how `any` is written out.
+    if let (Fold::No, Expr::Compare(comparison, both)) = (aggregate.fold, &aggregate.body)
+        && (*comparison == Comparison::Unequal
+            || matches!(comparison, Comparison::Less | Comparison::Greater) && both[1] != Expr::ZERO)
+    {
+        return Some(refolded(aggregate, Fold::All, negation(&aggregate.body)?));
     }
     if let (Fold::No, Some((among, body))) = (aggregate.fold, split(aggregate)) {
         return Some(refolded(&Aggregate { among: among.clone(), ..aggregate.clone() }, Fold::No, body.clone()));

@@ -100,7 +100,7 @@ impl<'a> NodeSpace<'a> {
     /// The least weight of a route.
     fn search(&mut self) -> Attempt<Option<u64>> {
         let (starts, scene) = (self.starts(), self.moves.automaton.scene);
-        match self.weight == Weight::Free || self.settled.dominance.is_none() && costs_follow_from_place(scene) {
+        match self.weight == Weight::Free || costs_follow_from_place(scene) {
             true => least_cost_by_first_ways(self, &starts),
             false => least_cost(self, &starts, None),
         }

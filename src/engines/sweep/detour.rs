@@ -42,7 +42,7 @@ pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attemp
     Ok(Box::new(move || {
         let (scene, picks) = (problem.as_read(), problem.start_picks());
         let graph = pose_graph(&scene, table)?;
-        let starts = Starts::new(problem.as_read(), &picks)?;
+        let starts = Starts::new(&scene, &picks)?;
         let (mut detours, mut scorer) = (Detours::new(&graph)?, Scorer::new(&scene, &inputs, request, &picks));
         let (ordinary, price) = (weighted_cells(&scene, inputs.aggregates())?, PriceInput::of(&scene, &inputs)?);
         let mut as_read = vec![0; inputs.list.len()];

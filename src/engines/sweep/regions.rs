@@ -8,7 +8,7 @@ use super::inputs::GoalInputs;
 use super::starts::Starts;
 use crate::algorithms::kernels::beams::PoseGraph;
 use crate::base::bits::{Buffer, ByteSet};
-use crate::base::geometry::Headings;
+use crate::base::geometry::{Headings, Place};
 use crate::engines::Attempt;
 use crate::engines::flood::fill::common_steps;
 use crate::language::rules::{Atom, End, RIM};
@@ -45,15 +45,20 @@ impl TwoWaySteps {
         let (unvisited, gains) = gains_by_visiting(scene, inputs)?;
         let (width, mut pending) = (unvisited.len(), Vec::new());
         graph.watch.afford(4 * graph.tiles.len())?;
-        // By place, one more than the latest pick whose fill came there.
-        let mut reached_by = Buffer::<u32>::zeroed(graph.tiles.len())?;
+        // By place, one more than the latest pick whose fill came there. No fill comes after a wall's.
+        let reached_by = &mut Buffer::<u32>::zeroed(graph.tiles.len())?[..];
+        let unreached: [u32; 256] = std::array::from_fn(|tile| {
+            if tile as u8 == RIM || graph.table.blockers.contains(tile as u8) { u32::MAX } else { 0 }
+        });
+        reached_by.iter_mut().zip(graph.tiles).for_each(|(stamp, &tile)| *stamp = unreached[usize::from(tile)]);
+        let offsets: Vec<i32> = self.steps.iter().map(|step| graph.offset(step) as i32).collect();
         for pick in 0..readings.len() / width {
             let start = starts.of(pick).first().map(|start| start.place());
             let earlier = start
                 .filter(|&start| self.hubs.contains(graph.tile(start)))
                 .map_or(0, |start| reached_by[start.index()] as usize);
             if earlier > 0 {
-                readings.copy_within(width * (earlier - 1)..width * earlier, width * pick);
+                (0..width).for_each(|input| readings[width * pick + input] = readings[width * (earlier - 1) + input]);
                 continue;
             }
             let (own, stamp) = (&mut readings[width * pick..][..width], pick as u32 + 1);
@@ -63,10 +68,10 @@ impl TwoWaySteps {
             while let Some(cell) = pending.pop() {
                 graph.watch.tick()?;
                 gains.iter().for_each(|gain| gain.add_cell(cell, own));
-                for step in self.steps.iter().filter(|_| self.hubs.contains(graph.tile(cell))) {
-                    let next = graph.stepped(cell, step).place();
-                    let is_open = graph.tile(next) != RIM && !graph.table.blockers.contains(graph.tile(next));
-                    if is_open && std::mem::replace(&mut reached_by[next.index()], stamp) != stamp {
+                for &offset in if self.hubs.contains(graph.tile(cell)) { &offsets[..] } else { &[] } {
+                    let next = Place(cell.0.wrapping_add_signed(offset));
+                    if reached_by[next.index()] < stamp {
+                        reached_by[next.index()] = stamp;
                         pending.push(next);
                     }
                 }

@@ -4,6 +4,11 @@
 //! large flood of its own: call that beam the *trunk*. Flooding backwards from the trunk finds the starts
 //! that lead to it. Each of those reaches all that the trunk does, so with the trunk's trails left in
 //! place, its flood has only to cover what the trunk misses. The readings are exact whichever beam is taken.
+//!
+//! Flooding backwards is the dearest part, and a goal that only wants the most cells can do without it. Any start's flood
+//! on top of the trunk's bounds its count from above, so just the starts with the highest bounds need an exact count.
+
+use std::cmp::Reverse;
 
 use num_traits::ToPrimitive;
 
@@ -21,6 +26,8 @@ use crate::meaning::Scene;
 const TRIES: usize = 8;
 /// The most strokes that a flood may make and still count as small.
 const MAX_SMALL: usize = 1 << 20;
+/// When this many of the starts with the highest bounds have had large floods, the backward flood is the quicker way.
+const MAX_LARGE_CONTENDERS: usize = 3;
 /// On a board of this many places, the backward flood is worth a thread.
 const WORTH_A_THREAD: usize = 1 << 19;
 
@@ -62,10 +69,12 @@ impl<'a> SharedFloods<'a> {
         Ok(Self { scene, graph, inputs, starts, flood, backward: None, path_counter, undo_log })
     }
 
-    /// Fills in, for each pick in turn, the inputs that count cells, and `finishes`, `loops` and
-    /// `routes` if the traveller forks.
-    pub fn read_all(mut self, readings: &mut [i64]) -> Attempt<()> {
+    /// Fills in, for each pick in turn, the inputs that count cells, and `finishes`, `loops` and `routes` if the
+    /// traveller forks. If just the first pick with the highest count matters, the others may read too high.
+    pub fn read_all(mut self, readings: &mut [i64], only_highest_matters: bool) -> Attempt<()> {
         let empty_board = self.empty_board()?;
+        let only_gains = empty_board.weighted_cells.iter().all(|weighted| weighted.weight > 0);
+        let mut may_bound = only_highest_matters && only_gains && self.graph.table.forks;
         let mut rows: Vec<_> = readings.chunks_mut(self.inputs.list.len()).map(Some).collect();
         for pick in 0..rows.len() {
             self.graph.watch.tick()?;
@@ -74,14 +83,13 @@ impl<'a> SharedFloods<'a> {
             }
             let mut served = 0;
             if let Some(trunk) = self.find_trunk()? {
+                if std::mem::take(&mut may_bound) && self.find_highest(trunk, &empty_board, &mut rows)? {
+                    break;
+                }
                 served = self.serve_from(trunk, &empty_board, &mut rows)?;
             }
             if let Some(readings) = rows[pick].take() {
-                self.flood.spread(self.beams_of(pick), &mut ())?;
-                let all = self.share(&empty_board, None)?;
-                readings.copy_from_slice(&all.readings);
-                self.read_forks(pick, &all, readings)?;
-                self.flood.clear();
+                self.read_in_full(pick, &empty_board, readings)?;
             }
             if served <= 2 {
                 self.undo_log.limit = MAX_SMALL.min(2 * self.undo_log.limit);
@@ -132,7 +140,22 @@ impl<'a> SharedFloods<'a> {
 
     /// Reads a pick, unless it has been read or its flood is large. True if it is read now.
     fn try_small(&mut self, pick: usize, shared: &Baseline, rows: &mut [Option<&mut [i64]>]) -> Attempt<bool> {
-        let Some(readings) = &mut rows[pick] else { return Ok(true) };
+        let is_read = rows[pick].as_mut().map_or(Ok(true), |readings| self.read_if_small(pick, shared, readings))?;
+        rows[pick].take_if(|_| is_read);
+        Ok(is_read)
+    }
+
+    /// Reads a pick on a board with no trails.
+    fn read_in_full(&mut self, pick: usize, empty_board: &Baseline, readings: &mut [i64]) -> Attempt<()> {
+        self.flood.spread(self.beams_of(pick), &mut ())?;
+        let all = self.share(empty_board, None)?;
+        readings.copy_from_slice(&all.readings);
+        self.read_forks(pick, &all, readings)?;
+        self.flood.clear();
+        Ok(())
+    }
+
+    fn read_if_small(&mut self, pick: usize, shared: &Baseline, readings: &mut [i64]) -> Attempt<bool> {
         self.flood.has_finished = shared.has_finished;
         if !self.flood.spread(self.beams_of(pick), &mut self.undo_log)? {
             self.undo_log.undo(&mut self.flood.lines, &[], &mut []);
@@ -141,7 +164,6 @@ impl<'a> SharedFloods<'a> {
         readings.copy_from_slice(&shared.readings);
         self.undo_log.undo(&mut self.flood.lines, &shared.laid_cells, readings);
         self.read_forks(pick, shared, readings)?;
-        rows[pick] = None;
         Ok(true)
     }
 
@@ -191,6 +213,35 @@ impl<'a> SharedFloods<'a> {
         }
         self.flood.has_finished = false;
         Ok(trunk)
+    }
+
+    /// Gives each unread pick a bound for its one count, and makes the counts exact from the highest down until none can
+    /// overtake. False if that would take too many large floods.
+    fn find_highest(&mut self, trunk: Pose, empty_board: &Baseline, rows: &mut [Option<&mut [i64]>]) -> Attempt<bool> {
+        self.flood.spread([trunk], &mut ())?;
+        let (shared, mut bounds, mut are_small) = (self.share(empty_board, None)?, Vec::new(), true);
+        for (pick, readings) in rows.iter_mut().enumerate().filter_map(|(pick, row)| Some((pick, row.as_mut()?))) {
+            self.graph.watch.tick()?;
+            are_small = are_small && self.read_if_small(pick, &shared, readings)?;
+            bounds.push((readings[0], Reverse(pick), readings));
+        }
+        self.flood.clear();
+        bounds.sort_unstable_by_key(|&(bound, rank, _)| Reverse((bound, rank)));
+        let (mut best, mut large) = (None, 0);
+        for (bound, Reverse(pick), readings) in bounds.into_iter().filter(|_| are_small) {
+            self.graph.watch.tick()?;
+            if best > Some((bound, Reverse(pick))) {
+                break;
+            } else if !self.read_if_small(pick, empty_board, readings)? {
+                if large == MAX_LARGE_CONTENDERS {
+                    return Ok(false);
+                }
+                self.read_in_full(pick, empty_board, readings)?;
+                large += 1;
+            }
+            best = best.max(Some((readings[0], Reverse(pick))));
+        }
+        Ok(are_small)
     }
 
     /// Reads the picks that lead to a trunk, and says how many they were.

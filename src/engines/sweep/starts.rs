@@ -8,7 +8,7 @@ use super::shared_floods::SharedFloods;
 use crate::algorithms::kernels::beams::{Pose, Walker};
 use crate::engines::flood::tables::{move_table, pose_graph};
 use crate::engines::{Attempt, Decline, Halt, Job};
-use crate::language::rules::{Atom, End, Measure, Mover, Needs};
+use crate::language::rules::{Atom, End, Expr, Measure, Mover, Needs, Question};
 use crate::meaning::{Outcome, Problem, Request, Scene, StartPick};
 
 /// The start states of each pick.
@@ -19,12 +19,12 @@ pub struct Starts {
 
 impl Starts {
     /// A start on a cell that blocks in this scene is dropped.
-    pub fn new(mut scene: Scene, picks: &[StartPick]) -> Attempt<Self> {
-        let (problem, mut starts) = (scene.problem, Self { poses: Vec::new(), bounds: vec![0] });
-        for &pick in picks.iter() {
-            problem.watch.tick()?;
-            scene.start = pick;
-            starts.poses.extend(scene.start_states().map(Pose::from));
+    pub fn new(scene: &Scene, picks: &[StartPick]) -> Attempt<Self> {
+        let mut starts = Self { poses: Vec::with_capacity(picks.len()), bounds: Vec::with_capacity(picks.len() + 1) };
+        starts.bounds.push(0);
+        for pick in picks {
+            scene.problem.watch.tick()?;
+            scene.start_states_of(pick).for_each(|state| starts.poses.push(state.into()));
             starts.bounds.push(starts.poses.len());
         }
         Ok(starts)
@@ -52,15 +52,20 @@ pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attemp
     }
     Ok(Box::new(move || {
         let (scene, picks, width) = (problem.as_read(), problem.start_picks(), inputs.list.len());
-        let (graph, starts) = (pose_graph(&scene, table)?, Starts::new(problem.as_read(), &picks)?);
+        let (graph, starts) = (pose_graph(&scene, table)?, Starts::new(&scene, &picks)?);
         let is_of_start = |atom| matches!(atom, Atom::End(End::Start, _));
         let reads_beyond_start = inputs.atoms().any(|(_, atom)| !is_of_start(atom));
         problem.watch.afford(8 * width * picks.len())?;
         let mut readings = vec![0; width * picks.len()];
+        let only_highest_matters = matches!(problem.goal.question, Question::Maximize(Expr::Aggregate(_)))
+            && width == 1
+            && problem.goal.conditions.is_empty()
+            && !request.rival;
         if inputs.aggregates().next().is_some() || graph.table.forks && reads_beyond_start {
             match TwoWaySteps::of(&scene, &graph, &inputs) {
                 Some(steps) => steps.read_all(&scene, &graph, &inputs, &starts, &mut readings)?,
-                None => SharedFloods::new(&scene, &graph, &inputs, &starts)?.read_all(&mut readings)?,
+                None => SharedFloods::new(&scene, &graph, &inputs, &starts)?
+                    .read_all(&mut readings, only_highest_matters)?,
             }
         }
         let (mut walker, mut scorer) = (Walker::new(&graph), Scorer::new(&scene, &inputs, request, &picks));

@@ -25,7 +25,8 @@ pub fn search(walk: &RationedWalk, marks: &mut [u8], width: usize) -> Result<Nar
     let (stride, marks) = (walk.grid.shape.stride(), Cell::from_mut(marks).as_slice_of_cells());
     // The marks as seen by each step, from the place above a cell. They have one length, so one bounds test serves all.
     let (shifts, len) = ([stride + 1, 2 * stride, stride - 1, 0], marks.len() - 2 * stride - 1);
-    let views = shifts.map(|shift| &marks[shift..][..len]);
+    let view = |step: usize| &marks[shifts[step]..][..len];
+    let views = [view(0), view(1), view(2), view(3)];
     let offsets = shifts.map(|shift| (shift as u64).wrapping_sub(stride as u64) << 8);
     // An entry is the place above a cell, and in its low byte twice the allowance that is left there.
     let mut ring = [0_u64; RING];
@@ -35,7 +36,9 @@ pub fn search(walk: &RationedWalk, marks: &mut [u8], width: usize) -> Result<Nar
     let (mut head, mut tail, mut steps) = (0, walk.starts.len(), 0);
     while (1..=width.min(MAX_WIDTH)).contains(&(tail - head)) {
         walk.grid.watch.spend(tail - head)?;
-        for index in std::mem::replace(&mut head, tail)..tail {
+        let front = head..tail;
+        head = tail;
+        for index in front {
             let entry = ring[index % RING];
             let (above, twice_left) = ((entry >> 8) as usize, entry as u8);
             assert!(above < len, "only cells are entered");

@@ -11,7 +11,7 @@ use std::collections::hash_map::Entry;
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
-use self::schedule::{Decision, FrontierState, Schedule};
+use self::schedule::{FrontierState, Schedule};
 use super::literal::Lit;
 use super::model::Model;
 use crate::base::error::Result;
@@ -20,7 +20,10 @@ use crate::base::watch::Watch;
 /// No more states than this are kept at once.
 const MAX_STATES: usize = 1 << 22;
 
-pub struct FrontierSweep(Vec<Decision>);
+/// A frontier is narrow if the model has this many decisions for each bit of a state.
+const LENGTH_PER_WIDTH: usize = 6;
+
+pub struct FrontierSweep(Schedule);
 
 impl FrontierSweep {
     /// Takes some orders, each as a literal of every group, and keeps the one with the narrowest frontier. `None` if all
@@ -28,7 +31,12 @@ impl FrontierSweep {
     pub fn new(model: &Model, orders: &[Vec<Lit>]) -> Option<Self> {
         model.graphs.is_empty().then_some(())?;
         let schedules = orders.iter().filter_map(|order| Schedule::new(model, order));
-        schedules.min_by_key(|schedule| schedule.open_bits).map(|schedule| Self(schedule.decisions))
+        schedules.min_by_key(|schedule| schedule.open_bits).map(Self)
+    }
+
+    pub fn is_narrow(&self) -> bool {
+        let Schedule { decisions, open_bits } = &self.0;
+        LENGTH_PER_WIDTH * (open_bits / decisions.len()) <= decisions.len()
     }
 
     /// `None` as soon as it looks like taking more than so many states in all, or if the options of a solution do not
@@ -36,9 +44,10 @@ impl FrontierSweep {
     pub fn count(&self, budget: usize, watch: &Watch) -> Result<Option<BigUint>> {
         let mut ways = FxHashMap::from_iter([(FrontierState::default(), BigUint::from(1_u8))]);
         let (mut next, mut successors, mut spent) = (FxHashMap::<_, BigUint>::default(), Vec::new(), 0);
-        for (index, decision) in self.0.iter().enumerate() {
+        for (index, decision) in self.0.decisions.iter().enumerate() {
             spent += ways.len();
-            if ways.len() > MAX_STATES || spent + ways.len().saturating_mul(self.0.len() - index - 1) > budget {
+            if ways.len() > MAX_STATES || spent + ways.len().saturating_mul(self.0.decisions.len() - index - 1) > budget
+            {
                 return Ok(None);
             }
             for (state, mut count) in ways.drain() {
@@ -58,5 +67,27 @@ impl FrontierSweep {
             std::mem::swap(&mut ways, &mut next);
         }
         Ok(Some(ways.into_values().sum()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::algorithms::sat::tests::random::{Case, Shape};
+
+    #[test]
+    fn counts_what_brute_force_does_in_any_order() {
+        let (shapes, mut counted) = ([Shape::Mixed, Shape::Covering, Shape::Packing, Shape::Counted], 0);
+        for seed in 0..2000 {
+            let case = Case::new(shapes[seed as usize % shapes.len()], seed);
+            let mut order: Vec<Lit> = case.groups.iter().filter_map(|group| group.options().next()).collect();
+            fastrand::Rng::with_seed(seed).shuffle(&mut order);
+            let sweep = FrontierSweep::new(&case.model, &[order]);
+            if let Some(count) = sweep.and_then(|sweep| sweep.count(usize::MAX / 2, &Watch::default()).unwrap()) {
+                assert_eq!(count, case.solutions.len().into(), "seed {seed}");
+                counted += 1;
+            }
+        }
+        assert!(counted > 1500, "{counted}");
     }
 }
