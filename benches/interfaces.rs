@@ -4,6 +4,8 @@
 //!     cargo bench --bench interfaces
 //!     cargo bench --bench interfaces -- blizzards life --seed 7
 
+#[path = "catalogue/boards.rs"]
+mod boards;
 pub mod support;
 
 use std::path::{Path, PathBuf};
@@ -20,6 +22,8 @@ use support::{Options, Result, inputs, puzzler, puzzler_run};
 enum Maker {
     /// One of yardstick's families.
     Yardstick(&'static str),
+    /// The random boards of the `catalogue` benchmark.
+    Random,
     /// `puzzler gen --unique`.
     Generator,
 }
@@ -31,6 +35,7 @@ const ROWS: &[(&str, Maker, [usize; 2])] = &[
     ("lava-floor", Maker::Yardstick("classic"), [110, 1000]),
     ("reindeer-maze", Maker::Yardstick("classic"), [141, 2000]),
     ("surveillance", Maker::Yardstick("office"), [8, 500]),
+    ("key-maze", Maker::Random, [50, 1000]),
     ("garden-fences", Maker::Yardstick("classic"), [140, 1000]),
     ("distance-map", Maker::Yardstick("maze"), [100, 1000]),
     ("treetops", Maker::Yardstick("classic"), [99, 1000]),
@@ -63,6 +68,9 @@ impl Maker {
     fn input(self, yardstick: &Path, spec: &str, size: usize, seed: u64) -> Result<PathBuf> {
         match self {
             Self::Yardstick(family) => inputs::from_yardstick(yardstick, spec, family, size, seed),
+            Self::Random => inputs::cached(&format!("{spec}-random-1x{size}x{size}-{seed}.txt"), || {
+                Ok(boards::input(spec, 1, size, size, &mut fastrand::Rng::with_seed(seed)))
+            }),
             Self::Generator => inputs::cached(&format!("{spec}-unique-{size}-{seed}.txt"), || {
                 let job = puzzler().args(["gen", spec, "--unique", "--size", &format!("{size}x{size}")]);
                 job.args(["--seed", &seed.to_string()]).output()

@@ -1,11 +1,10 @@
 //! Times what the race leaves out: every bundled spec, growth with size and shape, many files,
-//! edited specs, cliffs, what each method earns, other layouts of the input, each form of output, and the library.
+//! edited specs, cliffs, what each method earns, and other layouts of the input.
 //!
 //!     cargo bench --bench catalogue
 //!     cargo bench --bench catalogue -- scaling/ variants/crucible --seed 7
 //!
-//! The sections are `specs`, `scaling`, `files`, `variants`, `rewrites`, `cliffs`, `methods`, `layouts`, `outputs`
-//! and `library`.
+//! The sections are `specs`, `scaling`, `files`, `variants`, `rewrites`, `cliffs`, `methods` and `layouts`.
 
 mod boards;
 mod cliffs;
@@ -19,7 +18,6 @@ mod variants;
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::time::{Duration, Instant};
 
 use puzzler::Spec;
 use support::process::{Job, Measurement, check_agreement, measure};
@@ -152,17 +150,6 @@ const FROM_YARDSTICK: &[(&str, &str, usize)] = &[
 /// Judge-size inputs, for the sections in which fixed costs matter.
 const SMALL: &[Input] =
     &[square("mirror-install", 50), square("surveillance", 8), square("lava-floor", 110), square("reindeer-maze", 141)];
-/// Large inputs, for the forms of output.
-const LARGE: &[Input] = &[
-    square("mirror-install", 2000),
-    square("air-conditioner", 2000),
-    square("lava-floor", 2000),
-    square("reindeer-maze", 2000),
-    square("surveillance", 500),
-    square("key-maze", 1000),
-];
-/// Each form of output, and whether its flag takes a file.
-const OUTPUTS: &[(&str, bool)] = &[("--show", false), ("--json", false), ("--svg", true), ("--html", true)];
 const FILES: u64 = 200;
 
 impl Input {
@@ -223,18 +210,8 @@ fn main() -> ExitCode {
         return served.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
     }
     support::main(|options| {
-        let sections = [
-            specs,
-            scaling,
-            files,
-            edited_specs,
-            rewritten_specs,
-            cliffs::cliffs,
-            methods::methods,
-            layouts,
-            outputs,
-            library,
-        ];
+        let sections =
+            [specs, scaling, files, edited_specs, rewritten_specs, cliffs::cliffs, methods::methods, layouts];
         match sections.iter().map(|section| section(options)).sum() {
             0usize => Ok(()),
             failures => Err(format!("{failures} rows failed").into()),
@@ -369,46 +346,4 @@ fn layouts(options: &Options) -> usize {
         check_agreement(&runs)?;
         Ok(compare(runs))
     })
-}
-
-fn outputs(options: &Options) -> usize {
-    let table = Table::new("Forms of output", &["Plain ms", "Other ms", "Time  ", "CPU   ", "Memory"]);
-    let inputs = named(SMALL).chain(named(LARGE));
-    let rows = inputs
-        .flat_map(|(name, input)| OUTPUTS.iter().map(move |&form| (format!("{name}, {}", form.0), (input, form))));
-    section(options, ("outputs", table), rows, |(input, (flag, takes_file))| {
-        let (plain, folder) = (input.run(input.spec, &input.file(options.seed)?), tempfile::tempdir()?);
-        let other = plain.clone().arg(flag).args(takes_file.then(|| folder.path().join(flag.replace("--", "output."))));
-        Ok(compare(measure([&plain, &other], options.budget())?))
-    })
-}
-
-fn library(options: &Options) -> usize {
-    let table = Table::new("The library, in process", &["Spec::parse ms", "Spec::solve ms", "Process ms"]);
-    section(
-        options,
-        ("library", table),
-        named(SMALL).chain(named(const { &[square("mirror-install", 2000)] })),
-        |input| {
-            let (source, grid) = (bundled_spec(input.spec)?, String::from_utf8(input.text(options.seed))?);
-            let (spec, parse) = median_time(|| Spec::parse(input.spec, source))?;
-            let (answer, solve) = median_time(|| spec.solve(grid.as_str()))?;
-            let [process] = measure([&input.run(input.spec, &input.file(options.seed)?)], options.budget())?;
-            if answer != process.answer {
-                return Err("the library and the command disagree".into());
-            }
-            Ok([parse, solve, process.wall].map(milliseconds).into())
-        },
-    )
-}
-
-fn median_time<T>(work: impl Fn() -> puzzler::Result<T>) -> Result<(T, Duration)> {
-    let mut times = [Duration::ZERO; 21];
-    for time in &mut times {
-        let started = Instant::now();
-        std::hint::black_box(work()?);
-        *time = started.elapsed();
-    }
-    times.sort();
-    Ok((work()?, times[times.len() / 2]))
 }
