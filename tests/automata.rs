@@ -89,7 +89,7 @@ fn a_few_changes_on_a_large_board() {
     }
 }
 
-/// The ground has a few exceptions, so most tiles take a shorter program. All of them are restless, until they settle.
+/// The ground has a few exceptions, so most tiles take a shorter program. At first, nearly every tile changes.
 #[test]
 fn rare_ground_on_a_restless_board() {
     let mut grid = random_grid(5, 310, 250, "..a");

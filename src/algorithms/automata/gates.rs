@@ -62,6 +62,7 @@ impl Gates {
         let Self { program, shortcut, redo, registers } = self;
         let short_at = |tile: usize| shortcut.as_ref().filter(|(_, is_ordinary)| is_ordinary[tile]);
         redo.run(layers, |Work { layers, stale, mut outputs, time }| {
+            outputs.iter_mut().for_each(|output| output.begin_write(layers.layout));
             let Range { start: mut first, end } = layers.layout.tiles();
             while let Some(skipped) = stale[first..end].iter().position(|&is_stale| is_stale) {
                 first += skipped;
@@ -94,14 +95,12 @@ impl<'a> Strip<'a> {
     fn run(self, program: &Program, registers: &mut [Register], outputs: &mut [&mut Layer], time: u64) {
         let (layers, tiles) = (self.layers, self.start / TILE..(self.start + self.len) / TILE);
         let board = |tile: usize| &layers[LayerId::BOARD].words[tile * TILE..][..TILE];
-        let mut written = 0_u64;
         for (instruction, end) in program.instructions.iter().zip(&program.ends) {
-            let end = end.filter(|&end| end < 64 && outputs[end].is_restless(tiles.clone()));
+            let end = end.filter(|&end| outputs[end].is_restless());
             self.execute(instruction, registers, end.map(|end| &mut outputs[end].words[self.start..][..self.len]));
-            written |= end.map_or(0, |end| 1 << end);
         }
-        for (index, (output, &result)) in (0..).zip(outputs.iter_mut().zip(&program.outputs)) {
-            if written.unbounded_shr(index) & 1 == 1 {
+        for (index, (output, &result)) in outputs.iter_mut().zip(&program.outputs).enumerate() {
+            if output.is_restless() && program.ends.contains(&Some(index)) {
                 for tile in tiles.clone().filter(|&tile| !layers.is_inner[tile]) {
                     output.words[tile * TILE..].iter_mut().zip(board(tile)).for_each(|(word, cells)| *word &= cells);
                 }

@@ -16,9 +16,9 @@ use crate::base::geometry::Shape;
 pub(super) const TILE: usize = 64;
 /// How many rows and columns away a cell may read.
 pub const REACH: usize = 4;
-/// After this many changes in a row, a tile is compared with what it held only once in so many writes.
-const RESTLESS_STREAK: u32 = 3;
-const WRITES_PER_COMPARISON: u32 = 12;
+/// A layer that has changed nearly everywhere this often in a row is compared only once in so many writes.
+const RESTLESS_STREAK: u32 = 2;
+const WRITES_PER_COMPARISON: u32 = 16;
 /// A layer is rare if at most one tile in this many can see any of it.
 const RARITY: usize = 4;
 
@@ -41,8 +41,9 @@ pub struct Layer {
     pub(super) words: Buffer<u64>,
     /// By tile, the last time that a bit within reach of it changed.
     pub(super) stamps: Vec<u64>,
-    /// By tile, how many times in a row it has been written with other bits, or is taken to have been.
-    streaks: Vec<u32>,
+    /// How many tiles the latest write has stamped as changed, and how many writes in a row have done so for most.
+    tiles_changed: usize,
+    streak: u32,
     /// The latest of the stamps.
     pub(super) changed: u64,
     /// The tile where it last differed from another layer, which is the first place to look next time.
@@ -109,13 +110,12 @@ impl Layer {
         let (old, new) = (&mut self.words[tile * TILE..][..TILE], &new[..TILE]);
         let differing = |rows: Range<usize>| rows.fold(0, |bits, row| bits | old[row] ^ new[row]);
         let anywhere = differing(0..TILE);
-        self.streaks[tile] = if anywhere == 0 { 0 } else { self.streaks[tile].wrapping_add(1) };
         if anywhere == 0 {
             return;
         }
         let by_band = [differing(0..REACH), anywhere, differing(TILE - REACH..TILE)];
         old.copy_from_slice(new);
-        self.changed = time;
+        (self.changed, self.tiles_changed) = (time, self.tiles_changed + 1);
         let (left, right) = (!(u64::MAX << REACH), !(u64::MAX >> REACH));
         for (middle, seen) in [(tile - layout.bands, left), (tile, u64::MAX), (tile + layout.bands, right)] {
             for (stamp, changed) in self.stamps[middle - 1..][..3].iter_mut().zip(by_band) {
@@ -124,21 +124,25 @@ impl Layer {
         }
     }
 
-    /// Whether some tiles have changed so often that comparing them is a waste of time. Now and then it is not.
+    /// To be called before a pass writes the layer.
+    pub(super) fn begin_write(&mut self, layout: Layout) {
+        let has_mostly_changed = 4 * std::mem::take(&mut self.tiles_changed) >= 3 * layout.tiles().len();
+        self.streak = if has_mostly_changed { self.streak.wrapping_add(1) } else { 0 };
+    }
+
+    /// Whether so much of the layer keeps changing that it is a waste of time to find out which tiles do.
     #[inline(always)]
-    pub(super) fn is_restless(&self, tiles: Range<usize>) -> bool {
-        let streaks = &self.streaks[tiles];
-        streaks.iter().all(|&streak| streak >= RESTLESS_STREAK) && !streaks[0].is_multiple_of(WRITES_PER_COMPARISON)
+    pub(super) fn is_restless(&self) -> bool {
+        self.streak >= RESTLESS_STREAK && !self.streak.is_multiple_of(WRITES_PER_COMPARISON)
     }
 
     /// Takes it that every bit of some tiles has changed.
     #[inline(always)]
     pub(super) fn stamp_all(&mut self, layout: Layout, tiles: Range<usize>, time: u64) {
-        self.changed = time;
+        (self.changed, self.tiles_changed) = (time, self.tiles_changed + tiles.len());
         for first in [tiles.start - layout.bands, tiles.start, tiles.start + layout.bands] {
             self.stamps[first - 1..=first + tiles.len()].fill(time);
         }
-        self.streaks[tiles].iter_mut().for_each(|streak| *streak = streak.wrapping_add(1));
     }
 
     /// Copies each edge of the board to the margin beyond the opposite one.
@@ -211,7 +215,15 @@ impl Layers {
     pub(super) fn blank(&mut self) -> Result<Layer> {
         let (tiles, serial) = (self.layout.tile_count(), self.now());
         let words = Buffer::zeroed(tiles * TILE)?;
-        Ok(Layer { serial, words, stamps: vec![0; tiles], streaks: vec![0; tiles], changed: 0, differed: Cell::new(0) })
+        Ok(Layer {
+            serial,
+            words,
+            stamps: vec![0; tiles],
+            tiles_changed: 0,
+            streak: 0,
+            changed: 0,
+            differed: Cell::new(0),
+        })
     }
 
     /// A new layer, which starts clear.

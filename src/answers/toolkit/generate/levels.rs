@@ -7,18 +7,21 @@
 use fastrand::Rng;
 
 use super::improve::unless_invalid;
-use super::{Generator, Sample};
+use super::{Aim, Generator, Sample};
 use crate::answers::toolkit::case::{Case, Glyph, Position, is_point, is_solid};
 use crate::answers::toolkit::glyph::any_member;
 use crate::base::error::Result;
 use crate::language::rules::{Goal, Puzzle, TileId};
 
 /// The checks of its watch that solving one level may take. That is some tens of thousands of states.
-pub const LEVEL_RATION: i64 = 48;
+pub const LEVEL_RATION: i64 = 96;
 /// The checks that a climb may take, on average, for each of its steps.
-pub const CHECKS_PER_STEP: i64 = 10;
+pub const CHECKS_PER_STEP: i64 = 8;
 /// The levels that may be passed over for having no route, or a trivial one.
 pub const DULL_LEVELS: usize = 600;
+
+/// Levels of one size differ so much that this many have to be too hard before the size is given up.
+pub const TOO_HARD_LEVELS: usize = 4;
 
 /// Symbols that differ only in the value or the identity of what they hold.
 struct SymbolFamily {
@@ -130,6 +133,15 @@ impl LevelKit {
 }
 
 impl Generator<'_> {
+    /// A header for the next board. A level that is to be hard needs room, so it takes the largest of a few.
+    pub(super) fn roomy_header(&mut self, side: usize, later: Option<(&Case, Position)>) -> Result<(Case, Position)> {
+        let others = if self.levels.is_some() && matches!(self.recipe.aim, Aim::Hard(_)) { 3 } else { 0 };
+        (0..others).try_fold(self.header(side, later)?, |largest, _| {
+            let other = self.header(side, later)?;
+            Ok(if other.0.shape.cell_count() > largest.0.shape.cell_count() { other } else { largest })
+        })
+    }
+
     /// Takes away whatever a level can do without, but for its walls: a climb leaves much that plays no part.
     pub(super) fn tidy(&mut self, mut level: Sample, position: Position) -> Result<Sample> {
         let Some(kit) = &self.levels else { return Ok(level) };

@@ -38,7 +38,7 @@ use crate::base::geometry::Shape;
 use crate::base::limits::MAX_CELLS;
 use crate::language::rules::{Cases, Condition, Goal, Question, Value};
 use crate::meaning::board::Board;
-use levels::{DULL_LEVELS, LEVEL_RATION, LevelKit};
+use levels::{DULL_LEVELS, LEVEL_RATION, LevelKit, TOO_HARD_LEVELS};
 use palette::Palette;
 
 /// The checks of its watch that solving one board may take before it counts as too hard.
@@ -235,11 +235,14 @@ impl<'a> Generator<'a> {
             _ if self.rng.u8(..8) == 0 => 0,
             _ => DULL_DRAWS.min(MOST_CELLS_TRIED / cells + 2),
         };
-        let last_check = self.spent.get() + SPARE_RATION;
+        // A level that has no route is no use, however long it takes to find one that has.
+        let last_check = self.spent.get() + SPARE_RATION * if self.levels.is_some() { 10 } else { 1 };
+        let mut too_hard = 0;
         let mut best: Result<(Sample, Position)> = Err(Diagnostic::error("every board is too hard to solve").into());
         for draw in 1..=(MOST_CELLS_DRAWN / cells).clamp(DRAWS[0], DRAWS[1]) {
             self.toolkit.watch.check()?;
-            let (blank, position) = self.header(side.min(self.ceiling), later)?;
+            let (blank, position) = self.roomy_header(side.min(self.ceiling), later)?;
+            self.share_totals(position);
             let longest = blank.shape.rows.max(blank.shape.cols);
             match self.draw(blank, position) {
                 Ok(Some(sample)) => {
@@ -254,8 +257,9 @@ impl<'a> Generator<'a> {
                     let may_grow = self.recipe.aim != Aim::Fresh && self.levels.is_none();
                     side += usize::from(may_grow && draw % 3 == 0 && side < *USUAL_SIDES.end());
                 }
+                Ok(None) if self.levels.is_some() && too_hard + 1 < TOO_HARD_LEVELS => too_hard += 1,
                 Ok(None) if self.recipe.size.is_none() && (2..=self.ceiling).contains(&longest) => {
-                    self.ceiling = longest - 1
+                    (self.ceiling, too_hard) = (longest - 1, 0)
                 }
                 Ok(None) => self.ration = self.ration.saturating_mul(2),
                 Err(refusal @ Error::Invalid(_)) => {
