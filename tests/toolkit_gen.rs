@@ -212,9 +212,14 @@ fn hard_inputs_have_larger_answers() {
 
 #[test]
 fn hard_levels_can_be_solved_and_take_many_moves() {
-    let levels = [("sokoban", 15), ("rush-hour", 8), ("sliding-tiles", 20), ("klotski", 12), ("ricochet-robots", 8)];
-    for (name, fewest_moves) in levels {
-        for (level, answers) in generate(name, 2, &["--hard", "--steps", "600", "--seed", "1"]) {
+    for (name, size, fewest_moves) in [
+        ("sokoban", "7", 15),
+        ("rush-hour", "6", 8),
+        ("sliding-tiles", "3", 25),
+        ("klotski", "5x4", 25),
+        ("ricochet-robots", "7", 15),
+    ] {
+        for (level, answers) in generate(name, 1, &["--hard", "--steps", "600", "--size", size, "--seed", "1"]) {
             let moves = answers.lines().last().and_then(|last| last.parse::<i64>().ok());
             assert!(moves >= Some(fewest_moves), "{name}\n{level}{answers}");
         }
