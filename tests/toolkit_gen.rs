@@ -227,6 +227,13 @@ fn hard_levels_can_be_solved_and_take_many_moves() {
 }
 
 #[test]
+fn things_with_wrong_values_get_others() {
+    let inputs = generate("twenty-forty-eight", 8, &["--size", "4", "--seed", "1"]);
+    let tiles = inputs.iter().flat_map(|(input, _)| input.split_whitespace().skip(1)).filter(|&word| word != "0");
+    assert!(tiles.count() > 8 * 4, "{inputs:?}");
+}
+
+#[test]
 fn cars_are_laid_down_whole() {
     for (level, _) in generate("rush-hour", 3, &["--hard", "--steps", "200"]) {
         for (board, car) in level.lines().flat_map(|board| ('A'..='Z').map(move |car| (board, car))) {

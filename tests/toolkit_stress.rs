@@ -84,7 +84,7 @@ fn against(spec: &str, other: &str, options: &[&str]) -> Option<String> {
 fn mistakes_about_moving_things() {
     for (name, right, wrong) in [
         ("marbles", "no(red) and any(blue)", "no(red)"),
-        ("twenty-forty-eight", "empty* tile[2 * a]", "empty* tile[2 * a] heading left"),
+        ("twenty-forty-eight", "finish after 5", "finish after 1"),
         ("peg-solitaire", "empty empty peg", "empty empty peg heading left, right"),
         ("iceberg", "melt = count(adjacent: empty)", "melt = min(1, count(adjacent: empty))"),
         ("sliding-tiles", "empty tile\n", "empty tile heading left, up\n"),

@@ -90,7 +90,11 @@ impl Generator<'_> {
                     && !faults.iter().any(|fault| would_hold(scene, fault, cell, glyph))
             };
             let (before, after) = glyphs.split_at(self.rng.usize(..=glyphs.len()));
-            if let Some(glyph) = [ground].iter().chain(after).chain(before).copied().find(suits) {
+            // A thing with a wrong value gets another. To take each away would leave a bare board.
+            let (own, _) = *case.cell_mut(cell);
+            let is_kept = aggregate.fold != Fold::Count && !scene.problem.rules.piece(own).holds.is_empty();
+            let revalued = after.iter().chain(before).filter(|(symbol, _)| is_kept && *symbol == own);
+            if let Some(glyph) = revalued.chain([&ground]).chain(after).chain(before).copied().find(suits) {
                 *case.cell_mut(cell) = glyph;
                 left -= 1;
             }
