@@ -3,7 +3,7 @@
 //! Most searches go to the [`super::wavefront`] kernel. The plain one here takes the rest: boards that wrap, sources
 //! on the rim, and diagonal steps that depend on their heading.
 
-use super::wavefront::{Extent, Wave, Ways};
+use super::wavefront::{Extent, Wave, Ways, empty_levels};
 use crate::base::bits::Buffer;
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Headings, Place};
@@ -20,8 +20,7 @@ pub struct Steps {
 impl Steps {
     /// `layers` are the places that are known to be no steps away, and one step away. Only cells are stepped from.
     pub fn new(topology: Topology, ways: Ways, layers: [Vec<Place>; 2], watch: &Watch) -> Result<Self> {
-        watch.afford(topology.shape.place_count() * size_of::<u32>())?;
-        let mut marks = Buffer::zeroed(topology.shape.place_count())?;
+        let mut marks = empty_levels(topology.shape, watch)?;
         let has_rim = !layers[1].is_empty() || layers[0].last().is_some_and(|&place| !topology.shape.is_cell(place));
         let most = match !has_rim && is_wave(topology, &ways) {
             true => spread(topology, ways, &layers[0], Some(&mut marks), watch)?.last_level + 1,

@@ -8,6 +8,7 @@
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
+use std::sync::Arc;
 
 use bytemuck::Pod;
 use memmap2::MmapMut;
@@ -23,7 +24,7 @@ const WORTH_A_HUGE_PAGE: usize = HUGE_PAGE / 4;
 pub struct Buffer<T> {
     /// Lies within `mapping`, or else is a leaked box.
     items: NonNull<[T]>,
-    mapping: Option<MmapMut>,
+    mapping: Option<Arc<MmapMut>>,
 }
 
 impl<T: Pod> Buffer<T> {
@@ -46,7 +47,21 @@ impl<T: Pod> Buffer<T> {
             let _ = mapping.advise_range(memmap2::Advice::HugePage, start, huge);
         }
         let items = bytemuck::cast_slice_mut(&mut mapping[start..start + bytes]).into();
-        Ok(Self { items, mapping: Some(mapping) })
+        Ok(Self { items, mapping: Some(Arc::new(mapping)) })
+    }
+
+    /// Has another thread ask the system for the pages of the first items, if they are many and `has_thread` agrees.
+    /// Clearing fresh pages takes about as long as filling them.
+    pub fn warm_up(&self, items: usize, has_thread: impl FnOnce() -> bool) {
+        let pages = items.min(self.len()) * size_of::<T>() / HUGE_PAGE;
+        let Some(mapping) = self.mapping.as_ref().filter(|_| cfg!(target_os = "linux") && pages > 2 && has_thread())
+        else {
+            return;
+        };
+        let (start, mapping) = (mapping.as_ptr().align_offset(HUGE_PAGE), Arc::downgrade(mapping));
+        // The first page is wanted at once. Whatever fails here only leaves the pages to be fetched as usual.
+        let fetch = move || (1..pages).try_for_each(|page| populate(&*mapping.upgrade()?, start + page * HUGE_PAGE));
+        let _ = std::thread::Builder::new().spawn(fetch);
     }
 
     /// For a size that is small beside the board's. Like a vector, it aborts if there is no room.
@@ -64,6 +79,16 @@ impl<T: Pod> Buffer<T> {
         let items = Box::leak(vec![T::zeroed(); len].into_boxed_slice()).into();
         Self { items, mapping: None }
     }
+}
+
+#[cfg(target_os = "linux")]
+fn populate(mapping: &MmapMut, start: usize) -> Option<()> {
+    mapping.advise_range(memmap2::Advice::PopulateWrite, start, HUGE_PAGE).ok()
+}
+
+#[cfg(not(target_os = "linux"))]
+fn populate(_: &MmapMut, _: usize) -> Option<()> {
+    None
 }
 
 impl<T> Deref for Buffer<T> {

@@ -34,10 +34,16 @@ impl Compiler<'_> {
     /// Whether a place has a region. That is far cheaper to read than which.
     pub fn has_region(&mut self, region: &Connection, scope: &Scope) -> Attempt<NodeId> {
         let regions = regions(self.scene, region)?;
-        match regions.member_count == self.scene.problem.shape.cell_count() && !region.among.mentions_rim() {
-            true => Ok(self.is_cell(scope)),
-            false => self.plane(Source::Members(Shared(regions)), scope),
+        if region.among.mentions_rim() {
+            return self.plane(Source::Members(Shared(regions)), scope);
         }
+        let is_cell = self.is_cell(scope);
+        if regions.member_count == self.scene.problem.shape.cell_count() {
+            return Ok(is_cell);
+        }
+        let is_member = self.plane(Source::Members(Shared(regions)), scope)?;
+        self.graph.imply(is_member, is_cell);
+        Ok(is_member)
     }
 }
 
@@ -99,16 +105,17 @@ pub fn regions(scene: &Scene, connection: &Connection) -> Attempt<Rc<Regions>> {
 
         let mut joined = Vec::new();
         for (&heading, allowed) in onwards.iter().zip(allowed_both_ways(scene, connection, &onwards)?) {
-            let from = allowed.into_iter().fold(members.clone(), |from, allowed| from.intersection(&allowed));
             if topology.wraps {
                 let edge = topology
                     .shape
                     .rim(Headings::EIGHT)
                     .filter_map(|place| topology.shape.cell_ahead(place, heading.opposite()));
-                let across = edge.filter(|&cell| from.contains(cell)).map(|cell| [cell, topology.step(cell, heading)]);
-                others.extend(across.filter(|[_, to]| members.contains(*to)));
+                let is_allowed = |&cell: &Place| allowed.as_ref().is_none_or(|allowed| allowed.contains(cell));
+                let across = edge.filter(is_allowed).map(|cell| [cell, topology.step(cell, heading)]);
+                others.extend(across.filter(|both| both.iter().all(|&cell| members.contains(cell))));
             }
-            joined.push((heading, from.intersection(&members.pulled(topology.shape.offset(heading)))));
+            let pairs = members.pulled(topology.shape.offset(heading)).intersection(&members);
+            joined.push((heading, allowed.iter().fold(pairs, Plane::intersection)));
         }
         let [rightwards, downwards] = [Heading::RIGHT, Heading::DOWN].map(|wanted| {
             joined.remove(joined.iter().position(|(heading, _)| *heading == wanted).expect("every compass has these")).1

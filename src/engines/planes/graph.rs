@@ -5,17 +5,19 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Attempt;
-use super::bounds::{Bounds, INFINITE, checked};
-use super::lanes::Width;
+use super::bounds::Bounds;
 use super::source::Source;
 use crate::algorithms::kernels::regions::Property;
 use crate::language::rules::Arithmetic;
 use crate::meaning::Scene;
 
 pub type NodeId = usize;
+
+/// How far into an `and` or an `or` the graph looks for a part that is joined to it again.
+const DEEPEST_PART: usize = 3;
 
 /// Work that is too dear to do for every lane, or that may fail.
 pub trait Task {
@@ -80,6 +82,7 @@ pub struct Graph {
     pub sources: Vec<Source>,
     pub tasks: Vec<Rc<dyn Task>>,
     known: FxHashMap<(Op, Vec<NodeId>), NodeId>,
+    implications: FxHashSet<(NodeId, NodeId)>,
     known_sources: FxHashMap<Source, usize>,
 }
 
@@ -119,30 +122,6 @@ impl Graph {
     /// The least value, infinite or not.
     fn bottom(&self, id: NodeId) -> i64 {
         self.as_constant(id).unwrap_or(self.bounds(id).low)
-    }
-
-    /// By how much one number exceeds another, if they differ only by constants that were added, as `row + 2` and `row` do.
-    pub fn fixed_difference(&self, one: NodeId, other: NodeId) -> Option<i64> {
-        let ((base, added), (other_base, other_added)) = (self.without_constants(one)?, self.without_constants(other)?);
-        added.checked_sub(other_added).filter(|_| base == other_base)
-    }
-
-    /// What is left of a finite number, if anything, once the constants that were added to it are taken out. Then their sum.
-    fn without_constants(&self, id: NodeId) -> Option<(Option<NodeId>, i64)> {
-        let Node { op, operands, bounds, .. } = &self.nodes[id];
-        let constant = |index: usize| self.as_constant(operands[index]);
-        let (rest, added) = match *op {
-            _ if bounds.may_be_infinite => return None,
-            Op::Constant(value) => return Some((None, value)),
-            Op::Arithmetic(Arithmetic::Add) if let Some(added) = constant(0) => (operands[1], added),
-            Op::Arithmetic(Arithmetic::Add) if let Some(added) = constant(1) => (operands[0], added),
-            Op::Arithmetic(Arithmetic::Subtract) if let Some(taken) = constant(1) => {
-                (operands[0], taken.checked_neg()?)
-            }
-            _ => return Some((Some(id), 0)),
-        };
-        let (base, earlier) = self.without_constants(rest)?;
-        Some((base, earlier.checked_add(added)?))
     }
 
     pub fn not(&mut self, condition: NodeId) -> NodeId {
@@ -202,11 +181,25 @@ impl Graph {
         self.join(Op::Or, 1, one, other)
     }
 
+    /// Whether `whole` joins all that `part` does, by one operation, as far as a look of some depth shows.
+    fn includes(&self, op: Op, whole: NodeId, part: NodeId, depth: usize) -> bool {
+        let operands = |id: NodeId| {
+            Some(&self.nodes[id]).filter(|node| node.op == op && depth > 0).map(|node| node.operands.iter())
+        };
+        whole == part
+            || op == Op::And && self.implications.contains(&(whole, part))
+            || operands(whole).is_some_and(|mut own| own.any(|&own| self.includes(op, own, part, depth - 1)))
+            || operands(part).is_some_and(|mut own| own.all(|&own| self.includes(op, whole, own, depth - 1)))
+    }
+
+    /// Notes that wherever one condition holds, another does.
+    pub fn imply(&mut self, stronger: NodeId, weaker: NodeId) {
+        self.implications.insert((stronger, weaker));
+    }
+
     /// `decisive` is the value of an operand that settles the result.
     fn join(&mut self, op: Op, decisive: i64, one: NodeId, other: NodeId) -> NodeId {
-        let holds = |whole: NodeId, part| {
-            whole == part || self.nodes[whole].op == op && self.nodes[whole].operands.contains(&part)
-        };
+        let holds = |whole, part| self.includes(op, whole, part, DEEPEST_PART);
         match (self.as_constant(one), self.as_constant(other)) {
             (Some(value), _) => {
                 if value == decisive {
@@ -265,68 +258,6 @@ impl Graph {
         self.node(op, &[one.min(other), one.max(other)], bounds)
     }
 
-    /// An operator of the language. It fails only in the lanes that are `needed`.
-    pub fn arithmetic(&mut self, left: NodeId, operator: Arithmetic, right: NodeId, needed: NodeId) -> NodeId {
-        let (first, second) = (self.bounds(left), self.bounds(right));
-        let Some(bounds) = first.apply(operator, second) else {
-            return self.task(Checked(operator), needed, &[left, right], Bounds::UNKNOWN);
-        };
-        if first.may_be_infinite || second.may_be_infinite {
-            let [(is_left_finite, left), (is_right_finite, right)] = [left, right].map(|side| self.finite_part(side));
-            let (is_finite, result) =
-                (self.and(is_left_finite, is_right_finite), self.arithmetic(left, operator, right, needed));
-            return self.only_if(is_finite, result, INFINITE);
-        }
-        match (self.as_constant(left), operator, self.as_constant(right)) {
-            (Some(left), _, Some(right)) => self.constant(checked(left, operator, right).expect("the bounds allow it")),
-            (_, Arithmetic::Add | Arithmetic::Subtract, Some(0))
-            | (_, Arithmetic::Multiply | Arithmetic::Divide, Some(1)) => left,
-            (Some(0), Arithmetic::Add, _) | (Some(1), Arithmetic::Multiply, _) => right,
-            (_, Arithmetic::Subtract, _) if let Some(difference) = self.fixed_difference(left, right) => {
-                self.constant(difference)
-            }
-            (_, Arithmetic::Multiply, _) if let Some([kept, moved]) = self.regrouped(left, right) => {
-                let right = self.arithmetic(moved, operator, right, needed);
-                self.node(Op::Arithmetic(operator), &[kept, right], bounds)
-            }
-            _ => self.node(Op::Arithmetic(operator), &[left, right], bounds),
-        }
-    }
-
-    /// The factors of a product that needs 64 bits, if the second and another factor together do not. Multiplying
-    /// lanes of 64 bits is slow.
-    fn regrouped(&self, product: NodeId, other: NodeId) -> Option<[NodeId; 2]> {
-        let Node { op, operands, bounds, .. } = &self.nodes[product];
-        let is_wide_product = *op == Op::Arithmetic(Arithmetic::Multiply) && bounds.width() == Width::Long;
-        let together = self
-            .bounds(*operands.get(1).filter(|_| is_wide_product)?)
-            .apply(Arithmetic::Multiply, self.bounds(other))?;
-        (together.width() < Width::Long).then_some([operands[0], operands[1]])
-    }
-
-    /// An operator on numbers that the compiler made itself, and knows to be small.
-    pub fn with_constant(&mut self, left: NodeId, operator: Arithmetic, right: i64) -> NodeId {
-        let (right, always) = (self.constant(right), self.constant(1));
-        self.arithmetic(left, operator, right, always)
-    }
-
-    pub fn plus(&mut self, left: NodeId, right: i64) -> NodeId {
-        self.with_constant(left, Arithmetic::Add, right)
-    }
-
-    /// Where a number is finite, and the number with something finite in the other lanes.
-    fn finite_part(&mut self, number: NodeId) -> (NodeId, NodeId) {
-        let Bounds { low, high, .. } = self.bounds(number);
-        (self.differs(number, INFINITE), self.clamp(number, Bounds::finite(low, high)))
-    }
-
-    /// The nearest value within finite bounds.
-    pub fn clamp(&mut self, number: NodeId, bounds: Bounds) -> NodeId {
-        let (low, high) = (self.constant(bounds.low), self.constant(bounds.high));
-        let raised = self.extreme(Op::Max, number, low);
-        self.extreme(Op::Min, raised, high)
-    }
-
     /// An item of a source that is not by place.
     pub fn gather(&mut self, source: Source, index: NodeId, bounds: Bounds) -> NodeId {
         // A region's size is the same along a run, so spreading it out beats looking it up for each cell.
@@ -343,18 +274,5 @@ impl Graph {
     pub fn task(&mut self, task: impl Task + 'static, needed: NodeId, arguments: &[NodeId], bounds: Bounds) -> NodeId {
         self.tasks.push(Rc::new(task));
         self.node(Op::Task(self.tasks.len() - 1), &[&[needed], arguments].concat(), bounds.union(Bounds::finite(0, 0)))
-    }
-}
-
-/// Arithmetic that may overflow or divide by zero.
-struct Checked(Arithmetic);
-
-impl Task for Checked {
-    fn run(&self, _: &Scene, both: &[Vec<i64>], _: usize) -> Attempt<Vec<i64>> {
-        both[0]
-            .iter()
-            .zip(&both[1])
-            .map(|(&left, &right)| checked(left, self.0, right).ok_or(super::NO_LANE.into()))
-            .collect()
     }
 }

@@ -2,6 +2,8 @@
 //!
 //! Some sources are never held whole, and work out a *band* of places when asked. Each machine keeps as many of the
 //! latest bands as its program's loads span, so a pass in reading order makes each band once.
+//!
+//! Where a source already has the lanes side by side, and as wide as the register's, they are not copied but *borrowed*.
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use fearless_simd::prelude::*;
@@ -9,7 +11,8 @@ use fearless_simd::{Level, dispatch, mask8x64, u8x64};
 
 use super::graph::Op;
 use super::lanes::{Lane, Width, for_width};
-use super::operations::map;
+use super::machine::LONGEST_BATCH;
+use super::operations::{VECTOR, map};
 use super::program::Code;
 use super::source::View;
 use crate::algorithms::kernels::regions;
@@ -29,6 +32,7 @@ struct Bands {
     /// The band that each slot holds. A band's slot is its number modulo their count.
     held: Vec<Option<usize>>,
     slots: Buffer<u32>,
+    by_run: Box<regions::ByRun>,
 }
 
 impl Loader {
@@ -44,13 +48,51 @@ impl Loader {
                 _ => None,
             });
             let count = match offsets.clone().max()? - offsets.clone().min()? {
-                _ if offsets.count() == 1 => 1,
+                _ if offsets.count() == 1 && length > LONGEST_BATCH => 1,
                 rows => ((rows as usize + 1) * topology.shape.stride()).div_ceil(length) + 1,
             };
-            let slots = Buffer::modest(count * (length * item_size).div_ceil(size_of::<u32>()));
-            Some(Bands { length, item_size, held: vec![None; count], slots })
+            let slots = Buffer::modest((count * length * item_size).div_ceil(size_of::<u32>()));
+            Some(Bands { length, item_size, held: vec![None; count], slots, by_run: Box::new([0; _]) })
         };
         Self { topology, bands: views.iter().enumerate().map(bands).collect() }
+    }
+
+    /// Where in [`Loader::bytes`] the lanes from a position rightwards start, if they can be borrowed.
+    #[inline]
+    pub fn borrow(
+        &mut self,
+        source: usize,
+        view: View,
+        (row, col): Position,
+        width: Width,
+        lanes: usize,
+    ) -> Option<usize> {
+        let (shape, size) = (self.topology.shape, width as usize);
+        let first = shape
+            .checked_place(row, col)
+            .filter(|_| !self.topology.wraps && col as usize + lanes <= shape.stride())?
+            .index();
+        let start = match &mut self.bands[source] {
+            None if view.items()?.1 == size => first * size,
+            Some(bands) if bands.item_size == size => {
+                let (first_band, last_band) = (first / bands.length, (first + lanes - 1) / bands.length);
+                let slot = first_band % bands.held.len();
+                (slot + last_band - first_band < bands.held.len()).then_some(())?;
+                (first_band..=last_band).for_each(|band| _ = bands.get(view, band));
+                (slot * bands.length + first % bands.length) * size
+            }
+            _ => return None,
+        };
+        (start + size * lanes.next_multiple_of(VECTOR) <= self.bytes(source, view).len()).then_some(start)
+    }
+
+    /// What is held of a source.
+    #[inline]
+    pub fn bytes<'a>(&'a self, source: usize, view: View<'a>) -> &'a [u8] {
+        match &self.bands[source] {
+            Some(bands) => cast_slice(&bands.slots),
+            None => view.items().map_or(&[], |(bytes, _)| bytes),
+        }
     }
 
     /// Reads the places from a position rightwards. Part of that may be off the board, or round its edge.
@@ -81,19 +123,21 @@ impl Loader {
 
 impl Bands {
     fn get(&mut self, view: View, band: usize) -> View<'_> {
-        let (slot, words) = (band % self.held.len(), self.slots.len() / self.held.len());
-        let items = &mut self.slots[slot * words..][..words];
+        let (slot, size) = (band % self.held.len(), self.length * self.item_size);
+        let items: &mut [u8] = &mut cast_slice_mut(&mut self.slots)[slot * size..][..size];
         if self.held[slot].replace(band) != Some(band) {
             match view {
-                View::Regions(regions, property) => regions.fill(property, band, items),
-                View::Sight(lines, tiles) => lines.fill(tiles, band, cast_slice_mut(items)),
+                View::Regions(regions, property) => {
+                    regions.fill(property, band, &mut self.by_run, cast_slice_mut(items))
+                }
+                View::Sight(lines, tiles) => lines.fill(tiles, band, items),
                 _ => unreachable!("no other source comes in bands"),
             }
         }
         match self.item_size {
-            1 => View::Bytes(cast_slice(items)),
+            1 => View::Bytes(items),
             2 => View::Shorts(cast_slice(items)),
-            _ => View::Words(items),
+            _ => View::Words(cast_slice(items)),
         }
     }
 }

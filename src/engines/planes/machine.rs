@@ -1,6 +1,6 @@
 //! Runs a program on a batch of lanes, one instruction at a time.
 //!
-//! A batch is small enough for all the registers to stay in the nearest cache, and large enough for the
+//! A batch is small enough for all the registers to stay in cache, and large enough for the
 //! cost of choosing an instruction to vanish.
 
 use std::rc::Rc;
@@ -11,7 +11,7 @@ use super::graph::{Op, Task};
 use super::lanes::{Lane, Lanes, for_width};
 use super::loads::Loader;
 use super::operations;
-use super::program::{Code, Instruction, Program, Register};
+use super::program::{Code, Instruction, LaneRegister, Program};
 use super::source::View;
 use crate::base::geometry::{Place, Shape};
 use crate::base::topology::Topology;
@@ -67,6 +67,8 @@ pub struct Machine<'a> {
     /// The registers one after another, from the byte `first` on.
     memory: Vec<u8>,
     first: usize,
+    /// By the start of a register, the source and the byte where its lanes are instead, if it has borrowed them.
+    borrowed: Vec<Option<(usize, usize)>>,
     capacity: usize,
     lanes: usize,
 }
@@ -82,14 +84,15 @@ impl<'a> Linked<'a> {
         let capacity = most_lanes.max(1).next_multiple_of(LINE);
         let mut memory = vec![0; self.code.bytes_per_lane * capacity + LINE];
         let first = memory.as_ptr().align_offset(LINE);
-        for &(Register { start, width }, value) in &self.code.constants {
+        for &(LaneRegister { start, width }, value) in &self.code.constants {
             let register = &mut memory[first + start * capacity..][..width as usize * capacity];
             for_width!(width, T => {
                 bytemuck::cast_slice_mut(register).fill(if value == INFINITE { T::MAX } else { T::truncate(value) });
             });
         }
         let loader = Loader::new(self.code, &self.views, self.topology);
-        Machine { linked: self, tasks: None, loader, memory, first, capacity, lanes: 0 }
+        let borrowed = vec![None; self.code.bytes_per_lane];
+        Machine { linked: self, tasks: None, loader, memory, first, borrowed, capacity, lanes: 0 }
     }
 }
 
@@ -105,25 +108,34 @@ impl<'a> Machine<'a> {
         watch.spend(lanes)?;
         for Instruction { op, operands, target } in &code.instructions {
             // An operation that cannot fail runs on to the end of a vector, over whatever the lanes there hold.
-            let count = if operations::is_total(op) { lanes.next_multiple_of(LINE / 2) } else { lanes };
+            let count = if operations::is_total(op) { lanes.next_multiple_of(operations::VECTOR) } else { lanes };
             let (before, rest) = self.memory[self.first..].split_at_mut(target.start * capacity);
             let (out, after) = rest.split_at_mut(target.width as usize * capacity);
-            let (before, after, skipped) = (&*before, &*after, target.start + target.width as usize);
-            let lanes_of = |&Register { start, width }: &Register| {
-                let bytes =
-                    if start < skipped { &before[start * capacity..] } else { &after[(start - skipped) * capacity..] };
-                Lanes { bytes: &bytes[..width as usize * count], width }
-            };
             let out = &mut out[..target.width as usize * count];
-            match (op, &batch, &self.tasks) {
-                (&Op::Load(source, [down, right]), &Batch::Stretch { row, col, .. }, _) => {
-                    let position = (row as i64 + down, col as i64 + right);
+            if let (&Op::Load(source, [down, right]), &Batch::Stretch { row, col, .. }) = (op, &batch) {
+                let position = (row as i64 + down, col as i64 + right);
+                let start = self.loader.borrow(source, views[source], position, target.width, lanes);
+                self.borrowed[target.start] = start.map(|start| (source, start));
+                if start.is_none() {
                     self.loader.load(source, views[source], position, target.width, out);
                 }
-                (&Op::Gather(source), ..) => {
+                continue;
+            }
+            self.borrowed[target.start] = None;
+            let (before, after, skipped) = (&*before, &*after, target.start + target.width as usize);
+            let lanes_of = |&LaneRegister { start, width }: &LaneRegister| {
+                let bytes = match self.borrowed[start] {
+                    Some((source, start)) => &self.loader.bytes(source, views[source])[start..],
+                    None if start < skipped => &before[start * capacity..],
+                    None => &after[(start - skipped) * capacity..],
+                };
+                Lanes { bytes: &bytes[..width as usize * count], width }
+            };
+            match (op, &self.tasks) {
+                (&Op::Gather(source), _) => {
                     super::loads::gather(views[source], lanes_of(&operands[0]).items(), target.width, out)
                 }
-                (&Op::Task(task), _, Some((scene, tasks))) => {
+                (&Op::Task(task), Some((scene, tasks))) => {
                     let (needed, arguments) = needed_lanes(&operands.iter().map(lanes_of).collect::<Vec<_>>());
                     out.fill(0);
                     if !needed.is_empty() {
@@ -149,8 +161,12 @@ impl<'a> Machine<'a> {
     /// An output of the latest batch.
     #[inline]
     pub fn output(&self, index: usize) -> Lanes<'_> {
-        let Register { start, width } = self.linked.code.outputs[index];
-        Lanes { bytes: &self.memory[self.first + start * self.capacity..][..width as usize * self.lanes], width }
+        let LaneRegister { start, width } = self.linked.code.outputs[index];
+        let bytes = match self.borrowed[start] {
+            Some((source, start)) => &self.loader.bytes(source, self.linked.views[source])[start..],
+            None => &self.memory[self.first + start * self.capacity..],
+        };
+        Lanes { bytes: &bytes[..width as usize * self.lanes], width }
     }
 }
 

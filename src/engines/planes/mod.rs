@@ -6,6 +6,7 @@
 //!
 //! The engine declines wherever enumeration might meet an error, so that the reference evaluator gives it.
 
+mod arithmetic;
 mod bounds;
 mod codes;
 mod compile;

@@ -11,6 +11,9 @@ use crate::base::bits::accelerated;
 use crate::base::geometry::Shape;
 use crate::language::rules::Arithmetic;
 
+/// An operation that [`is_total`] runs on a multiple of this many lanes.
+pub const VECTOR: usize = 32;
+
 /// Whether an operation may be run on lanes that hold anything at all.
 #[inline]
 pub fn is_total(op: &Op) -> bool {

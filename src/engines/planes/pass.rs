@@ -18,8 +18,8 @@ use crate::meaning::Scene;
 
 /// Shorter rows are listed several to a batch.
 const SHORTEST_STRETCH: usize = 12;
-/// What the registers of a stretch may take, to stay in the nearest cache.
-const REGISTER_BYTES: usize = 32 << 10;
+/// What the registers of a stretch may take, to stay in the second cache. Longer batches gain more than the first would.
+const REGISTER_BYTES: usize = 320 << 10;
 /// The input that holds the number of a region, after the row and the column of its first cell.
 const REGION_INPUT: usize = 2;
 
@@ -43,7 +43,7 @@ pub struct Pass<'a> {
     places: Places<'a>,
 }
 
-type Take<'t> = &'t mut dyn FnMut(&Machine, Batch) -> Attempt<()>;
+type OnBatch<'t> = &'t mut dyn FnMut(&Machine, Batch) -> Attempt<()>;
 
 impl<'a> Places<'a> {
     pub fn of(visits_rim: bool) -> Self {
@@ -73,7 +73,7 @@ impl<'a> Pass<'a> {
     }
 
     /// Hands over the machine after each batch, in order.
-    pub fn run(&self, outputs: &[NodeId], take: Take) -> Attempt<()> {
+    pub fn run(&self, outputs: &[NodeId], take: OnBatch) -> Attempt<()> {
         self.run_program(&Program::new(&self.compiler.graph, outputs, 0), take)
     }
 
@@ -100,7 +100,7 @@ impl<'a> Pass<'a> {
         totals.into_iter().collect()
     }
 
-    fn run_program(&self, program: &Program, take: Take) -> Attempt<()> {
+    fn run_program(&self, program: &Program, take: OnBatch) -> Attempt<()> {
         let (scene, shape) = (self.compiler.scene, self.compiler.scene.problem.shape);
         if self.places.are_stretches(scene) {
             let length = stretch_length(program, shape);
@@ -166,12 +166,11 @@ impl<'a> Pass<'a> {
 /// Stretches of equal length leave no short one at the end of each row.
 fn stretch_length(program: &Program, shape: Shape) -> usize {
     let longest = if program.tasks.is_empty() { LONGEST_BATCH } else { BATCH };
-    let fitting =
-        (REGISTER_BYTES / program.code.bytes_per_lane.max(1) / 64 * 64).clamp(longest.min(2 * BATCH), longest);
+    let fitting = (REGISTER_BYTES / program.code.bytes_per_lane.max(1) / 64 * 64).clamp(BATCH, longest);
     shape.cols.div_ceil(shape.cols.div_ceil(fitting)).next_multiple_of(64)
 }
 
-fn run_stretches(mut machine: Machine, rows: Range<usize>, shape: Shape, length: usize, take: Take) -> Attempt<()> {
+fn run_stretches(mut machine: Machine, rows: Range<usize>, shape: Shape, length: usize, take: OnBatch) -> Attempt<()> {
     for row in rows {
         for col in (1..=shape.cols).step_by(length) {
             let batch = Batch::Stretch { row, col, lanes: length.min(shape.cols + 1 - col) };

@@ -17,7 +17,7 @@ use crate::language::rules::Arithmetic;
 pub const OWN_INPUTS: usize = 3;
 
 #[derive(Clone, Copy)]
-pub struct Register {
+pub struct LaneRegister {
     /// The bytes that the earlier registers take for each lane.
     pub start: usize,
     pub width: Width,
@@ -25,18 +25,18 @@ pub struct Register {
 
 pub struct Instruction {
     pub op: Op,
-    pub operands: SmallVec<[Register; 3]>,
+    pub operands: SmallVec<[LaneRegister; 3]>,
     /// Never one of the operands.
-    pub target: Register,
+    pub target: LaneRegister,
 }
 
 /// The part of a program that threads can share.
 #[derive(Default)]
 pub struct Code {
     /// The registers that are filled once, and their values.
-    pub constants: Vec<(Register, i64)>,
+    pub constants: Vec<(LaneRegister, i64)>,
     pub instructions: Vec<Instruction>,
-    pub outputs: Vec<Register>,
+    pub outputs: Vec<LaneRegister>,
     /// What all the registers take.
     pub bytes_per_lane: usize,
 }
@@ -55,8 +55,8 @@ struct Assembler<'g> {
     graph: &'g Graph,
     program: Program,
     /// By node, the registers that hold its value.
-    holders: Vec<SmallVec<[Register; 2]>>,
-    free: Vec<Register>,
+    holders: Vec<SmallVec<[LaneRegister; 2]>>,
+    free: Vec<LaneRegister>,
 }
 
 impl Program {
@@ -173,7 +173,7 @@ impl Assembler<'_> {
     }
 
     /// A register of some width that holds a node's value.
-    fn holder(&mut self, id: NodeId, width: Width) -> Register {
+    fn holder(&mut self, id: NodeId, width: Width) -> LaneRegister {
         if let Some(&known) = self.holders[id].iter().find(|register| register.width == width) {
             return known;
         }
@@ -187,7 +187,7 @@ impl Assembler<'_> {
         self.emit(id, Op::Convert { may_be_infinite }, [self.holders[id][0]].into_iter().collect(), width)
     }
 
-    fn emit(&mut self, id: NodeId, op: Op, operands: SmallVec<[Register; 3]>, width: Width) -> Register {
+    fn emit(&mut self, id: NodeId, op: Op, operands: SmallVec<[LaneRegister; 3]>, width: Width) -> LaneRegister {
         let spare = self.free.iter().rposition(|register| register.width == width).map(|at| self.free.remove(at));
         let target = spare.unwrap_or_else(|| self.new_register(width));
         self.program.code.instructions.push(Instruction { op, operands, target });
@@ -195,9 +195,9 @@ impl Assembler<'_> {
         target
     }
 
-    fn new_register(&mut self, width: Width) -> Register {
+    fn new_register(&mut self, width: Width) -> LaneRegister {
         let start = self.program.code.bytes_per_lane;
         self.program.code.bytes_per_lane += width as usize;
-        Register { start, width }
+        LaneRegister { start, width }
     }
 }

@@ -56,6 +56,19 @@ pub enum View<'a> {
     Map(&'a FxHashMap<i64, u32>),
 }
 
+impl<'a> View<'a> {
+    /// The bytes of an array of unsigned numbers, and the size of each.
+    #[inline]
+    pub fn items(self) -> Option<(&'a [u8], usize)> {
+        match self {
+            Self::Bytes(bytes) => Some((bytes, size_of::<u8>())),
+            Self::Shorts(shorts) => Some((bytemuck::cast_slice(shorts), size_of::<u16>())),
+            Self::Words(words) => Some((bytemuck::cast_slice(words), size_of::<u32>())),
+            Self::Bits(_) | Self::Longs(_) | Self::Regions(..) | Self::Sight(..) | Self::Map(_) => None,
+        }
+    }
+}
+
 impl Source {
     #[inline]
     pub fn view<'a>(&'a self, scene: &'a Scene) -> Attempt<View<'a>> {

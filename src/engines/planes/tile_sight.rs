@@ -9,7 +9,7 @@ use super::scope::{Scope, Spot, Standing};
 use super::sight::Passage;
 use super::source::{Shared, Source};
 use super::{Attempt, NO_LANE, speculate};
-use crate::algorithms::kernels::sightlines::{Layer, MOST_TILES, Sightlines, Tally};
+use crate::algorithms::kernels::sightlines::{LineTotal, MOST_TILES, SightLayer, Sightlines};
 use crate::base::bits::Buffer;
 use crate::base::geometry::{Heading, Headings};
 use crate::engines::tile_grid;
@@ -54,9 +54,9 @@ impl Compiler<'_> {
             return Err(NO_LANE.into());
         }
         let tally = match fold {
-            Fold::All | Fold::No => Tally::Any,
-            Fold::Min | Fold::Max => Tally::Greatest,
-            Fold::Count | Fold::Sum => Tally::Sum,
+            Fold::All | Fold::No => LineTotal::Any,
+            Fold::Min | Fold::Max => LineTotal::Greatest,
+            Fold::Count | Fold::Sum => LineTotal::Sum,
             Fold::Product | Fold::Distinct | Fold::List | Fold::Runs => return Err(NO_LANE.into()),
         };
         let (mut total, always) = (self.graph.constant(0), self.graph.constant(1));
@@ -67,12 +67,12 @@ impl Compiler<'_> {
                 Spot::Offset(_) => Source::Sight(swept.lines.clone()),
                 Spot::Computed(_) => Source::Shorts(Shared(super::keep(scene, id, || stored(scene, &swept.lines))?)),
             };
-            let places = if tally == Tally::Sum { longest_line(scene, heading) } else { 1 };
+            let places = if tally == LineTotal::Sum { longest_line(scene, heading) } else { 1 };
             let own = self.read(source, Bounds::finite(0, i64::from(swept.most) * places), origin);
             total = match tally {
-                Tally::Any => self.graph.or(total, own),
-                Tally::Greatest => self.graph.extreme(Op::Max, total, own),
-                Tally::Sum => self.graph.arithmetic(total, Arithmetic::Add, own, always),
+                LineTotal::Any => self.graph.or(total, own),
+                LineTotal::Greatest => self.graph.extreme(Op::Max, total, own),
+                LineTotal::Sum => self.graph.arithmetic(total, Arithmetic::Add, own, always),
             };
         }
         Ok(match fold {
@@ -114,10 +114,10 @@ fn stored(scene: &Scene, lines: &Sightlines) -> Attempt<Buffer<u16>> {
 }
 
 impl Sight<'_> {
-    fn sweep(&self, scene: &Scene, heading: Heading, tally: Tally) -> Attempt<Swept> {
+    fn sweep(&self, scene: &Scene, heading: Heading, tally: LineTotal) -> Attempt<Swept> {
         let highest = scene.present_tiles().last().filter(|&tile| usize::from(tile) < MOST_TILES).ok_or(NO_LANE)?;
         // Origins whose lines fare alike share a layer.
-        let mut layers: Vec<Layer> = Vec::new();
+        let mut layers: Vec<SightLayer> = Vec::new();
         for origin in scene.present_tiles() {
             let own = self.layer(scene, origin, heading)?;
             let known = layers.iter().position(|known| (known.adds, known.keeps) == (own.adds, own.keeps));
@@ -128,18 +128,18 @@ impl Sight<'_> {
             layer.reads[usize::from(origin)] = u8::MAX;
         }
         let most = layers.iter().flat_map(|layer| layer.adds).max().unwrap_or(0);
-        if tally == Tally::Sum && i64::from(most) * longest_line(scene, heading) > u16::MAX.into() {
+        if tally == LineTotal::Sum && i64::from(most) * longest_line(scene, heading) > u16::MAX.into() {
             return Err(NO_LANE.into());
         }
-        if tally == Tally::Any {
+        if tally == LineTotal::Any {
             layers = layers.chunks(8).map(as_bits).collect();
         }
         Ok(Swept { lines: Shared::new(Sightlines::new(tile_grid(scene), heading, tally, layers, highest)?), most })
     }
 
     /// What the lines from one tile gain by entering each, and whether they go on. `all` gains by its failures.
-    fn layer(&self, scene: &Scene, origin: TileId, heading: Heading) -> Attempt<Layer> {
-        let (mut layer, origin) = (Layer::default(), At::tile(origin));
+    fn layer(&self, scene: &Scene, origin: TileId, heading: Heading) -> Attempt<SightLayer> {
+        let (mut layer, origin) = (SightLayer::default(), At::tile(origin));
         for tile in scene.present_tiles().chain([RIM]) {
             let passage = self.passages[usize::from(tile)];
             if passage == Passage::Unseen {
@@ -162,9 +162,9 @@ impl Sight<'_> {
 }
 
 /// Up to eight layers of conditions as one, with a bit for each.
-fn as_bits(layers: &[Layer]) -> Layer {
-    let bits = |table: fn(&Layer) -> &[u8; MOST_TILES]| {
+fn as_bits(layers: &[SightLayer]) -> SightLayer {
+    let bits = |table: fn(&SightLayer) -> &[u8; MOST_TILES]| {
         std::array::from_fn(|tile| layers.iter().rfold(0, |bits, layer| bits << 1 | table(layer)[tile] & 1))
     };
-    Layer { reads: bits(|layer| &layer.reads), adds: bits(|layer| &layer.adds), keeps: bits(|layer| &layer.keeps) }
+    SightLayer { reads: bits(|layer| &layer.reads), adds: bits(|layer| &layer.adds), keeps: bits(|layer| &layer.keeps) }
 }

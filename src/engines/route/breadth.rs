@@ -7,7 +7,7 @@ use super::compiled::{CompiledRules, Hubs, Sharing};
 use super::even::EvenMoves;
 use super::offsets::{self, Offset};
 use super::reading;
-use crate::algorithms::kernels::wavefront::{MAX_REACH, Orders, Rival, Wave, Ways};
+use crate::algorithms::kernels::wavefront::{MAX_REACH, Orders, Rival, Wave, Ways, empty_levels};
 use crate::base::bits::{Buffer, ByteSet, Numbers, Plane};
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Place};
@@ -188,9 +188,7 @@ impl<'a> Breadth<'a> {
     }
 
     fn levels(&self) -> Result<Buffer<u32>> {
-        let places = self.scene.problem.shape.place_count();
-        self.scene.problem.watch.afford(places * size_of::<u32>())?;
-        Buffer::zeroed(places)
+        empty_levels(self.scene.problem.shape, self.scene.problem.watch)
     }
 
     /// The cost of each cell, from one more than its level.

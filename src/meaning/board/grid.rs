@@ -20,9 +20,12 @@ impl Reader<'_> {
         let places = Shape { rows: room, ..shape }.place_count();
         let is_wide = self.puzzle.legend.has_wide_symbol();
         self.watch.afford(shape.place_count() * if is_wide { 5 } else { 1 })?;
+        let symbols = Buffer::zeroed(places)?;
+        // A file has at least a byte for each cell, whatever its header promises.
+        symbols.warm_up(self.size.unwrap_or(0), || self.watch.threads() > 1);
         Ok(Board {
             shape,
-            symbols: Buffer::zeroed(places)?,
+            symbols,
             offsets: Buffer::zeroed(if is_wide { places } else { 0 })?,
             texts: PatternTexts::default(),
             fields: Fields::default(),

@@ -16,6 +16,8 @@ use crate::base::watch::Watch;
 
 /// The places that are spread out at a time.
 pub const BAND: usize = 1024;
+/// A value for each run of a band, and room to read a whole word's past the last.
+pub type ByRun = [u32; BAND + 4];
 
 /// Which places belong to a region, and which of them are joined.
 pub struct Joins {
@@ -93,7 +95,7 @@ impl Runs {
 impl Regions {
     pub fn new(shape: Shape, joins: Joins, watch: &Watch) -> Result<Self> {
         let runs = Runs::new(&joins)?;
-        let patches::Numbered { patches, labels, sizes, count } = patches::number(shape, &joins, &runs, watch)?;
+        let patches::Labelling { patches, labels, sizes, count } = patches::number(shape, &joins, &runs, watch)?;
         Ok(Self {
             shape,
             member_count: joins.members.count(),
@@ -175,29 +177,33 @@ impl Regions {
         }
     }
 
-    /// Writes a property of each place of a band.
-    pub fn fill(&self, property: Property, band: usize, values: &mut [u32]) {
+    /// Writes a property of each place of a band. `by_run` is room to work in.
+    pub fn fill(&self, property: Property, band: usize, by_run: &mut ByRun, values: &mut [u32]) {
         let words = band * BAND / 64..self.members.words().len().min((band + 1) * BAND / 64);
         // The last run may end in a later band.
         let runs =
             self.runs.before[words.start] as usize..self.patches.len().min(self.runs.before[words.end] as usize + 1);
-        let (labels, sizes, mut by_run) = (&self.labels[..], &self.sizes[..], [0; BAND + 4]);
+        let (labels, sizes) = (&self.labels[..], &self.sizes[..]);
         let patches = by_run.iter_mut().zip(&self.patches[runs]);
         match property {
             Property::Label => patches.for_each(|(value, &patch)| *value = labels[patch as usize]),
             Property::Size => patches.for_each(|(value, &patch)| *value = sizes[labels[patch as usize] as usize]),
         }
         let (members, ends) = (&self.members.words()[words.clone()], &self.runs.ends.words()[words]);
-        dispatch!(Level::new(), simd => spread(simd, members, ends, &by_run, values));
+        dispatch!(Level::new(), simd => spread(simd, members, ends, by_run, values));
     }
 }
 
 /// Gives each member the value of its run, four places at a time.
 #[inline(always)]
-fn spread<S: Simd>(simd: S, members: &[u64], ends: &[u64], by_run: &[u32; BAND + 4], values: &mut [u32]) {
+fn spread<S: Simd>(simd: S, members: &[u64], ends: &[u64], by_run: &ByRun, values: &mut [u32]) {
     const LOW_HALVES: u64 = 0x0f0f_0f0f_0f0f_0f0f;
     let mut run = 0;
     for ((&members, &ends), values) in members.iter().zip(ends).zip(values.as_chunks_mut::<64>().0) {
+        if ends == 0 && (members == 0 || members == u64::MAX) {
+            *values = [by_run[run] & members as u32; 64];
+            continue;
+        }
         let even = ((ends & LOW_HALVES) << 4 | members & LOW_HALVES).to_le_bytes();
         let odd = (ends & !LOW_HALVES | (members & !LOW_HALVES) >> 4).to_le_bytes();
         let (values, next) = (values.as_chunks_mut::<4>().0, &by_run[run..run + 68]);

@@ -17,7 +17,7 @@ use crate::base::watch::Watch;
 const CHUNK: usize = 32;
 const MOST_RUNS: usize = 64 * CHUNK;
 
-pub struct Numbered {
+pub struct Labelling {
     /// By run.
     pub patches: Buffer<u32>,
     /// By patch, its region.
@@ -28,7 +28,7 @@ pub struct Numbered {
 }
 
 /// Some whole rows, and their share of each array. Their patches are numbered from one past their first run.
-struct Part<'a> {
+struct RowShare<'a> {
     places: Range<usize>,
     first_run: u32,
     patches: &'a mut [u32],
@@ -36,7 +36,7 @@ struct Part<'a> {
     sizes: &'a mut [u32],
 }
 
-pub fn number(shape: Shape, joins: &Joins, runs: &Runs, watch: &Watch) -> Result<Numbered> {
+pub fn number(shape: Shape, joins: &Joins, runs: &Runs, watch: &Watch) -> Result<Labelling> {
     let (run_count, stride) = (runs.of(shape.place_count()) as usize, shape.stride());
     watch.afford(3 * run_count * size_of::<u32>())?;
     // There are far fewer patches than runs, and the pages that they do not reach cost nothing.
@@ -49,7 +49,7 @@ pub fn number(shape: Shape, joins: &Joins, runs: &Runs, watch: &Watch) -> Result
         let (first_run, end) = (runs.of(places.start), runs.of(places.end));
         let [patches, parents, sizes] =
             rests.each_mut().map(|rest| rest.split_off_mut(..(end - first_run) as usize).unwrap_or_default());
-        Part { places, first_run, patches, parents, sizes }
+        RowShare { places, first_run, patches, parents, sizes }
     };
     let opened = in_parallel(rows.iter().map(share).collect(), |part| part.label(stride, joins, runs, watch));
     let opened = opened.into_iter().collect::<Result<Vec<_>>>()?;
@@ -78,7 +78,7 @@ pub fn number(shape: Shape, joins: &Joins, runs: &Runs, watch: &Watch) -> Result
     joins.others.iter().for_each(|[one, other]| join(one.index(), other.index()));
 
     let count = number_patches(opened, &mut parents, &mut sizes);
-    Ok(Numbered { patches, labels: parents, sizes, count })
+    Ok(Labelling { patches, labels: parents, sizes, count })
 }
 
 /// Turns each patch's parent into its region's number, and sums the sizes by region. A parent never comes after its
@@ -123,7 +123,7 @@ struct Chunk {
     runs_before: [u32; 2],
 }
 
-impl Part<'_> {
+impl RowShare<'_> {
     /// Gives the numbers of the patches that it opened.
     fn label(self, stride: usize, joins: &Joins, runs: &Runs, watch: &Watch) -> Result<Range<u32>> {
         let (mut meetings, mut lengths) = ([[0; 2]; MOST_RUNS], [0; MOST_RUNS]);

@@ -24,7 +24,7 @@ const NEXT_LEVEL: u64 = 1 << 32;
 const RIVAL: u64 = 1 << 63;
 const FIRST_ROOM: usize = 1024;
 
-struct Queue {
+struct CellQueue {
     places: Buffer<u8>,
     stride: usize,
     /// For each set of steps, what they add to an entry.
@@ -49,7 +49,8 @@ pub fn search(shape: Shape, ways: Ways, wave: Wave, watch: &Watch, visit: OnNota
         let change = |step: usize| NEXT_LEVEL.wrapping_add_signed(shape.offset(STEPS[step]) as i64);
         changes.iter_mut().zip(ones(steps)).for_each(|(to, step)| *to = change(step));
     }
-    let mut queue = Queue { places, stride: shape.stride(), changes, entries: Vec::new(), head: 0, tail: 0, last: 0 };
+    let mut queue =
+        CellQueue { places, stride: shape.stride(), changes, entries: Vec::new(), head: 0, tail: 0, last: 0 };
     wave.rival.iter().flat_map(|rival| &rival.cells).for_each(|&cell| queue.enter(cell, RIVAL));
     wave.starts.iter().for_each(|&cell| queue.enter(cell, 0));
 
@@ -114,7 +115,7 @@ fn queue_steps(entries: &mut [u64], tail: usize, from: u64, changes: &[[u64; 4];
     tail + steps.count_ones() as usize
 }
 
-impl Queue {
+impl CellQueue {
     /// Enters a cell whether or not it is open. `stamp` is the rest of its entry.
     fn enter(&mut self, cell: Place, stamp: u64) {
         if self.tail == self.entries.len() {

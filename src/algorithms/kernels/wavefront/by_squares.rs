@@ -108,8 +108,8 @@ impl Arrivals {
                 // Kept apart, since a load waits until it is known where all the earlier stores go.
                 for (&(at, _), &sides) in entries.iter().zip(&firsts) {
                     let (room, mut count) = (&mut arrived[len..len + N], 0);
-                    for side in 0..N {
-                        room[count] = at.wrapping_add(offsets[side] as u32);
+                    for (side, &offset) in offsets.iter().enumerate() {
+                        room[count] = at.wrapping_add(offset as u32);
                         count += usize::from(sides >> side & 1);
                     }
                     len += count;

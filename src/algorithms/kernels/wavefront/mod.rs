@@ -8,7 +8,7 @@ mod by_cells;
 mod by_squares;
 mod levels;
 
-use crate::base::bits::{Plane, accelerated};
+use crate::base::bits::{Buffer, Plane, accelerated};
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Headings, Place, Shape};
 use crate::base::watch::Watch;
@@ -50,6 +50,14 @@ pub struct Wave<'w> {
     pub rival: Option<&'w Rival>,
     /// By place, to be set to one more than the level at which it is entered.
     pub levels: Option<&'w mut [u32]>,
+}
+
+/// Room for the levels of a [`Wave`].
+pub fn empty_levels(shape: Shape, watch: &Watch) -> Result<Buffer<u32>> {
+    watch.afford(shape.place_count() * size_of::<u32>())?;
+    let levels = Buffer::zeroed(shape.place_count())?;
+    levels.warm_up(levels.len(), || watch.threads() > 1);
+    Ok(levels)
 }
 
 /// How far a search went that had no rival, and was not stopped.
