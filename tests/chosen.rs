@@ -2,6 +2,7 @@
 
 mod support;
 
+use fastrand::Rng;
 use puzzler::{Options, Spec};
 use support::{rows, solve, solve_by};
 
@@ -140,6 +141,8 @@ fn what_is_read_off_the_rules_leaves_the_same_solutions() {
         ("connected(ink) and connected(rim or not ink)", ".... .... ...."),
         ("all(clue: sum(each blob in adjacent: count(same blob)) == value)", "3... ..4. ...."),
         ("all(clue: sum(adjacent: count(same blob)) <= value)", "0... ..6. ...."),
+        ("connected(ink) and count(ink) == 5 and count(row < 3: ink) >= 3", ".... .... ...."),
+        ("connected(ink) and count(ink) >= 8 and count(col > 1: ink) <= 6", ".... .... ...."),
     ] {
         assert!(support::agrees(
             "constraint",
@@ -158,4 +161,86 @@ fn counts_too_large_to_enumerate_match_the_known_ones() {
     assert_eq!(count("choose line: link; require all(count(line) == 2) and connected(true: line)", 6), "1072\n");
     let one_blob = "choose n: 0..1; blob = region(n == 1); require connected(n == 1)";
     assert_eq!(count(&format!("{one_blob} and all(row == 5 and col == 5: count(same blob) == 5)"), 9), "315\n");
+}
+
+/// A grid in which random cells hold the symbols, and the rest are blank.
+fn scattered(rng: &mut Rng, [height, width]: [usize; 2], symbols: &str) -> String {
+    let mut cells: Vec<char> = symbols.chars().chain(std::iter::repeat('.')).take(height * width).collect();
+    rng.shuffle(&mut cells);
+    cells.chunks(width).map(|row| String::from_iter(row) + "\n").collect()
+}
+
+/// For each board, how many solutions the constraint search finds with `--unique`: 0, 1 or 2.
+fn solutions_found(spec: &Spec, input: &str) -> Vec<usize> {
+    let (mut options, mut found) = (Options::default(), Vec::new());
+    (options.unique, options.method) = (true, Some("constraint".to_owned()));
+    let sink = |answer: &puzzler::Answer| {
+        let is_solved = answer.status() == puzzler::Status::Solved;
+        found.push(usize::from(is_solved) + usize::from(is_solved && answer.is_unique() == Some(false)));
+        Ok(())
+    };
+    spec.run(input, &options, sink).unwrap();
+    found
+}
+
+fn solutions_counted(rules: &str, input: &str, method: &str) -> Vec<usize> {
+    let spec = support::parse(&format!("{rules}; goal g: count solutions"));
+    let (counts, _) = solve_by(&spec, input, Some(method), false).unwrap();
+    counts.lines().map(|count| count.parse::<usize>().unwrap().min(2)).collect()
+}
+
+#[test]
+fn rectangles_of_any_area_are_those_that_enumeration_finds() {
+    let rule = "all(given: count(each row in same patch) * count(each col in same patch) == count(same patch))";
+    let spec = format!("{BOARD}choose patch: part; goal g: count solutions where {rule}");
+    for grid in ["1.. ... ..1", ".1. 1..", "... .1. ..."] {
+        assert!(support::agrees("constraint", &spec, &rows(grid)));
+    }
+}
+
+#[test]
+fn taut_paths_hide_no_solution() {
+    let mut seen = [0; 3];
+    for seed in support::seeds(400) {
+        let rng = &mut Rng::with_seed(seed);
+        let (on, blank) = (["", " on not wall"][rng.usize(..2)], ["== 2", "<= 2"][rng.usize(..2)]);
+        let rules = format!(
+            "{BOARD}choose line: link{on}; path = region(not wall: line)
+            require all(given: count(line) == 1) and all(blank: count(line) {blank}) and all(wall: count(line) == 0)
+            require all(given: all(same value: same path))"
+        );
+        // Counting makes no use of taut paths, and reaches boards that are too large to enumerate.
+        let sizes = [([2, 3], "1122", "reference"), ([2, 4], "1122#", "reference"), ([3, 4], "112233", "constraint")];
+        let (size, symbols, method) = sizes[rng.usize(..3)];
+        let grid = scattered(rng, size, symbols);
+        let found = solutions_found(&support::parse(&format!("{rules}; goal g: find")), &grid);
+        assert_eq!(found, solutions_counted(&rules, &grid, method), "seed {seed}\n{rules}\n{grid}");
+        seen[found[0]] += 1;
+    }
+    assert!(seen.iter().all(|&count| count >= 10), "{seen:?}");
+}
+
+#[test]
+fn boards_that_share_a_model_get_their_own_answers() {
+    let board = BOARD.replace("grid of chars", "cases { grid of chars }");
+    let mut seen = [0; 3];
+    for (seed, rule) in (0..).zip([
+        "all(given: digit == value) and all(each row: distinct(same row: digit)) and all(each col: distinct(same col: digit))",
+        "all(given: digit == value) and all(no(along right, down: same digit))",
+        "all(given: digit != value) and all(each row: sum(same row: digit) == 2 * cols) and no(digit == down.digit)",
+        "all(given: digit < value) and all(col > 1: digit > left.digit) and all(wall: digit == case % 3 + 1)",
+        "all(given: digit == value) and connected(digit == 1) and count(digit == 1) == 4",
+    ]) {
+        let (rng, rules) = (&mut Rng::with_seed(seed), format!("{board}choose digit: 1..3; require {rule}"));
+        let grid = |_| {
+            let symbols: String = (0..rng.usize(..4)).map(|_| rng.choice("112233#".chars().collect::<Vec<_>>()).unwrap()).collect();
+            let size = [2, 3 - usize::from(rng.u8(..6) == 0)];
+            scattered(rng, size, &symbols) + "\n"
+        };
+        let input: String = (0..60).map(grid).collect();
+        let found = solutions_found(&support::parse(&format!("{rules}; goal g: find")), &input);
+        assert_eq!(found, solutions_counted(&rules, &input, "reference"), "{rule}\n{input}");
+        found.into_iter().for_each(|count| seen[count] += 1);
+    }
+    assert!(seen.iter().all(|&count| count >= 10), "{seen:?}");
 }

@@ -268,3 +268,39 @@ fn pencil_puzzles_are_designed_with_few_clues_and_one_solution() {
         assert!((2..=26).contains(&is_clue.iter().filter(|clue| **clue).count()), "{name}:\n{}", made.stdout);
     }
 }
+
+/// The cells of a designed board that follow its header, which has been proven to have one solution.
+fn designed(name: &str, side: usize) -> Vec<Vec<String>> {
+    let made = puzzler(&["gen", name, "--unique", "--size", &side.to_string(), "--seed", "1"], "");
+    assert_eq!(made.status, 0, "{name}: {}", made.stderr);
+    assert_eq!(puzzler(&["run", name, "--unique"], &made.stdout).status, 0, "{name}:\n{}", made.stdout);
+    made.stdout.lines().skip(1).map(|line| line.split(' ').map(str::to_owned).collect()).collect()
+}
+
+#[test]
+fn every_pencil_puzzle_can_be_designed() {
+    for (name, text) in puzzler::Spec::catalogue().filter(|(_, text)| needs_design(text)) {
+        if !support::parse(text).has_actions() {
+            designed(name, if name == "sudoku-lines" { 9 } else { 6 });
+        }
+    }
+}
+
+#[test]
+fn each_number_of_a_designed_board_is_in_one_sum_of_several() {
+    let killer = designed("killer-sudoku", 6);
+    let (clues, cages) = (killer[..6].concat(), killer[6..].concat());
+    for cage in &cages {
+        let inside: Vec<&String> =
+            clues.iter().zip(&cages).filter(|(_, own)| *own == cage).map(|(clue, _)| clue).collect();
+        assert!(inside.len() > 1 && inside[0] != "-" && inside[1..].iter().all(|clue| *clue == "-"), "{killer:?}");
+    }
+    let kakuro = designed("kakuro", 7);
+    let columns: Vec<Vec<String>> = (0..7).map(|col| kakuro.iter().map(|row| row[col].clone()).collect()).collect();
+    for (lines, hole) in [(&columns, 0), (&kakuro, 1)] {
+        for stretch in lines.iter().flat_map(|line| line.chunk_by(|_, next| next == "0")) {
+            let has_sum = stretch[0].split_once(',').is_some_and(|(below, across)| ![below, across][hole].is_empty());
+            assert!(stretch[0] != "0" && stretch.len() != 2 && has_sum == (stretch.len() > 1), "{kakuro:?}");
+        }
+    }
+}

@@ -45,6 +45,7 @@ const SPECS: &[Input] = &[
     square("beaming-with-joy", 500),
     square("fire-net", 4).times(1000),
     square("fire-net", 50),
+    square("fire-net", 200),
     square("hide-from-teachers", 6),
     square("hide-from-teachers", 30),
     square("key-maze", 50),

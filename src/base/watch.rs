@@ -241,3 +241,15 @@ impl Default for Watch {
         Self::new(Budget::default())
     }
 }
+
+impl Watch {
+    /// [`Watch::attempt`] for work that may fail. Gives `None` if it was stopped, and the steps that it took.
+    pub fn metered<T>(&self, steps: u64, work: impl FnOnce() -> Result<T>) -> Result<(Option<T>, u64)> {
+        let ((result, left), is_overdue) = self.attempt(steps, || (work(), self.allowance.load(Relaxed)));
+        let taken = steps.saturating_sub(left.max(0) as u64);
+        match result {
+            Err(Error::Stopped(Stop::Time)) if is_overdue => Ok((None, taken)),
+            result => Ok((Some(result?), taken)),
+        }
+    }
+}

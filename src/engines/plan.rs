@@ -4,6 +4,7 @@
 //! does the work, with one exception. Nobody can tell how long an exponential search will take, so where
 //! enumeration is feasible, such a search gets only about as long as that is estimated to need.
 
+use std::cell::LazyCell;
 use std::sync::{Mutex, PoisonError};
 
 use crate::base::bits::Plane;
@@ -141,9 +142,10 @@ impl Plan {
     }
 
     fn search(&self, problem: &Problem, request: &Request) -> Result<Outcome> {
+        let uses = LazyCell::new(|| Uses::of_goal(problem.puzzle, problem.goal));
         for search in self.searches(problem) {
             let request = Request { forced: self.is_forced(search.name), ..*request };
-            let job = prepare(search, problem, &request);
+            let job = prepare(search, &uses, problem, &request);
             if job.is_err() || !search.may_be_exponential || request.forced {
                 match self.run(search.name, job)? {
                     Some(outcome) => return Ok(outcome),
@@ -206,9 +208,15 @@ impl Plan {
 
     /// What each search says to a problem, up to the first that accepts. Nothing is solved.
     pub fn review_searches(&self, problem: &Problem, request: &Request) -> Result<Vec<Reply>> {
+        let uses = Uses::of_goal(problem.puzzle, problem.goal);
         let asked = self.searches(problem).map(|search| {
             let request = Request { forced: self.is_forced(search.name), ..*request };
-            (search.name, search.summary, search.may_be_exponential, prepare(search, problem, &request).map(drop))
+            (
+                search.name,
+                search.summary,
+                search.may_be_exponential,
+                prepare(search, &uses, problem, &request).map(drop),
+            )
         });
         review(asked.chain([(ENUMERATE, "try every configuration", true, Ok(()))]))
     }
@@ -230,8 +238,13 @@ pub(super) fn admit(uses: &Uses, understood: Features) -> Result<(), Decline> {
     }
 }
 
-fn prepare<'a>(search: &Search, problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attempt<Job<'a, Outcome>> {
-    admit(&Uses::of_goal(problem.puzzle, problem.goal), search.understands)?;
+fn prepare<'a>(
+    search: &Search,
+    uses: &Uses,
+    problem: &'a Problem<'a>,
+    request: &'a Request<'a>,
+) -> Attempt<Job<'a, Outcome>> {
+    admit(uses, search.understands)?;
     let job = (search.prepare)(problem, request)?;
     if request.rival && !search.finds_rivals {
         return Err(Decline::because("it cannot tell whether a solution is the only one").into());

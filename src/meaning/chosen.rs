@@ -14,7 +14,7 @@ use crate::base::topology::Topology;
 use crate::language::rules::{ChosenField, Domain};
 
 /// What one `choose` statement leaves open on a board.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct OpenField {
     /// The cells that have the field.
     pub cells: Plane,

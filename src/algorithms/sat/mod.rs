@@ -2,7 +2,9 @@
 //!
 //! Build a [`Model`], then put a question to it through a [`Search`].
 
+mod backtrack;
 mod count;
+mod counter;
 mod enumerate;
 mod graph;
 mod lists;
@@ -12,6 +14,7 @@ mod optimise;
 mod oracle;
 mod parallel;
 mod partition;
+mod probe;
 mod propagate;
 mod search;
 mod split;
@@ -22,6 +25,7 @@ mod tests;
 mod theory;
 mod totalizer;
 
+pub use backtrack::Backtracker;
 pub use graph::Graph;
 pub use literal::{Group, Lit, Solution};
 pub use model::{MAX_MODEL_SIZE, MAX_TOTAL_WEIGHT, Model, TooLarge};

@@ -236,6 +236,12 @@ impl Model {
         self.clauses.len() + self.exclusions.len() + self.gates.len() + self.sums.len() + self.graphs.len()
     }
 
+    /// The literals that must hold, if nothing else is required.
+    pub fn facts(&self) -> Option<&[Lit]> {
+        let are_all = self.constraint_count() == self.clauses.len() && self.clauses.iter().all(|lits| lits.len() == 1);
+        are_all.then(|| self.clauses.items())
+    }
+
     /// What a solution costs.
     pub fn cost(&self, solution: &Solution) -> i64 {
         let unmet = self.soft_clauses().filter(|(lits, _)| !solution.any(lits));

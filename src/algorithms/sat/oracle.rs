@@ -1,13 +1,15 @@
 //! One incremental batsat solver, loaded with a model's constraints.
 
 use std::cell::{Cell, OnceCell};
+use std::rc::Rc;
 
-use batsat::{Callbacks, Solver, SolverInterface, SolverOpts, lbool};
+use batsat::{Callbacks, ClauseKind, Solver, SolverInterface, SolverOpts, lbool};
 
+use super::counter::Counter;
 use super::literal::{Lit, Solution};
-use super::model::{Model, Sum};
+use super::model::Model;
+use super::probe::Prober;
 use super::theory::{Constraints, from_batsat, to_batsat};
-use super::totalizer::Totalizer;
 use crate::base::error::{Error, Result};
 use crate::base::watch::Watch;
 
@@ -47,24 +49,27 @@ const MAX_SPELLED_OUT: usize = 6;
 /// A guess, as batsat can be interrupted only by counting its decisions.
 const PROPAGATIONS_PER_DECISION: u64 = 50;
 const STEPS_PER_POLL: u64 = 256;
-
-/// A count that few of its literals may fail is spelled out: its helper variables make for far
-/// better learnt clauses.
-fn suits_a_totalizer(sum: &Sum) -> bool {
-    const LENGTHS: std::ops::Range<usize> = 8..2000;
-    const MAX_FAILURES: i64 = 16;
-    sum.is_count() && LENGTHS.contains(&sum.terms.len()) && sum.terms.len() as i64 - sum.bound <= MAX_FAILURES
-}
+/// What a conflict is worth among the steps of a watch.
+const STEPS_PER_CONFLICT: usize = 400;
 
 /// Interrupts batsat, which asks before each assumption and each decision.
 struct Interrupter<'a> {
     watch: &'a Watch,
     steps: Cell<u64>,
     last_step: u64,
+    /// The most decisions that have stood at once, and how many may.
+    depth: Rc<Cell<usize>>,
+    last_depth: usize,
     stop: OnceCell<Error>,
 }
 
 impl Callbacks for Interrupter<'_> {
+    fn on_new_clause(&mut self, _: &[batsat::Lit], _: ClauseKind) {
+        if let Err(stop) = self.watch.spend(STEPS_PER_CONFLICT) {
+            self.stop.get_or_init(|| stop);
+        }
+    }
+
     fn stop(&self) -> bool {
         self.steps.set(self.steps.get() + 1);
         if self.steps.get().is_multiple_of(STEPS_PER_POLL)
@@ -72,7 +77,7 @@ impl Callbacks for Interrupter<'_> {
         {
             self.stop.get_or_init(|| stop);
         }
-        self.steps.get() > self.last_step || self.stop.get().is_some()
+        self.steps.get() > self.last_step || self.depth.get() > self.last_depth || self.stop.get().is_some()
     }
 }
 
@@ -82,21 +87,30 @@ pub struct Oracle<'a> {
     lazy: Option<&'a Lazy<'a>>,
     solver: Solver<Interrupter<'a>>,
     constraints: Constraints,
+    prober: Option<Prober>,
     buffer: Vec<batsat::Lit>,
 }
 
 impl<'a> Oracle<'a> {
     pub fn new(model: &Model, lazy: Option<&'a Lazy<'a>>, watch: &'a Watch) -> Result<Self> {
-        let interrupter = Interrupter { watch, last_step: 0, steps: Cell::new(0), stop: OnceCell::new() };
         let options = SolverOpts { min_learnts_lim: 2000, ..SolverOpts::default() };
-        let solver = Solver::new(options, interrupter);
         let (short, long): (Vec<_>, Vec<_>) = model.sums.iter().partition(|sum| sum.terms.len() <= MAX_SPELLED_OUT);
-        let (counted, native): (Vec<_>, _) = long.into_iter().partition(|sum| suits_a_totalizer(sum));
+        let (counts, native) = Counter::gather(long.into_iter());
+        let constraints = Constraints::new(model.variables, native, &model.graphs);
+        let interrupter = Interrupter {
+            watch,
+            steps: Cell::new(0),
+            last_step: 0,
+            depth: Rc::clone(&constraints.depth),
+            last_depth: usize::MAX,
+            stop: OnceCell::new(),
+        };
         let mut oracle = Self {
             variables: model.variables,
             lazy,
-            solver,
-            constraints: Constraints::new(model.variables, native, &model.graphs),
+            solver: Solver::new(options, interrupter),
+            constraints,
+            prober: Prober::suits(model).then(|| Prober::new(model)),
             buffer: Vec::new(),
         };
         for _ in 0..model.variables {
@@ -124,10 +138,8 @@ impl<'a> Oracle<'a> {
             oracle.spell_out(&terms, slack, &mut Vec::new());
             oracle.poll()?;
         }
-        for sum in counted {
-            let failures: Vec<Lit> = sum.lits().map(|lit| !lit).collect();
-            let too_many = Totalizer::new(&failures).at_least(failures.len() + 1 - sum.bound as usize, &mut oracle);
-            oracle.clause([!too_many.unwrap_or(Lit::FALSE)]);
+        for count in counts {
+            count.require(&mut oracle);
             oracle.poll()?;
         }
         Ok(oracle)
@@ -178,6 +190,11 @@ impl<'a> Oracle<'a> {
 
     /// A solution, if there is one.
     pub fn find(&mut self) -> Result<Option<Solution>> {
+        if let Some(mut prober) = self.prober.take() {
+            let found = prober.find(self);
+            self.prober = Some(prober);
+            return found;
+        }
         Ok(match self.solve(&[])? {
             Verdict::Solved(solution) => Some(solution),
             Verdict::Core(_) => None,
@@ -186,6 +203,25 @@ impl<'a> Oracle<'a> {
 
     pub fn solve(&mut self, assumptions: &[Lit]) -> Result<Verdict> {
         Ok(self.try_solve(assumptions, u64::MAX)?.expect("only a stop ends an unlimited search"))
+    }
+
+    /// The value that a literal has been proven to have, if any.
+    pub fn proven(&self, lit: Lit) -> Option<bool> {
+        let value = self.solver.value_lvl_0(to_batsat(lit));
+        (value != lbool::UNDEF).then(|| value == lbool::TRUE)
+    }
+
+    pub fn decisions(&self) -> u64 {
+        self.solver.num_decisions()
+    }
+
+    /// Like [`Self::try_solve`], but also gives up once more than `depth` assumptions and decisions stand at once.
+    pub fn try_shallow(&mut self, assumption: Lit, depth: usize, decisions: u64) -> Result<Option<Verdict>> {
+        self.constraints.depth.set(0);
+        self.solver.cb_mut().last_depth = depth;
+        let verdict = self.try_solve(&[assumption], decisions);
+        self.solver.cb_mut().last_depth = usize::MAX;
+        verdict
     }
 
     /// Like [`Self::solve`], but takes its propagations from `effort`, and gives up near zero.
@@ -198,7 +234,7 @@ impl<'a> Oracle<'a> {
     }
 
     /// Like [`Self::solve`], but gives up with `None` after so many decisions.
-    fn try_solve(&mut self, assumptions: &[Lit], decisions: u64) -> Result<Option<Verdict>> {
+    pub fn try_solve(&mut self, assumptions: &[Lit], decisions: u64) -> Result<Option<Verdict>> {
         let assumptions: Vec<_> = assumptions.iter().copied().map(to_batsat).collect();
         let interrupter = self.solver.cb_mut();
         interrupter.last_step = decisions.saturating_add(interrupter.steps.get() + assumptions.len() as u64);

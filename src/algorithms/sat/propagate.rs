@@ -117,11 +117,16 @@ impl Propagator {
 
     /// Makes `lit` true, with all that follows. After a conflict, which gives false, undo it.
     pub fn assume(&mut self, lit: Lit) -> bool {
-        let mut is_consistent = self.trail.force(lit);
+        self.assume_all(&[lit])
+    }
+
+    /// [`Self::assume`] for several at once, which is quicker.
+    pub fn assume_all(&mut self, lits: &[Lit]) -> bool {
+        let mut is_consistent = lits.iter().all(|&lit| self.trail.force(lit));
         while is_consistent && self.done < self.trail.len {
             let next = self.trail.lits[self.done];
             self.done += 1;
-            is_consistent = self.follow_sums(next) && self.follow(next);
+            is_consistent = (self.sums.len() == 0 || self.follow_sums(next)) && self.follow(next);
         }
         is_consistent
     }
@@ -156,7 +161,9 @@ impl Propagator {
     }
 
     pub fn undo(&mut self, mark: usize) {
-        self.trail.lits[mark..self.done].iter().for_each(|&lit| self.sums.revert(lit));
+        if self.sums.len() > 0 {
+            self.trail.lits[mark..self.done].iter().for_each(|&lit| self.sums.revert(lit));
+        }
         self.done = mark;
         for lit in &self.trail.lits[mark..self.trail.len] {
             self.trail.holds[lit.index()] = false;

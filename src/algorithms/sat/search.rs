@@ -18,6 +18,8 @@ use crate::base::watch::Watch;
 
 /// The effort spent on showing that a conflict can do without one of its members.
 const SHRINK_DECISIONS: u64 = 200_000;
+/// The effort spent on meeting a list of wishes, before some are given up.
+const WISH_DECISIONS: u64 = 5_000;
 /// On a model this large, it is worth one pass to see whether the first option that fits will do everywhere.
 const MIN_GROUPS_TO_DIVE: usize = 4096;
 
@@ -71,6 +73,25 @@ impl<'a> Search<'a> {
             return Ok(None);
         };
         Ok(self.find_parts(&split)?.map(|locals| split.join(self.model, &locals)))
+    }
+
+    /// A solution that meets many of the wishes. Where some clash, the last of them is given up.
+    pub fn nearest(&self, mut wishes: Vec<Lit>) -> Result<Option<Solution>> {
+        let mut oracle = self.task(self.model).oracle()?;
+        let Some(any) = oracle.find()? else {
+            return Ok(None);
+        };
+        while !wishes.is_empty() {
+            match oracle.try_solve(&wishes, WISH_DECISIONS)? {
+                Some(Verdict::Solved(solution)) => return Ok(Some(solution)),
+                Some(Verdict::Core(core)) => {
+                    let last = wishes.iter().rposition(|wish| core.contains(wish));
+                    wishes.remove(last.expect("with a solution at hand, a core holds a wish"));
+                }
+                None => wishes.truncate(wishes.len() / 2),
+            }
+        }
+        Ok(Some(any))
     }
 
     /// Hands `visit` solutions that differ in the `watched` literals, until it says to stop.

@@ -1,5 +1,8 @@
 //! Weighted sums and graphs as a batsat theory, so that they need no clauses however large they are.
 
+use std::cell::Cell;
+use std::rc::Rc;
+
 use batsat::{Theory, TheoryArg, Var, lbool};
 
 use super::graph::{Assignment, Finding, Graph, Watcher};
@@ -56,6 +59,8 @@ pub struct Constraints {
     /// How much of batsat's trail has been read.
     read: usize,
     levels: Vec<Level>,
+    /// The most levels that there have been since it was last set. The solver's callbacks have no other way to know.
+    pub depth: Rc<Cell<usize>>,
     /// By variable.
     causes: Vec<Cause>,
     kept_reasons: Vec<Lit>,
@@ -197,6 +202,7 @@ impl Theory for Constraints {
 
     fn create_level(&mut self) {
         self.levels.push(Level { read: self.read, seen: self.seen.len(), kept_reasons: self.kept_reasons.len() });
+        self.depth.set(self.depth.get().max(self.levels.len()));
     }
 
     fn pop_levels(&mut self, count: usize) {

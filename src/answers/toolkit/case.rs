@@ -67,6 +67,11 @@ impl Case {
         self.shape.cells().zip(&self.cells).filter(is_listed).map(|(cell, _)| cell).collect()
     }
 
+    pub(super) fn cell(&self, place: Place) -> Glyph {
+        let (row, col) = self.shape.coordinates(place);
+        self.cells[(row - 1) * self.shape.cols + col - 1]
+    }
+
     pub(super) fn cell_mut(&mut self, place: Place) -> &mut Glyph {
         let (row, col) = self.shape.coordinates(place);
         &mut self.cells[(row - 1) * self.shape.cols + col - 1]

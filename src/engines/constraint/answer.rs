@@ -4,14 +4,18 @@ use std::ops::ControlFlow;
 
 use super::lower::{Lowering, blame};
 use super::lowered::{Lowered, with_rising_cap};
+use super::series;
 use crate::algorithms::sat::{Lit, Optimiser, Solution, Unproven};
 use crate::base::watch::Progress;
 use crate::engines::{Attempt, Outcome, Request};
 use crate::language::rules::{Question, Value};
-use crate::meaning::Problem;
+use crate::meaning::{Config, Problem};
 
 pub fn answer(problem: &Problem, request: &Request, without: Option<Optimiser>) -> Attempt<Outcome> {
     let goal = problem.goal;
+    if let Some(found) = series::solutions(problem, 1 + usize::from(request.rival))? {
+        return Ok(outcome_of_find(found.into_iter()));
+    }
     with_rising_cap(problem, |cap| {
         let mut lowering = Lowering::new(problem, cap)?;
         lowering.require_goal()?;
@@ -22,6 +26,11 @@ pub fn answer(problem: &Problem, request: &Request, without: Option<Optimiser>) 
         lowered.without = without;
         Asker { lowered, request }.answer(objective)
     })
+}
+
+fn outcome_of_find(mut solutions: impl Iterator<Item = Config>) -> Outcome {
+    let winner = solutions.next();
+    Outcome { answer: winner.is_some().then_some(Value::Bool(true)), winner, rival: solutions.next() }
 }
 
 /// The model's cost is the goal's objective times `sign`, in the solutions where that is finite.
@@ -73,18 +82,26 @@ impl Asker<'_> {
                 return Ok(None);
             }
         }
-        let mut configs = found.iter().map(|solution| self.lowered.choices.config(solution));
-        Ok(Some(Outcome {
-            answer: (!found.is_empty()).then_some(Value::Bool(true)),
-            winner: configs.next(),
-            rival: configs.next(),
-        }))
+        Ok(Some(outcome_of_find(found.iter().map(|solution| self.lowered.choices.config(solution)))))
     }
 
-    /// One solution or two. The search for the second starts with all that the first has taught the solver.
+    /// One solution or two. Where the goal has paths between pairs of ends, taut ones are tried first.
     fn first_solutions(&self, wanted: usize) -> Attempt<Vec<Solution>> {
+        let watch = self.lowered.problem.watch;
+        for routing in &self.lowered.draft.routings {
+            let Some(filling) = routing.filling(watch)? else { continue };
+            let found = self.solutions_within(&routing.narrowing(&filling), wanted)?;
+            if found.len() == wanted || !found.is_empty() && routing.is_only_way(&filling, watch)? {
+                return Ok(found);
+            }
+        }
+        self.solutions_within(&[], wanted)
+    }
+
+    /// The search for a second solution starts with all that the first has taught the solver.
+    fn solutions_within(&self, narrowing: &[Vec<Lit>], wanted: usize) -> Attempt<Vec<Solution>> {
         if wanted == 1 {
-            return Ok(self.lowered.ask(&[], |search| search.find())??.into_iter().collect());
+            return Ok(self.lowered.ask(narrowing, |search| search.find())??.into_iter().collect());
         }
         let mut found = Vec::new();
         let visit = |solution: &Solution| {
@@ -96,7 +113,7 @@ impl Asker<'_> {
             self.request.keep(self.lowered.choices.config(solution));
             ControlFlow::Continue(())
         };
-        self.lowered.ask(&[], |search| search.vary(&self.lowered.choices.all_options(), visit))??;
+        self.lowered.ask(narrowing, |search| search.vary(&self.lowered.choices.all_options(), visit))??;
         Ok(found)
     }
 

@@ -113,7 +113,7 @@ pub fn with_rising_cap<T>(problem: &Problem, mut work: impl FnMut(Option<i64>) -
     }
 }
 
-fn first_cap(problem: &Problem) -> Option<i64> {
+pub fn first_cap(problem: &Problem) -> Option<i64> {
     let mut ranges = problem.open_fields.iter().flat_map(|open| &open.ranges);
     if !ranges.any(|(_, [_, high])| *high > 2 * LEAST_CAP) || problem.rules.chooses_start() {
         return None;

@@ -11,12 +11,15 @@ mod board;
 mod circuit;
 mod lower;
 mod lowered;
+mod sample;
 mod scope;
+mod series;
 mod spread;
 #[cfg(test)]
 mod tests;
 mod why;
 
+pub use sample::{nearest, rivals};
 pub use spread::{Claim, spread};
 pub use why::{Clash, why_unsolvable};
 
@@ -53,12 +56,10 @@ macro_rules! without {
 /// These are used only when asked for by name, to measure what each method is worth.
 pub const VARIANTS: &[Search] = &[
     without!("constraint-no-dominance", Dominance),
-    without!("constraint-no-elimination", Elimination),
     without!("constraint-no-matching", Matching),
     without!("constraint-no-knapsack", Knapsack),
     without!("constraint-no-pricing", Pricing),
     without!("constraint-no-cores", Cores),
-    without!("constraint-no-descent", Descent),
     without!("constraint-no-hitting", Hitting),
 ];
 

@@ -177,6 +177,19 @@ impl Expr {
         self.mentions(&|atom| atom == Atom::Rim)
     }
 
+    /// The X of `outer.X`.
+    pub fn at_outer(&self) -> Option<&Self> {
+        let Self::Elsewhere(elsewhere) = self else { return None };
+        (elsewhere.place == super::Locator::Outer).then_some(&elsewhere.inner)
+    }
+
+    /// The X of `X == outer.X`, which is how `same X` is written out.
+    pub fn compared_with_outer(&self) -> Option<&Self> {
+        let Self::Compare(Comparison::Equal, sides) = self else { return None };
+        let [one, other] = &**sides;
+        [(one, other), (other, one)].into_iter().find_map(|(here, there)| there.at_outer().filter(|it| *it == here))
+    }
+
     /// Whether some places do not have this.
     pub fn can_be_missing(&self) -> bool {
         matches!(self, Self::Atom(atom) if atom.can_be_missing())

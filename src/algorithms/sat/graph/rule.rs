@@ -53,7 +53,7 @@ impl Graph {
     }
 
     /// Whether it is one component of bounded size, so that far nodes cannot be members.
-    pub(super) fn has_range(&self) -> bool {
+    pub(in crate::algorithms::sat) fn has_range(&self) -> bool {
         self.connected == Lit::TRUE && self.sizes[1] != usize::MAX
     }
 }

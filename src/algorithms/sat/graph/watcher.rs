@@ -37,8 +37,8 @@ pub struct Watcher {
 impl Watcher {
     pub fn new(variables: usize, graphs: &[Graph]) -> Self {
         let explorers = graphs.iter().cloned().map(Explorer::new).collect();
-        // Without sizes a complete assignment is quickly found, and its cuts teach the solver more than local checks do.
-        if graphs.iter().all(|graph| graph.sizes == Graph::ANY_SIZE) {
+        // Where several sets of any size must each be connected, the cuts of complete assignments teach the solver more.
+        if graphs.len() != 1 && graphs.iter().all(|graph| graph.sizes == Graph::ANY_SIZE) {
             return Self { explorers, ..Self::default() };
         }
         let mut changes = Vec::new();

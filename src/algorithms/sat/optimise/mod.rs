@@ -7,9 +7,7 @@
 mod bundles;
 mod cores;
 mod cuts;
-mod descent;
 mod dominance;
-mod eliminate;
 mod hitting;
 mod knapsack;
 mod linear;
@@ -27,7 +25,6 @@ pub use dominance::{Optima, reduce};
 pub use progress::{Incumbent, Progress};
 
 use self::cores::Cores;
-use self::descent::Descent;
 use self::hitting::Hitting;
 use self::objective::Objective;
 use self::priced::Priced;
@@ -45,11 +42,9 @@ const FIRST_EFFORT: u64 = 150;
 pub enum Optimiser {
     Dominance,
     Knapsack,
-    Elimination,
     Matching,
     Pricing,
     Cores,
-    Descent,
     Hitting,
 }
 
@@ -57,11 +52,8 @@ type OneShot = fn(&Model, &mut Incumbent, &Watch) -> Result<()>;
 
 /// Improves `best` until it is proven optimal.
 pub fn improve(task: Task, best: &mut Incumbent, without: Option<Optimiser>) -> Result<()> {
-    let one_shots: [(Optimiser, OneShot); 3] = [
-        (Optimiser::Elimination, eliminate::minimise),
-        (Optimiser::Matching, matching::minimise),
-        (Optimiser::Knapsack, knapsack::raise_bound),
-    ];
+    let one_shots: [(Optimiser, OneShot); 2] =
+        [(Optimiser::Matching, matching::minimise), (Optimiser::Knapsack, knapsack::raise_bound)];
     for (name, method) in one_shots {
         if !best.is_optimal() && without != Some(name) {
             method(task.model, best, task.watch)?;
@@ -74,20 +66,18 @@ fn take_turns(task: Task, best: &mut Incumbent, uses: impl Fn(Optimiser) -> bool
     let is_priced = uses(Optimiser::Pricing) && Relaxation::suits(task.model);
     let bundled = is_priced.then(|| bundles::bundle(task.model, task.watch)).transpose()?;
     let mut priced = bundled.as_ref().map(|model| Priced::new(Task { model, ..task }));
-    let (mut plain, mut descent) = (None, Descent::new(task));
+    let mut plain = None;
     let mut effort = FIRST_EFFORT * task.model.size() as u64;
     while !best.is_optimal() {
         if let Some(priced) = &mut priced {
             turn(best, |best| priced.run(best, effort))?;
         }
-        if uses(Optimiser::Cores) {
+        // One of the two searches that can prove any optimum has to run.
+        if uses(Optimiser::Cores) || !is_priced {
             turn(best, |best| match &mut plain {
                 Some(cores) => Cores::run(cores, best, effort),
                 none => none.insert(Cores::new(task, &Objective::plain(task.model))?).run(best, effort),
             })?;
-        }
-        if uses(Optimiser::Descent) {
-            turn(best, |best| descent.run(best, effort))?;
         }
         if let Some(mut hitting) = Hitting::new(task.model).filter(|_| uses(Optimiser::Hitting)) {
             turn(best, |best| hitting.run(best, effort, task.watch))?;

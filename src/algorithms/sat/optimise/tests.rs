@@ -61,16 +61,6 @@ fn priced_cores_prove_optima_however_rough_the_prices() {
 }
 
 #[test]
-fn descent_proves_optima() {
-    check(600, |task, best| Descent::new(task).run(best, u64::MAX).is_ok());
-}
-
-#[test]
-fn elimination_proves_optima() {
-    check(30, |task, best| eliminate::minimise(task.model, best, task.watch).is_ok() && best.is_optimal());
-}
-
-#[test]
 fn matching_proves_optima() {
     check(30, |task, best| matching::minimise(task.model, best, task.watch).is_ok() && best.is_optimal());
 }
@@ -87,7 +77,6 @@ fn special_methods_decline_other_shapes() {
     let mut best = Incumbent::new(model.taking([0; 3]), 3, 0, &progress);
     // The exclusions are an odd cycle, and bind the literals that cost nothing.
     matching::minimise(&model, &mut best, watch).unwrap();
-    eliminate::minimise(&model, &mut best, watch).unwrap();
     assert_eq!((best.cost(), best.bound()), (3, 0));
     assert!(Hitting::new(&model).is_none());
 }

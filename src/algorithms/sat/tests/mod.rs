@@ -8,7 +8,10 @@ use std::sync::atomic::Ordering;
 use num_bigint::BigUint;
 
 use self::random::{Case, Shape};
-use super::{Lit, Model, Search, Solution, TooLarge};
+use super::counter::Counter;
+use super::oracle::{Oracle, Verdict};
+use super::probe::Prober;
+use super::{Backtracker, Lit, Model, Search, Solution, TooLarge};
 use crate::base::error::{Error, Stop};
 use crate::base::watch::{Budget, Watch};
 
@@ -42,6 +45,55 @@ fn finds_a_solution_and_another() {
         if let Some(second) = second {
             case.cost_of(&second);
             assert_ne!(case.choices(&first), case.choices(&second));
+        }
+    });
+}
+
+#[test]
+fn probing_finds_a_solution_exactly_if_there_is_one() {
+    for_cases(1500, |case, search| {
+        let mut oracle = Oracle::new(&case.model, search.lazy, search.watch).unwrap();
+        let mut prober = Prober::new(&case.model);
+        prober.first_decisions = 0;
+        let found = prober.find(&mut oracle).unwrap();
+        assert_eq!(found.inspect(|found| _ = case.cost_of(found)).is_some(), !case.solutions.is_empty());
+    });
+}
+
+#[test]
+fn a_counter_allows_exactly_the_counts_between_its_bounds() {
+    let watch = &Watch::default();
+    for (size, least, most) in
+        (2..8).flat_map(|size| (0..=size).flat_map(move |least| (0..=size).map(move |most| (size, least, most))))
+    {
+        let mut model = Model::default();
+        let lits: Vec<Lit> = (0..size).map(|_| model.variable()).collect();
+        let mut oracle = Oracle::new(&model, None, watch).unwrap();
+        Counter::new(lits.clone(), least, most).require(&mut oracle);
+        for set in 0..1_usize << size {
+            let taken: Vec<Lit> =
+                (0..size).map(|bit| if set >> bit & 1 == 1 { lits[bit] } else { !lits[bit] }).collect();
+            let is_allowed = matches!(oracle.solve(&taken).unwrap(), Verdict::Solved(_));
+            assert_eq!(is_allowed, (least..=most).contains(&(set.count_ones() as usize)), "{least} to {most}: {set:b}");
+        }
+    }
+}
+
+#[test]
+fn backtracking_and_wishing_find_only_solutions() {
+    for_cases(1500, |case, search| {
+        let wishes = case.groups.iter().map(|group| group.option(0)).collect();
+        let nearest = search.nearest(wishes).unwrap().inspect(|found| _ = case.cost_of(found));
+        assert_eq!(nearest.is_some(), !case.solutions.is_empty());
+        let Some(mut backtracker) = Backtracker::new(case.model.clone()).filter(|_| search.lazy.is_none()) else {
+            return;
+        };
+        for option in 0..case.groups.first().map_or(0, |group| group.options().len()) {
+            let found = backtracker.solutions(&[case.groups[0].option(option)], usize::MAX, search.watch).unwrap();
+            let Some(found) = found else { continue };
+            let mut choices: Vec<_> = found.iter().map(|solution| case.choices(solution)).collect();
+            choices.sort();
+            assert!(choices.iter().eq(case.solutions.keys().filter(|choices| choices[0] == option)));
         }
     });
 }
@@ -167,7 +219,7 @@ fn listing_leaves_a_barren_subtree_that_propagation_cannot_see() {
     assert_eq!(found, [vec![0], vec![0, 61], vec![0, 60]]);
 }
 
-/// Independent parts, each too tangled to be reduced or eliminated.
+/// Independent parts, each too tangled to be reduced.
 fn tangles(parts: usize) -> Model {
     let (mut model, mut rng) = (Model::default(), fastrand::Rng::with_seed(1));
     for _ in 0..parts {

@@ -6,12 +6,13 @@
 use super::Generator;
 use super::header::numbers;
 use super::repair::Supposing;
+use super::rooms::{Rooms, groups_by};
 use crate::answers::solve::notable;
 use crate::answers::toolkit::case::{Case, Position, marker};
 use crate::base::error::Result;
-use crate::base::geometry::{Headings, Place, Shape};
+use crate::base::geometry::{Place, Shape};
 use crate::engines::plan::Plan;
-use crate::language::rules::{Atom, Expr, FieldSort, Fold, Format, Locator, Range, ReadField, Step, Value};
+use crate::language::rules::{Atom, Expr, FieldSort, Fold, Format, Range, ReadField, Step, Value};
 use crate::meaning::Problem;
 
 /// Draws for one place, before it is left as it is.
@@ -73,7 +74,8 @@ impl Generator<'_> {
         let sites = sites(format, case.shape);
         let spreads: Vec<Spread> = sites.iter().map(|site| self.spread(site, case)).collect();
         for (site, spread) in sites.iter().zip(&spreads) {
-            if site.may_be_missing && !site.field.is_at_sides && self.groups_by(site.field) {
+            let is_grouped = self.toolkit.goals.iter().any(|goal| groups_by(goal, Atom::Field(site.field)));
+            if site.may_be_missing && !site.field.is_at_sides && is_grouped {
                 self.paint_rooms(case, site.field);
                 continue;
             }
@@ -152,37 +154,11 @@ impl Generator<'_> {
         Ok(())
     }
 
-    /// Whether a goal says `each` or `same` of a field.
-    fn groups_by(&self, field: ReadField) -> bool {
-        let (own, mut groups) = (Expr::Atom(Atom::Field(field)), false);
-        for (expr, _) in self.toolkit.goals.iter().flat_map(|goal| goal.expressions()) {
-            expr.walk(&mut |part| {
-                groups |= matches!(part, Expr::Aggregate(aggregate) if aggregate.each.as_ref() == Some(&own))
-                    || matches!(part, Expr::Elsewhere(it) if it.place == Locator::Outer && it.inner == own.is_had());
-            });
-        }
-        groups
-    }
-
-    /// Grows connected rooms from some cells, numbered from 1.
     fn paint_rooms(&mut self, case: &mut Case, field: ReadField) {
         let shape = case.shape;
-        let mut cells: Vec<Place> = shape.cells().collect();
-        self.rng.shuffle(&mut cells);
-        cells.truncate(cells.len().div_ceil(self.rng.usize(2..=shape.rows.max(shape.cols).max(2))));
-        cells.sort_unstable();
-        let mut frontier: Vec<(Place, i64)> = cells.into_iter().zip(1..).collect();
-        case.fields.get_mut(field.index).into_iter().for_each(Vec::clear);
-        frontier.iter().for_each(|&(cell, room)| case.set_field(field, cell, Some(Value::Int(room))));
-        while !frontier.is_empty() {
-            let (cell, room) = frontier.swap_remove(self.rng.usize(..frontier.len()));
-            for next in Headings::FOUR.iter().filter_map(|heading| shape.cell_ahead(cell, heading)) {
-                if case.field(field, next).is_none() {
-                    case.set_field(field, next, Some(Value::Int(room)));
-                    frontier.push((next, room));
-                }
-            }
-        }
+        let count = shape.cell_count().div_ceil(self.rng.usize(2..=shape.rows.max(shape.cols).max(2)));
+        let rooms = Rooms::grown(shape, count, &mut self.rng);
+        shape.cells().for_each(|cell| case.set_field(field, cell, Some(Value::Int(rooms.of(cell)))));
     }
 
     /// Swaps the values of a field at two places, or if it `may_copy`, at times gives one the other's.

@@ -7,7 +7,6 @@
 //!
 //! Nothing depends on the clock: solving is rationed by steps, so a seed always gives the same input.
 
-mod clues;
 mod design;
 mod edge;
 mod fields;
@@ -17,6 +16,7 @@ mod mend;
 mod palette;
 mod plant;
 mod repair;
+mod rooms;
 mod terrain;
 
 use std::cell::Cell;

@@ -1,12 +1,12 @@
 //! The choices of a problem, as the groups of a model.
 
-use super::fields::Fields;
+use super::fields::{Fields, NumberVariables};
 use crate::algorithms::sat::{Group, Lit, Model, Solution};
 use crate::base::bits::ByteSet;
 use crate::base::geometry::Place;
 use crate::engines::Attempt;
 use crate::language::rules::{Atom, Expr, Needs, TileId};
-use crate::meaning::{Config, Problem, Quota, StartPick};
+use crate::meaning::{Choice, Config, Problem, Quota, StartPick};
 
 pub struct Choices<'a> {
     problem: &'a Problem<'a>,
@@ -93,6 +93,28 @@ impl<'a> Choices<'a> {
         let tiles = self.open.iter().map(|&cell| (cell, taken(cell).expect("every cell takes an option").0));
         let pieces = self.problem.config(tiles, self.picks[solution.choice(self.start)]);
         Config { chosen: self.fields.filled(self.problem, solution), ..pieces }
+    }
+
+    /// Each option of a cell's choices, with what it says of the cell. Numbers in binary are left out.
+    pub fn named_options(&self) -> Vec<(Place, Choice, Lit)> {
+        let mut named = Vec::new();
+        for &cell in &self.open {
+            named.extend(self.options(cell).iter().map(|&(tile, lit)| (cell, Choice::Tile(tile), lit)));
+        }
+        for (field, open) in self.problem.open_fields.iter().enumerate() {
+            for &(cell, _) in &open.ranges {
+                if let Some(NumberVariables::Options { options, .. }) = self.fields.number(field, cell) {
+                    named.extend(options.iter().map(|&(number, lit)| (cell, Choice::Number { field, number }, lit)));
+                }
+            }
+            for (side, &joined) in open.sides.iter().zip(self.fields.sides(field)) {
+                let (both, heading) = ([(true, joined), (false, !joined)], side.heading);
+                named.extend(
+                    both.map(|(is_joined, lit)| (side.cells[0], Choice::Join { field, heading, is_joined }, lit)),
+                );
+            }
+        }
+        named
     }
 
     /// The options of every choice.

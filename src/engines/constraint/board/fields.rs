@@ -145,11 +145,12 @@ fn number_variables(
         model.at_most(&bits, width);
         return Ok(NumberVariables::Bits { low, bits });
     }
-    let mut allowed = (low..=high).filter(|&number| problem.allows(cell, Choice::Number { field, number })).peekable();
-    let mut values: Vec<i64> =
-        std::iter::from_fn(|| allowed.next_if(|&number| cap.is_none_or(|cap| number <= cap))).collect();
-    let beyond = cap.filter(|_| allowed.peek().is_some()).map(|cap| cap + 1);
-    values.extend(beyond);
-    let options = model.group(values.len()).options();
-    Ok(NumberVariables::Options { options: values.into_iter().zip(options).collect(), is_capped: beyond.is_some() })
+    let allowed = |number: &i64| problem.allows(cell, Choice::Number { field, number: *number });
+    let mut options = Vec::with_capacity(width.clamp(0, cap.map_or(width, |cap| cap - low).max(0)) as usize + 2);
+    options.extend((low..=cap.unwrap_or(high)).filter(allowed).map(|number| (number, Lit::FALSE)));
+    let beyond = cap.filter(|cap| (cap + 1..=high).any(|number| allowed(&number)));
+    options.extend(beyond.map(|cap| (cap + 1, Lit::FALSE)));
+    let group = model.group(options.len());
+    options.iter_mut().zip(group.options()).for_each(|(option, lit)| option.1 = lit);
+    Ok(NumberVariables::Options { options, is_capped: beyond.is_some() })
 }

@@ -11,7 +11,7 @@ use super::choices::Choices;
 use crate::base::error::Result;
 use crate::base::geometry::Place;
 use crate::language::rules::{
-    Aggregate, Atom, Comparison, Connected, Domain, Expr, Fingerprint, Fold, Locator, Needs, RIM, Range, TileId, Value,
+    Aggregate, Atom, Connected, Domain, Expr, Fingerprint, Fold, Needs, RIM, Range, TileId, Value,
 };
 use crate::meaning::{At, Scene};
 
@@ -171,16 +171,20 @@ impl Planner {
         let mut parts = among.conjuncts();
         parts.retain(|part| aggregate.range != Range::Neighbours || **part != Expr::Atom(Atom::Adjacent));
         let mut narrowing = Narrowing::None;
-        let mut keys: Vec<&Expr> =
-            parts.iter().copied().filter(|_| aggregate.range == Range::Board).filter_map(compared_with_outer).collect();
+        let mut keys: Vec<&Expr> = parts
+            .iter()
+            .copied()
+            .filter(|_| aggregate.range == Range::Board)
+            .filter_map(Expr::compared_with_outer)
+            .collect();
         keys.sort_by_key(|key| !self.is_region(key, scene));
         for key in keys {
             let is_had = key.is_had();
             let is_of_same = |part: &&Expr| {
-                compared_with_outer(part) == Some(key) || **part == is_had || at_outer(part) == Some(&is_had)
+                part.compared_with_outer() == Some(key) || **part == is_had || part.at_outer() == Some(&is_had)
             };
             if key.can_be_missing()
-                && !(parts.contains(&&is_had) && parts.iter().any(|part| at_outer(part) == Some(&is_had)))
+                && !(parts.contains(&&is_had) && parts.iter().any(|part| part.at_outer() == Some(&is_had)))
             {
                 continue;
             }
@@ -236,22 +240,6 @@ fn group(key: &Expr, with_rim: bool, scene: &Scene) -> Result<Grouping> {
         }
     }
     Ok(grouping)
-}
-
-/// The X of `outer.X`.
-fn at_outer(expr: &Expr) -> Option<&Expr> {
-    if let Expr::Elsewhere(elsewhere) = expr {
-        (elsewhere.place == Locator::Outer).then_some(&elsewhere.inner)
-    } else {
-        None
-    }
-}
-
-/// The X of `X == outer.X`.
-fn compared_with_outer(expr: &Expr) -> Option<&Expr> {
-    let Expr::Compare(Comparison::Equal, sides) = expr else { return None };
-    let [one, other] = &**sides;
-    [(one, other), (other, one)].into_iter().find(|(here, there)| at_outer(there) == Some(here)).map(|(here, _)| here)
 }
 
 /// Folds away what follows from a cell's symbol.

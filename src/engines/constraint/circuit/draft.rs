@@ -8,6 +8,7 @@ use super::cases::Cases;
 use super::distance::Distance;
 use super::edges::Cycles;
 use super::limits::{TOO_HEAVY, TOO_LARGE};
+use super::regions::Routing;
 use crate::algorithms::sat::{Lit, Model, Solution, TooLarge};
 use crate::base::watch::Watch;
 use crate::engines::Attempt;
@@ -50,6 +51,8 @@ impl LazyConstraints {
 pub struct Draft<'a> {
     pub model: Model,
     pub lazy: LazyConstraints,
+    /// Sets of paths that every solution has.
+    pub routings: Vec<Routing>,
     pub watch: &'a Watch,
     /// The most pairs of edges that eliminating a network may join.
     pub max_pairs: usize,
@@ -70,6 +73,7 @@ impl<'a> Draft<'a> {
         Self {
             model: Model::default(),
             lazy: LazyConstraints::default(),
+            routings: Vec::new(),
             watch,
             max_pairs,
             excuses: Vec::new(),

@@ -79,7 +79,7 @@ impl Draft<'_> {
         if needed > values {
             self.demand([]);
         }
-        for same in by_value {
+        for same in by_value.filter(|same| same.len() > 1 || needed >= values) {
             let lits = same.iter().map(|holder| holder.1);
             match (condition, lits.clone().position(|lit| lit == Lit::TRUE)) {
                 (_, Some(holder)) => {

@@ -10,15 +10,19 @@ use crate::meaning::At;
 
 impl<'a> Lowering<'a> {
     pub fn require_goal(&mut self) -> Attempt<()> {
+        self.require_some(&self.problem.goal.conditions.iter().collect::<Vec<_>>())
+    }
+
+    /// Requires the quotas, and some of the goal's conditions.
+    pub fn require_some(&mut self, conditions: &[&'a Condition]) -> Attempt<()> {
         for quota in &self.problem.quotas {
             let (terms, least, most) = self.choices.quota(quota);
             self.draft.model.at_least(&terms, least);
             self.draft.model.at_most(&terms, most);
         }
-        let conditions = &self.problem.goal.conditions;
         // What is known of regions keeps their labels few, so the conditions that need most labels come last.
         let mut ordered: Vec<(u8, &Condition)> =
-            conditions.iter().map(|condition| (self.turn_of(&condition.expr), condition)).collect();
+            conditions.iter().map(|&condition| (self.turn_of(&condition.expr), condition)).collect();
         ordered.sort_by_key(|(turn, _)| *turn);
         if ordered.last().is_some_and(|(turn, _)| *turn > 0) {
             conditions.iter().for_each(|condition| self.note_most_links(&condition.expr));

@@ -191,6 +191,9 @@ impl Lowering<'_> {
     pub(super) fn require_by_size(&mut self, condition: &Expr) -> Attempt<bool> {
         let Some(rule) = self.size_rule(condition) else { return Ok(false) };
         let index = self.regions_of(&rule.region)?;
+        if self.require_any_rectangles(&rule, index)? {
+            return Ok(true);
+        }
         let (root, mut cells) = (At::NOWHERE, Vec::new());
         for cell in self.problem.shape.cells() {
             let at = root.enclose(self.scene.at(cell));
@@ -215,7 +218,7 @@ impl Lowering<'_> {
             is_sized[order] = true;
             rectangles[order] = box_rule.is_some() && *guard == Lit::TRUE && sizes[0] > 0;
             match rectangles[order] {
-                true => regions.add_rectangle(node, sizes[0], self.problem.shape, &mut self.draft)?,
+                true => regions.add_rectangle(node, Some(sizes[0]), self.problem.shape, &mut self.draft)?,
                 false if sizes == Graph::ANY_SIZE => {}
                 false => drop(regions.add_source(node, sizes, &mut self.draft)?),
             }
@@ -237,6 +240,25 @@ impl Lowering<'_> {
             {
                 self.require_where(*guard, other, true, at)?;
             }
+        }
+        Ok(true)
+    }
+
+    /// Requires a rule that asks some members for rectangles of any area, and says whether it is one.
+    fn require_any_rectangles(&mut self, rule: &SizeRule, index: usize) -> Attempt<bool> {
+        let whole = Expr::Compare(rule.comparison, Box::new([rule.size.clone(), rule.number.clone()]));
+        let is_apt = rule.others.is_empty() && !self.problem.topology.wraps && self.planner.is_fixed(&rule.among);
+        if !is_apt || !self.fills_its_box(&whole, rule) {
+            return Ok(false);
+        }
+        let cells = ahead_of_need(self.scene.instruments.list(&self.scene, &rule.among))?;
+        let regions = &mut self.regions[index];
+        let are_fresh = |cell: &Place| regions.members[cell.index()] == Lit::TRUE && !regions.is_source(cell.index());
+        if !cells.iter().all(are_fresh) {
+            return Ok(false);
+        }
+        for cell in cells {
+            regions.add_rectangle(cell.index(), None, self.problem.shape, &mut self.draft)?;
         }
         Ok(true)
     }

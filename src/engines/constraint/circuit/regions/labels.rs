@@ -5,6 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::layout::{Labels, Regions};
+use super::routing::Routing;
 use crate::algorithms::sat::{Graph, Lit};
 use crate::engines::Attempt;
 use crate::engines::constraint::circuit::draft::Draft;
@@ -145,16 +146,18 @@ impl Regions {
         }
         let is_end = |node: usize| self.degrees[node] <= 1;
         // The sources whose other end is known, one for each path.
-        let mut is_leader = vec![false; self.members.len()];
+        let (mut is_leader, mut pairs) = (vec![false; self.members.len()], Vec::new());
         for source in (0..self.members.len()).filter(|&node| is_end(node) && self.is_source(node)) {
             let ends = self.labels[&source].iter().filter(|&&(node, _)| node != source && is_end(node));
             let partner = ends.clone().find(|end| draft.settled(end.1) == Lit::TRUE);
             is_leader[source] = partner.is_some_and(|partner| !is_leader[partner.0]);
+            pairs.extend(partner.filter(|_| is_leader[source]).map(|partner| [source, partner.0]));
             draft.at_most_one(&mut ends.map(|end| draft.settled(end.1)).collect::<Vec<_>>());
         }
         for sources in &self.sources {
             let labels = sources.iter().filter(|(source, _)| is_leader[*source]).map(|source| source.1);
             draft.at_most_one(&mut labels.collect::<Vec<_>>());
         }
+        draft.routings.extend(Routing::new(self, pairs));
     }
 }

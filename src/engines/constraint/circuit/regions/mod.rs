@@ -8,6 +8,8 @@
 mod labels;
 mod layout;
 mod planar;
+mod routing;
 mod sizes;
 
 pub use layout::Regions;
+pub use routing::Routing;

@@ -67,15 +67,23 @@ impl Regions {
         Ok(())
     }
 
-    /// Makes a member a source, and requires that its region is a rectangle with an area. Nodes are the places of a board.
-    pub fn add_rectangle(&mut self, source: usize, area: usize, shape: Shape, draft: &mut Draft) -> Attempt<()> {
+    /// Makes a member a source, and requires that its region is a rectangle, perhaps with a given area.
+    /// Nodes are the places of a board.
+    pub fn add_rectangle(
+        &mut self,
+        source: usize,
+        area: Option<usize>,
+        shape: Shape,
+        draft: &mut Draft,
+    ) -> Attempt<()> {
         let (row, col) = (source / shape.stride(), source % shape.stride());
         let mut covers: BTreeMap<usize, Vec<Lit>> = BTreeMap::new();
         let mut rectangles = Vec::new();
-        for height in (1..=shape.rows)
-            .filter(|height| area.is_multiple_of(*height) && (1..=shape.cols).contains(&(area / height)))
-        {
-            let width = area / height;
+        let widths = |height: usize| match area {
+            Some(area) => area.div_ceil(height)..=shape.cols.min(area / height),
+            None => 1..=shape.cols,
+        };
+        for (height, width) in (1..=shape.rows).flat_map(|height| widths(height).map(move |width| (height, width))) {
             for top in (row + 1).saturating_sub(height).max(1)..=row.min(shape.rows + 1 - height) {
                 for left in (col + 1).saturating_sub(width).max(1)..=col.min(shape.cols + 1 - width) {
                     draft.step()?;

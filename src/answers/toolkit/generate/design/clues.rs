@@ -9,7 +9,8 @@ use crate::answers::toolkit::glyph::{glyph_text, pattern_offset};
 use crate::base::error::Result;
 use crate::base::geometry::Place;
 use crate::language::rules::{
-    Aggregate, Arguments, Atom, Comparison, Condition, Expr, Fold, Goal, Needs, Question, RIM, Range, SymbolPart, Value,
+    Aggregate, Arguments, Arithmetic, Atom, Comparison, Condition, Expr, Fold, Goal, Needs, Question, RIM, Range,
+    SymbolPart, Value,
 };
 use crate::meaning::reference::each_member;
 use crate::meaning::{At, Scene};
@@ -18,20 +19,51 @@ pub struct Clues {
     /// The goal without its clues. It prints nothing.
     pub relaxed: Goal,
     /// For the places that meet A, the body of each gives the clue.
-    of_places: Vec<(Atom, Aggregate)>,
+    pub of_places: Vec<(Atom, Aggregate)>,
     of_header: Vec<(usize, Expr)>,
 }
 
-/// The clue and what it has to be, if a condition is such an equation.
-fn equation(condition: &Expr) -> Option<(Atom, &Expr)> {
+/// The clue and what it has to be, if a condition is such an equation, or one like `value - 1 == count(...)`.
+fn equation(condition: &Expr) -> Option<(Atom, Expr)> {
     let Expr::Compare(Comparison::Equal, both) = condition else { return None };
-    [(&both[0], &both[1]), (&both[1], &both[0])].into_iter().find_map(|(clue, measured)| match clue {
+    [(&both[0], &both[1]), (&both[1], &both[0])]
+        .into_iter()
+        .find_map(|(one, other)| solved_for_clue(one, other.clone()))
+}
+
+fn solved_for_clue(side: &Expr, measured: Expr) -> Option<(Atom, Expr)> {
+    match side {
         Expr::Atom(atom @ (Atom::Value { .. } | Atom::Field(_) | Atom::Header(_))) => {
             (measured.needs().any(Needs::CONFIGURATION) && !measured.any_atom(&mut |other| other == *atom))
                 .then_some((*atom, measured))
         }
+        Expr::Arithmetic(operator @ (Arithmetic::Add | Arithmetic::Subtract), both, origin) => {
+            let inverse = if *operator == Arithmetic::Add { Arithmetic::Subtract } else { Arithmetic::Add };
+            solved_for_clue(&both[0], Expr::Arithmetic(inverse, Box::new([measured, both[1].clone()]), *origin))
+        }
         _ => None,
-    })
+    }
+}
+
+/// In `all(same value: same K)` the values only name the Ks, so K itself will do for a value.
+fn naming(condition: &Expr) -> Option<(Atom, Expr)> {
+    let Expr::Aggregate(all) = condition else { return None };
+    let &Expr::Atom(name @ Atom::Value { .. }) = all.among.compared_with_outer()? else { return None };
+    let named = all.body.conjuncts().into_iter().find_map(Expr::compared_with_outer)?;
+    (all.fold == Fold::All && named.needs().any(Needs::CONFIGURATION)).then(|| (name, named.clone()))
+}
+
+/// Whether a clue counts along a line that holds no cell.
+fn is_empty_line(scene: &Scene, measured: &Expr, at: At) -> Result<bool> {
+    let Expr::Aggregate(count) = measured else { return Ok(false) };
+    let mut is_empty = matches!(count.range, Range::Sight { .. });
+    if is_empty {
+        each_member(scene, &Aggregate { among: Expr::TRUE, ..(**count).clone() }, at, &mut |_| {
+            is_empty = false;
+            Ok(())
+        })?;
+    }
+    Ok(is_empty)
 }
 
 impl Clues {
@@ -42,40 +74,39 @@ impl Clues {
         for Condition { expr, span } in &goal.conditions {
             let kept = match (expr, equation(expr)) {
                 (_, Some((Atom::Header(field), measured))) => {
-                    clues.of_header.push((field, measured.clone()));
-                    continue;
+                    clues.of_header.push((field, measured));
+                    None
                 }
                 (Expr::Aggregate(all), _) if all.fold == Fold::All && all.range == Range::Board => {
                     clues.without_clue(all)
                 }
-                _ => expr.clone(),
+                _ => Some(expr.clone()),
             };
-            clues.relaxed.conditions.push(Condition { expr: kept, span: *span });
+            clues.relaxed.conditions.extend(kept.map(|expr| Condition { expr, span: *span }));
         }
         clues
     }
 
     /// Notes the first equation of an `all`. What else the rule says of that clue, it now says of the other side.
-    fn without_clue(&mut self, all: &Aggregate) -> Expr {
-        let parts = all.body.conjuncts();
+    fn without_clue(&mut self, all: &Aggregate) -> Option<Expr> {
+        let mut parts = all.body.conjuncts();
         let of_place = |(index, part): (usize, &&Expr)| {
-            equation(part)
-                .filter(|(atom, _)| !matches!(atom, Atom::Header(_)))
-                .map(|(atom, measured)| (index, atom, measured.clone()))
+            let found = equation(part).or_else(|| naming(part));
+            Some((index, found.filter(|(atom, _)| !matches!(atom, Atom::Header(_)))?))
         };
-        let Some((index, clue, measured)) = parts.iter().enumerate().find_map(of_place) else {
-            return all.clone().into();
+        let Some((index, (clue, measured))) = parts.iter().enumerate().find_map(of_place) else {
+            return Some(all.clone().into());
         };
-        let others = parts.iter().enumerate().filter(|(other, _)| *other != index);
-        let rest = others.fold(Expr::TRUE, |rest, (_, part)| {
-            rest.and(part.replacing(&|atom| (atom == clue).then(|| measured.clone())))
-        });
+        parts.remove(index);
+        let rest = parts.iter().map(|part| part.replacing(&|atom| (atom == clue).then(|| measured.clone())));
+        let rest = rest.reduce(Expr::and);
         self.of_places.push((clue, Aggregate { body: measured, ..all.clone() }));
-        let arguments = Arguments { range: Range::Board, among: all.among.clone(), each: all.each.clone(), body: rest };
-        Aggregate::new(Fold::All, arguments, all.sort, all.span).into()
+        let arguments =
+            Arguments { range: Range::Board, among: all.among.clone(), each: all.each.clone(), body: rest? };
+        Some(Aggregate::new(Fold::All, arguments, all.sort, all.span).into())
     }
 
-    /// Rewrites the clues of a case as the solution in a scene has them. False if one cannot be written.
+    /// Rewrites the clues of a case as the solution in a scene has them. False if one cannot be written, or says nothing.
     pub fn read_off(&self, scene: &Scene, case: &mut Case) -> Result<bool> {
         for (field, measured) in &self.of_header {
             case.header[*field] = scene.value(measured)?;
@@ -83,7 +114,8 @@ impl Clues {
         let mut are_written = true;
         for (clue, rule) in &self.of_places {
             each_member(scene, rule, At::NOWHERE, &mut |at| {
-                are_written &= write(scene, case, *clue, at.place, scene.value_at(&rule.body, at)?).is_some();
+                are_written &= write(scene, case, *clue, at.place, scene.value_at(&rule.body, at)?).is_some()
+                    && !is_empty_line(scene, &rule.body, at)?;
                 Ok(())
             })?;
         }
