@@ -2,7 +2,9 @@
 //!
 //! Build a [`Model`], then put a question to it through a [`Search`].
 
+mod backtrack;
 mod count;
+mod counter;
 mod enumerate;
 mod frontier;
 mod graph;
@@ -13,6 +15,7 @@ mod optimise;
 mod oracle;
 mod parallel;
 mod partition;
+mod probe;
 mod propagate;
 mod search;
 mod split;
@@ -23,6 +26,7 @@ mod tests;
 mod theory;
 mod totalizer;
 
+pub use backtrack::Backtracker;
 pub use frontier::FrontierSweep;
 pub use graph::Graph;
 pub use literal::{Group, Lit, Solution};

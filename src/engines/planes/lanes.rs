@@ -19,11 +19,11 @@ pub enum Width {
 /// The bounds of a program show that its results fit. The greatest value stands for `infinite`.
 pub trait Lane: Pod + PrimInt + Signed + WrappingAdd + WrappingSub + WrappingMul + Into<i64> {
     /// The low bits of a finite number.
-    fn truncate(value: i64) -> Self;
+    fn wrapping_from(value: i64) -> Self;
 
     #[inline(always)]
     fn narrow(value: i64) -> Self {
-        Self::truncate(value.min(Self::max_value().into()))
+        Self::wrapping_from(value.min(Self::max_value().into()))
     }
 
     #[inline(always)]
@@ -36,7 +36,7 @@ macro_rules! lanes {
     ($($integer:ty),*) => {$(
         impl Lane for $integer {
             #[inline(always)]
-            fn truncate(value: i64) -> Self {
+            fn wrapping_from(value: i64) -> Self {
                 value as Self
             }
         }
@@ -144,7 +144,7 @@ fn sum<T: Lane, Total: Lane>(lanes: &[T], most: usize) -> i64 {
     for chunk in lanes.chunks(most) {
         let mut own = Total::zero();
         for &lane in chunk {
-            own = own + Total::truncate(lane.into());
+            own = own + Total::wrapping_from(lane.into());
         }
         total += own.into();
     }

@@ -144,9 +144,9 @@ impl Bands {
 
 fn copy<T: Lane>(view: View, first: usize, out: &mut [u8]) {
     match view {
-        View::Bytes(bytes) => map(&bytes[first..], out, |byte| T::truncate(byte.into())),
-        View::Shorts(shorts) => map(&shorts[first..], out, |short| T::truncate(short.into())),
-        View::Words(words) => map(&words[first..], out, |word| T::truncate(word.into())),
+        View::Bytes(bytes) => map(&bytes[first..], out, |byte| T::wrapping_from(byte.into())),
+        View::Shorts(shorts) => map(&shorts[first..], out, |short| T::wrapping_from(short.into())),
+        View::Words(words) => map(&words[first..], out, |word| T::wrapping_from(word.into())),
         View::Longs(longs) => map(&longs[first..], out, T::narrow),
         View::Bits(plane) => copy_bits(plane, first, out),
         View::Regions(..) | View::Sight(..) | View::Map(_) => unreachable!("these are not held by place"),
@@ -197,7 +197,7 @@ fn gather_as<T: Lane>(view: View, indices: &[i64], out: &mut [T]) {
         ),
         View::Map(slots) => {
             for (out, key) in out.iter_mut().zip(indices) {
-                *out = T::truncate(slots.get(key).map_or(0, |&slot| slot.into()));
+                *out = T::wrapping_from(slots.get(key).map_or(0, |&slot| slot.into()));
             }
         }
         View::Sight(..) => unreachable!("lines of sight are stored whole before they are read out of order"),

@@ -87,7 +87,7 @@ impl<'a> Linked<'a> {
         for &(LaneRegister { start, width }, value) in &self.code.constants {
             let register = &mut memory[first + start * capacity..][..width as usize * capacity];
             for_width!(width, T => {
-                bytemuck::cast_slice_mut(register).fill(if value == INFINITE { T::MAX } else { T::truncate(value) });
+                bytemuck::cast_slice_mut(register).fill(if value == INFINITE { T::MAX } else { T::wrapping_from(value) });
             });
         }
         let loader = Loader::new(self.code, &self.views, self.topology);

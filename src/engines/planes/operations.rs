@@ -45,9 +45,9 @@ pub fn execute(
     }
     match (op, batch) {
         (Op::Row, &Batch::Stretch { row, .. }) => {
-            for_width!(width, T => cast_slice_mut(out).fill(T::truncate(row as i64)))
+            for_width!(width, T => cast_slice_mut(out).fill(T::wrapping_from(row as i64)))
         }
-        (Op::Col, &Batch::Stretch { col, .. }) => for_width!(width, T => count_up(T::truncate(col as i64), out)),
+        (Op::Col, &Batch::Stretch { col, .. }) => for_width!(width, T => count_up(T::wrapping_from(col as i64), out)),
         (Op::Input { index, .. }, Batch::Inputs(inputs)) => {
             for_width!(width, T => map(&inputs[*index], out, T::narrow))
         }
@@ -116,7 +116,7 @@ fn zip<A: Copy, B: Copy, T: bytemuck::Pod>(left: &[A], right: &[B], out: &mut [u
 /// All ones where a condition holds.
 #[inline(always)]
 fn mask<T: Lane>(holds: i8) -> T {
-    T::zero().wrapping_sub(&T::truncate(holds.into()))
+    T::zero().wrapping_sub(&T::wrapping_from(holds.into()))
 }
 
 #[inline(never)]
@@ -144,7 +144,7 @@ fn count_up<T: Lane>(mut next: T, out: &mut [u8]) {
 }
 
 fn convert<S: Lane, T: Lane>(lanes: &[S], out: &mut [u8], may_be_infinite: bool) {
-    let finite = |lane: S| T::truncate(lane.into());
+    let finite = |lane: S| T::wrapping_from(lane.into());
     match may_be_infinite {
         _ if size_of::<S>() == size_of::<T>() => unreachable!("a value is converted to another width"),
         true => map(lanes, out, |lane| if lane == S::max_value() { T::max_value() } else { finite(lane) }),
@@ -154,7 +154,7 @@ fn convert<S: Lane, T: Lane>(lanes: &[S], out: &mut [u8], may_be_infinite: bool)
 
 fn index<T: Lane>(shape: Shape, rows: &[T], cols: &[T], out: &mut [u8]) {
     let [last_row, stride, beyond] =
-        [shape.rows + 1, shape.stride(), shape.place_count()].map(|n| T::truncate(n as i64));
+        [shape.rows + 1, shape.stride(), shape.place_count()].map(|n| T::wrapping_from(n as i64));
     zip(rows, cols, out, move |row, col| {
         let near = (row.max(T::zero()).min(last_row), col.max(T::zero()).min(stride - T::one()));
         if (near.0 == row) & (near.1 == col) { near.0 * stride + near.1 } else { beyond }
