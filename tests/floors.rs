@@ -1,5 +1,6 @@
 //! The source is built in floors, and an import never climbs. docs/architecture.md lists them.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -69,6 +70,25 @@ fn the_front_ends_do_not_reach_into_a_spec_or_an_answer() {
             assert!(!code.contains(field), "{} reads {field}", file.display());
         }
     }
+}
+
+#[test]
+fn a_type_name_has_one_meaning() {
+    let mut homes: BTreeMap<String, Vec<PathBuf>> = BTreeMap::new();
+    for file in sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src")) {
+        let is_test = file.iter().any(|part| part == "tests" || part == "tests.rs");
+        let code = if is_test { String::new() } else { fs::read_to_string(&file).unwrap() };
+        for line in code.lines() {
+            let mut words =
+                line.split([' ', '<', '(', ':', ';']).skip_while(|word| ["pub", "crate)", "super)"].contains(word));
+            if let (Some("struct" | "enum" | "trait" | "type"), Some(name)) = (words.next(), words.next()) {
+                homes.entry(name.to_owned()).or_default().push(file.clone());
+            }
+        }
+    }
+    assert!(homes.contains_key("Spec") && homes.contains_key("Scene"));
+    homes.retain(|_, files| files.len() > 1);
+    assert!(homes.is_empty(), "{homes:#?}");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use super::geometry::{Heading, Headings, Place, Shape};
 
 /// A row and a column, on the board or anywhere off it.
-pub type Position = (i64, i64);
+pub type RowCol = (i64, i64);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Topology {
@@ -18,13 +18,13 @@ impl Topology {
     /// Stands for an infinite row or column, which is off every board, even one that wraps.
     pub const FAR: i64 = i64::MAX;
 
-    pub fn position(self, place: Place) -> Position {
+    pub fn position(self, place: Place) -> RowCol {
         let (row, col) = self.shape.coordinates(place);
         (row as i64, col as i64)
     }
 
     /// A position, brought back onto the board if that wraps.
-    pub fn wrapped(self, (row, col): Position) -> Position {
+    pub fn wrapped(self, (row, col): RowCol) -> RowCol {
         let wrap = |number: i64, size: usize| (number.rem_euclid(size as i64) + size as i64 - 1) % size as i64 + 1;
         match self.wraps && row != Self::FAR && col != Self::FAR {
             true => (wrap(row, self.shape.rows), wrap(col, self.shape.cols)),
@@ -33,7 +33,7 @@ impl Topology {
     }
 
     /// The position one step on.
-    pub fn ahead(self, (row, col): Position, heading: Heading) -> Position {
+    pub fn ahead(self, (row, col): RowCol, heading: Heading) -> RowCol {
         let (down, right) = heading.delta();
         let add = |number: i64, change: isize| {
             if number == Self::FAR { number } else { number.saturating_add(change as i64) }
@@ -41,12 +41,12 @@ impl Topology {
         self.wrapped((add(row, down), add(col, right)))
     }
 
-    pub fn is_cell(self, (row, col): Position) -> bool {
+    pub fn is_cell(self, (row, col): RowCol) -> bool {
         (1..=self.shape.rows as i64).contains(&row) && (1..=self.shape.cols as i64).contains(&col)
     }
 
     /// The cell or the place of the rim at a position, if there is one.
-    pub fn place_at(self, position: Position) -> Option<Place> {
+    pub fn place_at(self, position: RowCol) -> Option<Place> {
         let (row, col) = self.wrapped(position);
         let is_corner = !self.is_cell((row, 1)) && !self.is_cell((1, col));
         self.shape.checked_place(row, col).filter(|_| !is_corner || self.compass == Headings::EIGHT)
@@ -74,7 +74,7 @@ impl Topology {
     }
 
     /// The places one step from a position, the rim's included. Each comes once, with the first heading that reaches it.
-    pub fn neighbours(self, from: Position) -> impl Iterator<Item = (Heading, Place)> {
+    pub fn neighbours(self, from: RowCol) -> impl Iterator<Item = (Heading, Place)> {
         self.distinct_headings()
             .iter()
             .filter_map(move |heading| Some((heading, self.place_at(self.ahead(from, heading))?)))

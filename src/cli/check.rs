@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::files::{STANDARD_INPUT, SpecArgs, read_whole, with_input};
 use super::toolkit::judge::TestLabels;
 use super::toolkit::protocol::{self, Protocol};
-use super::{Exit, save, terminal};
+use super::{ExitStatus, save, terminal};
 use crate::answers::Input;
 use crate::answers::solve::Options;
 use crate::answers::toolkit::{LineEnd, Toolkit};
@@ -14,7 +14,7 @@ use crate::base::watch::Watch;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("inputs").args(["grids", "protocol"]))]
-pub struct Args {
+pub struct CheckArgs {
     #[command(flatten)]
     spec: SpecArgs,
     /// Grid files to check too; - is standard input
@@ -39,7 +39,7 @@ pub struct Args {
     overview: Option<PathBuf>,
 }
 
-pub fn run(args: &Args) -> Result<Exit> {
+pub fn run(args: &CheckArgs) -> Result<ExitStatus> {
     if let Some(protocol) = args.protocol {
         return protocol::validated(protocol, validate_standard_input(args));
     }
@@ -47,7 +47,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     terminal::show(spec.warnings());
     let watch = Watch::default();
     let toolkit = Toolkit::new(&spec, None, &watch)?;
-    let mut exit = Exit::Success;
+    let mut exit = ExitStatus::Success;
     for grid in &args.grids {
         let checked = match args.strict {
             true => validate(args, toolkit, grid),
@@ -55,13 +55,13 @@ pub fn run(args: &Args) -> Result<Exit> {
                 spec.check(input, &Options { bare: args.bare, ..Options::default() })
             }),
         };
-        exit = exit.max(checked.map_or_else(|error| terminal::report(&error), |()| Exit::Success));
+        exit = exit.max(checked.map_or_else(|error| terminal::report(&error), |()| ExitStatus::Success));
     }
     Ok(exit)
 }
 
 /// The outer error is the spec's or the judge's, and the inner is the input's.
-fn validate_standard_input(args: &Args) -> Result<Result<()>> {
+fn validate_standard_input(args: &CheckArgs) -> Result<Result<()>> {
     let (spec, watch) = (args.spec.load(&[])?, Watch::default());
     if let Some(path) = &args.overview {
         save::check_replaceable(path, [args.spec.spec.as_path()])?;
@@ -70,7 +70,7 @@ fn validate_standard_input(args: &Args) -> Result<Result<()>> {
     Ok(validate(args, Toolkit::new(&spec, None, &watch)?, Path::new(STANDARD_INPUT)))
 }
 
-fn validate(args: &Args, toolkit: Toolkit, grid: &Path) -> Result<()> {
+fn validate(args: &CheckArgs, toolkit: Toolkit, grid: &Path) -> Result<()> {
     let (name, bytes) = read_whole(grid)?;
     toolkit.spec.check(Input::new(&name, &bytes[..]), &Options::default())?;
     toolkit.validate(&name, &bytes, if args.crlf { LineEnd::Crlf } else { LineEnd::Lf })

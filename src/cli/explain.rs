@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use super::files::{SpecArgs, with_input};
 use super::resources::ResourceArgs;
-use super::{Exit, terminal};
+use super::{ExitStatus, terminal};
 use crate::answers::solve::Options;
 use crate::base::error::Result;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct ExplainArgs {
     #[command(flatten)]
     spec: SpecArgs,
     /// The grid file; none, or -, is standard input
@@ -35,7 +35,7 @@ pub struct Args {
     resources: ResourceArgs,
 }
 
-pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
+pub fn run(args: &ExplainArgs, out: &mut dyn Write) -> Result<ExitStatus> {
     let mut budget = args.resources.budget()?;
     let spec = args.spec.load(args.grid.as_slice())?;
     budget.observer = Some(Arc::new(terminal::progress_line()));
@@ -58,5 +58,5 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
             Ok(())
         })
     })?;
-    Ok(Exit::Success)
+    Ok(ExitStatus::Success)
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use similar::udiff::UnifiedHunkHeader;
 
-use super::{Exit, files, save, terminal};
+use super::{ExitStatus, files, save, terminal};
 use crate::answers::analysis::Analysis;
 use crate::answers::solve::too_large;
 use crate::answers::toolkit::changes;
@@ -17,7 +17,7 @@ use crate::base::limits::MAX_SPEC_BYTES;
 const MOST_BYTES: usize = 2 * MAX_SPEC_BYTES + 2;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct FormatArgs {
     /// Specs to rewrite in place; with none, or with -, standard input goes to standard output
     #[arg(value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     files: Vec<PathBuf>,
@@ -26,16 +26,16 @@ pub struct Args {
     check: bool,
 }
 
-pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
+pub fn run(args: &FormatArgs, out: &mut dyn Write) -> Result<ExitStatus> {
     let standard_input = [PathBuf::from(files::STANDARD_INPUT)];
-    let mut exit = Exit::Success;
+    let mut exit = ExitStatus::Success;
     for path in if args.files.is_empty() { &standard_input[..] } else { &args.files } {
         exit = exit.max(format(path, args.check, out).unwrap_or_else(|error| terminal::report(&error)));
     }
     Ok(exit)
 }
 
-fn format(path: &Path, only_checks: bool, out: &mut dyn Write) -> Result<Exit> {
+fn format(path: &Path, only_checks: bool, out: &mut dyn Write) -> Result<ExitStatus> {
     let is_standard_input = files::is_standard_input(path);
     if is_standard_input && io::stdin().is_terminal() {
         terminal::say("reading the spec from the terminal; end it with Ctrl-D");
@@ -44,7 +44,7 @@ fn format(path: &Path, only_checks: bool, out: &mut dyn Write) -> Result<Exit> {
         return Err(error.hint(format!("name the specs in it, as in {}", path.join("*.puz").display())).into());
     }
     let (name, bytes) = files::read_at_most(path, MOST_BYTES, too_large)?;
-    let encoding = Encoding::of(&bytes);
+    let encoding = TextEncoding::of(&bytes);
     let text = encoding.decode(&bytes).ok_or_else(|| {
         let error = Diagnostic::error(format!("{name} is not UTF-8 text, so it is left as it is"));
         Error::from(error.hint("save it as UTF-8"))
@@ -53,11 +53,11 @@ fn format(path: &Path, only_checks: bool, out: &mut dyn Write) -> Result<Exit> {
 
     if only_checks {
         if formatted == text {
-            return Ok(Exit::Success);
+            return Ok(ExitStatus::Success);
         }
         // The verdict stands even if nobody reads the differences to the end.
         let _ = show_changes(&name, &text, &formatted, out);
-        return Ok(Exit::Failure);
+        return Ok(ExitStatus::Failure);
     }
     if is_standard_input {
         out.write_all(&encoding.encode(&formatted))?;
@@ -68,7 +68,7 @@ fn format(path: &Path, only_checks: bool, out: &mut dyn Write) -> Result<Exit> {
         }
         save::write_whole(path, &encoding.encode(&formatted))?;
     }
-    Ok(Exit::Success)
+    Ok(ExitStatus::Success)
 }
 
 fn show_changes(name: &str, text: &str, formatted: &str, out: &mut dyn Write) -> io::Result<()> {
@@ -85,12 +85,12 @@ fn show_changes(name: &str, text: &str, formatted: &str, out: &mut dyn Write) ->
 
 /// How a spec is saved. A byte-order mark is a character of the text, so it is kept too.
 #[derive(Clone, Copy)]
-enum Encoding {
+enum TextEncoding {
     Utf8,
     Utf16 { is_big_endian: bool },
 }
 
-impl Encoding {
+impl TextEncoding {
     fn of(bytes: &[u8]) -> Self {
         match bytes {
             [0xff, 0xfe, ..] => Self::Utf16 { is_big_endian: false },

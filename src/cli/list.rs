@@ -2,23 +2,23 @@
 
 use std::io::Write;
 
-use super::Exit;
+use super::ExitStatus;
 use crate::answers::solve::Spec;
 use crate::base::error::Result;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct ListArgs {
     /// The name of a spec to print, or words to look for, such as `2151` or `2024 day 12`
     #[arg(value_name = "NAME_OR_WORDS")]
     words: Vec<String>,
 }
 
-pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
+pub fn run(args: &ListArgs, out: &mut dyn Write) -> Result<ExitStatus> {
     let phrase = args.words.join(" ");
     let found = Spec::search(&phrase);
     if found.is_empty() || found.contains(&phrase.as_str()) {
         out.write_all(super::files::bundled_text(&phrase)?.as_bytes())?;
-        return Ok(Exit::Success);
+        return Ok(ExitStatus::Success);
     }
     let mut specs: Vec<(&str, Spec)> =
         found.into_iter().filter_map(|name| Some((name, Spec::bundled(name)?))).collect();
@@ -30,5 +30,5 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
             writeln!(out, "  {name:<20} {:<28} {}", spec.title().unwrap_or_default(), goals.join(", "))?;
         }
     }
-    Ok(Exit::Success)
+    Ok(ExitStatus::Success)
 }

@@ -5,7 +5,7 @@ use std::io::Write;
 use clap::CommandFactory;
 use clap_mangen::Man;
 
-use super::{Cli, Exit};
+use super::{Cli, ExitStatus};
 use crate::base::error::Result;
 
 #[derive(clap::Args)]
@@ -13,16 +13,16 @@ pub struct CompletionsArgs {
     shell: clap_complete::Shell,
 }
 
-pub fn completions(args: &CompletionsArgs, out: &mut dyn Write) -> Result<Exit> {
+pub fn completions(args: &CompletionsArgs, out: &mut dyn Write) -> Result<ExitStatus> {
     // The generator panics if it cannot write, so it writes to memory.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), "puzzler", &mut script);
     out.write_all(&script)?;
-    Ok(Exit::Success)
+    Ok(ExitStatus::Success)
 }
 
 /// One page, with a section for each command.
-pub fn man(out: &mut dyn Write) -> Result<Exit> {
+pub fn man(out: &mut dyn Write) -> Result<ExitStatus> {
     let mut cli = Cli::command().disable_help_subcommand(true);
     cli.build();
     let page = Man::new(cli.clone());
@@ -38,5 +38,5 @@ pub fn man(out: &mut dyn Write) -> Result<Exit> {
         out.write_all(String::from_utf8_lossy(&sections).replace(".SH ", ".SS ").as_bytes())?;
     }
     writeln!(out, ".SH EXAMPLES\n.nf\n{}\n.fi", super::EXAMPLES.trim_start_matches("Examples:\n"))?;
-    Ok(Exit::Success)
+    Ok(ExitStatus::Success)
 }

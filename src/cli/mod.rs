@@ -52,27 +52,27 @@ struct Cli {
 #[command(defer = true)]
 enum Command {
     /// Solve grids, and print what the judge expects
-    Run(run::Args),
+    Run(run::RunArgs),
     /// Report the errors and warnings of a spec and its grids, without solving
-    Check(check::Args),
+    Check(check::CheckArgs),
     /// Say which method solves a grid, and why
-    Explain(explain::Args),
+    Explain(explain::ExplainArgs),
     /// List the specs that come with puzzler, or print one
-    List(list::Args),
+    List(list::ListArgs),
     /// Write a starter spec and a grid for it
-    New(toolkit::new::Args),
+    New(toolkit::new::NewArgs),
     /// Compare a spec, or your program, with a folder of inputs and answers
-    Test(toolkit::test::Args),
+    Test(toolkit::test::TestArgs),
     /// Print a valid input for a spec
-    Gen(toolkit::generate::Args),
+    Gen(toolkit::generate::GenerateArgs),
     /// Find a small input on which your program fails
-    Stress(toolkit::stress::Args),
+    Stress(toolkit::stress::StressArgs),
     /// Say whether an output is right for a grid, and if not, why
-    Judge(toolkit::judge::Args),
+    Judge(toolkit::judge::JudgeArgs),
     /// Tidy the layout of specs
-    Fmt(format::Args),
+    Fmt(format::FormatArgs),
     /// Serve an editor, by the Language Server Protocol
-    Lsp(lsp::Args),
+    Lsp(lsp::ServerArgs),
     /// Print a completion script for a shell
     Completions(manual::CompletionsArgs),
     /// Print the man page
@@ -81,7 +81,7 @@ enum Command {
 
 /// How a command ended. Of several, the greatest is the exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Exit {
+enum ExitStatus {
     Success = 0,
     Failure = 1,
     Invalid = 2,
@@ -92,7 +92,7 @@ enum Exit {
     Fault = 70,
 }
 
-impl From<&Error> for Exit {
+impl From<&Error> for ExitStatus {
     fn from(error: &Error) -> Self {
         match error {
             Error::Output(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Self::Success,
@@ -108,7 +108,7 @@ pub fn main() -> ExitCode {
     std::panic::set_hook(Box::new(|panic| {
         toolkit::process::kill_programs();
         terminal::report(&Error::Fault(panic.to_string().replace('\n', " ")));
-        std::process::exit(Exit::Fault as i32);
+        std::process::exit(ExitStatus::Fault as i32);
     }));
     let mut out = std::io::BufWriter::new(std::io::stdout());
     let ended = match Cli::try_parse() {
@@ -118,7 +118,7 @@ pub fn main() -> ExitCode {
             Ok(toolkit::protocol::status_of_misuse())
         }
         // This is the help or the version, which must not be lost in silence.
-        Err(help) => help.print().map(|()| Exit::Success).map_err(Error::from),
+        Err(help) => help.print().map(|()| ExitStatus::Success).map_err(Error::from),
     };
     let exit = match (ended, out.flush()) {
         (Ok(exit), Ok(())) => exit,
@@ -134,7 +134,7 @@ fn with_visible_arguments(usage: clap::Error) -> clap::Error {
     Cli::try_parse_from(arguments).err().filter(clap::Error::use_stderr).unwrap_or(usage)
 }
 
-fn dispatch(command: Command, out: &mut dyn Write) -> Result<Exit> {
+fn dispatch(command: Command, out: &mut dyn Write) -> Result<ExitStatus> {
     match command {
         Command::Run(args) => run::run(&args, out),
         Command::Check(args) => check::run(&args),

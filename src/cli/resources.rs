@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use signal_hook::consts::SIGINT;
 
-use super::{Exit, container, supervisor};
+use super::{ExitStatus, container, supervisor};
 use crate::base::error::{Error, Result};
 use crate::base::limits::DEFAULT_MEMORY_LIMIT;
 use crate::base::watch::Budget;
@@ -56,9 +56,13 @@ impl ResourceArgs {
             observer: Some(Arc::new(supervisor::remember)),
             ..Budget::default()
         };
-        signal_hook::flag::register_conditional_shutdown(SIGINT, Exit::Stopped as i32, Arc::clone(&budget.interrupt))
-            .and_then(|_| signal_hook::flag::register(SIGINT, Arc::clone(&budget.interrupt)))
-            .map_err(|error| Error::Fault(format!("cannot catch Ctrl-C: {error}")))?;
+        signal_hook::flag::register_conditional_shutdown(
+            SIGINT,
+            ExitStatus::Stopped as i32,
+            Arc::clone(&budget.interrupt),
+        )
+        .and_then(|_| signal_hook::flag::register(SIGINT, Arc::clone(&budget.interrupt)))
+        .map_err(|error| Error::Fault(format!("cannot catch Ctrl-C: {error}")))?;
         supervisor::start(&budget);
         Ok(budget)
     }

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::{Exit, terminal};
+use super::{ExitStatus, terminal};
 use crate::base::bits::Allocator;
 use crate::base::error::{Error, Stop};
 use crate::base::watch::{Budget, Progress, Watch};
@@ -104,5 +104,5 @@ fn briefly(work: impl FnOnce() + Send + 'static) {
 /// Unlike the standard exit, this flushes nothing, and so cannot block.
 fn exit() -> ! {
     super::toolkit::process::kill_programs();
-    signal_hook::low_level::exit(Exit::Stopped as i32)
+    signal_hook::low_level::exit(ExitStatus::Stopped as i32)
 }

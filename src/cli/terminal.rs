@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use anstream::stream::RawStream;
 use anstream::{AutoStream, ColorChoice};
 
-use super::{Exit, supervisor};
+use super::{ExitStatus, supervisor};
 use crate::answers::render::Screen;
 use crate::answers::wording::visible;
 use crate::base::error::{Diagnostic, Error, Stop};
@@ -81,11 +81,11 @@ pub fn show(diagnostics: &[Diagnostic]) {
 }
 
 /// Shows an error, and gives the exit status that it calls for. A closed pipe is passed over.
-pub(super) fn report(error: &Error) -> Exit {
-    let exit = Exit::from(error);
+pub(super) fn report(error: &Error) -> ExitStatus {
+    let exit = ExitStatus::from(error);
     let plain = Diagnostic::error(error.to_string());
     match error {
-        _ if exit == Exit::Success => {}
+        _ if exit == ExitStatus::Success => {}
         Error::Invalid(diagnostics) => show(diagnostics),
         Error::Stopped(Stop::Memory) => show(&[plain.hint("`--memory-limit` raises the limit")]),
         Error::Fault(_) => {

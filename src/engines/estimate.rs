@@ -14,7 +14,7 @@ pub const STEPS_PER_MINUTE: f64 = 2e10;
 
 /// A kind of work that an expression takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pass {
+pub enum WorkKind {
     Cells,
     Neighbours,
     Groups,
@@ -28,7 +28,7 @@ pub enum Pass {
 
 /// One function over cells or connection, with all its evaluations in one configuration.
 pub struct Work {
-    pub pass: Pass,
+    pub pass: WorkKind,
     pub span: Span,
     pub steps: f64,
 }
@@ -42,15 +42,15 @@ pub fn work_of<'a>(problem: &Problem, expressions: impl Iterator<Item = &'a Expr
             let (pass, span) = if let Expr::Aggregate(aggregate) = part {
                 (pass_of(aggregate), aggregate.span)
             } else if let Expr::Connection(connection) = part {
-                (if connection.kind == Connected::Steps { Pass::Steps } else { Pass::Regions }, connection.span)
+                (if connection.kind == Connected::Steps { WorkKind::Steps } else { WorkKind::Regions }, connection.span)
             } else {
                 return;
             };
             let steps_per_cell = match pass {
-                Pass::Cells | Pass::Route => 1.0,
-                Pass::Groups => 2.0,
-                Pass::Neighbours | Pass::Sight | Pass::Regions | Pass::Steps => headings,
-                Pass::Pairs => cells,
+                WorkKind::Cells | WorkKind::Route => 1.0,
+                WorkKind::Groups => 2.0,
+                WorkKind::Neighbours | WorkKind::Sight | WorkKind::Regions | WorkKind::Steps => headings,
+                WorkKind::Pairs => cells,
             };
             if !seen.contains(&part) {
                 seen.push(part);
@@ -61,15 +61,15 @@ pub fn work_of<'a>(problem: &Problem, expressions: impl Iterator<Item = &'a Expr
     found
 }
 
-fn pass_of(aggregate: &Aggregate) -> Pass {
+fn pass_of(aggregate: &Aggregate) -> WorkKind {
     match aggregate.range {
-        Range::Neighbours => Pass::Neighbours,
-        Range::Sight { .. } => Pass::Sight,
-        Range::Route => Pass::Route,
-        Range::Board if aggregate.among.conjuncts().into_iter().any(is_same_as_outer) => Pass::Groups,
-        Range::Board if aggregate.needs.any(Needs::VIEWPOINT) && !is_windowed(aggregate) => Pass::Pairs,
-        Range::Board if aggregate.each.is_some() => Pass::Groups,
-        Range::Board => Pass::Cells,
+        Range::Neighbours => WorkKind::Neighbours,
+        Range::Sight { .. } => WorkKind::Sight,
+        Range::Route => WorkKind::Route,
+        Range::Board if aggregate.among.conjuncts().into_iter().any(is_same_as_outer) => WorkKind::Groups,
+        Range::Board if aggregate.needs.any(Needs::VIEWPOINT) && !is_windowed(aggregate) => WorkKind::Pairs,
+        Range::Board if aggregate.each.is_some() => WorkKind::Groups,
+        Range::Board => WorkKind::Cells,
     }
 }
 

@@ -30,7 +30,7 @@ macro_rules! features {
         }
 
         /// The features that are no row of a table, only so that they are numbered.
-        enum Numbered { $($variant),* }
+        enum PlainFeature { $($variant),* }
 
         impl Feature {
             const PLAIN: &[Self] = &[$(Self::$variant),*];
@@ -46,7 +46,7 @@ macro_rules! features {
 
             const fn bit(self) -> usize {
                 match self {
-                    $(Self::$variant => Numbered::$variant as usize,)*
+                    $(Self::$variant => PlainFeature::$variant as usize,)*
                     Self::Fold(fold) => Self::PLAIN.len() + fold as usize,
                     Self::Measure(measure) => Self::PLAIN.len() + Fold::ALL.len() + measure as usize,
                     Self::Jump(kind) => Self::PLAIN.len() + Fold::ALL.len() + Measure::ALL.len() + kind as usize,

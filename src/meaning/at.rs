@@ -3,7 +3,7 @@
 use super::{Registers, Scene, State};
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Place};
-use crate::base::topology::{Position, Topology};
+use crate::base::topology::{RowCol, Topology};
 use crate::language::rules::{Elsewhere, End, Locator, RIM, TileId};
 
 #[derive(Clone, Copy, Debug)]
@@ -17,7 +17,7 @@ pub struct At<'a> {
     /// What `outer` and `adjacent` refer to.
     pub enclosing: Option<&'a At<'a>>,
     /// Where a step or a pair has led, if that is not a cell.
-    pub off_board: Option<Position>,
+    pub off_board: Option<RowCol>,
 }
 
 impl At<'_> {
@@ -53,7 +53,7 @@ impl Scene<'_> {
     }
 
     /// Where a step or a pair leads.
-    pub fn at_position(&self, position: Position) -> At<'static> {
+    pub fn at_position(&self, position: RowCol) -> At<'static> {
         let topology = self.problem.topology;
         match topology.place_at(position).map(|place| self.at(place)) {
             Some(at) if at.tile != RIM => at,
@@ -66,7 +66,7 @@ impl Scene<'_> {
         at.off_board.map_or(Some(at.place), |position| self.problem.topology.place_at(position))
     }
 
-    pub fn position_of(&self, at: At) -> Position {
+    pub fn position_of(&self, at: At) -> RowCol {
         at.off_board.unwrap_or_else(|| self.problem.topology.position(at.place))
     }
 

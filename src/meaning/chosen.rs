@@ -3,7 +3,7 @@
 //! A configuration holds each chosen field as [`Numbers`]. A cell outside the field has none. For
 //! links, the number is the set of headings in which the cell is linked, as the bits of [`Headings`].
 //!
-//! Links and parts are both settled by a yes or no for each [`Side`]. For parts, yes means that the
+//! Links and parts are both settled by a yes or no for each [`SharedSide`]. For parts, yes means that the
 //! two cells are in one part, so a side between two cells that are joined another way must be a yes.
 
 use super::{At, Choice, Problem, Scene};
@@ -21,12 +21,12 @@ pub struct OpenField {
     /// For numbers: each of those cells, in reading order, with its lowest and its highest.
     pub ranges: Vec<(Place, [i64; 2])>,
     /// For links and parts: in reading order, each cell's right side and then its lower one.
-    pub sides: Vec<Side>,
+    pub sides: Vec<SharedSide>,
 }
 
 /// Two cells that share a side. The heading leads from the first to the second.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Side {
+pub struct SharedSide {
     pub cells: [Place; 2],
     pub heading: Heading,
 }
@@ -57,17 +57,17 @@ impl OpenField {
 }
 
 /// A cell's right side and its lower one. Two cells have only one side, however the board wraps.
-fn sides_of(topology: Topology, cell: Place) -> impl Iterator<Item = Side> {
-    let sides =
-        [Heading::RIGHT, Heading::DOWN].map(|heading| Side { cells: [cell, topology.step(cell, heading)], heading });
-    sides.into_iter().filter(move |&Side { cells: [_, next], heading }| {
+fn sides_of(topology: Topology, cell: Place) -> impl Iterator<Item = SharedSide> {
+    let sides = [Heading::RIGHT, Heading::DOWN]
+        .map(|heading| SharedSide { cells: [cell, topology.step(cell, heading)], heading });
+    sides.into_iter().filter(move |&SharedSide { cells: [_, next], heading }| {
         next > cell || next < cell && topology.step(next, heading) != cell
     })
 }
 
 impl Problem<'_> {
     /// Whether the restriction lets a side of a field be a yes, or a no.
-    pub fn allows_join(&self, field: usize, Side { cells, heading }: Side, is_joined: bool) -> bool {
+    pub fn allows_join(&self, field: usize, SharedSide { cells, heading }: SharedSide, is_joined: bool) -> bool {
         self.allows(cells[0], Choice::Join { field, heading, is_joined })
             && self.allows(cells[1], Choice::Join { field, heading: heading.opposite(), is_joined })
     }

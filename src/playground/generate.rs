@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::Draft;
+use super::Sketch;
 use crate::answers::toolkit::{Aim, Generator, Recipe, Toolkit};
 use crate::base::error::Result;
 use crate::base::geometry::Shape;
@@ -19,7 +19,7 @@ pub struct Order {
 }
 
 /// Gives the text of an input with one case.
-pub fn generate(draft: &Draft, order: &Order, budget: Budget) -> Result<Json> {
+pub fn generate(draft: &Sketch, order: &Order, budget: Budget) -> Result<Json> {
     let (spec, watch) = (draft.spec()?, Watch::new(budget));
     let recipe = Recipe {
         size: order.size.map(|[rows, cols]| Shape { rows: rows.get(), cols: cols.get() }),

@@ -31,17 +31,17 @@ const GRID: &str = "grid";
 pub type Listener = Arc<dyn Fn(&str) + Send + Sync>;
 
 #[derive(Deserialize)]
-struct Request {
+struct PageRequest {
     #[serde(default)]
     bare: bool,
     /// The limit, in bytes.
     memory: Option<usize>,
     #[serde(flatten)]
-    job: Job,
+    job: PageJob,
 }
 
 /// What the user has typed.
-struct Draft {
+struct Sketch {
     spec: String,
     grid: String,
     bare: bool,
@@ -49,7 +49,7 @@ struct Draft {
 
 #[derive(Deserialize)]
 #[serde(tag = "job", rename_all = "kebab-case")]
-enum Job {
+enum PageJob {
     Art,
     Check,
     Complete {
@@ -63,34 +63,34 @@ enum Job {
     Output,
     Solve(solve::Inquiry),
     Generate(generate::Order),
-    Paint(paint::Stroke),
+    Paint(paint::BrushStroke),
     Play(play::Turn),
 }
 
 /// Gives `{"value": ...}`, or else `{"problems": [...]}`. The two texts may be long, so they are not in the JSON.
 pub fn respond(request: &str, spec: String, grid: String, listener: &Listener) -> String {
-    let request = serde_json::from_str::<Request>(request).map_err(|error| Error::Fault(error.to_string()));
-    let draft = Draft { spec, grid, bare: request.as_ref().is_ok_and(|request| request.bare) };
+    let request = serde_json::from_str::<PageRequest>(request).map_err(|error| Error::Fault(error.to_string()));
+    let draft = Sketch { spec, grid, bare: request.as_ref().is_ok_and(|request| request.bare) };
     match request.and_then(|request| request.carry_out(&draft, listener)) {
         Ok(value) => json!({ "value": value }).to_string(),
         Err(error) => json!({ "problems": problems::of_error(&draft, &error) }).to_string(),
     }
 }
 
-impl Request {
-    fn carry_out(&self, draft: &Draft, listener: &Listener) -> Result<Json> {
+impl PageRequest {
+    fn carry_out(&self, draft: &Sketch, listener: &Listener) -> Result<Json> {
         let budget = self.budget(listener);
         match &self.job {
-            Job::Art => Ok(page::art()),
-            Job::Check => Ok(json!(problems::of_all(draft, Analysis::named(SPEC, &draft.spec).diagnostics()))),
-            Job::Complete { at } => Ok(assist::complete(&draft.spec, *at)),
-            Job::Hover { at } => Ok(assist::hover(&draft.spec, *at)),
-            Job::Format => Ok(assist::format(&draft.spec)),
-            Job::Output => solve::output(draft, budget),
-            Job::Solve(inquiry) => solve::solve(draft, inquiry, budget, listener),
-            Job::Generate(order) => generate::generate(draft, order, budget),
-            Job::Play(turn) => play::play(draft, turn, budget),
-            Job::Paint(stroke) => paint::paint(draft, stroke, &Watch::new(budget)),
+            PageJob::Art => Ok(page::art()),
+            PageJob::Check => Ok(json!(problems::of_all(draft, Analysis::named(SPEC, &draft.spec).diagnostics()))),
+            PageJob::Complete { at } => Ok(assist::complete(&draft.spec, *at)),
+            PageJob::Hover { at } => Ok(assist::hover(&draft.spec, *at)),
+            PageJob::Format => Ok(assist::format(&draft.spec)),
+            PageJob::Output => solve::output(draft, budget),
+            PageJob::Solve(inquiry) => solve::solve(draft, inquiry, budget, listener),
+            PageJob::Generate(order) => generate::generate(draft, order, budget),
+            PageJob::Play(turn) => play::play(draft, turn, budget),
+            PageJob::Paint(stroke) => paint::paint(draft, stroke, &Watch::new(budget)),
         }
     }
 
@@ -104,7 +104,7 @@ impl Request {
     }
 }
 
-impl Draft {
+impl Sketch {
     fn spec(&self) -> Result<Spec> {
         Spec::parse(SPEC, &self.spec)
     }

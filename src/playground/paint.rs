@@ -4,13 +4,13 @@ use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 use super::problems::utf16_length;
-use super::{Draft, GRID};
+use super::{GRID, Sketch};
 use crate::answers::toolkit::Painting;
 use crate::base::error::Result;
 use crate::base::watch::Watch;
 
 #[derive(Deserialize)]
-pub struct Stroke {
+pub struct BrushStroke {
     case: usize,
     row: usize,
     col: usize,
@@ -18,7 +18,7 @@ pub struct Stroke {
 }
 
 /// Gives the edit, or null if the cell holds that symbol already.
-pub fn paint(draft: &Draft, stroke: &Stroke, watch: &Watch) -> Result<Json> {
+pub fn paint(draft: &Sketch, stroke: &BrushStroke, watch: &Watch) -> Result<Json> {
     let spec = &draft.spec()?;
     let painting = Painting { spec, name: GRID, text: &draft.grid, bare: draft.bare, case: stroke.case, watch };
     let Some(edit) = painting.edit((stroke.row, stroke.col), &stroke.symbol)? else { return Ok(Json::Null) };

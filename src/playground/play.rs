@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::Draft;
+use super::Sketch;
 use super::problems::refusal;
 use crate::answers::game::Game;
 use crate::answers::solve::Options;
@@ -23,7 +23,7 @@ pub struct Turn {
     solve: bool,
 }
 
-pub fn play(draft: &Draft, turn: &Turn, budget: Budget) -> Result<Json> {
+pub fn play(draft: &Sketch, turn: &Turn, budget: Budget) -> Result<Json> {
     let options = Options { goal: turn.goal.clone(), bare: draft.bare, budget, ..Options::default() };
     let games = Game::read(&Arc::new(draft.spec()?), draft.input(), &options)?;
     let game = turn.case.checked_sub(1).and_then(|index| games.get(index));

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Draft, GRID, SPEC};
+use super::{GRID, SPEC, Sketch};
 use crate::answers::toolkit::line_start;
 use crate::base::error::{Diagnostic, Error, Stop};
 
@@ -28,7 +28,7 @@ pub fn refusal(message: impl Into<String>, hint: &str) -> Error {
     Diagnostic::error(message).hint(hint).into()
 }
 
-pub fn of_error(draft: &Draft, error: &Error) -> Vec<Complaint> {
+pub fn of_error(draft: &Sketch, error: &Error) -> Vec<Complaint> {
     let plain = match error {
         Error::Invalid(all) => return of_all(draft, all),
         Error::Stopped(Stop::Memory) => Diagnostic::error("the search ran out of memory before the answer was proven")
@@ -38,7 +38,7 @@ pub fn of_error(draft: &Draft, error: &Error) -> Vec<Complaint> {
     of_all(draft, &[plain])
 }
 
-pub fn of_all(draft: &Draft, diagnostics: &[Diagnostic]) -> Vec<Complaint> {
+pub fn of_all(draft: &Sketch, diagnostics: &[Diagnostic]) -> Vec<Complaint> {
     let complaint = |one: &Diagnostic| Complaint {
         is_warning: one.is_warning,
         message: one.message.clone(),
@@ -49,7 +49,7 @@ pub fn of_all(draft: &Draft, diagnostics: &[Diagnostic]) -> Vec<Complaint> {
 }
 
 /// A message about the grid holds only an excerpt of it, so the place is found by line and column.
-fn underline(draft: &Draft, diagnostic: &Diagnostic) -> Option<Underline> {
+fn underline(draft: &Sketch, diagnostic: &Diagnostic) -> Option<Underline> {
     let (name, line, column) = diagnostic.location()?;
     let (file, text) = if name == GRID { (GRID, &draft.grid) } else { (SPEC, &draft.spec) };
     let (span, label) = diagnostic.labels.first()?;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use super::{Draft, Listener, problems};
+use super::{Listener, Sketch, problems};
 use crate::answers::render::page::{MOST_STEPS, View};
 use crate::answers::render::{Figure, svg};
 use crate::answers::solve::{Answer, Options};
@@ -26,7 +26,7 @@ pub struct Inquiry {
 
 #[derive(Serialize)]
 #[serde(tag = "event", rename_all = "kebab-case")]
-enum Event<'a> {
+enum SolveEvent<'a> {
     Boards { title: Option<&'a str>, brushes: Vec<Brush>, playable: bool, views: Vec<View> },
     Answer { text: &'a str, notes: Vec<String>, pictures: Vec<Picture> },
 }
@@ -37,13 +37,13 @@ struct Picture {
     svg: String,
 }
 
-impl Event<'_> {
+impl SolveEvent<'_> {
     fn tell(&self, listener: &Listener) {
         listener(&serde_json::to_string(self).expect("every key is a string or a number"));
     }
 }
 
-pub fn output(draft: &Draft, budget: Budget) -> Result<Json> {
+pub fn output(draft: &Sketch, budget: Budget) -> Result<Json> {
     let mut text = String::new();
     draft.spec()?.run(draft.input(), &Options { bare: draft.bare, budget, ..Options::default() }, |answer| {
         text += answer.text();
@@ -53,11 +53,11 @@ pub fn output(draft: &Draft, budget: Budget) -> Result<Json> {
 }
 
 /// Gives what was wrong with the cases that could not be solved.
-pub fn solve(draft: &Draft, inquiry: &Inquiry, budget: Budget, listener: &Listener) -> Result<Json> {
+pub fn solve(draft: &Sketch, inquiry: &Inquiry, budget: Budget, listener: &Listener) -> Result<Json> {
     let spec = draft.spec()?;
     let views = View::of_input(&spec, draft.input(), draft.bare, MOST_CASES_DRAWN, &Watch::new(budget.clone()));
     let brushes = brushes(&spec);
-    Event::Boards { title: spec.title(), brushes, playable: spec.has_actions(), views }.tell(listener);
+    SolveEvent::Boards { title: spec.title(), brushes, playable: spec.has_actions(), views }.tell(listener);
 
     let Inquiry { unique, forced } = *inquiry;
     let (bare, max_solutions) = (draft.bare, Some(MOST_SOLUTIONS));
@@ -66,7 +66,8 @@ pub fn solve(draft: &Draft, inquiry: &Inquiry, budget: Budget, listener: &Listen
         // The answer is proven even if there is no room to draw it.
         let drawn = pictures(answer);
         let failure = drawn.as_ref().err().cloned();
-        Event::Answer { text: answer.text(), notes: notes(answer), pictures: drawn.unwrap_or_default() }.tell(listener);
+        SolveEvent::Answer { text: answer.text(), notes: notes(answer), pictures: drawn.unwrap_or_default() }
+            .tell(listener);
         failure.map_or(Ok(()), Err)
     };
     let mut complaints = Vec::new();

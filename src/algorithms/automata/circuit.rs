@@ -14,7 +14,7 @@ use super::layers::{LayerId, REACH};
 pub struct Bit(pub(super) usize);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Node {
+pub(super) enum CircuitNode {
     /// A layer, so far down and right.
     Load(LayerId, [isize; 2]),
     /// One binary digit of how many of the eight neighbours are in a layer.
@@ -25,8 +25,8 @@ pub(super) enum Node {
 
 pub struct Circuit {
     /// Each comes after its inputs.
-    pub(super) nodes: Vec<Node>,
-    known: FxHashMap<Node, Bit>,
+    pub(super) nodes: Vec<CircuitNode>,
+    known: FxHashMap<CircuitNode, Bit>,
     /// Pairs that never hold together.
     pub(super) exclusions: Vec<[Bit; 2]>,
     /// Layers that never change and are clear nearly everywhere, each with the tiles that can see something of it.
@@ -50,7 +50,7 @@ impl Default for Circuit {
         let (nodes, known, exclusions, rare) = Default::default();
         let mut circuit = Self { nodes, known, exclusions, rare };
         for table in [0, 1] {
-            circuit.node(Node::Gate { table, inputs: Vec::new() });
+            circuit.node(CircuitNode::Gate { table, inputs: Vec::new() });
         }
         circuit
     }
@@ -61,7 +61,7 @@ impl Circuit {
         self.nodes.len()
     }
 
-    fn node(&mut self, node: Node) -> Bit {
+    fn node(&mut self, node: CircuitNode) -> Bit {
         *self.known.entry(node).or_insert_with_key(|node| {
             self.nodes.push(node.clone());
             Bit(self.nodes.len() - 1)
@@ -69,17 +69,17 @@ impl Circuit {
     }
 
     pub fn load(&mut self, layer: LayerId) -> Bit {
-        self.node(Node::Load(layer, [0, 0]))
+        self.node(CircuitNode::Load(layer, [0, 0]))
     }
 
     /// The layer that a bit is, if it is just that.
     pub fn as_layer(&self, bit: Bit) -> Option<LayerId> {
-        if let Node::Load(layer, [0, 0]) = self.nodes[bit.0] { Some(layer) } else { None }
+        if let CircuitNode::Load(layer, [0, 0]) = self.nodes[bit.0] { Some(layer) } else { None }
     }
 
     /// The four digits of how many of the eight neighbours are in a layer, lowest first.
     pub(super) fn tally(&mut self, layer: LayerId) -> Vec<Bit> {
-        let digits: Vec<Bit> = (0..4).map(|digit| self.node(Node::Tally(layer, digit))).collect();
+        let digits: Vec<Bit> = (0..4).map(|digit| self.node(CircuitNode::Tally(layer, digit))).collect();
         digits[..3].iter().for_each(|&low| self.exclude(low, digits[3]));
         digits
     }
@@ -116,7 +116,7 @@ impl Circuit {
         // Each set of operands is tried for being taken in, the largest first.
         let inputs_of = |taken: usize| {
             let of_operand = |(index, bit): (usize, &Bit)| match &self.nodes[bit.0] {
-                Node::Gate { inputs, .. } if taken >> index & 1 == 1 || inputs.len() < 2 => inputs.clone(),
+                CircuitNode::Gate { inputs, .. } if taken >> index & 1 == 1 || inputs.len() < 2 => inputs.clone(),
                 _ => vec![*bit],
             };
             let mut inputs: Vec<Bit> = operands.iter().enumerate().flat_map(of_operand).collect();
@@ -135,7 +135,7 @@ impl Circuit {
         }
         match results[..] {
             [false, true] => inputs[0],
-            _ => self.node(Node::Gate { table: spelt(&results, |holds| holds) as u8, inputs }),
+            _ => self.node(CircuitNode::Gate { table: spelt(&results, |holds| holds) as u8, inputs }),
         }
     }
 
@@ -143,7 +143,7 @@ impl Circuit {
     fn value(&self, bit: Bit, inputs: &[Bit], row: usize) -> bool {
         match (inputs.iter().position(|&input| input == bit), &self.nodes[bit.0]) {
             (Some(index), _) => row >> index & 1 == 1,
-            (None, Node::Gate { table, inputs: own }) => {
+            (None, CircuitNode::Gate { table, inputs: own }) => {
                 table >> spelt(own, |bit| self.value(bit, inputs, row)) & 1 == 1
             }
             (None, _) => unreachable!("every leaf is an input"),
@@ -155,7 +155,7 @@ impl Circuit {
         let (mut needed, mut cone) = (std::collections::BTreeSet::from_iter(roots.iter().copied()), Vec::new());
         while let Some(bit) = needed.pop_last() {
             cone.push(bit);
-            if let Node::Gate { inputs, .. } = &self.nodes[bit.0] {
+            if let CircuitNode::Gate { inputs, .. } = &self.nodes[bit.0] {
                 needed.extend(inputs);
             }
         }
@@ -167,9 +167,9 @@ impl Circuit {
     pub fn moved(&mut self, bit: Bit, by: [isize; 2]) -> Option<Bit> {
         let cone = Some(self.cone(&[bit])).filter(|cone| cone.len() <= MOST_REPEATED_NODES)?;
         self.rebuilt(&cone, |circuit, leaf| {
-            let Node::Load(layer, [down, right]) = circuit.nodes[leaf.0] else { return None };
+            let CircuitNode::Load(layer, [down, right]) = circuit.nodes[leaf.0] else { return None };
             let offset = [down + by[0], right + by[1]];
-            offset.iter().all(|far| far.unsigned_abs() <= REACH).then(|| circuit.node(Node::Load(layer, offset)))
+            offset.iter().all(|far| far.unsigned_abs() <= REACH).then(|| circuit.node(CircuitNode::Load(layer, offset)))
         })
     }
 
@@ -181,8 +181,10 @@ impl Circuit {
     /// A bit as it is in the tiles that see no rare layer.
     pub fn ordinarily(&mut self, bit: Bit) -> Bit {
         let plain = self.rebuilt(&self.cone(&[bit]), |circuit, leaf| match circuit.nodes[leaf.0] {
-            Node::Load(layer, _) | Node::Tally(layer, _) if circuit.rare.contains_key(&layer) => Some(Bit::FALSE),
-            Node::Load(..) | Node::Tally(..) | Node::Gate { .. } => Some(leaf),
+            CircuitNode::Load(layer, _) | CircuitNode::Tally(layer, _) if circuit.rare.contains_key(&layer) => {
+                Some(Bit::FALSE)
+            }
+            CircuitNode::Load(..) | CircuitNode::Tally(..) | CircuitNode::Gate { .. } => Some(leaf),
         });
         plain.unwrap_or(bit)
     }
@@ -192,8 +194,8 @@ impl Circuit {
         let mut rebuilt = FxHashMap::default();
         for &old in cone {
             let new = match self.nodes[old.0].clone() {
-                Node::Load(..) | Node::Tally(..) => replace(self, old)?,
-                Node::Gate { table, inputs } => {
+                CircuitNode::Load(..) | CircuitNode::Tally(..) => replace(self, old)?,
+                CircuitNode::Gate { table, inputs } => {
                     let inputs: Vec<Bit> = inputs.iter().map(|input| rebuilt[input]).collect();
                     self.gate(&inputs, |row| table >> row & 1 == 1)
                 }

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::circuit::{Bit, Circuit};
 use super::layers::{Layer, LayerId, Layers, TILE};
-use super::program::{FORMS, GateShape, Instruction, Operand, Program};
-use super::redo::{Redo, Work};
+use super::program::{FORMS, GateInstruction, GateOperand, GateProgram, GateShape};
+use super::redo::{PendingWork, Redo};
 use crate::base::bits::accelerated;
 use crate::base::error::Result;
 use crate::base::watch::Watch;
@@ -17,16 +17,16 @@ const VECTOR: usize = 8;
 
 /// Starts on a line of the cache, and has room for a vector more than a strip.
 #[repr(align(64))]
-struct Register([u64; STRIP + VECTOR]);
+struct StripRegister([u64; STRIP + VECTOR]);
 
 /// A pass that gives some layers the values of some bits.
 pub struct Gates {
-    program: Program,
+    program: GateProgram,
     /// If the program reads rare layers: a shorter one, and by tile whether that will do.
-    shortcut: Option<(Program, Vec<bool>)>,
+    shortcut: Option<(GateProgram, Vec<bool>)>,
     redo: Redo,
     /// The programs', and then two that a tally works in.
-    registers: Vec<Register>,
+    registers: Vec<StripRegister>,
 }
 
 /// Some words of every layer.
@@ -54,14 +54,14 @@ impl Gates {
         layers_read.sort_unstable();
         layers_read.dedup();
         let registers = programs().map(|one| one.registers).max().unwrap_or(0) + 2;
-        let registers = (0..registers).map(|_| Register([0; STRIP + VECTOR])).collect();
+        let registers = (0..registers).map(|_| StripRegister([0; STRIP + VECTOR])).collect();
         Self { program, shortcut, redo: Redo::new(layers_read, layers), registers }
     }
 
     pub fn run(&mut self, layers: &mut Layers, watch: &Watch) -> Result<()> {
         let Self { program, shortcut, redo, registers } = self;
         let short_at = |tile: usize| shortcut.as_ref().filter(|(_, is_ordinary)| is_ordinary[tile]);
-        redo.run(layers, |Work { layers, stale, mut outputs, time }| {
+        redo.run(layers, |PendingWork { layers, stale, mut outputs, time }| {
             outputs.iter_mut().for_each(|output| output.begin_write(layers.layout));
             let Range { start: mut first, end } = layers.layout.tiles();
             while let Some(skipped) = stale[first..end].iter().position(|&is_stale| is_stale) {
@@ -83,16 +83,16 @@ impl Gates {
     }
 }
 
-fn compile(circuit: &mut Circuit, outputs: &[Bit]) -> Program {
+fn compile(circuit: &mut Circuit, outputs: &[Bit]) -> GateProgram {
     let mut bits: Vec<Bit> = outputs.iter().map(|&bit| circuit.minimised(bit)).collect();
     bits.iter_mut().filter(|bit| **bit == Bit::TRUE).for_each(|bit| *bit = circuit.load(LayerId::BOARD));
-    Program::new(circuit, &bits)
+    GateProgram::new(circuit, &bits)
 }
 
 impl<'a> Strip<'a> {
     /// A restless output is written straight from its last gate. Any other is compared with what it held.
     #[inline(always)]
-    fn run(self, program: &Program, registers: &mut [Register], outputs: &mut [&mut Layer], time: u64) {
+    fn run(self, program: &GateProgram, registers: &mut [StripRegister], outputs: &mut [&mut Layer], time: u64) {
         let (layers, tiles) = (self.layers, self.start / TILE..(self.start + self.len) / TILE);
         let board = |tile: usize| &layers[LayerId::BOARD].words[tile * TILE..][..TILE];
         for (instruction, end) in program.instructions.iter().zip(&program.ends) {
@@ -128,28 +128,28 @@ impl<'a> Strip<'a> {
     }
 
     #[inline(always)]
-    fn read(self, operand: Operand, register: impl Fn(usize) -> &'a Register) -> &'a [u64] {
+    fn read(self, operand: GateOperand, register: impl Fn(usize) -> &'a StripRegister) -> &'a [u64] {
         match operand {
-            Operand::Register(index) => &register(index).0[..self.len],
-            Operand::Layer(layer, down) => self.words(layer, down, 0),
+            GateOperand::Register(index) => &register(index).0[..self.len],
+            GateOperand::Layer(layer, down) => self.words(layer, down, 0),
         }
     }
 
     /// A gate's result goes to `instead` of its register, if that is given.
     #[inline(always)]
-    fn execute(self, instruction: &Instruction, registers: &mut [Register], instead: Option<&mut [u64]>) {
+    fn execute(self, instruction: &GateInstruction, registers: &mut [StripRegister], instead: Option<&mut [u64]>) {
         match *instruction {
-            Instruction::Shift { layer, by: [down, right], target } => {
+            GateInstruction::Shift { layer, by: [down, right], target } => {
                 let (column, bit) = (right.div_euclid(64), right.rem_euclid(64));
                 let (near, far) = (self.words(layer, down, column), self.words(layer, down, column + 1));
                 each(&mut registers[target].0[..self.len], [near, far], |[near, far]| near >> bit | far << (64 - bit));
             }
-            Instruction::Tally { layer, targets: [ones, twos, fours, eights], has_eights } => {
+            GateInstruction::Tally { layer, targets: [ones, twos, fours, eights], has_eights } => {
                 let spare = registers.len() - 2;
                 let used = registers.get_disjoint_mut([ones, twos, fours, eights, spare, spare + 1]);
                 self.tally(layer, used.expect("the registers differ"), has_eights);
             }
-            Instruction::Gate { shape, operands: [a, b, c], target } => {
+            GateInstruction::Gate { shape, operands: [a, b, c], target } => {
                 let (before, rest) = registers.split_at_mut(target);
                 let (out, after) = rest.split_at_mut(1);
                 let register = |index: usize| if index < target { &before[index] } else { &after[index - target - 1] };
@@ -161,7 +161,12 @@ impl<'a> Strip<'a> {
 
     /// Adds up each three cells of a row once, and then the three rows less the middle cell.
     #[inline(always)]
-    fn tally(self, layer: LayerId, [ones, twos, fours, eights, lows, highs]: [&mut Register; 6], has_eights: bool) {
+    fn tally(
+        self,
+        layer: LayerId,
+        [ones, twos, fours, eights, lows, highs]: [&mut StripRegister; 6],
+        has_eights: bool,
+    ) {
         let taller = Self { len: self.len + VECTOR, ..self };
         let (left, own, right) = (taller.words(layer, -1, -1), taller.words(layer, -1, 0), taller.words(layer, -1, 1));
         add_across(left, own, right, &mut lows.0[..taller.len], &mut highs.0[..taller.len]);

@@ -16,7 +16,7 @@ const FIRST_HISTORY: usize = 1 << 24;
 
 /// The lanes of one roll. Its **slots** are the cells, lane by lane, in the order in which they fill. An obstacle
 /// is the last slot of the lane before it, and is never filled.
-struct Lanes {
+struct RollLanes {
     /// By lane, the slot after its things: as it is, and as the next roll knows it.
     levels: Vec<[u32; 2]>,
     /// By slot, the next roll's lane through that cell. One more follows the last.
@@ -40,7 +40,7 @@ fn each_slot(is_floor: &[u8], shape: Shape, heading: Heading, mut visit: impl Fn
     }
 }
 
-impl Lanes {
+impl RollLanes {
     /// `lane_at` has the next roll's lane at each place, and is left with this one's.
     fn new(is_floor: &[u8], obstacles: usize, shape: Shape, heading: Heading, lane_at: &mut [u32]) -> Self {
         let mut levels = vec![[0; 2]; obstacles + shape.rows.max(shape.cols) + 1];
@@ -121,8 +121,8 @@ pub fn roll_by_lanes(
     let is_floor: Vec<u8> = (0..shape.place_count()).map(|at| floor.contains(Place::from_index(at)).into()).collect();
     each_slot(&is_floor, shape, round[0], |_, place, lane| lane_at[place] = lane as u32);
     let (last, slots, obstacles) = (round.len() - 1, shape.cell_count(), shape.cell_count() - floor.count());
-    let lanes = |&heading: &Heading| Lanes::new(&is_floor, obstacles, shape, heading, &mut lane_at);
-    let mut rolls: Vec<Lanes> = round.iter().rev().map(lanes).collect();
+    let lanes = |&heading: &Heading| RollLanes::new(&is_floor, obstacles, shape, heading, &mut lane_at);
+    let mut rolls: Vec<RollLanes> = round.iter().rev().map(lanes).collect();
     rolls.reverse();
     let first_lanes: Vec<u32> = things.iter().map(|place| lane_at[place.index()]).collect();
     first_lanes.iter().for_each(|&lane| rolls[0].levels[lane as usize][0] += 1);

@@ -27,7 +27,7 @@ pub struct LayerId(usize);
 
 /// Where the bits of a board lie. Clear tiles surround those that it covers, so no read needs a test.
 #[derive(Clone, Copy)]
-pub(super) struct Layout {
+pub(super) struct BitLayout {
     shape: Shape,
     /// The tiles in a column, and the columns that the board covers.
     pub bands: usize,
@@ -52,7 +52,7 @@ pub struct Layer {
 
 /// The layers of one board.
 pub struct Layers {
-    pub(super) layout: Layout,
+    pub(super) layout: BitLayout,
     pub(super) wraps: bool,
     /// By tile, whether it has nothing but cells.
     pub(super) is_inner: Vec<bool>,
@@ -66,7 +66,7 @@ impl LayerId {
     pub const BOARD: Self = Self(1);
 }
 
-impl Layout {
+impl BitLayout {
     /// The distance between two words, one beside the other.
     pub fn height(self) -> usize {
         self.bands * TILE
@@ -106,7 +106,7 @@ impl Layout {
 impl Layer {
     /// Replaces a tile, and stamps each tile that can see the difference.
     #[inline(always)]
-    pub(super) fn store(&mut self, layout: Layout, tile: usize, new: &[u64], time: u64) {
+    pub(super) fn store(&mut self, layout: BitLayout, tile: usize, new: &[u64], time: u64) {
         let (old, new) = (&mut self.words[tile * TILE..][..TILE], &new[..TILE]);
         let differing = |rows: Range<usize>| rows.fold(0, |bits, row| bits | old[row] ^ new[row]);
         let anywhere = differing(0..TILE);
@@ -125,7 +125,7 @@ impl Layer {
     }
 
     /// To be called before a pass writes the layer.
-    pub(super) fn begin_write(&mut self, layout: Layout) {
+    pub(super) fn begin_write(&mut self, layout: BitLayout) {
         let has_mostly_changed = 4 * std::mem::take(&mut self.tiles_changed) >= 3 * layout.tiles().len();
         self.streak = if has_mostly_changed { self.streak.wrapping_add(1) } else { 0 };
     }
@@ -138,7 +138,7 @@ impl Layer {
 
     /// Takes it that every bit of some tiles has changed.
     #[inline(always)]
-    pub(super) fn stamp_all(&mut self, layout: Layout, tiles: Range<usize>, time: u64) {
+    pub(super) fn stamp_all(&mut self, layout: BitLayout, tiles: Range<usize>, time: u64) {
         (self.changed, self.tiles_changed) = (time, self.tiles_changed + tiles.len());
         for first in [tiles.start - layout.bands, tiles.start, tiles.start + layout.bands] {
             self.stamps[first - 1..=first + tiles.len()].fill(time);
@@ -146,7 +146,7 @@ impl Layer {
     }
 
     /// Copies each edge of the board to the margin beyond the opposite one.
-    pub(super) fn wrap(&mut self, layout: Layout, time: u64) {
+    pub(super) fn wrap(&mut self, layout: BitLayout, time: u64) {
         let Shape { rows, cols } = layout.shape;
         let mut set = |words: &mut [u64], at: usize, word: u64| {
             if std::mem::replace(&mut words[at], word) != word {
@@ -193,7 +193,7 @@ impl Layers {
     /// A board that wraps has to be at least [`REACH`] long each way.
     pub fn new(shape: Shape, wraps: bool) -> Result<Self> {
         let (bands, columns) = ((shape.rows + 2 * REACH).div_ceil(TILE), (shape.cols + 2 * REACH).div_ceil(64));
-        let layout = Layout { shape, bands, columns };
+        let layout = BitLayout { shape, bands, columns };
         let mut layers = Self { layout, wraps, is_inner: Vec::new(), all: Vec::new(), time: 0 };
         let (clear, mut board) = (layers.blank()?, layers.blank()?);
         for column in 0..columns {

@@ -5,38 +5,38 @@
 
 use rustc_hash::FxHashMap;
 
-use super::circuit::{Bit, Circuit, Node};
+use super::circuit::{Bit, Circuit, CircuitNode};
 
 /// Bit `i` is the result where the variables spell `i`.
-type Table = u128;
+type TruthTable = u128;
 const VARIABLES: usize = 7;
 
 /// A function that may be anything in the rows that are in neither table.
 #[derive(Clone, Copy)]
-struct Wanted {
-    on: Table,
-    off: Table,
+struct PartialTable {
+    on: TruthTable,
+    off: TruthTable,
 }
 
 /// The rows in which a variable holds.
-fn rows_of(variable: usize) -> Table {
-    !(Table::MAX / ((1 << (1 << variable)) + 1))
+fn rows_of(variable: usize) -> TruthTable {
+    !(TruthTable::MAX / ((1 << (1 << variable)) + 1))
 }
 
 /// The rows in which some variables spell a number.
-fn rows_spelling(variables: &[usize], number: usize) -> Table {
+fn rows_spelling(variables: &[usize], number: usize) -> TruthTable {
     let rows = |(index, &variable)| if number >> index & 1 == 1 { rows_of(variable) } else { !rows_of(variable) };
-    variables.iter().enumerate().map(rows).fold(Table::MAX, |all, rows| all & rows)
+    variables.iter().enumerate().map(rows).fold(TruthTable::MAX, |all, rows| all & rows)
 }
 
-impl Wanted {
-    fn within(self, rows: Table) -> Self {
+impl PartialTable {
+    fn within(self, rows: TruthTable) -> Self {
         Self { on: self.on & rows, off: self.off & rows }
     }
 
     /// What is wanted of a function that does not see some variables, unless there is no such function.
     fn without(self, variables: &[usize]) -> Option<Self> {
-        let spread = |table: Table, &variable: &usize| {
+        let spread = |table: TruthTable, &variable: &usize| {
             let (high, gap) = (rows_of(variable), 1 << variable);
             table | (table & high) >> gap | (table & !high) << gap
         };
@@ -70,37 +70,39 @@ impl Circuit {
     pub(super) fn minimised(&mut self, bit: Bit) -> Bit {
         let cone = self.cone(&[bit]);
         let leaves: Vec<Bit> =
-            cone.iter().copied().filter(|bit| !matches!(self.nodes[bit.0], Node::Gate { .. })).collect();
+            cone.iter().copied().filter(|bit| !matches!(self.nodes[bit.0], CircuitNode::Gate { .. })).collect();
         if leaves.len() > VARIABLES {
             return bit;
         }
         let table = |bit| self.truth_table(bit, &leaves);
         let impossible = self.exclusions.iter().filter_map(|&[one, other]| Some(table(one)? & table(other)?));
         let (possible, on) = (!impossible.fold(0, |all, rows| all | rows), table(bit).expect("it has these leaves"));
-        let rebuilt = self.build(Wanted { on, off: !on }.within(possible), &leaves);
+        let rebuilt = self.build(PartialTable { on, off: !on }.within(possible), &leaves);
         if self.cone(&[rebuilt]).len() < cone.len() { rebuilt } else { bit }
     }
 
     /// `None` if the bit needs another leaf.
-    fn truth_table(&self, bit: Bit, leaves: &[Bit]) -> Option<Table> {
-        let mut tables = FxHashMap::<Bit, Table>::default();
+    fn truth_table(&self, bit: Bit, leaves: &[Bit]) -> Option<TruthTable> {
+        let mut tables = FxHashMap::<Bit, TruthTable>::default();
         for part in self.cone(&[bit]) {
             let table = match &self.nodes[part.0] {
-                Node::Gate { table, inputs } => {
+                CircuitNode::Gate { table, inputs } => {
                     let rows = |number: usize| {
                         let of = |(index, input)| if number >> index & 1 == 1 { tables[input] } else { !tables[input] };
-                        inputs.iter().enumerate().map(of).fold(Table::MAX, |all, rows: Table| all & rows)
+                        inputs.iter().enumerate().map(of).fold(TruthTable::MAX, |all, rows: TruthTable| all & rows)
                     };
                     (0..1 << inputs.len()).filter(|number| table >> number & 1 == 1).fold(0, |all, one| all | rows(one))
                 }
-                Node::Load(..) | Node::Tally(..) => rows_of(leaves.iter().position(|&leaf| leaf == part)?),
+                CircuitNode::Load(..) | CircuitNode::Tally(..) => {
+                    rows_of(leaves.iter().position(|&leaf| leaf == part)?)
+                }
             };
             tables.insert(part, table);
         }
         Some(tables[&bit])
     }
 
-    fn build(&mut self, mut wanted: Wanted, leaves: &[Bit]) -> Bit {
+    fn build(&mut self, mut wanted: PartialTable, leaves: &[Bit]) -> Bit {
         let mut needed = Vec::new();
         for variable in (0..leaves.len()).rev() {
             match wanted.without(&[variable]) {

@@ -2,21 +2,21 @@
 
 use rustc_hash::FxHashMap;
 
-use super::circuit::{Bit, Circuit, Node};
+use super::circuit::{Bit, Circuit, CircuitNode};
 use super::layers::LayerId;
 
 #[derive(Clone, Copy)]
-pub(super) enum Operand {
+pub(super) enum GateOperand {
     Register(usize),
     /// A layer so many rows down, read where it lies.
     Layer(LayerId, isize),
 }
 
 /// No target is one of the operands.
-pub(super) enum Instruction {
+pub(super) enum GateInstruction {
     Shift { layer: LayerId, by: [isize; 2], target: usize },
     Tally { layer: LayerId, targets: [usize; 4], has_eights: bool },
-    Gate { shape: GateShape, operands: [Operand; 3], target: usize },
+    Gate { shape: GateShape, operands: [GateOperand; 3], target: usize },
 }
 
 /// A function of three bits as one of ten forms, with some of its inputs and its result inverted.
@@ -71,22 +71,22 @@ impl GateShape {
 }
 
 #[derive(Default)]
-pub(super) struct Program {
-    pub instructions: Vec<Instruction>,
-    pub outputs: Vec<Operand>,
+pub(super) struct GateProgram {
+    pub instructions: Vec<GateInstruction>,
+    pub outputs: Vec<GateOperand>,
     /// By instruction, the output that it is the gate of, if nothing else needs its result.
     pub ends: Vec<Option<usize>>,
     pub registers: usize,
     pub layers_read: Vec<LayerId>,
 }
 
-impl Program {
+impl GateProgram {
     /// No output may be constantly true.
     pub fn new(circuit: &Circuit, outputs: &[Bit]) -> Self {
         let cone = circuit.cone(outputs);
         let mut last_uses = FxHashMap::default();
         for &bit in &cone {
-            if let Node::Gate { inputs, .. } = &circuit.nodes[bit.0] {
+            if let CircuitNode::Gate { inputs, .. } = &circuit.nodes[bit.0] {
                 last_uses.extend(inputs.iter().filter(|input| !outputs.contains(input)).map(|&input| (input, bit)));
             }
         }
@@ -101,43 +101,42 @@ impl Program {
             };
             let node = &circuit.nodes[bit.0];
             let home = match *node {
-                _ if bit == Bit::FALSE => Operand::Layer(LayerId::CLEAR, 0),
-                Node::Load(layer, [down, 0]) => Operand::Layer(layer, down),
-                Node::Load(layer, by) => {
+                _ if bit == Bit::FALSE => GateOperand::Layer(LayerId::CLEAR, 0),
+                CircuitNode::Load(layer, [down, 0]) => GateOperand::Layer(layer, down),
+                CircuitNode::Load(layer, by) => {
                     let target = fresh();
-                    program.instructions.push(Instruction::Shift { layer, by, target });
-                    Operand::Register(target)
+                    program.instructions.push(GateInstruction::Shift { layer, by, target });
+                    GateOperand::Register(target)
                 }
-                Node::Tally(layer, digit) => {
+                CircuitNode::Tally(layer, digit) => {
                     let targets = tallies.entry(layer).or_insert_with(|| {
-                        let has_eights = cone.iter().any(|bit| circuit.nodes[bit.0] == Node::Tally(layer, 3));
+                        let has_eights = cone.iter().any(|bit| circuit.nodes[bit.0] == CircuitNode::Tally(layer, 3));
                         let targets = [(); 4].map(|()| fresh());
-                        program.instructions.push(Instruction::Tally { layer, targets, has_eights });
+                        program.instructions.push(GateInstruction::Tally { layer, targets, has_eights });
                         targets
                     });
-                    Operand::Register(targets[digit])
+                    GateOperand::Register(targets[digit])
                 }
-                Node::Gate { table, ref inputs } => {
+                CircuitNode::Gate { table, ref inputs } => {
                     let count = inputs.len();
                     let (shape, order) = *shapes.entry((table, count)).or_insert_with(|| GateShape::of(table, count));
                     let (operands, target) = (order.map(|index| homes[&inputs[index]]), fresh());
-                    program.instructions.push(Instruction::Gate { shape, operands, target });
+                    program.instructions.push(GateInstruction::Gate { shape, operands, target });
                     for spent in inputs.iter().filter(|input| last_uses.get(input) == Some(&bit)) {
-                        if let Operand::Register(register) = homes[spent] {
+                        if let GateOperand::Register(register) = homes[spent] {
                             free.push(register);
                         }
                     }
-                    Operand::Register(target)
+                    GateOperand::Register(target)
                 }
             };
-            if let Node::Load(layer, _) | Node::Tally(layer, _) = *node {
+            if let CircuitNode::Load(layer, _) | CircuitNode::Tally(layer, _) = *node {
                 program.layers_read.push(layer);
             }
-            let is_input =
-                |other: &Bit| matches!(&circuit.nodes[other.0], Node::Gate { inputs, .. } if inputs.contains(&bit));
+            let is_input = |other: &Bit| matches!(&circuit.nodes[other.0], CircuitNode::Gate { inputs, .. } if inputs.contains(&bit));
             let mut uses = (0..outputs.len()).filter(|&index| outputs[index] == bit);
             let end = uses.next().filter(|_| uses.next().is_none() && !cone.iter().any(is_input));
-            program.ends.resize(program.instructions.len(), end.filter(|_| matches!(node, Node::Gate { .. })));
+            program.ends.resize(program.instructions.len(), end.filter(|_| matches!(node, CircuitNode::Gate { .. })));
             homes.insert(bit, home);
         }
         program.layers_read.sort_unstable();

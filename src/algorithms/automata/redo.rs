@@ -15,19 +15,19 @@ pub(super) struct Redo {
     inputs: Vec<LayerId>,
     outputs: Vec<LayerId>,
     /// The run before last, and the last.
-    earlier: [Run; 2],
+    earlier: [LastRun; 2],
     stale: Vec<bool>,
 }
 
 #[derive(Default)]
-struct Run {
+struct LastRun {
     time: u64,
     input_serials: Vec<u64>,
     outputs: Vec<Rc<Layer>>,
 }
 
 /// What a pass has to do.
-pub(super) struct Work<'a> {
+pub(super) struct PendingWork<'a> {
     pub layers: &'a Layers,
     /// By tile.
     pub stale: &'a [bool],
@@ -41,7 +41,7 @@ impl Redo {
     }
 
     /// The outputs take their places only at the end, so a pass may write a layer that it reads.
-    pub fn run(&mut self, layers: &mut Layers, pass: impl FnOnce(Work) -> Result<()>) -> Result<()> {
+    pub fn run(&mut self, layers: &mut Layers, pass: impl FnOnce(PendingWork) -> Result<()>) -> Result<()> {
         let (run, time) = (&mut self.earlier[0], layers.now());
         let serials = self.inputs.iter().map(|&input| layers[input].serial);
         let is_all_stale = run.time == 0 || !serials.clone().eq(run.input_serials.iter().copied());
@@ -62,7 +62,7 @@ impl Redo {
 
         // A layer that somebody has kept, to compare with later, is copied here.
         let outputs = run.outputs.iter_mut().map(Rc::make_mut).collect();
-        pass(Work { layers, stale: &self.stale, outputs, time })?;
+        pass(PendingWork { layers, stale: &self.stale, outputs, time })?;
         for (&id, output) in self.outputs.iter().zip(&mut run.outputs) {
             if layers.wraps {
                 Rc::make_mut(output).wrap(layers.layout, time);

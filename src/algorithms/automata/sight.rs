@@ -1,7 +1,7 @@
 //! What lies along the lines of one heading.
 
-use super::layers::{Layer, LayerId, Layers, Layout, TILE};
-use super::redo::{Redo, Work};
+use super::layers::{BitLayout, Layer, LayerId, Layers, TILE};
+use super::redo::{PendingWork, Redo};
 use crate::base::bits::accelerated;
 use crate::base::error::Result;
 use crate::base::geometry::Heading;
@@ -9,21 +9,21 @@ use crate::base::watch::Watch;
 
 /// A pass that finds the cells from which a line meets a target: the targets, and each cell that lets the line
 /// through to such a cell. The board must not wrap.
-pub struct Sight {
+pub struct SightPass {
     targets: LayerId,
     through: LayerId,
     heading: Heading,
     redo: Redo,
 }
 
-impl Sight {
+impl SightPass {
     pub fn new(targets: LayerId, through: LayerId, heading: Heading, output: LayerId) -> Self {
         Self { targets, through, heading, redo: Redo::new(vec![targets, through], vec![output]) }
     }
 
     pub fn run(&mut self, layers: &mut Layers, watch: &Watch) -> Result<()> {
         let (targets, through, (down, right)) = (self.targets, self.through, self.heading.delta());
-        self.redo.run(layers, |Work { layers, stale, mut outputs, time }| {
+        self.redo.run(layers, |PendingWork { layers, stale, mut outputs, time }| {
             let (layout, output) = (layers.layout, &mut *outputs[0]);
             // A tile comes after those that its lines lead into, which stamp it if they change what it sees.
             let ordered = |index: usize, count: usize, step: isize| if step > 0 { count - 1 - index } else { index };
@@ -53,7 +53,12 @@ impl Sight {
 
 /// The tile of the output that begins at a word.
 #[inline(always)]
-fn look(layout: Layout, [targets, through, output]: [&Layer; 3], start: usize, delta: (isize, isize)) -> [u64; TILE] {
+fn look(
+    layout: BitLayout,
+    [targets, through, output]: [&Layer; 3],
+    start: usize,
+    delta: (isize, isize),
+) -> [u64; TILE] {
     let (down, right) = delta;
     let (targets, through) = (&targets.words[start..][..TILE], &through.words[start..][..TILE]);
     let beside = &output.words[start.wrapping_add_signed(down + right * layout.height() as isize)..][..TILE];

@@ -46,7 +46,7 @@ pub struct LayeredWalk<'a> {
 }
 
 /// Places, each with the values that came there by the latest step.
-type Layer = [(Place, u64)];
+type ValueLayer = [(Place, u64)];
 
 impl LayeredWalk<'_> {
     pub fn fewest_steps(&self) -> Result<Option<u64>> {
@@ -57,7 +57,7 @@ impl LayeredWalk<'_> {
     /// The steps of a shortest route to the first finish, which it enters in the first heading that it can.
     /// Each is the place entered, the heading and the value there.
     pub fn route(&self) -> Result<Option<Vec<(Place, Heading, usize)>>> {
-        let mut layers: Vec<Box<Layer>> = Vec::new();
+        let mut layers: Vec<Box<ValueLayer>> = Vec::new();
         let Some((mut place, mut wanted)) = self.search(|layer| layers.push(layer.into()))? else { return Ok(None) };
         let (shape, mut route) = (self.grid.shape, Vec::new());
         for layer in layers.iter().rev() {
@@ -76,7 +76,7 @@ impl LayeredWalk<'_> {
     }
 
     /// The first of the nearest finishes, and the values that finish there. `leave` sees each layer before that.
-    fn search(&self, mut leave: impl FnMut(&Layer)) -> Result<Option<(Place, u64)>> {
+    fn search(&self, mut leave: impl FnMut(&ValueLayer)) -> Result<Option<(Place, u64)>> {
         let (TileGrid { tiles, shape, watch }, gates) = (self.grid, self.gates);
         let offsets: Vec<i32> = self.steps.iter().map(|heading| shape.offset(heading) as i32).collect();
         watch.afford(tiles.len() * size_of::<[u64; 2]>())?;
@@ -107,7 +107,7 @@ impl LayeredWalk<'_> {
         Ok(None)
     }
 
-    fn first_finish(&self, layer: &Layer) -> Result<Option<(Place, u64)>> {
+    fn first_finish(&self, layer: &ValueLayer) -> Result<Option<(Place, u64)>> {
         let mut found = Vec::new();
         for &(place, values) in layer.iter().filter(|(place, _)| self.finishes.contains(*place)) {
             let mut finishing = 0;

@@ -64,7 +64,7 @@ impl ModeMachine {
 
 /// How far a search goes.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Scope {
+pub enum SearchExtent {
     /// To one cheapest finish.
     OneRoute,
     /// To all the cheapest finishes, by every way that ties. No move may be free.

@@ -6,7 +6,7 @@
 use super::marks::{MarkWord, ModeMarks, TILE_BITS};
 use super::simulation::Covering;
 use super::table::{FINISHED, MENU_WIDTH, Menu, MoveRows, Outlook};
-use super::{ModeMachine, Scope};
+use super::{ModeMachine, SearchExtent};
 use crate::algorithms::kernels::TileGrid;
 use crate::algorithms::search::StepQueue;
 use crate::base::bits::{accelerated, ones};
@@ -28,14 +28,14 @@ pub struct Visit {
 }
 
 /// Hears of some states and their least cost, cheapest first. A state that another covers may be left out.
-pub type Listener<'a> = &'a mut dyn FnMut(u64, &[Visit]);
+pub type StateListener<'a> = &'a mut dyn FnMut(u64, &[Visit]);
 
 pub struct ModeSearch<'a> {
     pub(super) grid: TileGrid<'a>,
     pub(super) machine: ModeMachine,
     pub(super) rows: MoveRows,
     covering: Covering,
-    scope: Scope,
+    scope: SearchExtent,
     /// Each with its cost.
     starts: Vec<(Visit, u64)>,
 }
@@ -43,10 +43,15 @@ pub struct ModeSearch<'a> {
 impl<'a> ModeSearch<'a> {
     /// Takes each start as its place, its mode and its cost. `None` if the machine is too large to tabulate, or
     /// has free moves that the scope does not allow.
-    pub fn new(grid: TileGrid<'a>, machine: ModeMachine, starts: &[(Place, u8, u64)], scope: Scope) -> Option<Self> {
+    pub fn new(
+        grid: TileGrid<'a>,
+        machine: ModeMachine,
+        starts: &[(Place, u8, u64)],
+        scope: SearchExtent,
+    ) -> Option<Self> {
         let covering = Covering::of(&machine, scope);
         let rows = MoveRows::new(&machine, &covering, grid.tiles, starts.iter().map(|start| start.2).collect())?;
-        (scope != Scope::BestRoutes || rows.costs_by_tile().all(|(_, cost)| cost > 0)).then_some(())?;
+        (scope != SearchExtent::BestRoutes || rows.costs_by_tile().all(|(_, cost)| cost > 0)).then_some(())?;
         let visit = |&(place, mode, cost): &(Place, u8, u64)| {
             (Visit { place, outlook: rows.outlook_at_start(mode, rows.tile(grid.tiles, place)) }, cost)
         };
@@ -55,7 +60,7 @@ impl<'a> ModeSearch<'a> {
     }
 
     /// The least cost of a finish. The search ends there, unless its scope is everywhere.
-    pub fn run(&self, listener: Option<Listener>) -> Result<Option<u64>> {
+    pub fn run(&self, listener: Option<StateListener>) -> Result<Option<u64>> {
         match TILE_BITS + self.machine.modes {
             ..=32 => self.run_with::<u32, 1>(listener),
             33..=64 => self.run_with::<u64, 1>(listener),
@@ -63,7 +68,7 @@ impl<'a> ModeSearch<'a> {
         }
     }
 
-    fn run_with<W: MarkWord, const N: usize>(&self, listener: Option<Listener>) -> Result<Option<u64>> {
+    fn run_with<W: MarkWord, const N: usize>(&self, listener: Option<StateListener>) -> Result<Option<u64>> {
         let marks = &mut ModeMarks::<W, N>::new(self.grid, &self.rows, &self.covering)?;
         accelerated(
             #[inline(always)]
@@ -74,7 +79,7 @@ impl<'a> ModeSearch<'a> {
     /// Whether all moves onto a cell cost the same. The first to be tried is then the cheapest, and is marked at once.
     fn first_ways_win(&self) -> bool {
         let mut by_tile = [None; 256];
-        self.scope != Scope::BestRoutes
+        self.scope != SearchExtent::BestRoutes
             && self.starts.iter().all(|&(_, cost)| cost == 0)
             && self.rows.costs_by_tile().all(|(tile, cost)| *by_tile[tile].get_or_insert(cost) == cost)
     }
@@ -83,7 +88,7 @@ impl<'a> ModeSearch<'a> {
     fn search<W: MarkWord, const N: usize>(
         &self,
         marks: &mut ModeMarks<W, N>,
-        mut listener: Option<Listener>,
+        mut listener: Option<StateListener>,
     ) -> Result<Option<u64>> {
         let (first_ways_win, costs) = (self.first_ways_win(), &self.rows.costs);
         let (mut queue, mut batch, mut least) = (StepQueue::new(costs.iter().copied()), Vec::new(), None);
@@ -98,7 +103,7 @@ impl<'a> ModeSearch<'a> {
         while let Some(cost) = queue.pop_all(&mut batch) {
             self.grid.watch.spend(batch.len())?;
             if !first_ways_win {
-                settle(&mut batch, marks, self.scope == Scope::BestRoutes);
+                settle(&mut batch, marks, self.scope == SearchExtent::BestRoutes);
             }
             listener.iter_mut().for_each(|listener| listener(cost, &batch));
             for chunk in batch.chunks(CHUNK) {
@@ -120,7 +125,7 @@ impl<'a> ModeSearch<'a> {
                     }
                 }
             }
-            if least.is_some() && self.scope != Scope::Everywhere {
+            if least.is_some() && self.scope != SearchExtent::Everywhere {
                 break;
             }
         }

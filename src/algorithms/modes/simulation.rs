@@ -10,7 +10,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{ModeMachine, ModeMove, Scope, Sequel};
+use super::{ModeMachine, ModeMove, SearchExtent, Sequel};
 
 /// By two modes, whether the first covers the second.
 pub struct Covering {
@@ -19,14 +19,14 @@ pub struct Covering {
 }
 
 impl Covering {
-    pub fn of(machine: &ModeMachine, scope: Scope) -> Self {
+    pub fn of(machine: &ModeMachine, scope: SearchExtent) -> Self {
         let modes = machine.modes;
         let mut covering = Self { modes, holds: vec![true; modes * modes] };
         for finishing in machine.finishes.values().collect::<FxHashSet<_>>() {
             for (one, other) in covering.pairs() {
                 // To finish is to stop, which is no better if the search has to go everywhere.
                 let (own, others) = (finishing.contains(one), finishing.contains(other));
-                *covering.pair(one, other) &= own == others || own && scope != Scope::Everywhere;
+                *covering.pair(one, other) &= own == others || own && scope != SearchExtent::Everywhere;
             }
         }
         let mut has_changed = true;

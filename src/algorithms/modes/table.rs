@@ -64,7 +64,7 @@ pub struct MoveRows {
 }
 
 /// A move, after some pivots.
-struct Row<'a> {
+struct PivotedMove<'a> {
     by: &'a ModeMove,
     pivoting: u32,
     footing: &'a Footing,
@@ -73,12 +73,12 @@ struct Row<'a> {
 }
 
 /// A tile of the board, and the modes that finish on it if it stands for a finish.
-type Site = (u8, Option<ByteSet>);
+type ModeSite = (u8, Option<ByteSet>);
 
 struct TableBuilder<'a> {
     machine: &'a ModeMachine,
     covering: &'a Covering,
-    rows: Vec<Row<'a>>,
+    rows: Vec<PivotedMove<'a>>,
     /// By mode, then tile of the board: its rows, and those with each pivot as a move of its own.
     rows_from: Vec<[Range<usize>; 2]>,
     /// Each menu but [`FINISHED`] as indices into `rows`, and its number.
@@ -88,7 +88,7 @@ struct TableBuilder<'a> {
 impl MoveRows {
     /// `None` if some cell has too many moves, or the table would be too large. The starts have costs of their own.
     pub fn new(machine: &ModeMachine, covering: &Covering, board: &[u8], start_costs: Vec<u64>) -> Option<Self> {
-        let mut sites: Vec<Site> = (0..machine.tiles).map(|tile| (tile as u8, None)).collect();
+        let mut sites: Vec<ModeSite> = (0..machine.tiles).map(|tile| (tile as u8, None)).collect();
         let mut finish_tiles = FxHashMap::default();
         for (&place, &modes) in &machine.finishes {
             let site = (board[place.index()], Some(modes));
@@ -100,7 +100,7 @@ impl MoveRows {
         (builder.rows.len() * tiles <= MAX_ENTRIES).then_some(())?;
 
         let mut costs = start_costs;
-        for Row { by, pivoting, .. } in &builder.rows {
+        for PivotedMove { by, pivoting, .. } in &builder.rows {
             costs.extend(by.sequels.iter().flatten().map(|sequel| u64::from(pivoting + sequel.cost)));
         }
         costs.sort_unstable();
@@ -155,7 +155,7 @@ impl<'a> TableBuilder<'a> {
 
     fn add_plain_rows(&mut self, footing: &'a Footing, mode: u8) -> Range<usize> {
         let (first, stances) = (self.rows.len(), vec![Sequel { cost: 0, mode }]);
-        let row = |by| Row { by, pivoting: 0, footing, stances: stances.clone() };
+        let row = |by| PivotedMove { by, pivoting: 0, footing, stances: stances.clone() };
         self.rows.extend(self.machine.exits(footing, mode).map(row));
         first..self.rows.len()
     }
@@ -176,12 +176,12 @@ impl<'a> TableBuilder<'a> {
             machine.exits(footing, stance.mode).filter(|by| by.offset != 0).map(|by| (by, stance.cost))
         });
         (steps.clone().count() <= MENU_WIDTH).then_some(())?;
-        self.rows.extend(steps.map(|(by, pivoting)| Row { by, pivoting, footing, stances: stances.clone() }));
+        self.rows.extend(steps.map(|(by, pivoting)| PivotedMove { by, pivoting, footing, stances: stances.clone() }));
         Some(first..self.rows.len())
     }
 
     /// The outlook of a mode on a site. `entry` is the row that led there and its cost, unless this is a start.
-    fn outlook(&mut self, mode: u8, (tile, finishing): Site, entry: Option<(usize, u64)>) -> Option<Outlook> {
+    fn outlook(&mut self, mode: u8, (tile, finishing): ModeSite, entry: Option<(usize, u64)>) -> Option<Outlook> {
         let [joined, plain] = self.rows_from[usize::from(mode) * self.machine.tiles + usize::from(tile)].clone();
         let is_vain = |&next: &usize| {
             entry.is_some_and(|(row, cost)| self.rows[next].is_vain_return(&self.rows[row], cost, self.covering))
@@ -207,7 +207,7 @@ impl<'a> TableBuilder<'a> {
     }
 }
 
-impl Row<'_> {
+impl PivotedMove<'_> {
     /// Whether this move only undoes an `earlier` one of some cost, so that no cheapest route makes the two in a row.
     fn is_vain_return(&self, earlier: &Self, cost: u64, covering: &Covering) -> bool {
         let is_outdone = |back: Sequel| {

@@ -24,7 +24,7 @@ impl<T: PrimInt + Pod + Into<u64>> CellSet for T {}
 
 /// Where a group's things and the hole are.
 #[derive(Clone, Copy)]
-pub struct Placement {
+pub struct GroupPlacement {
     pub things: usize,
     pub hole: usize,
 }
@@ -34,7 +34,10 @@ pub type Rows<T, const CELLS: usize> = [[[T; CELLS]; 2]];
 
 /// The two bits that are kept for a placement.
 #[inline(always)]
-pub fn code<T: CellSet, const CELLS: usize>(rows: &Rows<T, CELLS>, Placement { things, hole }: Placement) -> u32 {
+pub fn code<T: CellSet, const CELLS: usize>(
+    rows: &Rows<T, CELLS>,
+    GroupPlacement { things, hole }: GroupPlacement,
+) -> u32 {
     let [low, high] = &rows[things / CELLS];
     let bit = |sets: &[T; CELLS]| (sets[things % CELLS].into() >> (hole % CELLS) & 1) as u32;
     bit(low) | bit(high) << 1
@@ -48,7 +51,7 @@ pub fn change_plus_one(before: u32, after: u32) -> u32 {
 }
 
 /// The steps that all lead the same number of cells onward, and their reverses.
-struct Stride<T, const CELLS: usize> {
+struct PebbleStride<T, const CELLS: usize> {
     by: usize,
     /// The lower cell of each.
     lows: T,
@@ -59,7 +62,7 @@ struct Stride<T, const CELLS: usize> {
 
 pub struct Filler<'a, T, const CELLS: usize> {
     neighbours: &'a [u64],
-    strides: Vec<Stride<T, CELLS>>,
+    strides: Vec<PebbleStride<T, CELLS>>,
     /// By cell, the set of just that cell.
     own: [T; CELLS],
     /// The placements that steps have led to, for this distance and the next. They are empty between searches.
@@ -75,7 +78,8 @@ impl<'a, T: CellSet, const CELLS: usize> Filler<'a, T, CELLS> {
         for (low, &joined) in neighbours.iter().enumerate() {
             for high in ones(joined).filter(|&high| high > low) {
                 let by = high - low;
-                let stride = strides.entry(by).or_insert(Stride { by, lows: T::zero(), above: none, below: none });
+                let stride =
+                    strides.entry(by).or_insert(PebbleStride { by, lows: T::zero(), above: none, below: none });
                 stride.lows = stride.lows | T::one() << low;
                 (stride.above[low], stride.below[high]) = (T::one() << high, T::one() << low);
             }
@@ -88,8 +92,8 @@ impl<'a, T: CellSet, const CELLS: usize> Filler<'a, T, CELLS> {
     pub fn fill<const N: usize>(
         &mut self,
         rows: &mut Rows<T, CELLS>,
-        home: Placement,
-        asked: [Placement; N],
+        home: GroupPlacement,
+        asked: [GroupPlacement; N],
         watch: &Watch,
     ) -> Result<[Option<u16>; N]> {
         let (mut distances, words) = ([None; N], rows.len().div_ceil(64));
@@ -157,7 +161,7 @@ impl<'a, T: CellSet, const CELLS: usize> Filler<'a, T, CELLS> {
     fn flood(&self, mut holes: [T; CELLS], free: [T; CELLS]) -> [T; CELLS] {
         loop {
             let before = holes;
-            for &Stride { by, lows, .. } in &self.strides {
+            for &PebbleStride { by, lows, .. } in &self.strides {
                 let by = by % CELLS;
                 holes = lanes(|at| holes[at] | ((holes[at] & lows) << by | holes[at] >> by & lows) & free[at]);
             }
@@ -171,7 +175,7 @@ impl<'a, T: CellSet, const CELLS: usize> Filler<'a, T, CELLS> {
     #[inline(always)]
     fn steps_of_first(&self, holes: [T; CELLS]) -> [T; CELLS] {
         let (padded, mut after) = ([[T::zero(); CELLS], holes, [T::zero(); CELLS]], [T::zero(); CELLS]);
-        for Stride { by, above, below, .. } in &self.strides {
+        for PebbleStride { by, above, below, .. } in &self.strides {
             for (first, left) in [(CELLS + by % CELLS, above), (CELLS - by % CELLS, below)] {
                 let holes = &padded.as_flattened()[first..][..CELLS];
                 after = lanes(|at| after[at] | left[at] & all_if(holes[at] & self.own[at] != T::zero()));

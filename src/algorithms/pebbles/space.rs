@@ -1,14 +1,14 @@
 //! The boards that IDA* walks. Each is seen twice, as it is and in the mirror, and the greater estimate counts.
 
 use super::Pebbles;
-use super::database::{CellSet, Filler, Placement, Rows, change_plus_one, code};
+use super::database::{CellSet, Filler, GroupPlacement, Rows, change_plus_one, code};
 use crate::algorithms::search::{Deepened, StateSpace, deepen};
 use crate::base::bits::{Buffer, accelerated, ones};
 use crate::base::error::{Error, Result};
 use crate::base::watch::Watch;
 
 #[derive(Clone, Copy)]
-struct Board<const WORDS: usize> {
+struct PebbleBoard<const WORDS: usize> {
     /// By view, a digit for each thing's cell. Those of a group lie together, and spell its placement.
     cells: [[u64; WORDS]; 2],
     /// By view.
@@ -20,7 +20,7 @@ struct Board<const WORDS: usize> {
 
 /// Where a group's digits are in their word, and where its placements begin in the databases.
 #[derive(Clone, Copy, Default)]
-struct Group {
+struct PebbleGroup {
     shift: u32,
     mask: u32,
     first: u32,
@@ -33,7 +33,7 @@ struct Boards<'a, T, const CELLS: usize, const WORDS: usize> {
     /// By word, the lowest bit of each digit that is in use.
     units: [u64; WORDS],
     /// By word, and by the lowest bit of a thing's digit.
-    groups: [[Group; 64]; WORDS],
+    groups: [[PebbleGroup; 64]; WORDS],
     rows: &'a Rows<T, CELLS>,
 }
 
@@ -73,12 +73,13 @@ impl<'a, T: CellSet, const CELLS: usize, const WORDS: usize> Boards<'a, T, CELLS
         groups: &[Vec<usize>],
         rows: &'a mut Rows<T, CELLS>,
         watch: &Watch,
-    ) -> Result<Option<(Self, Board<WORDS>)>> {
+    ) -> Result<Option<(Self, PebbleBoard<WORDS>)>> {
         let Pebbles { neighbours, mirror, starts, homes } = pebbles;
         let images: [[usize; CELLS]; 2] =
             [std::array::from_fn(|cell| cell), std::array::from_fn(|cell| mirror.get(cell).map_or(0, |&its| its))];
-        let (hole, mut units, mut by_digit) = (pebbles.hole(starts), [0; WORDS], [[Group::default(); 64]; WORDS]);
-        let mut start = Board { cells: [[0; WORDS]; 2], estimates: [0; 2], hole: hole as u16, before: hole as u16 };
+        let (hole, mut units, mut by_digit) = (pebbles.hole(starts), [0; WORDS], [[PebbleGroup::default(); 64]; WORDS]);
+        let mut start =
+            PebbleBoard { cells: [[0; WORDS]; 2], estimates: [0; 2], hole: hole as u16, before: hole as u16 };
         let mut filler = Filler::new(neighbours, CELLS.pow(groups[0].len() as u32))?;
         let (mut word, mut shift, mut first) = (0, 0, 0);
         for group in groups {
@@ -92,9 +93,9 @@ impl<'a, T: CellSet, const CELLS: usize, const WORDS: usize> Boards<'a, T, CELLS
             // In the mirror, each thing plays the part of the one whose home is the image of its own.
             let placements = images.map(|image| {
                 let player = |part: usize| homes.iter().position(|&home| image[home] == homes[part]).unwrap_or(part);
-                Placement { things: spelt(&|part| image[starts[player(part)]]), hole: image[hole] }
+                GroupPlacement { things: spelt(&|part| image[starts[player(part)]]), hole: image[hole] }
             });
-            let home = Placement { things: spelt(&|thing| homes[thing]), hole: pebbles.hole(homes) };
+            let home = GroupPlacement { things: spelt(&|thing| homes[thing]), hole: pebbles.hole(homes) };
             let own_rows = &mut rows[first / CELLS..][..(1 << width) / CELLS];
             for (view, distance) in filler.fill(own_rows, home, placements, watch)?.into_iter().enumerate() {
                 let Some(distance) = distance else { return Ok(None) };
@@ -103,7 +104,8 @@ impl<'a, T: CellSet, const CELLS: usize, const WORDS: usize> Boards<'a, T, CELLS
             }
             for digit in (shift..shift + width).step_by(Self::DIGIT) {
                 units[word] |= 1 << digit;
-                by_digit[word][digit] = Group { shift: shift as u32, mask: (1 << width) - 1, first: first as u32 };
+                by_digit[word][digit] =
+                    PebbleGroup { shift: shift as u32, mask: (1 << width) - 1, first: first as u32 };
             }
             (shift, first) = (shift + width, first + (1 << width));
         }
@@ -126,21 +128,21 @@ impl<'a, T: CellSet, const CELLS: usize, const WORDS: usize> Boards<'a, T, CELLS
 
     /// Lets the thing on a cell step into the hole, in one view.
     #[inline(always)]
-    fn step(&self, board: &mut Board<WORDS>, view: usize, from: usize, hole: usize) {
+    fn step(&self, board: &mut PebbleBoard<WORDS>, view: usize, from: usize, hole: usize) {
         let (from, hole) = (self.images[view][from], self.images[view][hole]);
         let (word, digit) = self.digit_of(&board.cells[view], from);
-        let (Group { shift, mask, first }, before) = (self.groups[word][digit], board.cells[view][word]);
+        let (PebbleGroup { shift, mask, first }, before) = (self.groups[word][digit], board.cells[view][word]);
         let after = before ^ ((from ^ hole) as u64) << digit;
         let things = |cells: u64| (first + ((cells >> shift) as u32 & mask)) as usize;
-        let old = code(self.rows, Placement { things: things(before), hole });
-        let new = code(self.rows, Placement { things: things(after), hole: from });
+        let old = code(self.rows, GroupPlacement { things: things(before), hole });
+        let new = code(self.rows, GroupPlacement { things: things(after), hole: from });
         board.cells[view][word] = after;
         board.estimates[view] = board.estimates[view] + change_plus_one(old, new) as u16 - 1;
     }
 }
 
 impl<T: CellSet, const CELLS: usize, const WORDS: usize> StateSpace for Boards<'_, T, CELLS, WORDS> {
-    type State = Board<WORDS>;
+    type State = PebbleBoard<WORDS>;
     type Error = Error;
 
     #[inline(always)]
@@ -150,7 +152,7 @@ impl<T: CellSet, const CELLS: usize, const WORDS: usize> StateSpace for Boards<'
         }
         let hole = usize::from(board.hole) % CELLS;
         for from in ones(self.neighbours[hole] & !(1 << board.before)) {
-            let mut after = Board { hole: from as u16, before: board.hole, ..*board };
+            let mut after = PebbleBoard { hole: from as u16, before: board.hole, ..*board };
             self.step(&mut after, 0, from % CELLS, hole);
             self.step(&mut after, 1, from % CELLS, hole);
             next(after, 1);

@@ -16,7 +16,7 @@ use super::literal::Lit;
 use super::model::Model;
 use super::oracle::Task;
 use super::propagate::Propagator;
-use super::split::{Costs, Split};
+use super::split::{SoftClauses, Split};
 use crate::base::error::Result;
 use crate::base::watch::Watch;
 
@@ -32,7 +32,7 @@ pub fn count(task: Task) -> Result<BigUint> {
     if task.has_hidden_constraints() {
         return one_by_one(task).map(BigUint::from);
     }
-    Counter { watch: task.watch, cache: FxHashMap::default(), cache_size: 0 }.count(task.model.clone())
+    ModelCounter { watch: task.watch, cache: FxHashMap::default(), cache_size: 0 }.count(task.model.clone())
 }
 
 fn one_by_one(task: Task) -> Result<u64> {
@@ -61,7 +61,7 @@ fn list(task: Task, limit: u64) -> Result<u64> {
 }
 
 /// A model being counted, as a sum over its branches of a product over their parts.
-struct Frame {
+struct CountFrame {
     model: Model,
     /// The parts not yet counted, for each branch not yet finished. The last is under way.
     branches: Vec<Vec<Model>>,
@@ -69,13 +69,13 @@ struct Frame {
     sum: BigUint,
 }
 
-struct Counter<'a> {
+struct ModelCounter<'a> {
     watch: &'a Watch,
     cache: FxHashMap<Model, BigUint>,
     cache_size: usize,
 }
 
-impl Counter<'_> {
+impl ModelCounter<'_> {
     fn count(&mut self, model: Model) -> Result<BigUint> {
         if let Some(count) = self.without_branching(&model)? {
             return Ok(count);
@@ -85,7 +85,7 @@ impl Counter<'_> {
             self.watch.check()?;
             let frame = stack.last_mut().expect("the last frame returns");
             let Some(parts) = frame.branches.last_mut() else {
-                let Frame { model, sum, .. } = stack.pop().expect("it was just seen");
+                let CountFrame { model, sum, .. } = stack.pop().expect("it was just seen");
                 let Some(parent) = stack.last_mut() else {
                     return Ok(sum);
                 };
@@ -131,13 +131,13 @@ impl Counter<'_> {
 }
 
 /// Divides the solutions by the first true literal of the shortest clause over options.
-fn branch(model: Model) -> Frame {
+fn branch(model: Model) -> CountFrame {
     let mut branches = Vec::new();
     if let Some(mut known) = Propagator::new(&model) {
         for &lit in shortest_choice(&model) {
             let mark = known.mark();
             if known.assume(lit) {
-                let parts = Split::under(&model, &known, Costs::Dropped).parts;
+                let parts = Split::under(&model, &known, SoftClauses::Dropped).parts;
                 branches.push(parts.into_iter().map(|part| part.model).collect());
             }
             known.undo(mark);
@@ -146,7 +146,7 @@ fn branch(model: Model) -> Frame {
             }
         }
     }
-    Frame { model, branches, product: 1u8.into(), sum: BigUint::ZERO }
+    CountFrame { model, branches, product: 1u8.into(), sum: BigUint::ZERO }
 }
 
 fn shortest_choice(model: &Model) -> &[Lit] {

@@ -13,7 +13,7 @@ use crate::base::error::Result;
 
 const PATIENCE: usize = 1000;
 
-struct Walk<'a> {
+struct SolutionWalk<'a> {
     task: Task<'a>,
     known: Propagator,
     /// The option taken in each group so far.
@@ -28,7 +28,7 @@ pub fn enumerate(task: Task, mut visit: impl FnMut(Solution) -> ControlFlow<()>)
         return Ok(());
     };
     let mut oracle = task.oracle()?;
-    let mut walk = Walk { task, known, path: Vec::new(), steps: Vec::new(), dead_ends: 0 };
+    let mut walk = SolutionWalk { task, known, path: Vec::new(), steps: Vec::new(), dead_ends: 0 };
     loop {
         task.watch.check()?;
         let is_leaf = walk.path.len() == task.model.groups.len();
@@ -61,7 +61,7 @@ pub fn enumerate(task: Task, mut visit: impl FnMut(Solution) -> ControlFlow<()>)
     }
 }
 
-impl Walk<'_> {
+impl SolutionWalk<'_> {
     /// Takes the next group's first option, from `first` on, that propagation allows.
     fn descend(&mut self, first: usize) -> bool {
         let options = &self.task.model.groups[self.path.len()];

@@ -1,6 +1,6 @@
 //! Exact search over Boolean models, on the batsat library. It knows nothing of grids or puzzles.
 //!
-//! Build a [`Model`], then put a question to it through a [`Search`].
+//! Build a [`Model`], then put a question to it through a [`ModelSearch`].
 
 mod backtrack;
 mod count;
@@ -28,8 +28,8 @@ mod totalizer;
 
 pub use backtrack::Backtracker;
 pub use frontier::FrontierSweep;
-pub use graph::Graph;
+pub use graph::MemberGraph;
 pub use literal::{Group, Lit, Solution};
 pub use model::{MAX_MODEL_SIZE, MAX_TOTAL_WEIGHT, Model, TooLarge};
 pub use optimise::Optimiser;
-pub use search::{Search, Unproven};
+pub use search::{ModelSearch, Unproven};

@@ -5,7 +5,7 @@ use std::fmt;
 
 use num_integer::Integer;
 
-use super::graph::Graph;
+use super::graph::MemberGraph;
 use super::lists::Lists;
 use super::literal::{Group, Lit, Solution};
 
@@ -62,7 +62,7 @@ pub struct Model {
     /// The first literal is the disjunction of the rest, which are all older.
     pub(super) gates: Lists<Lit>,
     pub(super) sums: Vec<Sum>,
-    pub(super) graphs: Vec<Graph>,
+    pub(super) graphs: Vec<MemberGraph>,
     /// What the graphs and the lazy constraints may read and mention.
     pub(super) lazy_scope: Vec<Lit>,
     /// Each costs its penalty, which is positive, unless one of its literals holds.
@@ -168,7 +168,7 @@ impl Model {
     }
 
     /// Requires what a graph says of its components.
-    pub fn graph(&mut self, graph: &Graph) {
+    pub fn graph(&mut self, graph: &MemberGraph) {
         let graph = graph.renamed(|lit| lit);
         self.expose(graph.lits());
         self.graphs.push(graph);

@@ -5,7 +5,7 @@
 //! out for good. Plain search and sweeps over the options take turns, and the sweeps go twice as deep each time.
 
 use super::counter::Counter;
-use super::graph::Graph;
+use super::graph::MemberGraph;
 use super::literal::{Lit, Solution};
 use super::model::Model;
 use super::oracle::{Oracle, Verdict};
@@ -31,7 +31,7 @@ pub struct Prober {
 
 impl Prober {
     pub fn suits(model: &Model) -> bool {
-        model.graphs.iter().any(Graph::has_range)
+        model.graphs.iter().any(MemberGraph::has_range)
     }
 
     pub fn new(model: &Model) -> Self {

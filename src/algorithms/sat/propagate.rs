@@ -10,7 +10,7 @@ use crate::base::watch::Watch;
 /// Probing may make this many trial assignments for each literal of the model.
 const PROBES_PER_LITERAL: usize = 3;
 
-struct Trail {
+struct AssignedLiterals {
     /// By literal.
     holds: Vec<bool>,
     /// The first `len` are the true literals, in order. There is always room for one more.
@@ -18,7 +18,7 @@ struct Trail {
     len: usize,
 }
 
-impl Trail {
+impl AssignedLiterals {
     fn is_false(&self, lit: Lit) -> bool {
         self.holds[(!lit).index()]
     }
@@ -49,7 +49,7 @@ impl Trail {
 
 /// A partial assignment, closed under unit propagation, that can be extended and undone.
 pub struct Propagator {
-    trail: Trail,
+    trail: AssignedLiterals,
     /// How much of the trail has been propagated.
     done: usize,
     /// Those of more than two literals.
@@ -84,7 +84,11 @@ impl Propagator {
         let literals = 2 * model.variables;
         let sums = Sums::new(model.variables, &model.sums);
         let mut propagator = Self {
-            trail: Trail { holds: vec![false; literals], lits: vec![Lit::TRUE; model.variables + 1], len: 0 },
+            trail: AssignedLiterals {
+                holds: vec![false; literals],
+                lits: vec![Lit::TRUE; model.variables + 1],
+                len: 0,
+            },
             done: 0,
             implied: Lists::collect(literals, implications),
             shortened: clauses.inverse(literals, |lit| (!lit).index()),

@@ -7,10 +7,10 @@ use num_bigint::BigUint;
 
 use super::literal::{Lit, Solution};
 use super::model::Model;
-use super::optimise::{Incumbent, Optima, Optimiser, Progress, improve, reduce};
+use super::optimise::{Incumbent, Optima, Optimiser, PartTotals, improve, reduce};
 use super::oracle::{Lazy, Oracle, Task, Verdict};
 use super::propagate::Propagator;
-use super::split::{Costs, Part, Split};
+use super::split::{Part, SoftClauses, Split};
 use super::strengthen::strengthen;
 use super::{count, enumerate, parallel};
 use crate::base::error::{Error, Result};
@@ -34,7 +34,7 @@ pub struct Unproven {
 
 /// A model and the means to search it. The number of threads changes no result.
 #[derive(Clone, Copy)]
-pub struct Search<'a> {
+pub struct ModelSearch<'a> {
     /// Must pass [`Model::check_size`].
     pub model: &'a Model,
     /// May read and mention only literals given to [`Model::expose`].
@@ -45,18 +45,18 @@ pub struct Search<'a> {
 }
 
 /// Why the other parts need not be searched.
-enum Halt {
+enum EarlyEnd {
     NoSolution,
     Stopped(Error),
 }
 
-impl From<Error> for Halt {
+impl From<Error> for EarlyEnd {
     fn from(stop: Error) -> Self {
         Self::Stopped(stop)
     }
 }
 
-impl<'a> Search<'a> {
+impl<'a> ModelSearch<'a> {
     pub fn new(model: &'a Model, watch: &'a Watch) -> Self {
         Self { model, lazy: None, watch, without: None }
     }
@@ -69,7 +69,7 @@ impl<'a> Search<'a> {
         {
             return Ok(Some(solution));
         }
-        let Some(split) = self.split(Costs::Dropped)? else {
+        let Some(split) = self.split(SoftClauses::Dropped)? else {
             return Ok(None);
         };
         Ok(self.find_parts(&split)?.map(|locals| split.join(self.model, &locals)))
@@ -106,8 +106,8 @@ impl<'a> Search<'a> {
         for &lit in watched.iter().filter(|lit| !is_option[lit.variable()]) {
             model.to_mut().expose([lit]);
         }
-        let search = Search { model: &model, ..*self };
-        let Some(split) = search.split(Costs::Dropped)? else {
+        let search = ModelSearch { model: &model, ..*self };
+        let Some(split) = search.split(SoftClauses::Dropped)? else {
             return Ok(());
         };
         let lazies: Vec<_> = split.parts.iter().map(|part| search.lazy_of(&split, part)).collect();
@@ -144,7 +144,7 @@ impl<'a> Search<'a> {
     pub fn minimise(&self, report: &(dyn Fn(i64, i64) + Sync)) -> Result<Option<Solution>, Unproven> {
         let unsolved = |stop, bound| Unproven { stop, best: None, bound };
         let reduced = self.reduced(Optima::One);
-        let split = reduced.and_then(|model| Search { model: &model, ..*self }.split(Costs::Kept));
+        let split = reduced.and_then(|model| ModelSearch { model: &model, ..*self }.split(SoftClauses::Kept));
         let Some(split) = split.map_err(|stop| unsolved(stop, self.model.base_cost))? else {
             return Ok(None);
         };
@@ -153,7 +153,7 @@ impl<'a> Search<'a> {
             return Ok(None);
         };
         let costs: Vec<i64> = split.parts.iter().zip(&locals).map(|(part, local)| part.model.cost(local)).collect();
-        let progress = Progress::new(bound + costs.iter().sum::<i64>(), bound, report);
+        let progress = PartTotals::new(bound + costs.iter().sum::<i64>(), bound, report);
         let incumbent = |(local, cost)| Incumbent::new(local, cost, 0, &progress);
         let mut bests: Vec<_> = locals.into_iter().zip(costs).map(incumbent).collect();
         let outcome = self.for_parts(&split, &mut bests, |task, best| improve(task, best, self.without));
@@ -166,7 +166,7 @@ impl<'a> Search<'a> {
 
     /// A solution that differs from `solution` in some group, whatever it costs.
     pub fn another(&self, solution: &Solution) -> Result<Option<Solution>> {
-        self.vary_one_part(solution, Costs::Dropped, |task, local| {
+        self.vary_one_part(solution, SoftClauses::Dropped, |task, local| {
             let mut oracle = task.oracle()?;
             oracle.clause(task.model.blocking_clause(&local));
             oracle.find()
@@ -176,12 +176,12 @@ impl<'a> Search<'a> {
     /// A solution that differs from `optimum` in some group and costs the same.
     pub fn another_optimum(&self, optimum: &Solution) -> Result<Option<Solution>> {
         let model = &self.reduced(Optima::All)?;
-        Search { model, ..*self }.vary_one_part(optimum, Costs::Kept, |task, local| {
+        ModelSearch { model, ..*self }.vary_one_part(optimum, SoftClauses::Kept, |task, local| {
             let cost = task.model.cost(&local);
             let mut others = task.model.clone();
             others.clause(task.model.blocking_clause(&local));
             // Only a tie improves on an incumbent that is said to cost one more.
-            let progress = Progress::new(cost + 1, cost, &|_, _| {});
+            let progress = PartTotals::new(cost + 1, cost, &|_, _| {});
             let mut best = Incumbent::new(local, cost + 1, cost, &progress);
             improve(Task { model: &others, ..task }, &mut best, self.without)?;
             Ok((best.cost() == cost).then_some(best.solution))
@@ -190,7 +190,7 @@ impl<'a> Search<'a> {
 
     /// How many ways of taking options extend to a solution.
     pub fn count(&self) -> Result<BigUint> {
-        let Some(split) = self.split(Costs::Dropped)? else {
+        let Some(split) = self.split(SoftClauses::Dropped)? else {
             return Ok(BigUint::ZERO);
         };
         // One impossible part saves counting the rest.
@@ -242,7 +242,7 @@ impl<'a> Search<'a> {
         Task { model, lazy: self.lazy, watch: self.watch }
     }
 
-    fn split(&self, costs: Costs) -> Result<Option<Split>> {
+    fn split(&self, costs: SoftClauses) -> Result<Option<Split>> {
         let Some(mut split) = Split::of(self.model, costs, self.watch)? else {
             return Ok(None);
         };
@@ -284,13 +284,13 @@ impl<'a> Search<'a> {
     fn find_parts(&self, split: &Split) -> Result<Option<Vec<Solution>>> {
         let mut locals = vec![Solution(Vec::new()); split.parts.len()];
         let outcome = self.for_parts(split, &mut locals, |task, local| {
-            *local = find(task)?.ok_or(Halt::NoSolution)?;
+            *local = find(task)?.ok_or(EarlyEnd::NoSolution)?;
             Ok(())
         });
         match outcome {
             Ok(()) => Ok(Some(locals)),
-            Err(Halt::NoSolution) => Ok(None),
-            Err(Halt::Stopped(stop)) => Err(stop),
+            Err(EarlyEnd::NoSolution) => Ok(None),
+            Err(EarlyEnd::Stopped(stop)) => Err(stop),
         }
     }
 
@@ -298,7 +298,7 @@ impl<'a> Search<'a> {
     fn vary_one_part(
         &self,
         solution: &Solution,
-        costs: Costs,
+        costs: SoftClauses,
         vary: impl Fn(Task, Solution) -> Result<Option<Solution>>,
     ) -> Result<Option<Solution>> {
         let Some(split) = self.split(costs)? else {

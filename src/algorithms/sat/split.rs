@@ -49,21 +49,21 @@ pub struct Split {
 
 /// Whether soft clauses are kept. They join parts that are otherwise independent.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Costs {
+pub enum SoftClauses {
     Kept,
     Dropped,
 }
 
 impl Split {
     /// Propagates and splits. `None` if that shows there is no solution.
-    pub fn of(model: &Model, costs: Costs, watch: &Watch) -> Result<Option<Self>> {
+    pub fn of(model: &Model, costs: SoftClauses, watch: &Watch) -> Result<Option<Self>> {
         let Some(mut known) = Propagator::new(model) else {
             return Ok(None);
         };
         Ok(known.probe(model, watch)?.then(|| Self::under(model, &known, costs)))
     }
 
-    pub fn under(model: &Model, known: &Propagator, costs: Costs) -> Self {
+    pub fn under(model: &Model, known: &Propagator, costs: SoftClauses) -> Self {
         let rest = remainder(model, known, costs);
         Self { fixed: known.solution(), base_cost: rest.base_cost, parts: parts(&rest) }
     }
@@ -94,7 +94,7 @@ impl Split {
 }
 
 /// The constraints that are not met yet, over the open variables.
-fn remainder(model: &Model, known: &Propagator, costs: Costs) -> Model {
+fn remainder(model: &Model, known: &Propagator, costs: SoftClauses) -> Model {
     fn open(lits: &[Lit], known: &Propagator) -> impl Iterator<Item = Lit> {
         lits.iter().copied().filter(|&lit| known.is_open(lit))
     }
@@ -121,7 +121,7 @@ fn remainder(model: &Model, known: &Propagator, costs: Costs) -> Model {
     }
     let settled = |lit: Lit| if known.is_open(lit) { lit } else { known.holds(lit).into() };
     rest.graphs = model.graphs.iter().map(|graph| graph.renamed(settled)).collect();
-    if costs == Costs::Kept {
+    if costs == SoftClauses::Kept {
         rest.base_cost = model.base_cost;
         for (lits, penalty) in model.soft_clauses().filter(|(lits, _)| unmet(lits)) {
             rest.soft_clause(open(lits, known), penalty);

@@ -18,17 +18,17 @@ const MAX_SUMS: usize = 8;
 
 /// Disjoint sets of literals.
 #[derive(Default)]
-struct Family {
+struct DisjointSets {
     members: FxHashSet<Lit>,
     /// Indices among the sets on offer.
     sets: Vec<usize>,
 }
 
 /// Puts each set in the first family that it is disjoint from.
-fn families(sets: &[Vec<Lit>]) -> Vec<Family> {
-    let mut families: Vec<Family> = (0..MAX_FAMILIES).map(|_| Family::default()).collect();
+fn families(sets: &[Vec<Lit>]) -> Vec<DisjointSets> {
+    let mut families: Vec<DisjointSets> = (0..MAX_FAMILIES).map(|_| DisjointSets::default()).collect();
     for (index, set) in sets.iter().enumerate().filter(|(_, set)| set.len() > 1) {
-        let fits = |family: &&mut Family| !set.iter().any(|lit| family.members.contains(lit));
+        let fits = |family: &&mut DisjointSets| !set.iter().any(|lit| family.members.contains(lit));
         if let Some(family) = families.iter_mut().find(fits) {
             family.members.extend(set);
             family.sets.push(index);

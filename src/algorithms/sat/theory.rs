@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use batsat::{Theory, TheoryArg, Var, lbool};
 
-use super::graph::{Assignment, Finding, Graph, Watcher};
+use super::graph::{Assignment, Finding, MemberGraph, Watcher};
 use super::literal::Lit;
 use super::model::Sum;
 use super::sums::Sums;
@@ -72,7 +72,7 @@ pub struct Constraints {
 }
 
 impl Constraints {
-    pub fn new(variables: usize, sums: Vec<&Sum>, graphs: &[Graph]) -> Self {
+    pub fn new(variables: usize, sums: Vec<&Sum>, graphs: &[MemberGraph]) -> Self {
         if sums.is_empty() && graphs.is_empty() {
             return Self::default();
         }

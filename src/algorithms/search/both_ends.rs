@@ -6,13 +6,13 @@
 
 use rustc_hash::FxHashMap;
 
-use super::table::{Table, UNREACHED};
+use super::table::{StateTable, UNREACHED};
 use super::{Packed, StateSpace};
 use crate::base::bits::accelerated;
 use crate::base::watch::Watch;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
+pub enum Direction {
     Forward,
     Backward,
 }
@@ -21,7 +21,7 @@ pub enum Side {
 pub trait PackedSpace<const K: usize, const R: usize>: StateSpace<State = Packed<K, R>> {
     /// Says which way `expand` goes from now on: backwards, it gives the moves that lead to a state. In a search from
     /// both ends it need not tell which states finish.
-    fn face(&mut self, side: Side);
+    fn face(&mut self, side: Direction);
 
     /// A state that a move leads to for the first time, with its whole region, unless it lies on no route.
     fn complete(&self, parent: &Packed<K, R>, child: &Packed<K, R>) -> Option<Packed<K, R>>;
@@ -40,7 +40,7 @@ struct Child<const K: usize, const R: usize> {
 }
 
 /// What to search between.
-pub struct Ends<const K: usize, const R: usize> {
+pub struct SearchEnds<const K: usize, const R: usize> {
     pub start: Packed<K, R>,
     /// Every finishing state, with a cost of its own. `None` to search from the start alone.
     pub finishes: Option<Vec<(Packed<K, R>, u32)>>,
@@ -60,7 +60,7 @@ pub enum Meeting<const K: usize, const R: usize> {
 }
 
 /// The states that wait on one side, in a ring of buckets that is longer than the dearest move.
-struct Front<const K: usize, const R: usize> {
+struct BucketRing<const K: usize, const R: usize> {
     buckets: Vec<Vec<Packed<K, R>>>,
     cost: u32,
     len: usize,
@@ -69,7 +69,7 @@ struct Front<const K: usize, const R: usize> {
     parents: FxHashMap<Packed<K, R>, Packed<K, R>>,
 }
 
-impl<const K: usize, const R: usize> Front<K, R> {
+impl<const K: usize, const R: usize> BucketRing<K, R> {
     fn new() -> Self {
         Self { buckets: vec![Vec::new(); 8], cost: 0, len: 0, has_stale: false, parents: FxHashMap::default() }
     }
@@ -117,16 +117,16 @@ const BATCH: usize = 16;
 
 pub fn meet<const K: usize, const R: usize, S: PackedSpace<K, R>>(
     space: &mut S,
-    ends: &Ends<K, R>,
+    ends: &SearchEnds<K, R>,
     watch: &Watch,
 ) -> Result<Meeting<K, R>, S::Error> {
-    let fronts = [Front::new(), Front::new()];
-    let mut search = BothEnds { space, ends, table: Table::new(), fronts, best: None };
+    let fronts = [BucketRing::new(), BucketRing::new()];
+    let mut search = BothEnds { space, ends, table: StateTable::new(), fronts, best: None };
     for (state, cost) in ends.finishes.iter().flatten() {
         search.table.reserve(2, watch)?;
-        search.reach(Side::Backward, *state, *cost, search.table.find(state));
+        search.reach(Direction::Backward, *state, *cost, search.table.find(state));
     }
-    search.reach(Side::Forward, ends.start, 0, search.table.find(&ends.start));
+    search.reach(Direction::Forward, ends.start, 0, search.table.find(&ends.start));
     let is_proven = accelerated(
         #[inline(always)]
         || search.run(watch),
@@ -145,9 +145,9 @@ pub fn meet<const K: usize, const R: usize, S: PackedSpace<K, R>>(
 
 struct BothEnds<'a, const K: usize, const R: usize, S> {
     space: &'a mut S,
-    ends: &'a Ends<K, R>,
-    table: Table<K, R>,
-    fronts: [Front<K, R>; 2],
+    ends: &'a SearchEnds<K, R>,
+    table: StateTable<K, R>,
+    fronts: [BucketRing<K, R>; 2],
     /// The cheapest route so far, and a state on it.
     best: Option<(u64, Packed<K, R>)>,
 }
@@ -157,7 +157,7 @@ impl<const K: usize, const R: usize, S: PackedSpace<K, R>> BothEnds<'_, K, R, S>
     #[inline(always)]
     fn run(&mut self, watch: &Watch) -> Result<bool, S::Error> {
         let has_two_ends = self.ends.finishes.is_some();
-        let (mut children, mut batch, mut side, mut reported) = (Vec::new(), Vec::new(), Side::Forward, None);
+        let (mut children, mut batch, mut side, mut reported) = (Vec::new(), Vec::new(), Direction::Forward, None);
         while self.fronts[0].advance() && (!has_two_ends || self.fronts[1].advance()) {
             let least = u64::from(self.fronts[0].cost) + u64::from(self.fronts[1].cost);
             if self.best.is_some_and(|(best, _)| least + u64::from(self.ends.grain) > best) {
@@ -170,9 +170,9 @@ impl<const K: usize, const R: usize, S: PackedSpace<K, R>> BothEnds<'_, K, R, S>
             if reported.replace(least) != Some(least) {
                 self.space.review(least, self.table.len)?;
                 side = if has_two_ends && self.fronts[1].len < self.fronts[0].len {
-                    Side::Backward
+                    Direction::Backward
                 } else {
-                    Side::Forward
+                    Direction::Forward
                 };
                 self.space.face(side);
             }
@@ -203,7 +203,7 @@ impl<const K: usize, const R: usize, S: PackedSpace<K, R>> BothEnds<'_, K, R, S>
 
     /// Takes some states of the least cost from a side's queue, less those that have been reached for less since.
     #[inline(always)]
-    fn take_batch(&mut self, side: Side, batch: &mut Vec<Packed<K, R>>) {
+    fn take_batch(&mut self, side: Direction, batch: &mut Vec<Packed<K, R>>) {
         let front = &mut self.fronts[side as usize];
         let (cost, has_stale) = (front.cost, front.has_stale);
         let bucket = front.bucket(cost);
@@ -225,7 +225,7 @@ impl<const K: usize, const R: usize, S: PackedSpace<K, R>> BothEnds<'_, K, R, S>
     }
 
     #[inline(always)]
-    fn enter(&mut self, side: Side, children: &[Child<K, R>], batch: &[Packed<K, R>]) {
+    fn enter(&mut self, side: Direction, children: &[Child<K, R>], batch: &[Packed<K, R>]) {
         for child in children {
             let found @ (slot, costs) = self.table.find(&child.state);
             if child.cost >= costs[side as usize] {
@@ -243,12 +243,12 @@ impl<const K: usize, const R: usize, S: PackedSpace<K, R>> BothEnds<'_, K, R, S>
 
     /// Records a way to a state that is the cheapest so far.
     #[inline(always)]
-    fn reach(&mut self, side: Side, state: Packed<K, R>, cost: u32, (slot, costs): (usize, [u32; 2])) {
-        let [own, other] = if side == Side::Forward { costs } else { [costs[1], costs[0]] };
+    fn reach(&mut self, side: Direction, state: Packed<K, R>, cost: u32, (slot, costs): (usize, [u32; 2])) {
+        let [own, other] = if side == Direction::Forward { costs } else { [costs[1], costs[0]] };
         let front = &mut self.fronts[side as usize];
         front.has_stale |= own != UNREACHED;
         front.push(cost, state);
-        self.table.set(slot, &state, if side == Side::Forward { [cost, other] } else { [other, cost] });
+        self.table.set(slot, &state, if side == Direction::Forward { [cost, other] } else { [other, cost] });
         let whole = u64::from(cost) + u64::from(other);
         if other != UNREACHED && self.best.is_none_or(|(best, _)| whole < best) {
             self.best = Some((whole, state));

@@ -17,7 +17,7 @@ pub enum Deepened<State> {
 }
 
 #[derive(Clone, Copy)]
-struct Node<State> {
+struct DeepeningNode<State> {
     state: State,
     cost: u32,
     /// An index into the level above.
@@ -25,8 +25,8 @@ struct Node<State> {
 }
 
 /// The children of one batch.
-struct Level<State> {
-    nodes: Vec<Node<State>>,
+struct ChildBatch<State> {
+    nodes: Vec<DeepeningNode<State>>,
     expanded: usize,
 }
 
@@ -41,11 +41,11 @@ pub fn deepen<S: StateSpace<State: Copy>>(
     watch: &Watch,
 ) -> Result<Deepened<S::State>, S::Error> {
     let Some(estimate) = space.estimate(&start) else { return Ok(Deepened::NoRoute) };
-    let mut levels = vec![Level { nodes: vec![Node { state: start, cost: 0, parent: 0 }], expanded: 0 }];
+    let mut levels = vec![ChildBatch { nodes: vec![DeepeningNode { state: start, cost: 0, parent: 0 }], expanded: 0 }];
     let (mut bound, mut next_bound, mut depth, mut states) = (least.max(estimate), u64::MAX, 0, 0);
     while states <= most_states {
         if levels.len() == depth + 1 {
-            levels.push(Level { nodes: Vec::new(), expanded: 0 });
+            levels.push(ChildBatch { nodes: Vec::new(), expanded: 0 });
         }
         let [level, below, ..] = &mut levels[depth..] else { unreachable!("a level was just added") };
         let batch = level.expanded..level.nodes.len().min(level.expanded + BATCH);
@@ -66,11 +66,11 @@ pub fn deepen<S: StateSpace<State: Copy>>(
         (level.expanded, below.expanded, states) = (batch.end, 0, states + batch.len() as u64);
         below.nodes.clear();
         for index in batch {
-            let Node { state, cost, .. } = level.nodes[index];
+            let DeepeningNode { state, cost, .. } = level.nodes[index];
             let finishes = space.expand(
                 &state,
                 #[inline(always)]
-                |state, step| below.nodes.push(Node { state, cost: cost + step as u32, parent: index as u32 }),
+                |state, step| below.nodes.push(DeepeningNode { state, cost: cost + step as u32, parent: index as u32 }),
             )?;
             if finishes {
                 return Ok(Deepened::Route(cost.into(), route(&levels[..=depth], index)));
@@ -84,7 +84,7 @@ pub fn deepen<S: StateSpace<State: Copy>>(
 
 /// Drops the nodes that cannot finish within a bound, and gives the least bound that would keep one more.
 #[inline(always)]
-fn keep_within<S: StateSpace<State: Copy>>(space: &mut S, nodes: &mut Vec<Node<S::State>>, bound: u64) -> u64 {
+fn keep_within<S: StateSpace<State: Copy>>(space: &mut S, nodes: &mut Vec<DeepeningNode<S::State>>, bound: u64) -> u64 {
     let (mut kept, mut least_beyond) = (0, u64::MAX);
     for index in 0..nodes.len() {
         let node = nodes[index];
@@ -98,7 +98,7 @@ fn keep_within<S: StateSpace<State: Copy>>(space: &mut S, nodes: &mut Vec<Node<S
 }
 
 /// The states from the start to a node of the last level.
-fn route<State: Copy>(levels: &[Level<State>], mut index: usize) -> Vec<State> {
+fn route<State: Copy>(levels: &[ChildBatch<State>], mut index: usize) -> Vec<State> {
     let mut route = Vec::new();
     for level in levels.iter().rev() {
         route.push(level.nodes[index].state);

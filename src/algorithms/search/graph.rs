@@ -1,6 +1,6 @@
 //! A state space with all its moves stored.
 
-use super::{Id, Numbering, OwnNumbers, StateSpace, Tree, Until, cheapest_first};
+use super::{Id, Numbering, OwnNumbers, SearchTree, StateSpace, Until, cheapest_first};
 use crate::base::error::{Error, Result};
 use crate::base::watch::Watch;
 
@@ -101,7 +101,7 @@ impl MoveGraph {
     }
 
     /// The least cost of every state from the starts.
-    pub fn cheapest(&self, watch: &Watch) -> Result<Tree> {
+    pub fn cheapest(&self, watch: &Watch) -> Result<SearchTree> {
         let starts = self.starts.iter().map(|&id| (id, 0));
         cheapest_first(&mut &*self, &mut OwnNumbers, starts, Until::Exhausted, watch)
     }

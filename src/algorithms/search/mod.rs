@@ -1,7 +1,7 @@
 //! Searches over any space of states.
 //!
 //! A [`StateSpace`] says which moves leave a state, and a [`Numbering`] gives each state that is met
-//! an [`Id`]. [`breadth_first`] and [`cheapest_first`] grow a [`Tree`] of best ways, from which a route
+//! an [`Id`]. [`breadth_first`] and [`cheapest_first`] grow a [`SearchTree`] of best ways, from which a route
 //! is read back. Questions about all routes at once store the moves too, in a [`MoveGraph`], which can
 //! be reversed, put in topological order, and searched again. A space that is too large to number keeps
 //! marks of its own, as a [`MarkedSpace`].
@@ -21,14 +21,14 @@ mod table;
 mod tree;
 mod words;
 
-pub use both_ends::{Ends, Meeting, PackedSpace, Side, meet};
+pub use both_ends::{Direction, Meeting, PackedSpace, SearchEnds, meet};
 pub use deepening::{Deepened, deepen};
 pub use graph::MoveGraph;
 pub use marked::{CheapestWays, MarkedSpace, least_cost, least_cost_by_first_ways};
 pub use numbering::{HashNumbering, Id, Numbering, OwnNumbers};
 pub use queue::Queue;
 pub use step_queue::StepQueue;
-pub use tree::{Tree, breadth_first, cheapest_first};
+pub use tree::{SearchTree, breadth_first, cheapest_first};
 pub use {table::Packed, words::Words};
 
 use crate::base::error::Error;

@@ -23,7 +23,7 @@ impl<const K: usize, const R: usize> Packed<K, R> {
 
 /// A slot holds a word of costs, then the key and the region. Each half of the first word is a cost from one
 /// end, inverted, so that 0 means unreached and a slot of zeros is empty.
-pub struct Table<const K: usize, const R: usize> {
+pub struct StateTable<const K: usize, const R: usize> {
     words: Buffer<u64>,
     /// The count of slots is two to this power.
     power: u32,
@@ -32,7 +32,7 @@ pub struct Table<const K: usize, const R: usize> {
 
 pub const UNREACHED: u32 = u32::MAX;
 
-impl<const K: usize, const R: usize> Table<K, R> {
+impl<const K: usize, const R: usize> StateTable<K, R> {
     const WIDTH: usize = 1 + K + R;
     /// Up to here a table is mostly empty and grows in large steps. Beyond it, memory matters more.
     const SMALL_POWER: u32 = 17;
@@ -84,7 +84,7 @@ impl<const K: usize, const R: usize> Table<K, R> {
         }
     }
 
-    /// Fills the slot that [`Table::find`] gave. One of the costs must be reached.
+    /// Fills the slot that [`StateTable::find`] gave. One of the costs must be reached.
     #[inline(always)]
     pub fn set(&mut self, slot: usize, state: &Packed<K, R>, costs: [u32; 2]) {
         let words = &mut self.words[slot * Self::WIDTH..][..Self::WIDTH];

@@ -11,7 +11,7 @@ const NO_PARENT: Id = Id::MAX;
 
 /// The best way found to each state. It is final for every state that the search expanded.
 #[derive(Default)]
-pub struct Tree {
+pub struct SearchTree {
     costs: Vec<u64>,
     parents: Vec<Id>,
     /// The finishing states, cheapest first.
@@ -20,7 +20,7 @@ pub struct Tree {
     pub expanded: usize,
 }
 
-impl Tree {
+impl SearchTree {
     #[inline]
     pub fn cost(&self, id: Id) -> Option<u64> {
         self.costs.get(id as usize).copied().filter(|&cost| cost != UNREACHED)
@@ -95,8 +95,8 @@ pub fn breadth_first<S: StateSpace>(
     starts: impl IntoIterator<Item = S::State>,
     until: Until,
     watch: &Watch,
-) -> Result<Tree, S::Error> {
-    let (mut tree, mut queue) = (Tree::default(), VecDeque::new());
+) -> Result<SearchTree, S::Error> {
+    let (mut tree, mut queue) = (SearchTree::default(), VecDeque::new());
     let mut moves: Vec<_> = starts.into_iter().map(|state| (state, 0)).collect();
     let (mut parent, mut depth) = (NO_PARENT, 0);
     loop {
@@ -124,8 +124,8 @@ pub fn cheapest_first<S: StateSpace>(
     starts: impl IntoIterator<Item = (S::State, u64)>,
     until: Until,
     watch: &Watch,
-) -> Result<Tree, S::Error> {
-    let (mut tree, mut queue) = (Tree::default(), Queue::new());
+) -> Result<SearchTree, S::Error> {
+    let (mut tree, mut queue) = (SearchTree::default(), Queue::new());
     let mut moves: Vec<_> = starts.into_iter().collect();
     let (mut parent, mut so_far, mut bound) = (NO_PARENT, 0_u64, 0);
     loop {

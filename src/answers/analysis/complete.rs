@@ -52,7 +52,7 @@ pub enum Category {
 
 /// What sort of name is wanted.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Wanted {
+enum WantedName {
     Nothing,
     Expression,
     /// An expression, or one of [`DOMAINS`].
@@ -108,7 +108,7 @@ impl Analysis {
         next
     }
 
-    fn wanted(&self, unit: Unit, typed: Range<usize>, next: &Next) -> Wanted {
+    fn wanted(&self, unit: Unit, typed: Range<usize>, next: &Next) -> WantedName {
         // The word before the list of names that the cursor is in.
         let mut opener = typed.end;
         while opener >= typed.start + 2 && self.word(opener - 1) == "," {
@@ -117,36 +117,42 @@ impl Analysis {
         let opener = if opener > typed.start { self.word(opener - 1) } else { "" };
         let takes = |keyword: &str| next.keywords.iter().any(|known| known == keyword);
         match opener {
-            _ if !next.takes_name || typed.is_empty() => Wanted::Nothing,
-            "along" | "follow" => Wanted::Course,
-            "at" if unit == Unit::InputItem => Wanted::Side,
-            "as" if unit == Unit::InputItem => Wanted::Coordinate,
-            _ if self.word(typed.start) == "spell" => Wanted::Heading,
-            "of" if self.word(typed.start) == "start" => Wanted::Heading,
-            "holds" | "joined" => Wanted::OwnName,
-            "emit" | "heading" | "turn" | "pivot" if unit != Unit::InputItem => Wanted::Heading,
-            ":" if typed.len() >= 3 && self.word(typed.end - 3) == "choose" => Wanted::Domain,
-            _ if next.takes_number => Wanted::Expression,
-            "same" | "has" | "each" | "." => Wanted::Expression,
-            _ if takes("emit") => Wanted::Piece,
-            _ if takes("pivot") => Wanted::Move,
-            _ if unit == Unit::LegendEntry && opener.starts_with(['\'', '"']) => Wanted::Kind,
-            _ if unit == Unit::InputItem || DECLARING.iter().any(|(keyword, _)| *keyword == opener) => Wanted::Nothing,
-            _ => Wanted::OwnName,
+            _ if !next.takes_name || typed.is_empty() => WantedName::Nothing,
+            "along" | "follow" => WantedName::Course,
+            "at" if unit == Unit::InputItem => WantedName::Side,
+            "as" if unit == Unit::InputItem => WantedName::Coordinate,
+            _ if self.word(typed.start) == "spell" => WantedName::Heading,
+            "of" if self.word(typed.start) == "start" => WantedName::Heading,
+            "holds" | "joined" => WantedName::OwnName,
+            "emit" | "heading" | "turn" | "pivot" if unit != Unit::InputItem => WantedName::Heading,
+            ":" if typed.len() >= 3 && self.word(typed.end - 3) == "choose" => WantedName::Domain,
+            _ if next.takes_number => WantedName::Expression,
+            "same" | "has" | "each" | "." => WantedName::Expression,
+            _ if takes("emit") => WantedName::Piece,
+            _ if takes("pivot") => WantedName::Move,
+            _ if unit == Unit::LegendEntry && opener.starts_with(['\'', '"']) => WantedName::Kind,
+            _ if unit == Unit::InputItem || DECLARING.iter().any(|(keyword, _)| *keyword == opener) => {
+                WantedName::Nothing
+            }
+            _ => WantedName::OwnName,
         }
     }
 
     /// `cursor` is the token that is being typed.
-    fn own_names(&self, wanted: Wanted, cursor: usize) -> Vec<Completion> {
+    fn own_names(&self, wanted: WantedName, cursor: usize) -> Vec<Completion> {
         let all = self.names().declarations.values().flatten().filter(|declaration| {
             let is_in_reach = |scope: &Range<usize>| scope.len() > 1 && scope.start < cursor && cursor <= scope.end;
             let is_visible = !declaration.is_private || declaration.scope.as_ref().is_some_and(is_in_reach);
             let fits = match wanted {
-                Wanted::Nothing | Wanted::Heading | Wanted::Move | Wanted::Side | Wanted::Coordinate => false,
-                Wanted::Course => matches!(declaration.sort, "a field" | "a header value" | "a definition"),
-                Wanted::Piece => declaration.sort == "a piece",
-                Wanted::Kind => declaration.sort == "a kind" && declaration.token != cursor,
-                Wanted::Expression | Wanted::Domain | Wanted::OwnName => true,
+                WantedName::Nothing
+                | WantedName::Heading
+                | WantedName::Move
+                | WantedName::Side
+                | WantedName::Coordinate => false,
+                WantedName::Course => matches!(declaration.sort, "a field" | "a header value" | "a definition"),
+                WantedName::Piece => declaration.sort == "a piece",
+                WantedName::Kind => declaration.sort == "a kind" && declaration.token != cursor,
+                WantedName::Expression | WantedName::Domain | WantedName::OwnName => true,
             };
             is_visible && fits
         });
@@ -161,23 +167,23 @@ impl Analysis {
     }
 }
 
-fn built_ins(wanted: Wanted, is_in_hole: bool) -> impl Iterator<Item = Completion> {
+fn built_ins(wanted: WantedName, is_in_hole: bool) -> impl Iterator<Item = Completion> {
     let headings = Heading::NAMES.map(heading_help);
     let helps: Vec<Help> = match wanted {
-        Wanted::Expression => {
+        WantedName::Expression => {
             let holes = HOLES.iter().filter(|_| is_in_hole);
             builtins::all()
                 .chain(holes.chain(PIECES.iter().filter(|help| help.form != "wrap")).chain(&headings).copied())
                 .collect()
         }
-        Wanted::Piece => PIECES.to_vec(),
-        Wanted::Domain => DOMAINS.iter().copied().chain(builtins::all()).collect(),
-        Wanted::Move => headings.iter().chain(DIRECTIONS).chain(MOVES).copied().collect(),
-        Wanted::Coordinate => builtins::all().filter(|help| matches!(help.form, "row" | "col")).collect(),
-        Wanted::Side => SIDES.to_vec(),
-        Wanted::Heading | Wanted::Course => headings.iter().chain(DIRECTIONS).copied().collect(),
-        Wanted::OwnName => builtins::all().filter(|help| help.form == "empty").collect(),
-        Wanted::Nothing | Wanted::Kind => Vec::new(),
+        WantedName::Piece => PIECES.to_vec(),
+        WantedName::Domain => DOMAINS.iter().copied().chain(builtins::all()).collect(),
+        WantedName::Move => headings.iter().chain(DIRECTIONS).chain(MOVES).copied().collect(),
+        WantedName::Coordinate => builtins::all().filter(|help| matches!(help.form, "row" | "col")).collect(),
+        WantedName::Side => SIDES.to_vec(),
+        WantedName::Heading | WantedName::Course => headings.iter().chain(DIRECTIONS).copied().collect(),
+        WantedName::OwnName => builtins::all().filter(|help| help.form == "empty").collect(),
+        WantedName::Nothing | WantedName::Kind => Vec::new(),
     };
     helps.into_iter().map(|help| Completion {
         label: help.name().to_owned(),

@@ -4,7 +4,7 @@
 
 use super::Analysis;
 use crate::language::syntax::next::{self, Unit};
-use crate::language::syntax::tokens::Shape;
+use crate::language::syntax::tokens::TokenShape;
 
 impl Analysis {
     /// The cursor at an offset, and the offset at which its word starts. `None` where no word can be typed.
@@ -12,10 +12,14 @@ impl Analysis {
         let cursor = self.tokens().partition_point(|token| token.span.start < offset);
         let touched = self.tokens()[..cursor].last().filter(|last| offset <= last.span.end);
         let (cursor, start) = match touched.map(|last| (last.shape, last.span.start)) {
-            Some((Shape::Word, start)) => (cursor - 1, start),
-            Some((Shape::Prose, _)) if self.word(cursor - 1) == "\"" && !self.is_in_quotes(cursor) => (cursor, offset),
-            Some((Shape::Number | Shape::Symbol | Shape::Prose | Shape::Comment, _)) => return None,
-            Some((Shape::Sign | Shape::LineBreak, _)) | None => (cursor, offset),
+            Some((TokenShape::Word, start)) => (cursor - 1, start),
+            Some((TokenShape::Prose, _)) if self.word(cursor - 1) == "\"" && !self.is_in_quotes(cursor) => {
+                (cursor, offset)
+            }
+            Some((TokenShape::Number | TokenShape::Symbol | TokenShape::Prose | TokenShape::Comment, _)) => {
+                return None;
+            }
+            Some((TokenShape::Sign | TokenShape::LineBreak, _)) | None => (cursor, offset),
         };
         let is_in_prose =
             self.is_in_quotes(cursor) && (self.word_before(cursor) == "}" || self.is_in_plain_text(cursor));
@@ -36,7 +40,7 @@ impl Analysis {
     /// The unit that is unfinished at a cursor, and its first token.
     pub(super) fn unit_at(&self, cursor: usize) -> (Unit, usize) {
         let tokens = self.tokens();
-        let is_code = |&token: &usize| !matches!(tokens[token].shape, Shape::LineBreak | Shape::Comment);
+        let is_code = |&token: &usize| !matches!(tokens[token].shape, TokenShape::LineBreak | TokenShape::Comment);
         let mut code = (0..cursor).filter(is_code).chain([cursor]).peekable();
         let mut statement = code.peek().copied().unwrap_or(cursor);
         let (mut item, mut depth, mut brackets, mut is_in_with) = (statement, 0_usize, 0, false);

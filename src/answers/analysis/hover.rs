@@ -7,7 +7,7 @@ use super::names::Declaration;
 use crate::base::geometry::Heading;
 use crate::language::builtins::{self, DIRECTIONS, DOMAINS, HOLES, Help, KEYWORDS, MOVES, PIECES, SIDES};
 use crate::language::syntax::next;
-use crate::language::syntax::tokens::{Role, Shape};
+use crate::language::syntax::tokens::{TokenRole, TokenShape};
 
 /// How many tokens of a declaration are shown, on each side of its name.
 const REACH: usize = 120;
@@ -92,13 +92,13 @@ impl Analysis {
         };
         let keywords = || self.in_phrase(token).map_or_else(|| keyword_help(word), |phrase| vec![phrase]);
         let candidates = match self.tokens()[token].role {
-            Role::Function => vec![functions()],
-            Role::Value => vec![values()],
-            Role::Name => vec![named(&mut plain_names()), keywords(), values()],
-            Role::Keyword => vec![keywords(), named(&mut SIDES.iter().copied()), values()],
-            Role::Unparsed if after == "(" => vec![functions(), keywords()],
-            Role::Unparsed => vec![values(), keywords()],
-            Role::Plain | Role::Prefix | Role::Suffix | Role::Separator => Vec::new(),
+            TokenRole::Function => vec![functions()],
+            TokenRole::Value => vec![values()],
+            TokenRole::Name => vec![named(&mut plain_names()), keywords(), values()],
+            TokenRole::Keyword => vec![keywords(), named(&mut SIDES.iter().copied()), values()],
+            TokenRole::Unparsed if after == "(" => vec![functions(), keywords()],
+            TokenRole::Unparsed => vec![values(), keywords()],
+            TokenRole::Plain | TokenRole::Prefix | TokenRole::Suffix | TokenRole::Separator => Vec::new(),
         };
         candidates.into_iter().find(|found| !found.is_empty()).unwrap_or_default()
     }
@@ -120,7 +120,7 @@ impl Analysis {
             let mut depth = 0;
             let inside = steps.take(REACH).take_while(|&token| {
                 depth += i32::from(self.word(token) == inward) - i32::from(self.word(token) == outward);
-                let ends = tokens[token].role == Role::Separator || tokens[token].shape == Shape::Comment;
+                let ends = tokens[token].role == TokenRole::Separator || tokens[token].shape == TokenShape::Comment;
                 depth > 0 || (depth == 0 && !ends)
             });
             inside.last().unwrap_or(name)

@@ -13,7 +13,7 @@ use super::hover::plain_names;
 use crate::language::builtins::DOMAINS;
 use crate::language::check::declared_names;
 use crate::language::syntax;
-use crate::language::syntax::tokens::{self, Role, Shape};
+use crate::language::syntax::tokens::{self, TokenRole, TokenShape};
 
 /// The keywords that a new name follows, and what it then is.
 pub const DECLARING: &[(&str, &str)] = &[
@@ -56,7 +56,7 @@ impl Names {
         for statement in tokens.chunk_by(|_, next| !next.opens_statement) {
             let statement = start..start + statement.len();
             start = statement.end;
-            for token in statement.clone().filter(|&token| tokens[token].shape == Shape::Word) {
+            for token in statement.clone().filter(|&token| tokens[token].shape == TokenShape::Word) {
                 let recorded = checked.binary_search_by_key(&tokens[token].span, |(span, _)| *span).ok();
                 let declaration = analysis.declaration_at(token, &statement, recorded.map(|at| checked[at].1));
                 if let Some(declaration) = declaration {
@@ -93,7 +93,7 @@ impl Analysis {
     pub(super) fn word_at(&self, offset: usize) -> Option<usize> {
         let first = self.tokens().partition_point(|token| token.span.end < offset);
         let mut touching = (first..self.tokens().len()).take_while(|&token| self.tokens()[token].span.start <= offset);
-        touching.find(|&token| self.tokens()[token].shape == Shape::Word)
+        touching.find(|&token| self.tokens()[token].shape == TokenShape::Word)
     }
 
     /// `recorded` is what the checker says is declared there.
@@ -107,21 +107,21 @@ impl Analysis {
         let (before, after) = (self.word_before(token), self.word(token + 1));
         let declared = |sort, scope, is_private| Some(Declaration { token, sort, scope, is_private });
         let by_keyword = DECLARING.iter().find(|(keyword, _)| *keyword == before).map(|(_, sort)| *sort);
-        let opens_line = matches!(before, "" | ";" | "with") || self.tokens()[token - 1].shape == Shape::LineBreak;
+        let opens_line = matches!(before, "" | ";" | "with") || self.tokens()[token - 1].shape == TokenShape::LineBreak;
         match (role, keyword) {
-            (Role::Name | Role::Unparsed, "goal" | "action")
+            (TokenRole::Name | TokenRole::Unparsed, "goal" | "action")
                 if token == statement.start + 1 && by_keyword.is_some() =>
             {
                 declared(by_keyword?, Some(token..token + 1), true)
             }
-            (Role::Name | Role::Unparsed, "goal") if after == "=" && opens_line => {
+            (TokenRole::Name | TokenRole::Unparsed, "goal") if after == "=" && opens_line => {
                 declared("a definition of this goal", Some(statement.clone()), false)
             }
-            (Role::Name, "goal") if recorded.is_some() || before == "choose" => {
+            (TokenRole::Name, "goal") if recorded.is_some() || before == "choose" => {
                 declared(recorded.unwrap_or("a field"), Some(statement.clone()), false)
             }
             _ if recorded.is_some() => declared(recorded?, None, false),
-            (Role::Value, "action") | (Role::Unparsed, _) if (before, after) == ("[", "]") => {
+            (TokenRole::Value, "action") | (TokenRole::Unparsed, _) if (before, after) == ("[", "]") => {
                 let rule = self.rule_around(token, statement);
                 let is_on_the_left = (token..rule.end).any(|later| self.word(later) == "->");
                 let binds_it =
@@ -130,9 +130,9 @@ impl Analysis {
                     .filter(|_| is_on_the_left && !(rule.start..token).any(binds_it))
             }
             // The checker cannot see what does not parse, so that is judged by its look.
-            (Role::Unparsed, _) if after == "=" && opens_line => declared("a definition", None, false),
-            (Role::Unparsed, _) if after == ":" && before.starts_with('\'') => declared("a kind", None, false),
-            (Role::Unparsed, _) if self.word(token) != "heading" => declared(by_keyword?, None, false),
+            (TokenRole::Unparsed, _) if after == "=" && opens_line => declared("a definition", None, false),
+            (TokenRole::Unparsed, _) if after == ":" && before.starts_with('\'') => declared("a kind", None, false),
+            (TokenRole::Unparsed, _) if self.word(token) != "heading" => declared(by_keyword?, None, false),
             _ => None,
         }
     }
@@ -143,8 +143,10 @@ impl Analysis {
         const LONGEST: usize = 1000;
         let action = action.start.max(token.saturating_sub(LONGEST))..action.end.min(token + LONGEST);
         let divides = |&other: &usize| match self.tokens()[other].role {
-            Role::Unparsed => self.tokens()[other].shape == Shape::LineBreak || matches!(self.word(other), ";" | "|"),
-            role => role == Role::Separator || self.word(other) == "|",
+            TokenRole::Unparsed => {
+                self.tokens()[other].shape == TokenShape::LineBreak || matches!(self.word(other), ";" | "|")
+            }
+            role => role == TokenRole::Separator || self.word(other) == "|",
         };
         let start = (action.start..token).rfind(divides).map_or(action.start, |divider| divider + 1);
         start..(token..action.end).find(divides).unwrap_or(action.end)
@@ -155,14 +157,21 @@ impl Analysis {
         let (word, before, after) = (self.word(token), self.word_before(token), self.word(token + 1));
         let is_whole_hole = self.tokens()[token].is_quoted && (before, after) == ("{", "}");
         match self.tokens()[token].role {
-            Role::Value if is_whole_hole && matches!(word, "answer" | "board" | "case") => false,
-            Role::Value => !(after == "." && matches!(word, "start" | "finish")),
-            Role::Name => plain_names().all(|help| help.form != word) || DOMAINS.iter().any(|help| help.form == word),
-            Role::Unparsed => {
+            TokenRole::Value if is_whole_hole && matches!(word, "answer" | "board" | "case") => false,
+            TokenRole::Value => !(after == "." && matches!(word, "start" | "finish")),
+            TokenRole::Name => {
+                plain_names().all(|help| help.form != word) || DOMAINS.iter().any(|help| help.form == word)
+            }
+            TokenRole::Unparsed => {
                 let end = self.tokens()[token].span.end;
                 !self.text()[end..].starts_with('(')
             }
-            Role::Plain | Role::Keyword | Role::Function | Role::Prefix | Role::Suffix | Role::Separator => false,
+            TokenRole::Plain
+            | TokenRole::Keyword
+            | TokenRole::Function
+            | TokenRole::Prefix
+            | TokenRole::Suffix
+            | TokenRole::Separator => false,
         }
     }
 

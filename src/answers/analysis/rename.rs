@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Analysis, Edit, hover};
 use crate::base::error::{Diagnostic, Result};
-use crate::language::syntax::tokens::{self, Role, Shape, Token};
+use crate::language::syntax::tokens::{self, Token, TokenRole, TokenShape};
 
 impl Analysis {
     /// The name at an offset, if it is one that can be renamed.
@@ -49,7 +49,7 @@ impl Analysis {
     fn renamable_token(&self, offset: usize) -> Result<usize> {
         let token = self.word_at(offset).ok_or_else(|| Diagnostic::error("there is no name here"))?;
         let (word, occurrences) = (self.word(token), self.occurrences(token));
-        let is_unparsed = |&other: &usize| self.tokens()[other].role == Role::Unparsed;
+        let is_unparsed = |&other: &usize| self.tokens()[other].role == TokenRole::Unparsed;
         let problem = match word {
             _ if occurrences.is_empty() => "is not a name that this spec declares",
             "rows" | "cols" => "is the board's size, whether or not it is read",
@@ -69,7 +69,9 @@ impl Analysis {
         let mut namesakes = (0..self.tokens().len()).filter(|&other| self.word(other) == new_name);
         namesakes.any(|other| match (is_title(token), is_title(other)) {
             (true, true) => self.word_before(token) == self.word_before(other),
-            (false, false) => matches!(self.tokens()[other].role, Role::Value | Role::Name | Role::Unparsed),
+            (false, false) => {
+                matches!(self.tokens()[other].role, TokenRole::Value | TokenRole::Name | TokenRole::Unparsed)
+            }
             _ => false,
         })
     }
@@ -78,5 +80,7 @@ impl Analysis {
 fn is_name(word: &str) -> bool {
     let definition = format!("{word} = 0");
     let first = tokens::scan(&definition).first().copied();
-    first.is_some_and(|first| (first.shape, first.role) == (Shape::Word, Role::Name) && first.text(&definition) == word)
+    first.is_some_and(|first| {
+        (first.shape, first.role) == (TokenShape::Word, TokenRole::Name) && first.text(&definition) == word
+    })
 }

@@ -14,16 +14,16 @@ use crate::meaning::Scene;
 use crate::meaning::things::{Play, Referee, Situation, replay};
 
 #[derive(Serialize)]
-pub struct Standing {
+pub struct PlayedGame {
     view: View,
     /// Each move so far, by its index among those of its state.
     path: Vec<usize>,
-    offers: Vec<Offer>,
+    offers: Vec<OfferedMove>,
 }
 
 /// A move that can be made next.
 #[derive(Serialize)]
-struct Offer {
+struct OfferedMove {
     index: usize,
     heading: usize,
     text: String,
@@ -33,14 +33,14 @@ struct Offer {
     shifts: Vec<(u32, u32)>,
 }
 
-struct Walk<'a> {
+struct MovesMade<'a> {
     referee: Referee<'a>,
     state: Arc<Situation>,
     plays: Vec<Play>,
     path: Vec<usize>,
 }
 
-impl Walk<'_> {
+impl MovesMade<'_> {
     fn take(&mut self, pick: impl FnOnce(&[Play]) -> Option<usize>) -> Result<()> {
         let mut plays = self.referee.moves(&self.state)?.unwrap_or_default();
         let index = pick(&plays).filter(|&index| index < plays.len());
@@ -64,10 +64,10 @@ impl Walk<'_> {
 
 impl Game {
     /// Makes the moves of a path from the first state. With `solve`, it goes on from there by a cheapest route.
-    pub(crate) fn standing(&self, path: &[usize], solve: bool, budget: &Budget) -> Result<Standing> {
+    pub(crate) fn standing(&self, path: &[usize], solve: bool, budget: &Budget) -> Result<PlayedGame> {
         self.with_scene(None, Some(budget), |scene| {
             let (referee, state) = (Referee::of(scene)?, Arc::clone(scene.situation()?));
-            let mut walk = Walk { referee, state, plays: Vec::new(), path: Vec::new() };
+            let mut walk = MovesMade { referee, state, plays: Vec::new(), path: Vec::new() };
             path.iter().try_for_each(|&index| walk.take(|_| Some(index)))?;
             let is_lost = solve && !walk.finish(scene)?;
 
@@ -79,19 +79,19 @@ impl Game {
                 Some(_) => made,
             };
             let view = View::of_moves(scene.problem, &self.config, &walk.plays, caption)?;
-            Ok(Standing { view, path: walk.path, offers: offers(scene, &next.unwrap_or_default()) })
+            Ok(PlayedGame { view, path: walk.path, offers: offers(scene, &next.unwrap_or_default()) })
         })
     }
 }
 
 /// Of the moves in one heading that lead to one state, only the cheapest is offered.
-fn offers(scene: &Scene, plays: &[Play]) -> Vec<Offer> {
+fn offers(scene: &Scene, plays: &[Play]) -> Vec<OfferedMove> {
     let heading = |play: &Play| play.first_chosen().map_or(play.heading, |firing| firing.heading);
     let mut cheapest_first: Vec<_> = plays.iter().enumerate().collect();
     cheapest_first.sort_by_key(|(_, play)| play.cost);
     let mut seen = rustc_hash::FxHashSet::default();
     let distinct = cheapest_first.into_iter().filter(|(_, play)| seen.insert((heading(play), &play.after)));
-    let offer = |(index, play): (usize, &Play)| Offer {
+    let offer = |(index, play): (usize, &Play)| OfferedMove {
         index,
         heading: heading(play).index(),
         text: play.described(scene),

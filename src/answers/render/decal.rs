@@ -19,7 +19,7 @@ const CAGE_INSET: isize = 3;
 #[serde(rename_all = "camelCase")]
 pub struct Decal {
     pub stamps: Vec<Stamp>,
-    pub labels: Vec<Label>,
+    pub labels: Vec<Caption>,
     /// Whether the piece's own text is left out.
     pub hides_text: bool,
     /// Whether its stamps are too.
@@ -29,7 +29,7 @@ pub struct Decal {
 
 /// Text, at an offset from the centre of a place.
 #[derive(Serialize)]
-pub struct Label {
+pub struct Caption {
     pub text: String,
     pub lettering: (Pen, usize),
     pub x: isize,
@@ -57,7 +57,7 @@ impl Decal {
     }
 
     pub fn write(&mut self, text: &str, lettering: (Pen, usize), (x, y): (isize, isize)) {
-        self.labels.push(Label { text: visible(text).into_owned(), lettering, x, y });
+        self.labels.push(Caption { text: visible(text).into_owned(), lettering, x, y });
     }
 
     fn draw_borders(&mut self, figure: &Figure, cell: Place) {

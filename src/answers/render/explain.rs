@@ -11,16 +11,16 @@ use crate::answers::wording::{counted, visible};
 use crate::base::error::{Result, Span};
 use crate::base::magnitude::Magnitude;
 use crate::engines::automata::TRACERS;
-use crate::engines::estimate::{self, Pass, STEPS_PER_MINUTE};
+use crate::engines::estimate::{self, STEPS_PER_MINUTE, WorkKind};
 use crate::engines::plan::{ENUMERATE, Plan, Reply, allowance};
 use crate::language::rules::{Domain, Goal, Question};
 use crate::meaning::{Config, Problem, Request};
 
 /// Lines under headings.
 #[derive(Default)]
-pub(super) struct Report(pub String);
+pub(super) struct Explainer(pub String);
 
-impl Report {
+impl Explainer {
     pub fn line(&mut self, heading: &str, text: &str) {
         let _ = writeln!(self.0, "  {heading:<9}{}", visible(text));
     }
@@ -56,7 +56,7 @@ pub(super) fn with_request<T>(goal: &Goal, unique: bool, ask: impl FnOnce(&Reque
 pub fn explain(problem: &Problem, plan: &Plan, unique: bool) -> Result<String> {
     let Problem { puzzle, goal, shape, .. } = problem;
     let case = if puzzle.format.has_cases() { format!("case {}, ", problem.board.case) } else { String::new() };
-    let mut report = Report(format!("{case}{}\n", visible(&excerpt(puzzle.quote(goal.span)))));
+    let mut report = Explainer(format!("{case}{}\n", visible(&excerpt(puzzle.quote(goal.span)))));
     report.line("board", &format!("{} by {}", counted(shape.rows, "row"), counted(shape.cols, "column")));
     report.line("states", &states(problem));
     report.line("choices", &choices(problem));
@@ -66,7 +66,7 @@ pub fn explain(problem: &Problem, plan: &Plan, unique: bool) -> Result<String> {
     Ok(report.0)
 }
 
-fn explain_methods(report: &mut Report, problem: &Problem, plan: &Plan, request: &Request) -> Result<()> {
+fn explain_methods(report: &mut Explainer, problem: &Problem, plan: &Plan, request: &Request) -> Result<()> {
     let searches = if problem.has_choices() { plan.review_searches(problem, request)? } else { Vec::new() };
     report.replies(problem, "search", "", &searches);
     let mut has_one_course = !problem.has_choices();
@@ -93,14 +93,14 @@ fn explain_methods(report: &mut Report, problem: &Problem, plan: &Plan, request:
 }
 
 /// What a kind of work does, unless it is too plain to mention.
-fn described(pass: Pass) -> Option<&'static str> {
+fn described(pass: WorkKind) -> Option<&'static str> {
     Some(match pass {
-        Pass::Cells | Pass::Neighbours | Pass::Route => return None,
-        Pass::Groups => "sorts the cells into groups",
-        Pass::Pairs => "looks at the whole board from each cell",
-        Pass::Sight => "follows the lines of sight",
-        Pass::Regions => "labels the regions",
-        Pass::Steps => "counts the steps by a breadth-first search",
+        WorkKind::Cells | WorkKind::Neighbours | WorkKind::Route => return None,
+        WorkKind::Groups => "sorts the cells into groups",
+        WorkKind::Pairs => "looks at the whole board from each cell",
+        WorkKind::Sight => "follows the lines of sight",
+        WorkKind::Regions => "labels the regions",
+        WorkKind::Steps => "counts the steps by a breadth-first search",
     })
 }
 
@@ -109,7 +109,7 @@ fn steps(count: Magnitude) -> String {
     format!("{} steps", count.roughly())
 }
 
-fn explain_time(report: &mut Report, problem: &Problem, search: Option<&Reply>) {
+fn explain_time(report: &mut Explainer, problem: &Problem, search: Option<&Reply>) {
     if problem.rules.actions.is_some() {
         return report.line("time", "may be exponential in the things; --time-limit bounds it");
     }

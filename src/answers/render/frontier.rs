@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::trail::Step;
+use super::trail::TrailStep;
 use crate::base::error::Result;
 use crate::meaning::{Scene, State};
 
@@ -24,11 +24,11 @@ impl Frontier {
         Self { pending, rank: (0, 0), tick: 0 }
     }
 
-    pub fn cheapest(&mut self) -> Option<Step> {
+    pub fn cheapest(&mut self) -> Option<TrailStep> {
         let Reverse((rank, to, from)) = self.pending.pop()?;
         self.tick += usize::from(rank != self.rank);
         self.rank = rank;
-        Some(Step { from, to, tick: self.tick, cost: rank.0 })
+        Some(TrailStep { from, to, tick: self.tick, cost: rank.0 })
     }
 
     /// Adds the moves that follow the latest step, which led to `from`.

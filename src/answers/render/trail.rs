@@ -17,7 +17,7 @@ const MOST_JUMPS: usize = 2000;
 
 /// One move. A start, or an emitter about to shine, is a step of tick 0 that goes nowhere.
 #[derive(Clone, Copy)]
-pub struct Step {
+pub struct TrailStep {
     pub from: State,
     pub to: State,
     /// When it is made. Steps of one tick are shown together.
@@ -32,7 +32,7 @@ pub struct Trail {
     /// Where the first distinct jumps left, and where they landed.
     pub jumps: BTreeSet<(Place, Place)>,
     /// The first steps, in order of tick.
-    pub steps: Vec<Step>,
+    pub steps: Vec<TrailStep>,
     /// How many steps there are, kept or not.
     pub length: usize,
     most_kept: usize,
@@ -53,11 +53,11 @@ impl Trail {
     }
 
     /// Whether a step lands somewhere other than its own place and the next one in its heading.
-    pub fn is_jump(&self, Step { from, to, .. }: &Step) -> bool {
+    pub fn is_jump(&self, TrailStep { from, to, .. }: &TrailStep) -> bool {
         to.place != from.place && to.place != self.topology.step(from.place, to.heading)
     }
 
-    fn add(&mut self, step: Step) {
+    fn add(&mut self, step: TrailStep) {
         if self.is_jump(&step) {
             self.jumps.extend((self.jumps.len() < MOST_JUMPS).then_some((step.from.place, step.to.place)));
         } else if step.from.place != step.to.place {
@@ -70,7 +70,7 @@ impl Trail {
     }
 
     fn begin(&mut self, state: State) {
-        self.add(Step { from: state, to: state, tick: 0, cost: 0 });
+        self.add(TrailStep { from: state, to: state, tick: 0, cost: 0 });
     }
 
     /// The next of the pending states. While steps are kept they go by tick; after that, following
@@ -95,7 +95,7 @@ impl Trail {
         while let Some((from, tick)) = trail.take(&mut pending) {
             scene.problem.watch.tick()?;
             let mut send = |heading: Heading, place: Place| {
-                trail.add(Step { from, to: state(place, heading), tick, cost: 0 });
+                trail.add(TrailStep { from, to: state(place, heading), tick, cost: 0 });
                 if scene.tiles[place.index()] != RIM
                     && !stops_light(scene, place)
                     && arrived[place.index()].insert(heading)
@@ -134,7 +134,7 @@ impl Trail {
         // Once no more steps are kept, their order and their costs do not matter.
         while let Some(from) = unordered.pop() {
             scene.moves(from, |to, _| {
-                trail.add(Step { from, to, tick: 0, cost: 0 });
+                trail.add(TrailStep { from, to, tick: 0, cost: 0 });
                 unordered.extend(is_new(to).then_some(to));
             })?;
         }
@@ -167,7 +167,7 @@ impl Trail {
         let costs = costs_along(scene, &route[..route.len().min(most_kept)])?;
         for (tick, &to) in route.iter().enumerate() {
             let (from, cost) = (route[tick.saturating_sub(1)], costs.get(tick).copied().unwrap_or_default());
-            trail.add(Step { from, to, tick, cost });
+            trail.add(TrailStep { from, to, tick, cost });
         }
         Ok(trail)
     }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::ops::ControlFlow;
 
 use super::Screen;
-use super::explain::{Report, with_request};
+use super::explain::{Explainer, with_request};
 use super::figure::{Badge, Figure};
 use super::window::Window;
 use crate::base::error::Result;
@@ -19,7 +19,7 @@ const MOST_NAMED_CELLS: usize = 12;
 
 /// What `--why` adds: conditions that cannot hold together, and their cells on the board.
 pub fn explain_why(problem: &Problem, plan: &Plan, screen: Screen) -> Result<String> {
-    let mut report = Report::default();
+    let mut report = Explainer::default();
     let (clashes, verdict) = match why_unsolvable(problem) {
         Ok(clashes) => (clashes, "no solution: these cannot hold together, and none can be spared"),
         Err(Halt::Failed(error)) => return Err(error),

@@ -11,7 +11,7 @@ use crate::base::bits::Plane;
 use crate::base::error::Result;
 use crate::base::geometry::{Headings, Place};
 use crate::engines::Halt;
-use crate::engines::constraint::{Claim, spread};
+use crate::engines::constraint::{SeenValue, spread};
 use crate::language::rules::{
     Atom, Comparison, Condition, Domain, Expr, Goal, Needs, Question, Template, TemplatePart, Value,
 };
@@ -45,7 +45,7 @@ pub fn shared_text(
     let goal = listing_best(problem.goal, answer);
     let unbound = Problem::of_input(problem.puzzle, &goal, problem.board, problem.watch, problem.instruments);
     let problem = &Problem { restriction: problem.restriction, ..unbound }.bind()?;
-    let shared = RefCell::new(Shared::new(problem.scene(winner), &goal.prints)?);
+    let shared = RefCell::new(Agreement::new(problem.scene(winner), &goal.prints)?);
     let each = |config: &Config| shared.borrow_mut().merge(&problem.scene(config)).map(ControlFlow::Continue);
 
     // A few solutions that between them show every difference save listing them all.
@@ -85,30 +85,30 @@ pub fn with_answer(expr: &Expr, answer: &Value) -> Expr {
 }
 
 /// One solution, and where the others have been seen to differ from it.
-struct Shared<'a> {
+struct Agreement<'a> {
     first: Scene<'a>,
     /// The state of its things that `{board}` draws, if the goal prints that and there are things.
     last: Option<Arc<Situation>>,
     /// The cells whose choices differ, or whose things do in that state.
     open_cells: Plane,
     /// What the holes of the template come to, in order.
-    claims: Vec<Claim<'a>>,
+    claims: Vec<SeenValue<'a>>,
     /// By claim, whether it has failed.
     is_open: Vec<bool>,
 }
 
-impl<'a> Shared<'a> {
+impl<'a> Agreement<'a> {
     fn new(first: Scene<'a>, template: &'a Template) -> Result<Self> {
         let (shape, mut claims) = (first.problem.shape, Vec::new());
         for part in &template.parts {
             match part {
                 TemplatePart::Text(_) | TemplatePart::Board => {}
                 TemplatePart::Value(expr) | TemplatePart::Lines(expr) => {
-                    claims.push(Claim { expr, cell: None, value: first.value(expr)? })
+                    claims.push(SeenValue { expr, cell: None, value: first.value(expr)? })
                 }
                 TemplatePart::Cells { expr, .. } => {
                     for cell in shape.cells() {
-                        claims.push(Claim { expr, cell: Some(cell), value: first.value_at(expr, first.at(cell))? });
+                        claims.push(SeenValue { expr, cell: Some(cell), value: first.value_at(expr, first.at(cell))? });
                     }
                 }
             }
@@ -130,7 +130,7 @@ impl<'a> Shared<'a> {
                 }
             }
         }
-        for (Claim { expr, cell, value }, is_open) in
+        for (SeenValue { expr, cell, value }, is_open) in
             self.claims.iter().zip(&mut self.is_open).filter(|(_, is_open)| !**is_open)
         {
             let found = cell.map_or_else(|| other.value(expr), |cell| other.value_at(expr, other.at(cell)))?;
@@ -158,7 +158,7 @@ impl<'a> Shared<'a> {
                     _ => text += &filled_hole(part, &self.first)?,
                 },
                 TemplatePart::Cells { is_spaced, .. } => {
-                    let spell = |(claim, &is_open): (&Claim, &bool)| {
+                    let spell = |(claim, &is_open): (&SeenValue, &bool)| {
                         if is_open { OPEN.to_owned() } else { puzzle.spell(&claim.value) }
                     };
                     let cells: Vec<String> = claims.by_ref().take(shape.cell_count()).map(spell).collect();

@@ -12,7 +12,7 @@ use crate::meaning::things::{Situation, replay};
 use crate::meaning::{At, Scene};
 
 /// The things and marks on a cell, with their values, sorted.
-type Contents = Vec<(ThingId, i64)>;
+type CellItems = Vec<(ThingId, i64)>;
 
 /// What `{board}` prints: with actions, the last state of the route, or the first if there is no route.
 pub fn drawn_at_last(scene: &Scene) -> Result<String> {
@@ -38,7 +38,7 @@ pub fn last_situation<'s>(scene: &'s Scene) -> Result<Option<&'s Arc<Situation>>
 pub fn drawn_with_things<'a>(scene: &Scene<'a>, situation: &Situation, cell: Place) -> Cow<'a, str> {
     let (problem, tile) = (scene.problem, scene.tiles[cell.index()]);
     let (legend, rules) = (&problem.puzzle.legend, problem.rules);
-    let mut contents: Contents = situation.items_at(cell).map(|item| (item.thing, item.value)).collect();
+    let mut contents: CellItems = situation.items_at(cell).map(|item| (item.thing, item.value)).collect();
     contents.sort_unstable();
     let (own, offset) = (rules.tile(tile).symbol, problem.board.offset(cell));
     let holds_same = |tile, offset| held_by(scene, cell, tile, offset).is_some_and(|held| held == contents);
@@ -63,7 +63,7 @@ pub fn drawn_with_things<'a>(scene: &Scene<'a>, situation: &Situation, cell: Pla
 }
 
 /// What a tile would hold on a cell, as the member of its symbol at an offset. `None` if a value is in error.
-fn held_by(scene: &Scene, cell: Place, tile: TileId, offset: u32) -> Option<Contents> {
+fn held_by(scene: &Scene, cell: Place, tile: TileId, offset: u32) -> Option<CellItems> {
     let rules = scene.problem.rules;
     let glyphs = &scene.problem.puzzle.legend.symbols[usize::from(rules.tile(tile).symbol)].text;
     let of_member = |atom| match atom {
@@ -76,7 +76,7 @@ fn held_by(scene: &Scene, cell: Place, tile: TileId, offset: u32) -> Option<Cont
         let value = at_this_cell(value, &of_member);
         Some((held.thing, Carries::held(&scene.value_at(&value, At { tile, ..scene.at(cell) }).ok()?)?))
     });
-    let mut held: Contents = held.collect::<Option<_>>()?;
+    let mut held: CellItems = held.collect::<Option<_>>()?;
     held.sort_unstable();
     held.dedup();
     Some(held)

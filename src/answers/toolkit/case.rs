@@ -1,6 +1,6 @@
 //! An input as data that can be edited.
 
-pub use super::glyph::Glyph;
+pub use super::glyph::CellSymbol;
 pub use super::write::input_text;
 use crate::base::error::Result;
 use crate::base::geometry::{Place, Shape};
@@ -18,7 +18,7 @@ pub struct Case {
     pub(super) header: Vec<Value>,
     pub shape: Shape,
     /// In reading order.
-    pub(super) cells: Vec<Glyph>,
+    pub(super) cells: Vec<CellSymbol>,
     /// By field and then by place, what layers, sides and points give. A field of patterns has no places here.
     /// After the format's own fields come those that mark the cells of points with no symbol.
     pub(super) fields: Vec<Vec<Option<Value>>>,
@@ -26,7 +26,7 @@ pub struct Case {
 
 /// Which case of how many one is. The header may depend on both.
 #[derive(Clone, Copy)]
-pub struct Position {
+pub struct CaseNumber {
     /// From 1.
     pub number: usize,
     pub cases: usize,
@@ -39,7 +39,7 @@ impl Case {
     }
 
     /// With fields, the case is written out and read back, so that the board is just what the text says.
-    pub(super) fn board(&self, puzzle: &Puzzle, position: Position) -> Result<Board> {
+    pub(super) fn board(&self, puzzle: &Puzzle, position: CaseNumber) -> Result<Board> {
         if puzzle.format.place_fields.is_empty() {
             return Ok(Board::of_cells(&puzzle.legend, self.shape, &self.cells, self.header.clone(), position.number));
         }
@@ -60,19 +60,19 @@ impl Case {
     /// The cells that a `points` lists. It shares them with any other that writes the same symbol.
     pub(super) fn listed_cells(&self, format: &Format, points: &Points) -> Vec<Place> {
         let marker = marker(format, points);
-        let is_listed = |(cell, glyph): &(Place, &Glyph)| match points.symbol {
+        let is_listed = |(cell, glyph): &(Place, &CellSymbol)| match points.symbol {
             Some(symbol) => **glyph == symbol,
             None => self.field(marker, *cell).is_some(),
         };
         self.shape.cells().zip(&self.cells).filter(is_listed).map(|(cell, _)| cell).collect()
     }
 
-    pub(super) fn cell(&self, place: Place) -> Glyph {
+    pub(super) fn cell(&self, place: Place) -> CellSymbol {
         let (row, col) = self.shape.coordinates(place);
         self.cells[(row - 1) * self.shape.cols + col - 1]
     }
 
-    pub(super) fn cell_mut(&mut self, place: Place) -> &mut Glyph {
+    pub(super) fn cell_mut(&mut self, place: Place) -> &mut CellSymbol {
         let (row, col) = self.shape.coordinates(place);
         &mut self.cells[(row - 1) * self.shape.cols + col - 1]
     }
@@ -88,7 +88,7 @@ impl Case {
 
     /// Makes the header tell the truth about the grid, the points and the number of cases, and says
     /// whether the case can now be written down.
-    pub(super) fn fit(&mut self, puzzle: &Puzzle, position: Position) -> bool {
+    pub(super) fn fit(&mut self, puzzle: &Puzzle, position: CaseNumber) -> bool {
         let format = &puzzle.format;
         let mut claims = frame_claims(format, self.shape, position.cases);
         for points in format.points() {
@@ -156,20 +156,20 @@ pub fn reads_field(expr: &Expr, field: usize) -> bool {
 }
 
 /// The count and the symbol of each `points` that has one.
-pub fn points(format: &Format) -> impl Iterator<Item = (&Expr, Glyph)> {
+pub fn points(format: &Format) -> impl Iterator<Item = (&Expr, CellSymbol)> {
     format.points().filter_map(|points| Some((&points.count, points.symbol?)))
 }
 
-pub fn is_point(format: &Format, glyph: Glyph) -> bool {
+pub fn is_point(format: &Format, glyph: CellSymbol) -> bool {
     points(format).any(|(_, point)| point == glyph)
 }
 
 /// What an empty cell holds: the first symbol that can be entered and sends out no light.
-pub fn ground(puzzle: &Puzzle) -> Glyph {
+pub fn ground(puzzle: &Puzzle) -> CellSymbol {
     if let Layout::Filled(symbol, offset) = puzzle.format.layout() {
         return (symbol, offset);
     }
-    let rank = |&(symbol, _): &Glyph| {
+    let rank = |&(symbol, _): &CellSymbol| {
         let piece = puzzle.goals[0].rules.piece(symbol);
         (
             is_point(&puzzle.format, (symbol, 0)),

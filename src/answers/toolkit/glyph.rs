@@ -10,7 +10,7 @@ use fastrand::Rng;
 use crate::language::rules::{Legend, SymbolPart, SymbolPattern, TileId};
 
 /// A symbol, and the offset in it if it is wide.
-pub type Glyph = (TileId, u32);
+pub type CellSymbol = (TileId, u32);
 
 fn holes(pattern: &SymbolPattern) -> impl Iterator<Item = &SymbolPart> {
     pattern.parts.iter().filter(|part| !matches!(part, SymbolPart::Text(_)))
@@ -28,7 +28,7 @@ pub fn pattern_offset(pattern: &SymbolPattern, numbers: impl IntoIterator<Item =
     (0..).zip(numbers).map(placed).sum()
 }
 
-pub fn glyph_text(legend: &Legend, (symbol, mut offset): Glyph) -> Cow<'_, str> {
+pub fn glyph_text(legend: &Legend, (symbol, mut offset): CellSymbol) -> Cow<'_, str> {
     let glyphs = &legend.symbols[usize::from(symbol)].text;
     let Some(pattern) = glyphs.pattern() else { return glyphs.text(offset) };
     let mut next_hole = || {
@@ -49,7 +49,7 @@ pub fn glyph_text(legend: &Legend, (symbol, mut offset): Glyph) -> Cow<'_, str> 
 }
 
 /// Any member of a symbol. The numbers in a pattern have one digit.
-pub fn any_member(legend: &Legend, symbol: TileId, rng: &mut Rng) -> Glyph {
+pub fn any_member(legend: &Legend, symbol: TileId, rng: &mut Rng) -> CellSymbol {
     let glyphs = &legend.symbols[usize::from(symbol)].text;
     let offset = match (glyphs.pattern(), glyphs.count()) {
         (Some(pattern), _) => {

@@ -18,9 +18,9 @@ pub use diff::{changes, side_by_side};
 pub use generate::{Aim, Generator, Recipe, Terrain};
 pub use judge::{Flaw, Likeness, Mistake, Text};
 pub use paint::{Brush, Painting, brushes, line_start};
-pub use program::{Executable, Failure, Program, Run, SPARE_OUTPUT};
+pub use program::{Executable, Failure, Program, ProgramRun, SPARE_OUTPUT};
 pub use spacing::LineEnd;
-pub use stress::{CounterExample, Stress, Verdict};
+pub use stress::{CounterExample, Stress, StressVerdict};
 
 use crate::answers::solve::{Options, Spec};
 use crate::base::error::Result;

@@ -12,7 +12,7 @@ pub const SPARE_OUTPUT: u64 = 16 << 20;
 /// Something that turns an input into an output.
 pub trait Executable {
     /// Fails if the program cannot be started, or the watch stops the work.
-    fn run(&self, input: &[u8], expected_bytes: usize, time_limit: Duration, watch: &Watch) -> Result<Run>;
+    fn run(&self, input: &[u8], expected_bytes: usize, time_limit: Duration, watch: &Watch) -> Result<ProgramRun>;
 }
 
 #[derive(Clone, Copy)]
@@ -22,7 +22,7 @@ pub struct Program<'a> {
 }
 
 impl Program<'_> {
-    pub fn run(&self, input: &[u8], expected_bytes: usize, watch: &Watch) -> Result<Run> {
+    pub fn run(&self, input: &[u8], expected_bytes: usize, watch: &Watch) -> Result<ProgramRun> {
         self.executable.run(input, expected_bytes, self.time_limit, watch)
     }
 }
@@ -36,7 +36,7 @@ pub enum Failure {
     Flooded,
 }
 
-pub struct Run {
+pub struct ProgramRun {
     pub failure: Option<Failure>,
     pub output: String,
     /// The end of standard error.

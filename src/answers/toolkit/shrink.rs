@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::case::{Case, Glyph, ground};
+use super::case::{Case, CellSymbol, ground};
 use crate::base::error::Result;
 use crate::base::geometry::Shape;
 use crate::language::rules::{Puzzle, Value};
@@ -187,7 +187,7 @@ fn cut_table<T>(table: &mut Vec<T>, width: usize, [rows, cols]: [Range<usize>; 2
     table.retain(|_| indices.next().is_some_and(|at| !rows.contains(&(at / width)) && !cols.contains(&(at % width))));
 }
 
-fn plainer(puzzle: &Puzzle, (symbol, offset): Glyph) -> Vec<Glyph> {
+fn plainer(puzzle: &Puzzle, (symbol, offset): CellSymbol) -> Vec<CellSymbol> {
     const MOST_TRIED: usize = 4;
     let kind = puzzle.legend.symbols[usize::from(symbol)].kind;
     let earlier = puzzle.legend.cell_symbols().filter(|(other, about)| *other < symbol && about.kind == kind);

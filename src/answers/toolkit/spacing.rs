@@ -4,12 +4,12 @@
 //! The reader has already accepted the file, so only its white space and spelling are in question.
 
 use super::Toolkit;
-use super::case::{Glyph, is_point};
+use super::case::{CellSymbol, is_point};
 use super::judge::Text;
-use super::totals::Totals;
+use super::totals::FileTotals;
 use super::write::{gap, runs_to_blank_line};
 use crate::base::error::{Diagnostic, Result};
-use crate::language::rules::{Cases, FieldSort, Layout, PointPart, Puzzle, Spellings, Step, Type, plain_number};
+use crate::language::rules::{Cases, FieldSort, InputStep, Layout, PointPart, Puzzle, Spellings, Type, plain_number};
 use crate::meaning::board::{Board, Input};
 
 /// What ends each line of an input.
@@ -23,7 +23,7 @@ impl Toolkit<'_> {
     /// Fails unless a file is laid out exactly as the judge would write it, and keeps every limit.
     pub fn validate(&self, name: &str, bytes: &[u8], line_end: LineEnd) -> Result<()> {
         let (puzzle, text) = (self.puzzle(), String::from_utf8_lossy(bytes));
-        let mut cursor = Cursor {
+        let mut cursor = InputCursor {
             puzzle,
             file: Text { name, text: &text },
             line_end,
@@ -31,7 +31,7 @@ impl Toolkit<'_> {
             owes_blank_line: false,
             follows_comment: false,
         };
-        let (mut totals, mut has_case) = (Totals::default(), false);
+        let (mut totals, mut has_case) = (FileTotals::default(), false);
         cursor.skip_comments();
         self.spec.each_board(Input::new(name, bytes), false, self.watch, |board| {
             if !std::mem::replace(&mut has_case, true) {
@@ -57,7 +57,7 @@ impl Toolkit<'_> {
     }
 }
 
-struct Cursor<'a> {
+struct InputCursor<'a> {
     puzzle: &'a Puzzle,
     file: Text<'a>,
     line_end: LineEnd,
@@ -69,52 +69,54 @@ struct Cursor<'a> {
 
 /// What a word of an input may be.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Wanted {
+enum WantedWord {
     Number,
     Heading,
     /// A word of a side or a layer: anything that the reader takes, but for a number that is not plain.
     Field,
 }
 
-impl Wanted {
+impl WantedWord {
     fn of(sort: Type) -> Self {
         if sort == Type::Heading { Self::Heading } else { Self::Number }
     }
 }
 
-impl<'a> Cursor<'a> {
+impl<'a> InputCursor<'a> {
     fn rest(&self) -> &'a str {
         &self.file.text[self.at..]
     }
 
-    fn steps(&mut self, steps: &[Step], board: &Board) -> Result<()> {
+    fn steps(&mut self, steps: &[InputStep], board: &Board) -> Result<()> {
         let (format, shape) = (&self.puzzle.format, board.shape);
         for step in steps {
             match step {
-                Step::Read(fields) => self.line(fields.iter().map(|&at| Wanted::of(format.fields[at].sort)))?,
-                Step::List(list) if runs_to_blank_line(self.puzzle, step) => {
+                InputStep::Read(fields) => {
+                    self.line(fields.iter().map(|&at| WantedWord::of(format.fields[at].sort)))?
+                }
+                InputStep::List(list) if runs_to_blank_line(self.puzzle, step) => {
                     self.headings(board.header[*list].items().map_or(0, <[_]>::len))?;
                 }
-                Step::List(_) => self.list(Wanted::Number)?,
-                Step::Sides(field, sides) => {
+                InputStep::List(_) => self.list(WantedWord::Number)?,
+                InputStep::Sides(field, sides) => {
                     for length in sides.iter().map(|side| side.places(shape).len()) {
                         match field.sort {
-                            FieldSort::List => (0..length).try_for_each(|_| self.list(Wanted::Field))?,
-                            FieldSort::Number | FieldSort::Heading => self.line(vec![Wanted::Field; length])?,
+                            FieldSort::List => (0..length).try_for_each(|_| self.list(WantedWord::Field))?,
+                            FieldSort::Number | FieldSort::Heading => self.line(vec![WantedWord::Field; length])?,
                         }
                     }
                 }
-                Step::Grid { layout: Layout::Filled(..), .. } => {}
-                Step::Grid { layout, size } => self.grid(board, *layout, size.is_none())?,
-                Step::Layer(_, Layout::Words) => {
-                    (0..shape.rows).try_for_each(|_| self.line(vec![Wanted::Field; shape.cols]))?
+                InputStep::Grid { layout: Layout::Filled(..), .. } => {}
+                InputStep::Grid { layout, size } => self.grid(board, *layout, size.is_none())?,
+                InputStep::Layer(_, Layout::Words) => {
+                    (0..shape.rows).try_for_each(|_| self.line(vec![WantedWord::Field; shape.cols]))?
                 }
-                Step::Layer(..) => (0..shape.rows).try_for_each(|_| self.characters())?,
-                Step::Points(points) => {
+                InputStep::Layer(..) => (0..shape.rows).try_for_each(|_| self.characters())?,
+                InputStep::Points(points) => {
                     let count = points.count.evaluate(&|atom| Ok(board.header_value(atom)))?;
                     let wanted = points.parts.iter().map(|part| match part {
-                        PointPart::Row | PointPart::Col => Wanted::Number,
-                        PointPart::Field(field) => Wanted::of(field.sort.into()),
+                        PointPart::Row | PointPart::Col => WantedWord::Number,
+                        PointPart::Field(field) => WantedWord::of(field.sort.into()),
                     });
                     (0..count.to_int().unwrap_or(0)).try_for_each(|_| self.line(wanted.clone()))?;
                 }
@@ -129,19 +131,21 @@ impl<'a> Cursor<'a> {
         self.rest().split(is_between).next().unwrap_or_default()
     }
 
-    fn word(&mut self, wanted: Wanted) -> Result<()> {
+    fn word(&mut self, wanted: WantedWord) -> Result<()> {
         let word = self.next_word();
         let described = match wanted {
-            Wanted::Heading if self.puzzle.spelling.iter().all(|spelled| spelled != word) => "a heading",
-            Wanted::Field if word.is_empty() || word.starts_with('[') => "a word",
-            Wanted::Number if plain_number(word).is_none() => "a number in plain digits",
-            Wanted::Field if plain_number(word).is_none() && word.parse::<i64>().is_ok() => "a number in plain digits",
+            WantedWord::Heading if self.puzzle.spelling.iter().all(|spelled| spelled != word) => "a heading",
+            WantedWord::Field if word.is_empty() || word.starts_with('[') => "a word",
+            WantedWord::Number if plain_number(word).is_none() => "a number in plain digits",
+            WantedWord::Field if plain_number(word).is_none() && word.parse::<i64>().is_ok() => {
+                "a number in plain digits"
+            }
             _ => return self.take(word, String::new),
         };
         Err(self.unexpected(described).into())
     }
 
-    fn line(&mut self, words: impl IntoIterator<Item = Wanted>) -> Result<()> {
+    fn line(&mut self, words: impl IntoIterator<Item = WantedWord>) -> Result<()> {
         self.start_line()?;
         for (index, wanted) in words.into_iter().enumerate() {
             if index > 0 {
@@ -153,12 +157,12 @@ impl<'a> Cursor<'a> {
     }
 
     /// A line of any number of words.
-    fn list(&mut self, wanted: Wanted) -> Result<()> {
+    fn list(&mut self, wanted: WantedWord) -> Result<()> {
         self.start_line()?;
         self.word(wanted)?;
         while self.rest().starts_with(' ') {
             self.space()?;
-            self.word(Wanted::Number)?;
+            self.word(WantedWord::Number)?;
         }
         self.line_end()
     }
@@ -211,7 +215,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// The longest symbol that stands here. A point has since been written over it.
-    fn under_point(&self, point: Glyph) -> Result<&'a str> {
+    fn under_point(&self, point: CellSymbol) -> Result<&'a str> {
         const LONGEST: usize = 64;
         let starts = (1..=LONGEST).rev().filter_map(|length| self.rest().get(..length));
         let legend = &self.puzzle.legend;
@@ -219,7 +223,7 @@ impl<'a> Cursor<'a> {
             .into_iter()
             .find(|text| legend.find(text).is_some() || legend.find_pattern(text).is_some())
             .unwrap_or_default();
-        let text = |(symbol, offset): Glyph| legend.symbols[usize::from(symbol)].text.text(offset);
+        let text = |(symbol, offset): CellSymbol| legend.symbols[usize::from(symbol)].text.text(offset);
         match self.puzzle.format.beneath(point).map(text) {
             Some(wanted) if wanted != found && !found.is_empty() => {
                 let error = Diagnostic::error(format!("expected '{wanted}', but found '{found}'"));

@@ -6,12 +6,12 @@ use std::time::Duration;
 use web_time::Instant;
 
 use super::Toolkit;
-use super::case::{Case, Position, input_text};
+use super::case::{Case, CaseNumber, input_text};
 use super::generate::{Aim, FIRST_RATION, Generator, Recipe};
 use super::judge::{Mistake, Text};
-use super::program::{Failure, Program, Run};
+use super::program::{Failure, Program, ProgramRun};
 use super::shrink::shrink;
-use super::totals::Totals;
+use super::totals::FileTotals;
 use crate::answers::solve::Options;
 use crate::base::error::{Error, Result, Stop};
 
@@ -31,7 +31,7 @@ pub struct Stress<'a> {
     pub program: Program<'a>,
 }
 
-pub enum Verdict {
+pub enum StressVerdict {
     /// The program passed this many runs: all that were asked for, or one for each input that could be found.
     Passed(usize),
     /// The search was stopped after the program had passed this many runs.
@@ -44,35 +44,39 @@ pub struct CounterExample {
     pub cases: Vec<Case>,
     pub input: String,
     pub expected: String,
-    pub run: Run,
+    pub run: ProgramRun,
     /// `None` if the run itself failed.
     pub mistake: Option<Mistake>,
 }
 
 impl Stress<'_> {
-    pub fn search(&self, recipe: Recipe, seed: u64, runs: usize) -> Result<Verdict> {
+    pub fn search(&self, recipe: Recipe, seed: u64, runs: usize) -> Result<StressVerdict> {
         let mut generator = Generator::new(self.toolkit, Recipe { aim: Aim::Fresh, ..recipe }, seed)?;
         let mut spent = Duration::ZERO;
         for passed in 0..runs {
             let is_at_edge = passed >= PLAIN_RUNS && passed % RUNS_PER_EDGE == 0;
             let side = (2 + passed.isqrt() / 3).min(LONGEST_SIDE);
             let tried = match generator.input_and_output(side, is_at_edge) {
-                Err(Error::Invalid(_)) if passed > 0 => return Ok(Verdict::Passed(passed)),
+                Err(Error::Invalid(_)) if passed > 0 => return Ok(StressVerdict::Passed(passed)),
                 generated => generated.and_then(|(cases, expected)| self.try_input(self.program, cases, expected)),
             };
             if let Err(Error::Stopped(stop)) = tried {
-                return Ok(Verdict::Stopped(passed, stop));
+                return Ok(StressVerdict::Stopped(passed, stop));
             }
             match tried? {
                 Ok(elapsed) => spent += elapsed,
                 Err(example) => {
                     let cells = example.cells();
                     let usual = spent.checked_div(passed.try_into().unwrap_or(u32::MAX));
-                    return Ok(Verdict::Failed { run: passed + 1, cells, example: self.smallest(example, usual)? });
+                    return Ok(StressVerdict::Failed {
+                        run: passed + 1,
+                        cells,
+                        example: self.smallest(example, usual)?,
+                    });
                 }
             }
         }
-        Ok(Verdict::Passed(runs))
+        Ok(StressVerdict::Passed(runs))
     }
 
     /// How long the program took, or how it failed.
@@ -141,9 +145,9 @@ impl Stress<'_> {
     /// Refits the headers of an edited input, and solves it if it is valid and not too hard.
     fn output_if_valid(&self, cases: &mut [Case]) -> Result<Option<String>> {
         let (puzzle, count, mut output) = (self.toolkit.puzzle(), cases.len(), String::new());
-        let mut totals = Totals::default();
+        let mut totals = FileTotals::default();
         for index in 0..count {
-            let position = Position { number: index + 1, cases: count };
+            let position = CaseNumber { number: index + 1, cases: count };
             if !cases[index].fit(puzzle, position)
                 || puzzle.format.shared_fields().any(|field| cases[index].header[field] != cases[0].header[field])
             {
@@ -172,7 +176,7 @@ impl CounterExample {
     pub fn picture(&self, toolkit: Toolkit) -> Result<String> {
         let (number, goal) =
             self.mistake.as_ref().map_or((self.cases.len(), 0), |mistake| (mistake.case, mistake.goal));
-        let board = self.cases[number - 1].board(toolkit.puzzle(), Position { number, cases: self.cases.len() })?;
+        let board = self.cases[number - 1].board(toolkit.puzzle(), CaseNumber { number, cases: self.cases.len() })?;
         let (options, mut picture) = (Options { witness: true, ..Options::default() }, String::new());
         toolkit.spec.answer(&toolkit.goals[goal], &board, &options, None, toolkit.watch, &mut |answer| {
             picture = answer.picture()?;

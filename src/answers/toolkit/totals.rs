@@ -9,21 +9,21 @@ use crate::meaning::board::Board;
 
 /// What each `total` of a spec comes to over the cases so far.
 #[derive(Default)]
-pub struct Totals {
+pub struct FileTotals {
     /// Empty before the first case.
     sums: Vec<Value>,
     /// The header of the latest case. A limit on a file reads only the part that all the cases share.
     header: Vec<Value>,
 }
 
-impl Totals {
+impl FileTotals {
     fn sum(&self, total: usize) -> Value {
         self.sums.get(total).cloned().unwrap_or(Value::Int(0))
     }
 }
 
 impl Toolkit<'_> {
-    pub(super) fn add_to_totals(&self, totals: &mut Totals, board: &Board) -> Result<()> {
+    pub(super) fn add_to_totals(&self, totals: &mut FileTotals, board: &Board) -> Result<()> {
         if self.file_limits.is_empty() {
             return Ok(());
         }
@@ -31,12 +31,12 @@ impl Toolkit<'_> {
         let problem = Problem::of_input(self.puzzle(), self.puzzle().goal_for_input(), board, self.watch, &plan);
         let (scene, all) = (problem.as_read(), self.puzzle().totals.iter().enumerate());
         let sums = all.map(|(at, total)| totals.sum(at).apply(Arithmetic::Add, &scene.value(&total.term)?, total.span));
-        *totals = Totals { sums: sums.collect::<Result<_>>()?, header: board.header.clone() };
+        *totals = FileTotals { sums: sums.collect::<Result<_>>()?, header: board.header.clone() };
         Ok(())
     }
 
     /// Fails unless the totals of a whole file, which has a case, keep every limit.
-    pub(super) fn check_totals(&self, totals: &Totals, file: &str) -> Result<()> {
+    pub(super) fn check_totals(&self, totals: &FileTotals, file: &str) -> Result<()> {
         let puzzle = self.puzzle();
         let value = |atom| match atom {
             Atom::Total(total) => Ok(totals.sum(total)),
@@ -59,7 +59,7 @@ impl Toolkit<'_> {
 
     /// The limits on a file, as conditions on its next case: they would hold if the cases still to come
     /// were like the average so far. That leaves each of those its share, and is exact for the last.
-    pub(super) fn shares(&self, totals: &Totals, number: usize, cases: usize) -> Vec<Condition> {
+    pub(super) fn shares(&self, totals: &FileTotals, number: usize, cases: usize) -> Vec<Condition> {
         let projected = |atom| {
             let Atom::Total(at) = atom else { return None };
             let total = &self.puzzle().totals[at];

@@ -3,11 +3,11 @@
 use super::case::{Case, are_alike, ground, is_point};
 use super::glyph::glyph_text;
 use crate::base::geometry::{Heading, Place};
-use crate::language::rules::{Cases, FieldSort, Layout, PointPart, Points, Puzzle, ReadField, Step, Type, Value};
+use crate::language::rules::{Cases, FieldSort, InputStep, Layout, PointPart, Points, Puzzle, ReadField, Type, Value};
 
 /// An input of at least one case. The first gives the preamble.
 pub fn input_text(puzzle: &Puzzle, cases: &[Case]) -> String {
-    let (format, mut writer) = (&puzzle.format, Writer::new(puzzle));
+    let (format, mut writer) = (&puzzle.format, InputWriter::new(puzzle));
     writer.steps(&cases[0], &format.preamble, 0);
     (1..).zip(cases).for_each(|(number, case)| writer.steps(case, &format.steps, number));
     if let Cases::Until(closing) = &format.cases {
@@ -17,9 +17,9 @@ pub fn input_text(puzzle: &Puzzle, cases: &[Case]) -> String {
 }
 
 /// Whether a step runs to a blank line, which then has to stand before whatever follows.
-pub fn runs_to_blank_line(puzzle: &Puzzle, step: &Step) -> bool {
-    matches!(step, Step::Grid { size: None, .. })
-        || matches!(step, Step::List(list) if puzzle.format.fields[*list].sort == Type::List(&Type::Heading))
+pub fn runs_to_blank_line(puzzle: &Puzzle, step: &InputStep) -> bool {
+    matches!(step, InputStep::Grid { size: None, .. })
+        || matches!(step, InputStep::List(list) if puzzle.format.fields[*list].sort == Type::List(&Type::Heading))
 }
 
 pub fn gap(layout: Layout) -> &'static str {
@@ -29,7 +29,7 @@ pub fn gap(layout: Layout) -> &'static str {
 impl Case {
     /// This case alone, with no preamble.
     pub(super) fn text(&self, puzzle: &Puzzle, number: usize) -> String {
-        let mut writer = Writer::new(puzzle);
+        let mut writer = InputWriter::new(puzzle);
         writer.steps(self, &puzzle.format.steps, number);
         writer.text
     }
@@ -54,13 +54,13 @@ impl Case {
     }
 }
 
-struct Writer<'a> {
+struct InputWriter<'a> {
     puzzle: &'a Puzzle,
     text: String,
     owes_blank_line: bool,
 }
 
-impl<'a> Writer<'a> {
+impl<'a> InputWriter<'a> {
     fn new(puzzle: &'a Puzzle) -> Self {
         Self { puzzle, text: String::new(), owes_blank_line: false }
     }
@@ -74,24 +74,24 @@ impl<'a> Writer<'a> {
         self.text.push('\n');
     }
 
-    fn steps(&mut self, case: &Case, steps: &[Step], number: usize) {
+    fn steps(&mut self, case: &Case, steps: &[InputStep], number: usize) {
         let (puzzle, shape) = (self.puzzle, case.shape);
         let mut listed: Vec<(&Points, usize)> = Vec::new();
         for step in steps {
             match step {
-                Step::Read(_) | Step::List(_) => {
+                InputStep::Read(_) | InputStep::List(_) => {
                     self.line(step.header_values().iter().map(|&field| puzzle.spell(&case.header[field])), " ");
                 }
-                Step::Sides(field, sides) => {
+                InputStep::Sides(field, sides) => {
                     for side in sides {
                         let words = side.places(shape).map(|place| field_word(puzzle, case.field(*field, place)));
                         self.line(words, if field.sort == FieldSort::List { "\n" } else { " " });
                     }
                 }
-                Step::Grid { layout: Layout::Filled(..), .. } => {}
-                Step::Grid { layout, .. } => self.grid(case, *layout),
-                Step::Layer(field, layout) => self.layer(case, *field, *layout),
-                Step::Points(points) => {
+                InputStep::Grid { layout: Layout::Filled(..), .. } => {}
+                InputStep::Grid { layout, .. } => self.grid(case, *layout),
+                InputStep::Layer(field, layout) => self.layer(case, *field, *layout),
+                InputStep::Points(points) => {
                     let count = case.amount(&points.count, number).unwrap_or(0);
                     let done =
                         listed.iter().filter(|(other, _)| are_alike(points, other)).map(|(_, count)| count).sum();

@@ -15,12 +15,12 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Exit, terminal};
+use super::{ExitStatus, terminal};
 use crate::base::error::{Diagnostic, Error, Result};
 use document::Document;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct ServerArgs {
     /// Use standard input and output. It always does, but some editors pass this
     #[arg(long)]
     stdio: bool,
@@ -28,22 +28,22 @@ pub struct Args {
 
 #[derive(Default)]
 struct Server {
-    stage: Stage,
+    stage: ServerStage,
     shows_markdown: bool,
     documents: HashMap<lsp::Uri, Document>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Stage {
+enum ServerStage {
     #[default]
     Starting,
     Serving,
     ShutDown,
 }
 
-type Reply = Result<Value, ResponseError>;
+type ServerReply = Result<Value, ResponseError>;
 
-pub fn run(mut out: &mut dyn Write) -> Result<Exit> {
+pub fn run(mut out: &mut dyn Write) -> Result<ExitStatus> {
     if io::stdin().is_terminal() {
         terminal::say("waiting for an editor's messages on standard input; Ctrl-D ends it");
     }
@@ -62,18 +62,18 @@ pub fn run(mut out: &mut dyn Write) -> Result<Exit> {
         };
         outgoing.iter().try_for_each(|message: &Message| message.write(&mut out))?;
     }
-    Ok(if server.stage == Stage::ShutDown { Exit::Success } else { Exit::Failure })
+    Ok(if server.stage == ServerStage::ShutDown { ExitStatus::Success } else { ExitStatus::Failure })
 }
 
 impl Server {
-    fn answer(&mut self, Request { method, params, .. }: Request) -> Reply {
+    fn answer(&mut self, Request { method, params, .. }: Request) -> ServerReply {
         use lsp::LspRequestMethod as Method;
         match (self.stage, Method::from(method.as_str())) {
-            (Stage::Starting, lsp::InitializeRequest::METHOD) => Ok(self.initialize(&params)),
-            (Stage::Starting, _) => Err(refusal(ErrorCode::ServerNotInitialized, "`initialize` comes first")),
-            (Stage::ShutDown, _) => Err(refusal(ErrorCode::InvalidRequest, "the server has been shut down")),
+            (ServerStage::Starting, lsp::InitializeRequest::METHOD) => Ok(self.initialize(&params)),
+            (ServerStage::Starting, _) => Err(refusal(ErrorCode::ServerNotInitialized, "`initialize` comes first")),
+            (ServerStage::ShutDown, _) => Err(refusal(ErrorCode::InvalidRequest, "the server has been shut down")),
             (_, Method::Shutdown) => {
-                self.stage = Stage::ShutDown;
+                self.stage = ServerStage::ShutDown;
                 Ok(Value::Null)
             }
             (_, Method::TextDocumentCompletion) => self.at(params, |document, at| Ok(document.completions(at))),
@@ -102,7 +102,7 @@ impl Server {
     fn initialize(&mut self, params: &Value) -> Value {
         let formats = params["capabilities"]["textDocument"]["hover"]["contentFormat"].as_array();
         self.shows_markdown = formats.is_some_and(|formats| formats.iter().any(|format| format == "markdown"));
-        self.stage = Stage::Serving;
+        self.stage = ServerStage::Serving;
         let capabilities = lsp::ServerCapabilities {
             text_document_sync: Some(lsp::TextDocumentSyncKind::Full.into()),
             completion_provider: Some(lsp::CompletionOptions::default()),
@@ -122,7 +122,11 @@ impl Server {
     }
 
     /// Answers a request about a place in a document.
-    fn at<T: Serialize>(&self, params: Value, answer: impl FnOnce(&Document, lsp::Position) -> Result<T>) -> Reply {
+    fn at<T: Serialize>(
+        &self,
+        params: Value,
+        answer: impl FnOnce(&Document, lsp::Position) -> Result<T>,
+    ) -> ServerReply {
         let lsp::TextDocumentPositionParams { text_document, position } = parsed(params)?;
         reply(answer(self.document(&text_document.uri)?, position))
     }
@@ -131,7 +135,7 @@ impl Server {
     fn hear(&mut self, Notification { method, params }: Notification) -> Option<lsp::PublishDiagnosticsParams> {
         use lsp::LspNotificationMethod as Method;
         let (uri, version, text) = match Method::from(method.as_str()) {
-            _ if self.stage != Stage::Serving => return None,
+            _ if self.stage != ServerStage::Serving => return None,
             Method::TextDocumentDidOpen => {
                 let opened = parsed::<lsp::DidOpenTextDocumentParams>(params).ok()?.text_document;
                 (opened.uri, opened.version, opened.text)
@@ -160,7 +164,7 @@ fn parsed<T: DeserializeOwned>(params: Value) -> Result<T, ResponseError> {
     serde_json::from_value(params).map_err(|error| refusal(ErrorCode::InvalidParams, error.to_string()))
 }
 
-fn reply(answer: Result<impl Serialize>) -> Reply {
+fn reply(answer: Result<impl Serialize>) -> ServerReply {
     let failed = |error: Error| refusal(ErrorCode::RequestFailed, error.to_string());
     answer.map(|answer| serde_json::json!(answer)).map_err(failed)
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Args;
+use super::RunArgs;
 use crate::answers::render::{page, svg};
 use crate::answers::solve::Spec;
 use crate::answers::wording::counted;
@@ -49,7 +49,7 @@ pub struct Gallery {
 
 impl Gallery {
     /// Refuses a file that must not or cannot be written, before any time is spent on solving.
-    pub fn new(args: &Args) -> Result<Self> {
+    pub fn new(args: &RunArgs) -> Result<Self> {
         let (picture, page) = (args.output.svg.clone(), args.output.html.clone());
         for (target, endings) in [(&picture, &["svg"][..]), (&page, &["html", "htm"])] {
             if let Some(target) = target {

@@ -14,7 +14,7 @@ use std::time::Instant;
 
 use super::files::{SpecArgs, grids_or_standard_input, is_standard_input, with_flushing_input};
 use super::resources::ResourceArgs;
-use super::{Exit, supervisor};
+use super::{ExitStatus, supervisor};
 use crate::answers::render::{Window, json};
 use crate::answers::solve::{Options, Spec};
 use crate::base::error::{Diagnostic, Error, Result};
@@ -27,7 +27,7 @@ use printer::Printer;
 const WORKER_STACK: usize = 8 << 20;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct RunArgs {
     #[command(flatten)]
     spec: SpecArgs,
     /// Grid files, solved side by side and printed in order; none, or -, is standard input
@@ -83,18 +83,18 @@ struct OutputArgs {
     stats: bool,
 }
 
-pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
+pub fn run(args: &RunArgs, out: &mut dyn Write) -> Result<ExitStatus> {
     match solve_all(args) {
         Err(error @ (Error::Invalid(_) | Error::Fault(_))) if args.output.json => {
             out.write_all(json::Stream::default().error(None, &error).as_bytes())?;
-            Ok(Exit::from(&error))
+            Ok(ExitStatus::from(&error))
         }
         ended => ended,
     }
 }
 
 /// Fails only with what is about no one grid.
-fn solve_all(args: &Args) -> Result<Exit> {
+fn solve_all(args: &RunArgs) -> Result<ExitStatus> {
     let budget = args.resources.budget()?;
     let spec = args.spec.load(&args.grids)?;
     spec.check_options(&Options { goal: args.goal.clone(), method: args.engine.clone(), ..Options::default() })?;

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use super::OutputArgs;
 use super::gallery::{Exhibit, Vacancies};
-use super::printer::{Event, Printer};
+use super::printer::{Printer, PrinterEvent};
 use crate::answers::REFERENCE;
 use crate::answers::render::json::{Record, Stats, Stream};
 use crate::answers::render::{Figure, Window, page, svg};
@@ -15,7 +15,7 @@ use crate::answers::wording::visible;
 use crate::base::error::{Error, Result};
 use crate::cli::files::STANDARD_INPUT_NAME;
 use crate::cli::terminal::{printable, screen};
-use crate::cli::{Exit, terminal};
+use crate::cli::{ExitStatus, terminal};
 
 pub struct Presenter<'a> {
     output: &'a OutputArgs,
@@ -32,7 +32,7 @@ pub struct Presenter<'a> {
     has_told_of_stop: bool,
     /// The last line of a listing is ended only by what follows it.
     is_listing: bool,
-    exit: Exit,
+    exit: ExitStatus,
 }
 
 /// The most bytes of an answer that go to the printer at once.
@@ -58,16 +58,16 @@ impl<'a> Presenter<'a> {
             declined: Vec::new(),
             has_told_of_stop: false,
             is_listing: false,
-            exit: Exit::Success,
+            exit: ExitStatus::Success,
         }
     }
 
-    fn send(&self, event: Event) -> Result<()> {
+    fn send(&self, event: PrinterEvent) -> Result<()> {
         self.printer.send(self.turn, event)
     }
 
     fn print(&self, text: String) -> Result<()> {
-        self.send(Event::Print(printable(text)))
+        self.send(PrinterEvent::Print(printable(text)))
     }
 
     /// Says something of an answer on standard error.
@@ -75,7 +75,7 @@ impl<'a> Presenter<'a> {
         let file = self.is_one_of_many.then(|| format!("{}: ", answer.file()));
         let case = answer.is_one_of_cases().then(|| format!("case {}: ", answer.case()));
         let subject: String = file.into_iter().chain(case).collect();
-        self.send(Event::Note(format!("{}\n", visible(&format!("{subject}{}: {text}", answer.goal())))))
+        self.send(PrinterEvent::Note(format!("{}\n", visible(&format!("{subject}{}: {text}", answer.goal())))))
     }
 
     fn window(&self) -> Window {
@@ -111,10 +111,10 @@ impl<'a> Presenter<'a> {
 
     pub fn present_blank(&self, figure: &Figure) -> Result<()> {
         if self.output.show || self.output.svg.is_none() {
-            self.send(Event::Print(format!("{}\n", screen(&io::stdout()).draw(figure, self.window()))))?;
+            self.send(PrinterEvent::Print(format!("{}\n", screen(&io::stdout()).draw(figure, self.window()))))?;
         }
         let panel = self.printer.gallery_room().takes_panel.then(|| svg::Panel::new(figure, self.window()));
-        self.send(Event::Exhibit(Exhibit { panel, view: None }))
+        self.send(PrinterEvent::Exhibit(Exhibit { panel, view: None }))
     }
 
     fn print_answer(&mut self, answer: &Answer, stats: Option<Stats>) -> Result<()> {
@@ -155,7 +155,7 @@ impl<'a> Presenter<'a> {
         if !(is_shown || takes_panel || takes_view) {
             // The files are full, and only count the boards that they leave out.
             let boards = answer.witnesses().max(1);
-            return (0..boards).try_for_each(|_| self.send(Event::Exhibit(Exhibit { panel: None, view: None })));
+            return (0..boards).try_for_each(|_| self.send(PrinterEvent::Exhibit(Exhibit { panel: None, view: None })));
         }
         let most_steps = if takes_view { page::MOST_STEPS } else { 0 };
         let mut figures = Figure::all_of(answer, most_steps)?;
@@ -167,16 +167,16 @@ impl<'a> Presenter<'a> {
         }
         // Two solutions are drawn on standard error, with or without `--show`.
         if let ([figure], true) = (&figures[..], is_shown) {
-            self.send(Event::Print(format!("\n{}\n", screen(&io::stdout()).draw(figure, self.window()))))?;
+            self.send(PrinterEvent::Print(format!("\n{}\n", screen(&io::stdout()).draw(figure, self.window()))))?;
         }
         figures.iter().zip(views).filter(|_| is_exhibited).try_for_each(|(figure, view)| {
             let panel = takes_panel.then(|| svg::Panel::new(figure, self.window()));
-            self.send(Event::Exhibit(Exhibit { panel, view }))
+            self.send(PrinterEvent::Exhibit(Exhibit { panel, view }))
         })
     }
 
     fn draw_aside(&self, figure: &Figure) -> Result<()> {
-        self.send(Event::Note(format!("\n{}", screen(&io::stderr()).draw(figure, self.window()))))
+        self.send(PrinterEvent::Note(format!("\n{}", screen(&io::stderr()).draw(figure, self.window()))))
     }
 
     fn note_methods(&mut self, answer: &Answer, Stats { seconds, methods, states }: &Stats) -> Result<()> {
@@ -217,14 +217,14 @@ impl<'a> Presenter<'a> {
 
     fn note_uniqueness(&mut self, answer: &Answer) -> Result<()> {
         if answer.is_unique() == Some(false) {
-            self.exit = self.exit.max(Exit::Failure);
+            self.exit = self.exit.max(ExitStatus::Failure);
         }
         if self.output.json {
             return Ok(());
         }
         let Some((verdict, differences)) = answer.uniqueness_report() else { return Ok(()) };
         self.note(answer, &verdict)?;
-        self.send(Event::Note(differences.iter().map(|line| format!("  {}\n", visible(line))).collect()))?;
+        self.send(PrinterEvent::Note(differences.iter().map(|line| format!("  {}\n", visible(line))).collect()))?;
         Figure::rivals(answer, 0)?.iter().try_for_each(|figure| self.draw_aside(figure))
     }
 
@@ -234,11 +234,11 @@ impl<'a> Presenter<'a> {
     }
 
     fn complain(&mut self, error: Error) -> Result<()> {
-        self.exit = self.exit.max(Exit::from(&error));
+        self.exit = self.exit.max(ExitStatus::from(&error));
         let file = self.grid.map_or(STANDARD_INPUT_NAME.into(), Path::to_string_lossy);
         let is_told = self.has_told_of_stop && matches!(error, Error::Stopped(_));
         if self.output.html.is_some() {
-            self.send(Event::Omit(error.to_string()))?;
+            self.send(PrinterEvent::Omit(error.to_string()))?;
         }
         if self.output.json {
             let lines = if is_told { String::new() } else { self.json.error(Some(&file), &error) };
@@ -248,14 +248,14 @@ impl<'a> Presenter<'a> {
             self.print("\n".to_owned())?;
         }
         if self.is_one_of_many && !is_told && !matches!(error, Error::Invalid(_)) {
-            self.send(Event::Note(format!("{}:\n", visible(&file))))?;
+            self.send(PrinterEvent::Note(format!("{}:\n", visible(&file))))?;
         }
-        self.send(Event::Report(error))
+        self.send(PrinterEvent::Report(error))
     }
 
     /// Gives up the turn. A failure to print is the printer's to report.
     pub fn end(mut self, solved: Result<()>) {
         let _ = solved.or_else(|error| self.complain(error));
-        let _ = self.send(Event::End(self.exit));
+        let _ = self.send(PrinterEvent::End(self.exit));
     }
 }

@@ -14,14 +14,14 @@ use super::gallery::{Exhibit, Gallery, Vacancies};
 use crate::answers::wording::counted;
 use crate::base::error::{Error, Result};
 use crate::base::watch::Progress;
-use crate::cli::{Exit, supervisor, terminal};
+use crate::cli::{ExitStatus, supervisor, terminal};
 
 /// Past this many bytes held, a file waits for its turn.
 const MOST_HELD: usize = 64 << 20;
 /// How long an answer may stay in the buffer.
 const LONGEST_WAIT: Duration = Duration::from_millis(50);
 
-pub enum Event {
+pub enum PrinterEvent {
     /// For standard output.
     Print(String),
     /// For standard error, with nothing unsafe in it.
@@ -31,10 +31,10 @@ pub enum Event {
     /// A board has no figure, for this reason.
     Omit(String),
     /// The file has no more to say.
-    End(Exit),
+    End(ExitStatus),
 }
 
-impl Event {
+impl PrinterEvent {
     fn size(&self) -> usize {
         size_of::<Self>()
             + match self {
@@ -46,20 +46,20 @@ impl Event {
 }
 
 pub struct Printer {
-    state: Mutex<State>,
+    state: Mutex<PrinterState>,
     next_turn: Condvar,
 }
 
-struct State {
+struct PrinterState {
     turn: usize,
-    held: BTreeMap<usize, Vec<Event>>,
+    held: BTreeMap<usize, Vec<PrinterEvent>>,
     held_size: usize,
     out: BufWriter<Stdout>,
     flushed: Instant,
     is_mid_line: bool,
     gallery: Gallery,
     /// The worst end of any file.
-    exit: Exit,
+    exit: ExitStatus,
     /// Why standard output cannot be written.
     failure: Option<Error>,
     /// Raised to end every search, once its answer would go nowhere.
@@ -68,7 +68,7 @@ struct State {
 
 impl Printer {
     pub fn new(gallery: Gallery, interrupt: Arc<AtomicBool>) -> Self {
-        let state = State {
+        let state = PrinterState {
             turn: 0,
             held: BTreeMap::new(),
             held_size: 0,
@@ -76,20 +76,20 @@ impl Printer {
             flushed: Instant::now(),
             is_mid_line: false,
             gallery,
-            exit: Exit::Success,
+            exit: ExitStatus::Success,
             failure: None,
             interrupt,
         };
         Self { state: Mutex::new(state), next_turn: Condvar::new() }
     }
 
-    fn lock(&self) -> MutexGuard<'_, State> {
+    fn lock(&self) -> MutexGuard<'_, PrinterState> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Takes an event of the file with this turn. Fails once nothing more can be put out.
-    pub fn send(&self, turn: usize, event: Event) -> Result<()> {
-        let must_wait = |state: &mut State| state.turn != turn && state.held_size > MOST_HELD;
+    pub fn send(&self, turn: usize, event: PrinterEvent) -> Result<()> {
+        let must_wait = |state: &mut PrinterState| state.turn != turn && state.held_size > MOST_HELD;
         let mut state = self.next_turn.wait_while(self.lock(), must_wait).unwrap_or_else(PoisonError::into_inner);
         if state.turn != turn {
             state.held_size += event.size();
@@ -132,16 +132,16 @@ impl Printer {
     pub fn cut_off(&self, last_line: Option<String>) {
         let mut state = self.lock();
         if state.is_mid_line {
-            state.deliver(Event::Print("\n".to_owned()));
+            state.deliver(PrinterEvent::Print("\n".to_owned()));
         }
-        state.deliver(Event::Print(last_line.unwrap_or_default()));
+        state.deliver(PrinterEvent::Print(last_line.unwrap_or_default()));
         state.flush();
         // Nothing may follow the last line.
         std::mem::forget(state);
     }
 
     /// Ends the output, given how many files were never started, and hands over the figures.
-    pub fn finish(&self, unstarted: usize) -> (Exit, Gallery) {
+    pub fn finish(&self, unstarted: usize) -> (ExitStatus, Gallery) {
         let mut state = self.lock();
         state.flush();
         terminal::clear_progress();
@@ -149,15 +149,15 @@ impl Printer {
             Some(failure) => terminal::report(failure),
             None if unstarted > 0 => {
                 terminal::say(&format!("{} not started", counted(unstarted, "file")));
-                Exit::Stopped
+                ExitStatus::Stopped
             }
-            None => Exit::Success,
+            None => ExitStatus::Success,
         };
         (state.exit.max(last), std::mem::take(&mut state.gallery))
     }
 }
 
-impl State {
+impl PrinterState {
     fn catch_up(&mut self) {
         while let Some(events) = self.held.remove(&self.turn) {
             for event in events {
@@ -167,19 +167,19 @@ impl State {
         }
     }
 
-    fn deliver(&mut self, event: Event) {
+    fn deliver(&mut self, event: PrinterEvent) {
         match event {
-            Event::End(ended) => {
+            PrinterEvent::End(ended) => {
                 // Once standard output is gone, the files that are stopped on that account have not failed.
                 if self.failure.is_none() {
                     self.exit = self.exit.max(ended);
                 }
                 self.turn += 1;
             }
-            Event::Exhibit(exhibit) => self.gallery.add(exhibit),
-            Event::Omit(reason) => self.gallery.omit(reason),
+            PrinterEvent::Exhibit(exhibit) => self.gallery.add(exhibit),
+            PrinterEvent::Omit(reason) => self.gallery.omit(reason),
             _ if self.failure.is_some() => {}
-            Event::Print(text) => {
+            PrinterEvent::Print(text) => {
                 terminal::clear_progress();
                 self.is_mid_line = text.bytes().last().map_or(self.is_mid_line, |last| last != b'\n');
                 let written = self.out.write_all(text.as_bytes());
@@ -188,12 +188,12 @@ impl State {
                     self.flush();
                 }
             }
-            Event::Note(text) => {
+            PrinterEvent::Note(text) => {
                 self.flush();
                 terminal::clear_progress();
                 let _ = io::stderr().write_all(text.as_bytes());
             }
-            Event::Report(error) => {
+            PrinterEvent::Report(error) => {
                 self.flush();
                 terminal::report(&error);
             }

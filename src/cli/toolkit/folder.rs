@@ -18,28 +18,28 @@ pub struct StoredCase {
 
 /// What a folder holds, in the order in which people count.
 #[derive(Default)]
-pub struct Contents {
+pub struct FolderContents {
     pub cases: Vec<StoredCase>,
     /// The files and folders that may be meant as test data and are not used, each with the reason.
     pub skipped: Vec<(String, &'static str)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
+enum FileRole {
     Input,
     Answer,
 }
 
-fn role_of_word(word: &str) -> Option<Role> {
+fn role_of_word(word: &str) -> Option<FileRole> {
     match word.to_ascii_lowercase().as_str() {
-        "in" | "inp" | "input" | "inputs" => Some(Role::Input),
-        "out" | "output" | "outputs" | "ans" | "answer" | "answers" | "expected" => Some(Role::Answer),
+        "in" | "inp" | "input" | "inputs" => Some(FileRole::Input),
+        "out" | "output" | "outputs" | "ans" | "answer" | "answers" | "expected" => Some(FileRole::Answer),
         _ => None,
     }
 }
 
 /// A file that may belong to a case.
-struct Entry {
+struct CaseFile {
     path: PathBuf,
     /// Its path within the folder.
     shown: String,
@@ -47,18 +47,18 @@ struct Entry {
     group: String,
     /// Its name, without the endings that are marks, and without `.txt`.
     stem: String,
-    role: Option<Role>,
+    role: Option<FileRole>,
 }
 
-impl Entry {
-    fn new(path: PathBuf, spot: &Spot, name: &str) -> Self {
+impl CaseFile {
+    fn new(path: PathBuf, spot: &Subfolder, name: &str) -> Self {
         let has_ending =
             |name: &'_ str, ending| name.rsplit_once('.').is_some_and(|(_, it)| it.eq_ignore_ascii_case(ending));
         let bare = if has_ending(name, "txt") { &name[..name.len() - ".txt".len()] } else { name };
         let (stem, ending) = bare.rsplit_once('.').unwrap_or((bare, ""));
-        let by_ending = role_of_word(ending).or(["a", "ok", "sol"].contains(&ending).then_some(Role::Answer));
+        let by_ending = role_of_word(ending).or(["a", "ok", "sol"].contains(&ending).then_some(FileRole::Answer));
         // Some sets give an answer the whole name of its input, ending and all.
-        let role = if spot.role == Some(Role::Answer) { spot.role } else { by_ending.or(spot.role) };
+        let role = if spot.role == Some(FileRole::Answer) { spot.role } else { by_ending.or(spot.role) };
         let stem = if by_ending.is_some() { stem } else { bare }.to_owned();
         Self { path, shown: format!("{}{name}", spot.shown), group: spot.group.clone(), stem, role }
     }
@@ -68,15 +68,15 @@ impl Entry {
     }
 
     /// Its role and its case's name by a word, as in `input7`, `maze.out.3a` or `I.1`.
-    fn by_word(&self) -> (Option<Role>, String) {
+    fn by_word(&self) -> (Option<FileRole>, String) {
         let mut words =
             self.stem.as_bytes().chunk_by(|one, other| one.is_ascii_alphabetic() == other.is_ascii_alphabetic());
         let mut end = self.stem.len();
         while let Some(word) = words.next_back() {
             let start = end - word.len();
             let role = match &self.stem[start..end] {
-                "I" if start == 0 && self.stem[end..].starts_with('.') => Some(Role::Input),
-                "O" if start == 0 && self.stem[end..].starts_with('.') => Some(Role::Answer),
+                "I" if start == 0 && self.stem[end..].starts_with('.') => Some(FileRole::Input),
+                "O" if start == 0 && self.stem[end..].starts_with('.') => Some(FileRole::Answer),
                 word => role_of_word(word),
             };
             if role.is_some() {
@@ -108,26 +108,26 @@ impl Entry {
 
 /// Where a folder lies within the one that is searched.
 #[derive(Default)]
-struct Spot {
+struct Subfolder {
     shown: String,
     group: String,
-    role: Option<Role>,
+    role: Option<FileRole>,
     /// The real paths of the folders around it, which a link could lead back to.
     around: Vec<PathBuf>,
 }
 
-impl Contents {
+impl FolderContents {
     /// `goals` are the names that may stand before an answer's ending.
     pub fn of(folder: &Path, goals: &[&str]) -> Result<Self> {
         let (mut contents, mut entries) = (Self::default(), Vec::new());
-        contents.walk(folder, Spot::default(), &mut entries)?;
+        contents.walk(folder, Subfolder::default(), &mut entries)?;
         let entries = contents.pair(entries, goals, |entry| (entry.role, entry.case()));
-        for entry in contents.pair(entries, goals, Entry::by_word) {
+        for entry in contents.pair(entries, goals, CaseFile::by_word) {
             match entry.by_word().0 {
-                _ if entry.role == Some(Role::Input) || entry.role.is_none() && entry.is_number() => {
+                _ if entry.role == Some(FileRole::Input) || entry.role.is_none() && entry.is_number() => {
                     contents.cases.push(StoredCase { name: entry.case(), input: entry.path, answers: Vec::new() })
                 }
-                Some(Role::Answer) if entry.role.is_some() || entry.may_be_data() => {
+                Some(FileRole::Answer) if entry.role.is_some() || entry.may_be_data() => {
                     contents.skipped.push((entry.shown, "no input goes with it"))
                 }
                 _ if entry.may_be_data() || entry.stem.contains(".in.") => {
@@ -141,7 +141,7 @@ impl Contents {
         Ok(contents)
     }
 
-    fn walk(&mut self, folder: &Path, mut spot: Spot, entries: &mut Vec<Entry>) -> Result<()> {
+    fn walk(&mut self, folder: &Path, mut spot: Subfolder, entries: &mut Vec<CaseFile>) -> Result<()> {
         let cannot_list = |error| Diagnostic::error(format!("cannot list the folder {}: {error}", folder.display()));
         let listed = folder.read_dir().and_then(|all| all.map(|entry| Ok(entry?.path())).collect());
         let mut paths: Vec<PathBuf> = listed.map_err(cannot_list)?;
@@ -156,7 +156,7 @@ impl Contents {
         let (folders, files): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| path.is_dir());
         for path in files {
             let name = name_of(&path);
-            let entry = Entry::new(path, &spot, &name);
+            let entry = CaseFile::new(path, &spot, &name);
             if name.starts_with('.') {
                 // macOS leaves a `._` file beside each one that it copies.
                 let is_clutter = name.starts_with("._") || name == ".DS_Store" || entry.role.is_none();
@@ -169,7 +169,7 @@ impl Contents {
         }
         // A folder called `out` is a mark only beside one for the inputs.
         let has = |role| folders.iter().any(|path| role_of_word(&name_of(path)) == Some(role));
-        let has_marks = has(Role::Input) && has(Role::Answer);
+        let has_marks = has(FileRole::Input) && has(FileRole::Answer);
         for path in &folders {
             let name = name_of(path);
             let (shown, role) = (format!("{}{name}/", spot.shown), role_of_word(&name).filter(|_| has_marks));
@@ -181,7 +181,7 @@ impl Contents {
                     let group = if role.is_some() { spot.group.clone() } else { format!("{}{name}/", spot.group) };
                     self.walk(
                         path,
-                        Spot { shown, group, role: role.or(spot.role), around: spot.around.clone() },
+                        Subfolder { shown, group, role: role.or(spot.role), around: spot.around.clone() },
                         entries,
                     )?;
                 }
@@ -193,14 +193,14 @@ impl Contents {
     /// Makes a case of each input that `read` gives an answer to, and hands back the other files.
     fn pair(
         &mut self,
-        entries: Vec<Entry>,
+        entries: Vec<CaseFile>,
         goals: &[&str],
-        read: impl Fn(&Entry) -> (Option<Role>, String),
-    ) -> Vec<Entry> {
+        read: impl Fn(&CaseFile) -> (Option<FileRole>, String),
+    ) -> Vec<CaseFile> {
         let readings: Vec<_> = entries.iter().map(read).collect();
         // A file with no mark is an input only if no other of its name has one.
         let mut inputs: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
-        for wanted in [Some(Role::Input), None] {
+        for wanted in [Some(FileRole::Input), None] {
             for (at, (_, case)) in readings.iter().enumerate().filter(|(_, (role, _))| *role == wanted) {
                 let known = inputs.entry(case).or_default();
                 if known.first().is_none_or(|&first| readings[first].0 == wanted) {
@@ -209,7 +209,7 @@ impl Contents {
             }
         }
         let (mut answers, mut is_used) = (vec![Vec::new(); entries.len()], vec![false; entries.len()]);
-        for (at, (_, case)) in readings.iter().enumerate().filter(|(_, (role, _))| *role == Some(Role::Answer)) {
+        for (at, (_, case)) in readings.iter().enumerate().filter(|(_, (role, _))| *role == Some(FileRole::Answer)) {
             let of_goal = case
                 .rsplit_once('.')
                 .and_then(|(case, goal)| Some((Some(goals.iter().position(|name| *name == goal)?), inputs.get(case)?)));

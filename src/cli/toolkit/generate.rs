@@ -13,10 +13,10 @@ use crate::base::watch::Watch;
 use crate::cli::files::SpecArgs;
 use crate::cli::resources::ResourceArgs;
 use crate::cli::save::{already_exists, create_all};
-use crate::cli::{Exit, terminal};
+use crate::cli::{ExitStatus, terminal};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct GenerateArgs {
     #[command(flatten)]
     spec: SpecArgs,
     /// The same seed gives the same input [default: a new one, told on standard error]
@@ -101,7 +101,7 @@ impl RecipeArgs {
     }
 }
 
-pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
+pub fn run(args: &GenerateArgs, out: &mut dyn Write) -> Result<ExitStatus> {
     let spec = args.spec.load(&[])?;
     let watch = Watch::new(args.resources.budget()?);
     let toolkit = args.recipe.toolkit(&spec, &watch)?;
@@ -124,10 +124,15 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
         }
         out.write_all(terminal::printable(text).as_bytes())?;
     }
-    Ok(Exit::Success)
+    Ok(ExitStatus::Success)
 }
 
-fn write_files(args: &Args, folder: &Path, toolkit: Toolkit, input: impl Fn(u64) -> Result<String>) -> Result<()> {
+fn write_files(
+    args: &GenerateArgs,
+    folder: &Path,
+    toolkit: Toolkit,
+    input: impl Fn(u64) -> Result<String>,
+) -> Result<()> {
     let (first, count) = (args.seed.unwrap_or(1), args.count.get() as u64);
     let answer = args.recipe.goal.as_ref().map_or("out".to_owned(), |goal| format!("{goal}.out"));
     let paths = |seed: u64| ["in", &answer].map(|extension| folder.join(format!("{seed:03}.{extension}")));

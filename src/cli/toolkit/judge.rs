@@ -10,7 +10,7 @@ use crate::base::error::{Diagnostic, Error, Result};
 use crate::base::watch::Watch;
 use crate::cli::files::{STANDARD_INPUT, SpecArgs, read_text, with_input};
 use crate::cli::resources::ResourceArgs;
-use crate::cli::{Exit, save};
+use crate::cli::{ExitStatus, save};
 
 const USAGE: &str = "puzzler judge [OPTIONS] SPEC INPUT OUTPUT
        puzzler judge --as testlib [OPTIONS] SPEC INPUT OUTPUT ANSWER [REPORT [-appes]]
@@ -18,7 +18,7 @@ const USAGE: &str = "puzzler judge [OPTIONS] SPEC INPUT OUTPUT
 
 #[derive(clap::Args)]
 #[command(override_usage = USAGE)]
-pub struct Args {
+pub struct JudgeArgs {
     #[command(flatten)]
     spec: SpecArgs,
     /// The input; - is standard input
@@ -52,16 +52,16 @@ pub struct TestLabels {
     group: Option<String>,
 }
 
-pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
+pub fn run(args: &JudgeArgs, out: &mut dyn Write) -> Result<ExitStatus> {
     match (args.protocol, &args.files[..]) {
         (None, [output]) => match judge(args, output, None)? {
             None => {
                 writeln!(out, "accepted")?;
-                Ok(Exit::Success)
+                Ok(ExitStatus::Success)
             }
             Some(mistake) => {
                 write!(out, "wrong answer\n{}", drawn(&mistake.diagnostic))?;
-                Ok(Exit::Failure)
+                Ok(ExitStatus::Failure)
             }
         },
         (None, _) => Err(misuse("SPEC INPUT OUTPUT", "a judge that passes more needs `--as testlib` or `--as kattis`")),
@@ -92,7 +92,7 @@ fn misuse(form: &str, hint: &str) -> Error {
 }
 
 /// `flags` are the problem's own. Those of the default validator are met already, unless `--tokens` is given.
-fn check_kattis_arguments(args: &Args, feedback: &Path, flags: &[PathBuf]) -> Result<()> {
+fn check_kattis_arguments(args: &JudgeArgs, feedback: &Path, flags: &[PathBuf]) -> Result<()> {
     if !feedback.is_dir() {
         let error = Diagnostic::error(format!("{} is not a folder", feedback.display()));
         return Err(error.hint("the arguments are SPEC INPUT ANSWER FEEDBACK_DIR").into());
@@ -108,7 +108,7 @@ fn check_kattis_arguments(args: &Args, feedback: &Path, flags: &[PathBuf]) -> Re
 }
 
 /// The output's first mistake. The setter's answer, unless it is empty, has to be right too.
-fn judge(args: &Args, output: &Path, answer: Option<&Path>) -> Result<Option<Mistake>> {
+fn judge(args: &JudgeArgs, output: &Path, answer: Option<&Path>) -> Result<Option<Mistake>> {
     let watch = Watch::new(args.resources.budget()?);
     let spec = args.spec.load(std::slice::from_ref(&args.input))?;
     if args.input == output {

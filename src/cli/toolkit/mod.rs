@@ -11,7 +11,7 @@ pub mod test;
 
 use std::io::{self, Write};
 
-use crate::answers::toolkit::{Failure, Likeness, Run};
+use crate::answers::toolkit::{Failure, Likeness, ProgramRun};
 use crate::answers::wording::{cropped, visible};
 use crate::base::error::Diagnostic;
 
@@ -51,7 +51,7 @@ impl Write for VerdictStream {
 }
 
 /// What to try, if a program that failed printed nothing and may have wanted a file by name.
-fn advice_on_silence(run: &Run) -> Option<&'static str> {
+fn advice_on_silence(run: &ProgramRun) -> Option<&'static str> {
     let may_want_file = match run.failure {
         // Reading from a file that did not open is what crashes a C program.
         Some(Failure::Crashed(_)) if run.errors.is_empty() => true,

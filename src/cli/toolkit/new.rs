@@ -7,7 +7,7 @@ use crate::answers::toolkit::{Generator, Recipe, Toolkit};
 use crate::answers::wording::visible;
 use crate::base::error::{Diagnostic, Result};
 use crate::base::watch::Watch;
-use crate::cli::Exit;
+use crate::cli::ExitStatus;
 use crate::cli::files::SpecArgs;
 use crate::cli::save::create_all;
 
@@ -15,7 +15,7 @@ const STARTER_SPEC: &str = include_str!("../../../specs/starter/spec.txt");
 const STARTER_GRID: &str = include_str!("../../../specs/starter/grid.txt");
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct NewArgs {
     /// NAME.puz and NAME.txt are written; neither may exist
     name: PathBuf,
     /// Start from a copy of this spec: a .puz file, or a name from `puzzler list`
@@ -23,7 +23,7 @@ pub struct Args {
     from: Option<PathBuf>,
 }
 
-pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
+pub fn run(args: &NewArgs, out: &mut dyn Write) -> Result<ExitStatus> {
     let name = args.name.to_string_lossy();
     if args.name.file_name().is_none() || name.ends_with(std::path::is_separator) {
         let error = Diagnostic::error(format!("`{name}` is a folder, not a name for a spec"));
@@ -39,7 +39,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
     create_all(&[(&spec_path, &spec), (&grid_path, &grid)])?;
     let [spec, grid] = [&spec_path, &grid_path].map(|path| for_a_shell(path));
     writeln!(out, "wrote {spec} and {grid}; solve the grid with\n  puzzler run {spec} {grid}")?;
-    Ok(Exit::Success)
+    Ok(ExitStatus::Success)
 }
 
 /// A spec's text, and a grid for it.

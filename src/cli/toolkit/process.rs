@@ -10,7 +10,7 @@ use std::process::{Child, Command, ExitStatus};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::answers::toolkit::{Executable, Failure, Run, SPARE_OUTPUT};
+use crate::answers::toolkit::{Executable, Failure, ProgramRun, SPARE_OUTPUT};
 use crate::base::error::{Diagnostic, Error, Result, Stop};
 use crate::base::watch::Watch;
 
@@ -60,7 +60,7 @@ pub fn kill_programs() {
 pub struct CommandLine<'a>(pub &'a [OsString]);
 
 impl Executable for CommandLine<'_> {
-    fn run(&self, input: &[u8], expected_bytes: usize, time_limit: Duration, watch: &Watch) -> Result<Run> {
+    fn run(&self, input: &[u8], expected_bytes: usize, time_limit: Duration, watch: &Watch) -> Result<ProgramRun> {
         let mut streams = Streams::new(input).map_err(cannot_keep)?;
         let mut command = Command::new(&self.0[0]);
         streams.attach(command.args(&self.0[1..])).map_err(cannot_keep)?;
@@ -76,7 +76,7 @@ impl Executable for CommandLine<'_> {
 
         let failure = stopped?.or((!status.success()).then(|| Failure::Crashed(status.to_string())));
         let [output, errors] = streams.read(cap).map_err(cannot_keep)?;
-        Ok(Run { failure, output, errors, elapsed })
+        Ok(ProgramRun { failure, output, errors, elapsed })
     }
 }
 

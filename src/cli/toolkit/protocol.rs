@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::answers::toolkit::{Flaw, Mistake};
 use crate::answers::wording::visible;
 use crate::base::error::{Error, Result};
-use crate::cli::Exit;
+use crate::cli::ExitStatus;
 use crate::cli::save::write_in_place;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -18,15 +18,15 @@ pub enum Protocol {
 }
 
 /// The status for arguments that did not parse. To testlib, the usual one would blame the contestant.
-pub fn status_of_misuse() -> Exit {
+pub fn status_of_misuse() -> ExitStatus {
     let words: Vec<_> = std::env::args_os().collect();
     let is_testlib = words.windows(2).any(|pair| pair == ["--as", "testlib"] || pair[1] == "--as=testlib");
-    if is_testlib { Outcome::Fail.exit() } else { Exit::Invalid }
+    if is_testlib { TestlibVerdict::Fail.exit() } else { ExitStatus::Invalid }
 }
 
 /// The verdicts of testlib.
 #[derive(Clone, Copy)]
-enum Outcome {
+enum TestlibVerdict {
     Accepted,
     WrongAnswer,
     WrongFormat,
@@ -34,13 +34,13 @@ enum Outcome {
     Fail,
 }
 
-impl Outcome {
-    fn exit(self) -> Exit {
+impl TestlibVerdict {
+    fn exit(self) -> ExitStatus {
         match self {
-            Self::Accepted => Exit::Success,
-            Self::WrongAnswer => Exit::Failure,
-            Self::WrongFormat => Exit::Invalid,
-            Self::Fail => Exit::Stopped,
+            Self::Accepted => ExitStatus::Success,
+            Self::WrongAnswer => ExitStatus::Failure,
+            Self::WrongFormat => ExitStatus::Invalid,
+            Self::Fail => ExitStatus::Stopped,
         }
     }
 
@@ -53,7 +53,7 @@ impl Outcome {
         }
     }
 
-    fn announce(self, message: &str) -> Exit {
+    fn announce(self, message: &str) -> ExitStatus {
         let opening = match self {
             Self::Accepted => "ok",
             Self::WrongAnswer => "wrong answer",
@@ -76,27 +76,27 @@ pub struct ReportFile<'a> {
 }
 
 /// Ends a testlib checker: one line on standard error, the report if one is wanted, and the status.
-pub fn testlib_checked(judged: Result<Option<Mistake>>, report: Option<ReportFile>) -> Exit {
+pub fn testlib_checked(judged: Result<Option<Mistake>>, report: Option<ReportFile>) -> ExitStatus {
     let (outcome, message) = match judged {
-        Ok(None) => (Outcome::Accepted, "the output is right".to_owned()),
+        Ok(None) => (TestlibVerdict::Accepted, "the output is right".to_owned()),
         Ok(Some(Mistake { flaw: Flaw::Length, diagnostic, .. })) => {
-            (Outcome::WrongFormat, one_line(&diagnostic.into()))
+            (TestlibVerdict::WrongFormat, one_line(&diagnostic.into()))
         }
-        Ok(Some(mistake)) => (Outcome::WrongAnswer, one_line(&mistake.diagnostic.into())),
-        Err(error) => (Outcome::Fail, one_line(&error)),
+        Ok(Some(mistake)) => (TestlibVerdict::WrongAnswer, one_line(&mistake.diagnostic.into())),
+        Err(error) => (TestlibVerdict::Fail, one_line(&error)),
     };
     let written = report.map(|ReportFile { path, is_xml }| match is_xml {
         true => write_in_place(path, &xml_report(outcome, &message)),
         false => write_in_place(path, &message),
     });
     match written {
-        Some(Err(error)) => Outcome::Fail.announce(&one_line(&error)),
+        Some(Err(error)) => TestlibVerdict::Fail.announce(&one_line(&error)),
         _ => outcome.announce(&message),
     }
 }
 
 /// It is all ASCII, so it reads the same in testlib's code page and in UTF-8.
-fn xml_report(outcome: Outcome, message: &str) -> String {
+fn xml_report(outcome: TestlibVerdict, message: &str) -> String {
     let escape = |letter: char| match letter {
         ' '..='~' if !"<>&\"".contains(letter) => letter.to_string(),
         '\u{fffe}' | '\u{ffff}' => "?".to_owned(),
@@ -107,23 +107,23 @@ fn xml_report(outcome: Outcome, message: &str) -> String {
 }
 
 /// Ends a Kattis output validator. A failure of any other sort keeps its own status, which is no verdict.
-pub fn kattis_checked(mistake: Option<Mistake>, feedback: &Path) -> Result<Exit> {
+pub fn kattis_checked(mistake: Option<Mistake>, feedback: &Path) -> Result<ExitStatus> {
     let Some(mistake) = mistake else {
-        return Ok(Exit::KattisAccepted);
+        return Ok(ExitStatus::KattisAccepted);
     };
     write_in_place(&feedback.join("judgemessage.txt"), &mistake.diagnostic.render(false))?;
-    Ok(Exit::KattisRejected)
+    Ok(ExitStatus::KattisRejected)
 }
 
 /// Ends an input validator. The outer error is a failure to run at all; the inner is the input's.
-pub fn validated(protocol: Protocol, checked: Result<Result<()>>) -> Result<Exit> {
+pub fn validated(protocol: Protocol, checked: Result<Result<()>>) -> Result<ExitStatus> {
     match (protocol, checked) {
-        (Protocol::Testlib, Ok(Ok(()))) => Ok(Exit::Success),
-        (Protocol::Testlib, Ok(Err(error)) | Err(error)) => Ok(Outcome::Fail.announce(&one_line(&error))),
-        (Protocol::Kattis, Ok(Ok(()))) => Ok(Exit::KattisAccepted),
+        (Protocol::Testlib, Ok(Ok(()))) => Ok(ExitStatus::Success),
+        (Protocol::Testlib, Ok(Err(error)) | Err(error)) => Ok(TestlibVerdict::Fail.announce(&one_line(&error))),
+        (Protocol::Kattis, Ok(Ok(()))) => Ok(ExitStatus::KattisAccepted),
         (Protocol::Kattis, Ok(Err(error @ Error::Invalid(_)))) => {
             crate::cli::terminal::report(&error);
-            Ok(Exit::KattisRejected)
+            Ok(ExitStatus::KattisRejected)
         }
         (Protocol::Kattis, Ok(Err(error)) | Err(error)) => Err(error),
     }

@@ -9,16 +9,16 @@ use std::time::Duration;
 use super::generate::RecipeArgs;
 use super::process::CommandLine;
 use super::{LikenessArgs, advice_on_silence, drawn, excerpt};
-use crate::answers::toolkit::{Aim, CounterExample, Flaw, Program, Stress, Toolkit, Verdict};
+use crate::answers::toolkit::{Aim, CounterExample, Flaw, Program, Stress, StressVerdict, Toolkit};
 use crate::answers::wording::{counted, visible};
 use crate::base::error::Result;
 use crate::base::watch::Watch;
 use crate::cli::files::SpecArgs;
 use crate::cli::resources::{budget_for_programs, seconds};
-use crate::cli::{Exit, save};
+use crate::cli::{ExitStatus, save};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct StressArgs {
     #[command(flatten)]
     spec: SpecArgs,
     /// How many inputs to try
@@ -42,7 +42,7 @@ pub struct Args {
     recipe: RecipeArgs,
 }
 
-pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
+pub fn run(args: &StressArgs, out: &mut dyn Write) -> Result<ExitStatus> {
     let spec = args.spec.load(&[])?;
     if let Some(target) = &args.save {
         save::check_replaceable(target, args.command.iter().map(Path::new).chain([args.spec.spec.as_path()]))?;
@@ -53,16 +53,16 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
     let stress =
         Stress { toolkit, program: Program { executable: &CommandLine(&args.command), time_limit: args.time_limit } };
     match stress.search(args.recipe.recipe(Aim::Fresh), args.seed, args.runs.get())? {
-        Verdict::Passed(runs) => {
+        StressVerdict::Passed(runs) => {
             let reason = if runs < args.runs.get() { "; no other input was found" } else { "" };
             writeln!(out, "passed {}{reason}", counted(runs, "run"))?;
-            Ok(Exit::Success)
+            Ok(ExitStatus::Success)
         }
-        Verdict::Stopped(runs, stop) => {
+        StressVerdict::Stopped(runs, stop) => {
             writeln!(out, "{stop} after {} passed", counted(runs, "run"))?;
-            Ok(Exit::Stopped)
+            Ok(ExitStatus::Stopped)
         }
-        Verdict::Failed { run, cells, example } => {
+        StressVerdict::Failed { run, cells, example } => {
             // The input is shown even if it cannot be saved, and saved even if it cannot be shown.
             let saved = keep(&example.input, args.save.as_deref());
             let failure = example.run.failure.as_ref().map_or("wrong answer".to_owned(), |failure| failure.to_string());
@@ -74,7 +74,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
             // An interrupt that cut the shrinking short is not to stop the picture too.
             show(&example, Toolkit { watch: &Watch::default(), ..toolkit }, out)?;
             writeln!(out, "saved the input as {}", visible(&saved?.to_string_lossy()))?;
-            Ok(Exit::Failure)
+            Ok(ExitStatus::Failure)
         }
     }
 }

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use super::folder::Contents;
+use super::folder::FolderContents;
 use super::process::CommandLine;
 use super::{LikenessArgs, advice_on_silence, drawn, excerpt};
 use crate::answers::Input;
@@ -17,14 +17,14 @@ use crate::answers::toolkit::{Program, Text, Toolkit, side_by_side};
 use crate::answers::wording::{counted, visible};
 use crate::base::error::{Error, Result, Stop};
 use crate::base::watch::{Budget, Watch};
-use crate::cli::Exit;
+use crate::cli::ExitStatus;
 use crate::cli::files::{SpecArgs, read_text, read_whole};
 use crate::cli::resources::{budget_for_programs, seconds};
 
 const PROGRAM_TIME_LIMIT: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct TestArgs {
     #[command(flatten)]
     spec: SpecArgs,
     /// A folder of inputs and answers, such as CASE.in beside CASE.out, at any depth
@@ -64,14 +64,14 @@ struct Printout<'a> {
 }
 
 /// Why a trial failed, and the exit status that this calls for.
-type Complaint = (Exit, String);
+type TrialFailure = (ExitStatus, String);
 
-pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
+pub fn run(args: &TestArgs, out: &mut dyn Write) -> Result<ExitStatus> {
     let spec = args.spec.load(&[])?;
     let budget = Budget { threads: args.threads.map(usize::from), ..budget_for_programs()? };
     let watch = Watch::new(budget.clone());
     let toolkit = Toolkit { likeness: args.likeness.get(), ..Toolkit::new(&spec, args.goal.as_deref(), &watch)? };
-    let mut contents = Contents::of(&args.folder, &spec.goals().collect::<Vec<_>>())?;
+    let mut contents = FolderContents::of(&args.folder, &spec.goals().collect::<Vec<_>>())?;
     let trials = trials(&mut contents, toolkit);
     for (name, reason) in &contents.skipped {
         writeln!(out, "skipped {}: {reason}", visible(name))?;
@@ -79,9 +79,9 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
     if trials.is_empty() {
         let goal = args.goal.as_ref().map(|goal| format!(" with an answer to `{goal}`")).unwrap_or_default();
         writeln!(out, "{}", visible(&format!("found no case{goal} in {}", args.folder.display())))?;
-        return Ok(Exit::Failure);
+        return Ok(ExitStatus::Failure);
     }
-    let (mut exit, mut failed) = (Exit::Success, 0);
+    let (mut exit, mut failed) = (ExitStatus::Success, 0);
     let attempt = |trial: &Trial| attempt(args, toolkit, trial, &budget);
     each_in_parallel(&trials, watch.threads(), attempt, |trial, outcome| {
         match outcome? {
@@ -100,7 +100,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
 }
 
 /// A case that has answers, but none to the goal that is asked for, is added to the skipped.
-fn trials<'a>(contents: &mut Contents, toolkit: Toolkit<'a>) -> Vec<Trial<'a>> {
+fn trials<'a>(contents: &mut FolderContents, toolkit: Toolkit<'a>) -> Vec<Trial<'a>> {
     let (every_goal, mut trials) = (toolkit.every_goal(), Vec::new());
     for case in &contents.cases {
         let before = trials.len();
@@ -158,10 +158,10 @@ fn each_in_parallel<T: Sync, R: Send>(
 }
 
 /// Fails only if no other trial could do better. What is wrong with this one alone is a complaint.
-fn attempt(args: &Args, asked: Toolkit, trial: &Trial, budget: &Budget) -> Result<Option<Complaint>> {
+fn attempt(args: &TestArgs, asked: Toolkit, trial: &Trial, budget: &Budget) -> Result<Option<TrialFailure>> {
     if trial.answers.is_empty() {
         let reason = format!("  no answer file goes with {}", visible(&trial.input.to_string_lossy()));
-        return Ok(Some((Exit::Failure, reason)));
+        return Ok(Some((ExitStatus::Failure, reason)));
     }
     // A program has a limit of its own, and then the spec has none.
     let spec_limit = args.time_limit.filter(|_| args.command.is_empty());
@@ -196,7 +196,7 @@ fn attempt(args: &Args, asked: Toolkit, trial: &Trial, budget: &Budget) -> Resul
     let run = program.run(&input_bytes, expected.file.text.len(), watch)?;
     let output = Printout { toolkit: asked, file: Text { name: "your output", text: &run.output } };
     let complaint = match &run.failure {
-        Some(failure) => Some((Exit::Failure, format!("  {failure}\n"))),
+        Some(failure) => Some((ExitStatus::Failure, format!("  {failure}\n"))),
         None => compare(&input, expected, output).or_else(complain)?,
     };
     Ok(complaint.map(|(exit, reason)| {
@@ -206,28 +206,28 @@ fn attempt(args: &Args, asked: Toolkit, trial: &Trial, budget: &Budget) -> Resul
     }))
 }
 
-fn complain(error: Error) -> Result<Option<Complaint>> {
+fn complain(error: Error) -> Result<Option<TrialFailure>> {
     match &error {
-        Error::Invalid(all) => Ok(Some((Exit::Invalid, all.iter().map(drawn).collect()))),
-        Error::Stopped(Stop::Time | Stop::Memory) => Ok(Some((Exit::Stopped, format!("  {error}")))),
+        Error::Invalid(all) => Ok(Some((ExitStatus::Invalid, all.iter().map(drawn).collect()))),
+        Error::Stopped(Stop::Time | Stop::Memory) => Ok(Some((ExitStatus::Stopped, format!("  {error}")))),
         _ => Err(error),
     }
 }
 
 /// Two texts that differ still agree if the checker accepts both, each for the goals that it answers.
-fn compare<'a>(input: &dyn Fn() -> Input<'a>, expected: Printout, output: Printout) -> Result<Option<Complaint>> {
+fn compare<'a>(input: &dyn Fn() -> Input<'a>, expected: Printout, output: Printout) -> Result<Option<TrialFailure>> {
     let answer_same_goals = std::ptr::eq(expected.toolkit.goals, output.toolkit.goals);
     if answer_same_goals && output.toolkit.likeness.are_alike(expected.file.text, output.file.text) {
         return Ok(None);
     }
     let diff = || side_by_side([expected.file.name, output.file.name], [expected.file.text, output.file.text]);
     if answer_same_goals && !output.toolkit.has_open_output() {
-        return Ok(Some((Exit::Failure, diff())));
+        return Ok(Some((ExitStatus::Failure, diff())));
     }
     for Printout { toolkit, file } in [output, expected] {
         if let [Some(mistake)] = toolkit.judge(input(), [file])? {
             let diff = if answer_same_goals { diff() } else { String::new() };
-            return Ok(Some((Exit::Failure, diff + &drawn(&mistake.diagnostic))));
+            return Ok(Some((ExitStatus::Failure, diff + &drawn(&mistake.diagnostic))));
         }
     }
     Ok(None)

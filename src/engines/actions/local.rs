@@ -6,7 +6,7 @@ use crate::meaning::{At, Scene};
 
 /// The solid things, or one mark. A cell has at most one item of a layer, if the mark has no values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Layer {
+pub enum ItemLayer {
     Solid,
     Mark(ThingId),
 }
@@ -16,11 +16,11 @@ pub enum Reads {
     /// It has one value in all states, given the bound names.
     Nothing,
     /// Only what one layer has on the current cell.
-    OwnCell(Layer),
+    OwnCell(ItemLayer),
     More,
 }
 
-impl Layer {
+impl ItemLayer {
     pub fn of(rules: &Rules, thing: ThingId) -> Self {
         if rules.things[thing.index()].is_mark { Self::Mark(thing) } else { Self::Solid }
     }
@@ -30,8 +30,10 @@ impl Reads {
     pub fn of(rules: &Rules, expr: &Expr) -> Self {
         match expr {
             Expr::Atom(Atom::Thing(atom)) => match *atom {
-                ThingAtom::Is(things) | ThingAtom::Value(things, _) => Self::OwnCell(Layer::of(rules, things.first())),
-                ThingAtom::Empty => Self::OwnCell(Layer::Solid),
+                ThingAtom::Is(things) | ThingAtom::Value(things, _) => {
+                    Self::OwnCell(ItemLayer::of(rules, things.first()))
+                }
+                ThingAtom::Empty => Self::OwnCell(ItemLayer::Solid),
                 ThingAtom::Values(..) => Self::More,
                 ThingAtom::Bound(..) => Self::Nothing,
             },

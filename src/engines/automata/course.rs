@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::script::{Move, Routine, Script};
+use super::script::{Routine, Script, ScriptedMove};
 use super::{Attempt, BRANCHES, Decline};
 use crate::base::cycle::CycleFinder;
 use crate::base::error::Span;
@@ -17,7 +17,7 @@ const ROUNDS_BEFORE_CYCLES: u64 = 128;
 const TOO_DEAR: Decline = Decline::because("a move's cost is too large");
 
 /// Holds a state of things, less its clock, and applies the steps of one script to it.
-pub trait Automaton {
+pub trait Stepper {
     /// A recent state. Holding one is cheap while little changes.
     type Bookmark;
     /// Any state. Holding one may cost a copy of the board.
@@ -37,13 +37,13 @@ pub trait Automaton {
     fn take_planes(&mut self) -> Arc<ThingPlanes>;
 }
 
-pub struct Outcome {
+pub struct CourseOutcome {
     pub moves: u64,
     pub cost: u128,
-    pub end: End,
+    pub end: CourseEnd,
 }
 
-pub enum End {
+pub enum CourseEnd {
     Finished(Arc<ThingPlanes>),
     /// There is no move, and the state does not finish.
     Stuck,
@@ -59,7 +59,7 @@ pub struct Course<'c, A> {
     cost: u128,
 }
 
-impl<'c, A: Automaton> Course<'c, A> {
+impl<'c, A: Stepper> Course<'c, A> {
     pub fn new(scene: &'c Scene<'c>, script: &'c Script<'c>, automaton: &'c mut A) -> Self {
         let clock = scene.thing_planes().map_or(0, |first| first.clock);
         Self { scene, script, automaton, clock, moves: 0, cost: 0 }
@@ -71,7 +71,7 @@ impl<'c, A: Automaton> Course<'c, A> {
         Ok(())
     }
 
-    pub fn follow(mut self) -> Attempt<Outcome> {
+    pub fn follow(mut self) -> Attempt<CourseOutcome> {
         let (schedule, mut cycles) = (&self.script.schedule, CycleFinder::default());
         self.skip_settling_moves()?;
         let mut first_watched = if schedule.is_list { u64::MAX } else { self.moves + ROUNDS_BEFORE_CYCLES };
@@ -80,7 +80,7 @@ impl<'c, A: Automaton> Course<'c, A> {
                 && let Some((period, earlier_cost)) =
                     cycles.visit(&(self.clock % schedule.period(), self.automaton.snapshot()?), self.cost)
             {
-                let Some(after) = schedule.after else { break End::Loops };
+                let Some(after) = schedule.after else { break CourseEnd::Loops };
                 let rounds = (after - self.clock) / period;
                 self.skip(rounds, period, self.cost - earlier_cost)?;
                 first_watched = u64::MAX;
@@ -89,7 +89,7 @@ impl<'c, A: Automaton> Course<'c, A> {
                 break end;
             }
         };
-        Ok(Outcome { moves: self.moves, cost: self.cost, end })
+        Ok(CourseOutcome { moves: self.moves, cost: self.cost, end })
     }
 
     /// Counts some rounds of so many moves as made.
@@ -118,7 +118,7 @@ impl<'c, A: Automaton> Course<'c, A> {
     }
 
     /// Makes a move, or says why the course ends here.
-    fn advance(&mut self) -> Attempt<Option<End>> {
+    fn advance(&mut self) -> Attempt<Option<CourseEnd>> {
         let schedule = &self.script.schedule;
         let meets = |condition| if condition == &Expr::TRUE { Ok(true) } else { self.automaton.holds(condition, None) };
         if schedule.is_list_over(self.clock) || schedule.condition_at(self.clock).map_or(Ok(false), meets)? {
@@ -130,7 +130,7 @@ impl<'c, A: Automaton> Course<'c, A> {
             None => None,
         };
         match (cost, before) {
-            (None, None) => Ok(Some(End::Stuck)),
+            (None, None) => Ok(Some(CourseEnd::Stuck)),
             (None, Some(before)) => {
                 self.automaton.go_back(&before);
                 Ok(Some(self.finished()))
@@ -144,16 +144,16 @@ impl<'c, A: Automaton> Course<'c, A> {
         }
     }
 
-    fn finished(&mut self) -> End {
+    fn finished(&mut self) -> CourseEnd {
         let mut last = self.automaton.take_planes();
         if last.clock != self.clock {
             Arc::make_mut(&mut last).clock = self.clock;
         }
-        End::Finished(last)
+        CourseEnd::Finished(last)
     }
 
     /// Of several moves, the one that can be made.
-    fn only_move(&mut self, moves: &'c [Move<'c>]) -> Attempt<Option<&'c Move<'c>>> {
+    fn only_move(&mut self, moves: &'c [ScriptedMove<'c>]) -> Attempt<Option<&'c ScriptedMove<'c>>> {
         if moves.len() < 2 {
             return Ok(moves.first());
         }

@@ -16,7 +16,7 @@ use super::{Attempt, Decline, GUARDED_EXPRESSIONS, Halt, Job, Tracer, measures, 
 use crate::language::features::{Feature, Features};
 use crate::language::rules::{Atom, Behaviour, Expr, Measure, Needs, RIM, Range, Value};
 use crate::meaning::{Reading, Scene};
-use course::{Course, End, Outcome};
+use course::{Course, CourseEnd, CourseOutcome};
 use script::Script;
 
 pub const TRACERS: &[Tracer] = &[
@@ -120,23 +120,23 @@ fn by_matches<'a>(scene: &'a Scene<'a>, measure: Measure, is_forced: bool) -> At
 }
 
 /// Gives one measure, and leaves the others with the scene.
-fn report(scene: &Scene, outcome: &Outcome, wanted: Measure) -> Attempt<Reading> {
+fn report(scene: &Scene, outcome: &CourseOutcome, wanted: Measure) -> Attempt<Reading> {
     for &measure in MEASURES.iter().filter(|&&measure| measure != wanted) {
         reading(outcome, measure).into_iter().for_each(|reading| scene.record(measure, reading));
     }
     Ok(reading(outcome, wanted).ok_or(Decline::because("it has not counted that far"))?)
 }
 
-fn reading(Outcome { moves, cost, end }: &Outcome, measure: Measure) -> Option<Reading> {
-    let last = if let End::Finished(last) = end { Some(last) } else { None };
+fn reading(CourseOutcome { moves, cost, end }: &CourseOutcome, measure: Measure) -> Option<Reading> {
+    let last = if let CourseEnd::Finished(last) = end { Some(last) } else { None };
     let if_finished = |number: u128| last.map_or(Some(Value::Infinite), |_| number.try_into().ok().map(Value::Int));
     Some(Reading::Value(match measure {
         Measure::Finishes => Value::Bool(last.is_some()),
         Measure::Distance => if_finished(*cost)?,
         Measure::Length => if_finished((*moves).into())?,
         Measure::Routes | Measure::BestRoutes => Value::big(u8::from(last.is_some())),
-        Measure::Loops => Value::Bool(matches!(end, End::Loops)),
-        Measure::States if matches!(end, End::Loops) => return None,
+        Measure::Loops => Value::Bool(matches!(end, CourseEnd::Loops)),
+        Measure::States if matches!(end, CourseEnd::Loops) => return None,
         Measure::States => Value::Int((moves + 1).try_into().ok()?),
         Measure::FinishingStates | Measure::BestFinishes | Measure::LastState => {
             return Some(

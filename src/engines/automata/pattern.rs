@@ -1,13 +1,13 @@
 //! A rule in one heading, and what its pattern says about the things that it needs.
 
 use crate::base::geometry::Heading;
-use crate::base::topology::Position;
-use crate::language::rules::actions::{Offset, Put, PutSource, Rewrite};
+use crate::base::topology::RowCol;
+use crate::language::rules::actions::{Put, PutSource, Rewrite, TermOffset};
 use crate::language::rules::{Atom, Change, Expr, Needs, Rules, ThingAtom, ThingId, ThingSet};
 use crate::meaning::things::turned;
 
 #[derive(Clone, Copy)]
-pub struct Pattern<'a> {
+pub struct TurnedRule<'a> {
     pub rewrite: &'a Rewrite,
     pub heading: Heading,
     /// Whether it stands for every heading. That is right only while no register keeps a match from fitting,
@@ -15,14 +15,14 @@ pub struct Pattern<'a> {
     pub is_any_heading: bool,
 }
 
-impl PartialEq for Pattern<'_> {
+impl PartialEq for TurnedRule<'_> {
     fn eq(&self, other: &Self) -> bool {
         let key = |pattern: &Self| (pattern.rewrite.number, pattern.heading, pattern.is_any_heading);
         key(self) == key(other)
     }
 }
 
-impl<'a> Pattern<'a> {
+impl<'a> TurnedRule<'a> {
     /// With `may_merge`, a rule that does the same in every heading is given one and the same.
     pub fn new(rules: &Rules, rewrite: &'a Rewrite, heading: Heading, may_merge: bool) -> Self {
         let updates = &rewrite.terms.updates;
@@ -38,14 +38,14 @@ impl<'a> Pattern<'a> {
     }
 
     /// How far down and right of the first term another lies, where the run has this length.
-    pub fn offset(self, offset: Offset, length: usize) -> Position {
+    pub fn offset(self, offset: TermOffset, length: usize) -> RowCol {
         turned(offset.with_run(length), self.heading)
     }
 
     /// The conditions that a match needs to hold at one of its spots.
     pub fn conditions_at(self, spot: usize) -> Vec<&'a Expr> {
         let own = &self.rewrite.spots[spot];
-        let is_first = own.offset == Offset { row: 0, col: 0, is_after_run: false };
+        let is_first = own.offset == TermOffset { row: 0, col: 0, is_after_run: false };
         let of_rule = self.rewrite.terms.condition.iter().filter(|_| is_first);
         of_rule.chain([&own.test]).flat_map(Expr::conjuncts).collect()
     }
@@ -60,7 +60,7 @@ impl<'a> Pattern<'a> {
     }
 
     /// The things from whose cells every match can be found, each with how far it lies from the first term.
-    pub fn anchors(self) -> Vec<(ThingSet, Position)> {
+    pub fn anchors(self) -> Vec<(ThingSet, RowCol)> {
         let spots = self.rewrite.spots.iter().enumerate().filter(|(_, spot)| !spot.offset.is_after_run);
         spots
             .flat_map(|(index, spot)| self.needed_at(index).map(move |set| (set, self.offset(spot.offset, 0))))

@@ -1,6 +1,6 @@
 //! The moves of a spec on one board, with their counts and headings worked out.
 
-use super::pattern::Pattern;
+use super::pattern::TurnedRule;
 use super::{Attempt, speculate};
 use crate::base::error::Span;
 use crate::base::geometry::{Heading, Headings};
@@ -14,21 +14,21 @@ const FEW_ACTORS: usize = 8;
 
 pub struct Script<'a> {
     pub schedule: Schedule<'a>,
-    pub steps: Vec<Step<'a>>,
+    pub steps: Vec<ScriptStep<'a>>,
     /// For each set of headings that the schedule may allow, the moves that are not plainly alike.
-    moves: Vec<(Headings, Vec<Move<'a>>)>,
+    moves: Vec<(Headings, Vec<ScriptedMove<'a>>)>,
 }
 
 /// An `every`, or a choice of one match.
 #[derive(PartialEq)]
-pub struct Step<'a> {
+pub struct ScriptStep<'a> {
     /// In the order in which they apply.
-    pub patterns: Vec<Pattern<'a>>,
+    pub patterns: Vec<TurnedRule<'a>>,
     pub is_choice: bool,
 }
 
 #[derive(PartialEq)]
-pub struct Move<'a> {
+pub struct ScriptedMove<'a> {
     pub routine: Routine<'a>,
     /// What it costs apart from its matches.
     pub cost: u128,
@@ -59,7 +59,7 @@ impl<'a> Script<'a> {
                 let headings = allowed & script.schedule.action_headings(index).iter().copied().collect();
                 for heading in headings.iter() {
                     let routine = script.routine(scene.problem.rules, &action.stage, heading, headings.len() > 1)?;
-                    let one = Move { routine, cost: (!action.has_cost).into() };
+                    let one = ScriptedMove { routine, cost: (!action.has_cost).into() };
                     if !moves.contains(&one) {
                         moves.push(one);
                     }
@@ -72,10 +72,10 @@ impl<'a> Script<'a> {
 
     fn routine(&mut self, rules: &Rules, stage: &'a Stage, heading: Heading, may_merge: bool) -> Attempt<Routine<'a>> {
         let mut step = |rewrites: &'a [Rewrite], is_choice| {
-            let mut step = Step { patterns: Vec::new(), is_choice };
+            let mut step = ScriptStep { patterns: Vec::new(), is_choice };
             for rewrite in rewrites {
                 let headings = speculate(self.schedule.rule_headings(rewrite, heading))?;
-                step.patterns.extend(headings.into_iter().map(|own| Pattern::new(rules, rewrite, own, may_merge)));
+                step.patterns.extend(headings.into_iter().map(|own| TurnedRule::new(rules, rewrite, own, may_merge)));
             }
             let index = self.steps.iter().position(|known| *known == step).unwrap_or(self.steps.len());
             self.steps.extend((index == self.steps.len()).then_some(step));
@@ -100,7 +100,7 @@ impl<'a> Script<'a> {
     }
 
     /// The moves that may be tried at some time.
-    pub fn moves_at(&self, clock: u64) -> &[Move<'a>] {
+    pub fn moves_at(&self, clock: u64) -> &[ScriptedMove<'a>] {
         let allowed = self.schedule.allowed(clock);
         self.moves.iter().find(|(headings, _)| *headings == allowed).map_or(&[], |(_, moves)| moves)
     }
@@ -112,7 +112,7 @@ impl<'a> Script<'a> {
 
     /// Whether there is a time at which two moves can be made, whatever the state.
     pub fn must_branch(&self) -> bool {
-        let is_certain = |one: &&Move| !self.may_drop(&one.routine);
+        let is_certain = |one: &&ScriptedMove| !self.may_drop(&one.routine);
         self.moves.iter().any(|(_, moves)| moves.iter().filter(is_certain).count() > 1)
     }
 
@@ -132,7 +132,7 @@ impl<'a> Script<'a> {
         let patterns = || self.steps.iter().flat_map(|step| &step.patterns);
         // A thing that some rule makes may be rare at first and common later, so the others are preferred.
         let rank = |&things: &ThingSet| (count(things) > FEW_ACTORS, patterns().any(|one| one.can_multiply(things)));
-        let rarest = |pattern: &Pattern| pattern.anchors().into_iter().map(|(things, _)| things).min_by_key(rank);
+        let rarest = |pattern: &TurnedRule| pattern.anchors().into_iter().map(|(things, _)| things).min_by_key(rank);
         let actors = patterns().try_fold(0, |all, pattern| Some(all | rarest(pattern)?.0)).map(ThingSet);
         actors.is_some_and(|actors| rank(&actors) == (false, false))
     }

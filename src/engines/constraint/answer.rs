@@ -21,7 +21,8 @@ pub fn answer(problem: &Problem, request: &Request, without: Option<Optimiser>) 
         lowering.require_goal()?;
         let sign = if matches!(goal.question, Question::Maximize(_)) { -1 } else { 1 };
         let infinite = goal.question.objective().map(|objective| lowering.charge_objective(objective, sign));
-        let objective = infinite.transpose().map_err(blame(goal.span))?.map(|infinite| Objective { sign, infinite });
+        let objective =
+            infinite.transpose().map_err(blame(goal.span))?.map(|infinite| SignedObjective { sign, infinite });
         let mut lowered = Lowered::new(lowering)?;
         lowered.without = without;
         Asker { lowered, request }.answer(objective)
@@ -35,7 +36,7 @@ fn outcome_of_find(mut solutions: impl Iterator<Item = Config>) -> Outcome {
 
 /// The model's cost is the goal's objective times `sign`, in the solutions where that is finite.
 #[derive(Clone, Copy)]
-struct Objective {
+struct SignedObjective {
     sign: i64,
     infinite: Lit,
 }
@@ -55,7 +56,7 @@ enum Ranking {
 
 impl Asker<'_> {
     /// `None` if the answer may lie beyond the cap on chosen numbers.
-    fn answer(mut self, objective: Option<Objective>) -> Attempt<Option<Outcome>> {
+    fn answer(mut self, objective: Option<SignedObjective>) -> Attempt<Option<Outcome>> {
         let question = &self.lowered.problem.goal.question;
         if matches!(question, Question::Find) && self.lowered.choices.picks.len() == 1 {
             return self.find();
@@ -135,7 +136,7 @@ impl Asker<'_> {
     }
 
     /// An infinite value is better than every finite one or else worse, so they are searched apart.
-    fn optimise(&self, Objective { sign, infinite }: Objective) -> Attempt<Outcome> {
+    fn optimise(&self, SignedObjective { sign, infinite }: SignedObjective) -> Attempt<Outcome> {
         let mut classes = [(!infinite, Ranking::ByCost { sign }), (infinite, Ranking::Tied(Value::Infinite))];
         if sign < 0 {
             classes.reverse();

@@ -9,7 +9,7 @@ use num_bigint::BigUint;
 
 use super::board::NumberVariables;
 use super::lowered::Lowered;
-use crate::algorithms::sat::{FrontierSweep, Lit, Search};
+use crate::algorithms::sat::{FrontierSweep, Lit, ModelSearch};
 use crate::base::error::{Error, Stop};
 use crate::base::geometry::Place;
 use crate::engines::Attempt;
@@ -23,10 +23,10 @@ const WIDE_BUDGETS: [usize; 2] = [1 << 14, 1 << 22];
 pub fn count_solutions(lowered: &Lowered) -> Attempt<BigUint> {
     let (model, watch) = (&lowered.draft.model, lowered.problem.watch);
     let sweep = LazyCell::new(|| FrontierSweep::new(model, &orders(lowered)));
-    let count = |search: Search| {
+    let count = |search: ModelSearch| {
         for turn in (0..SEARCH_BUDGETS.len()).filter(|&turn| search.lazy.is_none() && (turn == 0 || sweep.is_some())) {
             let rationed = watch.rationed((SEARCH_BUDGETS[turn] / model.size() + 4) as i64);
-            match Search::new(model, &rationed).count() {
+            match ModelSearch::new(model, &rationed).count() {
                 Err(Error::Stopped(Stop::Time)) if rationed.checks_left().is_some_and(|left| left < 0) => {}
                 counted => return counted,
             }

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use super::board::Choices;
 use super::circuit::{Draft, NEEDS_WHOLE_RANGE, NO_CIRCUIT};
 use super::lower::Lowering;
-use crate::algorithms::sat::{Lit, Optimiser, Search, Solution};
+use crate::algorithms::sat::{Lit, ModelSearch, Optimiser, Solution};
 use crate::base::error::Error;
 use crate::engines::{Attempt, Decline, Halt};
 use crate::language::rules::{Atom, Expr, Question};
@@ -36,7 +36,7 @@ impl<'a> Lowered<'a> {
     }
 
     /// Puts a question to the model, narrowed by some more clauses.
-    pub fn ask<T>(&self, narrowing: &[Vec<Lit>], question: impl FnOnce(Search) -> T) -> Attempt<T> {
+    pub fn ask<T>(&self, narrowing: &[Vec<Lit>], question: impl FnOnce(ModelSearch) -> T) -> Attempt<T> {
         let (lazy, checked, choices, problem) = (&self.draft.lazy, &self.checked, &self.choices, self.problem);
         let failure = Mutex::new(None);
         let check = |candidate: &Solution| {
@@ -72,9 +72,9 @@ impl<'a> Lowered<'a> {
             narrowing.iter().for_each(|clause| model.clause(clause.iter().copied()));
             model
         });
-        let search = Search::new(narrowed.as_ref().unwrap_or(&self.draft.model), problem.watch);
+        let search = ModelSearch::new(narrowed.as_ref().unwrap_or(&self.draft.model), problem.watch);
         let is_lazy = !lazy.is_empty() || !checked.is_empty();
-        let reply = question(Search { lazy: is_lazy.then_some(&cuts), without: self.without, ..search });
+        let reply = question(ModelSearch { lazy: is_lazy.then_some(&cuts), without: self.without, ..search });
         match failure.into_inner().unwrap_or_else(PoisonError::into_inner) {
             None => Ok(reply),
             // Enumeration may have its answer before it comes to that configuration.

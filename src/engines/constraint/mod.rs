@@ -21,7 +21,7 @@ mod tests;
 mod why;
 
 pub use sample::{nearest, rivals};
-pub use spread::{Claim, spread};
+pub use spread::{SeenValue, spread};
 pub use why::{Clash, why_unsolvable};
 
 use self::circuit::TOO_LARGE;

@@ -13,14 +13,14 @@ use crate::language::rules::{Expr, Value};
 use crate::meaning::{At, Config, Problem};
 
 /// What an expression comes to in one solution, at a cell if it is about one.
-pub struct Claim<'a> {
+pub struct SeenValue<'a> {
     pub expr: &'a Expr,
     pub cell: Option<Place>,
     pub value: Value,
 }
 
 /// Solutions among which each choice varies, and each claim fails, if it does so among all solutions.
-pub fn spread(problem: &Problem, claims: &[Claim]) -> Attempt<Vec<Config>> {
+pub fn spread(problem: &Problem, claims: &[SeenValue]) -> Attempt<Vec<Config>> {
     admit_goal(problem)?;
     for same in claims.chunk_by(|one, other| std::ptr::eq(one.expr, other.expr)) {
         let mut uses = Uses::default();
@@ -32,7 +32,7 @@ pub fn spread(problem: &Problem, claims: &[Claim]) -> Attempt<Vec<Config>> {
         let mut lowering = Lowering::new(problem, cap)?;
         lowering.require_goal()?;
         let (scene, mut watched) = (problem.as_read(), lowering.choices.all_options());
-        for Claim { expr, cell, value } in claims {
+        for SeenValue { expr, cell, value } in claims {
             watched.push(lowering.has_value(expr, value, cell.map_or(At::NOWHERE, |cell| scene.at(cell)))?);
         }
         let mut lowered = Lowered::new(lowering)?;

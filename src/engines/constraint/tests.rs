@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::circuit::{Draft, Network, ROOT, flood};
 use super::why_unsolvable;
-use crate::algorithms::sat::{Lit, Search, Solution};
+use crate::algorithms::sat::{Lit, ModelSearch, Solution};
 use crate::base::geometry::Place;
 use crate::base::watch::Watch;
 use crate::meaning::Problem;
@@ -93,7 +93,7 @@ fn a_network_reaches_the_same_nodes_however_many_are_eliminated() {
         let (reach, mut solutions) = (network.reach(&mut draft).unwrap(), 0);
         lazy_models += draft.lazy.cycles.len();
         let cuts = |candidate: &Solution| draft.lazy.cuts(candidate);
-        let search = Search { lazy: Some(&cuts), ..Search::new(&draft.model, &watch) };
+        let search = ModelSearch { lazy: Some(&cuts), ..ModelSearch::new(&draft.model, &watch) };
         let listing = search.for_each(|solution| {
             let open = network.edges.iter().filter(|edge| solution.holds(edge.guard));
             let mut expected = vec![false; reach.reached.len()];

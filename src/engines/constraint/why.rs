@@ -19,7 +19,7 @@ pub struct Clash {
 }
 
 /// One thing that a solution must meet.
-struct Demand {
+struct Requirement {
     span: Span,
     cell: Option<Place>,
     met: Lit,
@@ -43,9 +43,9 @@ pub fn why_unsolvable(problem: &Problem) -> Attempt<Option<Vec<Clash>>> {
                     .is_some();
             return Ok(is_solved.then_some(None));
         };
-        let mut members: Vec<&Demand> = members.into_iter().map(|member| &demands[member]).collect();
+        let mut members: Vec<&Requirement> = members.into_iter().map(|member| &demands[member]).collect();
         members.sort_by_key(|demand| (demand.span, demand.cell));
-        let clash = |same: &[&Demand]| Clash {
+        let clash = |same: &[&Requirement]| Clash {
             span: same[0].span,
             cells: same.iter().filter_map(|demand| demand.cell).collect(),
         };
@@ -53,18 +53,22 @@ pub fn why_unsolvable(problem: &Problem) -> Attempt<Option<Vec<Clash>>> {
     })
 }
 
-fn demands(lowering: &mut Lowering) -> Attempt<Vec<Demand>> {
+fn demands(lowering: &mut Lowering) -> Attempt<Vec<Requirement>> {
     let (problem, mut demands) = (lowering.problem, Vec::new());
     for quota in &problem.quotas {
         let ((terms, least, most), model) = (lowering.choices.quota(quota), &mut lowering.draft.model);
         let (statements, met) = (&problem.rules.placements[quota.placement].demands, model.variable());
         model.at_least_if(met, &terms, least);
         model.at_most_if(met, &terms, most);
-        demands.push(Demand { span: statements[0].span.to(statements[statements.len() - 1].span), cell: None, met });
+        demands.push(Requirement {
+            span: statements[0].span.to(statements[statements.len() - 1].span),
+            cell: None,
+            met,
+        });
     }
     for Condition { expr, span } in &problem.goal.conditions {
         let selectors = lowering.require_on_demand(expr).map_err(blame(*span))?;
-        demands.extend(selectors.into_iter().map(|(cell, met)| Demand { span: *span, cell, met }));
+        demands.extend(selectors.into_iter().map(|(cell, met)| Requirement { span: *span, cell, met }));
     }
     Ok(demands)
 }

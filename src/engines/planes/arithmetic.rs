@@ -2,12 +2,12 @@
 
 use super::Attempt;
 use super::bounds::{Bounds, INFINITE, checked};
-use super::graph::{Graph, Node, NodeId, Op, Task};
+use super::graph::{LaneTask, NodeId, Op, OpGraph, OpNode};
 use super::lanes::Width;
 use crate::language::rules::Arithmetic;
 use crate::meaning::Scene;
 
-impl Graph {
+impl OpGraph {
     /// An operator of the language. It fails only in the lanes that are `needed`.
     pub fn arithmetic(&mut self, left: NodeId, operator: Arithmetic, right: NodeId, needed: NodeId) -> NodeId {
         let (first, second) = (self.bounds(left), self.bounds(right));
@@ -39,7 +39,7 @@ impl Graph {
     /// The factors of a product that needs 64 bits, if the second and another factor together do not. Multiplying
     /// lanes of 64 bits is slow.
     fn regrouped(&self, product: NodeId, other: NodeId) -> Option<[NodeId; 2]> {
-        let Node { op, operands, bounds, .. } = &self.nodes[product];
+        let OpNode { op, operands, bounds, .. } = &self.nodes[product];
         let is_wide_product = *op == Op::Arithmetic(Arithmetic::Multiply) && bounds.width() == Width::Long;
         let together = self
             .bounds(*operands.get(1).filter(|_| is_wide_product)?)
@@ -78,7 +78,7 @@ impl Graph {
 
     /// What is left of a finite number, if anything, once the constants that were added to it are taken out. Then their sum.
     fn without_constants(&self, id: NodeId) -> Option<(Option<NodeId>, i64)> {
-        let Node { op, operands, bounds, .. } = &self.nodes[id];
+        let OpNode { op, operands, bounds, .. } = &self.nodes[id];
         let constant = |index: usize| self.as_constant(operands[index]);
         let (rest, added) = match *op {
             _ if bounds.may_be_infinite => return None,
@@ -98,7 +98,7 @@ impl Graph {
 /// Arithmetic that may overflow or divide by zero.
 struct Checked(Arithmetic);
 
-impl Task for Checked {
+impl LaneTask for Checked {
     fn run(&self, _: &Scene, both: &[Vec<i64>], _: usize) -> Attempt<Vec<i64>> {
         both[0]
             .iter()

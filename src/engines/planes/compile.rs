@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::bounds::Bounds;
 use super::codes::{encode, heading_code, heading_of};
-use super::graph::{Graph, NodeId, Op};
-use super::scope::{Scope, Spot, Standing};
-use super::source::Source;
+use super::graph::{NodeId, Op, OpGraph};
+use super::scope::{Scope, Standing, Whereabouts};
+use super::source::PlaneSource;
 use super::{Attempt, Halt, NO_LANE, speculate};
 use crate::base::geometry::Heading;
 use crate::language::rules::{
@@ -22,20 +22,20 @@ pub const MOST_PARTS: usize = 200_000;
 
 pub struct Compiler<'a> {
     pub scene: &'a Scene<'a>,
-    pub graph: Graph,
+    pub graph: OpGraph,
     /// How many inner programs are being compiled, one within another.
     pub depth: usize,
     /// The bounds of the sources that have been measured.
-    pub known_bounds: FxHashMap<Source, Bounds>,
+    pub known_bounds: FxHashMap<PlaneSource, Bounds>,
     /// A source whose item at some row and column is an input, so that it need not be read there.
-    pub given: Option<(Source, [NodeId; 2], NodeId)>,
+    pub given: Option<(PlaneSource, [NodeId; 2], NodeId)>,
     /// How many expressions have been compiled.
     pub parts: usize,
 }
 
 impl<'a> Compiler<'a> {
     pub fn new(scene: &'a Scene<'a>) -> Self {
-        Self { scene, graph: Graph::default(), depth: 0, known_bounds: FxHashMap::default(), given: None, parts: 0 }
+        Self { scene, graph: OpGraph::default(), depth: 0, known_bounds: FxHashMap::default(), given: None, parts: 0 }
     }
 
     /// The value of an expression in the lanes that are `needed`. What has no vector form is left to the reference evaluator.
@@ -219,7 +219,7 @@ impl<'a> Compiler<'a> {
         if !position.iter().all(|&number| is_tame(self.graph.bounds(number))) {
             return Err(NO_LANE.into());
         }
-        let spot = Spot::Computed(self.wrapped(position));
+        let spot = Whereabouts::Computed(self.wrapped(position));
         let standing = if wraps { Standing::Cell } else { Standing::Anywhere };
         Ok(from.enclose(Scope { spot, standing, heading, step: None, outer: None }))
     }

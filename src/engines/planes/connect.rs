@@ -5,9 +5,9 @@ use std::rc::Rc;
 use super::bounds::{Bounds, INFINITE};
 use super::compile::Compiler;
 use super::graph::NodeId;
-use super::pass::{Pass, Places};
+use super::pass::{Pass, PassPlaces};
 use super::scope::{Scope, Standing};
-use super::source::{Shared, Source};
+use super::source::{ByIdentity, PlaneSource};
 use super::{Attempt, NO_LANE, speculate};
 use crate::algorithms::kernels::regions::{Joins, Property, Regions};
 use crate::algorithms::kernels::steps::Steps;
@@ -23,25 +23,25 @@ impl Compiler<'_> {
         if connection.kind == Connected::Steps {
             let steps = steps(self.scene, connection)?;
             let marks = Bounds::finite(0, steps.most.into());
-            let mark = self.read(Source::Steps(Shared(steps)), marks, scope);
+            let mark = self.read(PlaneSource::Steps(ByIdentity(steps)), marks, scope);
             return Ok(self.unstored(mark, INFINITE));
         }
         let regions = regions(self.scene, connection)?;
         let bounds = Bounds::finite(0, regions.count() as i64);
-        Ok(self.read(Source::Regions(Shared(regions), Property::Label), bounds, scope))
+        Ok(self.read(PlaneSource::Regions(ByIdentity(regions), Property::Label), bounds, scope))
     }
 
     /// Whether a place has a region. That is far cheaper to read than which.
     pub fn has_region(&mut self, region: &Connection, scope: &Scope) -> Attempt<NodeId> {
         let regions = regions(self.scene, region)?;
         if region.among.mentions_rim() {
-            return self.plane(Source::Members(Shared(regions)), scope);
+            return self.plane(PlaneSource::Members(ByIdentity(regions)), scope);
         }
         let is_cell = self.is_cell(scope);
         if regions.member_count == self.scene.problem.shape.cell_count() {
             return Ok(is_cell);
         }
-        let is_member = self.plane(Source::Members(Shared(regions)), scope)?;
+        let is_member = self.plane(PlaneSource::Members(ByIdentity(regions)), scope)?;
         self.graph.imply(is_member, is_cell);
         Ok(is_member)
     }
@@ -136,7 +136,7 @@ fn allowed_both_ways(scene: &Scene, connection: &Connection, headings: &[Heading
     if connection.step == Expr::TRUE {
         return Ok(vec![None; headings.len()]);
     }
-    let mut pass = Pass::new(scene, Places::Cells);
+    let mut pass = Pass::new(scene, PassPlaces::Cells);
     let Pass { compiler, scope, always, .. } = &mut pass;
     let is_member = compiler.value(&connection.among, scope, *always)?;
     let mut conditions = Vec::new();
@@ -198,7 +198,7 @@ fn ways(scene: &Scene, step: &Expr) -> Attempt<Ways> {
     if !step.needs().any(Needs::ENCLOSING | Needs::HEADING) {
         return Ok(Ways { open: speculate(select(scene, step))?, by_heading: Vec::new(), notable: None });
     }
-    let mut pass = Pass::new(scene, Places::Cells);
+    let mut pass = Pass::new(scene, PassPlaces::Cells);
     let Pass { compiler, scope, .. } = &mut pass;
     let mut conditions = Vec::new();
     for heading in Headings::EIGHT.iter() {

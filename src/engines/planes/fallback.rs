@@ -3,7 +3,7 @@
 use super::bounds::Bounds;
 use super::codes::{encode, heading_of};
 use super::compile::Compiler;
-use super::graph::{NodeId, Task};
+use super::graph::{LaneTask, NodeId};
 use super::program::OWN_INPUTS;
 use super::scope::{Scope, Standing};
 use super::{Attempt, NO_LANE, speculate};
@@ -38,7 +38,7 @@ impl Compiler<'_> {
     }
 }
 
-impl Task for LaneByLane {
+impl LaneTask for LaneByLane {
     fn run(&self, scene: &Scene, arguments: &[Vec<i64>], lanes: usize) -> Attempt<Vec<i64>> {
         (0..lanes).map(|lane| encode(scene, &self.value(scene, arguments, lane, 0, &At::NOWHERE)?)).collect()
     }

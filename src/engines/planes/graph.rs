@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Attempt;
 use super::bounds::Bounds;
-use super::source::Source;
+use super::source::PlaneSource;
 use crate::algorithms::kernels::regions::Property;
 use crate::language::rules::Arithmetic;
 use crate::meaning::Scene;
@@ -20,7 +20,7 @@ pub type NodeId = usize;
 const DEEPEST_PART: usize = 3;
 
 /// Work that is too dear to do for every lane, or that may fail.
-pub trait Task {
+pub trait LaneTask {
     /// Gives a result for each lane. The arguments hold only the lanes that are needed.
     fn run(&self, scene: &Scene, arguments: &[Vec<i64>], lanes: usize) -> Attempt<Vec<i64>>;
 }
@@ -67,7 +67,7 @@ pub enum Op {
     Task(usize),
 }
 
-pub struct Node {
+pub struct OpNode {
     pub op: Op,
     pub operands: Vec<NodeId>,
     pub bounds: Bounds,
@@ -76,17 +76,17 @@ pub struct Node {
 }
 
 #[derive(Default)]
-pub struct Graph {
+pub struct OpGraph {
     /// Each comes after its operands.
-    pub nodes: Vec<Node>,
-    pub sources: Vec<Source>,
-    pub tasks: Vec<Rc<dyn Task>>,
+    pub nodes: Vec<OpNode>,
+    pub sources: Vec<PlaneSource>,
+    pub tasks: Vec<Rc<dyn LaneTask>>,
     known: FxHashMap<(Op, Vec<NodeId>), NodeId>,
     implications: FxHashSet<(NodeId, NodeId)>,
-    known_sources: FxHashMap<Source, usize>,
+    known_sources: FxHashMap<PlaneSource, usize>,
 }
 
-impl Graph {
+impl OpGraph {
     pub fn node(&mut self, op: Op, operands: &[NodeId], bounds: Bounds) -> NodeId {
         if bounds.low == bounds.top() && !matches!(op, Op::Constant(_)) {
             return self.constant(bounds.low);
@@ -94,13 +94,13 @@ impl Graph {
         let own_depth = if let Op::Input { depth, .. } = op { depth } else { 0 };
         let depth = operands.iter().map(|&operand| self.nodes[operand].depth).fold(own_depth, usize::max);
         *self.known.entry((op, operands.to_vec())).or_insert_with(|| {
-            self.nodes.push(Node { op, operands: operands.to_vec(), bounds, depth });
+            self.nodes.push(OpNode { op, operands: operands.to_vec(), bounds, depth });
             self.nodes.len() - 1
         })
     }
 
     /// The index by which operations name a source.
-    pub fn source(&mut self, source: Source) -> usize {
+    pub fn source(&mut self, source: PlaneSource) -> usize {
         *self.known_sources.entry(source).or_insert_with_key(|source| {
             self.sources.push(source.clone());
             self.sources.len() - 1
@@ -259,19 +259,25 @@ impl Graph {
     }
 
     /// An item of a source that is not by place.
-    pub fn gather(&mut self, source: Source, index: NodeId, bounds: Bounds) -> NodeId {
+    pub fn gather(&mut self, source: PlaneSource, index: NodeId, bounds: Bounds) -> NodeId {
         // A region's size is the same along a run, so spreading it out beats looking it up for each cell.
-        if let (Source::Sizes(regions), Op::Load(labels, offset)) = (&source, self.nodes[index].op)
-            && self.sources[labels] == Source::Regions(regions.clone(), Property::Label)
+        if let (PlaneSource::Sizes(regions), Op::Load(labels, offset)) = (&source, self.nodes[index].op)
+            && self.sources[labels] == PlaneSource::Regions(regions.clone(), Property::Label)
         {
-            let sizes = self.source(Source::Regions(regions.clone(), Property::Size));
+            let sizes = self.source(PlaneSource::Regions(regions.clone(), Property::Size));
             return self.node(Op::Load(sizes, offset), &[], bounds);
         }
         let source = self.source(source);
         self.node(Op::Gather(source), &[index], bounds)
     }
 
-    pub fn task(&mut self, task: impl Task + 'static, needed: NodeId, arguments: &[NodeId], bounds: Bounds) -> NodeId {
+    pub fn task(
+        &mut self,
+        task: impl LaneTask + 'static,
+        needed: NodeId,
+        arguments: &[NodeId],
+        bounds: Bounds,
+    ) -> NodeId {
         self.tasks.push(Rc::new(task));
         self.node(Op::Task(self.tasks.len() - 1), &[&[needed], arguments].concat(), bounds.union(Bounds::finite(0, 0)))
     }

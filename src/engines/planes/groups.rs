@@ -9,14 +9,14 @@ use std::rc::Rc;
 
 use super::bounds::Bounds;
 use super::compile::Compiler;
-use super::graph::{Graph, NodeId, Task};
-use super::pairs::{Inner, Pairs};
-use super::pass::{Pass, Places};
+use super::graph::{LaneTask, NodeId, OpGraph};
+use super::pairs::{CellPairs, Inner};
+use super::pass::{Pass, PassPlaces};
 use super::scope::{Scope, Standing};
-use super::slots::{Numbering, Slots, offset_within};
-use super::source::{Shared, Source};
-use super::totals::{Totals, Visit, identity, result};
-use super::window::Window;
+use super::slots::{KeyNumbering, KeySlots, offset_within};
+use super::source::{ByIdentity, PlaneSource};
+use super::totals::{Totals, VisitFacts, identity, result};
+use super::window::CellRange;
 use super::{Attempt, NO_LANE};
 use crate::base::bits::accelerated;
 use crate::base::geometry::Place;
@@ -25,7 +25,7 @@ use crate::meaning::Scene;
 
 /// The operands of A's `and`, by what they read.
 #[derive(Default)]
-struct Split<'e> {
+struct SortedOperands<'e> {
     /// Only the cell visited.
     filters: Vec<&'e Expr>,
     /// Only the enclosing cell.
@@ -48,7 +48,7 @@ fn all_of(conditions: &[&Expr]) -> Expr {
     conditions.iter().fold(Expr::TRUE, |all, &condition| all.and(condition.clone()))
 }
 
-impl<'e> Split<'e> {
+impl<'e> SortedOperands<'e> {
     fn of(among: &'e Expr) -> Self {
         let mut split = Self::default();
         let is_key = |[own, outer]: &[&Expr; 2]| !reads_outer(own) && !reads_own_cell(outer);
@@ -73,13 +73,13 @@ impl<'e> Split<'e> {
 struct Groups {
     /// The bounds of each key. Several keys are packed into one number.
     keys: Vec<Bounds>,
-    slots: Slots,
-    contents: Contents,
+    slots: KeySlots,
+    contents: GroupContents,
 }
 
-enum Contents {
+enum GroupContents {
     /// By slot, the function's value.
-    Folded(Source, Bounds),
+    Folded(PlaneSource, Bounds),
     Members(Rc<Members>),
 }
 
@@ -93,14 +93,14 @@ struct Members {
 impl Compiler<'_> {
     pub fn over_group(&mut self, aggregate: &Aggregate, outer: &Scope, needed: NodeId) -> Attempt<NodeId> {
         let aggregate = &with_filter_in_a(aggregate);
-        let split = Split::of(&aggregate.among);
+        let split = SortedOperands::of(&aggregate.among);
         // Nothing that is compiled here reads the cell visited, so any place can stand in for it.
         let beside = outer.enclose(outer.clone());
         let is_open = self.value(&all_of(&split.gates), &beside, needed)?;
         let needed = self.graph.and(needed, is_open);
         let is_folded = split.mixed.is_empty() && !aggregate.each.iter().chain([&aggregate.body]).any(reads_outer);
 
-        let window = Window::of(&aggregate.among).filter(|window| window.is_closed() || split.keys.is_empty());
+        let window = CellRange::of(&aggregate.among).filter(|window| window.is_closed() || split.keys.is_empty());
         let value = match window {
             Some(window) if !is_folded && !aggregate.visits_rim => {
                 self.over_window(aggregate, &window, outer, needed)?
@@ -113,8 +113,8 @@ impl Compiler<'_> {
                 let slot = groups.slots.of(key, &mut self.graph);
                 let slot = self.graph.only_if(is_within, slot, 0);
                 match &groups.contents {
-                    Contents::Folded(values, bounds) => self.graph.gather(values.clone(), slot, *bounds),
-                    Contents::Members(members) => {
+                    GroupContents::Folded(values, bounds) => self.graph.gather(values.clone(), slot, *bounds),
+                    GroupContents::Members(members) => {
                         let standing = if aggregate.visits_rim { Standing::Visited } else { Standing::Cell };
                         let inner =
                             self.inner(aggregate, &all_of(&split.mixed), &Expr::FALSE, standing, outer, needed)?;
@@ -148,7 +148,7 @@ fn with_filter_in_a(aggregate: &Aggregate) -> Aggregate {
 }
 
 /// The region whose cells a function counts, if it is `count(same REGION)` and no more.
-fn size_of_region<'e>(aggregate: &Aggregate, split: &Split<'e>) -> Option<&'e Connection> {
+fn size_of_region<'e>(aggregate: &Aggregate, split: &SortedOperands<'e>) -> Option<&'e Connection> {
     let [[region @ Expr::Connection(connection), _]] = split.keys[..] else { return None };
     let is_plain_count = aggregate.fold == Fold::Count && aggregate.is_over_board() && aggregate.body == Expr::TRUE;
     let is_whole =
@@ -162,7 +162,7 @@ fn says_is_had(gate: &Expr, key: &Expr) -> bool {
 }
 
 /// Several keys as one number, and whether each is within its bounds. `None` if they do not fit.
-fn pack(keys: &[NodeId], bounds: &[Bounds], graph: &mut Graph) -> Option<(NodeId, NodeId)> {
+fn pack(keys: &[NodeId], bounds: &[Bounds], graph: &mut OpGraph) -> Option<(NodeId, NodeId)> {
     let (mut is_within, mut packed, mut size) = (graph.constant(1), graph.constant(0), 1_i64);
     if let &[only] = keys {
         return Some((is_within, only));
@@ -177,26 +177,27 @@ fn pack(keys: &[NodeId], bounds: &[Bounds], graph: &mut Graph) -> Option<(NodeId
     Some((is_within, packed))
 }
 
-fn groups(scene: &Scene, aggregate: &Aggregate, split: &Split, is_folded: bool) -> Attempt<Rc<Groups>> {
+fn groups(scene: &Scene, aggregate: &Aggregate, split: &SortedOperands, is_folded: bool) -> Attempt<Rc<Groups>> {
     super::keep(scene, aggregate.id, || match size_of_region(aggregate, split) {
         Some(connection) => {
             let regions = super::connect::regions(scene, connection)?;
             let labels = Bounds::finite(1, regions.count().max(1) as i64);
             let largest = accelerated(|| regions.sizes().iter().copied().fold(0, u32::max));
-            let contents = Contents::Folded(Source::Sizes(Shared(regions)), Bounds::finite(0, largest.into()));
-            Ok(Groups { keys: vec![labels], slots: Slots::Labels, contents })
+            let contents =
+                GroupContents::Folded(PlaneSource::Sizes(ByIdentity(regions)), Bounds::finite(0, largest.into()));
+            Ok(Groups { keys: vec![labels], slots: KeySlots::Labels, contents })
         }
         None => sort_into_groups(scene, aggregate, split, is_folded),
     })
 }
 
-fn sort_into_groups(scene: &Scene, aggregate: &Aggregate, split: &Split, is_folded: bool) -> Attempt<Groups> {
-    let (shape, mut pass) = (scene.problem.shape, Pass::new(scene, Places::of(aggregate.visits_rim)));
+fn sort_into_groups(scene: &Scene, aggregate: &Aggregate, split: &SortedOperands, is_folded: bool) -> Attempt<Groups> {
+    let (shape, mut pass) = (scene.problem.shape, Pass::new(scene, PassPlaces::of(aggregate.visits_rim)));
     let Pass { compiler, scope, always, .. } = &mut pass;
     let filter = all_of(&split.filters);
     let visit = match is_folded {
         true => compiler.visit(aggregate, &filter, scope, *always)?,
-        false => Visit {
+        false => VisitFacts {
             is_member: compiler.narrow(&filter, scope, *always)?,
             key: *always,
             has_operand: *always,
@@ -207,29 +208,31 @@ fn sort_into_groups(scene: &Scene, aggregate: &Aggregate, split: &Split, is_fold
         split.keys.iter().map(|[key, _]| compiler.value(key, scope, visit.is_member)).collect::<Attempt<Vec<_>>>()?;
     let bounds: Vec<Bounds> = keys.iter().map(|&key| compiler.graph.bounds(key)).collect();
     let (_, key) = pack(&keys, &bounds, &mut compiler.graph).ok_or(NO_LANE)?;
-    let mut numbering = Numbering::new(compiler.graph.bounds(key), shape.cell_count());
+    let mut numbering = KeyNumbering::new(compiler.graph.bounds(key), shape.cell_count());
     let outputs = [&visit.outputs()[..], &[key]].concat();
 
     let contents = if is_folded {
         let mut totals = Totals::new(aggregate.fold, aggregate.each.is_some(), numbering.count());
         let mut keys = Vec::new();
         pass.run(&outputs, &mut |machine, _| {
-            machine.output(Visit::OUTPUTS).widen_into(&mut keys);
+            machine.output(VisitFacts::OUTPUTS).widen_into(&mut keys);
             totals.add_batch(machine, |lane| numbering.slot(keys[lane]))
         })?;
         let values = totals.results();
         let bounds = Bounds::of(values.iter().copied());
-        Contents::Folded(Source::Table(Shared::new(values)), bounds)
+        GroupContents::Folded(PlaneSource::Table(ByIdentity::new(values)), bounds)
     } else {
         let mut members = Vec::new();
         pass.run(&outputs, &mut |machine, batch| {
             machine.output(0).each_true(|lane| {
-                members
-                    .push((numbering.slot(machine.output(Visit::OUTPUTS).get(lane)) as u32, batch.place(shape, lane)));
+                members.push((
+                    numbering.slot(machine.output(VisitFacts::OUTPUTS).get(lane)) as u32,
+                    batch.place(shape, lane),
+                ));
                 Ok(())
             })
         })?;
-        Contents::Members(Rc::new(Members::new(&members, numbering.count())))
+        GroupContents::Members(Rc::new(Members::new(&members, numbering.count())))
     };
     Ok(Groups { keys: bounds, slots: numbering.finish(), contents })
 }
@@ -255,11 +258,11 @@ struct OverMembers {
     members: Rc<Members>,
 }
 
-impl Task for OverMembers {
+impl LaneTask for OverMembers {
     fn run(&self, scene: &Scene, arguments: &[Vec<i64>], lanes: usize) -> Attempt<Vec<i64>> {
         let Members { starts, places } = &*self.members;
         let of_slot = |slot: i64| &places[starts[slot as usize] as usize..starts[slot as usize + 1] as usize];
-        let mut pairs = Pairs::new(
+        let mut pairs = CellPairs::new(
             &self.inner,
             scene,
             arguments,

@@ -5,8 +5,8 @@ use super::codes::{SYMBOLS, encode};
 use super::compile::Compiler;
 use super::graph::{NodeId, Op};
 use super::lanes::{Lane, Width};
-use super::scope::{Scope, Spot, Standing};
-use super::source::{Shared, Source, View};
+use super::scope::{Scope, Standing, Whereabouts};
+use super::source::{ByIdentity, PlaneSlice, PlaneSource};
 use super::{Attempt, NO_LANE};
 use crate::base::bits::accelerated;
 use crate::base::topology::Topology;
@@ -78,21 +78,25 @@ impl Compiler<'_> {
             let item = |index| table.get(index).map_or(0, |&item| i8::narrow(item) as u8);
             return self.graph.node(Op::Shuffle(std::array::from_fn(item)), &[index], bounds);
         }
-        self.graph.gather(Source::Table(Shared::new(table)), index, bounds)
+        self.graph.gather(PlaneSource::Table(ByIdentity::new(table)), index, bounds)
     }
 
     /// A source that is by place, with the bounds that its items show.
-    pub fn plane(&mut self, source: Source, scope: &Scope) -> Attempt<NodeId> {
+    pub fn plane(&mut self, source: PlaneSource, scope: &Scope) -> Attempt<NodeId> {
         let bounds = match self.known_bounds.get(&source) {
             Some(&known) => known,
             None => match source.view(self.scene)? {
-                View::Bits(_) => Bounds::CONDITION,
-                View::Shorts(shorts) => {
+                PlaneSlice::Bits(_) => Bounds::CONDITION,
+                PlaneSlice::Shorts(shorts) => {
                     Bounds::finite(0, accelerated(|| shorts.iter().copied().fold(0, u16::max)).into())
                 }
-                View::Words(words) => Bounds::finite(0, accelerated(|| words.iter().copied().fold(0, u32::max)).into()),
-                View::Longs(longs) => Bounds::of(longs.iter().copied().chain([0])),
-                View::Bytes(_) | View::Regions(..) | View::Sight(..) | View::Map(_) => return Err(NO_LANE.into()),
+                PlaneSlice::Words(words) => {
+                    Bounds::finite(0, accelerated(|| words.iter().copied().fold(0, u32::max)).into())
+                }
+                PlaneSlice::Longs(longs) => Bounds::of(longs.iter().copied().chain([0])),
+                PlaneSlice::Bytes(_) | PlaneSlice::Regions(..) | PlaneSlice::Sight(..) | PlaneSlice::Map(_) => {
+                    return Err(NO_LANE.into());
+                }
             },
         };
         self.known_bounds.insert(source.clone(), bounds);
@@ -119,21 +123,21 @@ impl Compiler<'_> {
                 let symbol = self.tile_table(scope, |tile| Some(rules.tile(tile).symbol.into())).ok_or(NO_LANE)?;
                 self.with_offset(symbol, SYMBOLS, scope)?
             }
-            Atom::Measure(measure) if measure.is_set_of_cells() => self.plane(Source::Atom(atom), scope)?,
+            Atom::Measure(measure) if measure.is_set_of_cells() => self.plane(PlaneSource::Atom(atom), scope)?,
             Atom::Measure(_) => {
-                let (stored, is_cell) = (self.plane(Source::Atom(atom), scope)?, self.is_cell(scope));
+                let (stored, is_cell) = (self.plane(PlaneSource::Atom(atom), scope)?, self.is_cell(scope));
                 let stored = self.graph.only_if(is_cell, stored, 0);
                 self.unstored(stored, INFINITE)
             }
             // A heading is stored as its index plus one, which is its code.
-            Atom::Field(ReadField { sort: FieldSort::Heading, .. }) => self.plane(Source::Atom(atom), scope)?,
+            Atom::Field(ReadField { sort: FieldSort::Heading, .. }) => self.plane(PlaneSource::Atom(atom), scope)?,
             Atom::Chosen(_) | Atom::Field(ReadField { sort: FieldSort::Number, .. }) => {
-                let stored = self.plane(Source::Atom(atom), scope)?;
+                let stored = self.plane(PlaneSource::Atom(atom), scope)?;
                 self.unstored(stored, 0)
             }
             Atom::Link(_) => {
                 let back = scope.step.ok_or(NO_LANE)?.opposite();
-                let stored = self.plane(Source::Atom(atom), scope)?;
+                let stored = self.plane(PlaneSource::Atom(atom), scope)?;
                 let links = self.unstored(stored, 0);
                 // Two cells that are diagonal neighbours share a side too, on a narrow board that wraps.
                 let topology = self.scene.problem.topology;
@@ -150,8 +154,10 @@ impl Compiler<'_> {
     pub fn has(&mut self, inner: &Expr, scope: &Scope, needed: NodeId) -> Attempt<NodeId> {
         let stored = match inner {
             Expr::Atom(Atom::Thing(ThingAtom::Value(things, _))) => return self.is_there(*things, scope),
-            Expr::Atom(atom) => self.plane(Source::Atom(*atom), scope)?,
-            Expr::Connection(region) if region.kind == Connected::Region && matches!(scope.spot, Spot::Offset(_)) => {
+            Expr::Atom(atom) => self.plane(PlaneSource::Atom(*atom), scope)?,
+            Expr::Connection(region)
+                if region.kind == Connected::Region && matches!(scope.spot, Whereabouts::Offset(_)) =>
+            {
                 return self.has_region(region, scope);
             }
             Expr::Connection(connection) => self.connection(connection, scope)?,
@@ -195,7 +201,7 @@ impl Compiler<'_> {
 
     /// A number, plus so many times the offset of the cell's text in its symbol.
     fn with_offset(&mut self, number: NodeId, times: i64, scope: &Scope) -> Attempt<NodeId> {
-        let offset = self.plane(Source::Offsets, scope)?;
+        let offset = self.plane(PlaneSource::Offsets, scope)?;
         let (scaled, always) = (self.graph.with_constant(offset, Arithmetic::Multiply, times), self.graph.constant(1));
         Ok(self.graph.arithmetic(number, Arithmetic::Add, scaled, always))
     }

@@ -14,10 +14,10 @@ use super::lanes::{Lane, Width, for_width};
 use super::machine::LONGEST_BATCH;
 use super::operations::{VECTOR, map};
 use super::program::Code;
-use super::source::View;
+use super::source::PlaneSlice;
 use crate::algorithms::kernels::regions;
 use crate::base::bits::{Buffer, Plane, accelerated};
-use crate::base::topology::{Position, Topology};
+use crate::base::topology::{RowCol, Topology};
 
 pub struct Loader {
     topology: Topology,
@@ -36,11 +36,11 @@ struct Bands {
 }
 
 impl Loader {
-    pub fn new(code: &Code, views: &[View], topology: Topology) -> Self {
-        let bands = |(source, view): (usize, &View)| {
+    pub fn new(code: &Code, views: &[PlaneSlice], topology: Topology) -> Self {
+        let bands = |(source, view): (usize, &PlaneSlice)| {
             let (length, item_size) = match view {
-                View::Regions(..) => (regions::BAND, size_of::<u32>()),
-                View::Sight(lines, _) => (lines.band_length(), lines.item_size()),
+                PlaneSlice::Regions(..) => (regions::BAND, size_of::<u32>()),
+                PlaneSlice::Sight(lines, _) => (lines.band_length(), lines.item_size()),
                 _ => return None,
             };
             let offsets = code.instructions.iter().filter_map(|instruction| match instruction.op {
@@ -62,8 +62,8 @@ impl Loader {
     pub fn borrow(
         &mut self,
         source: usize,
-        view: View,
-        (row, col): Position,
+        view: PlaneSlice,
+        (row, col): RowCol,
         width: Width,
         lanes: usize,
     ) -> Option<usize> {
@@ -88,7 +88,7 @@ impl Loader {
 
     /// What is held of a source.
     #[inline]
-    pub fn bytes<'a>(&'a self, source: usize, view: View<'a>) -> &'a [u8] {
+    pub fn bytes<'a>(&'a self, source: usize, view: PlaneSlice<'a>) -> &'a [u8] {
         match &self.bands[source] {
             Some(bands) => cast_slice(&bands.slots),
             None => view.items().map_or(&[], |(bytes, _)| bytes),
@@ -96,7 +96,7 @@ impl Loader {
     }
 
     /// Reads the places from a position rightwards. Part of that may be off the board, or round its edge.
-    pub fn load(&mut self, source: usize, view: View, (row, mut col): Position, width: Width, mut out: &mut [u8]) {
+    pub fn load(&mut self, source: usize, view: PlaneSlice, (row, mut col): RowCol, width: Width, mut out: &mut [u8]) {
         let (topology, size) = (self.topology, width as usize);
         let last_col = topology.shape.cols as i64 + i64::from(!topology.wraps);
         while !out.is_empty() {
@@ -122,34 +122,36 @@ impl Loader {
 }
 
 impl Bands {
-    fn get(&mut self, view: View, band: usize) -> View<'_> {
+    fn get(&mut self, view: PlaneSlice, band: usize) -> PlaneSlice<'_> {
         let (slot, size) = (band % self.held.len(), self.length * self.item_size);
         let items: &mut [u8] = &mut cast_slice_mut(&mut self.slots)[slot * size..][..size];
         if self.held[slot].replace(band) != Some(band) {
             match view {
-                View::Regions(regions, property) => {
+                PlaneSlice::Regions(regions, property) => {
                     regions.fill(property, band, &mut self.by_run, cast_slice_mut(items))
                 }
-                View::Sight(lines, tiles) => lines.fill(tiles, band, items),
+                PlaneSlice::Sight(lines, tiles) => lines.fill(tiles, band, items),
                 _ => unreachable!("no other source comes in bands"),
             }
         }
         match self.item_size {
-            1 => View::Bytes(items),
-            2 => View::Shorts(cast_slice(items)),
-            _ => View::Words(cast_slice(items)),
+            1 => PlaneSlice::Bytes(items),
+            2 => PlaneSlice::Shorts(cast_slice(items)),
+            _ => PlaneSlice::Words(cast_slice(items)),
         }
     }
 }
 
-fn copy<T: Lane>(view: View, first: usize, out: &mut [u8]) {
+fn copy<T: Lane>(view: PlaneSlice, first: usize, out: &mut [u8]) {
     match view {
-        View::Bytes(bytes) => map(&bytes[first..], out, |byte| T::wrapping_from(byte.into())),
-        View::Shorts(shorts) => map(&shorts[first..], out, |short| T::wrapping_from(short.into())),
-        View::Words(words) => map(&words[first..], out, |word| T::wrapping_from(word.into())),
-        View::Longs(longs) => map(&longs[first..], out, T::narrow),
-        View::Bits(plane) => copy_bits(plane, first, out),
-        View::Regions(..) | View::Sight(..) | View::Map(_) => unreachable!("these are not held by place"),
+        PlaneSlice::Bytes(bytes) => map(&bytes[first..], out, |byte| T::wrapping_from(byte.into())),
+        PlaneSlice::Shorts(shorts) => map(&shorts[first..], out, |short| T::wrapping_from(short.into())),
+        PlaneSlice::Words(words) => map(&words[first..], out, |word| T::wrapping_from(word.into())),
+        PlaneSlice::Longs(longs) => map(&longs[first..], out, T::narrow),
+        PlaneSlice::Bits(plane) => copy_bits(plane, first, out),
+        PlaneSlice::Regions(..) | PlaneSlice::Sight(..) | PlaneSlice::Map(_) => {
+            unreachable!("these are not held by place")
+        }
     }
 }
 
@@ -167,11 +169,11 @@ fn copy_bits(plane: &Plane, first: usize, out: &mut [u8]) {
 }
 
 /// Reads a source at any indices.
-pub fn gather(view: View, indices: &[i64], width: Width, out: &mut [u8]) {
+pub fn gather(view: PlaneSlice, indices: &[i64], width: Width, out: &mut [u8]) {
     for_width!(width, T => gather_as::<T>(view, indices, cast_slice_mut(out)));
 }
 
-fn gather_as<T: Lane>(view: View, indices: &[i64], out: &mut [T]) {
+fn gather_as<T: Lane>(view: PlaneSlice, indices: &[i64], out: &mut [T]) {
     #[inline(always)]
     fn each<T: Lane>(indices: &[i64], out: &mut [T], read: impl Fn(usize) -> Option<i64>) {
         for (out, &index) in out.iter_mut().zip(indices) {
@@ -179,12 +181,12 @@ fn gather_as<T: Lane>(view: View, indices: &[i64], out: &mut [T]) {
         }
     }
     match view {
-        View::Bytes(bytes) => each(indices, out, |at| Some((*bytes.get(at)?).into())),
-        View::Shorts(shorts) => each(indices, out, |at| Some((*shorts.get(at)?).into())),
-        View::Words(words) => each(indices, out, |at| Some((*words.get(at)?).into())),
-        View::Longs(longs) => each(indices, out, |at| longs.get(at).copied()),
-        View::Bits(plane) => each(indices, out, |at| Some((plane.words().get(at / 64)? >> (at % 64) & 1) as i64)),
-        View::Regions(regions, property) => accelerated(
+        PlaneSlice::Bytes(bytes) => each(indices, out, |at| Some((*bytes.get(at)?).into())),
+        PlaneSlice::Shorts(shorts) => each(indices, out, |at| Some((*shorts.get(at)?).into())),
+        PlaneSlice::Words(words) => each(indices, out, |at| Some((*words.get(at)?).into())),
+        PlaneSlice::Longs(longs) => each(indices, out, |at| longs.get(at).copied()),
+        PlaneSlice::Bits(plane) => each(indices, out, |at| Some((plane.words().get(at / 64)? >> (at % 64) & 1) as i64)),
+        PlaneSlice::Regions(regions, property) => accelerated(
             #[inline(always)]
             || {
                 each(
@@ -195,11 +197,11 @@ fn gather_as<T: Lane>(view: View, indices: &[i64], out: &mut [T]) {
                 )
             },
         ),
-        View::Map(slots) => {
+        PlaneSlice::Map(slots) => {
             for (out, key) in out.iter_mut().zip(indices) {
                 *out = T::wrapping_from(slots.get(key).map_or(0, |&slot| slot.into()));
             }
         }
-        View::Sight(..) => unreachable!("lines of sight are stored whole before they are read out of order"),
+        PlaneSlice::Sight(..) => unreachable!("lines of sight are stored whole before they are read out of order"),
     }
 }

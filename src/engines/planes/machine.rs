@@ -7,12 +7,12 @@ use std::rc::Rc;
 
 use super::Attempt;
 use super::bounds::INFINITE;
-use super::graph::{Op, Task};
+use super::graph::{LaneTask, Op};
 use super::lanes::{Lane, Lanes, for_width};
 use super::loads::Loader;
 use super::operations;
-use super::program::{Code, Instruction, LaneRegister, Program};
-use super::source::View;
+use super::program::{Code, Instruction, LaneRegister, PlaneProgram};
+use super::source::PlaneSlice;
 use crate::base::geometry::{Place, Shape};
 use crate::base::topology::Topology;
 use crate::base::watch::Watch;
@@ -55,14 +55,14 @@ impl Batch<'_> {
 pub struct Linked<'a> {
     code: &'a Code,
     /// By source.
-    views: Vec<View<'a>>,
+    views: Vec<PlaneSlice<'a>>,
     topology: Topology,
     watch: &'a Watch,
 }
 
 pub struct Machine<'a> {
     linked: Linked<'a>,
-    tasks: Option<(&'a Scene<'a>, &'a [Rc<dyn Task>])>,
+    tasks: Option<(&'a Scene<'a>, &'a [Rc<dyn LaneTask>])>,
     loader: Loader,
     /// The registers one after another, from the byte `first` on.
     memory: Vec<u8>,
@@ -74,7 +74,7 @@ pub struct Machine<'a> {
 }
 
 impl<'a> Linked<'a> {
-    pub fn new(program: &'a Program, scene: &'a Scene<'a>) -> Attempt<Self> {
+    pub fn new(program: &'a PlaneProgram, scene: &'a Scene<'a>) -> Attempt<Self> {
         let views = program.sources.iter().map(|source| source.view(scene)).collect::<Attempt<_>>()?;
         Ok(Self { code: &program.code, views, topology: scene.problem.topology, watch: scene.problem.watch })
     }
@@ -98,7 +98,7 @@ impl<'a> Linked<'a> {
 
 impl<'a> Machine<'a> {
     /// For batches of up to so many lanes.
-    pub fn new(program: &'a Program, scene: &'a Scene<'a>, most_lanes: usize) -> Attempt<Self> {
+    pub fn new(program: &'a PlaneProgram, scene: &'a Scene<'a>, most_lanes: usize) -> Attempt<Self> {
         Ok(Self { tasks: Some((scene, &program.tasks)), ..Linked::new(program, scene)?.machine(most_lanes) })
     }
 

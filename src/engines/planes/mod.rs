@@ -47,8 +47,8 @@ use crate::language::rules::{Aggregate, Expr, Fingerprint, Needs, RIM, Range, Va
 use crate::meaning::{At, Scene};
 use compile::Compiler;
 use machine::{Batch, Machine};
-use pass::{Pass, Places};
-use program::{OWN_INPUTS, Program};
+use pass::{Pass, PassPlaces};
+use program::{OWN_INPUTS, PlaneProgram};
 use scope::{Scope, Standing};
 
 /// What `--engine` calls it.
@@ -84,9 +84,11 @@ pub fn select(scene: &Scene, condition: &Expr, within: Option<&Plane>) -> Attemp
     let shape = scene.problem.shape;
     let few =
         within.filter(|cells| cells.count() < shape.cell_count() / 16).map(|cells| cells.iter().collect::<Vec<_>>());
-    let mut pass = Pass::new(scene, few.as_deref().map_or(Places::Cells, Places::Listed));
+    let mut pass = Pass::new(scene, few.as_deref().map_or(PassPlaces::Cells, PassPlaces::Listed));
     let needed = match within.filter(|_| few.is_none()) {
-        Some(cells) => pass.compiler.plane(source::Source::Cells(source::Shared::new(cells.clone())), &pass.scope)?,
+        Some(cells) => {
+            pass.compiler.plane(source::PlaneSource::Cells(source::ByIdentity::new(cells.clone())), &pass.scope)?
+        }
         None => pass.always,
     };
     let holds = pass.compiler.narrow(condition, &pass.scope, needed)?;
@@ -116,7 +118,7 @@ fn within(scene: &Scene, expr: &Expr, aggregate: &Aggregate, at: At) -> Attempt<
         });
         let always = compiler.graph.constant(1);
         let value = compiler.vector(expr, &scope.ok_or(NO_LANE)?, always)?;
-        Ok(Program::new(&compiler.graph, &[value], 0))
+        Ok(PlaneProgram::new(&compiler.graph, &[value], 0))
     })?;
     let mut machine = Machine::new(&program, scene, 1)?;
     machine.run(Batch::Inputs(&inputs))?;

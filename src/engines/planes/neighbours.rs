@@ -3,7 +3,7 @@
 use super::compile::Compiler;
 use super::graph::{NodeId, Op};
 use super::scope::{Scope, Standing};
-use super::totals::{Visit, identity};
+use super::totals::{VisitFacts, identity};
 use super::{Attempt, NO_LANE};
 use crate::base::geometry::Heading;
 use crate::language::rules::{Aggregate, Arithmetic, Fold};
@@ -27,7 +27,7 @@ impl Compiler<'_> {
 
     /// A function over a few places, which are in reading order. It passes over those that have stepped off the board.
     pub fn over_places(&mut self, aggregate: &Aggregate, places: &[Scope], needed: NodeId) -> Attempt<NodeId> {
-        let mut visits: Vec<Visit> = Vec::new();
+        let mut visits: Vec<VisitFacts> = Vec::new();
         for there in places {
             let is_there =
                 if there.standing == Standing::Visited { self.graph.constant(1) } else { self.is_cell(there) };
@@ -54,7 +54,7 @@ impl Compiler<'_> {
         self.graph.not(is_repeated)
     }
 
-    fn combine(&mut self, fold: Fold, visits: &[Visit], needed: NodeId) -> Attempt<NodeId> {
+    fn combine(&mut self, fold: Fold, visits: &[VisitFacts], needed: NodeId) -> Attempt<NodeId> {
         // `max` starts from a number that no operand is below, which keeps the lanes narrow.
         let least = visits.iter().map(|visit| self.graph.bounds(visit.operand).low).fold(0, i64::min);
         let neutral = if fold == Fold::Max { least } else { identity(fold) };

@@ -7,17 +7,17 @@ use super::compile::Compiler;
 use super::graph::NodeId;
 use super::lanes::Lanes;
 use super::machine::{BATCH, Batch, Machine};
-use super::program::{OWN_INPUTS, Program};
+use super::program::{OWN_INPUTS, PlaneProgram};
 use super::scope::{Scope, Standing};
-use super::totals::{Totals, Visit, result_bounds};
+use super::totals::{Totals, VisitFacts, result_bounds};
 use crate::base::geometry::Heading;
-use crate::base::topology::Position;
+use crate::base::topology::RowCol;
 use crate::language::rules::{Aggregate, Expr, Fold};
 use crate::meaning::Scene;
 
-/// A function's arguments, compiled. The outputs are a [`Visit`], and then whether a line stops there.
+/// A function's arguments, compiled. The outputs are a [`VisitFacts`], and then whether a line stops there.
 pub struct Inner {
-    program: Program,
+    program: PlaneProgram,
     fold: Fold,
     has_each: bool,
     /// Those of the function's value.
@@ -46,7 +46,7 @@ impl Compiler<'_> {
         // A line of sight may cross a cell in each heading.
         let most_visits = self.scene.problem.shape.place_count() * self.scene.problem.topology.compass.len();
         Ok(Inner {
-            program: Program::new(&self.graph, &[&visit.outputs()[..], &[stop]].concat(), self.depth + 1),
+            program: PlaneProgram::new(&self.graph, &[&visit.outputs()[..], &[stop]].concat(), self.depth + 1),
             fold: aggregate.fold,
             has_each: aggregate.each.is_some(),
             bounds: result_bounds(aggregate.fold, self.graph.bounds(visit.operand), most_visits),
@@ -61,7 +61,7 @@ impl Inner {
     }
 }
 
-pub struct Pairs<'a> {
+pub struct CellPairs<'a> {
     machine: Machine<'a>,
     totals: Totals,
     captured: &'a [Vec<i64>],
@@ -70,7 +70,7 @@ pub struct Pairs<'a> {
     inputs: Vec<Vec<i64>>,
 }
 
-impl<'a> Pairs<'a> {
+impl<'a> CellPairs<'a> {
     pub fn new(
         inner: &'a Inner,
         scene: &'a Scene<'a>,
@@ -90,7 +90,7 @@ impl<'a> Pairs<'a> {
 
     /// Each lane's places must come in the order of visiting.
     #[inline]
-    pub fn push(&mut self, lane: usize, (row, col): Position, heading: Option<Heading>) -> Attempt<()> {
+    pub fn push(&mut self, lane: usize, (row, col): RowCol, heading: Option<Heading>) -> Attempt<()> {
         if self.lanes.len() == BATCH {
             self.flush()?;
         }
@@ -110,7 +110,7 @@ impl<'a> Pairs<'a> {
         self.totals.add_batch(&self.machine, |pair| self.lanes[pair])?;
         self.lanes.clear();
         self.inputs.iter_mut().for_each(Vec::clear);
-        Ok(self.machine.output(Visit::OUTPUTS))
+        Ok(self.machine.output(VisitFacts::OUTPUTS))
     }
 
     pub fn results(mut self) -> Attempt<Vec<i64>> {

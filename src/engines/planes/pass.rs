@@ -7,9 +7,9 @@ use super::bounds::Bounds;
 use super::compile::Compiler;
 use super::graph::{NodeId, Op};
 use super::machine::{BATCH, Batch, LONGEST_BATCH, Linked, Machine};
-use super::program::Program;
+use super::program::PlaneProgram;
 use super::scope::{Scope, Standing};
-use super::source::{Shared, Source};
+use super::source::{ByIdentity, PlaneSource};
 use crate::algorithms::kernels::regions::{Property, Regions};
 use crate::base::bits::Plane;
 use crate::base::geometry::{Place, Shape};
@@ -24,14 +24,14 @@ const REGISTER_BYTES: usize = 320 << 10;
 const REGION_INPUT: usize = 2;
 
 #[derive(Clone, Copy)]
-pub enum Places<'a> {
+pub enum PassPlaces<'a> {
     Cells,
     /// The cells, then the rim.
     CellsAndRim,
     /// Cells only.
     Listed(&'a [Place]),
     /// The first cell of each region. Where that lies is found only if the program asks.
-    Firsts(&'a Shared<Regions>),
+    Firsts(&'a ByIdentity<Regions>),
 }
 
 pub struct Pass<'a> {
@@ -40,12 +40,12 @@ pub struct Pass<'a> {
     pub scope: Scope,
     /// The condition that holds in every lane.
     pub always: NodeId,
-    places: Places<'a>,
+    places: PassPlaces<'a>,
 }
 
 type OnBatch<'t> = &'t mut dyn FnMut(&Machine, Batch) -> Attempt<()>;
 
-impl<'a> Places<'a> {
+impl<'a> PassPlaces<'a> {
     pub fn of(visits_rim: bool) -> Self {
         if visits_rim { Self::CellsAndRim } else { Self::Cells }
     }
@@ -56,25 +56,27 @@ impl<'a> Places<'a> {
 }
 
 impl<'a> Pass<'a> {
-    pub fn new(scene: &'a Scene<'a>, places: Places<'a>) -> Self {
+    pub fn new(scene: &'a Scene<'a>, places: PassPlaces<'a>) -> Self {
         let mut compiler = Compiler::new(scene);
         let scope = match places {
             _ if places.are_stretches(scene) => compiler.stretch_scope(),
-            Places::CellsAndRim if !scene.problem.topology.wraps => compiler.input_scope(0, Standing::Visited, false),
+            PassPlaces::CellsAndRim if !scene.problem.topology.wraps => {
+                compiler.input_scope(0, Standing::Visited, false)
+            }
             _ => compiler.input_scope(0, Standing::Cell, false),
         };
-        if let Places::Firsts(regions) = places {
+        if let PassPlaces::Firsts(regions) = places {
             let bounds = Bounds::finite(1, regions.count().max(1) as i64);
             let label = compiler.graph.node(Op::Input { depth: 0, index: REGION_INPUT }, &[], bounds);
             let position = compiler.position(&scope);
-            compiler.given = Some((Source::Regions(regions.clone(), Property::Label), position, label));
+            compiler.given = Some((PlaneSource::Regions(regions.clone(), Property::Label), position, label));
         }
         Self { always: compiler.graph.constant(1), compiler, scope, places }
     }
 
     /// Hands over the machine after each batch, in order.
     pub fn run(&self, outputs: &[NodeId], take: OnBatch) -> Attempt<()> {
-        self.run_program(&Program::new(&self.compiler.graph, outputs, 0), take)
+        self.run_program(&PlaneProgram::new(&self.compiler.graph, outputs, 0), take)
     }
 
     /// Gathers something from the batches in any order. Each thread has a total of its own, and they are all returned.
@@ -84,7 +86,7 @@ impl<'a> Pass<'a> {
         empty: impl Fn() -> T + Sync,
         add: impl Fn(&mut T, &Machine, Batch) -> Attempt<()> + Sync,
     ) -> Attempt<Vec<T>> {
-        let (scene, program) = (self.compiler.scene, Program::new(&self.compiler.graph, outputs, 0));
+        let (scene, program) = (self.compiler.scene, PlaneProgram::new(&self.compiler.graph, outputs, 0));
         let shape = scene.problem.shape;
         if !self.places.are_stretches(scene) || !program.tasks.is_empty() {
             let mut total = empty();
@@ -100,21 +102,23 @@ impl<'a> Pass<'a> {
         totals.into_iter().collect()
     }
 
-    fn run_program(&self, program: &Program, take: OnBatch) -> Attempt<()> {
+    fn run_program(&self, program: &PlaneProgram, take: OnBatch) -> Attempt<()> {
         let (scene, shape) = (self.compiler.scene, self.compiler.scene.problem.shape);
         if self.places.are_stretches(scene) {
             let length = stretch_length(program, shape);
             return run_stretches(Machine::new(program, scene, length)?, 1..shape.rows + 1, shape, length, take);
         }
         let listed = match self.places {
-            Places::CellsAndRim => scene.problem.topology.rim().collect(),
-            Places::Firsts(regions) if program.reads_input(0) || program.reads_input(1) => regions.firsts(),
-            Places::Cells | Places::Listed(_) | Places::Firsts(_) => Vec::new(),
+            PassPlaces::CellsAndRim => scene.problem.topology.rim().collect(),
+            PassPlaces::Firsts(regions) if program.reads_input(0) || program.reads_input(1) => regions.firsts(),
+            PassPlaces::Cells | PassPlaces::Listed(_) | PassPlaces::Firsts(_) => Vec::new(),
         };
         let (cells, listed, count) = match self.places {
-            Places::Cells | Places::CellsAndRim => (shape.cell_count(), &listed[..], shape.cell_count() + listed.len()),
-            Places::Listed(places) => (0, places, places.len()),
-            Places::Firsts(regions) => (0, &listed[..], regions.count_with_cells()),
+            PassPlaces::Cells | PassPlaces::CellsAndRim => {
+                (shape.cell_count(), &listed[..], shape.cell_count() + listed.len())
+            }
+            PassPlaces::Listed(places) => (0, places, places.len()),
+            PassPlaces::Firsts(regions) => (0, &listed[..], regions.count_with_cells()),
         };
         let mut machine = Machine::new(program, scene, count.min(BATCH))?;
         let (mut inputs, mut cell) = ([(); 3].map(|()| Vec::new()), (1, 0));
@@ -164,7 +168,7 @@ impl<'a> Pass<'a> {
 }
 
 /// Stretches of equal length leave no short one at the end of each row.
-fn stretch_length(program: &Program, shape: Shape) -> usize {
+fn stretch_length(program: &PlaneProgram, shape: Shape) -> usize {
     let longest = if program.tasks.is_empty() { LONGEST_BATCH } else { BATCH };
     let fitting = (REGISTER_BYTES / program.code.bytes_per_lane.max(1) / 64 * 64).clamp(BATCH, longest);
     shape.cols.div_ceil(shape.cols.div_ceil(fitting)).next_multiple_of(64)

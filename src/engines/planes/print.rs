@@ -7,7 +7,7 @@ use super::compile::Compiler;
 use super::digits::{self, CHUNK};
 use super::graph::NodeId;
 use super::lanes::{Lane, Lanes, for_width};
-use super::pass::{Pass, Places};
+use super::pass::{Pass, PassPlaces};
 use super::scope::Scope;
 use super::{Attempt, NO_LANE};
 use crate::base::bits::{accelerated, roomy_bytes};
@@ -26,7 +26,7 @@ const FEWEST_NUMBERS: usize = 12;
 type Short = [u8; 8];
 
 pub fn print_cells(scene: &Scene, expr: &Expr, gap: &str) -> Attempt<String> {
-    let (shape, mut pass) = (scene.problem.shape, Pass::new(scene, Places::Cells));
+    let (shape, mut pass) = (scene.problem.shape, Pass::new(scene, PassPlaces::Cells));
     let [sort, value] = printed(&mut pass.compiler, expr, &pass.scope, pass.always)?;
     let (is_one_sort, bounds) = (pass.compiler.graph.as_constant(sort).is_some(), pass.compiler.graph.bounds(value));
     let low = bounds.low.max(-MOST_KEPT / 2);
@@ -40,7 +40,7 @@ pub fn print_cells(scene: &Scene, expr: &Expr, gap: &str) -> Attempt<String> {
     let are_numbers = pass.compiler.graph.as_constant(sort).is_some_and(|sort| SORTS[sort as usize] == Type::Number);
     let keeps_all = low == bounds.low && bounds.high.saturating_sub(low) < kept;
     let mut writer =
-        Writer { scene, gap, are_numbers, keeps_all, low, kept: vec![Short::default(); kept as usize], text };
+        CellPrinter { scene, gap, are_numbers, keeps_all, low, kept: vec![Short::default(); kept as usize], text };
 
     let row_end = scene.problem.puzzle.format.row_end(gap);
     let mut col = 0;
@@ -62,7 +62,7 @@ pub fn print_cells(scene: &Scene, expr: &Expr, gap: &str) -> Attempt<String> {
     String::from_utf8(writer.text).map_err(|_| NO_LANE.into())
 }
 
-struct Writer<'a> {
+struct CellPrinter<'a> {
     scene: &'a Scene<'a>,
     /// A space, or nothing.
     gap: &'a str,
@@ -75,7 +75,7 @@ struct Writer<'a> {
     text: Vec<u8>,
 }
 
-impl Writer<'_> {
+impl CellPrinter<'_> {
     fn write<T: Lane>(&mut self, values: &[T], sorts: Lanes, lanes: Range<usize>) -> Attempt<()> {
         if self.keeps_all && append_kept(&values[lanes.clone()], self.low, &self.kept, &mut self.text) {
             return Ok(());

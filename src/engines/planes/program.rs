@@ -8,9 +8,9 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::bounds::Bounds;
-use super::graph::{Graph, NodeId, Op, Task};
+use super::graph::{LaneTask, NodeId, Op, OpGraph};
 use super::lanes::Width;
-use super::source::Source;
+use super::source::PlaneSource;
 use crate::language::rules::Arithmetic;
 
 /// An inner program's first inputs: the row, the column and the heading of the cell visited.
@@ -42,26 +42,26 @@ pub struct Code {
 }
 
 #[derive(Default)]
-pub struct Program {
+pub struct PlaneProgram {
     pub code: Code,
     /// What the instructions name by index.
-    pub sources: Vec<Source>,
-    pub tasks: Vec<Rc<dyn Task>>,
+    pub sources: Vec<PlaneSource>,
+    pub tasks: Vec<Rc<dyn LaneTask>>,
     /// The nodes of an outer program whose values this one takes, as the inputs after its own.
     pub captured: Vec<NodeId>,
 }
 
 struct Assembler<'g> {
-    graph: &'g Graph,
-    program: Program,
+    graph: &'g OpGraph,
+    program: PlaneProgram,
     /// By node, the registers that hold its value.
     holders: Vec<SmallVec<[LaneRegister; 2]>>,
     free: Vec<LaneRegister>,
 }
 
-impl Program {
+impl PlaneProgram {
     /// Whatever does not depend on an input of this depth is left to the outer program, which works it out once.
-    pub fn new(graph: &Graph, outputs: &[NodeId], depth: usize) -> Self {
+    pub fn new(graph: &OpGraph, outputs: &[NodeId], depth: usize) -> Self {
         let is_captured = |id: NodeId| graph.nodes[id].depth < depth && graph.as_constant(id).is_none();
         let operands = |id: NodeId| if is_captured(id) { &[] } else { &graph.nodes[id].operands[..] };
         let order = depth_first(graph.nodes.len(), outputs, operands);
@@ -118,7 +118,7 @@ fn depth_first<'g>(nodes: usize, outputs: &[NodeId], operands: impl Fn(NodeId) -
 impl Assembler<'_> {
     /// An operation that names its source or its task by the program's index, and not by the graph's.
     fn with_own_indices(&mut self, op: Op) -> Op {
-        let Program { sources, tasks, .. } = &mut self.program;
+        let PlaneProgram { sources, tasks, .. } = &mut self.program;
         let mut own = |source: usize| {
             let source = &self.graph.sources[source];
             sources.iter().position(|known| known == source).unwrap_or_else(|| {

@@ -6,13 +6,13 @@ use super::bounds::Bounds;
 use super::codes::{NOTHING, heading_code};
 use super::compile::Compiler;
 use super::graph::{NodeId, Op};
-use super::source::Source;
+use super::source::PlaneSource;
 use crate::base::geometry::Heading;
 use crate::language::rules::Arithmetic;
 
 #[derive(Clone)]
 pub struct Scope {
-    pub spot: Spot,
+    pub spot: Whereabouts,
     pub standing: Standing,
     /// The code of the heading by which the place was reached.
     pub heading: NodeId,
@@ -22,7 +22,7 @@ pub struct Scope {
 }
 
 #[derive(Clone, Copy)]
-pub enum Spot {
+pub enum Whereabouts {
     /// So far down and right from each cell of a stretch, which makes reading a source a plain copy.
     Offset([i64; 2]),
     /// A row and a column. They have been brought onto the board, if that wraps.
@@ -50,7 +50,7 @@ impl Compiler<'_> {
     /// The cells of a stretch.
     pub fn stretch_scope(&mut self) -> Scope {
         let heading = self.graph.constant(NOTHING);
-        Scope { spot: Spot::Offset([0, 0]), standing: Standing::Cell, heading, step: None, outer: None }
+        Scope { spot: Whereabouts::Offset([0, 0]), standing: Standing::Cell, heading, step: None, outer: None }
     }
 
     /// The places whose rows and columns are the inputs from `first` on. Their headings are the next, if they have any.
@@ -59,7 +59,7 @@ impl Compiler<'_> {
         let mut input = |index, high: usize| {
             self.graph.node(Op::Input { depth: self.depth, index }, &[], Bounds::finite(0, high as i64))
         };
-        let spot = Spot::Computed([input(first, shape.rows + 1), input(first + 1, shape.cols + 1)]);
+        let spot = Whereabouts::Computed([input(first, shape.rows + 1), input(first + 1, shape.cols + 1)]);
         let heading = if has_heading { input(first + 2, 8) } else { self.graph.constant(NOTHING) };
         Scope { spot, standing, heading, step: None, outer: None }
     }
@@ -68,10 +68,10 @@ impl Compiler<'_> {
     pub fn step(&mut self, from: &Scope, heading: Heading, standing: Standing) -> Scope {
         let (down, right) = heading.delta();
         let spot = match from.spot {
-            Spot::Offset([rows, cols]) => Spot::Offset([rows + down as i64, cols + right as i64]),
-            Spot::Computed([row, col]) => {
+            Whereabouts::Offset([rows, cols]) => Whereabouts::Offset([rows + down as i64, cols + right as i64]),
+            Whereabouts::Computed([row, col]) => {
                 let position = [self.graph.plus(row, down as i64), self.graph.plus(col, right as i64)];
-                Spot::Computed(self.wrapped(position))
+                Whereabouts::Computed(self.wrapped(position))
             }
         };
         let standing = if self.scene.problem.topology.wraps { Standing::Cell } else { standing };
@@ -101,8 +101,8 @@ impl Compiler<'_> {
     pub fn position(&mut self, scope: &Scope) -> [NodeId; 2] {
         let shape = self.scene.problem.shape;
         match scope.spot {
-            Spot::Computed(position) => position,
-            Spot::Offset([down, right]) => {
+            Whereabouts::Computed(position) => position,
+            Whereabouts::Offset([down, right]) => {
                 let row = self.graph.node(Op::Row, &[], Bounds::finite(1, shape.rows as i64));
                 let col = self.graph.node(Op::Col, &[], Bounds::finite(1, shape.cols as i64));
                 let position = [self.graph.plus(row, down), self.graph.plus(col, right)];
@@ -112,19 +112,19 @@ impl Compiler<'_> {
     }
 
     /// What a source that is by place holds at a scope.
-    pub fn read(&mut self, source: Source, bounds: Bounds, scope: &Scope) -> NodeId {
+    pub fn read(&mut self, source: PlaneSource, bounds: Bounds, scope: &Scope) -> NodeId {
         match scope.spot {
-            Spot::Offset(offset) => {
+            Whereabouts::Offset(offset) => {
                 let source = self.graph.source(source);
                 self.graph.node(Op::Load(source, offset), &[], bounds)
             }
-            Spot::Computed(position)
+            Whereabouts::Computed(position)
                 if let Some((given, at, value)) = &self.given
                     && (given, at) == (&source, &position) =>
             {
                 *value
             }
-            Spot::Computed(position) => {
+            Whereabouts::Computed(position) => {
                 let places = Bounds::finite(0, self.scene.problem.shape.place_count() as i64);
                 let index = self.graph.node(Op::Index, &position, places);
                 self.graph.gather(source, index, bounds)
@@ -134,7 +134,7 @@ impl Compiler<'_> {
 
     pub fn tile(&mut self, scope: &Scope) -> NodeId {
         let highest = self.scene.present_tiles().last().unwrap_or(0);
-        self.read(Source::Tiles, Bounds::finite(0, highest.into()), scope)
+        self.read(PlaneSource::Tiles, Bounds::finite(0, highest.into()), scope)
     }
 
     pub fn is_cell(&mut self, scope: &Scope) -> NodeId {

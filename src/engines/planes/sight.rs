@@ -5,16 +5,16 @@
 
 use super::codes::{heading_code, heading_of};
 use super::compile::Compiler;
-use super::graph::{NodeId, Task};
-use super::pairs::{Inner, Pairs};
-use super::pass::{Pass, Places};
+use super::graph::{LaneTask, NodeId};
+use super::pairs::{CellPairs, Inner};
+use super::pass::{Pass, PassPlaces};
 use super::scope::{Scope, Standing};
-use super::source::{Shared, Source};
+use super::source::{ByIdentity, PlaneSource};
 use super::tile_sight::Sight;
 use super::totals::{add, identity, result};
 use super::{Attempt, Halt, NO_LANE};
 use crate::base::geometry::{Heading, Headings, Place};
-use crate::base::topology::Position;
+use crate::base::topology::RowCol;
 use crate::language::rules::{Aggregate, Behaviour, Expr, Facing, Fingerprint, Fold, Needs, RIM, Range};
 use crate::meaning::Scene;
 
@@ -63,7 +63,7 @@ impl Compiler<'_> {
                 let sweep = || sweep(self.scene, aggregate, stop, headings, &passages);
                 let values = super::keep(self.scene, Fingerprint::of((aggregate.id, headings)), sweep)?;
                 // Far off the board a source reads 0, which need not be the value over no cells.
-                let values = self.plane(Source::Table(Shared(values)), origin)?;
+                let values = self.plane(PlaneSource::Table(ByIdentity(values)), origin)?;
                 let is_near =
                     if origin.standing == Standing::Anywhere { self.is_place(origin) } else { self.graph.constant(1) };
                 return Ok(self.graph.only_if(is_near, values, result(aggregate.fold, identity(aggregate.fold))));
@@ -139,7 +139,7 @@ fn sweep(
     // By place: the total of a line that enters it, from there on.
     let mut onwards = totals.clone();
     for heading in headings.iter() {
-        let mut pass = Pass::new(scene, Places::of(aggregate.visits_rim));
+        let mut pass = Pass::new(scene, PassPlaces::of(aggregate.visits_rim));
         let Pass { compiler, scope, always, .. } = &mut pass;
         let scope = Scope { heading: compiler.graph.constant(heading_code(heading)), ..scope.clone() };
         let visit = compiler.visit(aggregate, &aggregate.among, &scope, *always)?;
@@ -193,18 +193,23 @@ struct OverLines {
 
 /// A line that is being followed, at the latest place that it has entered.
 #[derive(Clone, Copy)]
-struct Line {
+struct SightLine {
     lane: usize,
-    position: Position,
+    position: RowCol,
     heading: Heading,
 }
 
-impl Task for OverLines {
+impl LaneTask for OverLines {
     fn run(&self, scene: &Scene, arguments: &[Vec<i64>], lanes: usize) -> Attempt<Vec<i64>> {
         let topology = scene.problem.topology;
         let longest = topology.shape.rows.max(topology.shape.cols) + 1;
-        let mut pairs =
-            Pairs::new(&self.inner, scene, arguments, lanes, if self.has_stop { lanes } else { lanes * longest * 8 })?;
+        let mut pairs = CellPairs::new(
+            &self.inner,
+            scene,
+            arguments,
+            lanes,
+            if self.has_stop { lanes } else { lanes * longest * 8 },
+        )?;
         let mut taken = vec![Headings::NONE; lanes];
         for facing in &arguments[2..2 + self.facings] {
             // A corner has several headings `inward`, which take a round each.
@@ -218,7 +223,7 @@ impl Task for OverLines {
                         }
                         code => heading_of(code).into_iter().collect(),
                     };
-                    lines.extend(headings.iter().find(|&heading| taken.insert(heading)).map(|heading| Line {
+                    lines.extend(headings.iter().find(|&heading| taken.insert(heading)).map(|heading| SightLine {
                         lane,
                         position,
                         heading,
@@ -238,9 +243,9 @@ impl Task for OverLines {
 }
 
 impl OverLines {
-    fn follow(&self, scene: &Scene, mut lines: Vec<Line>, pairs: &mut Pairs) -> Attempt<()> {
+    fn follow(&self, scene: &Scene, mut lines: Vec<SightLine>, pairs: &mut CellPairs) -> Attempt<()> {
         let shape = scene.problem.shape;
-        let passage = |line: &Line| {
+        let passage = |line: &SightLine| {
             let place = shape.place(line.position.0 as usize, line.position.1 as usize);
             self.passages[usize::from(scene.tiles[place.index()])]
         };

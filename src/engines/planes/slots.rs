@@ -3,25 +3,25 @@
 use rustc_hash::FxHashMap;
 
 use super::bounds::Bounds;
-use super::graph::{Graph, NodeId};
-use super::source::{Shared, Source};
+use super::graph::{NodeId, OpGraph};
+use super::source::{ByIdentity, PlaneSource};
 
 #[derive(Clone)]
-pub enum Slots {
+pub enum KeySlots {
     /// The key is the slot, as the number of a region is.
     Labels,
     /// A slot for every value within some bounds.
     Dense(Bounds),
-    Sparse(Shared<FxHashMap<i64, u32>>),
+    Sparse(ByIdentity<FxHashMap<i64, u32>>),
 }
 
-pub struct Numbering {
+pub struct KeyNumbering {
     bounds: Bounds,
     /// `None` where the bounds are close enough for a slot to be an offset.
     met: Option<FxHashMap<i64, u32>>,
 }
 
-impl Numbering {
+impl KeyNumbering {
     /// For the keys of so many places.
     pub fn new(bounds: Bounds, places: usize) -> Self {
         let is_dense = bounds.size().is_some_and(|size| size <= 2 * places as i64 + 512);
@@ -44,16 +44,16 @@ impl Numbering {
         }
     }
 
-    pub fn finish(self) -> Slots {
-        self.met.map_or(Slots::Dense(self.bounds), |met| Slots::Sparse(Shared::new(met)))
+    pub fn finish(self) -> KeySlots {
+        self.met.map_or(KeySlots::Dense(self.bounds), |met| KeySlots::Sparse(ByIdentity::new(met)))
     }
 }
 
-impl Slots {
-    pub fn of(&self, key: NodeId, graph: &mut Graph) -> NodeId {
+impl KeySlots {
+    pub fn of(&self, key: NodeId, graph: &mut OpGraph) -> NodeId {
         match self {
             Self::Labels => key,
-            Self::Sparse(met) => graph.gather(Source::Map(met.clone()), key, Bounds::finite(0, met.len() as i64)),
+            Self::Sparse(met) => graph.gather(PlaneSource::Map(met.clone()), key, Bounds::finite(0, met.len() as i64)),
             Self::Dense(bounds) => {
                 let (is_within, offset) = offset_within(key, *bounds, graph);
                 let slot = graph.plus(offset, 1);
@@ -64,7 +64,7 @@ impl Slots {
 }
 
 /// Whether a number is within finite bounds, and how far above the low one it then is.
-pub fn offset_within(number: NodeId, bounds: Bounds, graph: &mut Graph) -> (NodeId, NodeId) {
+pub fn offset_within(number: NodeId, bounds: Bounds, graph: &mut OpGraph) -> (NodeId, NodeId) {
     let near = graph.clamp(number, bounds);
     (graph.equal(near, number), graph.with_constant(near, crate::language::rules::Arithmetic::Subtract, bounds.low))
 }

@@ -15,10 +15,10 @@ use crate::language::rules::{Atom, ThingId};
 use crate::meaning::{Reading, Scene};
 
 /// Something that equals only itself, so that comparing two costs nothing.
-pub struct Shared<T: ?Sized>(pub Rc<T>);
+pub struct ByIdentity<T: ?Sized>(pub Rc<T>);
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Source {
+pub enum PlaneSource {
     Tiles,
     /// The offset of each cell's text in its symbol.
     Offsets,
@@ -27,24 +27,24 @@ pub enum Source {
     /// Where a thing or a mark is in the scene's state, and its values.
     Thing(ThingId),
     ThingValues(ThingId),
-    Cells(Shared<Plane>),
-    Regions(Shared<Regions>, Property),
+    Cells(ByIdentity<Plane>),
+    Regions(ByIdentity<Regions>, Property),
     /// The places that have a region.
-    Members(Shared<Regions>),
+    Members(ByIdentity<Regions>),
     /// By region, not by place.
-    Sizes(Shared<Regions>),
-    Steps(Shared<Steps>),
+    Sizes(ByIdentity<Regions>),
+    Steps(ByIdentity<Steps>),
     /// Only for reading in order.
-    Sight(Shared<Sightlines>),
-    Shorts(Shared<Buffer<u16>>),
+    Sight(ByIdentity<Sightlines>),
+    Shorts(ByIdentity<Buffer<u16>>),
     /// By whatever index the compiler chose.
-    Table(Shared<Vec<i64>>),
+    Table(ByIdentity<Vec<i64>>),
     /// By any number.
-    Map(Shared<FxHashMap<i64, u32>>),
+    Map(ByIdentity<FxHashMap<i64, u32>>),
 }
 
 #[derive(Clone, Copy)]
-pub enum View<'a> {
+pub enum PlaneSlice<'a> {
     Bits(&'a Plane),
     Bytes(&'a [u8]),
     Shorts(&'a [u16]),
@@ -56,7 +56,7 @@ pub enum View<'a> {
     Map(&'a FxHashMap<i64, u32>),
 }
 
-impl<'a> View<'a> {
+impl<'a> PlaneSlice<'a> {
     /// The bytes of an array of unsigned numbers, and the size of each.
     #[inline]
     pub fn items(self) -> Option<(&'a [u8], usize)> {
@@ -69,32 +69,32 @@ impl<'a> View<'a> {
     }
 }
 
-impl Source {
+impl PlaneSource {
     #[inline]
-    pub fn view<'a>(&'a self, scene: &'a Scene) -> Attempt<View<'a>> {
+    pub fn view<'a>(&'a self, scene: &'a Scene) -> Attempt<PlaneSlice<'a>> {
         Ok(match self {
-            Self::Tiles => View::Bytes(&scene.tiles),
-            Self::Offsets => View::Words(scene.problem.board.offsets()),
+            Self::Tiles => PlaneSlice::Bytes(&scene.tiles),
+            Self::Offsets => PlaneSlice::Words(scene.problem.board.offsets()),
             Self::Atom(atom) => plane_of(scene, *atom)?,
-            Self::Thing(thing) => View::Bits(&speculate(scene.thing_planes())?.cells[thing.index()]),
-            Self::ThingValues(thing) => View::Longs(&speculate(scene.thing_planes())?.values[thing.index()]),
-            Self::Cells(cells) => View::Bits(cells),
-            Self::Regions(regions, property) => View::Regions(regions, *property),
-            Self::Members(regions) => View::Bits(regions.members()),
-            Self::Sizes(regions) => View::Words(regions.sizes()),
-            Self::Steps(steps) => View::Words(&steps.marks),
-            Self::Sight(lines) => View::Sight(lines, &scene.tiles),
-            Self::Shorts(shorts) => View::Shorts(shorts),
-            Self::Table(table) => View::Longs(table),
-            Self::Map(map) => View::Map(map),
+            Self::Thing(thing) => PlaneSlice::Bits(&speculate(scene.thing_planes())?.cells[thing.index()]),
+            Self::ThingValues(thing) => PlaneSlice::Longs(&speculate(scene.thing_planes())?.values[thing.index()]),
+            Self::Cells(cells) => PlaneSlice::Bits(cells),
+            Self::Regions(regions, property) => PlaneSlice::Regions(regions, *property),
+            Self::Members(regions) => PlaneSlice::Bits(regions.members()),
+            Self::Sizes(regions) => PlaneSlice::Words(regions.sizes()),
+            Self::Steps(steps) => PlaneSlice::Words(&steps.marks),
+            Self::Sight(lines) => PlaneSlice::Sight(lines, &scene.tiles),
+            Self::Shorts(shorts) => PlaneSlice::Shorts(shorts),
+            Self::Table(table) => PlaneSlice::Longs(table),
+            Self::Map(map) => PlaneSlice::Map(map),
         })
     }
 }
 
-fn plane_of<'a>(scene: &'a Scene, atom: Atom) -> Attempt<View<'a>> {
+fn plane_of<'a>(scene: &'a Scene, atom: Atom) -> Attempt<PlaneSlice<'a>> {
     let numbers = match atom {
         Atom::Measure(measure) => match scene.read(measure)? {
-            Reading::Cells(cells) => return Ok(View::Bits(cells)),
+            Reading::Cells(cells) => return Ok(PlaneSlice::Bits(cells)),
             Reading::Numbers(numbers) => numbers,
             Reading::Value(_)
             | Reading::Route(_)
@@ -109,39 +109,39 @@ fn plane_of<'a>(scene: &'a Scene, atom: Atom) -> Attempt<View<'a>> {
         _ => return Err(NO_LANE.into()),
     };
     match numbers {
-        Numbers::Narrow(stored) => Ok(View::Words(stored)),
+        Numbers::Narrow(stored) => Ok(PlaneSlice::Words(stored)),
         Numbers::Wide(_) => Err(NO_LANE.into()),
     }
 }
 
-impl<T> Shared<T> {
+impl<T> ByIdentity<T> {
     pub fn new(item: T) -> Self {
         Self(Rc::new(item))
     }
 }
 
-impl<T: ?Sized> Deref for Shared<T> {
+impl<T: ?Sized> Deref for ByIdentity<T> {
     type Target = T;
     fn deref(&self) -> &T {
         &self.0
     }
 }
 
-impl<T: ?Sized> Clone for Shared<T> {
+impl<T: ?Sized> Clone for ByIdentity<T> {
     fn clone(&self) -> Self {
         Self(Rc::clone(&self.0))
     }
 }
 
-impl<T: ?Sized> PartialEq for Shared<T> {
+impl<T: ?Sized> PartialEq for ByIdentity<T> {
     fn eq(&self, other: &Self) -> bool {
         Rc::ptr_eq(&self.0, &other.0)
     }
 }
 
-impl<T: ?Sized> Eq for Shared<T> {}
+impl<T: ?Sized> Eq for ByIdentity<T> {}
 
-impl<T: ?Sized> Hash for Shared<T> {
+impl<T: ?Sized> Hash for ByIdentity<T> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         Rc::as_ptr(&self.0).cast::<()>().hash(state);
     }

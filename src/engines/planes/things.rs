@@ -3,9 +3,9 @@
 use super::codes::encode;
 use super::compile::Compiler;
 use super::graph::NodeId;
-use super::pass::{Pass, Places};
+use super::pass::{Pass, PassPlaces};
 use super::scope::{Scope, Standing};
-use super::source::{Shared, Source};
+use super::source::{ByIdentity, PlaneSource};
 use super::{Attempt, NO_LANE, speculate};
 use crate::language::rules::{AtFinish, Atom, Expr, NameId, Needs, ThingAtom, ThingId, ThingSet, Type};
 use crate::meaning::{At, Scene};
@@ -36,7 +36,7 @@ impl Compiler<'_> {
     pub fn is_there(&mut self, things: ThingSet, scope: &Scope) -> Attempt<NodeId> {
         let mut is_there = self.graph.constant(0);
         for thing in things.iter() {
-            let own = self.plane(Source::Thing(thing), scope)?;
+            let own = self.plane(PlaneSource::Thing(thing), scope)?;
             is_there = self.graph.or(is_there, own);
         }
         Ok(is_there)
@@ -45,7 +45,7 @@ impl Compiler<'_> {
     fn held(&mut self, thing: ThingId, scope: &Scope) -> Attempt<NodeId> {
         match speculate(self.scene.thing_planes())?.values[thing.index()].is_empty() {
             true => Ok(self.graph.constant(0)),
-            false => self.plane(Source::ThingValues(thing), scope),
+            false => self.plane(PlaneSource::ThingValues(thing), scope),
         }
     }
 
@@ -74,7 +74,7 @@ impl Compiler<'_> {
         }
         let last = speculate(self.scene.last_planes(at_finish.pick))?.ok_or(NO_LANE)?;
         let values = tabulate(&self.scene.in_planes(last.clone()), inner, At::NOWHERE.holding(last.registers))?;
-        self.plane(Source::Table(Shared::new(values)), scope)
+        self.plane(PlaneSource::Table(ByIdentity::new(values)), scope)
     }
 }
 
@@ -85,7 +85,7 @@ pub fn tabulate(scene: &Scene, expr: &Expr, at: At) -> Attempt<Vec<i64>> {
         Atom::Register(_) => scene.value_at(&Expr::Atom(atom), at).ok().map(Expr::Constant),
         _ => None,
     };
-    let mut pass = Pass::new(scene, Places::Cells);
+    let mut pass = Pass::new(scene, PassPlaces::Cells);
     let heading = encode(scene, &speculate(scene.value_at(&Expr::Atom(Atom::Heading), at))?)?;
     let scope = Scope { heading: pass.compiler.graph.constant(heading), ..pass.scope.clone() };
     let value = pass.compiler.value(&expr.replacing(&known), &scope, pass.always)?;

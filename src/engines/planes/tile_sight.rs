@@ -5,9 +5,9 @@
 use super::bounds::{Bounds, INFINITE};
 use super::compile::Compiler;
 use super::graph::{NodeId, Op};
-use super::scope::{Scope, Spot, Standing};
+use super::scope::{Scope, Standing, Whereabouts};
 use super::sight::Passage;
-use super::source::{Shared, Source};
+use super::source::{ByIdentity, PlaneSource};
 use super::{Attempt, NO_LANE, speculate};
 use crate::algorithms::kernels::sightlines::{LineTotal, MOST_TILES, SightLayer, Sightlines};
 use crate::base::bits::Buffer;
@@ -27,7 +27,7 @@ pub struct Sight<'a> {
 
 /// The lines of one heading.
 struct Swept {
-    lines: Shared<Sightlines>,
+    lines: ByIdentity<Sightlines>,
     /// The most that a line can gain at one place.
     most: u8,
 }
@@ -64,8 +64,10 @@ impl Compiler<'_> {
             let id = Fingerprint::of((id, fold, heading));
             let swept = super::keep(scene, id, || sight.sweep(scene, heading, tally))?;
             let source = match origin.spot {
-                Spot::Offset(_) => Source::Sight(swept.lines.clone()),
-                Spot::Computed(_) => Source::Shorts(Shared(super::keep(scene, id, || stored(scene, &swept.lines))?)),
+                Whereabouts::Offset(_) => PlaneSource::Sight(swept.lines.clone()),
+                Whereabouts::Computed(_) => {
+                    PlaneSource::Shorts(ByIdentity(super::keep(scene, id, || stored(scene, &swept.lines))?))
+                }
             };
             let places = if tally == LineTotal::Sum { longest_line(scene, heading) } else { 1 };
             let own = self.read(source, Bounds::finite(0, i64::from(swept.most) * places), origin);
@@ -134,7 +136,7 @@ impl Sight<'_> {
         if tally == LineTotal::Any {
             layers = layers.chunks(8).map(as_bits).collect();
         }
-        Ok(Swept { lines: Shared::new(Sightlines::new(tile_grid(scene), heading, tally, layers, highest)?), most })
+        Ok(Swept { lines: ByIdentity::new(Sightlines::new(tile_grid(scene), heading, tally, layers, highest)?), most })
     }
 
     /// What the lines from one tile gain by entering each, and whether they go on. `all` gains by its failures.

@@ -12,7 +12,7 @@ use super::{Attempt, NO_LANE};
 use crate::language::rules::{Aggregate, Arithmetic, Expr, Fold};
 
 /// What a function needs to know of a place that it visits. As outputs of a program, they come first, in this order.
-pub struct Visit {
+pub struct VisitFacts {
     /// Whether the place meets A.
     pub is_member: NodeId,
     /// Its value for `each`.
@@ -22,7 +22,7 @@ pub struct Visit {
     pub operand: NodeId,
 }
 
-impl Visit {
+impl VisitFacts {
     pub const OUTPUTS: usize = 4;
 
     pub fn outputs(&self) -> [NodeId; Self::OUTPUTS] {
@@ -32,11 +32,11 @@ impl Visit {
 
 impl Compiler<'_> {
     /// `among` stands for the function's own, of which the caller may have settled a part.
-    pub fn visit(&mut self, aggregate: &Aggregate, among: &Expr, scope: &Scope, needed: NodeId) -> Attempt<Visit> {
+    pub fn visit(&mut self, aggregate: &Aggregate, among: &Expr, scope: &Scope, needed: NodeId) -> Attempt<VisitFacts> {
         let (is_member, key) = self.member(among, aggregate.each.as_ref(), scope, needed)?;
         let is_had = if aggregate.fold.row().skips_missing { aggregate.body.is_had() } else { Expr::TRUE };
         let has_operand = self.narrow(&is_had, scope, is_member)?;
-        Ok(Visit { is_member, key, has_operand, operand: self.value(&aggregate.body, scope, has_operand)? })
+        Ok(VisitFacts { is_member, key, has_operand, operand: self.value(&aggregate.body, scope, has_operand)? })
     }
 
     /// Which of the lanes that are `needed` meet `among` and have the key, and the key.
@@ -119,7 +119,7 @@ impl Totals {
         }
     }
 
-    /// Adds the places of a batch, whose program's outputs are a [`Visit`]. A slot past the last is made.
+    /// Adds the places of a batch, whose program's outputs are a [`VisitFacts`]. A slot past the last is made.
     pub fn add_batch(&mut self, machine: &Machine, mut slot_of: impl FnMut(usize) -> usize) -> Attempt<()> {
         let [is_member, key, has_operand, operand] = [0, 1, 2, 3].map(|index| machine.output(index));
         if self.keys.is_none() && self.fold != Fold::Distinct {

@@ -2,10 +2,10 @@
 
 use super::codes::decode;
 use super::machine::{Batch, Machine};
-use super::pass::{Pass, Places};
-use super::slots::Numbering;
-use super::source::Shared;
-use super::totals::{Totals, Visit, result_bounds};
+use super::pass::{Pass, PassPlaces};
+use super::slots::KeyNumbering;
+use super::source::ByIdentity;
+use super::totals::{Totals, VisitFacts, result_bounds};
 use super::{Attempt, NO_LANE, connect, speculate};
 use crate::base::geometry::Place;
 use crate::language::builtins::Folding;
@@ -17,30 +17,30 @@ pub fn fold(scene: &Scene, aggregate: &Aggregate) -> Attempt<Value> {
         return Ok(farthest);
     }
     let Some(key) = aggregate.each.as_ref().filter(|_| !aggregate.visits_rim) else {
-        return fold_over(scene, aggregate, Places::of(aggregate.visits_rim));
+        return fold_over(scene, aggregate, PassPlaces::of(aggregate.visits_rim));
     };
     // The operand is often dear, so it is worked out only for the first cell with each key.
-    let fold_firsts = |count: usize, firsts: Places| match aggregate.fold == Fold::Count && aggregate.body == Expr::TRUE
-    {
-        true => Ok(count.into()),
-        false => fold_over(scene, &Aggregate { among: Expr::TRUE, each: None, ..aggregate.clone() }, firsts),
-    };
+    let fold_firsts =
+        |count: usize, firsts: PassPlaces| match aggregate.fold == Fold::Count && aggregate.body == Expr::TRUE {
+            true => Ok(count.into()),
+            false => fold_over(scene, &Aggregate { among: Expr::TRUE, each: None, ..aggregate.clone() }, firsts),
+        };
     match key {
         Expr::Connection(region) if region.kind == Connected::Region && aggregate.among == Expr::TRUE => {
-            let regions = Shared(connect::regions(scene, region)?);
-            fold_firsts(regions.count_with_cells(), Places::Firsts(&regions))
+            let regions = ByIdentity(connect::regions(scene, region)?);
+            fold_firsts(regions.count_with_cells(), PassPlaces::Firsts(&regions))
         }
         _ => {
             let firsts = first_of_each(scene, &aggregate.among, key)?;
-            fold_firsts(firsts.len(), Places::Listed(&firsts))
+            fold_firsts(firsts.len(), PassPlaces::Listed(&firsts))
         }
     }
 }
 
 fn first_of_each(scene: &Scene, among: &Expr, key: &Expr) -> Attempt<Vec<Place>> {
-    let (shape, mut pass) = (scene.problem.shape, Pass::new(scene, Places::Cells));
+    let (shape, mut pass) = (scene.problem.shape, Pass::new(scene, PassPlaces::Cells));
     let (is_member, key) = pass.compiler.member(among, Some(key), &pass.scope, pass.always)?;
-    let mut numbering = Numbering::new(pass.compiler.graph.bounds(key), shape.cell_count());
+    let mut numbering = KeyNumbering::new(pass.compiler.graph.bounds(key), shape.cell_count());
     let (mut is_met, mut firsts) = (vec![false; numbering.count()], Vec::new());
     pass.run(&[is_member, key], &mut |machine, batch| {
         let keys = machine.output(1);
@@ -56,7 +56,7 @@ fn first_of_each(scene: &Scene, among: &Expr, key: &Expr) -> Attempt<Vec<Place>>
     Ok(firsts)
 }
 
-fn fold_over(scene: &Scene, aggregate: &Aggregate, places: Places) -> Attempt<Value> {
+fn fold_over(scene: &Scene, aggregate: &Aggregate, places: PassPlaces) -> Attempt<Value> {
     let mut pass = Pass::new(scene, places);
     let visit = pass.compiler.visit(aggregate, &aggregate.among, &pass.scope, pass.always)?;
     let total = match aggregate.fold {
@@ -75,7 +75,7 @@ fn fold_over(scene: &Scene, aggregate: &Aggregate, places: Places) -> Attempt<Va
 }
 
 /// The folds that take a whole vector at a time.
-fn reduce(pass: &mut Pass, fold: Fold, visit: &Visit) -> Option<Attempt<i64>> {
+fn reduce(pass: &mut Pass, fold: Fold, visit: &VisitFacts) -> Option<Attempt<i64>> {
     let places = pass.compiler.scene.problem.shape.place_count();
     let graph = &mut pass.compiler.graph;
     let bounds = graph.bounds(visit.operand);
@@ -112,7 +112,7 @@ fn reduce(pass: &mut Pass, fold: Fold, visit: &Visit) -> Option<Attempt<i64>> {
     }))
 }
 
-fn in_order(pass: &Pass, aggregate: &Aggregate, visit: &Visit) -> Attempt<Value> {
+fn in_order(pass: &Pass, aggregate: &Aggregate, visit: &VisitFacts) -> Attempt<Value> {
     let scene = pass.compiler.scene;
     let sort = match (aggregate.fold, aggregate.sort) {
         (Fold::List, Type::List(item)) => *item,

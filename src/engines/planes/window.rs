@@ -6,10 +6,10 @@ use super::Attempt;
 use super::bounds::Bounds;
 use super::codes::NOTHING;
 use super::compile::{Compiler, MOST_PARTS};
-use super::graph::{NodeId, Op, Task};
+use super::graph::{LaneTask, NodeId, Op};
 use super::groups::reads_own_cell;
-use super::pairs::{Inner, Pairs};
-use super::scope::{Scope, Spot, Standing};
+use super::pairs::{CellPairs, Inner};
+use super::scope::{Scope, Standing, Whereabouts};
 use crate::language::rules::{Aggregate, Arithmetic, Atom, Comparison, Expr, Fold, Function, Origin};
 use crate::meaning::Scene;
 
@@ -19,7 +19,7 @@ const FURTHEST_OFFSET: u64 = 100;
 /// What a cell's row and column have to be at least, and at most. None of it reads the cell itself.
 /// A cell within the window still has to meet A, so a bound may be loose.
 #[derive(Default)]
-pub struct Window {
+pub struct CellRange {
     /// For the row, then the column.
     least: [Vec<Expr>; 2],
     most: [Vec<Expr>; 2],
@@ -37,7 +37,7 @@ fn is_never_negative(expr: &Expr) -> bool {
     }
 }
 
-impl Window {
+impl CellRange {
     pub fn of(among: &Expr) -> Option<Self> {
         let mut window = Self::default();
         for part in among.conjuncts() {
@@ -97,7 +97,7 @@ impl Compiler<'_> {
     pub fn over_window(
         &mut self,
         aggregate: &Aggregate,
-        window: &Window,
+        window: &CellRange,
         outer: &Scope,
         needed: NodeId,
     ) -> Attempt<NodeId> {
@@ -129,11 +129,11 @@ impl Compiler<'_> {
     fn fixed_window(
         &mut self,
         aggregate: &Aggregate,
-        window: &Window,
+        window: &CellRange,
         outer: &Scope,
         needed: NodeId,
     ) -> Attempt<Option<Vec<Scope>>> {
-        let (Spot::Offset([down, right]), false) = (outer.spot, self.scene.problem.topology.wraps) else {
+        let (Whereabouts::Offset([down, right]), false) = (outer.spot, self.scene.problem.topology.wraps) else {
             return Ok(None);
         };
         let (position, beside) = (self.position(outer), outer.enclose(outer.clone()));
@@ -163,7 +163,7 @@ impl Compiler<'_> {
         }
         let heading = self.graph.constant(NOTHING);
         let place = |rows: i64, cols: i64| {
-            let spot = Spot::Offset([down + rows, right + cols]);
+            let spot = Whereabouts::Offset([down + rows, right + cols]);
             outer.enclose(Scope { spot, standing: Standing::Anywhere, heading, step: None, outer: None })
         };
         let offsets = spans[0].clone().flat_map(|rows| spans[1].clone().map(move |cols| (rows, cols)));
@@ -178,10 +178,10 @@ impl Compiler<'_> {
 /// Its own arguments are the first and the last row, and likewise the columns.
 struct OverWindow(Inner);
 
-impl Task for OverWindow {
+impl LaneTask for OverWindow {
     fn run(&self, scene: &Scene, arguments: &[Vec<i64>], lanes: usize) -> Attempt<Vec<i64>> {
         let mut pairs =
-            Pairs::new(&self.0, scene, arguments, lanes, lanes.saturating_mul(scene.problem.shape.cell_count()))?;
+            CellPairs::new(&self.0, scene, arguments, lanes, lanes.saturating_mul(scene.problem.shape.cell_count()))?;
         let window = |lane: usize| [0, 1, 2, 3].map(|edge| arguments[edge][lane]);
         for (lane, [top, bottom, left, right]) in (0..lanes).map(window).enumerate() {
             for row in top..=bottom {

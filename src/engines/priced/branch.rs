@@ -16,7 +16,7 @@ use super::explore::explore;
 use super::network::{MoveNetwork, OfferId};
 use super::objective::PriceGoal;
 use super::probe::Probe;
-use super::relaxation::{PathRelaxation, PricedRoute, Scope};
+use super::relaxation::{Configurations, PathRelaxation, PricedRoute};
 use crate::base::geometry::Place;
 use crate::base::watch::Progress;
 use crate::engines::Attempt;
@@ -74,7 +74,8 @@ pub fn solve(problem: &Problem, request: &Request, charges: &CellCharges, gives_
         return Ok(Outcome::default());
     }
     let cutoff = tree.goal.max_excess()? - network.rebate + 1;
-    let Some(mut best) = tree.best(Scope { fixed: &[], starts: &network.starts }, cutoff, Some(request))? else {
+    let Some(mut best) = tree.best(Configurations { fixed: &[], starts: &network.starts }, cutoff, Some(request))?
+    else {
         return Ok(Outcome::default());
     };
     if request.witness {
@@ -90,14 +91,19 @@ pub fn solve(problem: &Problem, request: &Request, charges: &CellCharges, gives_
 impl BranchAndBound<'_> {
     /// The best solution in a scope that costs less than `cutoff`. Given a request, it reports how
     /// far it has come.
-    fn best(&mut self, scope: Scope, mut cutoff: i64, request: Option<&Request>) -> Attempt<Option<PricedRoute>> {
+    fn best(
+        &mut self,
+        scope: Configurations,
+        mut cutoff: i64,
+        request: Option<&Request>,
+    ) -> Attempt<Option<PricedRoute>> {
         let (mut best, mut probe): (Option<PricedRoute>, Option<Probe>) = (None, None);
         let (mut open, mut fresh, mut floor) = (BinaryHeap::new(), vec![scope.fixed.to_vec()], 0);
         let (mut history, mut split) = (SplitHistory::default(), None);
         loop {
             let (work_before, cutoff_before, mut work_left) = (self.relaxation.work, cutoff, 0);
             for fixed in fresh {
-                let Some(bound) = self.relaxation.bound(Scope { fixed: &fixed, ..scope }, cutoff)? else {
+                let Some(bound) = self.relaxation.bound(Configurations { fixed: &fixed, ..scope }, cutoff)? else {
                     continue;
                 };
                 work_left += SplitHistory::share(bound.surcharge - floor);
@@ -155,7 +161,7 @@ impl BranchAndBound<'_> {
         if starts.is_empty() {
             return Ok(None);
         }
-        self.best(Scope { fixed, starts: &starts }, best.surcharge + 1, None)
+        self.best(Configurations { fixed, starts: &starts }, best.surcharge + 1, None)
     }
 
     /// Of the solutions that are as good as `best`, one with the first start, by bisection.

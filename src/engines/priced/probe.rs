@@ -5,10 +5,10 @@
 //! it is exponential in the whole price and not just in the gap. It runs a slice at a time.
 
 use super::network::{FINISH, MoveNetwork, NONE, OfferId, PricedMove};
-use super::relaxation::{Estimates, PricedRoute, Scope};
+use super::relaxation::{Configurations, Estimates, PricedRoute};
 
 /// The end of the route being tried, or an earlier state on it.
-struct RouteStep<'a> {
+struct ProbeStep<'a> {
     node: u32,
     untried: &'a [PricedMove],
     /// How many pieces had been set on arriving, and what they cost.
@@ -20,7 +20,7 @@ struct RouteStep<'a> {
 
 pub struct Probe<'a> {
     network: &'a MoveNetwork,
-    scope: Scope<'a>,
+    scope: Configurations<'a>,
     estimates: Estimates,
     /// No solution costs less than this, and the current round looks for one that costs no more.
     pub limit: i64,
@@ -28,7 +28,7 @@ pub struct Probe<'a> {
     next_limit: i64,
     /// How many of the starts this round has begun.
     started: usize,
-    route: Vec<RouteStep<'a>>,
+    route: Vec<ProbeStep<'a>>,
     is_on_route: Vec<bool>,
     pieces: Vec<OfferId>,
     /// By place, the piece that has been set.
@@ -36,7 +36,7 @@ pub struct Probe<'a> {
 }
 
 impl<'a> Probe<'a> {
-    pub fn new(network: &'a MoveNetwork, scope: Scope<'a>, estimates: Estimates) -> Self {
+    pub fn new(network: &'a MoveNetwork, scope: Configurations<'a>, estimates: Estimates) -> Self {
         let mut standing = vec![NONE; network.first_offer.len()];
         scope.fixed.iter().for_each(|&offer| standing[network.place(offer).index()] = offer);
         Self {
@@ -120,7 +120,7 @@ impl<'a> Probe<'a> {
         } else {
             self.is_on_route[node as usize] = true;
             let untried = self.network.links_from(node);
-            self.route.push(RouteStep { node, untried, pieces: self.pieces.len(), surcharge, after_reuse });
+            self.route.push(ProbeStep { node, untried, pieces: self.pieces.len(), surcharge, after_reuse });
         }
     }
 }

@@ -16,7 +16,7 @@ use crate::base::watch::Watch;
 
 /// Some of the configurations.
 #[derive(Clone, Copy)]
-pub struct Scope<'a> {
+pub struct Configurations<'a> {
     /// Pieces that stand, and are paid for whether or not the route uses them.
     pub fixed: &'a [OfferId],
     /// The starts that may be used, as in [`MoveNetwork::starts`].
@@ -98,19 +98,19 @@ impl<'a> PathRelaxation<'a> {
     }
 
     /// The cheapest path in a scope, if it comes to less than `cutoff`.
-    pub fn bound(&mut self, scope: Scope, cutoff: i64) -> Result<Option<RelaxedPath>> {
+    pub fn bound(&mut self, scope: Configurations, cutoff: i64) -> Result<Option<RelaxedPath>> {
         let start = self.search(scope, cutoff - self.network.total_surcharge(scope.fixed))?;
         Ok(start.map(|(node, pick)| self.audit(scope.fixed, node, pick)))
     }
 
     pub fn estimates(&mut self, fixed: &[OfferId]) -> Result<Estimates> {
-        self.search(Scope { fixed, starts: &[] }, i64::MAX)?;
+        self.search(Configurations { fixed, starts: &[] }, i64::MAX)?;
         let from_node = self.distances.iter().map(|distance| distance.surcharge).collect();
         Ok(Estimates { from_node, after_offer: self.first_met.clone() })
     }
 
     /// The nearest start in a scope. The fixed pieces are not counted.
-    fn search(&mut self, Scope { fixed, starts }: Scope, cutoff: i64) -> Result<Option<(u32, u32)>> {
+    fn search(&mut self, Configurations { fixed, starts }: Configurations, cutoff: i64) -> Result<Option<(u32, u32)>> {
         let network = self.network;
         for &offer in fixed {
             network.rivals(offer).for_each(|other| self.tolls[other as usize] = (other == offer).then_some(0));

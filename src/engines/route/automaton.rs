@@ -49,15 +49,15 @@ pub struct Exit {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Outcome {
+pub struct Entered {
     pub cost: u64,
     pub mode: Mode,
 }
 
-const FORBIDDEN: Outcome = Outcome { cost: u64::MAX, mode: Mode(0) };
+const FORBIDDEN: Entered = Entered { cost: u64::MAX, mode: Mode(0) };
 
 #[derive(Clone)]
-enum Entry {
+enum ExitsEntry {
     Unasked,
     Listed(Range<u32>),
     /// The moves depend on more than the tile: on the place, a jump or an `else`. Or they are an error.
@@ -74,9 +74,9 @@ pub struct Automaton<'a> {
     /// The registers that were last looked up there, and their first mode.
     latest: Option<(Registers, u32)>,
     /// By mode, then tile. The later modes have none.
-    entries: Vec<Entry>,
+    entries: Vec<ExitsEntry>,
     exits: Vec<Exit>,
-    outcomes: Vec<Outcome>,
+    outcomes: Vec<Entered>,
     known_exits: FxHashMap<(Heading, bool, Option<i64>, Registers), Exit>,
     /// Whether some term failed. That is an error only if the traveller gets there.
     pub met_error: bool,
@@ -140,7 +140,7 @@ impl<'a> Automaton<'a> {
         let first = *self.first_modes.entry(registers).or_insert_with(|| {
             self.values.push(registers);
             if self.values.len() <= MAX_TABULATED_VALUES && !self.scene.problem.topology.wraps {
-                self.entries.resize(8 * self.values.len() * self.scene.counts.len(), Entry::Unasked);
+                self.entries.resize(8 * self.values.len() * self.scene.counts.len(), ExitsEntry::Unasked);
             }
             8 * (self.values.len() as u32 - 1)
         });
@@ -169,8 +169,8 @@ impl<'a> Automaton<'a> {
     #[inline]
     pub fn tabulate(&mut self, mode: Mode, tile: TileId) {
         let slot = self.slot(mode, tile);
-        if let Some(Entry::Unasked) = self.entries.get(slot) {
-            self.entries[slot] = self.list_exits(mode, tile).map_or(Entry::Untabulated, Entry::Listed);
+        if let Some(ExitsEntry::Unasked) = self.entries.get(slot) {
+            self.entries[slot] = self.list_exits(mode, tile).map_or(ExitsEntry::Untabulated, ExitsEntry::Listed);
         }
     }
 
@@ -178,14 +178,14 @@ impl<'a> Automaton<'a> {
     #[inline]
     pub fn exits(&self, mode: Mode, tile: TileId) -> Option<&[Exit]> {
         match self.entries.get(self.slot(mode, tile))? {
-            Entry::Listed(range) => Some(&self.exits[range.start as usize..range.end as usize]),
+            ExitsEntry::Listed(range) => Some(&self.exits[range.start as usize..range.end as usize]),
             _ => None,
         }
     }
 
     /// Where an exit leads if this tile lies ahead, unless the move cannot be made.
     #[inline]
-    pub fn outcome(&self, exit: Exit, ahead: TileId) -> Option<Outcome> {
+    pub fn outcome(&self, exit: Exit, ahead: TileId) -> Option<Entered> {
         Some(self.outcomes[exit.outcomes as usize + usize::from(ahead)]).filter(|found| found.cost != FORBIDDEN.cost)
     }
 
@@ -230,7 +230,7 @@ impl<'a> Automaton<'a> {
                 let cost = leaving.total_cost(entering);
                 self.met_error |= cost.is_none();
                 let mode = self.arrival(tile, by.heading, entering.registers);
-                outcomes[usize::from(tile)] = Outcome { cost: cost?.unsigned_abs(), mode };
+                outcomes[usize::from(tile)] = Entered { cost: cost?.unsigned_abs(), mode };
             }
         }
         self.outcomes.append(&mut outcomes);

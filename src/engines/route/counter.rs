@@ -17,7 +17,7 @@ pub struct Toll {
 }
 
 /// The proof that less is never worse. A spec with no register has a counter with one value.
-pub struct Counter {
+pub struct CounterRegister {
     /// How many values there are.
     pub size: u64,
     /// By tile, the toll for entering it.
@@ -25,7 +25,7 @@ pub struct Counter {
     pub leaving_is_free: bool,
 }
 
-impl Counter {
+impl CounterRegister {
     pub fn prove(scene: &Scene) -> Option<Self> {
         let rules = scene.problem.rules;
         let size = match scene.problem.registers[..] {

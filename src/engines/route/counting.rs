@@ -84,12 +84,12 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Atte
 }
 
 /// By a move's offset and the mode after it, the tiles that it can enter.
-type Moves = BTreeMap<(Offset, usize), Vec<TileId>>;
+type MovesByOffset = BTreeMap<(Offset, usize), Vec<TileId>>;
 
 /// The headings and registers that the traveller can have, numbered, with moves that are the same on all the ground.
 struct Modes {
     keys: Vec<(Heading, Registers)>,
-    moves: Vec<Moves>,
+    moves: Vec<MovesByOffset>,
     starts: Vec<(Place, usize)>,
 }
 
@@ -104,7 +104,7 @@ impl Modes {
         }
         while let Some(&(heading, registers)) = modes.keys.get(modes.moves.len()) {
             let from = |tile| departures(scene, At::tile(tile).heading(heading).holding(registers));
-            let (usual, mut moves) = (from(ground[0])?, Moves::new());
+            let (usual, mut moves) = (from(ground[0])?, MovesByOffset::new());
             for &tile in &ground {
                 if from(tile)? != usual {
                     return Err(Decline::because("the moves differ from cell to cell").into());

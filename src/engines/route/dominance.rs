@@ -6,7 +6,7 @@
 //! with the register.
 
 use super::bounds::bounds;
-use super::counter::Counter;
+use super::counter::CounterRegister;
 use crate::language::rules::{Arithmetic, Atom, Comparison, Expr, Function, Terms, Update};
 use crate::meaning::{RegisterSlot, Registers, Scene};
 
@@ -25,9 +25,11 @@ impl Dominance {
         let is_apt = |slot: &RegisterSlot| !slot.is_set && (1..u32::MAX.into()).contains(&slot.high.abs_diff(slot.low));
         let mut candidates: Vec<usize> = (0..slots.len()).filter(|&register| is_apt(&slots[register])).collect();
         candidates.sort_by_key(|&register| std::cmp::Reverse(slots[register].width));
-        let mut claims =
-            candidates.into_iter().flat_map(|register| [false, true].map(|more| Claim { scene, register, more }));
-        let is_counter = |claim: &Claim| !claim.more && is_plain(scene) && Counter::prove(scene).is_some();
+        let mut claims = candidates
+            .into_iter()
+            .flat_map(|register| [false, true].map(|more| MonotoneClaim { scene, register, more }));
+        let is_counter =
+            |claim: &MonotoneClaim| !claim.more && is_plain(scene) && CounterRegister::prove(scene).is_some();
         let proven = claims.find(|claim| claim.holds(only_finishes) || is_counter(claim))?;
         let slot = slots[proven.register];
         Some(Self { slot, mask: slot.mask(), more_is_better: proven.more })
@@ -47,7 +49,7 @@ impl Dominance {
     }
 }
 
-/// Whether the rules have nothing that [`Counter`] does not look at.
+/// Whether the rules have nothing that [`CounterRegister`] does not look at.
 fn is_plain(scene: &Scene) -> bool {
     let rules = scene.problem.rules;
     !rules.has_deadlines() && rules.branches().all(|branch| !branch.goes_far())
@@ -74,13 +76,13 @@ impl Trend {
 }
 
 /// That `more` of a register, or else less, is never worse.
-struct Claim<'a> {
+struct MonotoneClaim<'a> {
     scene: &'a Scene<'a>,
     register: usize,
     more: bool,
 }
 
-impl Claim<'_> {
+impl MonotoneClaim<'_> {
     fn holds(&self, only_finishes: bool) -> bool {
         let rules = self.scene.problem.rules;
         let finish_allows = match &rules.finish {

@@ -26,7 +26,7 @@ pub struct FarCells<'a> {
 }
 
 /// Some cells, which may include the one that is left.
-pub struct Group {
+pub struct FarGroup {
     pub cells: Rc<[Place]>,
     /// Every move that finds this key finds just these cells.
     pub key: Option<i64>,
@@ -34,7 +34,7 @@ pub struct Group {
 
 struct Lookup<'a> {
     pick: Pick,
-    groups: Rc<Groups>,
+    groups: Rc<FarGroups>,
     /// What groups the other cells, and which group the cell left asks for.
     key: Formula<'a>,
     wanted: Formula<'a>,
@@ -46,7 +46,7 @@ struct Lookup<'a> {
     follows_from_tile: bool,
 }
 
-struct Groups {
+struct FarGroups {
     /// `None` if every cell is one.
     members: Option<Plane>,
     by_key: RefCell<FxHashMap<i64, Rc<[Place]>>>,
@@ -87,10 +87,10 @@ impl<'a> FarCells<'a> {
         self.lookup.as_ref().is_some_and(|lookup| lookup.follows_from_tile)
     }
 
-    pub fn group(&self, from: &At) -> Result<Group> {
+    pub fn group(&self, from: &At) -> Result<FarGroup> {
         match self.lookup.as_ref().and_then(|lookup| lookup.group(self.scene, from)) {
             Some(group) => Ok(group),
-            None => Ok(Group { cells: self.scene.scan_for(self.item, from)?.into(), key: None }),
+            None => Ok(FarGroup { cells: self.scene.scan_for(self.item, from)?.into(), key: None }),
         }
     }
 }
@@ -112,7 +112,7 @@ impl<'a> Lookup<'a> {
         let [key, wanted] = equality.unwrap_or([&Expr::ZERO; 2]);
         let groups = scene.keep(Fingerprint::of((&of_other, key)), || {
             let members = (of_other != Expr::TRUE).then(|| scene.instruments.select(scene, &of_other)).transpose()?;
-            Ok(Groups { members, by_key: RefCell::default(), has_small: Cell::new(false) })
+            Ok(FarGroups { members, by_key: RefCell::default(), has_small: Cell::new(false) })
         });
         let wants_by_tile = match wanted {
             Expr::Elsewhere(there) if there.place == Locator::Outer => is_of_tile(&there.inner),
@@ -131,13 +131,13 @@ impl<'a> Lookup<'a> {
     }
 
     /// `None` where some formula has no value.
-    fn group(&self, scene: &Scene, from: &At) -> Option<Group> {
+    fn group(&self, scene: &Scene, from: &At) -> Option<FarGroup> {
         let within = from.enclose(*from);
         if !self.of_cell_left.holds(&within)? {
-            return Some(Group { cells: Rc::default(), key: None });
+            return Some(FarGroup { cells: Rc::default(), key: None });
         }
         let key = self.wanted.value(&within)?;
-        let mut group = Group { cells: self.cells_with(scene, key)?, key: Some(key) };
+        let mut group = FarGroup { cells: self.cells_with(scene, key)?, key: Some(key) };
         if let Some(condition) = &self.of_both {
             scene.problem.watch.spend(group.cells.len()).ok()?;
             let mut meeting = Vec::new();
@@ -145,7 +145,7 @@ impl<'a> Lookup<'a> {
                 let at = from.enclose(At { heading: from.heading, ..scene.at(cell) });
                 meeting.extend(condition.holds(&at)?.then_some(cell));
             }
-            group = Group { cells: meeting.into(), key: None };
+            group = FarGroup { cells: meeting.into(), key: None };
         }
         if self.pick != Pick::Every {
             group.cells = picked(self.pick, &group.cells).into();
@@ -155,7 +155,7 @@ impl<'a> Lookup<'a> {
 
     /// One pass lists all the small groups. A large one, such as that of the floor, waits until it is wanted.
     fn cells_with(&self, scene: &Scene, key: i64) -> Option<Rc<[Place]>> {
-        let Groups { members, by_key, has_small } = &*self.groups;
+        let FarGroups { members, by_key, has_small } = &*self.groups;
         if let Some(cells) = by_key.borrow().get(&key) {
             return Some(Rc::clone(cells));
         }

@@ -2,7 +2,7 @@
 //! are read or changed only by the tile ahead.
 
 use super::automaton::Mode;
-use super::terrain::Terrain;
+use super::terrain::EvenGround;
 use super::{plane_of, reading};
 use crate::algorithms::kernels::layers::{Gate, LayeredWalk, MAX_VALUES};
 use crate::base::error::Result;
@@ -16,7 +16,7 @@ const MAX_STEP_COST: u64 = 1 << 26;
 /// With fewer values, a bit for each state is far smaller than two words for each place.
 const MIN_VALUES: usize = 4;
 
-struct Layers {
+struct RegisterLayers {
     /// By tile.
     gates: Vec<Gate>,
     steps: Headings,
@@ -29,11 +29,11 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Atte
     if scene.problem.registers.is_empty() {
         return Err(Halt::Unrelated);
     }
-    let mut terrain = Terrain::survey(scene, forced)?;
+    let mut terrain = EvenGround::survey(scene, forced)?;
     if !terrain.automaton.ignores_heading() {
         return Err(Decline::because("the moves depend on the heading").into());
     }
-    let layers = Layers::prove(&mut terrain)?;
+    let layers = RegisterLayers::prove(&mut terrain)?;
     if !forced && layers.values.len() < MIN_VALUES {
         return Err(Decline::because("the registers take few values").into());
     }
@@ -43,7 +43,7 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Atte
         return Err(Decline::because("there are several starts to rank, or steps are free").into());
     }
     Ok(Box::new(move || {
-        let Layers { gates, steps, cost, values } = layers;
+        let RegisterLayers { gates, steps, cost, values } = layers;
         let is_finish = |place, value: usize| {
             scene.is_named_finish(State { place, heading: Heading::UP, registers: values[value] })
         };
@@ -65,9 +65,9 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Atte
     }))
 }
 
-impl Layers {
+impl RegisterLayers {
     /// Numbers the values in the order that they are met, from 0 for the one at the start.
-    fn prove(terrain: &mut Terrain) -> Result<Self, Decline> {
+    fn prove(terrain: &mut EvenGround) -> Result<Self, Decline> {
         const UNEVEN: Decline = Decline::because("the moves are not steps of one cost, alike in every direction");
         let mut gates = vec![Gate::CLOSED; terrain.automaton.scene.counts.len()];
         let mut modes: Vec<Mode> = vec![terrain.automaton.mode(Heading::UP, Registers(0))];

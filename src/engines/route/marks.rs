@@ -12,7 +12,7 @@ use crate::meaning::{Problem, count_state};
 const MAX_DENSE_BYTES: usize = 1 << 29;
 
 /// Lists of numbers that start as zeros. The first lists to be written are arrays, and the rest share a hash map.
-struct Lists<'a> {
+struct ZeroedLists<'a> {
     problem: &'a Problem<'a>,
     length: usize,
     /// Each is empty until it is written.
@@ -21,7 +21,7 @@ struct Lists<'a> {
     sparse: FxHashMap<(u32, u32), u32>,
 }
 
-impl<'a> Lists<'a> {
+impl<'a> ZeroedLists<'a> {
     fn new(problem: &'a Problem<'a>, length: usize) -> Self {
         Self { problem, length, dense: Vec::new(), dense_bytes: 0, sparse: FxHashMap::default() }
     }
@@ -63,7 +63,7 @@ impl<'a> Lists<'a> {
 
 /// The settled nodes: a bit for each, or else the best settled value of a register that dominates.
 pub struct Settled<'a> {
-    lists: Lists<'a>,
+    lists: ZeroedLists<'a>,
     pub dominance: Option<Dominance>,
     /// With dominance: a number for each value of the other registers but 0, which is its own.
     others: FxHashMap<u64, usize>,
@@ -72,7 +72,7 @@ pub struct Settled<'a> {
 impl<'a> Settled<'a> {
     pub fn new(problem: &'a Problem<'a>, dominance: Option<Dominance>) -> Self {
         let length = problem.shape.place_count().div_ceil(if dominance.is_some() { 1 } else { 32 });
-        Self { lists: Lists::new(problem, length), dominance, others: FxHashMap::default() }
+        Self { lists: ZeroedLists::new(problem, length), dominance, others: FxHashMap::default() }
     }
 
     #[inline(always)]
@@ -110,13 +110,13 @@ impl<'a> Settled<'a> {
 /// Numbers nodes from 0, in the order that they are met.
 pub struct NodeNumbers<'a> {
     /// By mode and place, one more than the node's number.
-    lists: Lists<'a>,
+    lists: ZeroedLists<'a>,
     nodes: Vec<Node>,
 }
 
 impl<'a> NodeNumbers<'a> {
     pub fn new(problem: &'a Problem<'a>) -> Self {
-        Self { lists: Lists::new(problem, problem.shape.place_count()), nodes: Vec::new() }
+        Self { lists: ZeroedLists::new(problem, problem.shape.place_count()), nodes: Vec::new() }
     }
 
     pub fn get(&self, node: Node) -> Option<Id> {

@@ -6,7 +6,7 @@
 
 use super::automaton::Mode;
 use super::reading;
-use super::terrain::{Stride, Terrain};
+use super::terrain::{EvenGround, Stride};
 use crate::algorithms::kernels::runs::{MAX_RUN, RunRoutes, RunRules};
 use crate::base::geometry::{Heading, Headings};
 use crate::engines::{Attempt, Decline, Job, speculate, tile_grid};
@@ -24,8 +24,8 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Atte
     if !forced && scene.problem.shape.cols < MIN_COLUMNS {
         return Err(Decline::because("the board is narrow").into());
     }
-    let mut terrain = Terrain::survey(scene, forced)?;
-    let Runs { rules, registers } = Runs::prove(&mut terrain)
+    let mut terrain = EvenGround::survey(scene, forced)?;
+    let StraightRuns { rules, registers } = StraightRuns::prove(&mut terrain)
         .ok_or(Decline::because("the moves are not short straight runs with turns between"))?;
     let ground: usize = terrain.ground.iter().map(|&tile| scene.counts[usize::from(tile)]).sum();
     if !forced && 3 * ground < 2 * scene.problem.shape.cell_count() {
@@ -63,7 +63,7 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Atte
     }))
 }
 
-struct Runs {
+struct StraightRuns {
     rules: RunRules,
     /// By quarter, the registers after each step of a run.
     registers: [Vec<Registers>; 4],
@@ -96,8 +96,8 @@ impl Openings {
     }
 }
 
-impl Runs {
-    fn prove(terrain: &mut Terrain) -> Option<Self> {
+impl StraightRuns {
+    fn prove(terrain: &mut EvenGround) -> Option<Self> {
         let (mut openings, mut origins) = (Openings([None; 4]), Vec::new());
         for start in terrain.starts.clone() {
             let mode = terrain.automaton.mode(start.heading, start.registers);
@@ -134,7 +134,7 @@ impl Runs {
 }
 
 fn follow_chain(
-    terrain: &mut Terrain,
+    terrain: &mut EvenGround,
     heading: Heading,
     openings: &mut Openings,
     registers: &mut Vec<Registers>,
@@ -165,7 +165,7 @@ fn follow_chain(
 }
 
 /// The chain of a traveller that has one mode, and steps in all four headings alike.
-fn free_chain(terrain: &mut Terrain, openings: &Openings, registers: &mut [Vec<Registers>; 4]) -> Option<Chain> {
+fn free_chain(terrain: &mut EvenGround, openings: &Openings, registers: &mut [Vec<Registers>; 4]) -> Option<Chain> {
     let mode = terrain.automaton.mode(Heading::UP, Registers(0));
     let mut cost = None;
     terrain.strides(mode)?.into_iter().try_for_each(|stride| agree(&mut cost, stride.cost))?;

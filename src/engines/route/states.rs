@@ -20,12 +20,12 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, _forced: bool) -> Att
     Ok(Box::new(move || {
         let shape = scene.problem.shape;
         let (weight, record) = match measure {
-            Measure::Distance => (Weight::Cost, Record::Nothing),
-            Measure::Bottleneck => (Weight::Dearest, Record::Nothing),
-            Measure::Finishes => (Weight::Free, Record::Nothing),
-            Measure::Visited => (Weight::Free, Record::Cells(Plane::empty(shape))),
-            Measure::Arrival => (Weight::Cost, Record::Costs(Numbers::empty(shape))),
-            Measure::FinishingStates => (Weight::Free, Record::Finishes(Vec::new())),
+            Measure::Distance => (Weight::Cost, SearchNotes::Nothing),
+            Measure::Bottleneck => (Weight::Dearest, SearchNotes::Nothing),
+            Measure::Finishes => (Weight::Free, SearchNotes::Nothing),
+            Measure::Visited => (Weight::Free, SearchNotes::Cells(Plane::empty(shape))),
+            Measure::Arrival => (Weight::Cost, SearchNotes::Costs(Numbers::empty(shape))),
+            Measure::FinishingStates => (Weight::Free, SearchNotes::Finishes(Vec::new())),
             Measure::OnBestRoute => return on_best_route(scene).map(Reading::Cells),
             Measure::BestRoute => return best_route(scene).map(Reading::Route),
             _ => return Err(Halt::Unrelated),
@@ -35,10 +35,10 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, _forced: bool) -> Att
         let mut space = NodeSpace::new(automaton, Sharing::Always, weight, record);
         let least = space.search()?;
         Ok(match space.record {
-            Record::Nothing => reading(measure, least),
-            Record::Cells(cells) => Reading::Cells(cells),
-            Record::Costs(costs) => Reading::Numbers(costs),
-            Record::Finishes(states) => Reading::States(states),
+            SearchNotes::Nothing => reading(measure, least),
+            SearchNotes::Cells(cells) => Reading::Cells(cells),
+            SearchNotes::Costs(costs) => Reading::Numbers(costs),
+            SearchNotes::Finishes(states) => Reading::States(states),
         })
     }))
 }
@@ -55,7 +55,7 @@ enum Weight {
 }
 
 /// What a search notes of the states that it meets. With anything to note, it goes on to the last of them.
-enum Record {
+enum SearchNotes {
     Nothing,
     Cells(Plane),
     Costs(Numbers),
@@ -67,21 +67,22 @@ struct NodeSpace<'a> {
     moves: NodeMoves<'a>,
     settled: Settled<'a>,
     weight: Weight,
-    record: Record,
+    record: SearchNotes,
     count: usize,
     may_have_negative_costs: bool,
 }
 
 impl<'a> NodeSpace<'a> {
-    fn new(automaton: Automaton<'a>, sharing: Sharing, weight: Weight, record: Record) -> Self {
+    fn new(automaton: Automaton<'a>, sharing: Sharing, weight: Weight, record: SearchNotes) -> Self {
         let (scene, rules) = (automaton.scene, automaton.scene.problem.rules);
         let dominance = match record {
-            Record::Nothing => Dominance::prove(scene, true),
-            Record::Cells(_) | Record::Costs(_) => Dominance::prove(scene, false),
-            Record::Finishes(_) => None,
+            SearchNotes::Nothing => Dominance::prove(scene, true),
+            SearchNotes::Cells(_) | SearchNotes::Costs(_) => Dominance::prove(scene, false),
+            SearchNotes::Finishes(_) => None,
         };
         // A state whose moves a hub has left out would look like a dead end.
-        let seeks_dead_ends = rules.finish.is_none() && matches!(record, Record::Nothing | Record::Finishes(_));
+        let seeks_dead_ends =
+            rules.finish.is_none() && matches!(record, SearchNotes::Nothing | SearchNotes::Finishes(_));
         let weight = if rules.has_deadlines() { Weight::Cost } else { weight };
         Self {
             moves: NodeMoves::new(automaton, if seeks_dead_ends { Sharing::Never } else { sharing }),
@@ -111,7 +112,7 @@ impl<'a> NodeSpace<'a> {
         automaton: Automaton<'a>,
         confines: Option<&'a Plane>,
     ) -> Attempt<(NodeMoves<'a>, CheapestWays<Node>)> {
-        let mut space = Self::new(automaton, Sharing::WhenDearer, Weight::Cost, Record::Nothing);
+        let mut space = Self::new(automaton, Sharing::WhenDearer, Weight::Cost, SearchNotes::Nothing);
         space.moves.confines = confines;
         let (starts, mut ways) = (space.starts(), CheapestWays::default());
         least_cost(&mut space, &starts, Some(&mut ways))?;
@@ -146,7 +147,7 @@ impl StateSpace for NodeSpace<'_> {
                 next(to, step);
             },
         )?;
-        if finishes && let Record::Finishes(states) = &mut self.record {
+        if finishes && let SearchNotes::Finishes(states) = &mut self.record {
             states.push(self.moves.automaton.state(node));
         }
         Ok(finishes)
@@ -169,11 +170,11 @@ impl MarkedSpace for NodeSpace<'_> {
         let scene = self.moves.automaton.scene;
         self.moves.hubs.spent = checked_cost(cost)?;
         match &mut self.record {
-            Record::Nothing | Record::Finishes(_) => {}
+            SearchNotes::Nothing | SearchNotes::Finishes(_) => {}
             _ if scene.tiles[place.index()] == RIM => {}
-            Record::Cells(cells) => cells.insert(place),
-            Record::Costs(costs) if costs.get(place).is_none() => costs.set(place, cost.cast_signed()),
-            Record::Costs(_) => {}
+            SearchNotes::Cells(cells) => cells.insert(place),
+            SearchNotes::Costs(costs) if costs.get(place).is_none() => costs.set(place, cost.cast_signed()),
+            SearchNotes::Costs(_) => {}
         }
         Ok(count_state(scene.problem, &mut self.count)?)
     }
@@ -181,7 +182,7 @@ impl MarkedSpace for NodeSpace<'_> {
     #[inline(always)]
     fn must_see_all(&self) -> bool {
         let may_fail = self.may_have_negative_costs || self.weight != Weight::Free && self.moves.automaton.met_error;
-        may_fail || !matches!(self.record, Record::Nothing)
+        may_fail || !matches!(self.record, SearchNotes::Nothing)
     }
 }
 

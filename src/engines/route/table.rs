@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::automaton::{Automaton, Exit, Mode};
 use super::even::MIN_CELLS;
 use super::reading;
-use crate::algorithms::modes::{Footing, MAX_COST, MAX_MODES, ModeMachine, ModeMove, ModeSearch, Scope, Sequel};
+use crate::algorithms::modes::{Footing, MAX_COST, MAX_MODES, ModeMachine, ModeMove, ModeSearch, SearchExtent, Sequel};
 use crate::base::bits::{ByteSet, Numbers, Plane};
 use crate::base::geometry::Place;
 use crate::engines::{Attempt, Decline, Job, speculate, tile_grid};
@@ -21,14 +21,14 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Atte
     super::require_traveller(measure)?;
     let (problem, shape) = (scene.problem, scene.problem.shape);
     let scope = match measure {
-        Measure::Visited | Measure::Arrival => Scope::Everywhere,
-        Measure::OnBestRoute => Scope::BestRoutes,
-        _ => Scope::OneRoute,
+        Measure::Visited | Measure::Arrival => SearchExtent::Everywhere,
+        Measure::OnBestRoute => SearchExtent::BestRoutes,
+        _ => SearchExtent::OneRoute,
     };
     if !forced && shape.cell_count() < MIN_CELLS {
         return Err(Decline::because("the board is small").into());
     }
-    if problem.finishes.is_none() && scope != Scope::Everywhere {
+    if problem.finishes.is_none() && scope != SearchExtent::Everywhere {
         return Err(Decline::because("routes end wherever the traveller is stuck").into());
     }
     // Comparing the modes takes about the square of their number.

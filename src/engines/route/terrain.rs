@@ -13,7 +13,7 @@ use crate::meaning::{Registers, Scene, State};
 /// What the special methods understand. Terms that read more than the tile and the registers are declined.
 pub const FEATURES: Features = Features::STEPPING.and(GUARDED_EXPRESSIONS);
 
-pub struct Terrain<'a> {
+pub struct EvenGround<'a> {
     pub automaton: Automaton<'a>,
     /// The tiles that do not block. No route goes on from the rim.
     pub ground: Vec<TileId>,
@@ -33,7 +33,7 @@ pub struct Stride {
     pub mode: Mode,
 }
 
-impl<'a> Terrain<'a> {
+impl<'a> EvenGround<'a> {
     pub fn survey(scene: &'a Scene<'a>, forced: bool) -> Attempt<Self> {
         let terrain = Self::with_any_finishes(scene, forced)?;
         match terrain.finishes.iter().all(|&place| scene.problem.shape.is_cell(place)) {
@@ -42,7 +42,7 @@ impl<'a> Terrain<'a> {
         }
     }
 
-    /// [`Terrain::survey`], for a method that deals with finishes on the rim itself.
+    /// [`EvenGround::survey`], for a method that deals with finishes on the rim itself.
     pub fn with_any_finishes(scene: &'a Scene<'a>, forced: bool) -> Attempt<Self> {
         let problem = scene.problem;
         let decline = |reason| Err(Decline::because(reason).into());
@@ -79,7 +79,7 @@ impl<'a> Terrain<'a> {
         self.ground.iter().all(|&tile| self.automaton.exits(mode, tile) == Some(exits)).then(|| exits.to_vec())
     }
 
-    /// [`Terrain::exits`], unless one of them is a pivot.
+    /// [`EvenGround::exits`], unless one of them is a pivot.
     pub fn steps(&mut self, mode: Mode) -> Option<Vec<Exit>> {
         self.exits(mode).filter(|exits| exits.iter().all(|exit| !exit.by.is_pivot))
     }

@@ -7,7 +7,7 @@
 
 use super::automaton::{Mode, Node};
 use super::reading;
-use super::terrain::Terrain;
+use super::terrain::EvenGround;
 use crate::algorithms::kernels::turns::TurnBound;
 use crate::algorithms::search::{CheapestWays, MarkedSpace, StateSpace, least_cost};
 use crate::base::bits::{Plane, accelerated, ones};
@@ -24,7 +24,7 @@ const MAX_STARTS: usize = 64;
 const MAX_PRICE: u64 = 1 << 31;
 
 pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Attempt<Job<'a, Reading>> {
-    let mut terrain = Terrain::survey(scene, forced)?;
+    let mut terrain = EvenGround::survey(scene, forced)?;
     let prices = Prices::prove(&mut terrain)
         .ok_or(Decline::because("the moves are not just steps at one cost and quarter turns at another"))?;
     let finishes = terrain.finishing_headings().ok_or(Decline::because("finishing depends on the registers"))?;
@@ -69,7 +69,7 @@ struct Prices {
 }
 
 impl Prices {
-    fn prove(terrain: &mut Terrain) -> Option<Self> {
+    fn prove(terrain: &mut EvenGround) -> Option<Self> {
         let prices = Self::facing(terrain, Heading::UP)?;
         let is_uniform = Headings::FOUR.iter().all(|heading| Self::facing(terrain, heading) == Some(prices))
             && terrain.surcharges.iter().all(|surcharge| surcharge.unsigned_abs() <= MAX_PRICE)
@@ -78,7 +78,7 @@ impl Prices {
             .then_some(prices)
     }
 
-    fn facing(terrain: &mut Terrain, heading: Heading) -> Option<Self> {
+    fn facing(terrain: &mut EvenGround, heading: Heading) -> Option<Self> {
         let mode = terrain.automaton.mode(heading, Registers(0));
         let strides = terrain.strides(mode)?;
         let toward = |quarters| strides.iter().find(|stride| stride.by.heading == heading.turned(quarters));
@@ -123,7 +123,7 @@ fn node(place: Place, quarter: usize) -> Node {
 }
 
 impl<'a> Maze<'a> {
-    fn new(terrain: &Terrain<'a>, prices: Prices, mut finishes: Vec<(Place, Headings)>) -> Self {
+    fn new(terrain: &EvenGround<'a>, prices: Prices, mut finishes: Vec<(Place, Headings)>) -> Self {
         let scene = terrain.automaton.scene;
         finishes.sort_unstable_by_key(|&(place, _)| place);
         let (mut stops, mut starts) = (Plane::empty(scene.problem.shape), Vec::new());

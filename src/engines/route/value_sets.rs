@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::automaton::{Automaton, Node};
 use super::compiled::Sharing;
 use super::dominance::Dominance;
-use super::formula::{Axis, Formula, INFINITE};
+use super::formula::{Formula, INFINITE, RampAxis};
 use super::moves::NodeMoves;
 use super::reading;
 use super::states::goal_sees_final_heading;
@@ -28,7 +28,7 @@ const MAX_WORK_PER_STATE: usize = 16;
 const NO_VALUE: Decline = Decline::because("an expression has no value somewhere");
 
 /// Bit `i` stands for the register's low end plus `i`. The words past the last are 0.
-type Values = Vec<u64>;
+type ValueSet = Vec<u64>;
 
 pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Attempt<Job<'a, Reading>> {
     super::require_traveller(measure)?;
@@ -64,12 +64,12 @@ fn finishing_states<'a>(
     let automaton = if goal_sees_final_heading(scene) { Automaton::exact(scene) } else { Automaton::merged(scene) };
     let (mut moves, mut sets) = (NodeMoves::new(automaton, Sharing::Never), Sets::default());
     let (mut shifts, mut finishing) = (FxHashMap::default(), Vec::new());
-    let mut shifted = |terms: &Terms, at: At, values: &Values| {
-        let shift = shifts.entry(std::ptr::from_ref(terms)).or_insert_with(|| Shift::new(scene, terms));
+    let mut shifted = |terms: &Terms, at: At, values: &ValueSet| {
+        let shift = shifts.entry(std::ptr::from_ref(terms)).or_insert_with(|| ValueShift::new(scene, terms));
         shift.apply(slot, at, values).ok_or(NO_VALUE)
     };
     for start in scene.start_states() {
-        let mut values = Values::new();
+        let mut values = ValueSet::new();
         insert(&mut values, start.registers.0 as usize, 1);
         sets.add(moves.node(State { registers: Registers(0), ..start }), &values);
     }
@@ -115,7 +115,7 @@ fn finishing_states<'a>(
 }
 
 /// Adds some bits to a set, the lowest of them at `first`.
-fn insert(values: &mut Values, first: usize, bits: u64) {
+fn insert(values: &mut ValueSet, first: usize, bits: u64) {
     for (at, word) in straddle(first, bits).into_iter().filter(|&(_, word)| word != 0) {
         values.resize(values.len().max(at + 1), 0);
         values[at] |= word;
@@ -123,7 +123,7 @@ fn insert(values: &mut Values, first: usize, bits: u64) {
 }
 
 /// The least member from `first` on.
-fn next_member(values: &Values, first: usize) -> Option<usize> {
+fn next_member(values: &ValueSet, first: usize) -> Option<usize> {
     let word_at = |at: usize| if at == first / 64 { values[at] & u64::MAX << (first % 64) } else { values[at] };
     (first / 64..values.len()).find(|&at| word_at(at) != 0).map(|at| 64 * at + word_at(at).trailing_zeros() as usize)
 }
@@ -131,12 +131,12 @@ fn next_member(values: &Values, first: usize) -> Option<usize> {
 /// By node, the values that have come there, and those of them that have not yet gone on.
 #[derive(Default)]
 struct Sets {
-    by_node: FxHashMap<Node, (Values, Values)>,
+    by_node: FxHashMap<Node, (ValueSet, ValueSet)>,
     waiting: VecDeque<Node>,
 }
 
 impl Sets {
-    fn add(&mut self, node: Node, values: &Values) {
+    fn add(&mut self, node: Node, values: &ValueSet) {
         let (known, fresh) = self.by_node.entry(node).or_default();
         known.resize(known.len().max(values.len()), 0);
         if values.iter().zip(&*known).all(|(value, known)| value & !known == 0) {
@@ -150,21 +150,21 @@ impl Sets {
         }
     }
 
-    fn take(&mut self) -> Option<(Node, Values)> {
+    fn take(&mut self) -> Option<(Node, ValueSet)> {
         let node = self.waiting.pop_front()?;
         Some((node, std::mem::take(&mut self.by_node.get_mut(&node)?.1)))
     }
 }
 
 /// What some terms do to a set of values.
-struct Shift<'a> {
+struct ValueShift<'a> {
     condition: Formula<'a>,
     cost: Formula<'a>,
     /// The register's new value.
     result: Formula<'a>,
 }
 
-impl<'a> Shift<'a> {
+impl<'a> ValueShift<'a> {
     fn new(scene: &'a Scene<'a>, terms: &Terms) -> Self {
         let unchanged = Expr::Atom(Atom::Register(0));
         Self {
@@ -175,16 +175,16 @@ impl<'a> Shift<'a> {
     }
 
     /// `None` where some formula has no value, or the cost is negative.
-    fn apply(&self, slot: RegisterSlot, at: At, values: &Values) -> Option<Values> {
-        let (mut after, mut first, size) = (Values::new(), 0, (slot.high - slot.low) as usize + 1);
+    fn apply(&self, slot: RegisterSlot, at: At, values: &ValueSet) -> Option<ValueSet> {
+        let (mut after, mut first, size) = (ValueSet::new(), 0, (slot.high - slot.low) as usize + 1);
         while let Some(member) = next_member(values, first) {
             let at = at.holding(Registers(member as u64));
-            let condition = self.condition.ramp(Axis::Registers, &at)?;
+            let condition = self.condition.ramp(RampAxis::Registers, &at)?;
             first = member + condition.length as usize;
             if condition.value == 0 || self.cost.value(&at).filter(|&cost| cost >= 0)? == INFINITE {
                 continue;
             }
-            let result = self.result.ramp(Axis::Registers, &at)?;
+            let result = self.result.ramp(RampAxis::Registers, &at)?;
             let length = if matches!(result.slope, 0 | 1) { result.length.min(condition.length) } else { 1 };
             first = (member + length as usize).min(64 * values.len());
             // The members that stay in range, counted from this one.

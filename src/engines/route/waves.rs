@@ -1,9 +1,9 @@
 //! Recognises a traveller whose steps all cost the same, whatever the heading, with at most an allowance
-//! to spend. [`Counter`] proves that having more of that left is never worse.
+//! to spend. [`CounterRegister`] proves that having more of that left is never worse.
 
-use super::counter::{Counter, Toll};
+use super::counter::{CounterRegister, Toll};
 use super::reading;
-use super::terrain::Terrain;
+use super::terrain::EvenGround;
 use crate::algorithms::kernels::waves::RationedWalk;
 use crate::base::bits::ByteSet;
 use crate::base::error::Result;
@@ -20,7 +20,7 @@ const MAX_PRICED_FINISHES: usize = 64;
 const UNEVEN: Decline = Decline::because("the moves are not steps of one cost");
 
 pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Attempt<Job<'a, Reading>> {
-    let walk = Walk::prove(scene, forced)?;
+    let walk = WaveProblem::prove(scene, forced)?;
     if measure == Measure::BestRoute && walk.starts.len() > 1 {
         return Err(Decline::because("there are several starts to rank").into());
     }
@@ -39,7 +39,7 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Atte
 }
 
 /// The kernel's problem, and what turns its answers back into costs and states.
-pub struct Walk<'a> {
+pub struct WaveProblem<'a> {
     scene: &'a Scene<'a>,
     kernel: RationedWalk<'a>,
     step_cost: u64,
@@ -53,13 +53,13 @@ pub struct Walk<'a> {
     starts: Vec<State>,
 }
 
-impl<'a> Walk<'a> {
+impl<'a> WaveProblem<'a> {
     pub fn prove(scene: &'a Scene<'a>, forced: bool) -> Attempt<Self> {
-        let mut terrain = Terrain::with_any_finishes(scene, forced)?;
+        let mut terrain = EvenGround::with_any_finishes(scene, forced)?;
         if !terrain.automaton.ignores_heading() {
             return Err(Decline::because("the moves depend on the heading").into());
         }
-        let counter = Counter::prove(scene).filter(|counter| counter.leaving_is_free);
+        let counter = CounterRegister::prove(scene).filter(|counter| counter.leaving_is_free);
         let counter = counter.ok_or(Decline::because("the registers do more than count what entering takes"))?;
         let (headings, costs) = entering_costs(&mut terrain).ok_or(UNEVEN)?;
         let cost_of = |tile: TileId| costs[usize::from(tile)];
@@ -155,7 +155,7 @@ impl<'a> Walk<'a> {
 }
 
 /// The headings of the steps, and by tile the cost of entering it with nothing spent, if that is the same in each.
-fn entering_costs(terrain: &mut Terrain) -> Option<(Headings, Vec<Option<u64>>)> {
+fn entering_costs(terrain: &mut EvenGround) -> Option<(Headings, Vec<Option<u64>>)> {
     let mode = terrain.automaton.mode(Heading::UP, Registers(0));
     let exits = terrain.steps(mode)?;
     let cost = |exit, tile| terrain.automaton.outcome(exit, tile).map(|outcome| outcome.cost);
@@ -169,7 +169,7 @@ fn entering_costs(terrain: &mut Terrain) -> Option<(Headings, Vec<Option<u64>>)>
 
 /// The cells that finish. If all finishes are on the rim, the cells before those, and the cost of the step out.
 fn finish_cells(
-    terrain: &Terrain,
+    terrain: &EvenGround,
     steps: Headings,
     onto_rim: Option<u64>,
 ) -> Result<(Vec<Place>, Option<u64>), Decline> {

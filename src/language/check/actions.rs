@@ -16,7 +16,7 @@ use crate::language::syntax::tree::{
 const STATE: Needs = Site::TERMS.allows.without(Needs::CELL).without(Needs::HEADING);
 
 impl<'t> Checker<'t> {
-    pub(super) fn written_actions(&self) -> impl Iterator<Item = (Span, &'t tree::Action)> + use<'t> {
+    pub(super) fn written_actions(&self) -> impl Iterator<Item = (Span, &'t tree::WrittenAction)> + use<'t> {
         self.statements.iter().filter_map(|statement| match &statement.kind {
             Kind::Action(action) => Some((statement.span, &**action)),
             _ => None,
@@ -74,7 +74,7 @@ impl<'t> Checker<'t> {
         every(checked).map(drop)
     }
 
-    fn action(&mut self, written: &'t tree::Action, span: Span) -> Option<Action> {
+    fn action(&mut self, written: &'t tree::WrittenAction, span: Span) -> Option<Action> {
         let headings = match written.headings.is_empty() {
             true => Some(self.every_heading()),
             false => self.heading_list(&written.headings, Site { name: "the headings of an action", ..Site::SIZE }),
@@ -109,7 +109,7 @@ impl<'t> Checker<'t> {
         Some(Some(Ending { after: after?, condition, span }))
     }
 
-    fn stage(&mut self, written: &'t tree::Stage) -> Option<Stage> {
+    fn stage(&mut self, written: &'t tree::WrittenStage) -> Option<Stage> {
         self.spend(1, written.span)?;
         Some(match &written.kind {
             StageKind::Choice(rewrites) => Stage::Choice(self.alternatives(rewrites)?),
@@ -138,7 +138,7 @@ impl<'t> Checker<'t> {
         })
     }
 
-    fn alternatives(&mut self, written: &'t [tree::Rewrite]) -> Option<Vec<Rewrite>> {
+    fn alternatives(&mut self, written: &'t [tree::WrittenRewrite]) -> Option<Vec<Rewrite>> {
         let rewrites = every(written.iter().map(|rewrite| self.rewrite(rewrite)))?;
         let find = |has_cost| rewrites.iter().find(|rewrite| rewrite.terms.cost.is_some() == has_cost);
         if let Some((without, with)) = find(false).zip(find(true)) {

@@ -5,7 +5,7 @@ use super::{Checker, every, optional};
 use crate::base::error::{Diagnostic, Span};
 use crate::base::limits::MAX_FIELDS;
 use crate::language::rules::{
-    FieldSort, PointPart, Points, ReadField, Side, Spellings, Step, SymbolPart, SymbolPattern,
+    FieldSort, InputStep, PointPart, Points, ReadField, Side, Spellings, SymbolPart, SymbolPattern,
 };
 use crate::language::syntax::tree::{self, InputKind, Word};
 
@@ -45,7 +45,7 @@ impl<'t> Checker<'t> {
         (field.index < MAX_FIELDS).then_some(field)
     }
 
-    pub(super) fn sides(&mut self, read: &'t InputKind, names: &[Word], span: Span) -> Option<Step> {
+    pub(super) fn sides(&mut self, read: &'t InputKind, names: &[Word], span: Span) -> Option<InputStep> {
         let (name, sort) = match read {
             InputKind::Read(names) if let [(name, is_heading)] = &names[..] => (name, FieldSort::of_word(*is_heading)),
             InputKind::ReadList(name, false) => (name, FieldSort::List),
@@ -68,7 +68,7 @@ impl<'t> Checker<'t> {
             self.sources.sides.push((field, side, name.span));
             Some(side)
         });
-        Some(Step::Sides(field, every(sides)?))
+        Some(InputStep::Sides(field, every(sides)?))
     }
 
     /// Whether the board wraps is known only once the legend's pieces have been checked.
@@ -80,7 +80,7 @@ impl<'t> Checker<'t> {
         }
     }
 
-    pub(super) fn points(&mut self, written: &'t tree::Points, span: Span) -> Option<Points> {
+    pub(super) fn points(&mut self, written: &'t tree::WrittenPoints, span: Span) -> Option<Points> {
         let count = self.size(&written.count, true);
         let symbol = optional(written.symbol.as_ref(), |symbol| self.symbol(symbol));
         if let Some(beneath) = &written.beneath {
@@ -131,16 +131,20 @@ impl<'t> Checker<'t> {
         Some(parts)
     }
 
-    pub(super) fn symbol_pattern(&mut self, written: &'t [tree::SymbolPart], span: Span) -> Option<SymbolPattern> {
+    pub(super) fn symbol_pattern(
+        &mut self,
+        written: &'t [tree::WrittenSymbolPart],
+        span: Span,
+    ) -> Option<SymbolPattern> {
         let mut pattern = SymbolPattern { written: String::new(), parts: Vec::new() };
         let mut names: Vec<&Word> = Vec::new();
         for part in written {
             let part = match part {
-                tree::SymbolPart::Text(text) => {
+                tree::WrittenSymbolPart::Text(text) => {
                     pattern.written += text;
                     SymbolPart::Text(text.clone())
                 }
-                tree::SymbolPart::Hole(name, is_heading) => {
+                tree::WrittenSymbolPart::Hole(name, is_heading) => {
                     pattern.written += &format!("{{{}}}", name.text);
                     let is_new = names.iter().all(|other| other.text != name.text);
                     names.push(name);

@@ -5,7 +5,7 @@ use super::names::Binding;
 use super::site::Site;
 use crate::base::error::{Diagnostic, Span};
 use crate::language::rules::{
-    Atom, Cases, Expr, FieldSort, Glyphs, HeaderField, Layout, Step, SymbolPart, TileId, Type,
+    Atom, Cases, Expr, FieldSort, Glyphs, HeaderField, InputStep, Layout, SymbolPart, TileId, Type,
 };
 use crate::language::syntax::tree::{
     CaseCount, Expression, GridContents, InputItem, InputKind, StatementKind as Kind, Word,
@@ -13,7 +13,7 @@ use crate::language::syntax::tree::{
 
 /// What the items so far have held.
 #[derive(Default)]
-struct Seen {
+struct ItemsSoFar {
     grid: Option<Span>,
     /// The first side that is read before the grid, and how many header values are known there.
     early_side: Option<(Span, usize)>,
@@ -28,7 +28,7 @@ impl<'t> Checker<'t> {
         let Some((span, items)) = input else {
             return self.missing("input", "say what a grid file holds, such as `input { grid of chars }`");
         };
-        let mut seen = Seen::default();
+        let mut seen = ItemsSoFar::default();
         let is_cases = |item: &InputItem| matches!(item.kind, InputKind::Cases(..));
         let (before, from_cases) = items.split_at(items.iter().position(is_cases).unwrap_or(items.len()));
         self.format.steps = self.steps(before, &mut seen);
@@ -50,35 +50,39 @@ impl<'t> Checker<'t> {
         }
     }
 
-    fn read_cases(&mut self, count: &'t CaseCount, items: &'t [InputItem], span: Span, seen: &mut Seen) {
+    fn read_cases(&mut self, count: &'t CaseCount, items: &'t [InputItem], span: Span, seen: &mut ItemsSoFar) {
         self.format.cases = match count {
             CaseCount::Counted(count) => self.size(count, false).map_or(Cases::One, Cases::Counted),
             CaseCount::Until(end) => Cases::Until(end.text.split_whitespace().map(str::to_owned).collect()),
             CaseCount::ToEnd => Cases::ToEnd,
         };
         self.format.steps = self.steps(items, seen);
-        let reads_nothing = matches!(self.format.steps[..], [Step::Grid { layout: Layout::Filled(..), .. }]);
+        let reads_nothing = matches!(self.format.steps[..], [InputStep::Grid { layout: Layout::Filled(..), .. }]);
         if reads_nothing && !matches!(count, CaseCount::Counted(_)) && self.errors.is_empty() {
             let error = Diagnostic::error("these cases would never end").label(span, "a case reads nothing");
             self.report(error.hint("read the grid's size in each case, or count them, as in `cases N { ... }`"));
         }
     }
 
-    fn steps(&mut self, items: &'t [InputItem], seen: &mut Seen) -> Vec<Step> {
+    fn steps(&mut self, items: &'t [InputItem], seen: &mut ItemsSoFar) -> Vec<InputStep> {
         items.iter().filter_map(|item| self.step(item, seen)).collect()
     }
 
-    fn step(&mut self, item: &'t InputItem, seen: &mut Seen) -> Option<Step> {
+    fn step(&mut self, item: &'t InputItem, seen: &mut ItemsSoFar) -> Option<InputStep> {
         let has_grid = seen.grid.is_some() || !self.excused.is_empty();
         match &item.kind {
             InputKind::Read(names) => {
                 let read = |(name, is_heading): &'t (Word, bool)| {
                     self.header_value(name, FieldSort::of_word(*is_heading).into())
                 };
-                Some(Step::Read(names.iter().map(read).collect()))
+                Some(InputStep::Read(names.iter().map(read).collect()))
             }
-            InputKind::ReadList(name, true) => Some(Step::List(self.header_value(name, Type::List(&Type::Heading)))),
-            InputKind::ReadList(name, false) => Some(Step::List(self.header_value(name, Type::List(&Type::Number)))),
+            InputKind::ReadList(name, true) => {
+                Some(InputStep::List(self.header_value(name, Type::List(&Type::Heading))))
+            }
+            InputKind::ReadList(name, false) => {
+                Some(InputStep::List(self.header_value(name, Type::List(&Type::Number))))
+            }
             InputKind::AtSides(read, sides) => {
                 if !has_grid {
                     seen.early_side.get_or_insert((item.span, self.format.fields.len()));
@@ -102,7 +106,7 @@ impl<'t> Checker<'t> {
                     return self.fail(error.hint("make the first of the two the `grid`, and the second the layer"));
                 }
                 let layout = if matches!(contents, GridContents::Words) { Layout::Words } else { Layout::Chars };
-                Some(Step::Layer(field, layout))
+                Some(InputStep::Layer(field, layout))
             }
             InputKind::Points(points) => {
                 let points = self.points(points, item.span);
@@ -111,7 +115,7 @@ impl<'t> Checker<'t> {
                         .label(item.span, "there is no grid to write on yet");
                     return self.fail(error.hint("put `grid ROWS by COLS filled '.'` before it"));
                 }
-                points.map(Step::Points)
+                points.map(InputStep::Points)
             }
             InputKind::Comments(opening) if opening.text.is_empty() || opening.text.contains('\n') => {
                 let error =
@@ -134,8 +138,8 @@ impl<'t> Checker<'t> {
         size: Option<&'t [Expression; 2]>,
         contents: &GridContents,
         span: Span,
-        seen: &Seen,
-    ) -> Option<Step> {
+        seen: &ItemsSoFar,
+    ) -> Option<InputStep> {
         let size = size.map(|size| size.each_ref().map(|side| self.size(side, false)));
         let layout = self.layout(contents)?;
         let size = match size {
@@ -159,7 +163,7 @@ impl<'t> Checker<'t> {
                 self.report(error.hint("read the size first, and write `grid ROWS by COLS`"));
             }
         }
-        Some(Step::Grid { size, layout })
+        Some(InputStep::Grid { size, layout })
     }
 
     fn header_value(&mut self, name: &'t Word, sort: Type) -> usize {

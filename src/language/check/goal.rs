@@ -11,7 +11,7 @@ use crate::language::rules::{Atom, Expr, Goal, Memo, Needs, Origin, Question, Ru
 use crate::language::syntax::tree::{self, Expression, ExpressionKind, Operator, Statement, StatementKind as Kind};
 
 impl<'t> Checker<'t> {
-    pub(super) fn goal(&mut self, written: &'t tree::Goal, span: Span) -> Option<Goal> {
+    pub(super) fn goal(&mut self, written: &'t tree::WrittenGoal, span: Span) -> Option<Goal> {
         self.declare_locals(&written.with);
         let rules = self.rules(&written.with);
         let question = self.question(&written.question);
@@ -70,32 +70,32 @@ impl<'t> Checker<'t> {
     }
 
     /// The question, and the type of its answer.
-    fn question(&mut self, written: &'t tree::Question) -> Option<(Question, Type)> {
+    fn question(&mut self, written: &'t tree::WrittenQuestion) -> Option<(Question, Type)> {
         Some(match written {
-            tree::Question::Value(value) => {
+            tree::WrittenQuestion::Value(value) => {
                 let (value, sort) = self.expression(value, Site::GOAL)?;
                 (Question::Value(value), sort)
             }
-            tree::Question::Minimize(value) => {
+            tree::WrittenQuestion::Minimize(value) => {
                 (Question::Minimize(self.typed(value, Type::Number, Site::GOAL)?), Type::Number)
             }
-            tree::Question::Maximize(value) => {
+            tree::WrittenQuestion::Maximize(value) => {
                 (Question::Maximize(self.typed(value, Type::Number, Site::GOAL)?), Type::Number)
             }
-            tree::Question::Count => (Question::Count, Type::Number),
-            tree::Question::Find => (Question::Find, Type::Condition),
-            tree::Question::FindAll => (Question::FindAll, Type::Number),
+            tree::WrittenQuestion::Count => (Question::Count, Type::Number),
+            tree::WrittenQuestion::Find => (Question::Find, Type::Condition),
+            tree::WrittenQuestion::FindAll => (Question::FindAll, Type::Number),
         })
     }
 
-    fn check_question(&mut self, goal: &Goal, written: &tree::Question) -> Option<()> {
+    fn check_question(&mut self, goal: &Goal, written: &tree::WrittenQuestion) -> Option<()> {
         match written {
-            tree::Question::Value(value) if goal.rules.has_choices() => {
+            tree::WrittenQuestion::Value(value) if goal.rules.has_choices() => {
                 let error = Diagnostic::error("this goal has choices, so a bare expression has no single value");
                 let error = error.label(value.span, "for which configuration?");
                 self.fail(error.hint("write `minimize` or `maximize` before it, or ask `find where ...`"))
             }
-            tree::Question::Count if goal.prints.needs_solution() => {
+            tree::WrittenQuestion::Count if goal.prints.needs_solution() => {
                 let error = Diagnostic::error("`count solutions` has no one solution to print");
                 self.fail(
                     error.label(goal.prints.span, "this shows or measures a solution").hint("use `find` or `find all`"),

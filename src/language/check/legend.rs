@@ -5,12 +5,12 @@ use super::names::Binding;
 use crate::base::error::{Diagnostic, Span};
 use crate::base::limits::MAX_TILES;
 use crate::language::rules::{Glyphs, KindId, Symbol, plain_number};
-use crate::language::syntax::tree::{Entry, PieceOption, Statement, StatementKind as Kind, Symbols, Word};
+use crate::language::syntax::tree::{LegendLine, PieceOption, Statement, StatementKind as Kind, Symbols, Word};
 
 /// A symbol or a range of them, as one entry lists it.
 struct Listed<'t> {
     symbol: Symbol,
-    entry: &'t Entry,
+    entry: &'t LegendLine,
     /// At most this many tiles for each of its members.
     weight: u64,
     is_wide: bool,
@@ -50,7 +50,7 @@ impl<'t> Checker<'t> {
         }
     }
 
-    fn list_symbols(&mut self, entries: &'t [Entry]) -> Vec<Listed<'t>> {
+    fn list_symbols(&mut self, entries: &'t [LegendLine]) -> Vec<Listed<'t>> {
         let in_goals = self.written_goals().map(|(_, goal)| placed_options(&goal.with)).max();
         let placed = placed_options(self.statements) + in_goals.unwrap_or(0);
         let mut listed: Vec<Listed> = Vec::new();

@@ -39,7 +39,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::base::error::{Diagnostic, Error, Result, Source, Span};
 use crate::base::geometry::Headings;
 use crate::base::limits::{MAX_GOALS, MAX_SPEC_PARTS};
-use crate::language::rules::{Condition, Expectation, Format, Goal, Legend, NameId, Puzzle, Total, Type};
+use crate::language::rules::{Condition, Expectation, FileTotal, Format, Goal, Legend, NameId, Puzzle, Type};
 use crate::language::syntax::tree::{self, Statement, StatementKind as Kind, Tree};
 pub use declared::declared_names;
 use names::Binding;
@@ -87,7 +87,7 @@ struct Checker<'t> {
     spelling: [String; 8],
     legend: Legend,
     /// By symbol, its entry; the rim's, if it has one, comes first.
-    entries: Vec<Option<&'t tree::Entry>>,
+    entries: Vec<Option<&'t tree::LegendLine>>,
     format: Format,
     sources: fields::FieldSources,
     piece_names: Vec<String>,
@@ -99,7 +99,7 @@ struct Checker<'t> {
     chooses_sight: bool,
     inventory: things::Inventory<'t>,
     measures: lints::Measures,
-    totals: Vec<Total>,
+    totals: Vec<FileTotal>,
     /// The warnings about what is unlikely to be meant.
     traps: Vec<Diagnostic>,
 }
@@ -152,7 +152,7 @@ impl<'t> Checker<'t> {
         })
     }
 
-    fn written_goals(&self) -> impl Iterator<Item = (Span, &'t tree::Goal)> + use<'t> {
+    fn written_goals(&self) -> impl Iterator<Item = (Span, &'t tree::WrittenGoal)> + use<'t> {
         self.statements.iter().filter_map(|statement| match &statement.kind {
             Kind::Goal(goal) => Some((statement.span, &**goal)),
             _ => None,

@@ -6,9 +6,9 @@ use super::{Checker, every};
 use crate::base::error::{Diagnostic, Span};
 use crate::base::geometry::Heading;
 use crate::base::limits::{MAX_PATTERN_TERMS, MAX_REWRITES};
-use crate::language::rules::actions::{Offset, Put, PutSource, Rewrite, Run, Spot, Take};
+use crate::language::rules::actions::{Put, PutSource, Rewrite, Run, Spot, Take, TermOffset};
 use crate::language::rules::{Comparison, Expr, Needs, Terms, ThingAtom, ThingSet, Type};
-use crate::language::syntax::tree::{self, ExpressionKind as Kind, Pattern};
+use crate::language::syntax::tree::{self, ExpressionKind as Kind, WrittenPattern};
 
 const RULE: Site = Site { name: "a rule", ..Site::TERMS };
 
@@ -20,12 +20,12 @@ pub type BoundName<'t> = (&'t str, Span);
 struct Left<'t> {
     spots: Vec<Spot>,
     /// By spot, as written.
-    written: Vec<&'t tree::Spot>,
+    written: Vec<&'t tree::WrittenSpot>,
     run: Option<Run>,
     bound_count: usize,
 }
 
-fn name_of(spot: &tree::Spot) -> Option<&str> {
+fn name_of(spot: &tree::WrittenSpot) -> Option<&str> {
     match &spot.subject.kind {
         Kind::Name(name) if !spot.is_bracketed => Some(name),
         _ => None,
@@ -33,25 +33,25 @@ fn name_of(spot: &tree::Spot) -> Option<&str> {
 }
 
 /// The x of `NAME[x]`, if that is a name that stands alone and is no word of the language.
-fn lone_value(spot: &tree::Spot) -> Option<(&str, Span)> {
+fn lone_value(spot: &tree::WrittenSpot) -> Option<(&str, Span)> {
     let value = spot.value.as_ref().filter(|_| !spot.is_value_bracketed)?;
     let Kind::Name(name) = &value.kind else { return None };
     (!BUILT_IN.contains(&name.as_str())).then_some((name, value.span))
 }
 
 /// Each term, with where it lies.
-fn laid_out(pattern: &Pattern) -> impl Iterator<Item = (Offset, &tree::Spot)> {
+fn laid_out(pattern: &WrittenPattern) -> impl Iterator<Item = (TermOffset, &tree::WrittenSpot)> {
     pattern.rows.iter().enumerate().flat_map(|(row, spots)| {
         let run = spots.iter().position(|spot| spot.run.is_some());
         spots.iter().enumerate().map(move |(at, spot)| {
             let is_after_run = run.is_some_and(|run| at > run);
-            (Offset { row, col: at - usize::from(is_after_run), is_after_run }, spot)
+            (TermOffset { row, col: at - usize::from(is_after_run), is_after_run }, spot)
         })
     })
 }
 
 impl<'t> Checker<'t> {
-    pub(super) fn rewrite(&mut self, written: &'t tree::Rewrite) -> Option<Rewrite> {
+    pub(super) fn rewrite(&mut self, written: &'t tree::WrittenRewrite) -> Option<Rewrite> {
         let number = self.inventory.rewrites;
         self.inventory.rewrites += 1;
         if number >= MAX_REWRITES {
@@ -83,9 +83,9 @@ impl<'t> Checker<'t> {
     }
 
     /// Both sides have to cover the same places.
-    fn check_shapes(&mut self, tree::Rewrite { left, right, .. }: &tree::Rewrite) -> Option<()> {
-        let lengths = |side: &Pattern| side.rows.iter().map(Vec::len).collect::<Vec<_>>();
-        let runs = |side: &'_ Pattern| {
+    fn check_shapes(&mut self, tree::WrittenRewrite { left, right, .. }: &tree::WrittenRewrite) -> Option<()> {
+        let lengths = |side: &WrittenPattern| side.rows.iter().map(Vec::len).collect::<Vec<_>>();
+        let runs = |side: &'_ WrittenPattern| {
             side.rows.iter().flatten().filter(|spot| spot.run.is_some()).map(|spot| spot.span).collect::<Vec<_>>()
         };
         let described = |side| lengths(side).iter().map(usize::to_string).collect::<Vec<_>>().join(" / ");
@@ -118,7 +118,7 @@ impl<'t> Checker<'t> {
     }
 
     /// Brings the new names of a left side into scope.
-    pub(super) fn bind_names(&mut self, left: &'t Pattern) -> Vec<BoundName<'t>> {
+    pub(super) fn bind_names(&mut self, left: &'t WrittenPattern) -> Vec<BoundName<'t>> {
         let mut bound = Vec::new();
         for spot in left.rows.iter().flatten().take(MAX_PATTERN_TERMS) {
             let Some(((name, span), things)) = lone_value(spot).zip(self.things_named(&spot.subject)) else { continue };
@@ -136,7 +136,7 @@ impl<'t> Checker<'t> {
         self.locals.retain(|name, _| bound.iter().all(|(other, _)| name != other));
     }
 
-    fn left_side(&mut self, pattern: &'t Pattern, bound: &[BoundName]) -> Option<Left<'t>> {
+    fn left_side(&mut self, pattern: &'t WrittenPattern, bound: &[BoundName]) -> Option<Left<'t>> {
         let mut left = Left { bound_count: bound.len(), ..Left::default() };
         let added = laid_out(pattern).map(|(offset, written)| {
             let (take, test) = match self.taken(written)? {
@@ -156,7 +156,7 @@ impl<'t> Checker<'t> {
     }
 
     /// The things that a term names, unless it only tests.
-    fn taken(&mut self, spot: &'t tree::Spot) -> Option<Option<ThingSet>> {
+    fn taken(&mut self, spot: &'t tree::WrittenSpot) -> Option<Option<ThingSet>> {
         let Some((name, things)) = name_of(spot).zip(self.things_named(&spot.subject)) else {
             let Some(value) = &spot.value else { return Some(None) };
             self.expression(&spot.subject, RULE)?;
@@ -171,7 +171,7 @@ impl<'t> Checker<'t> {
         Some(Some(things))
     }
 
-    fn test(&mut self, spot: &'t tree::Spot) -> Option<Expr> {
+    fn test(&mut self, spot: &'t tree::WrittenSpot) -> Option<Expr> {
         if name_of(spot) == Some("_") { Some(Expr::TRUE) } else { self.typed(&spot.subject, Type::Condition, RULE) }
     }
 
@@ -179,7 +179,7 @@ impl<'t> Checker<'t> {
     fn take(
         &mut self,
         things: ThingSet,
-        spot: &'t tree::Spot,
+        spot: &'t tree::WrittenSpot,
         bound: &[BoundName],
         bound_count: &mut usize,
     ) -> Option<(Option<Take>, Expr)> {
@@ -206,7 +206,7 @@ impl<'t> Checker<'t> {
         Some((take(Some(number)), Expr::Compare(Comparison::Equal, both)))
     }
 
-    fn right_side(&mut self, rewrite: &'t tree::Rewrite, left: &Left<'t>) -> Option<Vec<Put>> {
+    fn right_side(&mut self, rewrite: &'t tree::WrittenRewrite, left: &Left<'t>) -> Option<Vec<Put>> {
         let mut puts: Vec<Put> = Vec::new();
         let opposite = rewrite.left.rows.iter().flatten();
         let added = laid_out(&rewrite.right).zip(opposite).map(|((offset, written), opposite)| {
@@ -236,7 +236,7 @@ impl<'t> Checker<'t> {
     }
 
     /// A term of the right side that puts nothing down must not look as if it changed the ground.
-    fn check_idle(&mut self, spot: &'t tree::Spot, opposite: &tree::Spot, left: &Left) -> Option<()> {
+    fn check_idle(&mut self, spot: &'t tree::WrittenSpot, opposite: &tree::WrittenSpot, left: &Left) -> Option<()> {
         let test = self.test(spot)?;
         let is_opposite = |at: usize| std::ptr::eq(left.written[at], opposite) && left.spots[at].take.is_none();
         let is_repeated = (0..left.spots.len()).any(|at| is_opposite(at) && left.spots[at].test == test)
@@ -250,7 +250,7 @@ impl<'t> Checker<'t> {
         self.fail(error.hint("write `_`, `empty` or the left side's test; make what changes a `thing` or a `mark`"))
     }
 
-    fn warn_of_pattern(&mut self, left: &Left, puts: &[Put], bound: &[BoundName], written: &tree::Rewrite) {
+    fn warn_of_pattern(&mut self, left: &Left, puts: &[Put], bound: &[BoundName], written: &tree::WrittenRewrite) {
         for &(name, span) in bound {
             if !self.used.contains(&span) && !name.starts_with('_') {
                 let hint = "a new name in square brackets is bound to any value; leave it out, or check its spelling";

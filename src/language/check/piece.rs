@@ -8,7 +8,7 @@ use crate::base::error::{Diagnostic, Span};
 use crate::base::geometry::{Heading, Headings};
 use crate::base::limits::MAX_TILES;
 use crate::language::rules::{Behaviour, Expr, Held, NameId, Origin, Piece, Table, Terms, Tile, TileId, Type, Value};
-use crate::language::syntax::tree::{Entry, Expression, ExpressionKind, PieceOption, Trait, TraitKind, Word};
+use crate::language::syntax::tree::{Expression, ExpressionKind, LegendLine, PieceOption, Trait, TraitKind, Word};
 
 const PASS: NameId = NameId(0);
 const BLOCK: NameId = NameId::BLOCK;
@@ -18,7 +18,7 @@ const BACKSLASH: NameId = NameId(4);
 
 /// The traits of a piece so far.
 #[derive(Default)]
-struct Draft {
+struct PieceDraft {
     behaviour: Option<Behaviour>,
     emits: Option<Headings>,
     price: Option<Expr>,
@@ -28,7 +28,7 @@ struct Draft {
     names: Vec<NameId>,
 }
 
-impl Draft {
+impl PieceDraft {
     fn finish(mut self, span: Span) -> Piece {
         let behaviour = self.behaviour.unwrap_or_else(|| {
             self.names.push(PASS);
@@ -146,10 +146,10 @@ impl<'t> Checker<'t> {
     }
 
     /// The pieces that an entry offers. The rim's may be left out.
-    fn entry(&mut self, entry: Option<&'t Entry>) -> Option<Vec<Piece>> {
+    fn entry(&mut self, entry: Option<&'t LegendLine>) -> Option<Vec<Piece>> {
         let rim = |behaviour| {
             let names = if behaviour == Behaviour::Block { vec![BLOCK] } else { Vec::new() };
-            let draft = Draft { behaviour: Some(behaviour), names, ..Draft::default() };
+            let draft = PieceDraft { behaviour: Some(behaviour), names, ..PieceDraft::default() };
             vec![draft.finish(entry.map_or(Span::default(), |entry| entry.span))]
         };
         let Some(entry) = entry else {
@@ -199,16 +199,16 @@ impl<'t> Checker<'t> {
     }
 
     pub(super) fn piece(&mut self, traits: &'t [Trait], span: Span) -> Option<Piece> {
-        let mut draft = Draft::default();
+        let mut draft = PieceDraft::default();
         self.add_traits(&mut draft, traits)?;
         self.check_ground(draft.finish(span))
     }
 
-    fn add_traits(&mut self, draft: &mut Draft, traits: &'t [Trait]) -> Option<()> {
+    fn add_traits(&mut self, draft: &mut PieceDraft, traits: &'t [Trait]) -> Option<()> {
         traits.iter().map(|one| self.add_trait(draft, one)).fold(Some(()), Option::and)
     }
 
-    fn add_trait(&mut self, draft: &mut Draft, one: &'t Trait) -> Option<()> {
+    fn add_trait(&mut self, draft: &mut PieceDraft, one: &'t Trait) -> Option<()> {
         self.spend(1, one.span)?;
         let (what, is_repeated) = match &one.kind {
             TraitKind::Named(name) => return self.add_named(draft, name),
@@ -250,7 +250,7 @@ impl<'t> Checker<'t> {
         if is_repeated { self.repeated_trait(what, one.span) } else { Some(()) }
     }
 
-    fn add_named(&mut self, draft: &mut Draft, name: &Word) -> Option<()> {
+    fn add_named(&mut self, draft: &mut PieceDraft, name: &Word) -> Option<()> {
         let (id, behaviour) = match name.text.as_str() {
             "pass" => (PASS, Behaviour::Pass),
             "block" => (BLOCK, Behaviour::Block),
@@ -282,7 +282,7 @@ impl<'t> Checker<'t> {
         self.unknown("piece", name, *span, &known, &hint)
     }
 
-    fn add_behaviour(&mut self, draft: &mut Draft, behaviour: Behaviour, span: Span) -> Option<()> {
+    fn add_behaviour(&mut self, draft: &mut PieceDraft, behaviour: Behaviour, span: Span) -> Option<()> {
         if draft.behaviour.replace(behaviour).is_none() {
             return Some(());
         }

@@ -8,7 +8,7 @@ use crate::base::geometry::{Heading, Headings};
 use crate::base::limits::MAX_JUMPS;
 use crate::language::rules::{Branch, Change, Expr, Jump, Origin, Range, Row, Table, Terms, Type, Update, Value};
 use crate::language::syntax::tree::{
-    Expression, ExpressionKind, Gait, TableBranch, TableJump, TableRow, Trait, TraitKind, Word,
+    Expression, ExpressionKind, MoveWord, TableBranch, TableJump, TableRow, Trait, TraitKind, Word,
 };
 
 /// A branch whose relative moves are still relative: as they would be for something heading up.
@@ -118,17 +118,17 @@ impl<'t> Checker<'t> {
         self.fail(error.hint("light does not follow `moves`, so a jump there may use it"))
     }
 
-    fn add_move(&mut self, branch: &mut OpenBranch, gait: Gait, word: &Word) -> Option<()> {
+    fn add_move(&mut self, branch: &mut OpenBranch, gait: MoveWord, word: &Word) -> Option<()> {
         let (moves, heading) = match (gait, word.text.as_str()) {
-            (Gait::Plain, "absorb") => return Some(()),
-            (Gait::Plain, "stay") => {
+            (MoveWord::Plain, "absorb") => return Some(()),
+            (MoveWord::Plain, "stay") => {
                 branch.relative.jumps.extend([Jump::By([Expr::ZERO, Expr::ZERO])]);
                 return Some(());
             }
-            (Gait::Plain, "all") => (&mut branch.absolute, self.compass),
-            (Gait::Plain, "straight") => (&mut branch.relative.steps, Headings::only(Heading::UP)),
-            (Gait::Plain, "back") => (&mut branch.relative.steps, Headings::only(Heading::DOWN)),
-            (Gait::Plain, other) if self.is_piece(other) => {
+            (MoveWord::Plain, "all") => (&mut branch.absolute, self.compass),
+            (MoveWord::Plain, "straight") => (&mut branch.relative.steps, Headings::only(Heading::UP)),
+            (MoveWord::Plain, "back") => (&mut branch.relative.steps, Headings::only(Heading::DOWN)),
+            (MoveWord::Plain, other) if self.is_piece(other) => {
                 let hint = match other {
                     "block" => {
                         "a table acts on what has already entered: `absorb` stops it there, and `back` returns it"
@@ -138,11 +138,13 @@ impl<'t> Checker<'t> {
                 };
                 return self.unknown("move", other, word.span, &[], hint);
             }
-            (Gait::Plain, _) => {
+            (MoveWord::Plain, _) => {
                 (&mut branch.absolute, Headings::only(self.heading(word, &["all", "straight", "back", "absorb"])?))
             }
-            (Gait::Turn, "left" | "right") => (&mut branch.relative.steps, Headings::only(Heading::named(&word.text)?)),
-            (Gait::Pivot, "left" | "right") => {
+            (MoveWord::Turn, "left" | "right") => {
+                (&mut branch.relative.steps, Headings::only(Heading::named(&word.text)?))
+            }
+            (MoveWord::Pivot, "left" | "right") => {
                 (&mut branch.relative.pivots, Headings::only(Heading::named(&word.text)?))
             }
             (_, other) => {

@@ -7,11 +7,11 @@ use crate::language::rules::{Atom, Expr, Layout, Question, Template, TemplatePar
 use crate::language::syntax::tree::{self, Expression, ExpressionKind};
 
 impl<'t> Checker<'t> {
-    pub(super) fn template(&mut self, written: &'t tree::Template, site: Site) -> Option<Template> {
+    pub(super) fn template(&mut self, written: &'t tree::WrittenTemplate, site: Site) -> Option<Template> {
         let parts = written.parts.iter().map(|part| match part {
-            tree::TemplatePart::Text(text) => Some(TemplatePart::Text(text.clone())),
-            tree::TemplatePart::Hole(hole) => self.hole(hole, site),
-            tree::TemplatePart::Cells(hole) => {
+            tree::WrittenTemplatePart::Text(text) => Some(TemplatePart::Text(text.clone())),
+            tree::WrittenTemplatePart::Hole(hole) => self.hole(hole, site),
+            tree::WrittenTemplatePart::Cells(hole) => {
                 let (expr, sort) = self.expression(hole, site.inside())?;
                 let is_spaced = self.format.layout() == Layout::Words || !self.is_glyph(sort);
                 Some(TemplatePart::Cells { expr, is_spaced })

@@ -93,7 +93,7 @@ impl<'t> Checker<'t> {
         }
     }
 
-    fn written_holds(&self) -> Vec<&'t tree::Held> {
+    fn written_holds(&self) -> Vec<&'t tree::WrittenHeld> {
         let mut traits = Vec::new();
         for statement in self.statements.iter().chain(self.written_goals().flat_map(|(_, goal)| &goal.with)) {
             match &statement.kind {
@@ -133,7 +133,7 @@ impl<'t> Checker<'t> {
     }
 
     /// Adds the items of a `holds` to those that a piece has so far.
-    pub(super) fn add_holds(&mut self, holds: &mut Vec<Held>, written: &'t [tree::Held]) -> Option<()> {
+    pub(super) fn add_holds(&mut self, holds: &mut Vec<Held>, written: &'t [tree::WrittenHeld]) -> Option<()> {
         for item in written {
             self.spend(1, item.name.span)?;
             let Some((_, Binding::Thing(thing))) = self.look_up(&item.name.text) else {

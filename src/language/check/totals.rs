@@ -3,7 +3,7 @@
 use super::Checker;
 use super::site::Site;
 use crate::base::error::{Diagnostic, Span};
-use crate::language::rules::{Atom, Condition, Expr, Needs, Total, Type};
+use crate::language::rules::{Atom, Condition, Expr, FileTotal, Needs, Type};
 use crate::language::syntax::tree::Expression;
 
 impl<'t> Checker<'t> {
@@ -20,7 +20,7 @@ impl<'t> Checker<'t> {
             return self.fail(error.hint("write it like `total(rows * cols)` or `total(count(wall))`"));
         }
         let index = self.totals.iter().position(|total| total.span == span).unwrap_or_else(|| {
-            self.totals.push(Total { term, span });
+            self.totals.push(FileTotal { term, span });
             self.totals.len() - 1
         });
         Some(Expr::Atom(Atom::Total(index)))

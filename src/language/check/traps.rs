@@ -98,7 +98,7 @@ impl<'t> Checker<'t> {
     }
 
     /// A question that chooses among configurations, where there is only one.
-    pub(super) fn warn_of_no_choice(&mut self, goal: &Goal, written: &tree::Goal) {
+    pub(super) fn warn_of_no_choice(&mut self, goal: &Goal, written: &tree::WrittenGoal) {
         const ADD_A_CHOICE: &str = "leave the word out, or add a choice with `choose`, `place` or `start at any`";
         const OTHER_COUNTS: &str =
             "`routes` counts routes, and `count(...)` counts cells; `choose`, `place` and `start at any` add choices";
@@ -126,10 +126,11 @@ impl<'t> Checker<'t> {
             Question::Value(_) | Question::Find => return,
         };
         let span = match &written.question {
-            tree::Question::Minimize(objective) | tree::Question::Maximize(objective) => objective.span,
-            tree::Question::Value(_) | tree::Question::Count | tree::Question::Find | tree::Question::FindAll => {
-                written.name.span
-            }
+            tree::WrittenQuestion::Minimize(objective) | tree::WrittenQuestion::Maximize(objective) => objective.span,
+            tree::WrittenQuestion::Value(_)
+            | tree::WrittenQuestion::Count
+            | tree::WrittenQuestion::Find
+            | tree::WrittenQuestion::FindAll => written.name.span,
         };
         self.warn(
             format!("this goal has no choices, so `{word}` has nothing to choose among"),

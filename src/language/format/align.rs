@@ -5,7 +5,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::lines::{Line, Word};
+use super::lines::{LineWord, SpecLine};
 
 /// A legend whose symbols differ by more than this in width reads better with no column.
 const MOST_PADDING: usize = 20;
@@ -13,7 +13,7 @@ const MOST_PADDING: usize = 20;
 /// The words to line up, each by its line and its place in that line.
 type Column = Vec<(usize, usize)>;
 
-pub fn columns(lines: &mut [Line]) {
+pub fn columns(lines: &mut [SpecLine]) {
     // For each line, the first word that may still be moved.
     let mut free_from = vec![0; lines.len()];
     for legend in legends(lines) {
@@ -26,12 +26,12 @@ pub fn columns(lines: &mut [Line]) {
     line_up(lines, &written_columns(lines, &free_from));
 }
 
-fn width(words: &[Word]) -> usize {
+fn width(words: &[LineWord]) -> usize {
     words.iter().map(|word| word.gap + word.text.width()).sum()
 }
 
 /// The columns come from left to right, so that none disturbs an earlier one.
-fn line_up(lines: &mut [Line], columns: &[Column]) {
+fn line_up(lines: &mut [SpecLine], columns: &[Column]) {
     // For each line, how many words are in their places, and how wide they are.
     let mut settled = rustc_hash::FxHashMap::<usize, (usize, usize)>::default();
     for column in columns {
@@ -49,7 +49,7 @@ fn line_up(lines: &mut [Line], columns: &[Column]) {
 }
 
 /// The first word of each piece, in each legend that gives every entry a line of its own.
-fn legends(lines: &[Line]) -> Vec<Column> {
+fn legends(lines: &[SpecLine]) -> Vec<Column> {
     let mut legends = Vec::new();
     let mut current: Option<Column> = None;
     for (at, line) in lines.iter().enumerate() {
@@ -79,7 +79,7 @@ fn legends(lines: &[Line]) -> Vec<Column> {
 }
 
 /// The like words that stand above one another in neighbouring lines, where the author added spaces for that.
-fn written_columns(lines: &[Line], free_from: &[usize]) -> Vec<Column> {
+fn written_columns(lines: &[SpecLine], free_from: &[usize]) -> Vec<Column> {
     let mut movable: Vec<(usize, usize, usize)> = Vec::new();
     for (at, line) in lines.iter().enumerate() {
         for (place, word) in line.words.iter().enumerate().skip(free_from[at]) {
@@ -103,7 +103,7 @@ fn written_columns(lines: &[Line], free_from: &[usize]) -> Vec<Column> {
 }
 
 /// Whether the last words of two lines are the same, or follow the same sign.
-fn are_alike(upper: &[Word], lower: &[Word]) -> bool {
+fn are_alike(upper: &[LineWord], lower: &[LineWord]) -> bool {
     match (upper, lower) {
         ([.., one], [.., other]) if one.is_comment() || other.is_comment() => one.is_comment() && other.is_comment(),
         ([.., one], [.., other]) if one.text == other.text => true,

@@ -8,8 +8,8 @@ mod lines;
 
 use crate::base::error::{Diagnostic, Error, Result};
 use crate::base::limits::MAX_SPEC_BYTES;
-use crate::language::syntax::tokens::{self, Shape, Token};
-use lines::Line;
+use crate::language::syntax::tokens::{self, Token, TokenShape};
+use lines::SpecLine;
 
 /// The text in the standard layout. A line with something that does not parse is kept as it is.
 pub fn formatted(text: &str, tokens: &[Token]) -> Result<String> {
@@ -22,7 +22,7 @@ pub fn formatted(text: &str, tokens: &[Token]) -> Result<String> {
     Ok(output)
 }
 
-fn printed(lines: &[Line]) -> Result<String> {
+fn printed(lines: &[SpecLine]) -> Result<String> {
     let usual_ending = lines.iter().map(|line| line.ending).find(|ending| !ending.is_empty()).unwrap_or("\n");
     let mut output = String::new();
     for line in lines {
@@ -41,8 +41,8 @@ fn printed(lines: &[Line]) -> Result<String> {
 
 /// All that formatting has to keep.
 fn essence<'a>(text: &'a str, tokens: &'a [Token]) -> impl Iterator<Item = impl PartialEq + use<'a>> {
-    tokens.iter().filter(|token| token.shape != Shape::LineBreak).map(|token| match token.shape {
-        Shape::Comment => (token.text(text).trim_end(), None),
+    tokens.iter().filter(|token| token.shape != TokenShape::LineBreak).map(|token| match token.shape {
+        TokenShape::Comment => (token.text(text).trim_end(), None),
         _ => (token.text(text), Some((token.role, token.opens_statement))),
     })
 }

@@ -72,7 +72,7 @@ pub struct Rewrite {
 
 /// Where a term lies in a pattern that heads right.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Offset {
+pub struct TermOffset {
     pub row: usize,
     /// Not counting the run.
     pub col: usize,
@@ -81,7 +81,7 @@ pub struct Offset {
 
 #[derive(Clone, Debug)]
 pub struct Spot {
-    pub offset: Offset,
+    pub offset: TermOffset,
     pub take: Option<Take>,
     /// About the term's cell. It is true for `_`, and for a take that asks for no value.
     pub test: Expr,
@@ -108,7 +108,7 @@ pub struct Run {
 /// A thing or a mark on the right side.
 #[derive(Clone, Debug)]
 pub struct Put {
-    pub offset: Offset,
+    pub offset: TermOffset,
     pub source: PutSource,
     /// About the cell where it is put.
     pub value: Option<Expr>,
@@ -121,7 +121,7 @@ pub enum PutSource {
     New(ThingId),
 }
 
-impl Offset {
+impl TermOffset {
     /// The row and the column, from 0, in a match whose run has this length.
     pub fn with_run(self, length: usize) -> (usize, usize) {
         (self.row, self.col + if self.is_after_run { length } else { 0 })

@@ -11,10 +11,10 @@ pub struct Format {
     /// Every field that is read for places, with its name, by [`ReadField::index`].
     pub place_fields: Vec<(String, ReadField)>,
     /// What is read once, before the cases. These are header values only.
-    pub preamble: Vec<Step>,
+    pub preamble: Vec<InputStep>,
     pub cases: Cases,
     /// What is read for each case. Exactly one step is a grid, and any layers and points come after it.
-    pub steps: Vec<Step>,
+    pub steps: Vec<InputStep>,
     /// The symbol of each `points` that has an `on`, and the symbol that the rows promise to hold there.
     pub beneath_points: Vec<[(TileId, u32); 2]>,
     /// Whether the rows of the grid run together on one line.
@@ -78,7 +78,7 @@ pub enum Cases {
 }
 
 #[derive(Debug)]
-pub enum Step {
+pub enum InputStep {
     /// One `read` of numbers and headings: the indices of its header values.
     Read(Vec<usize>),
     /// `read list` or `read headings`: the index of its header value.
@@ -159,7 +159,7 @@ impl Side {
 impl Format {
     /// The header values that are read once, for all the cases.
     pub fn shared_fields(&self) -> impl Iterator<Item = usize> {
-        self.preamble.iter().flat_map(Step::header_values).copied()
+        self.preamble.iter().flat_map(InputStep::header_values).copied()
     }
 
     pub fn field_name(&self, field: ReadField) -> &str {
@@ -172,7 +172,7 @@ impl Format {
     }
 
     pub fn points(&self) -> impl Iterator<Item = &Points> {
-        self.steps.iter().filter_map(|step| if let Step::Points(points) = step { Some(points) } else { None })
+        self.steps.iter().filter_map(|step| if let InputStep::Points(points) = step { Some(points) } else { None })
     }
 
     /// Whether an input may hold several boards.
@@ -189,7 +189,10 @@ impl Format {
         self.reads_rows()
             || !matches!(self.cases, Cases::One)
             || self.fields.iter().any(|field| field.supplied.is_none())
-            || self.steps.iter().any(|step| matches!(step, Step::Points(_) | Step::Sides(..) | Step::Layer(..)))
+            || self
+                .steps
+                .iter()
+                .any(|step| matches!(step, InputStep::Points(_) | InputStep::Sides(..) | InputStep::Layer(..)))
     }
 
     pub fn layout(&self) -> Layout {
@@ -207,13 +210,13 @@ impl Format {
     }
 
     fn grid(&self) -> Option<(Option<&[Expr; 2]>, Layout)> {
-        self.steps
-            .iter()
-            .find_map(|step| if let Step::Grid { size, layout } = step { Some((size.as_ref(), *layout)) } else { None })
+        self.steps.iter().find_map(|step| {
+            if let InputStep::Grid { size, layout } = step { Some((size.as_ref(), *layout)) } else { None }
+        })
     }
 }
 
-impl Step {
+impl InputStep {
     pub fn header_values(&self) -> &[usize] {
         match self {
             Self::Read(fields) => fields,

@@ -13,10 +13,10 @@ const CAPACITY: usize = 256;
 
 /// The fact's type, the symbols on the board, and the header values that the tables read.
 /// No values is `None`, since comparing two empty vectors makes some processors stall.
-type Key = (TypeId, ByteSet, Option<Vec<Value>>);
+type MemoKey = (TypeId, ByteSet, Option<Vec<Value>>);
 
 #[derive(Debug, Default)]
-pub struct Memo(Mutex<FxHashMap<Key, Arc<dyn Any + Send + Sync>>>);
+pub struct Memo(Mutex<FxHashMap<MemoKey, Arc<dyn Any + Send + Sync>>>);
 
 /// Rules are copied in order to change them, so a copy starts with no facts.
 impl Clone for Memo {

@@ -27,7 +27,7 @@ pub use aggregate::{Aggregate, Arguments, Fingerprint, Range};
 pub use atom::{Atom, End, EndPart};
 pub use chosen::{ChosenField, Domain};
 pub use expr::{Context, Expr, Origin};
-pub use format::{Cases, FieldSort, Format, HeaderField, Layout, PointPart, Points, ReadField, Side, Step};
+pub use format::{Cases, FieldSort, Format, HeaderField, InputStep, Layout, PointPart, Points, ReadField, Side};
 pub use goal::{Condition, Goal, Question, Template, TemplatePart};
 pub use jump::{Jump, JumpKind, Jumps};
 pub use legend::{Glyphs, Legend, Symbol, letter_value, plain_number};
@@ -81,7 +81,7 @@ pub struct Puzzle {
     pub limits: Vec<Condition>,
     /// Its promises about a whole file. They read only totals, and the header values before `cases`.
     pub file_limits: Vec<Condition>,
-    pub totals: Vec<Total>,
+    pub totals: Vec<FileTotal>,
     /// At least one.
     pub goals: Vec<Goal>,
     /// Ask [`Puzzle::goal_for_input`].
@@ -91,7 +91,7 @@ pub struct Puzzle {
 
 /// A number of each case, which a limit adds up over a file.
 #[derive(Debug)]
-pub struct Total {
+pub struct FileTotal {
     pub term: Expr,
     pub span: Span,
 }

@@ -9,41 +9,41 @@ use crate::base::limits::MAX_NESTING;
 
 /// One item of a `holds`.
 #[derive(Debug)]
-pub struct Held {
+pub struct WrittenHeld {
     pub name: Word,
     pub value: Option<Expression>,
     pub is_joined: bool,
 }
 
 #[derive(Debug)]
-pub struct Action {
+pub struct WrittenAction {
     pub name: Option<Word>,
     /// Empty if none are written.
     pub headings: Vec<Word>,
-    pub stage: Stage,
+    pub stage: WrittenStage,
 }
 
 /// What the manual calls a step of an action.
 #[derive(Debug)]
-pub struct Stage {
+pub struct WrittenStage {
     pub kind: StageKind,
     pub span: Span,
 }
 
 #[derive(Debug)]
 pub enum StageKind {
-    Choice(Vec<Rewrite>),
-    Every(Vec<Rewrite>),
-    Repeat(Option<Expression>, Box<Stage>),
+    Choice(Vec<WrittenRewrite>),
+    Every(Vec<WrittenRewrite>),
+    Repeat(Option<Expression>, Box<WrittenStage>),
     If(Expression),
-    Sequence(Vec<Stage>),
+    Sequence(Vec<WrittenStage>),
 }
 
 /// `PATTERN -> PATTERN`, with its clauses.
 #[derive(Debug)]
-pub struct Rewrite {
-    pub left: Pattern,
-    pub right: Pattern,
+pub struct WrittenRewrite {
+    pub left: WrittenPattern,
+    pub right: WrittenPattern,
     pub headings: Vec<Word>,
     /// Only `if`, `cost` and `then`.
     pub terms: Vec<Trait>,
@@ -51,14 +51,14 @@ pub struct Rewrite {
 }
 
 #[derive(Debug)]
-pub struct Pattern {
-    pub rows: Vec<Vec<Spot>>,
+pub struct WrittenPattern {
+    pub rows: Vec<Vec<WrittenSpot>>,
     pub span: Span,
 }
 
 /// A term of a pattern.
 #[derive(Debug)]
-pub struct Spot {
+pub struct WrittenSpot {
     /// A name, or what stood in round brackets.
     pub subject: Expression,
     pub is_bracketed: bool,
@@ -71,9 +71,9 @@ pub struct Spot {
     pub span: Span,
 }
 
-impl Stage {
+impl WrittenStage {
     /// The rules in this stage, at any depth, as written.
-    pub fn rewrites(&self) -> Vec<&Rewrite> {
+    pub fn rewrites(&self) -> Vec<&WrittenRewrite> {
         match &self.kind {
             StageKind::Choice(rewrites) | StageKind::Every(rewrites) => rewrites.iter().collect(),
             StageKind::Repeat(_, inner) => inner.rewrites(),
@@ -84,18 +84,18 @@ impl Stage {
 }
 
 impl Builder<'_> {
-    pub(super) fn held(&mut self, pair: Pair<Rule>) -> Option<Held> {
+    pub(super) fn held(&mut self, pair: Pair<Rule>) -> Option<WrittenHeld> {
         let mut parts = Parts::of(pair);
         let value = self.clause(&mut parts, Rule::index);
-        Some(Held { name: parts.word(Rule::name)?, value, is_joined: parts.has(Rule::kw_joined) })
+        Some(WrittenHeld { name: parts.word(Rule::name)?, value, is_joined: parts.has(Rule::kw_joined) })
     }
 
-    pub(super) fn action(&mut self, mut parts: Parts) -> Option<Action> {
+    pub(super) fn action(&mut self, mut parts: Parts) -> Option<WrittenAction> {
         let body = parts.take(Rule::stage).or_else(|| parts.take(Rule::stages))?;
-        Some(Action { name: parts.word(Rule::name), headings: facing(&mut parts), stage: self.stage(body, 0)? })
+        Some(WrittenAction { name: parts.word(Rule::name), headings: facing(&mut parts), stage: self.stage(body, 0)? })
     }
 
-    fn stage(&mut self, pair: Pair<Rule>, depth: usize) -> Option<Stage> {
+    fn stage(&mut self, pair: Pair<Rule>, depth: usize) -> Option<WrittenStage> {
         let (rule, whole) = (pair.as_rule(), span(&pair));
         let mut parts = Parts::of(pair);
         let kind = match rule {
@@ -108,11 +108,11 @@ impl Builder<'_> {
             Rule::condition => StageKind::If(self.next_expression(&mut parts)?),
             _ => StageKind::Choice(self.each(parts, Self::rewrite)),
         };
-        Some(Stage { kind, span: whole })
+        Some(WrittenStage { kind, span: whole })
     }
 
     /// A stage, after any number of `repeat`s.
-    fn repeated_stage(&mut self, mut parts: Parts, whole: Span, depth: usize) -> Option<Stage> {
+    fn repeated_stage(&mut self, mut parts: Parts, whole: Span, depth: usize) -> Option<WrittenStage> {
         let rounds = parts.all(Rule::rounds);
         if depth + rounds.len() > MAX_NESTING {
             let error = Diagnostic::error("`repeat` is nested too deeply");
@@ -123,17 +123,23 @@ impl Builder<'_> {
         Some(rounds.into_iter().rfold(inner, |inner, pair| {
             let span = span(&pair).to(whole);
             let count = pair.into_inner().nth(1).map(|count| self.operand(count));
-            Stage { kind: StageKind::Repeat(count, Box::new(inner)), span }
+            WrittenStage { kind: StageKind::Repeat(count, Box::new(inner)), span }
         }))
     }
 
-    fn rewrite(&mut self, pair: Pair<Rule>) -> Option<Rewrite> {
+    fn rewrite(&mut self, pair: Pair<Rule>) -> Option<WrittenRewrite> {
         let (span, mut parts) = (span(&pair), Parts::of(pair));
         let (left, right) = (self.pattern(parts.take(Rule::pattern)?), self.pattern(parts.take(Rule::pattern)?));
-        Some(Rewrite { left, right, headings: facing(&mut parts), terms: self.each(parts, Self::piece_trait), span })
+        Some(WrittenRewrite {
+            left,
+            right,
+            headings: facing(&mut parts),
+            terms: self.each(parts, Self::piece_trait),
+            span,
+        })
     }
 
-    fn pattern(&mut self, pair: Pair<Rule>) -> Pattern {
+    fn pattern(&mut self, pair: Pair<Rule>) -> WrittenPattern {
         let (span, mut rows, mut row) = (span(&pair), Vec::new(), Vec::new());
         for part in pair.into_inner() {
             match part.as_rule() {
@@ -142,13 +148,13 @@ impl Builder<'_> {
             }
         }
         rows.push(row);
-        Pattern { rows, span }
+        WrittenPattern { rows, span }
     }
 
-    fn spot(&mut self, pair: Pair<Rule>) -> Option<Spot> {
+    fn spot(&mut self, pair: Pair<Rule>) -> Option<WrittenSpot> {
         let (span, mut parts) = (span(&pair), Parts::of(pair));
         let index = parts.take(Rule::index);
-        Some(Spot {
+        Some(WrittenSpot {
             is_bracketed: parts.has(Rule::group),
             subject: self.operand(parts.take(Rule::group).or_else(|| parts.take(Rule::name))?),
             is_value_bracketed: index.as_ref().is_some_and(|index| index.as_str()[1..].trim_start().starts_with('(')),

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use pest::iterators::{Pair, Pairs};
 use pest::pratt_parser::{Assoc::Left, Op, PrattParser};
 
-use super::tree::{Expression, ExpressionKind as Kind, Operator, Template, TemplatePart};
+use super::tree::{Expression, ExpressionKind as Kind, Operator, WrittenTemplate, WrittenTemplatePart};
 use super::{Arithmetic, Builder, Comparison, Parts, Rule, extent, span, unescaped};
 use crate::base::error::{Diagnostic, Span};
 
@@ -147,17 +147,18 @@ impl Builder<'_> {
             .parse(tokens)
     }
 
-    pub(super) fn template(&mut self, pair: Pair<Rule>) -> Template {
+    pub(super) fn template(&mut self, pair: Pair<Rule>) -> WrittenTemplate {
         let span = span(&pair);
         let parts = pair.into_inner().filter_map(|part| match part.as_rule() {
             Rule::hole => {
                 let mut hole = Parts::of(part);
-                let wrap = if hole.has(Rule::each_cell) { TemplatePart::Cells } else { TemplatePart::Hole };
+                let wrap =
+                    if hole.has(Rule::each_cell) { WrittenTemplatePart::Cells } else { WrittenTemplatePart::Hole };
                 self.next_expression(&mut hole).map(wrap)
             }
             Rule::quote => None,
-            _ => Some(TemplatePart::Text(unescaped(&part).to_owned())),
+            _ => Some(WrittenTemplatePart::Text(unescaped(&part).to_owned())),
         });
-        Template { parts: parts.collect(), span }
+        WrittenTemplate { parts: parts.collect(), span }
     }
 }

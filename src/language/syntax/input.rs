@@ -2,7 +2,7 @@
 
 use pest::iterators::Pair;
 
-use super::tree::{CaseCount, GridContents, InputItem, InputKind, Points, SymbolPart, Symbols, Word};
+use super::tree::{CaseCount, GridContents, InputItem, InputKind, Symbols, Word, WrittenPoints, WrittenSymbolPart};
 use super::{Builder, Parts, Rule, span, unescaped};
 
 impl Builder<'_> {
@@ -21,7 +21,7 @@ impl Builder<'_> {
                 is_on_one_line: parts.has(Rule::one_line),
             },
             Rule::layer => InputKind::Layer(parts.word(Rule::name)?, contents(&mut parts)),
-            Rule::points => InputKind::Points(Points {
+            Rule::points => InputKind::Points(WrittenPoints {
                 count: first?,
                 symbol: parts.word(Rule::symbol),
                 beneath: parts.word(Rule::symbol),
@@ -72,9 +72,9 @@ pub(super) fn symbols(pair: Pair<Rule>) -> Option<Symbols> {
     let parts = pattern.into_inner().filter_map(|part| match part.as_rule() {
         Rule::quote => None,
         Rule::field_hole => {
-            fields(&mut Parts::of(part)).pop().map(|(name, is_heading)| SymbolPart::Hole(name, is_heading))
+            fields(&mut Parts::of(part)).pop().map(|(name, is_heading)| WrittenSymbolPart::Hole(name, is_heading))
         }
-        _ => Some(SymbolPart::Text(unescaped(&part).to_owned())),
+        _ => Some(WrittenSymbolPart::Text(unescaped(&part).to_owned())),
     });
     Some(Symbols::Pattern(parts.collect(), span))
 }

@@ -3,8 +3,8 @@
 use pest::iterators::Pair;
 
 use super::tree::{
-    Endpoint, Entry, Expression, Gait, Goal, PieceOption, Question, Statement, StatementKind as Kind, TableBranch,
-    TableJump, TableRow, Template, TemplatePart, Trait, TraitKind, Word,
+    Endpoint, Expression, LegendLine, MoveWord, PieceOption, Statement, StatementKind as Kind, TableBranch, TableJump,
+    TableRow, Trait, TraitKind, Word, WrittenGoal, WrittenQuestion, WrittenTemplate, WrittenTemplatePart,
 };
 use super::{Builder, Change, Parts, Pick, Rule, span, word};
 
@@ -71,7 +71,7 @@ impl Builder<'_> {
         parts.0.into_iter().filter_map(|pair| build(self, pair)).collect()
     }
 
-    fn entry(&mut self, pair: Pair<Rule>) -> Option<Entry> {
+    fn entry(&mut self, pair: Pair<Rule>) -> Option<LegendLine> {
         if pair.as_rule() == Rule::junk_entry {
             return self.junk(&pair, Rule::lone_entry);
         }
@@ -80,7 +80,7 @@ impl Builder<'_> {
         let kind = parts.word(Rule::name).or_else(|| parts.word(Rule::kw_rim))?;
         let symbols = parts.all(Rule::symbols).into_iter().filter_map(super::input::symbols);
         let (symbols, chooses) = (symbols.collect(), parts.has(Rule::kw_choose));
-        Some(Entry { symbols, kind, chooses, options: self.each(parts, Self::option), span })
+        Some(LegendLine { symbols, kind, chooses, options: self.each(parts, Self::option), span })
     }
 
     fn option(&mut self, pair: Pair<Rule>) -> Option<PieceOption> {
@@ -129,8 +129,8 @@ impl Builder<'_> {
         (pair.as_rule() == Rule::branch).then(|| {
             let mut parts = Parts::of(pair);
             let moves = parts.all(Rule::step).into_iter().map(Parts::of).filter_map(|mut step| {
-                let gait = step.which(&[(Rule::kw_turn, Gait::Turn), (Rule::kw_pivot, Gait::Pivot)]);
-                Some((gait.unwrap_or(Gait::Plain), step.word(Rule::name)?))
+                let gait = step.which(&[(Rule::kw_turn, MoveWord::Turn), (Rule::kw_pivot, MoveWord::Pivot)]);
+                Some((gait.unwrap_or(MoveWord::Plain), step.word(Rule::name)?))
             });
             let moves = moves.collect();
             let jumps = parts.0.extract_if(.., |pair| matches!(pair.as_rule(), Rule::jump_by | Rule::jump_to));
@@ -168,18 +168,18 @@ impl Builder<'_> {
         }
     }
 
-    fn goal(&mut self, mut parts: Parts) -> Option<Goal> {
+    fn goal(&mut self, mut parts: Parts) -> Option<WrittenGoal> {
         let with = parts.take(Rule::with).map(|with| self.each(Parts::of(with), Self::statement));
         let mut asked = Parts::of(parts.take(Rule::question)?);
         let question = match self.next_expression(&mut asked) {
-            Some(objective) if asked.has(Rule::kw_minimize) => Question::Minimize(objective),
-            Some(objective) if asked.has(Rule::kw_maximize) => Question::Maximize(objective),
-            Some(value) => Question::Value(value),
-            None if asked.has(Rule::kw_count) => Question::Count,
-            None if asked.has(Rule::kw_all) => Question::FindAll,
-            None => Question::Find,
+            Some(objective) if asked.has(Rule::kw_minimize) => WrittenQuestion::Minimize(objective),
+            Some(objective) if asked.has(Rule::kw_maximize) => WrittenQuestion::Maximize(objective),
+            Some(value) => WrittenQuestion::Value(value),
+            None if asked.has(Rule::kw_count) => WrittenQuestion::Count,
+            None if asked.has(Rule::kw_all) => WrittenQuestion::FindAll,
+            None => WrittenQuestion::Find,
         };
-        Some(Goal {
+        Some(WrittenGoal {
             name: parts.word(Rule::name)?,
             with: with.unwrap_or_default(),
             question,
@@ -190,10 +190,10 @@ impl Builder<'_> {
     }
 
     /// A `prints` or an `else`. A bare expression is a template of one hole.
-    fn output(&mut self, clause: Pair<Rule>) -> Option<Template> {
+    fn output(&mut self, clause: Pair<Rule>) -> Option<WrittenTemplate> {
         let mut parts = Parts::of(clause);
         match self.next_expression(&mut parts) {
-            Some(value) => Some(Template { span: value.span, parts: vec![TemplatePart::Hole(value)] }),
+            Some(value) => Some(WrittenTemplate { span: value.span, parts: vec![WrittenTemplatePart::Hole(value)] }),
             None => parts.take(Rule::template).map(|pair| self.template(pair)),
         }
     }

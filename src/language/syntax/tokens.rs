@@ -1,7 +1,7 @@
 //! A spec as a flat list of tokens, with its comments and line breaks, whether or not it parses.
 //!
 //! A word is a keyword only where it can stand, so the letters alone do not say what it is. The parser
-//! gives each token its [`Role`]. Few rules of the grammar are named here, so a new statement needs no change.
+//! gives each token its [`TokenRole`]. Few rules of the grammar are named here, so a new statement needs no change.
 
 use pest::Parser;
 use pest::iterators::Pair;
@@ -12,8 +12,8 @@ use crate::base::limits::MAX_NESTING;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Token {
-    pub shape: Shape,
-    pub role: Role,
+    pub shape: TokenShape,
+    pub role: TokenRole,
     pub span: Span,
     /// Whether it is a part of some text in double quotes.
     pub is_quoted: bool,
@@ -22,7 +22,7 @@ pub struct Token {
 
 /// What a token looks like.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
+pub enum TokenShape {
     Word,
     Number,
     Symbol,
@@ -35,7 +35,7 @@ pub enum Shape {
 
 /// What the parser made of a token.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum TokenRole {
     Plain,
     Keyword,
     /// A name that is the spec's own if the spec has one like it, as in an expression or a pattern.
@@ -64,7 +64,7 @@ pub fn scan(text: &str) -> Vec<Token> {
     lex(text, (0..text.len()).into(), &mut tokens);
     let parsed = (!is_too_deep(text, &tokens)).then(|| Grammar::parse(Rule::spec, text).ok()).flatten();
     let Some(statements) = parsed else {
-        tokens.iter_mut().for_each(|token| token.role = Role::Unparsed);
+        tokens.iter_mut().for_each(|token| token.role = TokenRole::Unparsed);
         return tokens;
     };
 
@@ -90,7 +90,7 @@ pub fn scan(text: &str) -> Vec<Token> {
 /// Whether the brackets nest so deeply that parsing could overflow the stack.
 pub fn is_too_deep(text: &str, tokens: &[Token]) -> bool {
     let (mut round, mut braces) = (0_usize, 0_usize);
-    tokens.iter().filter(|token| token.shape == Shape::Sign).any(|token| {
+    tokens.iter().filter(|token| token.shape == TokenShape::Sign).any(|token| {
         match token.text(text) {
             "(" | "[" => round += 1,
             ")" | "]" => round = round.saturating_sub(1),
@@ -107,20 +107,20 @@ fn lex(text: &str, part: Span, tokens: &mut Vec<Token>) {
     for pair in Grammar::parse(Rule::lexemes, &text[part.range()]).into_iter().flat_map(|pairs| pairs.flatten()) {
         let span = Span::from(part.start + extent(&pair).start..part.start + extent(&pair).end);
         let shape = match pair.as_rule() {
-            Rule::letters => Shape::Word,
-            Rule::number => Shape::Number,
-            Rule::symbol => Shape::Symbol,
-            Rule::sign | Rule::open_brace | Rule::close_brace => Shape::Sign,
-            Rule::prose | Rule::quote => Shape::Prose,
-            Rule::remark => Shape::Comment,
-            Rule::line_break => Shape::LineBreak,
+            Rule::letters => TokenShape::Word,
+            Rule::number => TokenShape::Number,
+            Rule::symbol => TokenShape::Symbol,
+            Rule::sign | Rule::open_brace | Rule::close_brace => TokenShape::Sign,
+            Rule::prose | Rule::quote => TokenShape::Prose,
+            Rule::remark => TokenShape::Comment,
+            Rule::line_break => TokenShape::LineBreak,
             Rule::quotation => {
                 quoted_until = span.end;
                 continue;
             }
             _ => continue,
         };
-        let role = if shape == Shape::Word { Role::Keyword } else { Role::Plain };
+        let role = if shape == TokenShape::Word { TokenRole::Keyword } else { TokenRole::Plain };
         tokens.push(Token { shape, role, span, is_quoted: span.start < quoted_until, opens_statement: false });
     }
 }
@@ -136,21 +136,21 @@ fn assign_roles(pair: Pair<Rule>, parent: Rule, tokens: &mut [Token]) {
     let mut children = pair.into_inner();
     let role = match rule {
         Rule::name => match parent {
-            Rule::reference | Rule::entry | Rule::field | Rule::update => Role::Value,
-            Rule::along | Rule::held | Rule::spot | Rule::rounds => Role::Value,
-            Rule::sides => Role::Keyword,
-            _ => Role::Name,
+            Rule::reference | Rule::entry | Rule::field | Rule::update => TokenRole::Value,
+            Rule::along | Rule::held | Rule::spot | Rule::rounds => TokenRole::Value,
+            Rule::sides => TokenRole::Keyword,
+            _ => TokenRole::Name,
         },
-        Rule::negate => Role::Prefix,
-        Rule::separator => Role::Separator,
-        Rule::string => Role::Plain,
-        _ if is_run => Role::Suffix,
-        Rule::junk_statement | Rule::junk_entry | Rule::junk_item => Role::Unparsed,
+        Rule::negate => TokenRole::Prefix,
+        Rule::separator => TokenRole::Separator,
+        Rule::string => TokenRole::Plain,
+        _ if is_run => TokenRole::Suffix,
+        Rule::junk_statement | Rule::junk_entry | Rule::junk_item => TokenRole::Unparsed,
         _ => {
             let is_call = rule == Rule::reference && children.len() > 1;
             children.by_ref().for_each(|child| assign_roles(child, rule, covered));
             if let Some(name) = covered.first_mut().filter(|_| is_call) {
-                name.role = Role::Function;
+                name.role = TokenRole::Function;
             }
             return;
         }

@@ -2,7 +2,9 @@
 
 use std::cmp::Ordering;
 
-pub use super::actions::{Action, Held, Pattern, Rewrite, Spot, Stage, StageKind};
+pub use super::actions::{
+    StageKind, WrittenAction, WrittenHeld, WrittenPattern, WrittenRewrite, WrittenSpot, WrittenStage,
+};
 use crate::base::error::Span;
 
 /// A piece of text and where it stands: a name, or the inside of a quoted symbol or string.
@@ -29,7 +31,7 @@ pub struct Statement {
 pub enum StatementKind {
     Title(Word),
     Input(Vec<InputItem>),
-    Cells(Vec<Entry>),
+    Cells(Vec<LegendLine>),
     Piece(Word, Vec<Trait>),
     Headings(Word),
     Spell(Vec<(Word, Word)>),
@@ -40,7 +42,7 @@ pub enum StatementKind {
         range: Expression,
         first: Option<Expression>,
     },
-    Expect(Expression, Option<Template>),
+    Expect(Expression, Option<WrittenTemplate>),
     Limit(Expression),
     Require(Expression),
     Definition(Word, Expression),
@@ -56,10 +58,10 @@ pub enum StatementKind {
         domain: Expression,
         on: Option<Expression>,
     },
-    Goal(Box<Goal>),
+    Goal(Box<WrittenGoal>),
     Things(Vec<Word>, Option<PieceOption>),
     Marks(Vec<Word>),
-    Action(Box<Action>),
+    Action(Box<WrittenAction>),
     Follow(Vec<Word>),
     /// The `finish` of a spec with actions.
     Ending {
@@ -88,13 +90,13 @@ pub enum InputKind {
         is_on_one_line: bool,
     },
     Layer(Word, GridContents),
-    Points(Points),
+    Points(WrittenPoints),
     Cases(CaseCount, Vec<InputItem>),
     Comments(Word),
 }
 
 #[derive(Debug)]
-pub struct Points {
+pub struct WrittenPoints {
     pub count: Expression,
     pub symbol: Option<Word>,
     /// The symbol after `on`.
@@ -121,7 +123,7 @@ pub enum GridContents {
 
 /// A line of the legend.
 #[derive(Debug)]
-pub struct Entry {
+pub struct LegendLine {
     /// None for the rim.
     pub symbols: Vec<Symbols>,
     pub kind: Word,
@@ -134,11 +136,11 @@ pub struct Entry {
 pub enum Symbols {
     /// A symbol, with the other end if it starts a range.
     Plain(Word, Option<Word>),
-    Pattern(Vec<SymbolPart>, Span),
+    Pattern(Vec<WrittenSymbolPart>, Span),
 }
 
 #[derive(Debug)]
-pub enum SymbolPart {
+pub enum WrittenSymbolPart {
     Text(String),
     /// A field's name, and whether it is read as a heading.
     Hole(Word, bool),
@@ -164,7 +166,7 @@ pub enum TraitKind {
     Emit(Vec<Word>),
     Price(Expression),
     Shown(Word),
-    Holds(Vec<Held>),
+    Holds(Vec<WrittenHeld>),
     If(Expression),
     Cost(Expression),
     Before(Expression),
@@ -189,7 +191,7 @@ pub struct TableRow {
 
 #[derive(Debug)]
 pub struct TableBranch {
-    pub moves: Vec<(Gait, Word)>,
+    pub moves: Vec<(MoveWord, Word)>,
     pub jumps: Vec<TableJump>,
     /// What follows `from`, if anything.
     pub origins: Vec<(Pick, Expression)>,
@@ -205,7 +207,7 @@ pub enum TableJump {
 
 /// The word, if any, before a move's direction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Gait {
+pub enum MoveWord {
     Plain,
     Turn,
     Pivot,
@@ -229,17 +231,17 @@ pub enum Pick {
 }
 
 #[derive(Debug)]
-pub struct Goal {
+pub struct WrittenGoal {
     pub name: Word,
     pub with: Vec<Statement>,
-    pub question: Question,
+    pub question: WrittenQuestion,
     pub condition: Option<Expression>,
-    pub prints: Option<Template>,
-    pub fallback: Option<Template>,
+    pub prints: Option<WrittenTemplate>,
+    pub fallback: Option<WrittenTemplate>,
 }
 
 #[derive(Debug)]
-pub enum Question {
+pub enum WrittenQuestion {
     Value(Expression),
     Minimize(Expression),
     Maximize(Expression),
@@ -249,13 +251,13 @@ pub enum Question {
 }
 
 #[derive(Debug)]
-pub struct Template {
-    pub parts: Vec<TemplatePart>,
+pub struct WrittenTemplate {
+    pub parts: Vec<WrittenTemplatePart>,
     pub span: Span,
 }
 
 #[derive(Debug)]
-pub enum TemplatePart {
+pub enum WrittenTemplatePart {
     Text(String),
     Hole(Expression),
     /// `{board: E}`.

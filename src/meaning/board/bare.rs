@@ -4,7 +4,7 @@ use super::Board;
 use super::reader::Reader;
 use crate::base::error::{Diagnostic, Error, Result};
 use crate::base::geometry::Shape;
-use crate::language::rules::{Atom, Expr, Layout, Step};
+use crate::language::rules::{Atom, Expr, InputStep, Layout};
 
 impl Reader<'_> {
     pub(super) fn bare_board(&mut self) -> Result<Board> {
@@ -12,24 +12,24 @@ impl Reader<'_> {
         let (mut board, mut lists) = (None, Vec::new());
         for step in &format.steps {
             match step {
-                Step::List(list) if board.is_some() && self.goes_on()? => {
+                InputStep::List(list) if board.is_some() && self.goes_on()? => {
                     self.header_value(*list)?;
                     lists.push(*list);
                 }
-                Step::Points(points) if let Some(field) = points.fields().next() => {
+                InputStep::Points(points) if let Some(field) = points.fields().next() => {
                     let error =
                         Diagnostic::error(format!("a bare grid does not say what `{}` is", format.field_name(field)));
                     return Err(error.hint("give the whole input, with its points, and leave out `--bare`").into());
                 }
-                Step::Read(_) | Step::List(_) | Step::Points(_) => {}
-                Step::Sides(field, sides) if board.is_none() => {
+                InputStep::Read(_) | InputStep::List(_) | InputStep::Points(_) => {}
+                InputStep::Sides(field, sides) if board.is_none() => {
                     sides.iter().try_for_each(|&side| self.side(*field, side, self.known_size()[side.axis()]))?;
                 }
-                Step::Grid { layout, .. } => {
+                InputStep::Grid { layout, .. } => {
                     let grid = self.bare_grid(*layout)?;
                     board = Some(self.with_empty_fields(grid)?);
                 }
-                Step::Sides(..) | Step::Layer(..) => self.step(step, &mut board)?,
+                InputStep::Sides(..) | InputStep::Layer(..) => self.step(step, &mut board)?,
             }
         }
         let board = board.ok_or_else(|| Error::Fault("the format has no grid".into()))?;

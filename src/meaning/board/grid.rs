@@ -3,7 +3,7 @@
 use super::lines::point;
 use super::pasted::looks_ruled;
 use super::reader::{LONGEST_HEADER, Reader};
-use super::rows::{BARS, Cells, Flaw, is_gap};
+use super::rows::{BARS, RowFlaw, RowTarget, is_gap};
 use super::slips::{EMPTY_FIELD, disguise};
 use super::{Board, Fields, PatternTexts};
 use crate::base::bits::Buffer;
@@ -220,7 +220,7 @@ impl Reader<'_> {
 
     pub(super) fn flawed_row(
         &self,
-        flaw: Flaw,
+        flaw: RowFlaw,
         line: &[u8],
         number: usize,
         row: usize,
@@ -228,7 +228,7 @@ impl Reader<'_> {
         is_sized: bool,
     ) -> Error {
         let (error, bytes, label) = match flaw {
-            Flaw::Unknown(bytes) => {
+            RowFlaw::Unknown(bytes) => {
                 let text: String = String::from_utf8_lossy(&line[bytes.start..bytes.end.min(bytes.start + 40)]).into();
                 // In a collection of boards, a title may stand above or below each.
                 let is_collection = matches!(self.puzzle.format.cases, Cases::ToEnd);
@@ -239,7 +239,7 @@ impl Reader<'_> {
                     "not in the legend".to_owned(),
                 )
             }
-            Flaw::Length(..) if let Some(word) = self.rows.split_word(line, shape.cols) => {
+            RowFlaw::Length(..) if let Some(word) = self.rows.split_word(line, shape.cols) => {
                 let text = String::from_utf8_lossy(&line[word.start..word.end.min(word.start + 40)]);
                 let hint = "a comma or a semicolon separates cells, unless a symbol of the legend holds one";
                 (
@@ -248,12 +248,12 @@ impl Reader<'_> {
                     "not in the legend".to_owned(),
                 )
             }
-            Flaw::Length(found, bytes) if is_sized && self.is_whole_grid(shape) => {
+            RowFlaw::Length(found, bytes) if is_sized && self.is_whole_grid(shape) => {
                 let cells = if found == 1 { "cell" } else { "cells" };
                 let error = Diagnostic::error(format!("this line has {found} {cells}, not {}", shape.cols));
                 (error.hint("one line holds all the rows of a board"), bytes, "it should not end here".to_owned())
             }
-            Flaw::Length(found, bytes) => {
+            RowFlaw::Length(found, bytes) => {
                 let hint = match (is_sized, row) {
                     _ if self.has_empty_field(line) && found < shape.cols => EMPTY_FIELD.to_owned(),
                     (true, 1) if found == shape.rows => format!(
@@ -279,11 +279,11 @@ impl Reader<'_> {
                     label,
                 )
             }
-            Flaw::Mixed(bytes) if self.rows.padding.is_some() && line.contains(&b'\t') => {
+            RowFlaw::Mixed(bytes) if self.rows.padding.is_some() && line.contains(&b'\t') => {
                 let error = Diagnostic::error(format!("the cells of row {row} are separated unevenly"));
                 (error.hint("a space is a cell here, so write spaces for each tab"), bytes, "after a tab".to_owned())
             }
-            Flaw::Mixed(bytes) => {
+            RowFlaw::Mixed(bytes) => {
                 let error = Diagnostic::error(format!("the cells of row {row} are separated unevenly"));
                 (
                     error.hint("put one separator between every two cells, or none at all"),
@@ -337,9 +337,9 @@ fn is_stray_header(line: &[u8], Shape { rows, cols }: Shape, row_length: usize) 
 }
 
 impl Board {
-    pub(super) fn row_mut(&mut self, row: usize) -> Cells<'_> {
+    pub(super) fn row_mut(&mut self, row: usize) -> RowTarget<'_> {
         let cells = self.shape.row(row);
-        Cells {
+        RowTarget {
             offsets: self.offsets.get_mut(cells.clone()).unwrap_or_default(),
             symbols: &mut self.symbols[cells],
             counts: &mut self.counts,

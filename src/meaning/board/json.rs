@@ -5,7 +5,7 @@ use serde_json::Value as Json;
 use super::Board;
 use super::lines::point;
 use super::reader::Reader;
-use super::rows::{Flaw, RowReader, RowStyle};
+use super::rows::{RowFlaw, RowReader, RowStyle};
 use crate::base::error::{Diagnostic, Error, Result};
 use crate::base::geometry::Shape;
 use crate::base::limits::MAX_LINE_BYTES;
@@ -72,7 +72,9 @@ impl Reader<'_> {
                 Json::Array(cells) if width == shape.cols => self.json_row(cells, &mut board, row).err(),
                 Json::String(text) if width == shape.cols || strings.padding.is_some() => {
                     strings.read(text.as_bytes(), board.row_mut(row)).err().map(|flaw| match flaw {
-                        Flaw::Unknown(bytes) | Flaw::Length(_, bytes) | Flaw::Mixed(bytes) => text[bytes].to_owned(),
+                        RowFlaw::Unknown(bytes) | RowFlaw::Length(_, bytes) | RowFlaw::Mixed(bytes) => {
+                            text[bytes].to_owned()
+                        }
                     })
                 }
                 _ => {

@@ -10,14 +10,14 @@ use super::header::parts_words;
 use super::reader::Reader;
 use super::rows::character;
 use super::slips::disguise;
-use super::words::{Splitter, Word};
+use super::words::{InputWord, Splitter};
 use crate::base::bits::{Numbers, accelerated};
 use crate::base::error::{Diagnostic, Error, Result};
 use crate::base::geometry::Place;
 use crate::language::rules::{Layout, ReadField};
 
 /// A layer so far. Labels get their numbers at the end, once the greatest number is known.
-struct Layer<'a> {
+struct LayerReader<'a> {
     numbers: &'a mut Numbers,
     greatest: Option<i64>,
     /// Each label's place in the order of first appearance.
@@ -25,10 +25,10 @@ struct Layer<'a> {
     labelled: Vec<(Place, u32)>,
 }
 
-impl Layer<'_> {
+impl LayerReader<'_> {
     /// False for a number that a field cannot hold, and for a word that would be a label only by accident.
     #[inline(always)]
-    fn put(&mut self, place: Place, word: Word) -> bool {
+    fn put(&mut self, place: Place, word: InputWord) -> bool {
         match word.plain_number() {
             Some(number) => self.put_number(place, number),
             None => self.put_other(place, word.text),
@@ -62,7 +62,7 @@ impl Reader<'_> {
     pub(super) fn layer(&mut self, board: &mut Board, field: ReadField, layout: Layout) -> Result<()> {
         let (name, shape) = (self.puzzle.format.field_name(field), board.shape);
         let numbers = board.fields.numbers_mut(field);
-        let mut layer = Layer { numbers, greatest: None, labels: FxHashMap::default(), labelled: Vec::new() };
+        let mut layer = LayerReader { numbers, greatest: None, labels: FxHashMap::default(), labelled: Vec::new() };
         let mut splitter = Splitter::new(|byte| byte.is_ascii() && parts_words(byte.into()));
         let mut by_characters = layout == Layout::Chars;
         for row in 1..=shape.rows {
@@ -84,7 +84,11 @@ impl Reader<'_> {
                                 found += 1;
                                 places.next().is_none_or(|place| layer.put(place, word))
                             };
-                            !if by_characters { characters(word.text).all(|one| put(Word::of(one))) } else { put(word) }
+                            !if by_characters {
+                                characters(word.text).all(|one| put(InputWord::of(one)))
+                            } else {
+                                put(word)
+                            }
                         },
                     )
                 },

@@ -12,7 +12,7 @@ use crate::base::geometry::Shape;
 use crate::base::limits::MAX_BLANK_LINES;
 
 /// A line of a file, with its number.
-type Line<'a> = (usize, &'a [u8]);
+type NumberedLine<'a> = (usize, &'a [u8]);
 
 impl Reader<'_> {
     /// Reads the grid that opens on the current line, unless it can be read a row at a time.
@@ -31,7 +31,7 @@ impl Reader<'_> {
         let first_line = self.lines.number;
         let text = self.gather(size)?;
         let lines = (first_line..).zip(text.split(|&byte| byte == b'\n'));
-        let mut lines: Vec<Line> = lines.filter(|(_, line)| !self.rows.is_blank(line)).collect();
+        let mut lines: Vec<NumberedLine> = lines.filter(|(_, line)| !self.rows.is_blank(line)).collect();
         let style = self.style(&lines, size);
         let usual = std::mem::replace(&mut self.rows, RowReader::new(self.puzzle, style));
         let board = self.read_gathered(&mut lines, size, style.has_bars);
@@ -83,7 +83,7 @@ impl Reader<'_> {
             has_bars |= is_row && seen.rows == 0 && self.bars(line) > 0;
             seen = Shape { rows: seen.rows + usize::from(is_row), cols: seen.cols.max(self.rows.width(line)) };
             self.check_cell_count(seen)?;
-            self.watch.afford(text.len() + count * size_of::<Line>())?;
+            self.watch.afford(text.len() + count * size_of::<NumberedLine>())?;
             if count - seen.rows > MAX_BLANK_LINES {
                 return Err(self.endless_blanks());
             }
@@ -110,7 +110,7 @@ impl Reader<'_> {
         Ok(text)
     }
 
-    fn style(&self, lines: &[Line], size: Option<Shape>) -> RowStyle {
+    fn style(&self, lines: &[NumberedLine], size: Option<Shape>) -> RowStyle {
         if self.rows.padding.is_some() {
             return RowStyle::default();
         }
@@ -132,7 +132,7 @@ impl Reader<'_> {
         RowStyle { has_bars, runs_together }
     }
 
-    fn read_gathered(&mut self, lines: &mut Vec<Line>, size: Option<Shape>, has_bars: bool) -> Result<Board> {
+    fn read_gathered(&mut self, lines: &mut Vec<NumberedLine>, size: Option<Shape>, has_bars: bool) -> Result<Board> {
         let widths = lines.iter().map(|(_, line)| (looks_ruled(line), self.rows.width(line)));
         let cols = match (size, self.rows.padding) {
             (Some(size), _) => size.cols,
@@ -142,7 +142,7 @@ impl Reader<'_> {
             }
         };
         // `---|---|---` has the length of a row. It is none if no other row writes its blanks so.
-        let has_dashes = |(_, line): &Line| !looks_ruled(line) && line.contains(&b'-');
+        let has_dashes = |(_, line): &NumberedLine| !looks_ruled(line) && line.contains(&b'-');
         let shortest_rule =
             if has_bars && size.is_none() && !lines.iter().any(has_dashes) { cols.saturating_sub(1) } else { cols };
         if lines.iter().any(|(_, line)| !self.is_ruled(line, shortest_rule, has_bars)) {

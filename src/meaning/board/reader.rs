@@ -11,7 +11,7 @@ use crate::base::error::{Diagnostic, Error, Result};
 use crate::base::geometry::Shape;
 use crate::base::limits::{MAX_BLANK_LINES, MAX_CELLS};
 use crate::base::watch::Watch;
-use crate::language::rules::{Cases, Expr, HeaderField, Layout, Puzzle, Spellings, Step, Type, Value};
+use crate::language::rules::{Cases, Expr, HeaderField, InputStep, Layout, Puzzle, Spellings, Type, Value};
 
 /// No more than this of a line is looked at to tell a header from a row.
 pub(super) const LONGEST_HEADER: usize = 200;
@@ -199,13 +199,13 @@ impl<'a> Reader<'a> {
         Ok(board)
     }
 
-    pub(super) fn step(&mut self, step: &Step, board: &mut Option<Board>) -> Result<()> {
+    pub(super) fn step(&mut self, step: &InputStep, board: &mut Option<Board>) -> Result<()> {
         let format = &self.puzzle.format;
         match (step, board) {
-            (Step::Read(_) | Step::List(_), _) => {
+            (InputStep::Read(_) | InputStep::List(_), _) => {
                 step.header_values().iter().try_for_each(|&at| self.header_value(at))?
             }
-            (Step::Sides(field, sides), board) => {
+            (InputStep::Sides(field, sides), board) => {
                 let shape = match (board, format.written_size()) {
                     (Some(board), _) => board.shape,
                     (None, Some(size)) => self.shape(size)?,
@@ -213,7 +213,7 @@ impl<'a> Reader<'a> {
                 };
                 sides.iter().try_for_each(|&side| self.side(*field, side, Some(side.places(shape).len())))?;
             }
-            (Step::Grid { size, layout }, board) => {
+            (InputStep::Grid { size, layout }, board) => {
                 let grid = match (size.as_ref().map(|size| self.shape(size)).transpose()?, *layout) {
                     (None, _) => self.open_grid()?,
                     (Some(shape), Layout::Filled(symbol, offset)) => self.filled_grid(shape, (symbol, offset))?,
@@ -222,13 +222,15 @@ impl<'a> Reader<'a> {
                 };
                 *board = Some(self.with_empty_fields(grid)?);
             }
-            (Step::Layer(field, layout), Some(board)) => self.layer(board, *field, *layout)?,
-            (Step::Points(points), Some(board)) => {
+            (InputStep::Layer(field, layout), Some(board)) => self.layer(board, *field, *layout)?,
+            (InputStep::Points(points), Some(board)) => {
                 for _ in 0..self.amount(&points.count, "points", 0, Some(board.shape))? {
                     self.point(board, points)?;
                 }
             }
-            (Step::Layer(..) | Step::Points(_), None) => return Err(Error::Fault("there is no grid yet".into())),
+            (InputStep::Layer(..) | InputStep::Points(_), None) => {
+                return Err(Error::Fault("there is no grid yet".into()));
+            }
         }
         Ok(())
     }
@@ -379,7 +381,7 @@ impl<'a> Reader<'a> {
 
     fn ends_with_headings(&self) -> bool {
         let format = &self.puzzle.format;
-        matches!(format.steps.last(), Some(Step::List(list)) if format.fields[*list].sort == Type::List(&Type::Heading))
+        matches!(format.steps.last(), Some(InputStep::List(list)) if format.fields[*list].sort == Type::List(&Type::Heading))
     }
 
     fn empty(&self) -> Error {

@@ -16,7 +16,7 @@ use crate::base::bits::Translation;
 use crate::language::rules::{Cases, Glyphs, Layout, Legend, Puzzle, RIM, TileId};
 
 /// Why a line is not a row.
-pub enum Flaw {
+pub enum RowFlaw {
     /// These bytes are no symbol.
     Unknown(Range<usize>),
     /// The row has this many cells; these bytes are its surplus, or its end.
@@ -26,7 +26,7 @@ pub enum Flaw {
 }
 
 /// Where a row is written to.
-pub struct Cells<'a> {
+pub struct RowTarget<'a> {
     pub symbols: &'a mut [TileId],
     /// Empty unless the legend has a wide symbol.
     pub offsets: &'a mut [u32],
@@ -220,7 +220,7 @@ impl<'a> RowReader<'a> {
     }
 
     #[inline]
-    pub fn read(&mut self, line: &[u8], mut row: Cells) -> Result<(), Flaw> {
+    pub fn read(&mut self, line: &[u8], mut row: RowTarget) -> Result<(), RowFlaw> {
         let is_read = match self.by_words {
             true => self.read_words(line, &mut row),
             false => self.read_in_bulk(line, &mut row) || self.read_characters(line, &mut row),
@@ -228,12 +228,12 @@ impl<'a> RowReader<'a> {
         if is_read { Ok(()) } else { self.read_slowly(line, row) }
     }
 
-    fn read_words(&mut self, line: &[u8], row: &mut Cells) -> bool {
+    fn read_words(&mut self, line: &[u8], row: &mut RowTarget) -> bool {
         let is_separator = |byte| self.is_separator_byte[usize::from(byte)];
         self.words.get_or_insert_with(|| WordTable::new(self.legend, is_separator)).read(line, row)
     }
 
-    fn read_characters(&mut self, line: &[u8], row: &mut Cells) -> bool {
+    fn read_characters(&mut self, line: &[u8], row: &mut RowTarget) -> bool {
         const SPACES: [&str; 3] = ["\u{a0}", "\u{202f}", "\u{3000}"];
         if self.padding.is_some() || !self.clusters.is_empty() || !row.offsets.is_empty() {
             return false;
@@ -258,7 +258,7 @@ impl<'a> RowReader<'a> {
 
     /// Reads a row whose cells are one byte each.
     #[inline]
-    fn read_in_bulk(&mut self, line: &[u8], row: &mut Cells) -> bool {
+    fn read_in_bulk(&mut self, line: &[u8], row: &mut RowTarget) -> bool {
         let Some(bulk) = &self.bulk else { return false };
         let text = if self.padding.is_some() { line } else { self.trimmed(line) };
         let cols = row.symbols.len();
@@ -289,7 +289,7 @@ impl<'a> RowReader<'a> {
     }
 
     #[cold]
-    fn read_slowly(&self, line: &[u8], row: Cells) -> Result<(), Flaw> {
+    fn read_slowly(&self, line: &[u8], row: RowTarget) -> Result<(), RowFlaw> {
         let cols = row.symbols.len();
         let mut write = |col: usize, (symbol, offset): (TileId, u32)| {
             row.symbols[col] = symbol;
@@ -300,7 +300,7 @@ impl<'a> RowReader<'a> {
         };
         let (mut found, mut end, mut first_gap, mut surplus) = (0, 0, None, None);
         for cell in self.cells(line) {
-            let symbol = self.cell(&line[cell.clone()], row.texts).ok_or_else(|| Flaw::Unknown(cell.clone()))?;
+            let symbol = self.cell(&line[cell.clone()], row.texts).ok_or_else(|| RowFlaw::Unknown(cell.clone()))?;
             // In words, `1 11` may be a slip for three cells or for two. Where a space is a symbol,
             // a tab or an empty field may stand for any number of them.
             let gap = if self.padding.is_some() { cell.start - end } else { usize::from(cell.start > end) };
@@ -310,7 +310,7 @@ impl<'a> RowReader<'a> {
                 *first_gap.get_or_insert(gap) != gap || gap > 1
             };
             if is_uneven && (self.is_words_layout || self.padding.is_some()) {
-                return Err(Flaw::Mixed(cell));
+                return Err(RowFlaw::Mixed(cell));
             }
             if found < cols {
                 write(found, symbol);
@@ -320,8 +320,8 @@ impl<'a> RowReader<'a> {
             (found, end) = (found + 1, cell.end);
         }
         match (surplus, self.padding) {
-            (Some(start), _) => Err(Flaw::Length(found, start..end)),
-            (None, None) if found < cols => Err(Flaw::Length(found, end..end)),
+            (Some(start), _) => Err(RowFlaw::Length(found, start..end)),
+            (None, None) if found < cols => Err(RowFlaw::Length(found, end..end)),
             (None, padding) => {
                 (found..cols).zip(padding.into_iter().cycle()).for_each(|(col, space)| write(col, space));
                 Ok(())

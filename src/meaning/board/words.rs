@@ -6,18 +6,18 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use super::rows::Cells;
+use super::rows::RowTarget;
 use crate::base::bits::{ByteSet, ShortWords, accelerated, ones};
 use crate::language::rules::{Glyphs, Legend, RIM, TileId, plain_number};
 
 #[derive(Clone, Copy)]
-pub struct Word<'a> {
+pub struct InputWord<'a> {
     pub text: &'a [u8],
     /// Its first eight bytes, lowest first. Those past its end may be anything.
     front: u64,
 }
 
-impl<'a> Word<'a> {
+impl<'a> InputWord<'a> {
     pub fn of(text: &'a [u8]) -> Self {
         Self { text, front: eight_bytes(text) }
     }
@@ -90,7 +90,7 @@ impl Splitter {
 
     /// The bytes of the first word that passes the test.
     #[inline(always)]
-    pub fn find<'a>(&mut self, line: &'a [u8], mut test: impl FnMut(Word<'a>) -> bool) -> Option<Range<usize>> {
+    pub fn find<'a>(&mut self, line: &'a [u8], mut test: impl FnMut(InputWord<'a>) -> bool) -> Option<Range<usize>> {
         // The spare block ends the last word.
         self.marks.clear();
         self.marks.resize(line.len().div_ceil(64) + 1, 0);
@@ -104,7 +104,7 @@ impl Splitter {
                 if length == 64 {
                     length = rest.iter().take_while(|&&byte| self.in_words.contains(byte)).count();
                 }
-                if test(Word { text: &rest[..length], front: eight_bytes(rest) }) {
+                if test(InputWord { text: &rest[..length], front: eight_bytes(rest) }) {
                     return Some(start..start + length);
                 }
             }
@@ -130,7 +130,7 @@ impl WordTable {
         let mut ranges = Vec::new();
         for (id, symbol) in legend.cell_symbols() {
             match &symbol.text {
-                Glyphs::One(text) if let key @ 1.. = Word::of(text.as_bytes()).key() => {
+                Glyphs::One(text) if let key @ 1.. = InputWord::of(text.as_bytes()).key() => {
                     let slot = slot(&slots, key);
                     slots[slot] = (key, id);
                 }
@@ -147,7 +147,7 @@ impl WordTable {
     }
 
     /// False, with the counts unchanged, unless the line is a row of such words.
-    pub fn read(&mut self, line: &[u8], row: &mut Cells) -> bool {
+    pub fn read(&mut self, line: &[u8], row: &mut RowTarget) -> bool {
         if let Some(short) = self.short.as_mut().filter(|_| line.len() >= 32) {
             let Some(symbols) = short.translate(line).filter(|symbols| symbols.len() == row.symbols.len()) else {
                 return false;

@@ -9,12 +9,12 @@ use crate::language::rules::{Connected, Connection, RIM};
 use crate::meaning::Scene;
 
 /// The region of each place that has one, or the steps to each that can be reached.
-pub struct Numbered {
+pub struct PlaceNumbers {
     pub numbers: Numbers,
     pub greatest: i64,
 }
 
-pub fn connect(scene: &Scene, connection: &Connection) -> Result<Numbered> {
+pub fn connect(scene: &Scene, connection: &Connection) -> Result<PlaceNumbers> {
     let topology = scene.problem.topology;
     let rim = topology.rim().filter(|_| connection.among.mentions_rim());
     let mut members = Vec::new();
@@ -34,7 +34,7 @@ fn regions(
     scene: &Scene,
     members: &[Place],
     allows: impl Fn(Place, Heading, Place) -> Result<bool>,
-) -> Result<Numbered> {
+) -> Result<PlaceNumbers> {
     const UNSEEN: i64 = 0;
     let topology = scene.problem.topology;
     let is_rim = |place: Place| scene.tiles[place.index()] == RIM;
@@ -67,14 +67,14 @@ fn regions(
             }
         }
     }
-    Ok(Numbered { numbers, greatest })
+    Ok(PlaceNumbers { numbers, greatest })
 }
 
 fn steps(
     scene: &Scene,
     sources: Vec<Place>,
     allows: impl Fn(Place, Heading, Place) -> Result<bool>,
-) -> Result<Numbered> {
+) -> Result<PlaceNumbers> {
     let topology = scene.problem.topology;
     let (mut numbers, mut greatest) = (Numbers::empty(topology.shape), 0);
     sources.iter().for_each(|&place| numbers.set(place, 0));
@@ -88,5 +88,5 @@ fn steps(
             }
         }
     }
-    Ok(Numbered { numbers, greatest })
+    Ok(PlaceNumbers { numbers, greatest })
 }

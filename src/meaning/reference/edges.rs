@@ -12,7 +12,7 @@ use crate::base::watch::Watch;
 use crate::language::rules::Value;
 
 /// By state; `None` where there is no way. 128 bits cannot overflow.
-pub type Costs = Vec<Option<u128>>;
+pub type StateCosts = Vec<Option<u128>>;
 
 /// For each state by its number, the states at the other end of its edges, and their costs.
 pub struct Edges {
@@ -73,7 +73,7 @@ impl Edges {
         sources: impl Iterator<Item = usize>,
         extend: fn(u128, u128) -> u128,
         watch: &Watch,
-    ) -> Result<Costs> {
+    ) -> Result<StateCosts> {
         let mut settled = vec![None; self.state_count()];
         let mut queue: BinaryHeap<_> = sources.map(|state| Reverse((0, state))).collect();
         while let Some(Reverse((weight, state))) = queue.pop() {
@@ -88,7 +88,7 @@ impl Edges {
     }
 
     /// The greatest cost of a way from the sources to each state; `None` if some has no greatest.
-    pub fn greatest(&self, sources: impl Iterator<Item = usize>, watch: &Watch) -> Result<Option<Costs>> {
+    pub fn greatest(&self, sources: impl Iterator<Item = usize>, watch: &Watch) -> Result<Option<StateCosts>> {
         let mut costs = vec![None; self.state_count()];
         sources.for_each(|state| costs[state] = Some(0));
         // Bellman and Ford's rounds. In topological order, the first is enough.

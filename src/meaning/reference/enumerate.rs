@@ -14,10 +14,14 @@ pub fn search(problem: &Problem, request: &Request) -> Result<Outcome> {
 }
 
 /// Takes a configuration, and says whether to go on.
-type Visit<'a> = &'a mut dyn FnMut(Config) -> Result<ControlFlow<()>>;
+type ConfigVisitor<'a> = &'a mut dyn FnMut(Config) -> Result<ControlFlow<()>>;
 
 /// [`search`], over the configurations that `each` hands out. They must be all that there are, in order.
-pub fn search_among(problem: &Problem, request: &Request, each: impl FnOnce(Visit) -> Result<()>) -> Result<Outcome> {
+pub fn search_among(
+    problem: &Problem,
+    request: &Request,
+    each: impl FnOnce(ConfigVisitor) -> Result<()>,
+) -> Result<Outcome> {
     let question = &problem.goal.question;
     let mut outcome = Outcome::default();
     let mut count: i64 = 0;
@@ -50,7 +54,7 @@ pub fn search_among(problem: &Problem, request: &Request, each: impl FnOnce(Visi
     Ok(outcome)
 }
 
-fn each_config(problem: &Problem, visit: Visit) -> Result<()> {
+fn each_config(problem: &Problem, visit: ConfigVisitor) -> Result<()> {
     if !problem.has_choices() {
         return visit(Config::default()).map(drop);
     }
@@ -72,7 +76,7 @@ fn each_filling(
     problem: &Problem,
     pieces: &Config,
     filled: &mut Vec<Numbers>,
-    visit: Visit,
+    visit: ConfigVisitor,
 ) -> Result<ControlFlow<()>> {
     let field = filled.len();
     let Some(open) = problem.open_fields.get(field) else {

@@ -20,10 +20,10 @@ pub fn fold(scene: &Scene, aggregate: &Aggregate, outer: At) -> Result<Value> {
     Ok(folding.finish())
 }
 
-type Visit<'v> = &'v mut dyn FnMut(At) -> Result<()>;
+type CellVisitor<'v> = &'v mut dyn FnMut(At) -> Result<()>;
 
 /// Visits, in order, the places that a function's A stands for.
-pub fn each_member(scene: &Scene, aggregate: &Aggregate, outer: At, visit: Visit) -> Result<()> {
+pub fn each_member(scene: &Scene, aggregate: &Aggregate, outer: At, visit: CellVisitor) -> Result<()> {
     let key = aggregate.each.as_ref().map(|key| (key, key.is_had()));
     let mut seen = BTreeSet::new();
     each_in_range(scene, aggregate, outer, &mut |at| {
@@ -37,7 +37,7 @@ pub fn each_member(scene: &Scene, aggregate: &Aggregate, outer: At, visit: Visit
 }
 
 /// Visits, in order, the places of a function's range, whether or not they meet its `among`.
-pub fn each_in_range(scene: &Scene, aggregate: &Aggregate, outer: At, visit: Visit) -> Result<()> {
+pub fn each_in_range(scene: &Scene, aggregate: &Aggregate, outer: At, visit: CellVisitor) -> Result<()> {
     let topology = scene.problem.topology;
     let mut offer = |place: Place, heading: Option<Heading>| match scene.at(place) {
         at if at.tile == RIM && !aggregate.visits_rim => Ok(()),

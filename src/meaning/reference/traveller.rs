@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::{Add, Range};
 
-use super::edges::{Costs, Edges};
+use super::edges::{Edges, StateCosts};
 use super::explore::{Keep, StateGraph, each_arrival, each_state};
 use crate::base::bits::{Numbers, Plane};
 use crate::base::error::{Error, Result};
@@ -94,7 +94,7 @@ impl StateGraph {
     }
 
     /// The least cost from each state to a finish.
-    fn costs_left(&self, scene: &Scene) -> Result<Costs> {
+    fn costs_left(&self, scene: &Scene) -> Result<StateCosts> {
         self.edges.reversed().least(self.finishes.iter().copied(), u128::add, scene.problem.watch)
     }
 
@@ -111,7 +111,7 @@ impl StateGraph {
     }
 
     /// Of some costs by state, those of the finishes.
-    fn at_finishes(&self, costs: Costs) -> impl Iterator<Item = u128> {
+    fn at_finishes(&self, costs: StateCosts) -> impl Iterator<Item = u128> {
         self.finishes.iter().filter_map(move |&finish| costs[finish])
     }
 

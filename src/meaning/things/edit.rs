@@ -6,13 +6,13 @@ use super::matching::Match;
 use super::{Item, Situation};
 use crate::base::error::Result;
 use crate::base::geometry::Place;
-use crate::base::topology::Position;
+use crate::base::topology::RowCol;
 use crate::language::rules::actions::{Put, PutSource};
 use crate::language::rules::{Behaviour, RIM};
 use crate::meaning::{Registers, Scene};
 
 /// What the matches of a step have done so far to the state of a scene.
-pub struct Edit<'s> {
+pub struct StateEdit<'s> {
     scene: &'s Scene<'s>,
     before: &'s Situation,
     /// The cells of things, and the marks, as they were before the step.
@@ -25,21 +25,21 @@ pub struct Edit<'s> {
 
 /// An item on its way down.
 #[derive(Clone, Copy, PartialEq)]
-struct Landing {
+struct ItemLanding {
     /// Its place is not yet the new one.
     item: Item,
     from: Option<Place>,
-    to: Position,
+    to: RowCol,
 }
 
 /// A thing or a mark that a match takes or creates: the items lifted, and where each goes.
 #[derive(PartialEq)]
-struct Carried {
+struct CarriedItems {
     lifted: Vec<Item>,
-    landings: Vec<Landing>,
+    landings: Vec<ItemLanding>,
 }
 
-impl<'s> Edit<'s> {
+impl<'s> StateEdit<'s> {
     pub fn new(scene: &'s Scene<'s>) -> Result<Self> {
         let before = scene.situation()?;
         let (taken, things_put, marks_put) = Default::default();
@@ -52,12 +52,12 @@ impl<'s> Edit<'s> {
         let Some(carried) = self.carried(one)?.filter(|carried| self.has_room(carried)) else { return Ok(None) };
         let Some((registers, cost)) = self.effect(one)? else { return Ok(None) };
         self.registers = registers;
-        for Carried { lifted, landings } in carried {
+        for CarriedItems { lifted, landings } in carried {
             self.taken.extend(lifted);
             if landings.iter().any(|landing| *self.ground(landing.to) == Behaviour::Absorb) {
                 continue;
             }
-            for Landing { item, from, to } in landings {
+            for ItemLanding { item, from, to } in landings {
                 let item = Item { place: self.scene.at_position(to).place, ..item };
                 match self.is_mark(item) {
                     true => self.marks_put.push((item, from)),
@@ -72,15 +72,15 @@ impl<'s> Edit<'s> {
         self.scene.problem.rules.things[item.thing.index()].is_mark
     }
 
-    fn ground(&self, position: Position) -> &Behaviour {
+    fn ground(&self, position: RowCol) -> &Behaviour {
         &self.scene.problem.rules.piece(self.scene.at_position(position).tile).behaviour
     }
 
     /// All that a match moves, removes or creates, unless two terms on one joined thing disagree.
-    fn carried(&self, one: &Match) -> Result<Option<Vec<Carried>>> {
+    fn carried(&self, one: &Match) -> Result<Option<Vec<CarriedItems>>> {
         let topology = self.scene.problem.topology;
         // Each comes with whether it is only tested.
-        let mut all: Vec<(Carried, bool)> = Vec::new();
+        let mut all: Vec<(CarriedItems, bool)> = Vec::new();
         for (spot, item) in one.found.iter().enumerate().filter_map(|(spot, item)| Some((spot, (*item)?))) {
             let lifted = self.before.body(topology, item);
             let mut landings = Vec::new();
@@ -90,10 +90,10 @@ impl<'s> Edit<'s> {
                 landings.extend(lifted.iter().map(|part| {
                     let own = topology.position(part.place);
                     let to = topology.wrapped((own.0 + target.0 - row, own.1 + target.1 - col));
-                    Landing { item: Item { value, ..*part }, from: Some(part.place), to }
+                    ItemLanding { item: Item { value, ..*part }, from: Some(part.place), to }
                 }));
             }
-            let (carried, is_kept) = (Carried { lifted, landings }, one.rewrite.keeps(spot, one.length));
+            let (carried, is_kept) = (CarriedItems { lifted, landings }, one.rewrite.keeps(spot, one.length));
             match all.iter_mut().find(|(other, _)| other.lifted == carried.lifted) {
                 Some((other, _)) if *other != carried => return Ok(None),
                 Some((_, was_kept)) => *was_kept &= is_kept,
@@ -103,15 +103,15 @@ impl<'s> Edit<'s> {
         for put in &one.rewrite.puts {
             if let PutSource::New(thing) = put.source {
                 let (to, value) = self.target(one, put, 0)?;
-                let landing = Landing { item: Item { place: one.cell, thing, value, bonds: 0 }, from: None, to };
-                all.push((Carried { lifted: Vec::new(), landings: vec![landing] }, false));
+                let landing = ItemLanding { item: Item { place: one.cell, thing, value, bonds: 0 }, from: None, to };
+                all.push((CarriedItems { lifted: Vec::new(), landings: vec![landing] }, false));
             }
         }
         Ok(Some(all.into_iter().filter(|(_, is_kept)| !is_kept).map(|(carried, _)| carried).collect()))
     }
 
     /// Where a term of the right side lies, and the value that it gives.
-    fn target(&self, one: &Match, put: &Put, own_value: i64) -> Result<(Position, i64)> {
+    fn target(&self, one: &Match, put: &Put, own_value: i64) -> Result<(RowCol, i64)> {
         let scene = self.scene;
         let place = one.place(scene, put.offset).unwrap_or(one.cell);
         let at = one.at(scene, place)?;
@@ -119,7 +119,7 @@ impl<'s> Edit<'s> {
         Ok((scene.problem.topology.position(place), value))
     }
 
-    fn has_room(&self, carried: &[Carried]) -> bool {
+    fn has_room(&self, carried: &[CarriedItems]) -> bool {
         let lifted: FxHashSet<&Item> = carried.iter().flat_map(|one| &one.lifted).collect();
         let is_free = |position| {
             let at = self.scene.at_position(position);
@@ -128,7 +128,7 @@ impl<'s> Edit<'s> {
                 || self.before.thing_at(at.place).is_none_or(has_gone) && !self.things_put.contains_key(&at.place)
         };
         let mut filled = FxHashSet::default();
-        let can_land = |&Landing { item, to, .. }: &Landing| {
+        let can_land = |&ItemLanding { item, to, .. }: &ItemLanding| {
             *self.ground(to) != Behaviour::Block && (self.is_mark(item) || is_free(to) && filled.insert(to))
         };
         !lifted.iter().any(|item| self.taken.contains(item))

@@ -15,7 +15,7 @@ use crate::meaning::Scene;
 use crate::meaning::reference::edges::Edges;
 
 /// A state that the search has settled.
-pub struct Node {
+pub struct SettledState {
     pub situation: Arc<Situation>,
     /// The least cost of reaching it, and the fewest moves at that cost.
     pub cost: u128,
@@ -28,7 +28,7 @@ pub struct Node {
 
 pub struct Explored {
     /// Cheapest first.
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<SettledState>,
     numbers: FxHashMap<Arc<Situation>, usize>,
 }
 
@@ -65,13 +65,13 @@ impl Explored {
             }
             distance = distance.or(finishes.then_some(cost));
             numbers.insert(Arc::clone(&situation), nodes.len());
-            nodes.push(Node { situation, cost, moves, parent, finishes, next });
+            nodes.push(SettledState { situation, cost, moves, parent, finishes, next });
         }
         Ok(Self { nodes, numbers })
     }
 
     /// Cheapest first, and then by the fewest moves.
-    pub fn finishes(&self) -> impl Iterator<Item = &Node> {
+    pub fn finishes(&self) -> impl Iterator<Item = &SettledState> {
         self.nodes.iter().filter(|node| node.finishes)
     }
 

@@ -9,14 +9,14 @@ use crate::base::error::Result;
 use crate::meaning::Scene;
 
 /// The only way that there is.
-pub struct Line {
+pub struct OnlyRoute {
     pub moves: u64,
     pub cost: u128,
     /// Where it ends, if that finishes.
     pub finish: Option<Arc<Situation>>,
 }
 
-impl Line {
+impl OnlyRoute {
     /// `None` if there is no `after`, or some state has moves to two others.
     pub fn follow(scene: &Scene) -> Result<Option<Self>> {
         let referee = Referee::of(scene)?;

@@ -7,8 +7,8 @@ use rustc_hash::FxHashSet;
 use super::Item;
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Place};
-use crate::base::topology::Position;
-use crate::language::rules::actions::{Offset, Rewrite};
+use crate::base::topology::RowCol;
+use crate::language::rules::actions::{Rewrite, TermOffset};
 use crate::language::rules::{Expr, RIM};
 use crate::meaning::{At, Scene};
 
@@ -27,7 +27,7 @@ pub struct Match<'a> {
 
 /// How far down and right of the first term another lies, once the pattern is turned to a heading.
 #[inline]
-pub fn turned((row, col): (usize, usize), heading: Heading) -> Position {
+pub fn turned((row, col): (usize, usize), heading: Heading) -> RowCol {
     let (along, across) = (heading.delta(), heading.turned(1).delta());
     let (row, col) = (row as i64, col as i64);
     (col * along.0 as i64 + row * across.0 as i64, col * along.1 as i64 + row * across.1 as i64)
@@ -41,7 +41,7 @@ impl Match<'_> {
     }
 
     /// Where a term lies, unless that is beyond the rim.
-    pub fn place(&self, scene: &Scene, offset: Offset) -> Option<Place> {
+    pub fn place(&self, scene: &Scene, offset: TermOffset) -> Option<Place> {
         self.place_at(scene, offset.with_run(self.length))
     }
 

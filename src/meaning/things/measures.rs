@@ -3,8 +3,8 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::explore::{Explored, Node};
-use super::line::Line;
+use super::explore::{Explored, SettledState};
+use super::line::OnlyRoute;
 use super::{Play, Referee};
 use crate::base::error::{Diagnostic, Error, Result};
 use crate::base::limits::MAX_ROUTE_MOVES;
@@ -18,7 +18,7 @@ pub fn measure(scene: &Scene, measure: Measure) -> Result<Reading> {
         let headings = replay(scene)?.plays.iter().map(|play| Value::Heading(play.heading)).collect();
         return Ok(Reading::Value(Value::list(headings)));
     }
-    match &*scene.keep(Fingerprint::default(), || Line::follow(scene))? {
+    match &*scene.keep(Fingerprint::default(), || OnlyRoute::follow(scene))? {
         Some(line) if measure != Measure::BestPlay || line.finish.is_none() => of_line(scene, line, measure),
         Some(line) if line.moves > MAX_ROUTE_MOVES as u64 => Err(too_long_to_show(scene, line.moves)),
         _ => of_graph(scene, measure),
@@ -36,7 +36,7 @@ fn not_of_things(measure: Measure) -> Error {
     Error::Fault(format!("{measure:?} was asked of a spec with actions"))
 }
 
-fn of_line(scene: &Scene, Line { moves, cost, finish }: &Line, measure: Measure) -> Result<Reading> {
+fn of_line(scene: &Scene, OnlyRoute { moves, cost, finish }: &OnlyRoute, measure: Measure) -> Result<Reading> {
     match measure {
         Measure::Finishes => Ok(Reading::Value(Value::Bool(finish.is_some()))),
         Measure::Distance => scene.number_reading(finish.as_ref().map(|_| *cost)),
@@ -61,7 +61,7 @@ fn of_graph(scene: &Scene, measure: Measure) -> Result<Reading> {
         _ => Until::Exhausted,
     };
     let graph = scene.keep(Fingerprint::of(until as u8), || Explored::search(scene, until))?;
-    let (best, situation) = (graph.finishes().next(), |node: &Node| Arc::clone(&node.situation));
+    let (best, situation) = (graph.finishes().next(), |node: &SettledState| Arc::clone(&node.situation));
     match measure {
         Measure::Finishes => Ok(Reading::Value(Value::Bool(best.is_some()))),
         Measure::Distance => scene.number_reading(best.map(|node| node.cost)),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::edit::Edit;
+use super::edit::StateEdit;
 use super::matching::{Match, matches};
 use super::{Firing, Play, Referee};
 use crate::base::cycle::CycleFinder;
@@ -61,7 +61,7 @@ impl<'a> Referee<'a> {
     fn choose(&self, rewrites: &'a [Rewrite], play: &Play) -> Result<Vec<Play>> {
         let (view, mut plays) = (self.view(&play.after), Vec::new());
         for one in self.matches(&view, rewrites, play.heading)? {
-            let mut edit = Edit::new(&view)?;
+            let mut edit = StateEdit::new(&view)?;
             if let Some(cost) = edit.apply(&one)? {
                 let mut play = play.clone();
                 play.note(&view, &one, cost, true)?;
@@ -73,7 +73,7 @@ impl<'a> Referee<'a> {
 
     fn every(&self, rewrites: &'a [Rewrite], mut play: Play) -> Result<Play> {
         let view = self.view(&play.after);
-        let mut edit = Edit::new(&view)?;
+        let mut edit = StateEdit::new(&view)?;
         for one in self.matches(&view, rewrites, play.heading)? {
             if let Some(cost) = edit.apply(&one)? {
                 play.note(&view, &one, cost, false)?;
@@ -131,7 +131,7 @@ impl Play {
         Ok(())
     }
 
-    fn edited(mut self, edit: &Edit) -> Self {
+    fn edited(mut self, edit: &StateEdit) -> Self {
         let began = |thing, from| self.origins.get(&(from, thing)).copied().unwrap_or(Some(from));
         let arrivals = edit
             .arrivals()

@@ -1,10 +1,10 @@
 //! The journeys of a traveller that never forks, on a board with one cell changed.
 //!
 //! A new tile changes the moves of only a few states: those on its cell, and those that try to step
-//! there. Between them the traveller follows its old paths, and the [`Forest`] says in constant time
+//! there. Between them the traveller follows its old paths, and the [`PathForest`] says in constant time
 //! which of them comes next. Meeting one twice is a loop. So a journey takes a few steps, however long it is.
 
-use super::forest::{Forest, ForestSpot};
+use super::forest::{ForestSpot, PathForest};
 use super::graph::{NextMove, PoseGraph};
 use super::pose::Pose;
 use super::table::{slot, slots};
@@ -14,7 +14,7 @@ use crate::base::geometry::{Headings, Place, RIM};
 
 pub struct Detours<'a> {
     graph: &'a PoseGraph<'a>,
-    forest: Forest,
+    forest: PathForest,
     /// By the slot of a tile and a step, the arriving headings that may try that step.
     triers: Vec<Headings>,
     /// The states that may try to step to the changed cell.
@@ -29,7 +29,7 @@ impl<'a> Detours<'a> {
             if tile == RIM { Headings::only(step) } else { graph.compass.iter().filter(tries).collect() }
         };
         let triers = slots(graph.table.tile_count()).map(triers).collect();
-        Ok(Self { graph, forest: Forest::new(graph)?, triers, spots: Vec::new() })
+        Ok(Self { graph, forest: PathForest::new(graph)?, triers, spots: Vec::new() })
     }
 
     /// The journeys from some starts with one cell changed, or none.

@@ -10,7 +10,7 @@ use std::borrow::Cow;
 use super::graph::PoseGraph;
 use super::hops::{BATCH, FAN, Fanout, Hopper, TrailLog};
 use super::lines::BitLines;
-use super::pose::{Pose, Shift};
+use super::pose::{Pose, PoseShift};
 use super::table::{slot, slots};
 use crate::base::bits::{ByteSet, Plane, accelerated};
 use crate::base::error::Result;
@@ -224,8 +224,8 @@ fn fanout(graph: &PoseGraph, heading: Heading, exits: Exits) -> Fanout {
     let count = exits.steps.len() + exits.pivots.len();
     let mut turn = Fanout { is_set_aside: exits.asks || count > FAN, ..Fanout::default() };
     if !turn.is_set_aside {
-        let steps = exits.steps.iter().map(|exit| Shift::new(graph.offset(exit), heading, exit));
-        let pivots = exits.pivots.iter().map(|exit| Shift::new(0, heading, exit));
+        let steps = exits.steps.iter().map(|exit| PoseShift::new(graph.offset(exit), heading, exit));
+        let pivots = exits.pivots.iter().map(|exit| PoseShift::new(0, heading, exit));
         turn.shifts.iter_mut().zip(steps.chain(pivots)).for_each(|(shift, own)| *shift = own);
         turn.count = count as u8;
     }

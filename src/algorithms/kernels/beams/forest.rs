@@ -24,7 +24,7 @@ struct Segment {
     /// The preorder numbers of its subtree start at `number`, its own.
     number: u32,
     size: u32,
-    /// An index into [`Forest::roots`].
+    /// An index into [`PathForest::roots`].
     root: u32,
     /// The cost from its last state to the last state of its root.
     depth: u64,
@@ -33,7 +33,7 @@ struct Segment {
 /// The last state of a root, and the move from there.
 type Root = (Pose, NextMove);
 
-pub struct Forest {
+pub struct PathForest {
     /// By heading and place, the run that holds a state. Segment 0 is a placeholder.
     run_at: [Buffer<u32>; 8],
     runs: Vec<Segment>,
@@ -53,7 +53,7 @@ pub struct ForestSpot {
     run: u32,
 }
 
-impl Forest {
+impl PathForest {
     pub fn new(graph: &PoseGraph) -> Result<Self> {
         graph.watch.afford(4 * graph.tiles.len() * graph.compass.len())?;
         let ends = run_ends(graph)?;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::pose::{Pose, Shift};
+use super::pose::{Pose, PoseShift};
 use super::table::{Cost, MoveTable, slot, slots, total};
 use crate::algorithms::kernels::{TileGrid, side_by_side};
 use crate::base::bits::Buffer;
@@ -45,7 +45,7 @@ pub struct PoseGraph<'a> {
     /// By place, the headings that finish there, if finishes are named.
     finishes: Option<Buffer<u8>>,
     /// By slot, the step that is tried first and its cost, if the table never forks.
-    first_steps: Vec<Option<(Shift, Cost)>>,
+    first_steps: Vec<Option<(PoseShift, Cost)>>,
     offsets: [isize; 8],
 }
 
@@ -56,7 +56,7 @@ impl<'a> PoseGraph<'a> {
         let first_step = |(tile, heading)| {
             let branch = table.branches(tile, heading).first()?;
             let exit = branch.steps.iter().next()?;
-            Some((Shift::new(offsets[exit.index()], heading, exit), branch.cost))
+            Some((PoseShift::new(offsets[exit.index()], heading, exit), branch.cost))
         };
         let walks = !table.is_light && !table.forks;
         let first_steps = slots(if walks { table.tile_count() } else { 0 }).map(first_step).collect();
@@ -155,7 +155,7 @@ impl<'a> PoseGraph<'a> {
     /// [`MoveTable::passes`], quickly, for a traveller that never forks.
     #[inline(always)]
     pub fn tries_straight_first(&self, tile: u8, heading: Heading) -> bool {
-        let straight = Shift::new(self.offset(heading), heading, heading);
+        let straight = PoseShift::new(self.offset(heading), heading, heading);
         self.first_steps[slot(tile, heading)].is_some_and(|(shift, _)| shift == straight)
     }
 

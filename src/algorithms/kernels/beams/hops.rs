@@ -7,8 +7,8 @@
 
 use std::hint::select_unpredictable;
 
-use super::lines::{BitLines, Lane, LineWords};
-use super::pose::{Pose, Shift};
+use super::lines::{BitLines, HeadingSpan, LineWords};
+use super::pose::{Pose, PoseShift};
 use super::table::slot;
 use crate::base::bits::prefetch;
 
@@ -23,7 +23,7 @@ const FEW: usize = 4;
 /// What leaves a stop.
 #[derive(Clone, Copy, Default)]
 pub struct Fanout {
-    pub shifts: [Shift; FAN],
+    pub shifts: [PoseShift; FAN],
     pub count: u8,
     /// The stop is left for the caller to deal with.
     pub is_set_aside: bool,
@@ -119,7 +119,7 @@ impl Hopper {
 #[inline(always)]
 fn advance(
     words: &mut LineWords,
-    lane: &Lane,
+    lane: &HeadingSpan,
     beam: Pose,
     position: u32,
     blind_at_stops: u64,
@@ -144,7 +144,12 @@ fn run_from(bit: u32, stops: u64, is_backward: bool) -> (u32, u64) {
 
 /// Takes a beam through whole words that hold neither a stop nor its trail. Returns its position too.
 #[inline(always)]
-fn cross_empty_words(words: &mut LineWords, lane: &Lane, mut beam: Pose, log: &mut impl TrailLog) -> (Pose, u32) {
+fn cross_empty_words(
+    words: &mut LineWords,
+    lane: &HeadingSpan,
+    mut beam: Pose,
+    log: &mut impl TrailLog,
+) -> (Pose, u32) {
     let mut position = lane.position(beam.place());
     while let (0, trail @ 0) = words.get(position as usize / 64, lane) {
         let (length, run) = run_from(position % 64, 0, lane.is_backward);

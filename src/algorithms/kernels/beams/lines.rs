@@ -5,7 +5,7 @@
 //! together with the rim between them. The matrix is transposed in *bands* of 64 rows, so a word holds
 //! 64 places of one line, and the next word holds the line beside it.
 
-use super::pose::Shift;
+use super::pose::PoseShift;
 use crate::base::bits::{Buffer, ByteSet, Plane, prefetch, straddle, transpose, window};
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Headings, Place, Shape};
@@ -21,12 +21,12 @@ pub struct LineWords {
 impl LineWords {
     /// A word's stops, and its trail for one lane.
     #[inline(always)]
-    pub fn get(&mut self, index: usize, lane: &Lane) -> (u64, &mut u64) {
+    pub fn get(&mut self, index: usize, lane: &HeadingSpan) -> (u64, &mut u64) {
         (self.parts[index * self.pitch], &mut self.parts[index * self.pitch + usize::from(lane.trail)])
     }
 
     #[inline(always)]
-    pub fn prefetch(&self, index: usize, lane: &Lane) {
+    pub fn prefetch(&self, index: usize, lane: &HeadingSpan) {
         prefetch(&self.parts, index * self.pitch);
         prefetch(&self.parts, index * self.pitch + usize::from(lane.trail));
     }
@@ -43,7 +43,7 @@ impl LineWords {
 
 /// Where one heading's lines lie among the words.
 #[derive(Clone, Copy, Default)]
-pub struct Lane {
+pub struct HeadingSpan {
     /// `2^64 / width`, rounded up; 0 for the board's rows, which are lines as they stand.
     reciprocal: u64,
     /// The distance between two places that are one step apart, and between two words of a line.
@@ -53,14 +53,14 @@ pub struct Lane {
     /// The position of the first place.
     base: u32,
     /// One step straight on.
-    pub shift: Shift,
+    pub shift: PoseShift,
     /// Whether travel is towards lower positions.
     pub is_backward: bool,
     /// The part of a word that holds its trail.
     trail: u8,
 }
 
-impl Lane {
+impl HeadingSpan {
     fn new(shape: Shape, heading: Heading, first_word: usize, trails: usize) -> Self {
         let offset = shape.offset(heading);
         let width = offset.unsigned_abs();
@@ -69,7 +69,7 @@ impl Lane {
             width: width as u32,
             height: if width == 1 { 1 } else { shape.place_count().div_ceil(width).min(64) as u32 },
             base: 64 * first_word as u32,
-            shift: Shift::new(offset, heading, heading),
+            shift: PoseShift::new(offset, heading, heading),
             is_backward: offset < 0,
             trail: if offset < 0 { trails as u8 } else { 1 },
         }
@@ -111,7 +111,7 @@ impl Lane {
 pub struct BitLines {
     pub words: LineWords,
     /// By heading.
-    pub lanes: [Lane; 8],
+    pub lanes: [HeadingSpan; 8],
     pub compass: Headings,
     shape: Shape,
 }
@@ -131,12 +131,12 @@ impl BitLines {
         trails: usize,
         stops: impl Fn(Heading) -> ByteSet,
     ) -> Result<Self> {
-        let (mut lanes, mut word_count) = ([Lane::default(); 8], 0);
+        let (mut lanes, mut word_count) = ([HeadingSpan::default(); 8], 0);
         for axis in axes(compass) {
             for heading in [axis, axis.opposite()] {
-                lanes[heading.index()] = Lane::new(shape, heading, word_count, trails);
+                lanes[heading.index()] = HeadingSpan::new(shape, heading, word_count, trails);
             }
-            let Lane { width, height, .. } = lanes[axis.index()];
+            let HeadingSpan { width, height, .. } = lanes[axis.index()];
             let padded = tiles.len().next_multiple_of((width * height) as usize);
             word_count += padded.div_ceil(64) + 1;
         }

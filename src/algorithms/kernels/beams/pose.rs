@@ -8,7 +8,7 @@ pub struct Pose(pub u32);
 
 /// What a move adds to a [`Pose`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Shift(u32);
+pub struct PoseShift(u32);
 
 impl Pose {
     #[inline(always)]
@@ -27,12 +27,12 @@ impl Pose {
     }
 
     #[inline(always)]
-    pub fn shifted(self, shift: Shift) -> Self {
+    pub fn shifted(self, shift: PoseShift) -> Self {
         Self(self.0.wrapping_add(shift.0))
     }
 }
 
-impl Shift {
+impl PoseShift {
     /// Goes `offset` places on, and turns from one heading to another.
     #[inline(always)]
     pub fn new(offset: isize, from: Heading, to: Heading) -> Self {

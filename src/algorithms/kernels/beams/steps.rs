@@ -5,7 +5,7 @@
 //! Many beams take turns, with no branch on the board, and each asks for the cells ahead of it early.
 
 use super::graph::PoseGraph;
-use super::pose::{Pose, Shift};
+use super::pose::{Pose, PoseShift};
 use super::table::{slot, slots};
 use crate::base::bits::{Buffer, ByteSet, Plane, prefetch};
 use crate::base::error::Result;
@@ -43,11 +43,11 @@ pub fn lit_by_steps(graph: &PoseGraph, emitting: &ByteSet, mut waiting: impl Ite
 }
 
 /// By slot, the step that a beam takes. One that has ended stays where it is.
-fn shifts(graph: &PoseGraph, emitting: &ByteSet) -> [Shift; 8 * 256] {
-    let mut shifts = [Shift::default(); 8 * 256];
+fn shifts(graph: &PoseGraph, emitting: &ByteSet) -> [PoseShift; 8 * 256] {
+    let mut shifts = [PoseShift::default(); 8 * 256];
     for (tile, heading) in slots(graph.table.tile_count()).filter(|&(tile, _)| !emitting.contains(tile)) {
         if let Some(exit) = graph.table.first_moves(tile, heading).0.iter().next() {
-            let shift = Shift::new(graph.offset(exit), heading, exit);
+            let shift = PoseShift::new(graph.offset(exit), heading, exit);
             (shifts[slot(tile, heading)], shifts[slot(tile | REACHED, heading)]) = (shift, shift);
         }
     }
@@ -56,7 +56,7 @@ fn shifts(graph: &PoseGraph, emitting: &ByteSet) -> [Shift; 8 * 256] {
 
 /// Takes some steps, moves the beams that have not ended to the front, and says how many those are.
 #[inline(never)]
-fn advance(beams: &mut [Pose], marks: &mut [u8], shifts: &[Shift; 8 * 256]) -> usize {
+fn advance(beams: &mut [Pose], marks: &mut [u8], shifts: &[PoseShift; 8 * 256]) -> usize {
     let mut step = |beam: Pose| {
         let mark = &mut marks[beam.place().index()];
         let shift = shifts[slot(*mark, beam.heading())];

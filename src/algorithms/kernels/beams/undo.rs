@@ -7,7 +7,7 @@ use crate::base::bits::{Buffer, Plane, accelerated, ones, prefetch};
 use crate::base::geometry::{Heading, Place};
 
 /// What one beam added to one word of its trail.
-struct Stroke {
+struct TrailChange {
     beam: Pose,
     word: u32,
     bits: u64,
@@ -28,7 +28,7 @@ impl LaidCells {
 
 /// The strokes that a flood has made.
 pub struct UndoLog {
-    strokes: Vec<Stroke>,
+    strokes: Vec<TrailChange>,
     /// How many make the flood pause.
     pub limit: usize,
     /// By row, whether a stroke lies along it. Only there can a column's trail be crossed.
@@ -38,7 +38,7 @@ pub struct UndoLog {
 impl TrailLog for UndoLog {
     #[inline(always)]
     fn record(&mut self, beam: Pose, word: usize, bits: u64) {
-        self.strokes.push(Stroke { beam, word: word as u32, bits });
+        self.strokes.push(TrailChange { beam, word: word as u32, bits });
     }
 
     fn is_full(&self) -> bool {
@@ -82,7 +82,7 @@ impl UndoLog {
     }
 }
 
-impl Stroke {
+impl TrailChange {
     #[inline(always)]
     fn is_along(&self, axis: Heading) -> bool {
         self.beam.heading().index() % 4 == axis.index() % 4

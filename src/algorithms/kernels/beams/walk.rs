@@ -3,9 +3,9 @@
 //! Its states form one path, which ends or runs into a cycle. Brent's method notices the cycle with
 //! no memory: it keeps the state at each power of two, and waits for that to come round again.
 
-use super::forest::Forest;
+use super::forest::PathForest;
 use super::graph::{NextMove, PoseGraph};
-use super::pose::{Pose, Shift};
+use super::pose::{Pose, PoseShift};
 use crate::base::error::Result;
 
 /// How the path from one state ends.
@@ -52,11 +52,11 @@ impl Journeys {
 }
 
 /// Tells the fate of any number of states in linear time. It walks until that has taken as many
-/// steps as there are states, which paths that never merge cannot, and then builds a [`Forest`].
+/// steps as there are states, which paths that never merge cannot, and then builds a [`PathForest`].
 pub struct Walker<'a> {
     graph: &'a PoseGraph<'a>,
     steps: usize,
-    forest: Option<Forest>,
+    forest: Option<PathForest>,
 }
 
 impl<'a> Walker<'a> {
@@ -69,7 +69,7 @@ impl<'a> Walker<'a> {
         for start in starts {
             self.graph.watch.tick()?;
             if self.forest.is_none() && self.steps > self.graph.tiles.len() * self.graph.compass.len() {
-                self.forest = Some(Forest::new(self.graph)?);
+                self.forest = Some(PathForest::new(self.graph)?);
             }
             let fate = match &self.forest {
                 Some(forest) => forest.fate(start),
@@ -110,7 +110,7 @@ impl<'a> Walker<'a> {
         let (graph, heading, mut steps) = (self.graph, from.heading(), 1);
         let tile = graph.tile(from.place());
         if to.heading() == heading && graph.tile(to.place()) == tile && graph.tries_straight_first(tile, heading) {
-            let shift = Shift::new(graph.offset(heading), heading, heading);
+            let shift = PoseShift::new(graph.offset(heading), heading, heading);
             while graph.tile(to.shifted(shift).place()) == tile && !graph.is_named_finish(to) {
                 (to, steps) = (to.shifted(shift), steps + 1);
             }

@@ -16,7 +16,7 @@ use crate::base::geometry::Heading;
 /// next holds the sinks, and the rest hold the cells of some sets of tiles.
 const SINKS: usize = 4;
 const MAX_SETS: usize = 7;
-type Square = [u64; SINKS + 1 + MAX_SETS];
+type SideSquare = [u64; SINKS + 1 + MAX_SETS];
 
 /// By quarter: how far a word rotates for a step, and the cells from which a step leaves the square.
 const ROTATIONS: [u32; 4] = [56, 1, 8, 63];
@@ -26,7 +26,7 @@ const FAR_EDGES: [u64; 4] = [0xff, LEFT_COLUMN << 7, 0xff << 56, LEFT_COLUMN];
 const FROM_SOURCE: usize = 2;
 
 /// The arrivals of one cost, by quarter and by how they came about.
-type Batch = [[SeedQueue; 4]; 4];
+type ArrivalBatch = [[SeedQueue; 4]; 4];
 
 /// A way to leave some cells.
 struct WayOut {
@@ -96,7 +96,7 @@ impl<'a> SquareSearch<'a> {
             let (square, bit) = squares.locate(sink.place);
             squares.words[square][..=SINKS].iter_mut().for_each(|word| *word |= 1 << bit);
         }
-        let mut first = Batch::default();
+        let mut first = ArrivalBatch::default();
         for source in sources {
             let (square, bit) = squares.locate(source.place);
             first[source.heading.quarter()][FROM_SOURCE].push(Seed::new(square, 1 << bit));
@@ -125,7 +125,7 @@ impl<'a> SquareSearch<'a> {
 
     /// The least cost of entering a sink, and the quarter in which that is done.
     #[inline(always)]
-    fn search(&self, grid: TileGrid, front: &mut SquareFront, first: Batch) -> Result<Option<(i64, usize)>> {
+    fn search(&self, grid: TileGrid, front: &mut SquareFront, first: ArrivalBatch) -> Result<Option<(i64, usize)>> {
         // The queue holds the numbers of batches. Each cost fills one batch for each surcharge.
         let (mut queue, mut due, mut spare) = (self.table.queue(), Vec::new(), Vec::new());
         let mut batches = vec![first];
@@ -143,9 +143,10 @@ impl<'a> SquareSearch<'a> {
             }
             while by_level.len() < self.table.surcharges.len() {
                 by_level.push(spare.pop().unwrap_or(batches.len()));
-                batches.resize_with(batches.len().max(by_level[by_level.len() - 1] + 1), Batch::default);
+                batches.resize_with(batches.len().max(by_level[by_level.len() - 1] + 1), ArrivalBatch::default);
             }
-            let waiting = |batch: &Batch| batch.iter().position(|queues| queues.iter().any(|queue| queue.len > 0));
+            let waiting =
+                |batch: &ArrivalBatch| batch.iter().position(|queues| queues.iter().any(|queue| queue.len > 0));
             while let Some(arrival) = waiting(&batches[due[0]]) {
                 if front.sweep(arrival, self.straight[arrival], &mut batches[due[0]][arrival]) {
                     return Ok(Some((cost.cast_signed(), arrival)));
@@ -164,7 +165,7 @@ impl<'a> SquareSearch<'a> {
 }
 
 struct SquareFront {
-    squares: Squares<{ size_of::<Square>() / 8 }>,
+    squares: Squares<{ size_of::<SideSquare>() / 8 }>,
     /// By square and quarter, two words for the bits of how each arrival came about. Empty if not wanted.
     origins: Buffer<[u64; 8]>,
     /// By quarter, what a step adds to the index of a square.

@@ -36,7 +36,7 @@ pub fn search(shape: Shape, ways: Ways, is_rough: bool, wave: Wave, watch: &Watc
 
 /// The cells of one level, by square.
 #[derive(Default)]
-struct Front {
+struct LevelCells {
     entries: Vec<(u32, u64)>,
 }
 
@@ -75,7 +75,7 @@ impl Arrivals {
     fn spread<const N: usize>(
         &mut self,
         squares: &mut [Square],
-        front: &Front,
+        front: &LevelCells,
         offsets: [isize; N],
         spread: &impl Fn(u64) -> [u64; N],
     ) {
@@ -121,7 +121,7 @@ impl Arrivals {
 
     /// Makes the arriving cells a front, and says whether any of them is notable.
     #[inline(always)]
-    fn gather(&mut self, squares: &mut [Square], front: &mut Front) -> bool {
+    fn gather(&mut self, squares: &mut [Square], front: &mut LevelCells) -> bool {
         let mut notable = 0;
         let arrived = &self.squares[..std::mem::take(&mut self.len)];
         front.entries.resize(arrived.len(), (0, 0));
@@ -222,7 +222,7 @@ impl<'a> Wavefront<'a> {
         let mut last_level = 0;
         let (mut arrivals, mut orders) =
             (Arrivals { is_rough: self.is_rough, ..Arrivals::default() }, Orders::default());
-        let (mut front, mut rivals, mut work) = (Front::default(), Front::default(), 0);
+        let (mut front, mut rivals, mut work) = (LevelCells::default(), LevelCells::default(), 0);
         accelerated(
             #[inline(always)]
             || {
@@ -267,7 +267,7 @@ impl<'a> Wavefront<'a> {
     }
 
     #[inline(never)]
-    fn visit_notable(&self, front: &mut Front, level: u64, orders: &mut Orders, visit: OnNotable) -> Result<()> {
+    fn visit_notable(&self, front: &mut LevelCells, level: u64, orders: &mut Orders, visit: OnNotable) -> Result<()> {
         for (at, cells) in &mut front.entries {
             for bit in ones(*cells & self.squares[*at as usize][NOTABLE]) {
                 if !visit(self.places(*at)(bit), level, orders)? {

@@ -127,7 +127,7 @@ impl<M: VisitMark, const TOWARD: usize, const AWAY: usize> Front<M, TOWARD, AWAY
         let (FrontLevel { room, bands }, earlier) = (&mut self.level, &self.spare);
         bands.clear();
         let (cells, spilled) = (CellList { room, len: 0 }, CellList { room: &mut self.spill_room, len: 0 });
-        let mut wave = Wave { marks: &mut self.marks, cells, spilled, twice_left: 0 };
+        let mut wave = NextBand { marks: &mut self.marks, cells, spilled, twice_left: 0 };
         handed.iter().for_each(|&cell| wave.spilled.push(cell));
         let (mut earlier_bands, mut from, mut left) = (&earlier.bands[..], 0, self.richest);
         loop {
@@ -172,7 +172,7 @@ impl CellList<'_> {
 }
 
 /// The band that is being built.
-struct Wave<'a, M> {
+struct NextBand<'a, M> {
     marks: &'a mut [M],
     cells: CellList<'a>,
     /// The cells that took a toll, and so belong to the next band.
@@ -180,7 +180,7 @@ struct Wave<'a, M> {
     twice_left: u32,
 }
 
-impl<M: VisitMark> Wave<'_, M> {
+impl<M: VisitMark> NextBand<'_, M> {
     #[inline(always)]
     fn begin_band(&mut self, left: u32) -> usize {
         let first = self.cells.len;
@@ -259,10 +259,10 @@ impl<M: VisitMark> Wave<'_, M> {
     }
 
     #[inline(always)]
-    fn reborrow(&mut self) -> Wave<'_, M> {
+    fn reborrow(&mut self) -> NextBand<'_, M> {
         let cells = CellList { room: self.cells.room, len: self.cells.len };
         let spilled = CellList { room: self.spilled.room, len: self.spilled.len };
-        Wave { marks: self.marks, cells, spilled, twice_left: self.twice_left }
+        NextBand { marks: self.marks, cells, spilled, twice_left: self.twice_left }
     }
 
     /// Grows the band until few cells are waiting, and says where those start. It floods a part of

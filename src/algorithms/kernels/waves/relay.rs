@@ -31,7 +31,7 @@ struct Handover {
 }
 
 /// How a front is known to have finished.
-enum Target {
+enum FinishTest {
     Cell(usize),
     Any(Plane),
 }
@@ -46,14 +46,14 @@ struct Runner<'a, M, const TOWARD: usize, const AWAY: usize> {
     front: Front<M, TOWARD, AWAY>,
     /// The number of the next level.
     level: u32,
-    target: &'a Target,
+    target: &'a FinishTest,
     watch: &'a Watch,
     stretch: usize,
 }
 
 /// What is left of a handover.
 #[derive(Default)]
-struct Inflow<'a> {
+struct PendingHandover<'a> {
     cells: &'a [u32],
     shares: &'a [(u32, u32)],
 }
@@ -64,13 +64,13 @@ pub fn search<M: VisitMark, const TOWARD: usize, const AWAY: usize>(
     walk: &RationedWalk,
 ) -> Result<Option<u32>> {
     let target = match walk.finishes[..] {
-        [only] => Target::Cell(only.index()),
-        _ => Target::Any(walk.finish_plane()),
+        [only] => FinishTest::Cell(only.index()),
+        _ => FinishTest::Any(walk.finish_plane()),
     };
     let (watch, starts) = (walk.grid.watch, walk.start_cells());
     let (stretch, alone) = if walk.shares_early { (16, 1) } else { (STRETCH, STRETCHES_ALONE) };
     let mut runner = Runner { front, level: 0, target: &target, watch, stretch };
-    let (mut inflow, mut threads) = (Inflow { cells: &starts, shares: &[(0, starts.len() as u32)] }, None);
+    let (mut inflow, mut threads) = (PendingHandover { cells: &starts, shares: &[(0, starts.len() as u32)] }, None);
     for stretches in 1.. {
         match runner.run(u32::MAX, &mut inflow, &mut Handover::default())? {
             FrontState::Finished(level) => return Ok(Some(level)),
@@ -99,7 +99,7 @@ impl<M: VisitMark, const TOWARD: usize, const AWAY: usize> Runner<'_, M, TOWARD,
     fn lead(mut self, sender: SyncSender<Handover>) -> Result<Option<u32>> {
         loop {
             let mut handover = Handover::default();
-            let status = self.run(u32::MAX, &mut Inflow::default(), &mut handover)?;
+            let status = self.run(u32::MAX, &mut PendingHandover::default(), &mut handover)?;
             handover.horizon = if let FrontState::Empty = status { u32::MAX } else { self.level };
             let is_followed = sender.send(handover).is_ok();
             match status {
@@ -112,7 +112,7 @@ impl<M: VisitMark, const TOWARD: usize, const AWAY: usize> Runner<'_, M, TOWARD,
 
     fn follow(mut self, receiver: &Receiver<Handover>) -> Result<Option<u32>> {
         for Handover { cells, shares, horizon } in receiver {
-            let mut inflow = Inflow { cells: &cells, shares: &shares };
+            let mut inflow = PendingHandover { cells: &cells, shares: &shares };
             while self.level < horizon {
                 match self.run(horizon, &mut inflow, &mut Handover::default())? {
                     FrontState::Finished(level) => return Ok(Some(level)),
@@ -126,11 +126,11 @@ impl<M: VisitMark, const TOWARD: usize, const AWAY: usize> Runner<'_, M, TOWARD,
 
     /// Advances for a stretch, or up to the horizon.
     #[inline(never)]
-    fn run(&mut self, horizon: u32, inflow: &mut Inflow, outflow: &mut Handover) -> Result<FrontState> {
+    fn run(&mut self, horizon: u32, inflow: &mut PendingHandover, outflow: &mut Handover) -> Result<FrontState> {
         self.watch.check()?;
         let is_reached = |marks: &[M], cells: &[u32]| match self.target {
-            Target::Cell(cell) => marks[*cell].into() > 1,
-            Target::Any(finishes) => cells.iter().any(|&cell| finishes.contains(Place(cell))),
+            FinishTest::Cell(cell) => marks[*cell].into() > 1,
+            FinishTest::Any(finishes) => cells.iter().any(|&cell| finishes.contains(Place(cell))),
         };
         let mut entered = 0;
         while entered < self.stretch && self.level < horizon {

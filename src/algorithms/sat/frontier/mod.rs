@@ -11,7 +11,7 @@ use std::collections::hash_map::Entry;
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
-use self::schedule::{FrontierState, Schedule};
+use self::schedule::{DecisionOrder, FrontierState};
 use super::literal::Lit;
 use super::model::Model;
 use crate::base::error::Result;
@@ -23,19 +23,19 @@ const MAX_STATES: usize = 1 << 22;
 /// A frontier is narrow if the model has this many decisions for each bit of a state.
 const LENGTH_PER_WIDTH: usize = 6;
 
-pub struct FrontierSweep(Schedule);
+pub struct FrontierSweep(DecisionOrder);
 
 impl FrontierSweep {
     /// Takes some orders, each as a literal of every group, and keeps the one with the narrowest frontier. `None` if all
     /// are too wide, or the model has a graph. The caller must have no lazy constraints.
     pub fn new(model: &Model, orders: &[Vec<Lit>]) -> Option<Self> {
         model.graphs.is_empty().then_some(())?;
-        let schedules = orders.iter().filter_map(|order| Schedule::new(model, order));
+        let schedules = orders.iter().filter_map(|order| DecisionOrder::new(model, order));
         schedules.min_by_key(|schedule| schedule.open_bits).map(Self)
     }
 
     pub fn is_narrow(&self) -> bool {
-        let Schedule { decisions, open_bits } = &self.0;
+        let DecisionOrder { decisions, open_bits } = &self.0;
         LENGTH_PER_WIDTH * (open_bits / decisions.len()) <= decisions.len()
     }
 

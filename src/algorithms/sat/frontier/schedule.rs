@@ -16,7 +16,7 @@ pub struct Decision {
     pub is_helper: bool,
 }
 
-pub struct Schedule {
+pub struct DecisionOrder {
     pub decisions: Vec<Decision>,
     /// The bits that are in use after each decision, added up.
     pub open_bits: usize,
@@ -38,7 +38,7 @@ struct NeedChange {
 }
 
 /// The weights of the true terms must reach the bound. With an output, that says instead whether they do.
-struct Tally {
+struct OpenSum {
     terms: Vec<(i64, Lit)>,
     bound: i64,
     output: Option<Lit>,
@@ -72,17 +72,17 @@ impl Decision {
 }
 
 /// The constraints, and the gates that they depend on.
-fn tallies(model: &Model) -> Vec<Tally> {
-    let count = |lits: &mut dyn Iterator<Item = Lit>, bound, output| Tally {
+fn tallies(model: &Model) -> Vec<OpenSum> {
+    let count = |lits: &mut dyn Iterator<Item = Lit>, bound, output| OpenSum {
         terms: lits.map(|lit| (1, lit)).collect(),
         bound,
         output,
     };
-    let mut all: Vec<Tally> = model.clauses.iter().map(|lits| count(&mut lits.iter().copied(), 1, None)).collect();
+    let mut all: Vec<OpenSum> = model.clauses.iter().map(|lits| count(&mut lits.iter().copied(), 1, None)).collect();
     all.extend(
         model.exclusions.iter().map(|lits| count(&mut lits.iter().map(|&lit| !lit), lits.len() as i64 - 1, None)),
     );
-    all.extend(model.sums.iter().map(|sum| Tally { terms: sum.terms.clone(), bound: sum.bound, output: None }));
+    all.extend(model.sums.iter().map(|sum| OpenSum { terms: sum.terms.clone(), bound: sum.bound, output: None }));
     let mut is_read = vec![false; model.variables];
     all.iter().flat_map(|tally| &tally.terms).for_each(|(_, lit)| is_read[lit.variable()] = true);
     for gate in model.gates.iter().rev() {
@@ -98,7 +98,7 @@ fn tallies(model: &Model) -> Vec<Tally> {
 
 /// The options of each decision, in order, and whether it is a helper. A helper comes just after the older variables
 /// that may define it: a gate's inputs, or else those of each constraint in which it is the newest.
-fn decisions(model: &Model, order: &[Lit], tallies: &[Tally]) -> Vec<(Vec<Lit>, bool)> {
+fn decisions(model: &Model, order: &[Lit], tallies: &[OpenSum]) -> Vec<(Vec<Lit>, bool)> {
     let (mut listed, mut ranks) = (vec![0; model.variables], vec![None; model.variables]);
     order.iter().zip(1..).filter(|(lit, _)| lit.variable() > 0).for_each(|(lit, rank)| listed[lit.variable()] = rank);
     let mut ranked = vec![((0, 0), vec![Lit::TRUE], false)];
@@ -153,7 +153,7 @@ impl FieldPool {
     }
 }
 
-impl Schedule {
+impl DecisionOrder {
     /// `None` if the open constraints do not fit in a state.
     pub fn new(model: &Model, order: &[Lit]) -> Option<Self> {
         let tallies = tallies(model);
@@ -167,7 +167,7 @@ impl Schedule {
         }
         // By decision, each tally that it adds to, and by option how much.
         let (mut gains, mut open) = (vec![Vec::<(usize, Vec<i64>)>::new(); choices.len()], Vec::new());
-        for (index, Tally { terms, bound, output }) in tallies.iter().enumerate() {
+        for (index, OpenSum { terms, bound, output }) in tallies.iter().enumerate() {
             let mut touched = Vec::new();
             for &(weight, lit) in terms {
                 let (decision, own) = homes[lit.variable()];
@@ -205,7 +205,7 @@ impl OpenTally {
     /// Adds to each option of a decision what it does here. With no gains, the decision is that of the tally's output.
     fn advance(
         &mut self,
-        tally: &Tally,
+        tally: &OpenSum,
         gains: &[i64],
         pool: &mut FieldPool,
         options: &mut [Vec<NeedChange>],

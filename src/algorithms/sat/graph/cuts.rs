@@ -6,7 +6,7 @@ use crate::algorithms::sat::literal::{Lit, Solution};
 const NONE: usize = usize::MAX;
 
 /// The components of a complete assignment, each as a tree.
-struct Forest {
+struct ComponentTrees {
     /// By node, the index of its component.
     components: Vec<usize>,
     /// By node, its parent with the edge to that, and its depth.
@@ -38,10 +38,13 @@ impl Explorer {
         }
     }
 
-    fn forest(&self, candidate: &Solution) -> Forest {
+    fn forest(&self, candidate: &Solution) -> ComponentTrees {
         let nodes = self.graph.members.len();
-        let mut forest =
-            Forest { components: vec![NONE; nodes], parents: vec![(0, Lit::TRUE, 0); nodes], trees: Vec::new() };
+        let mut forest = ComponentTrees {
+            components: vec![NONE; nodes],
+            parents: vec![(0, Lit::TRUE, 0); nodes],
+            trees: Vec::new(),
+        };
         for first in 0..nodes {
             if forest.components[first] != NONE || !candidate.holds(self.graph.members[first]) {
                 continue;
@@ -68,7 +71,7 @@ impl Explorer {
 
     /// If two components both have a member, something opens between them. Only the part of the first one's
     /// boundary that faces the other is named, so its holes do not weaken the clause.
-    fn separation(&mut self, forest: &Forest, tree: usize, other: usize, candidate: &Solution) -> Vec<Lit> {
+    fn separation(&mut self, forest: &ComponentTrees, tree: usize, other: usize, candidate: &Solution) -> Vec<Lit> {
         // The constant sorts first, and a certain member makes for the strongest clause.
         let [inside, outside] = [tree, other].map(|tree| {
             forest.trees[tree].iter().copied().min_by_key(|&node| self.member(node)).expect("a component has a node")
@@ -94,7 +97,7 @@ impl Explorer {
     }
 
     /// If the way round between the ends of an edge holds, so does the edge.
-    fn detour(&self, forest: &Forest, mut ends: [u32; 2], step: Lit) -> Vec<Lit> {
+    fn detour(&self, forest: &ComponentTrees, mut ends: [u32; 2], step: Lit) -> Vec<Lit> {
         let mut cut = vec![step];
         while ends[0] != ends[1] {
             ends.sort_unstable_by_key(|&node| forest.parents[node as usize].2);

@@ -11,6 +11,6 @@ mod rule;
 mod view;
 mod watcher;
 
-pub use rule::Graph;
+pub use rule::MemberGraph;
 pub(super) use view::{Assignment, Finding};
 pub(super) use watcher::Watcher;

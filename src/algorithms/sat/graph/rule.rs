@@ -5,7 +5,7 @@ use crate::algorithms::sat::literal::Lit;
 
 /// A *component* is a largest set of members that are joined by edges that hold.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Graph {
+pub struct MemberGraph {
     /// By node, whether it is a member.
     pub members: Vec<Lit>,
     /// Two different nodes, and the literal that joins them if both are members.
@@ -18,7 +18,7 @@ pub struct Graph {
     pub is_division: bool,
 }
 
-impl Graph {
+impl MemberGraph {
     pub const ANY_SIZE: [usize; 2] = [0, usize::MAX];
 
     /// A graph that is not constrained yet.

@@ -1,6 +1,6 @@
 //! What the checks of a graph read, and what they give back.
 
-use super::rule::Graph;
+use super::rule::MemberGraph;
 use crate::algorithms::sat::lists::Lists;
 use crate::algorithms::sat::literal::Lit;
 
@@ -47,7 +47,7 @@ pub struct Finding {
 
 /// A graph, with room to search it.
 pub struct Explorer {
-    pub graph: Graph,
+    pub graph: MemberGraph,
     pub neighbours: Lists<(u32, Lit)>,
     /// By node, the latest search that came to it.
     pub marks: Vec<u32>,
@@ -63,7 +63,7 @@ pub struct Explorer {
 }
 
 impl Explorer {
-    pub fn new(graph: Graph) -> Self {
+    pub fn new(graph: MemberGraph) -> Self {
         Self {
             neighbours: graph.neighbours(),
             marks: vec![0; graph.members.len()],

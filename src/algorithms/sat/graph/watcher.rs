@@ -2,14 +2,14 @@
 
 use std::collections::VecDeque;
 
-use super::rule::Graph;
+use super::rule::MemberGraph;
 use super::view::{Assignment, Explorer, Finding};
 use crate::algorithms::sat::lists::Lists;
 use crate::algorithms::sat::literal::{Lit, Solution};
 
 /// What a literal's coming true does at a node.
 #[derive(Clone, Copy, Default)]
-enum Change {
+enum NodeChange {
     /// It becomes a member, or gains or loses an edge.
     #[default]
     Touched,
@@ -25,7 +25,7 @@ const ROOM: u8 = 2;
 pub struct Watcher {
     explorers: Vec<Explorer>,
     /// By literal: the graph, the node and the change.
-    changes: Lists<(u32, u32, Change)>,
+    changes: Lists<(u32, u32, NodeChange)>,
     /// By graph and node, the checks that are due.
     due: Vec<Vec<u8>>,
     due_nodes: Vec<(u32, u32)>,
@@ -35,10 +35,10 @@ pub struct Watcher {
 }
 
 impl Watcher {
-    pub fn new(variables: usize, graphs: &[Graph]) -> Self {
+    pub fn new(variables: usize, graphs: &[MemberGraph]) -> Self {
         let explorers = graphs.iter().cloned().map(Explorer::new).collect();
         // Where several sets of any size must each be connected, the cuts of complete assignments teach the solver more.
-        if graphs.len() != 1 && graphs.iter().all(|graph| graph.sizes == Graph::ANY_SIZE) {
+        if graphs.len() != 1 && graphs.iter().all(|graph| graph.sizes == MemberGraph::ANY_SIZE) {
             return Self { explorers, ..Self::default() };
         }
         let mut changes = Vec::new();
@@ -47,13 +47,13 @@ impl Watcher {
                 changes.extend((lit.variable() > 0).then_some((lit.index(), (index, node, change))))
             };
             for (&member, node) in graph.members.iter().zip(0..) {
-                add(member, node, Change::Touched);
-                add(!member, node, Change::Left);
+                add(member, node, NodeChange::Touched);
+                add(!member, node, NodeChange::Left);
             }
             for &(one, other, step) in &graph.edges {
-                add(step, one, Change::Touched);
-                add(!step, one, Change::Touched);
-                add(!step, other, Change::Touched);
+                add(step, one, NodeChange::Touched);
+                add(!step, one, NodeChange::Touched);
+                add(!step, other, NodeChange::Touched);
             }
         }
         let mut watcher = Self {
@@ -97,8 +97,8 @@ impl Watcher {
             let (graph, node, change) = self.changes.items()[index];
             self.schedule_range(graph);
             match change {
-                Change::Touched => self.schedule(graph, node, COMPONENT | ROOM),
-                Change::Left => {
+                NodeChange::Touched => self.schedule(graph, node, COMPONENT | ROOM),
+                NodeChange::Left => {
                     for way in self.explorers[graph as usize].neighbours.span(node as usize) {
                         let (next, _) = self.explorers[graph as usize].neighbours.items()[way];
                         self.schedule(graph, next, COMPONENT | ROOM);

@@ -10,7 +10,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::views::{Mask, View, Views, all_of, members};
+use super::views::{Mask, OptionSet, Views, all_of, members};
 use crate::algorithms::sat::lists::Lists;
 use crate::algorithms::sat::literal::Lit;
 use crate::algorithms::sat::model::{MAX_TOTAL_WEIGHT, Model};
@@ -48,7 +48,7 @@ struct Reducer<'a> {
     views: Views,
     clauses: Vec<Clause>,
     /// For each clause, how each of its groups meets it.
-    entries: Lists<View>,
+    entries: Lists<OptionSet>,
     /// For each group, its clauses and how it meets them.
     occurrences: Lists<(u32, Mask)>,
     alive: Vec<Mask>,
@@ -84,7 +84,7 @@ impl<'a> Reducer<'a> {
             watch.tick()?;
             let (mut others, mut is_met) = (0, false);
             for &lit in lits {
-                let Some(View { group, mask }) = views.of(lit) else {
+                let Some(OptionSet { group, mask }) = views.of(lit) else {
                     others += 1;
                     continue;
                 };
@@ -96,11 +96,11 @@ impl<'a> Reducer<'a> {
             }
             if !is_met {
                 clauses.push(Clause { weight, hopes: (groups.len() as u32 + others).max(1), source: source as u32 });
-                entries.push(groups.iter().map(|&group| View { group, mask: masks[group as usize] }));
+                entries.push(groups.iter().map(|&group| OptionSet { group, mask: masks[group as usize] }));
             }
             groups.drain(..).for_each(|group| masks[group as usize] = 0);
         }
-        let pairs = entries.iter().zip(0..).flat_map(|(views, clause): (&[View], u32)| {
+        let pairs = entries.iter().zip(0..).flat_map(|(views, clause): (&[OptionSet], u32)| {
             views.iter().map(move |view| (view.group as usize, (clause, view.mask)))
         });
         let occurrences = Lists::collect(alive.len(), pairs);
@@ -158,7 +158,7 @@ impl<'a> Reducer<'a> {
                 continue;
             }
             if clause.hopes <= 1 {
-                for &View { group, mask } in &self.entries[index as usize] {
+                for &OptionSet { group, mask } in &self.entries[index as usize] {
                     let alive = self.alive[group as usize];
                     if mask & alive != 0
                         && !alive.is_power_of_two()
@@ -201,7 +201,7 @@ impl<'a> Reducer<'a> {
     fn live_literals(&self, clause: usize, lits: &mut Vec<Lit>) {
         let model = self.model;
         lits.clear();
-        for &View { group, mask } in &self.entries[clause] {
+        for &OptionSet { group, mask } in &self.entries[clause] {
             let live = members(mask & self.alive[group as usize]);
             lits.extend(live.map(|option| model.groups[group as usize][option]));
         }

@@ -11,38 +11,38 @@ use crate::base::watch::Watch;
 
 /// The values of a row's literals should add up to `need`, at a price between these limits.
 #[derive(Clone, Copy)]
-pub struct Row {
+pub struct LinearRow {
     pub need: f32,
     pub lowest: f32,
     pub highest: f32,
 }
 
 #[derive(Clone, Default)]
-struct Point {
+struct LinearPoint {
     /// By variable.
     values: Vec<f32>,
     /// By row.
     prices: Vec<f32>,
 }
 
-pub struct Program {
+pub struct LinearProgram {
     lits: Lists<Lit>,
-    rows: Vec<Row>,
+    rows: Vec<LinearRow>,
     /// By variable.
     costs: Vec<f32>,
     value_steps: Vec<f32>,
     price_steps: Vec<f32>,
     /// The scale of prices over the scale of values.
     balance: f32,
-    current: Point,
+    current: LinearPoint,
     /// Where the latest restart began.
-    anchor: Point,
+    anchor: LinearPoint,
     /// By literal: the prices of its rows, and its reflected value.
     income: Vec<f32>,
     reflected: Vec<f32>,
 }
 
-impl Program {
+impl LinearProgram {
     pub fn new(costs: Vec<f32>, balance: f32) -> Self {
         let variables = costs.len();
         Self {
@@ -52,14 +52,14 @@ impl Program {
             value_steps: Vec::new(),
             price_steps: Vec::new(),
             balance,
-            current: Point { values: vec![0.5; variables], prices: Vec::new() },
-            anchor: Point::default(),
+            current: LinearPoint { values: vec![0.5; variables], prices: Vec::new() },
+            anchor: LinearPoint::default(),
             income: vec![0.0; 2 * variables],
             reflected: vec![0.0; 2 * variables],
         }
     }
 
-    pub fn add_row(&mut self, lits: impl IntoIterator<Item = Lit>, row: Row) {
+    pub fn add_row(&mut self, lits: impl IntoIterator<Item = Lit>, row: LinearRow) {
         self.lits.push(lits);
         self.rows.push(row);
         self.current.prices.push(0.0);

@@ -13,7 +13,7 @@ use crate::algorithms::sat::partition::Partition;
 use crate::base::error::Result;
 use crate::base::watch::Watch;
 
-struct Graph {
+struct MatchingGraph {
     /// By edge: its left node and its right node.
     ends: Vec<[usize; 2]>,
     /// By left node.
@@ -29,7 +29,7 @@ pub fn minimise(model: &Model, best: &mut Incumbent, watch: &Watch) -> Result<()
     };
     let mut edge_of = vec![None; 2 * model.variables];
     wanted.iter().enumerate().for_each(|(edge, lit)| edge_of[lit.index()] = Some(edge));
-    let Some(graph) = Graph::new(model, &edge_of) else {
+    let Some(graph) = MatchingGraph::new(model, &edge_of) else {
         return Ok(());
     };
     for &met in if model.clauses.is_empty() { &[Lit::TRUE] } else { &model.clauses[0] } {
@@ -47,7 +47,7 @@ pub fn minimise(model: &Model, best: &mut Incumbent, watch: &Watch) -> Result<()
     Ok(())
 }
 
-impl Graph {
+impl MatchingGraph {
     fn new(model: &Model, edge_of: &[Option<usize>]) -> Option<Self> {
         // An edge in fewer than two exclusions ends in nodes of its own.
         let shared = model.exclusions.len();

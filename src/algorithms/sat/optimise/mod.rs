@@ -22,7 +22,7 @@ mod tests;
 mod views;
 
 pub use dominance::{Optima, reduce};
-pub use progress::{Incumbent, Progress};
+pub use progress::{Incumbent, PartTotals};
 
 use self::cores::Cores;
 use self::hitting::Hitting;

@@ -6,7 +6,7 @@
 //! restatement is done in integers and is exact whatever the prices are.
 
 use super::cuts::Cuts;
-use super::linear::{Program, Row};
+use super::linear::{LinearProgram, LinearRow};
 use super::objective::Objective;
 use super::views::Views;
 use crate::algorithms::sat::literal::Lit;
@@ -26,7 +26,7 @@ const NOISE: f64 = 0.05;
 
 /// What a row of the relaxation stands for.
 #[derive(Clone, Copy)]
-enum Origin {
+enum RowSource {
     Soft(i64),
     Clause,
     /// The inputs and then the negated output.
@@ -39,8 +39,8 @@ enum Origin {
 
 pub struct Relaxation<'a> {
     model: &'a Model,
-    program: Program,
-    origins: Vec<Origin>,
+    program: LinearProgram,
+    origins: Vec<RowSource>,
     cuts: Cuts<'a>,
     rounds: usize,
 }
@@ -63,22 +63,22 @@ impl<'a> Relaxation<'a> {
             costs[lit.variable()] += if lit.is_positive() { -penalty } else { penalty } as f32;
         }
         let typical = model.penalties.iter().sum::<i64>() as f32 / model.penalties.len() as f32;
-        let program = Program::new(costs, typical);
+        let program = LinearProgram::new(costs, typical);
         let mut relaxation = Self { model, program, origins: Vec::new(), cuts: Cuts::new(model), rounds: 0 };
         relaxation.add_rows(rows(model));
         relaxation
     }
 
-    fn add_rows(&mut self, mut rows: Vec<(Origin, Vec<Lit>)>) {
+    fn add_rows(&mut self, mut rows: Vec<(RowSource, Vec<Lit>)>) {
         // Rows of one length in a run spare the inner loops their mispredicted branches.
         rows.sort_by_key(|row| row.1.len());
-        let hard = Row { need: 1.0, lowest: 0.0, highest: MAX_PRICE as f32 };
+        let hard = LinearRow { need: 1.0, lowest: 0.0, highest: MAX_PRICE as f32 };
         for (origin, lits) in rows {
             let row = match origin {
-                Origin::Soft(penalty) => Row { highest: penalty as f32, ..hard },
-                Origin::Clause | Origin::Gate => hard,
-                Origin::Exclusion => Row { need: (lits.len() - 1) as f32, ..hard },
-                Origin::Count(count) => Row { need: count as f32, lowest: -hard.highest, ..hard },
+                RowSource::Soft(penalty) => LinearRow { highest: penalty as f32, ..hard },
+                RowSource::Clause | RowSource::Gate => hard,
+                RowSource::Exclusion => LinearRow { need: (lits.len() - 1) as f32, ..hard },
+                RowSource::Count(count) => LinearRow { need: count as f32, lowest: -hard.highest, ..hard },
             };
             self.program.add_row(lits, row);
             self.origins.push(origin);
@@ -90,7 +90,7 @@ impl<'a> Relaxation<'a> {
         self.rounds += 1;
         if self.rounds > ROUNDS_BEFORE_CUTS {
             let cuts = self.cuts.broken_by(|lit| self.program.value(lit));
-            self.add_rows(cuts.into_iter().map(|cut| (Origin::Clause, cut)).collect());
+            self.add_rows(cuts.into_iter().map(|cut| (RowSource::Clause, cut)).collect());
         }
         self.program.run(STEPS_PER_ROUND, watch)?;
         Ok(self.program.bound())
@@ -117,19 +117,19 @@ impl<'a> Relaxation<'a> {
             lits.iter().for_each(|lit| costs[lit.index()] -= price);
             objective.base += price
                 * match origin {
-                    Origin::Exclusion => lits.len() as i64 - 1,
-                    Origin::Count(count) => count,
+                    RowSource::Exclusion => lits.len() as i64 - 1,
+                    RowSource::Count(count) => count,
                     _ => 1,
                 };
             match origin {
-                Origin::Soft(penalty) => {
+                RowSource::Soft(penalty) => {
                     objective.want(lits.iter().copied(), SCALE * penalty - price);
                     objective.crowd(lits, price);
                 }
-                Origin::Clause => objective.crowd(lits, price),
-                Origin::Gate => objective.crowd(&lits[..lits.len() - 1], price),
-                Origin::Exclusion => objective.want(lits.iter().map(|&lit| !lit), price),
-                Origin::Count(_) => {}
+                RowSource::Clause => objective.crowd(lits, price),
+                RowSource::Gate => objective.crowd(&lits[..lits.len() - 1], price),
+                RowSource::Exclusion => objective.want(lits.iter().map(|&lit| !lit), price),
+                RowSource::Count(_) => {}
             }
         }
         for options in model.wide_groups() {
@@ -163,17 +163,17 @@ fn unit_softs(model: &Model) -> impl Iterator<Item = (Lit, i64)> {
 }
 
 /// Leaves out sums other than exact counts, whose excess would be costly to state.
-fn rows(model: &Model) -> Vec<(Origin, Vec<Lit>)> {
+fn rows(model: &Model) -> Vec<(RowSource, Vec<Lit>)> {
     let softs = model.soft_clauses().filter(|(lits, _)| lits.len() > 1);
     let negated = |lits: &[Lit]| lits.iter().map(|&lit| !lit).collect();
     let counts = model.sums.array_windows().filter(|[one, other]| fix_a_count(one, other));
     softs
-        .map(|(lits, penalty)| (Origin::Soft(penalty), lits.to_vec()))
-        .chain(model.clauses.iter().map(|lits| (Origin::Clause, lits.to_vec())))
-        .chain(model.gates.iter().map(|gate| (Origin::Gate, [&gate[1..], &[!gate[0]]].concat())))
-        .chain(model.exclusions.iter().map(|lits| (Origin::Exclusion, negated(lits))))
-        .chain(model.wide_groups().map(|options| (Origin::Count(1), options.to_vec())))
-        .chain(counts.map(|[sum, _]| (Origin::Count(sum.bound), sum.lits().collect())))
+        .map(|(lits, penalty)| (RowSource::Soft(penalty), lits.to_vec()))
+        .chain(model.clauses.iter().map(|lits| (RowSource::Clause, lits.to_vec())))
+        .chain(model.gates.iter().map(|gate| (RowSource::Gate, [&gate[1..], &[!gate[0]]].concat())))
+        .chain(model.exclusions.iter().map(|lits| (RowSource::Exclusion, negated(lits))))
+        .chain(model.wide_groups().map(|options| (RowSource::Count(1), options.to_vec())))
+        .chain(counts.map(|[sum, _]| (RowSource::Count(sum.bound), sum.lits().collect())))
         .collect()
 }
 

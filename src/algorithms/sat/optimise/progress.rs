@@ -5,12 +5,12 @@ use std::sync::Mutex;
 use crate::algorithms::sat::literal::Solution;
 
 /// Adds up the parts' costs and bounds as they move, and passes the totals on.
-pub struct Progress<'a> {
+pub struct PartTotals<'a> {
     totals: Mutex<(i64, i64)>,
     report: &'a (dyn Fn(i64, i64) + Sync),
 }
 
-impl<'a> Progress<'a> {
+impl<'a> PartTotals<'a> {
     pub fn new(cost: i64, bound: i64, report: &'a (dyn Fn(i64, i64) + Sync)) -> Self {
         report(cost, bound);
         Self { totals: Mutex::new((cost, bound)), report }
@@ -32,12 +32,12 @@ pub struct Incumbent<'a> {
     pub solution: Solution,
     cost: i64,
     bound: i64,
-    progress: &'a Progress<'a>,
+    progress: &'a PartTotals<'a>,
 }
 
 impl<'a> Incumbent<'a> {
     /// `progress` must already include this cost and bound.
-    pub fn new(solution: Solution, cost: i64, bound: i64, progress: &'a Progress<'a>) -> Self {
+    pub fn new(solution: Solution, cost: i64, bound: i64, progress: &'a PartTotals<'a>) -> Self {
         Self { solution, cost, bound, progress }
     }
 

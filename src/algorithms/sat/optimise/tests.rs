@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::*;
 use crate::algorithms::sat::tests::random::{Case, Shape};
-use crate::algorithms::sat::{Lit, Model, Search};
+use crate::algorithms::sat::{Lit, Model, ModelSearch};
 use crate::base::watch::Watch;
 
 /// Runs `method`, which says whether it accepts a model, and requires it to accept so many.
@@ -18,7 +18,7 @@ fn check(least_accepted: usize, method: impl Fn(Task, &mut Incumbent) -> bool) {
         };
         let (choices, &cost) = case.solutions.iter().max_by_key(|(_, cost)| **cost).unwrap();
         let report = |cost, bound| assert!(bound <= least && least <= cost, "seed {seed}");
-        let progress = Progress::new(cost, case.model.base_cost, &report);
+        let progress = PartTotals::new(cost, case.model.base_cost, &report);
         let mut best = Incumbent::new(case.values(choices), cost, case.model.base_cost, &progress);
         if !best.is_optimal() && method(task, &mut best) {
             assert!(best.is_optimal(), "seed {seed}");
@@ -73,7 +73,7 @@ fn special_methods_decline_other_shapes() {
         model.soft_clause([lit], 1);
         model.at_most_one([lit, lits[(at + 1) % 3]]);
     }
-    let progress = Progress::new(3, 0, &|_, _| {});
+    let progress = PartTotals::new(3, 0, &|_, _| {});
     let mut best = Incumbent::new(model.taking([0; 3]), 3, 0, &progress);
     // The exclusions are an odd cycle, and bind the literals that cost nothing.
     matching::minimise(&model, &mut best, watch).unwrap();
@@ -116,7 +116,7 @@ fn cuts_hold_in_every_solution() {
     assert!(cuts.len() > 10);
     for cut in cuts {
         let denial: Vec<Lit> = cut.iter().map(|&lit| !lit).collect();
-        assert!(Search::new(&model, watch).conflict(&denial).unwrap().is_some());
+        assert!(ModelSearch::new(&model, watch).conflict(&denial).unwrap().is_some());
     }
 }
 
@@ -125,9 +125,9 @@ fn the_whole_method_agrees_with_plain_cores_past_brute_force() {
     for seed in 0..12 {
         let model = &crossing_lines(8 + seed as usize / 2, &mut Rng::with_seed(seed));
         let watch = &Watch::default();
-        let optimum = Search::new(model, watch).minimise(&|_, _| {}).unwrap().unwrap();
+        let optimum = ModelSearch::new(model, watch).minimise(&|_, _| {}).unwrap().unwrap();
         let first = model.taking(std::iter::repeat(0));
-        let (cost, progress) = (model.cost(&first), Progress::new(0, 0, &|_, _| {}));
+        let (cost, progress) = (model.cost(&first), PartTotals::new(0, 0, &|_, _| {}));
         let mut best = Incumbent::new(first, cost, 0, &progress);
         prove_by_cores(Task { model, lazy: None, watch }, &mut best);
         assert_eq!(model.cost(&optimum), best.cost(), "seed {seed}");

@@ -8,12 +8,12 @@ pub type Mask = u64;
 
 /// The options of `group` under which a literal holds.
 #[derive(Clone, Copy, Default)]
-pub struct View {
+pub struct OptionSet {
     pub group: u32,
     pub mask: Mask,
 }
 
-pub struct Views(Vec<Option<View>>);
+pub struct Views(Vec<Option<OptionSet>>);
 
 impl Views {
     pub fn new(model: &Model) -> Self {
@@ -21,8 +21,8 @@ impl Views {
         for (group, options) in (0..).zip(model.groups.iter()) {
             if options.len() <= Mask::BITS as usize {
                 for (bit, &lit) in options.iter().enumerate() {
-                    views[lit.index()] = Some(View { group, mask: 1 << bit });
-                    views[(!lit).index()] = Some(View { group, mask: all_of(options) ^ 1 << bit });
+                    views[lit.index()] = Some(OptionSet { group, mask: 1 << bit });
+                    views[(!lit).index()] = Some(OptionSet { group, mask: all_of(options) ^ 1 << bit });
                 }
             }
         }
@@ -30,7 +30,7 @@ impl Views {
     }
 
     /// `None` for a helper variable, and in a group with too many options for a mask.
-    pub fn of(&self, lit: Lit) -> Option<View> {
+    pub fn of(&self, lit: Lit) -> Option<OptionSet> {
         self.0[lit.index()]
     }
 }

@@ -11,15 +11,15 @@ use self::random::{Case, Shape};
 use super::counter::Counter;
 use super::oracle::{Oracle, Verdict};
 use super::probe::Prober;
-use super::{Backtracker, Lit, Model, Search, Solution, TooLarge};
+use super::{Backtracker, Lit, Model, ModelSearch, Solution, TooLarge};
 use crate::base::error::{Error, Stop};
 use crate::base::watch::{Budget, Watch};
 
-fn with_search<T>(model: &Model, ask: impl FnOnce(Search) -> T) -> T {
-    ask(Search::new(model, &Watch::default()))
+fn with_search<T>(model: &Model, ask: impl FnOnce(ModelSearch) -> T) -> T {
+    ask(ModelSearch::new(model, &Watch::default()))
 }
 
-fn for_cases(seeds: u64, check: impl Fn(&Case, Search)) {
+fn for_cases(seeds: u64, check: impl Fn(&Case, ModelSearch)) {
     let mut solvable = 0;
     for seed in 0..seeds {
         let case = Case::new(Shape::ALL[seed as usize % Shape::ALL.len()], seed);
@@ -27,7 +27,7 @@ fn for_cases(seeds: u64, check: impl Fn(&Case, Search)) {
         println!("seed {seed}");
         let watch = &Watch::default();
         let lazy = case.has_lazy_clauses().then_some(&lazy as _);
-        check(&case, Search { lazy, ..Search::new(&case.model, watch) });
+        check(&case, ModelSearch { lazy, ..ModelSearch::new(&case.model, watch) });
         solvable += u64::from(!case.solutions.is_empty());
     }
     assert!(solvable > seeds / 2 && solvable < seeds, "{solvable} of {seeds} have a solution");
@@ -236,7 +236,7 @@ fn the_optimum_is_the_same_on_any_number_of_threads() {
     let model = &tangles(8);
     let [alone, together] = [1, 4].map(|threads| {
         let watch = &Watch::new(Budget { threads: Some(threads), ..Budget::default() });
-        Search::new(model, watch).minimise(&|_, _| {}).unwrap().unwrap()
+        ModelSearch::new(model, watch).minimise(&|_, _| {}).unwrap().unwrap()
     });
     assert_eq!(alone, together);
 }
@@ -248,7 +248,7 @@ fn a_stop_hands_back_the_best_solution_and_a_true_bound() {
     let interrupt = budget.interrupt.clone();
     let report = |_, bound| interrupt.store(bound > model.base_cost, Ordering::Relaxed);
     let watch = &Watch::new(Budget { threads: Some(1), ..budget });
-    let unproven = Search::new(model, watch).minimise(&report).unwrap_err();
+    let unproven = ModelSearch::new(model, watch).minimise(&report).unwrap_err();
     assert!(matches!(unproven.stop, Error::Stopped(Stop::Interrupt)));
     assert!((1..model.cost(&optimum)).contains(&unproven.bound));
     assert!(model.cost(&unproven.best.unwrap()) > model.cost(&optimum));

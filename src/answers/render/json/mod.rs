@@ -7,7 +7,7 @@ mod witness;
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use witness::{Held, Witness};
+use witness::{RegisterValues, Witness};
 
 use crate::answers::solve::{Answer, Status};
 use crate::base::error::{Diagnostic, Error, Result, Stop};
@@ -37,13 +37,13 @@ fn value(problem: &Problem, value: &Value) -> Json {
 }
 
 #[derive(Serialize)]
-struct Subject<'a> {
+struct RecordHeader<'a> {
     file: &'a str,
     case: usize,
     goal: &'a str,
 }
 
-impl<'a> Subject<'a> {
+impl<'a> RecordHeader<'a> {
     fn of(answer: &'a Answer) -> Self {
         Self { file: &answer.problem.board.file, case: answer.case(), goal: answer.goal() }
     }
@@ -55,7 +55,7 @@ pub struct Record<'a> {
     #[serde(skip)]
     source: &'a Answer<'a>,
     #[serde(flatten)]
-    subject: Option<Subject<'a>>,
+    subject: Option<RecordHeader<'a>>,
     status: &'static str,
     answer: Json,
     text: Option<&'a str>,
@@ -65,13 +65,13 @@ pub struct Record<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     rival: Option<Witness<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    unproven: Option<Unproven<'a>>,
+    unproven: Option<UnprovenRecord<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     stats: Option<Stats>,
 }
 
 #[derive(Serialize)]
-struct Unproven<'a> {
+struct UnprovenRecord<'a> {
     reason: &'static str,
     best: Option<Json>,
     bound: Option<Json>,
@@ -94,7 +94,7 @@ impl<'a> Record<'a> {
     pub fn new(answer: &'a Answer<'a>, stats: Option<Stats>) -> Self {
         let is_stopped = answer.status == Status::Stopped;
         let is_listing = matches!(answer.problem.goal.question, Question::FindAll) && answer.status == Status::Solved;
-        let unproven = || Unproven {
+        let unproven = || UnprovenRecord {
             // Of the three, only an allocation that was refused leaves no trace on the watch.
             reason: reason(if let Err(Error::Stopped(stop)) = answer.problem.watch.check() {
                 stop
@@ -108,7 +108,7 @@ impl<'a> Record<'a> {
         };
         Self {
             source: answer,
-            subject: Some(Subject::of(answer)),
+            subject: Some(RecordHeader::of(answer)),
             status: match answer.status {
                 Status::Solved | Status::Listed => "solved",
                 Status::NoSolution => "no-solution",
@@ -162,7 +162,7 @@ impl Stream {
         let witness = answer.outcome.winner.as_ref().map(|config| Witness::new(answer, config)).transpose()?;
         let lead = match std::mem::replace(&mut self.is_listing, true) {
             true => ",".to_owned(),
-            false => format!(r#"{},"solutions":["#, to_text(&Subject::of(answer)).trim_end_matches('}')),
+            false => format!(r#"{},"solutions":["#, to_text(&RecordHeader::of(answer)).trim_end_matches('}')),
         };
         Ok(lead + &to_text(&witness))
     }
@@ -179,7 +179,7 @@ impl Stream {
     /// A line for each thing that is wrong.
     pub fn error(&mut self, file: Option<&str>, error: &Error) -> String {
         #[derive(Serialize)]
-        struct Complaint<'a> {
+        struct ErrorRecord<'a> {
             status: &'static str,
             #[serde(skip_serializing_if = "Option::is_none")]
             file: Option<&'a str>,
@@ -191,7 +191,7 @@ impl Stream {
         let plain = [Diagnostic::error(error.to_string())];
         let line = |one: &Diagnostic| {
             let place = one.location();
-            let complaint = Complaint {
+            let complaint = ErrorRecord {
                 status: if matches!(error, Error::Stopped(_)) { "stopped" } else { "error" },
                 file: place.map(|(file, ..)| file).or(file),
                 line: place.map(|(_, line, _)| line),

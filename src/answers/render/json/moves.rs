@@ -5,7 +5,7 @@ use std::rc::Rc;
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use super::{Held, number};
+use super::{RegisterValues, number};
 use crate::answers::render::subject;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::Place;
@@ -22,8 +22,8 @@ pub struct MoveEntry<'a> {
     rules: Vec<RuleEntry>,
     /// The row and the column where each item was, and those where it is.
     shifts: Vec<[(usize, usize); 2]>,
-    #[serde(skip_serializing_if = "Held::is_empty")]
-    registers: Held<'a>,
+    #[serde(skip_serializing_if = "RegisterValues::is_empty")]
+    registers: RegisterValues<'a>,
 }
 
 #[derive(Serialize)]
@@ -57,7 +57,7 @@ pub fn route<'a>(problem: &'a Problem<'a>, scene: &Scene) -> Result<Option<Vec<M
             cost: number(spent),
             rules: play.firings.iter().map(rule).collect(),
             shifts: play.shifts().map(|(from, to)| [position(from), position(to)]).collect(),
-            registers: Held(problem, play.after.registers),
+            registers: RegisterValues(problem, play.after.registers),
         }
     };
     Ok(Some(replayed.plays.iter().map(entry).collect()))

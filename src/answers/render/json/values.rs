@@ -32,7 +32,7 @@ pub fn chosen_fields(scene: &Scene) -> Result<Map<String, Json>> {
 }
 
 #[derive(Default, Serialize)]
-pub struct Values {
+pub struct CellValues {
     #[serde(skip_serializing_if = "Option::is_none")]
     cells: Option<Json>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -43,7 +43,7 @@ pub struct Values {
     last: Option<Vec<String>>,
 }
 
-impl Values {
+impl CellValues {
     pub fn new(scene: &Scene) -> Result<Self> {
         let (problem, mut values) = (scene.problem, Self::default());
         if let Some(printed) = subject::printed_cells(problem.goal) {

@@ -7,7 +7,7 @@ use serde_json::{Map, Value as Json};
 
 use super::moves::{self, MoveEntry};
 use super::number;
-use super::values::{Values, chosen_fields};
+use super::values::{CellValues, chosen_fields};
 use crate::answers::render::glyph::{exits, glyphs};
 use crate::answers::render::trail::{costs_along, emitting_tiles};
 use crate::answers::render::{optional, subject};
@@ -25,13 +25,13 @@ pub struct Witness<'a> {
     #[serde(skip_serializing_if = "Map::is_empty")]
     fields: Map<String, Json>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    start: Option<Start>,
+    start: Option<StartRecord>,
     #[serde(flatten)]
     traced: Option<Traced<'a>>,
 }
 
 #[derive(Serialize)]
-struct Start {
+struct StartRecord {
     row: Option<usize>,
     col: Option<usize>,
     heading: Option<&'static str>,
@@ -48,7 +48,7 @@ impl<'a> Witness<'a> {
             board: board.split('\n').map(str::to_owned).collect(),
             pieces: Pieces::new(problem, &scene),
             fields: chosen_fields(&scene)?,
-            start: problem.rules.chooses_start().then_some(Start { row, col, heading }),
+            start: problem.rules.chooses_start().then_some(StartRecord { row, col, heading }),
             // A search that was stopped has no time left for tracing.
             traced: (answer.status != Status::Stopped).then(|| Traced::new(problem, &scene)).transpose()?,
         })
@@ -68,7 +68,7 @@ struct Traced<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     counted: Option<Vec<String>>,
     #[serde(flatten)]
-    values: Values,
+    values: CellValues,
 }
 
 impl<'a> Traced<'a> {
@@ -83,7 +83,7 @@ impl<'a> Traced<'a> {
             moves: optional(moves::route(problem, scene))?.flatten(),
             lit: marked(emitting_tiles(scene).next().is_some(), Measure::Lit)?,
             visited: marked(route.is_none() && subject::travels(problem.goal), Measure::Visited)?,
-            values: Values::new(scene)?,
+            values: CellValues::new(scene)?,
             counted: counted.map(|counted| digit_rows(problem.shape, &counted.cells)),
             route,
         })
@@ -115,22 +115,22 @@ impl<'a> Route<'a> {
 impl Serialize for Route<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         #[derive(Serialize)]
-        struct Entry<'a> {
+        struct StepRecord<'a> {
             row: usize,
             col: usize,
             heading: &'static str,
             cost: Json,
-            #[serde(skip_serializing_if = "Held::is_empty")]
-            registers: Held<'a>,
+            #[serde(skip_serializing_if = "RegisterValues::is_empty")]
+            registers: RegisterValues<'a>,
         }
         serializer.collect_seq(self.states.iter().zip(&self.costs).map(|(state, &cost)| {
             let (row, col) = self.problem.shape.coordinates(state.place);
-            Entry {
+            StepRecord {
                 row,
                 col,
                 heading: state.heading.name(),
                 cost: number(cost),
-                registers: Held(self.problem, state.registers),
+                registers: RegisterValues(self.problem, state.registers),
             }
         }))
     }
@@ -159,7 +159,7 @@ impl<'a> Pieces<'a> {
 impl Serialize for Pieces<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         #[derive(Serialize)]
-        struct Entry<'a> {
+        struct PieceRecord<'a> {
             row: usize,
             col: usize,
             #[serde(flatten)]
@@ -167,7 +167,7 @@ impl Serialize for Pieces<'_> {
         }
         serializer.collect_seq(self.cells.iter().map(|&(cell, tile)| {
             let (row, col) = self.shape.coordinates(cell);
-            Entry { row, col, piece: &self.by_tile[usize::from(tile)] }
+            PieceRecord { row, col, piece: &self.by_tile[usize::from(tile)] }
         }))
     }
 }
@@ -199,9 +199,9 @@ impl<'a> Described<'a> {
 }
 
 /// The contents of the registers, by name.
-pub struct Held<'a>(pub &'a Problem<'a>, pub Registers);
+pub struct RegisterValues<'a>(pub &'a Problem<'a>, pub Registers);
 
-impl Held<'_> {
+impl RegisterValues<'_> {
     pub fn is_empty(&self) -> bool {
         self.0.registers.is_empty()
     }
@@ -215,7 +215,7 @@ impl Held<'_> {
     }
 }
 
-impl Serialize for Held<'_> {
+impl Serialize for RegisterValues<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_map(self.values())
     }

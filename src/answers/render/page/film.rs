@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::lines::Lines;
+use super::lines::SpecLines;
 use super::replay::held_in_words;
 use super::shown;
 use crate::answers::render::sprite::Sprite;
@@ -74,7 +74,7 @@ impl Film {
 
 struct Recorder<'a> {
     scene: &'a Scene<'a>,
-    lines: Lines,
+    lines: SpecLines,
     film: Film,
     numbers: FxHashMap<Item, usize>,
     state: Arc<Situation>,
@@ -92,7 +92,7 @@ impl<'a> Recorder<'a> {
         if rules.actions.is_some() && rules.has_emitters() {
             film.sprites.push(Sprite { sort: "light", name: "lit".to_owned(), ..Sprite::default() });
         }
-        let (lines, state) = (Lines::new(scene.problem), Arc::clone(scene.situation()?));
+        let (lines, state) = (SpecLines::new(scene.problem), Arc::clone(scene.situation()?));
         let mut recorder =
             Self { scene, lines, film, numbers: FxHashMap::default(), state, items: BTreeSet::new(), cost: 0 };
         recorder.add_state(scene.situation()?, "The first state", Vec::new())?;

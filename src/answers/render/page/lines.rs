@@ -4,14 +4,14 @@ use crate::base::error::Span;
 use crate::language::rules::{Tile, TileId};
 use crate::meaning::Problem;
 
-pub struct Lines {
+pub struct SpecLines {
     /// The offset of each line's end.
     ends: Vec<usize>,
     /// By tile: where its piece was first written, and what to show instead if that was for another tile.
     origins: Vec<(Span, Option<Span>)>,
 }
 
-impl Lines {
+impl SpecLines {
     pub fn new(Problem { puzzle, rules, .. }: &Problem) -> Self {
         let declaration = |tile: &Tile| match tile.placement {
             Some(placement) => rules.placements[placement].demands[0].span,

@@ -16,10 +16,10 @@ const MOST_CELLS: usize = 40_000;
 
 /// By place.
 #[derive(Default, Serialize)]
-pub struct Overlay(BTreeMap<u32, Entry>);
+pub struct Overlay(BTreeMap<u32, OverlayEntry>);
 
 #[derive(Serialize)]
-struct Entry {
+struct OverlayEntry {
     #[serde(flatten)]
     decal: Decal,
     /// The fields that it has, in words.
@@ -30,8 +30,8 @@ impl Overlay {
     pub fn of(figure: &Figure) -> Self {
         let shape = figure.shape();
         let places = (0..shape.place_count()).map(Place::from_index).take_while(|_| shape.cell_count() <= MOST_CELLS);
-        let entries =
-            places.map(|place| (place.0, Entry { decal: Decal::at(figure, place), facts: facts(figure, place) }));
+        let entries = places
+            .map(|place| (place.0, OverlayEntry { decal: Decal::at(figure, place), facts: facts(figure, place) }));
         Self(entries.filter(|(_, entry)| !entry.decal.is_empty() || !entry.facts.is_empty()).collect())
     }
 }

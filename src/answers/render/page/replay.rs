@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use super::lines::Lines;
+use super::lines::SpecLines;
 use super::shown;
-use crate::answers::render::trail::{Step, Trail};
+use crate::answers::render::trail::{Trail, TrailStep};
 use crate::base::error::{Result, Span};
 use crate::language::rules::{Atom, Behaviour, Expr, Glyphs, Row, Update, apply};
 use crate::meaning::{Problem, Registers, Scene};
@@ -15,7 +15,7 @@ use crate::meaning::{Problem, Registers, Scene};
 /// What a trail shows.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Course {
+pub enum TrailKind {
     Light,
     Route,
     EveryMove,
@@ -36,7 +36,7 @@ enum Gait {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Replay {
-    course: Course,
+    course: TrailKind,
     from: Vec<u32>,
     to: Vec<u32>,
     heading: Vec<usize>,
@@ -50,16 +50,16 @@ pub struct Replay {
 }
 
 impl Replay {
-    pub fn new(scene: &Scene, trail: &Trail, course: Course, prices: &BTreeMap<u32, i64>) -> Result<Self> {
-        let lines = &Lines::new(scene.problem);
+    pub fn new(scene: &Scene, trail: &Trail, course: TrailKind, prices: &BTreeMap<u32, i64>) -> Result<Self> {
+        let lines = &SpecLines::new(scene.problem);
         let steps = || trail.steps.iter();
         let causes = |step| match course {
-            Course::Light => Ok(lines.of_all(causes_of_light(scene, step, lines))),
-            Course::Route | Course::EveryMove | Course::CheapestWays => {
+            TrailKind::Light => Ok(lines.of_all(causes_of_light(scene, step, lines))),
+            TrailKind::Route | TrailKind::EveryMove | TrailKind::CheapestWays => {
                 Ok(lines.of_all(causes_of_travel(scene, step, lines)?))
             }
         };
-        let gait = |step: &Step| match step.tick {
+        let gait = |step: &TrailStep| match step.tick {
             0 => Gait::Start,
             _ if is_pivot(step) => Gait::Pivot,
             _ if step.from.place == step.to.place => Gait::Stay,
@@ -67,9 +67,9 @@ impl Replay {
             _ => Gait::Step,
         };
         let (mut paid, mut paid_for) = (0_i64, FxHashSet::default());
-        let holds = |step: &Step| {
+        let holds = |step: &TrailStep| {
             let mut holds = format!("cost {}", step.cost);
-            if course == Course::Route && !prices.is_empty() {
+            if course == TrailKind::Route && !prices.is_empty() {
                 let price = prices.get(&step.to.place.0).filter(|_| paid_for.insert(step.to.place));
                 paid = paid.saturating_add(price.copied().unwrap_or(0));
                 holds += &format!(", price {paid}");
@@ -84,29 +84,29 @@ impl Replay {
             gait: steps().map(gait).collect(),
             tick: steps().map(|step| step.tick).collect(),
             lines: steps().map(causes).collect::<Result<_>>()?,
-            holds: steps().filter(|_| course != Course::Light).map(holds).collect(),
+            holds: steps().filter(|_| course != TrailKind::Light).map(holds).collect(),
             is_cut_short: trail.length > trail.steps.len(),
         })
     }
 }
 
-fn is_pivot(Step { from, to, .. }: &Step) -> bool {
+fn is_pivot(TrailStep { from, to, .. }: &TrailStep) -> bool {
     from.place == to.place && from.heading != to.heading
 }
 
 /// The piece that a step enters, if that ends its way.
-fn stopper(scene: &Scene, step: &Step, lines: &Lines) -> Option<Span> {
+fn stopper(scene: &Scene, step: &TrailStep, lines: &SpecLines) -> Option<Span> {
     let entered = scene.tiles[step.to.place.index()];
     let stops = matches!(scene.problem.rules.piece(entered).behaviour, Behaviour::Block | Behaviour::Absorb);
     stops.then(|| lines.piece(entered))
 }
 
 /// The row that made a step, or else the piece that let it pass.
-fn sender(scene: &Scene, step: &Step, row: Option<&Row>, lines: &Lines) -> Span {
+fn sender(scene: &Scene, step: &TrailStep, row: Option<&Row>, lines: &SpecLines) -> Span {
     lines.part(scene.tiles[step.from.place.index()], row.map_or(Span::default(), |row| row.origin.0))
 }
 
-fn causes_of_light(scene: &Scene, step: &Step, lines: &Lines) -> Vec<Span> {
+fn causes_of_light(scene: &Scene, step: &TrailStep, lines: &SpecLines) -> Vec<Span> {
     let from = scene.at(step.from.place).heading(step.from.heading);
     let leads_there = |branch| {
         let mut is_found = false;
@@ -124,7 +124,7 @@ fn causes_of_light(scene: &Scene, step: &Step, lines: &Lines) -> Vec<Span> {
     std::iter::once(sender(scene, step, row, lines)).chain(stopper).collect()
 }
 
-fn causes_of_travel(scene: &Scene, step: &Step, lines: &Lines) -> Result<Vec<Span>> {
+fn causes_of_travel(scene: &Scene, step: &TrailStep, lines: &SpecLines) -> Result<Vec<Span>> {
     let (rules, entered) = (scene.problem.rules, scene.tiles[step.to.place.index()]);
     let mut causes = Vec::new();
     if step.tick == 0 || !scene.problem.shape.is_cell(step.from.place) {
@@ -144,7 +144,7 @@ fn causes_of_travel(scene: &Scene, step: &Step, lines: &Lines) -> Result<Vec<Spa
 }
 
 /// Of the rows that allow a traveller's step, the one that makes it for least.
-fn cheapest_row<'a>(scene: &'a Scene, step: &Step) -> Result<Option<&'a Row>> {
+fn cheapest_row<'a>(scene: &'a Scene, step: &TrailStep) -> Result<Option<&'a Row>> {
     let (from, mut cheapest) = (scene.at_state(step.from), None);
     for row in scene.rows_at(step.from) {
         apply(std::slice::from_ref(row), |branch| -> Result<bool> {

@@ -7,9 +7,9 @@ use base64::prelude::BASE64_STANDARD;
 use serde::Serialize;
 
 use super::film::Film;
-use super::lines::Lines;
+use super::lines::SpecLines;
 use super::overlay::Overlay;
-use super::replay::{Course, Replay};
+use super::replay::{Replay, TrailKind};
 use super::{MOST_STEPS, shown};
 use crate::answers::render::art::{self, Pen, Stamp};
 use crate::answers::render::figure::{Badge, Figure, Highlight};
@@ -39,7 +39,7 @@ pub struct View {
     /// A byte for each place, compressed: the tiles, the badges, and where each trail leaves.
     planes: [String; 4],
     /// By tile.
-    pieces: Vec<Option<Piece>>,
+    pieces: Vec<Option<PieceView>>,
     /// By place, if a tile does not say what its cell's text is.
     words: Option<Vec<String>>,
     /// By place, what its piece costs, unless that is nothing.
@@ -52,12 +52,12 @@ pub struct View {
     highlight_follows: Option<usize>,
     /// The light's, and the traveller's.
     trails: [Option<Replay>; 2],
-    legend: Vec<Key>,
+    legend: Vec<LegendKey>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Piece {
+struct PieceView {
     /// What it is called, after the cell's text if `is_called_by_text`.
     label: String,
     is_called_by_text: bool,
@@ -71,7 +71,7 @@ struct Piece {
 }
 
 #[derive(Serialize)]
-struct Key {
+struct LegendKey {
     label: String,
     stamps: Vec<Stamp>,
     /// The cell whose text it shows.
@@ -98,16 +98,16 @@ impl View {
             return Ok(view);
         }
         view.film = first_state(&figure.scene);
-        let course = if figure.is_route { Course::Route } else { Course::EveryMove };
+        let course = if figure.is_route { TrailKind::Route } else { TrailKind::EveryMove };
         view.trails =
-            [view.replay(figure, &figure.light, Course::Light)?, view.replay(figure, &figure.traveller, course)?];
+            [view.replay(figure, &figure.light, TrailKind::Light)?, view.replay(figure, &figure.traveller, course)?];
         if figure.is_traced && figure.traveller.is_none() && subject::travels(answer.problem.goal) {
             optional(view.add_cheapest_ways(figure))?;
         }
         Ok(view)
     }
 
-    fn replay(&self, figure: &Figure, trail: &Option<Trail>, course: Course) -> Result<Option<Replay>> {
+    fn replay(&self, figure: &Figure, trail: &Option<Trail>, course: TrailKind) -> Result<Option<Replay>> {
         let Some(trail) = trail else { return Ok(None) };
         optional(Replay::new(&figure.scene, trail, course, &self.prices))
     }
@@ -115,10 +115,10 @@ impl View {
     /// A still picture shows only which cells a traveller that forks can reach. Here there is room to show how.
     fn add_cheapest_ways(&mut self, figure: &Figure) -> Result<()> {
         let ways = Trail::cheapest_ways(&figure.scene, MOST_STEPS)?;
-        self.trails[TRAVELLER] = Some(Replay::new(&figure.scene, &ways, Course::CheapestWays, &self.prices)?);
+        self.trails[TRAVELLER] = Some(Replay::new(&figure.scene, &ways, TrailKind::CheapestWays, &self.prices)?);
         if figure.printed.is_none() {
             self.planes[FIRST_TRAIL_PLANE + TRAVELLER] = leaves(Some(&ways));
-            self.legend.push(Key::new(figure, Sample::Traveller, "the cheapest way to each cell"));
+            self.legend.push(LegendKey::new(figure, Sample::Traveller, "the cheapest way to each cell"));
         }
         let counted = subject::counted_cells(&figure.scene)?;
         if counted.is_none_or(|counted| counted.condition == Expr::Atom(Atom::Measure(Measure::Visited))) {
@@ -142,9 +142,9 @@ impl View {
     /// All but what moves.
     fn of_figure(figure: &Figure) -> Self {
         let (scene, problem, shape) = (&figure.scene, figure.scene.problem, figure.shape());
-        let lines = Lines::new(problem);
+        let lines = SpecLines::new(problem);
         let words = || (0..shape.place_count()).map(|index| shown(&figure.text(Place::from_index(index))));
-        let piece = |tile| Piece::new(figure, tile as TileId, &lines);
+        let piece = |tile| PieceView::new(figure, tile as TileId, &lines);
         // The figure's light and its highlight are those of the first state only.
         let is_still = problem.rules.actions.is_none();
         let [light, traveller] = [&figure.light, &figure.traveller].map(|trail| trail.as_ref().filter(|_| is_still));
@@ -153,7 +153,7 @@ impl View {
         let key = |(sample, label): (Sample, String)| match sample {
             Sample::Light | Sample::Badge(Badge::Counted) if !is_still => None,
             Sample::Thing(_) => None,
-            _ => Some(Key::new(figure, sample, &label)),
+            _ => Some(LegendKey::new(figure, sample, &label)),
         };
         Self {
             file: shown(&problem.board.file),
@@ -180,9 +180,9 @@ impl View {
     }
 }
 
-impl Piece {
+impl PieceView {
     /// `None` if no cell holds the tile.
-    fn new(figure: &Figure, tile: TileId, lines: &Lines) -> Option<Self> {
+    fn new(figure: &Figure, tile: TileId, lines: &SpecLines) -> Option<Self> {
         let Problem { puzzle, rules, .. } = figure.scene.problem;
         let (cell, rule) = (figure.cell_with(tile)?, rules.piece(tile));
         let (glyph, symbol) = (figure.glyph(cell), &puzzle.legend.symbols[usize::from(rules.tile(tile).symbol)]);
@@ -207,7 +207,7 @@ impl Piece {
     }
 }
 
-impl Key {
+impl LegendKey {
     fn new(figure: &Figure, sample: Sample, label: &str) -> Self {
         let (stamps, cell) = art::sample(figure, sample);
         let badge = if let Sample::Badge(badge) = sample { Some(badge as u8) } else { None };

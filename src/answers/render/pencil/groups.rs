@@ -11,7 +11,7 @@ use crate::language::rules::{Atom, Comparison, Connected, Expr, Goal, Locator, N
 use crate::meaning::Scene;
 
 /// A division of the board that no choice changes.
-pub struct Grouping<'a> {
+pub struct Division<'a> {
     pub key: &'a Expr,
     pub groups: Numbers,
 }
@@ -44,7 +44,7 @@ fn grouping_key(expr: &Expr) -> Option<(&Expr, &Expr)> {
 }
 
 /// The divisions that look like rooms, as the rules name them. Rows and columns show by themselves.
-pub fn fixed<'a>(scene: &Scene<'a>) -> Result<Vec<Grouping<'a>>> {
+pub fn fixed<'a>(scene: &Scene<'a>) -> Result<Vec<Division<'a>>> {
     let mut keys: Vec<(&Expr, &Expr)> = Vec::new();
     for (key, among) in parts_of(scene.problem.goal).into_iter().filter_map(grouping_key) {
         let is_line = matches!(key, Expr::Atom(Atom::Row | Atom::Col));
@@ -52,13 +52,13 @@ pub fn fixed<'a>(scene: &Scene<'a>) -> Result<Vec<Grouping<'a>>> {
             keys.push((key, among));
         }
     }
-    let mut groupings: Vec<Grouping> = Vec::new();
+    let mut groupings: Vec<Division> = Vec::new();
     for (key, among) in keys {
         let among = if is_fixed(among) { among.clone() } else { Expr::TRUE };
         let groups = optional(numbered(scene, key, &among))?.filter(|groups| {
             are_rooms(scene.problem.shape, groups) && groupings.iter().all(|known| known.groups != *groups)
         });
-        groupings.extend(groups.map(|groups| Grouping { key, groups }));
+        groupings.extend(groups.map(|groups| Division { key, groups }));
     }
     Ok(groupings)
 }

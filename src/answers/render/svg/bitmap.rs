@@ -5,7 +5,7 @@ use std::fmt::Write;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
-use super::Layout;
+use super::PictureLayout;
 use super::cells::Sheet;
 use super::flights::{Flight, JUMP_BOW};
 use crate::answers::render::art::{self, Pen};
@@ -44,7 +44,7 @@ fn palette(figure: &Figure) -> Vec<[u8; 4]> {
 }
 
 /// The board's markup, and its legend.
-pub fn draw(figure: &Figure, layout: &Layout) -> (String, Vec<(Sheet, String)>) {
+pub fn draw(figure: &Figure, layout: &PictureLayout) -> (String, Vec<(Sheet, String)>) {
     let blocks = Blocks::fitting(layout.window.clone(), MOST_PIXELS, MOST_PIXELS, 1);
     let (mut pixels, mut seen) = (vec![0; blocks.down() * blocks.across()], 0);
     let mut tones = vec![None; pixels.len()];
@@ -94,7 +94,7 @@ fn png(pixels: &[u8], blocks: &Blocks, palette: &[[u8; 4]]) -> Result<Vec<u8>, p
     Ok(file)
 }
 
-fn route(figure: &Figure, layout: &Layout) -> String {
+fn route(figure: &Figure, layout: &PictureLayout) -> String {
     let is_short = |trail: &&Trail| figure.is_route && trail.length <= MOST_ROUTE_STEPS;
     let Some(trail) = figure.traveller.as_ref().filter(is_short) else {
         return String::new();
@@ -112,7 +112,7 @@ fn route(figure: &Figure, layout: &Layout) -> String {
     format!("<path class=\"{}\" d=\"{path}\"/>\n", Pen::Route.ink().name)
 }
 
-fn markers(figure: &Figure, layout: &Layout, seen: u16) -> String {
+fn markers(figure: &Figure, layout: &PictureLayout, seen: u16) -> String {
     let badge = |badge| art::badge(badge, figure.highlight);
     let sorts = [
         (Shade::Chosen, vec![(Pen::Chosen, "m-7-7h14v14h-14z".to_owned())]),

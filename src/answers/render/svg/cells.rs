@@ -5,9 +5,9 @@ use std::fmt::Write;
 use unicode_width::UnicodeWidthStr;
 
 use super::flights::{Flight, JUMP_BOW};
-use super::{Layout, escaped, things};
+use super::{PictureLayout, escaped, things};
 use crate::answers::render::art::{self, CELL, INKS, Pen, Stamp, Stroke};
-use crate::answers::render::decal::{Decal, Label};
+use crate::answers::render::decal::{Caption, Decal};
 use crate::answers::render::figure::{Badge, Figure};
 use crate::answers::render::legend::Sample;
 use crate::answers::render::sprite::{Sprite, look};
@@ -15,7 +15,7 @@ use crate::answers::render::trail::{Trail, stops_light};
 use crate::base::geometry::{Heading, Place};
 
 /// From the corner of the window, in the units of the stamps.
-type Point = (isize, isize);
+type StampPoint = (isize, isize);
 
 /// Along a straight run, one step in so many has an arrowhead.
 const ARROW_SPACING: usize = 3;
@@ -33,15 +33,15 @@ impl Sheet {
         sheet
     }
 
-    fn stamp<'a>(&mut self, (x, y): Point, stamps: impl IntoIterator<Item = &'a Stamp>) {
+    fn stamp<'a>(&mut self, (x, y): StampPoint, stamps: impl IntoIterator<Item = &'a Stamp>) {
         for (pen, path) in stamps {
             let _ = write!(self.paths[*pen as usize], "M{x} {y}{path}");
         }
     }
 
-    fn decal(&mut self, at: Point, decal: &Decal) {
+    fn decal(&mut self, at: StampPoint, decal: &Decal) {
         self.stamp(at, &decal.stamps);
-        for Label { text, lettering: (pen, size), x, y } in
+        for Caption { text, lettering: (pen, size), x, y } in
             decal.labels.iter().filter(|label| !label.text.trim().is_empty())
         {
             // A long word shrinks to fit its cell.
@@ -69,8 +69,8 @@ impl Sheet {
 }
 
 /// The board's markup, and its legend.
-pub fn draw(figure: &Figure, layout: &Layout) -> (String, Vec<(Sheet, String)>) {
-    let (Layout { cells, window, .. }, shape) = (layout, figure.shape());
+pub fn draw(figure: &Figure, layout: &PictureLayout) -> (String, Vec<(Sheet, String)>) {
+    let (PictureLayout { cells, window, .. }, shape) = (layout, figure.shape());
     let along = |at: usize, first: &usize| (at as isize - *first as isize) * CELL as isize + CELL as isize / 2;
     let centre = |row, col| (along(col, window.cols.start()), along(row, window.rows.start()));
     let pieces: Vec<Vec<Stamp>> = figure.glyphs.iter().map(art::piece).collect();
@@ -154,7 +154,7 @@ fn floor(figure: &Figure, rows: usize, cols: usize) -> Vec<Stamp> {
 }
 
 /// Every jump, and every track of a thing. Each sort of thing has a lane of its own.
-fn flights(figure: &Figure, layout: &Layout) -> Vec<Stamp> {
+fn flights(figure: &Figure, layout: &PictureLayout) -> Vec<Stamp> {
     let cell = (CELL as f64, CELL as f64);
     let trails = [(&figure.light, Pen::Light), (&figure.traveller, Pen::Route)];
     let jumps = trails.into_iter().flat_map(|(trail, pen)| {
@@ -186,7 +186,7 @@ fn arrivals_round_edge(figure: &Figure, trail: &Trail, cell: Place, strokes: &[S
 /// The stamps of one step. It has an arrowhead only if nothing comes the other way.
 fn step<'a>(
     figure: &Figure,
-    layout: &Layout,
+    layout: &PictureLayout,
     trail: &Trail,
     (row, col): (usize, usize),
     heading: Heading,

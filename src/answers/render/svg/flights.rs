@@ -1,6 +1,6 @@
 //! Lines that pass over cells: jumps, and the tracks of things.
 
-use super::Layout;
+use super::PictureLayout;
 use crate::answers::render::art::{Pen, Stamp};
 use crate::answers::render::figure::Figure;
 use crate::base::geometry::Place;
@@ -25,7 +25,7 @@ pub struct Flight {
 
 impl Flight {
     /// The stamp, from the corner of the window. What leaves the window, or crosses an edge that wraps, is cut there.
-    pub fn between(self, figure: &Figure, layout: &Layout, from: Place, to: Place) -> Stamp {
+    pub fn between(self, figure: &Figure, layout: &PictureLayout, from: Place, to: Place) -> Stamp {
         let (shape, window, (wide, high)) = (figure.shape(), &layout.window, self.cell);
         let centre = |place| {
             let (row, col) = shape.coordinates(place);

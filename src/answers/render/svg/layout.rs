@@ -18,7 +18,7 @@ const BOARD_SIZE: f64 = 1000.0;
 const USUAL_CELL: f64 = 40.0;
 
 /// Where the places of a window are drawn.
-pub struct Layout {
+pub struct PictureLayout {
     /// The cells.
     pub cells: Window,
     /// The cells, and the rim where it is used.
@@ -29,7 +29,7 @@ pub struct Layout {
     pub clues: [f64; 4],
 }
 
-impl Layout {
+impl PictureLayout {
     pub fn new(figure: &Figure, cells: Window) -> Self {
         let window = figure.with_rim(&cells);
         let longer = window.width().max(window.height()) as f64;

@@ -17,7 +17,7 @@ use super::window::Window;
 use super::wrapped;
 use crate::answers::wording::visible;
 use cells::Sheet;
-use layout::Layout;
+use layout::PictureLayout;
 
 /// The least width of a panel's contents.
 const NARROWEST: f64 = 330.0;
@@ -48,16 +48,16 @@ pub struct Panel {
 }
 
 /// One state of a board, with its rulers, its clues and its name, drawn from its top left corner.
-struct Frame {
+struct BoardFrame {
     markup: String,
     width: f64,
     height: f64,
     keys: Vec<(Sheet, String)>,
 }
 
-impl Frame {
+impl BoardFrame {
     fn new(figure: &Figure, name: &str, window: Window) -> Self {
-        let layout = Layout::new(figure, window);
+        let layout = PictureLayout::new(figure, window);
         let (board, keys) =
             if layout.is_bitmap() { bitmap::draw(figure, &layout) } else { cells::draw(figure, &layout) };
         let ([above, below, before, after], (width, height)) = (layout.clues, layout.size());
@@ -93,7 +93,7 @@ impl Panel {
         }
 
         let (mut right, mut bottom, mut keys) = (NARROWEST, y, Vec::<(Sheet, String)>::new());
-        for frame in figure.frames().into_iter().map(|(figure, name)| Frame::new(figure, name, window.clone())) {
+        for frame in figure.frames().into_iter().map(|(figure, name)| BoardFrame::new(figure, name, window.clone())) {
             if x > MARGIN && x + frame.width > PAGE_WIDTH {
                 (x, y) = (MARGIN, bottom + MARGIN / 2.0);
             }

@@ -4,7 +4,7 @@ use anstyle::Style;
 use rustc_hash::FxHashSet;
 use unicode_width::UnicodeWidthStr;
 
-use super::contents::Contents;
+use super::contents::CellText;
 use super::{BadgeMarks, COUNTED, FAINT, LIGHT, PLAIN, ROUTE, Spans, is_marked, marked_badge, ruler, span};
 use crate::answers::render::ARROWS;
 use crate::answers::render::figure::{Badge, Figure};
@@ -110,7 +110,7 @@ impl Grid<'_> {
     fn cell(&self, place: Place) -> Spans {
         let (figure, glyph, flow) = (self.figure, self.figure.glyph(place), Flow::at(self.figure, place));
         let badge = marked_badge(figure, place);
-        let contents = Contents::of(figure, place);
+        let contents = CellText::of(figure, place);
         let is_symbol = matches!(glyph.form, Form::Plain | Form::Gate) && glyph.emits.is_empty() && !glyph.is_chosen;
         let is_empty = contents.is_empty || (is_symbol && !self.has_pads && figure.things.is_none());
         let (takes_off, lands) = (self.take_offs.contains(&place), self.landings.contains(&place));
@@ -150,7 +150,7 @@ impl Grid<'_> {
             Sample::Cell(cell) | Sample::Thing(Item { place: cell, .. }) => {
                 let is_thing = matches!(sample, Sample::Thing(_));
                 let one =
-                    if is_thing { Contents::of(self.figure, cell) } else { Contents::of_glyph(self.figure, cell) };
+                    if is_thing { CellText::of(self.figure, cell) } else { CellText::of_glyph(self.figure, cell) };
                 let mut spans =
                     self.padded((one.style, one.text), one.pad_style, if is_thing { [""; 2] } else { one.pads });
                 spans.retain(|(_, text)| !text.trim().is_empty());

@@ -17,7 +17,7 @@ use crate::meaning::things::Situation;
 /// By a bit for each of up, right, down and left.
 const EMITTERS: [&str; 16] = ["*", "▲", "►", "┗", "▼", "┃", "┏", "┣", "◄", "┛", "━", "┻", "┓", "┫", "┳", "☼"];
 
-pub struct Contents {
+pub struct CellText {
     pub text: String,
     pub style: Style,
     pub pads: [&'static str; 2],
@@ -30,7 +30,7 @@ pub struct Contents {
     is_double: bool,
 }
 
-impl Contents {
+impl CellText {
     /// A tile by itself, as a legend shows it.
     pub fn of_glyph(figure: &Figure, place: Place) -> Self {
         let (glyph, is_cell) = (figure.glyph(place), figure.shape().is_cell(place));

@@ -21,7 +21,7 @@ use super::wrapped;
 use crate::answers::wording::visible;
 use crate::base::geometry::Place;
 use cells::{Grid, LANDING, TAKE_OFF};
-use contents::Contents;
+use contents::CellText;
 use ruled::Ruled;
 
 /// A taller board is drawn in blocks: more lines than this are too many to scroll through.
@@ -106,7 +106,7 @@ impl Screen {
         let margin = window.rows.end().to_string().len() + 1;
         let room = self.columns.saturating_sub(margin).max(8);
         let is_small = window.height() <= MOST_ROWS && window.width() <= room;
-        let widths = window.places(figure.shape()).map(|(_, _, place)| Contents::of(figure, place).text.width());
+        let widths = window.places(figure.shape()).map(|(_, _, place)| CellText::of(figure, place).text.width());
         let inner = if is_small { widths.fold(1, usize::max) } else { usize::MAX };
         let cell_room = room / window.width();
         if inner > cell_room {

@@ -6,7 +6,7 @@
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
-use super::contents::Contents;
+use super::contents::CellText;
 use super::{ANSWER, BadgeMarks, FAINT, PLAIN, STRONG, Spans, marked_badge, span, width};
 use crate::answers::render::borders::Border;
 use crate::answers::render::figure::Figure;
@@ -20,19 +20,19 @@ const JOINTS: &str = " ╵╹╶└┖╺┕┗╷│╿┌├┞┍┝┡╻╽
 
 /// The line on one side of a cell.
 #[derive(Clone, Copy, PartialEq)]
-struct Rule {
+struct RuledSide {
     /// 0, 1 or 2.
     weight: usize,
     style: Style,
 }
 
-const NO_RULE: Rule = Rule { weight: 0, style: FAINT };
+const NO_RULE: RuledSide = RuledSide { weight: 0, style: FAINT };
 
 pub struct Ruled<'a> {
     figure: &'a Figure<'a>,
     window: &'a Window,
     /// In reading order.
-    contents: Vec<Contents>,
+    contents: Vec<CellText>,
     /// The width of the widest text.
     inner: usize,
     /// Whether a cell has a pad on its right, as well as on its left.
@@ -54,7 +54,7 @@ impl<'a> Ruled<'a> {
     /// The lines of text, unless they would be too wide.
     pub fn draw(figure: &'a Figure<'a>, window: &'a Window, columns: usize) -> Option<Vec<Spans>> {
         let shape = figure.shape();
-        let contents: Vec<_> = window.places(shape).map(|(.., cell)| Contents::of(figure, cell)).collect();
+        let contents: Vec<_> = window.places(shape).map(|(.., cell)| CellText::of(figure, cell)).collect();
         let widths = contents.iter().map(|one| one.text.width().max(one.corner.width().saturating_sub(2)));
         let ends = window.cols.clone().flat_map(|col| [0, shape.rows + 1].map(|row| shape.place(row, col)));
         let clues = ends.flat_map(|place| side_clues(figure, place)).map(|clue| clue.width().saturating_sub(1));
@@ -85,7 +85,7 @@ impl<'a> Ruled<'a> {
     }
 
     /// The line above a place, or to its left.
-    fn rule(&self, row: usize, col: usize, side: Heading) -> Rule {
+    fn rule(&self, row: usize, col: usize, side: Heading) -> RuledSide {
         let (figure, shape) = (self.figure, self.figure.shape());
         let place = shape.place(row, col);
         let faces = [(place, side), (shape.step(place, side), side.opposite())];
@@ -96,17 +96,17 @@ impl<'a> Ruled<'a> {
         });
         match of_cells.map(|(border, _)| border).max() {
             None => NO_RULE,
-            Some(Border::Region | Border::Cage) => Rule { weight: 1, style: PLAIN },
+            Some(Border::Region | Border::Cage) => RuledSide { weight: 1, style: PLAIN },
             // Rooms keep the heavy lines to themselves.
             Some(Border::Chosen) if figure.pencil.as_ref().is_some_and(|pencil| pencil.has_rooms) => {
-                Rule { weight: 1, style: ANSWER }
+                RuledSide { weight: 1, style: ANSWER }
             }
-            Some(Border::Chosen) => Rule { weight: 2, style: ANSWER },
-            Some(Border::Room) => Rule { weight: 2, style: PLAIN },
+            Some(Border::Chosen) => RuledSide { weight: 2, style: ANSWER },
+            Some(Border::Room) => RuledSide { weight: 2, style: PLAIN },
         }
     }
 
-    fn contents(&self, row: usize, col: usize) -> Option<&Contents> {
+    fn contents(&self, row: usize, col: usize) -> Option<&CellText> {
         let Window { rows, cols } = self.window;
         let index = || (row - rows.start()) * self.window.width() + col - cols.start();
         (rows.contains(&row) && cols.contains(&col)).then(|| &self.contents[index()])
@@ -135,7 +135,7 @@ impl<'a> Ruled<'a> {
         vec![(style, filler(left, slack.div_ceil(2)) + left), text, (style, after)]
     }
 
-    fn cell(&self, place: Place, contents: &Contents) -> Spans {
+    fn cell(&self, place: Place, contents: &CellText) -> Spans {
         let text = (contents.style, contents.text.clone());
         match marked_badge(self.figure, place).map(BadgeMarks::of) {
             Some(marks) => self.padded(text, marks.style, marks.pads),

@@ -6,8 +6,8 @@
 
 use super::header::numbers;
 use super::improve::{Height, unless_invalid};
-use super::{Generator, Sample};
-use crate::answers::toolkit::case::{Case, Position, frame_claims, is_free_number, reads_field};
+use super::{Generator, SampledCase};
+use crate::answers::toolkit::case::{Case, CaseNumber, frame_claims, is_free_number, reads_field};
 use crate::base::error::Result;
 use crate::base::geometry::Shape;
 use crate::language::rules::{Cases, Expr, Needs, Value};
@@ -25,7 +25,7 @@ const DRAWS: usize = 8;
 const CLIMB: [usize; 2] = [16, 300];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Form {
+enum EdgeCase {
     /// As few rows, or as few columns, as there may be.
     Thin,
     Tiny,
@@ -44,11 +44,11 @@ enum Dial {
 
 impl Generator<'_> {
     /// The first case of an input, unless no new one came of this try.
-    pub(super) fn edge_sample(&mut self, side: usize) -> Result<Option<(Sample, Position)>> {
+    pub(super) fn edge_sample(&mut self, side: usize) -> Result<Option<(SampledCase, CaseNumber)>> {
         let form = match self.rng.u8(..12) {
-            0 if side >= SIDE_BEFORE_LARGE => Form::Large,
-            ..6 => Form::Thin,
-            _ => Form::Tiny,
+            0 if side >= SIDE_BEFORE_LARGE => EdgeCase::Large,
+            ..6 => EdgeCase::Thin,
+            _ => EdgeCase::Tiny,
         };
         let mut header = self.header(TINY_SIDE.min(side), None)?;
         self.push_fields(&mut header);
@@ -69,8 +69,8 @@ impl Generator<'_> {
                 appraised => unless_invalid(appraised)?,
             };
             if answers.is_some() {
-                let mut sample = Sample { case, answers };
-                if form != Form::Large && self.recipe.terrain.is_none() {
+                let mut sample = SampledCase { case, answers };
+                if form != EdgeCase::Large && self.recipe.terrain.is_none() {
                     sample = self.climb_to_edge(sample, position)?;
                 }
                 return Ok(self.is_new(&sample.case).then_some((sample, position)));
@@ -79,7 +79,7 @@ impl Generator<'_> {
         Ok(None)
     }
 
-    fn push_fields(&mut self, header: &mut (Case, Position)) {
+    fn push_fields(&mut self, header: &mut (Case, CaseNumber)) {
         let format = &self.toolkit.puzzle().format;
         let claims = frame_claims(format, header.0.shape, header.1.cases);
         for field in 0..format.fields.len() {
@@ -91,12 +91,12 @@ impl Generator<'_> {
         }
     }
 
-    fn push_sides(&mut self, header: &mut (Case, Position), form: Form) {
+    fn push_sides(&mut self, header: &mut (Case, CaseNumber), form: EdgeCase) {
         let mut sides = [Dial::Rows, Dial::Cols];
         self.rng.shuffle(&mut sides);
         match form {
-            Form::Tiny => {}
-            Form::Thin => {
+            EdgeCase::Tiny => {}
+            EdgeCase::Thin => {
                 let registers = self.toolkit.goals.iter().flat_map(|goal| &goal.rules.registers);
                 let ends =
                     registers.flat_map(|register| &register.range).filter(|end| end.needs().within(Needs::HEADER));
@@ -105,16 +105,16 @@ impl Generator<'_> {
                 self.turn(header, sides[0], (1..=length as i64).rev());
                 self.push(header, sides[1], false);
             }
-            Form::Large if self.rng.bool() => {
+            EdgeCase::Large if self.rng.bool() => {
                 self.push(header, sides[1], false);
                 self.push(header, sides[0], true);
             }
-            Form::Large => sides.into_iter().for_each(|side| self.push(header, side, true)),
+            EdgeCase::Large => sides.into_iter().for_each(|side| self.push(header, side, true)),
         }
     }
 
     /// Takes a number to the highest or the lowest value, of those that some condition compares with.
-    fn push(&mut self, header: &mut (Case, Position), dial: Dial, is_upward: bool) {
+    fn push(&mut self, header: &mut (Case, CaseNumber), dial: Dial, is_upward: bool) {
         let mut values = vec![1];
         for condition in &self.conditions {
             if !matches!(dial, Dial::Field(field) if !reads_field(&condition.expr, field)) {
@@ -136,7 +136,7 @@ impl Generator<'_> {
     }
 
     /// Gives a number the first of some values with which the header is still valid.
-    fn turn(&mut self, header: &mut (Case, Position), dial: Dial, values: impl Iterator<Item = i64>) {
+    fn turn(&mut self, header: &mut (Case, CaseNumber), dial: Dial, values: impl Iterator<Item = i64>) {
         let has_cases = !matches!(self.toolkit.puzzle().format.cases, Cases::One);
         for value in values {
             let (mut case, mut position) = header.clone();
@@ -150,7 +150,7 @@ impl Generator<'_> {
                 _ => continue,
             }
             let Some(position) = self.fit_frame(&mut case, position, None) else { continue };
-            let cells = |case: &Case, position: Position| case.shape.cell_count() * position.cases;
+            let cells = |case: &Case, position: CaseNumber| case.shape.cell_count() * position.cases;
             let is_modest = cells(&case, position) <= MOST_CELLS.max(cells(&header.0, header.1));
             if is_modest && self.broken_by_header(&case, position).is_none() {
                 *header = (case, position);
@@ -159,7 +159,7 @@ impl Generator<'_> {
         }
     }
 
-    fn climb_to_edge(&mut self, sample: Sample, position: Position) -> Result<Sample> {
+    fn climb_to_edge(&mut self, sample: SampledCase, position: CaseNumber) -> Result<SampledCase> {
         let goal = self.rng.usize(..self.toolkit.goals.len());
         let rules = &self.toolkit.goals[goal].rules;
         let height = match rules.registers.len() {

@@ -5,21 +5,21 @@
 
 use super::Generator;
 use super::header::numbers;
-use super::repair::Supposing;
+use super::repair::AlteredScene;
 use super::rooms::{Rooms, groups_by};
 use crate::answers::solve::notable;
-use crate::answers::toolkit::case::{Case, Position, marker};
+use crate::answers::toolkit::case::{Case, CaseNumber, marker};
 use crate::base::error::Result;
 use crate::base::geometry::{Place, Shape};
 use crate::engines::plan::Plan;
-use crate::language::rules::{Atom, Expr, FieldSort, Fold, Format, Range, ReadField, Step, Value};
+use crate::language::rules::{Atom, Expr, FieldSort, Fold, Format, InputStep, Range, ReadField, Value};
 use crate::meaning::Problem;
 
 /// Draws for one place, before it is left as it is.
 const MOST_DRAWS: usize = 200;
 
 /// The places that an item of the input gives a field to.
-struct Site {
+struct FieldPlaces {
     field: ReadField,
     places: Vec<Place>,
     may_be_missing: bool,
@@ -37,33 +37,33 @@ fn reads(expr: &Expr, field: ReadField) -> bool {
     expr.any_atom(&mut |atom| atom == Atom::Field(field))
 }
 
-fn sites(format: &Format, shape: Shape) -> Vec<Site> {
+fn sites(format: &Format, shape: Shape) -> Vec<FieldPlaces> {
     let mut sites = Vec::new();
     for step in &format.steps {
         match step {
-            Step::Layer(field, _) => {
-                sites.push(Site { field: *field, places: shape.cells().collect(), may_be_missing: true })
+            InputStep::Layer(field, _) => {
+                sites.push(FieldPlaces { field: *field, places: shape.cells().collect(), may_be_missing: true })
             }
-            Step::Sides(field, sides) => {
+            InputStep::Sides(field, sides) => {
                 let places = sides.iter().flat_map(|side| side.places(shape)).collect();
-                sites.push(Site { field: *field, places, may_be_missing: true });
+                sites.push(FieldPlaces { field: *field, places, may_be_missing: true });
             }
             // A point may be moved later, so every cell is given values for it.
-            Step::Points(points) => {
-                sites.extend(points.fields().map(|field| Site {
+            InputStep::Points(points) => {
+                sites.extend(points.fields().map(|field| FieldPlaces {
                     field,
                     places: shape.cells().collect(),
                     may_be_missing: false,
                 }));
             }
-            Step::Read(_) | Step::List(_) | Step::Grid { .. } => {}
+            InputStep::Read(_) | InputStep::List(_) | InputStep::Grid { .. } => {}
         }
     }
     sites
 }
 
 impl Generator<'_> {
-    pub(super) fn paint_fields(&mut self, case: &mut Case, position: Position) -> Result<()> {
+    pub(super) fn paint_fields(&mut self, case: &mut Case, position: CaseNumber) -> Result<()> {
         let format = &self.toolkit.puzzle().format;
         for points in format.points().filter(|points| points.symbol.is_none()) {
             let count = case.amount(&points.count, position.number).unwrap_or(0);
@@ -87,7 +87,7 @@ impl Generator<'_> {
         sites.iter().zip(&spreads).try_for_each(|(site, spread)| self.redraw_faults(case, position, site, spread))
     }
 
-    fn spread(&mut self, site: &Site, case: &Case) -> Spread {
+    fn spread(&mut self, site: &FieldPlaces, case: &Case) -> Spread {
         let conditions = self.conditions.iter().filter(|condition| reads(&condition.expr, site.field));
         let edges: Vec<i64> = conditions.flat_map(|condition| numbers(&condition.expr)).collect();
         let small = self.rng.usize(1..=case.shape.rows.max(case.shape.cols)) as i64;
@@ -119,7 +119,13 @@ impl Generator<'_> {
         })
     }
 
-    fn redraw_faults(&mut self, case: &mut Case, position: Position, site: &Site, spread: &Spread) -> Result<()> {
+    fn redraw_faults(
+        &mut self,
+        case: &mut Case,
+        position: CaseNumber,
+        site: &FieldPlaces,
+        spread: &Spread,
+    ) -> Result<()> {
         let faults = self.conditions.iter().filter_map(|condition| match &condition.expr {
             Expr::Aggregate(all) if matches!(all.fold, Fold::All | Fold::No) && all.range == Range::Board => {
                 Some(notable(all))
@@ -143,7 +149,7 @@ impl Generator<'_> {
             for draw in 0..MOST_DRAWS {
                 self.toolkit.watch.tick()?;
                 let supposed =
-                    Supposing::at(&scene, place).with_field(site.field, case.field(site.field, place).cloned());
+                    AlteredScene::at(&scene, place).with_field(site.field, case.field(site.field, place).cloned());
                 if !faults.iter().any(|fault| supposed.holds(fault)) {
                     break;
                 }

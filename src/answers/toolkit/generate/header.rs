@@ -1,7 +1,7 @@
 //! Choosing a case's size and header values: draw them, and draw again whatever a broken condition reads.
 
 use super::Generator;
-use crate::answers::toolkit::case::{Case, Position, frame_claims, reads_field};
+use crate::answers::toolkit::case::{Case, CaseNumber, frame_claims, reads_field};
 use crate::base::error::{Diagnostic, Error, Result};
 use crate::base::geometry::Shape;
 use crate::base::limits::MAX_CELLS;
@@ -15,7 +15,7 @@ const USUAL_CASES: usize = 3;
 
 impl Generator<'_> {
     /// A case with no cells yet, whose sides are at most about `side` long if the conditions allow.
-    pub(super) fn header(&mut self, side: usize, later: Option<(&Case, Position)>) -> Result<(Case, Position)> {
+    pub(super) fn header(&mut self, side: usize, later: Option<(&Case, CaseNumber)>) -> Result<(Case, CaseNumber)> {
         let fields = self.toolkit.puzzle().format.fields.len();
         let header = (0..fields).map(|field| self.field(field, side)).collect();
         let mut case = Case::blank(header, Shape { rows: 1, cols: 1 });
@@ -44,7 +44,7 @@ impl Generator<'_> {
     }
 
     /// The first condition on the header alone that a case breaks.
-    pub(super) fn broken_by_header(&mut self, case: &Case, position: Position) -> Option<Condition> {
+    pub(super) fn broken_by_header(&mut self, case: &Case, position: CaseNumber) -> Option<Condition> {
         self.share_totals(position);
         let is_broken = |condition: &&Condition| {
             condition.expr.needs().within(Needs::HEADER)
@@ -59,14 +59,14 @@ impl Generator<'_> {
         case: &mut Case,
         side: usize,
         hints: &[i64],
-        later: Option<(&Case, Position)>,
-    ) -> Option<Position> {
+        later: Option<(&Case, CaseNumber)>,
+    ) -> Option<CaseNumber> {
         let format = &self.toolkit.puzzle().format;
         let position = match (later, &format.cases) {
             (Some((_, position)), _) => position,
-            (None, Cases::One) => Position { number: 1, cases: 1 },
+            (None, Cases::One) => CaseNumber { number: 1, cases: 1 },
             (None, _) => {
-                Position { number: 1, cases: self.recipe.cases.unwrap_or_else(|| self.amount(USUAL_CASES, hints)) }
+                CaseNumber { number: 1, cases: self.recipe.cases.unwrap_or_else(|| self.amount(USUAL_CASES, hints)) }
             }
         };
         case.shape =
@@ -76,7 +76,12 @@ impl Generator<'_> {
 
     /// Takes the size and the number of cases nearest to those given that the header can express.
     /// A later case has the preamble of the first.
-    pub(super) fn fit_frame(&self, case: &mut Case, mut position: Position, first: Option<&Case>) -> Option<Position> {
+    pub(super) fn fit_frame(
+        &self,
+        case: &mut Case,
+        mut position: CaseNumber,
+        first: Option<&Case>,
+    ) -> Option<CaseNumber> {
         let format = &self.toolkit.puzzle().format;
         case.settle(format, &frame_claims(format, case.shape, position.cases), position.number);
         if let Some(first) = first {
@@ -136,7 +141,7 @@ impl Generator<'_> {
     }
 
     /// The case as a board, once its header has been refitted to its cells.
-    pub(super) fn board(&self, case: &mut Case, position: Position) -> Result<Board> {
+    pub(super) fn board(&self, case: &mut Case, position: CaseNumber) -> Result<Board> {
         let (puzzle, before) = (self.toolkit.puzzle(), case.header.clone());
         match case.fit(puzzle, position)
             && puzzle.format.shared_fields().all(|field| case.header[field] == before[field])

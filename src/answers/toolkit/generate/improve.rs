@@ -2,9 +2,9 @@
 
 use super::levels::CHECKS_PER_STEP;
 use super::palette::Urn;
-use super::{Aim, Generator, MOST_CELLS_TRIED, SPARE_RATION, Sample};
+use super::{Aim, Generator, MOST_CELLS_TRIED, SPARE_RATION, SampledCase};
 use crate::answers::toolkit::Solved;
-use crate::answers::toolkit::case::{Case, Position};
+use crate::answers::toolkit::case::{Case, CaseNumber};
 use crate::base::error::{Diagnostic, Error, Result};
 use crate::base::geometry::Place;
 use crate::engines::plan::Plan;
@@ -35,13 +35,13 @@ pub fn unless_invalid<T>(result: Result<Option<T>>) -> Result<Option<T>> {
 
 impl Generator<'_> {
     /// Rules out one rival solution after another. Fails if that gets stuck; `None` if it is too hard.
-    pub(super) fn make_unique(&mut self, mut case: Case, position: Position) -> Result<Option<Sample>> {
+    pub(super) fn make_unique(&mut self, mut case: Case, position: CaseNumber) -> Result<Option<SampledCase>> {
         for _ in 0..=case.cells.len() {
             let Some(answers) = self.appraise(&mut case, position)? else {
                 return Ok(None);
             };
             let Some((goal, answer)) = self.toolkit.goals.iter().zip(&answers).find(|(_, it)| !it.is_unique) else {
-                return Ok(Some(Sample { case, answers: Some(answers) }));
+                return Ok(Some(SampledCase { case, answers: Some(answers) }));
             };
             match self.without_rival(&case, position, goal, answer)? {
                 Some(edited) => case = edited,
@@ -52,7 +52,13 @@ impl Generator<'_> {
     }
 
     /// Changes one cell, at or beside one where two solutions differ, so that just one of them survives.
-    fn without_rival(&mut self, case: &Case, position: Position, goal: &Goal, answer: &Solved) -> Result<Option<Case>> {
+    fn without_rival(
+        &mut self,
+        case: &Case,
+        position: CaseNumber,
+        goal: &Goal,
+        answer: &Solved,
+    ) -> Result<Option<Case>> {
         let (Some(winner), Some(rival)) = (&answer.winner, &answer.rival) else {
             return Ok(None);
         };
@@ -83,7 +89,7 @@ impl Generator<'_> {
     fn scores(
         &self,
         case: &mut Case,
-        position: Position,
+        position: CaseNumber,
         goal: &Goal,
         configs: [&Config; 2],
         changed: Place,
@@ -100,13 +106,13 @@ impl Generator<'_> {
     }
 
     /// Swaps cells for a while, which keeps the mix, where that gives a larger answer.
-    pub(super) fn enliven(&mut self, sample: Sample, position: Position) -> Result<Sample> {
+    pub(super) fn enliven(&mut self, sample: SampledCase, position: CaseNumber) -> Result<SampledCase> {
         let (cells, has_number) = (sample.case.cells.len(), sample.height().is_some());
         let steps = if has_number { self.rng.usize(..=(2 * cells).min(MOST_CELLS_TRIED / cells)) } else { 0 };
         self.climb(sample, position, steps, Height::Answer(self.toolkit.goals.len() - 1), None)
     }
 
-    pub(super) fn harden(&mut self, sample: Sample, position: Position, steps: usize) -> Result<Sample> {
+    pub(super) fn harden(&mut self, sample: SampledCase, position: CaseNumber, steps: usize) -> Result<SampledCase> {
         let last = self.toolkit.goals.len() - 1;
         if !self.has_number(last) {
             let goal = &self.toolkit.goals[last];
@@ -125,12 +131,12 @@ impl Generator<'_> {
     /// and keeps the changes that leave the height as it is, so that it can cross a plain.
     pub(super) fn climb(
         &mut self,
-        mut best: Sample,
-        position: Position,
+        mut best: SampledCase,
+        position: CaseNumber,
         steps: usize,
         height: Height,
         changes: Option<Urn>,
-    ) -> Result<Sample> {
+    ) -> Result<SampledCase> {
         let mut highest = self.measure(&best, position, height)?;
         let last_check = self.spent.get().saturating_add(match self.recipe.aim {
             Aim::Hard(_) if self.levels.is_some() => {
@@ -153,7 +159,7 @@ impl Generator<'_> {
                 Ok(None) if !matches!(self.recipe.aim, Aim::Hard(_)) => break,
                 appraised => unless_invalid(appraised)?,
             };
-            let sample = Sample { case, answers };
+            let sample = SampledCase { case, answers };
             let reached = self.measure(&sample, position, height)?;
             if sample.answers.is_some() && (reached > highest || reached == highest && changes.is_some()) {
                 (best, highest) = (sample, reached);
@@ -163,14 +169,14 @@ impl Generator<'_> {
     }
 
     /// One change that alters what is printed, if there is one: from a peak, that is just past the edge.
-    pub(super) fn step_over(&mut self, peak: Sample, position: Position) -> Result<Sample> {
+    pub(super) fn step_over(&mut self, peak: SampledCase, position: CaseNumber) -> Result<SampledCase> {
         let changes = self.palette.changes();
         for _ in 0..MOST_STEPS_OVER {
             let mut case = peak.case.clone();
             self.change_a_cell(&mut case, Some(&changes));
             let answers = unless_invalid(self.appraise(&mut case, position))?;
             if answers.iter().flatten().zip(peak.answers.iter().flatten()).any(|(new, old)| new.value != old.value) {
-                return Ok(Sample { case, answers });
+                return Ok(SampledCase { case, answers });
             }
         }
         Ok(peak)
@@ -192,7 +198,7 @@ impl Generator<'_> {
         }
     }
 
-    fn measure(&self, sample: &Sample, position: Position, height: Height) -> Result<Option<Value>> {
+    fn measure(&self, sample: &SampledCase, position: CaseNumber, height: Height) -> Result<Option<Value>> {
         let (answers, goal, register) = match (&sample.answers, height) {
             (None, _) => return Ok(None),
             (Some(answers), Height::Answer(goal)) => return Ok(answers[goal].number().cloned()),

@@ -7,8 +7,8 @@
 use fastrand::Rng;
 
 use super::improve::unless_invalid;
-use super::{Aim, Generator, Sample};
-use crate::answers::toolkit::case::{Case, Glyph, Position, is_point, is_solid};
+use super::{Aim, Generator, SampledCase};
+use crate::answers::toolkit::case::{Case, CaseNumber, CellSymbol, is_point, is_solid};
 use crate::answers::toolkit::glyph::any_member;
 use crate::base::error::Result;
 use crate::language::rules::{Goal, Puzzle, TileId};
@@ -32,14 +32,14 @@ struct SymbolFamily {
 
 /// What a level is made of.
 pub struct LevelKit {
-    ground: Glyph,
+    ground: CellSymbol,
     /// All but the ground.
     families: Vec<SymbolFamily>,
 }
 
 impl LevelKit {
     /// `None` unless some goal's actions choose among matches, and the grid is read as rows.
-    pub fn of(puzzle: &Puzzle, goals: &[Goal], ground: Glyph) -> Option<Self> {
+    pub fn of(puzzle: &Puzzle, goals: &[Goal], ground: CellSymbol) -> Option<Self> {
         let mut actions = goals.iter().flat_map(|goal| &goal.rules.actions).flat_map(|all| &all.actions);
         let has_choice = actions.any(|action| action.stage.first_choice().is_some());
         let (rules, legend) = (&goals.first()?.rules, &puzzle.legend);
@@ -95,7 +95,7 @@ impl LevelKit {
         }
     }
 
-    fn joined_family(&self, (symbol, _): Glyph) -> Option<&SymbolFamily> {
+    fn joined_family(&self, (symbol, _): CellSymbol) -> Option<&SymbolFamily> {
         self.families.iter().find(|family| family.is_joined && family.symbols.contains(&symbol))
     }
 
@@ -134,7 +134,11 @@ impl LevelKit {
 
 impl Generator<'_> {
     /// A header for the next board. A level that is to be hard needs room, so it takes the largest of a few.
-    pub(super) fn roomy_header(&mut self, side: usize, later: Option<(&Case, Position)>) -> Result<(Case, Position)> {
+    pub(super) fn roomy_header(
+        &mut self,
+        side: usize,
+        later: Option<(&Case, CaseNumber)>,
+    ) -> Result<(Case, CaseNumber)> {
         let others = if self.levels.is_some() && matches!(self.recipe.aim, Aim::Hard(_)) { 3 } else { 0 };
         (0..others).try_fold(self.header(side, later)?, |largest, _| {
             let other = self.header(side, later)?;
@@ -143,14 +147,14 @@ impl Generator<'_> {
     }
 
     /// Takes away whatever a level can do without, but for its walls: a climb leaves much that plays no part.
-    pub(super) fn tidy(&mut self, mut level: Sample, position: Position) -> Result<Sample> {
+    pub(super) fn tidy(&mut self, mut level: SampledCase, position: CaseNumber) -> Result<SampledCase> {
         let Some(kit) = &self.levels else { return Ok(level) };
         for cell in 0..level.case.cells.len() {
             let mut case = level.case.clone();
             kit.clear(&mut case, cell);
             if case != level.case && !is_solid(self.toolkit.puzzle(), level.case.cells[cell].0) {
                 let answers = unless_invalid(self.appraise(&mut case, position))?;
-                let barer = Sample { case, answers };
+                let barer = SampledCase { case, answers };
                 if barer.answers.is_some() && barer.height() >= level.height() {
                     level = barer;
                 }

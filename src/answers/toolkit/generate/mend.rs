@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Generator;
 use super::improve::unless_invalid;
-use super::repair::{Supposing, would_hold};
-use crate::answers::toolkit::case::{Case, Glyph, Position};
+use super::repair::{AlteredScene, would_hold};
+use crate::answers::toolkit::case::{Case, CaseNumber, CellSymbol};
 use crate::base::error::Result;
 use crate::base::geometry::Place;
 use crate::engines::plan::Plan;
@@ -32,7 +32,7 @@ impl Generator<'_> {
             let mut index = 0;
             while let Some(&glyph) = unused.get(index) {
                 scene.problem.watch.tick()?;
-                let supposed = Supposing::at(scene, cell).with_glyph(glyph);
+                let supposed = AlteredScene::at(scene, cell).with_glyph(glyph);
                 if !supposed.holds(&among) || faults.iter().any(|fault| supposed.holds(fault)) {
                     index += 1;
                     continue;
@@ -74,7 +74,8 @@ impl Generator<'_> {
         let (faults, glyphs) = (self.faults(), self.palette.glyphs(scene.problem.puzzle, &mut self.rng));
         let mut has_changed = false;
         for &cell in cells {
-            let suits = |&glyph: &Glyph| !faults.iter().chain([condition]).any(|it| would_hold(scene, it, cell, glyph));
+            let suits =
+                |&glyph: &CellSymbol| !faults.iter().chain([condition]).any(|it| would_hold(scene, it, cell, glyph));
             if let Some(glyph) = [self.palette.ground].iter().chain(&glyphs).copied().find(suits) {
                 (*case.cell_mut(cell), has_changed) = (glyph, true);
             }
@@ -89,7 +90,7 @@ impl Generator<'_> {
         condition: &Expr,
         aggregate: &Aggregate,
         case: &mut Case,
-        position: Position,
+        position: CaseNumber,
     ) -> Result<bool> {
         let (measure, shape) = (Expr::from(aggregate.clone()), case.shape);
         let Some(first) = scene.value(&measure)?.to_int() else { return Ok(false) };
@@ -98,7 +99,7 @@ impl Generator<'_> {
         let named = super::header::numbers(condition)
             .into_iter()
             .flat_map(|it| [it, it.saturating_sub(1), it.saturating_add(1)]);
-        let suits = |&number: &i64| Supposing::that(scene, aggregate, Value::Int(number)).holds(condition);
+        let suits = |&number: &i64| AlteredScene::that(scene, aggregate, Value::Int(number)).holds(condition);
         let Some(wanted) = near.chain(named).find(suits) else { return Ok(false) };
 
         let (puzzle, plan, mut reached) = (self.toolkit.puzzle(), Plan::default(), first);

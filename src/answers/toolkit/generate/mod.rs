@@ -28,9 +28,9 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 pub use terrain::Terrain;
 
-use super::case::{Case, Position, input_text};
+use super::case::{Case, CaseNumber, input_text};
 use super::limits::asks_for_solution;
-use super::totals::Totals;
+use super::totals::FileTotals;
 use super::{Solved, Toolkit};
 use crate::answers::solve::Options;
 use crate::base::error::{Diagnostic, Error, Result, Stop};
@@ -91,7 +91,7 @@ pub struct Generator<'a> {
     /// current case's share of each limit on a file.
     conditions: Vec<Condition>,
     /// Of the cases of the current input that have been made.
-    totals: Totals,
+    totals: FileTotals,
     rng: Rng,
     /// Boards with longer sides than this have proved too hard.
     ceiling: usize,
@@ -103,12 +103,12 @@ pub struct Generator<'a> {
 }
 
 /// A valid case, and its answers unless they were too hard to find and nothing needs them.
-struct Sample {
+struct SampledCase {
     case: Case,
     answers: Option<Vec<Solved>>,
 }
 
-impl Sample {
+impl SampledCase {
     /// The last goal's answer, if that is a finite number.
     fn height(&self) -> Option<&Value> {
         self.answers.as_ref()?.last()?.number()
@@ -141,7 +141,7 @@ impl<'a> Generator<'a> {
             whole.expr.conjuncts().into_iter().map(|part| Condition { expr: part.clone(), span: whole.span })
         };
         let conditions = expected.chain(toolkit.limits).flat_map(split).filter(|part| !asks_for_solution(&part.expr));
-        let conditions = conditions.chain(toolkit.shares(&Totals::default(), 1, 1));
+        let conditions = conditions.chain(toolkit.shares(&FileTotals::default(), 1, 1));
         let palette = Palette::new(puzzle, &recipe.mix)?;
         let levels = LevelKit::of(puzzle, toolkit.goals, palette.ground);
         Ok(Self {
@@ -151,7 +151,7 @@ impl<'a> Generator<'a> {
             levels: levels.filter(|_| recipe.mix.is_empty() && recipe.terrain.is_none()),
             recipe,
             conditions: conditions.collect(),
-            totals: Totals::default(),
+            totals: FileTotals::default(),
             rng: Rng::with_seed(seed),
             ceiling: usize::MAX,
             spent: Cell::new(0),
@@ -174,8 +174,8 @@ impl<'a> Generator<'a> {
         Ok((cases, answers.into_iter().flatten().flatten().map(|answer| answer.text).collect()))
     }
 
-    fn samples(&mut self, side: usize, is_at_edge: bool) -> Result<Vec<Sample>> {
-        self.totals = Totals::default();
+    fn samples(&mut self, side: usize, is_at_edge: bool) -> Result<Vec<SampledCase>> {
+        self.totals = FileTotals::default();
         let edge = if is_at_edge { self.edge_sample(side)? } else { None };
         // At an edge there may be very many cases.
         let side = if edge.is_some() { side.min(edge::TINY_SIDE) } else { side };
@@ -185,17 +185,17 @@ impl<'a> Generator<'a> {
             if !self.toolkit.file_limits.is_empty() {
                 let latest = samples[number - 2]
                     .case
-                    .board(self.toolkit.puzzle(), Position { number: number - 1, ..position })?;
+                    .board(self.toolkit.puzzle(), CaseNumber { number: number - 1, ..position })?;
                 self.toolkit.add_to_totals(&mut self.totals, &latest)?;
             }
-            let (sample, _) = self.sample(side, Some((&samples[0].case, Position { number, ..position })))?;
+            let (sample, _) = self.sample(side, Some((&samples[0].case, CaseNumber { number, ..position })))?;
             samples.push(sample);
         }
         Ok(samples)
     }
 
     /// Makes the conditions those of the case at a position.
-    fn share_totals(&mut self, position: Position) {
+    fn share_totals(&mut self, position: CaseNumber) {
         self.conditions.truncate(self.conditions.len() - self.toolkit.file_limits.len());
         self.conditions.extend(self.toolkit.shares(&self.totals, position.number, position.cases));
     }
@@ -212,7 +212,7 @@ impl<'a> Generator<'a> {
     }
 
     /// Draws boards until one will do. A later case is given the first, whose preamble it shares.
-    fn sample(&mut self, mut side: usize, later: Option<(&Case, Position)>) -> Result<(Sample, Position)> {
+    fn sample(&mut self, mut side: usize, later: Option<(&Case, CaseNumber)>) -> Result<(SampledCase, CaseNumber)> {
         if self.recipe.aim == Aim::Unique {
             match self.design(later)? {
                 Some(designed) => return Ok(designed),
@@ -238,7 +238,8 @@ impl<'a> Generator<'a> {
         // A level that has no route is no use, however long it takes to find one that has.
         let last_check = self.spent.get() + SPARE_RATION * if self.levels.is_some() { 10 } else { 1 };
         let mut too_hard = 0;
-        let mut best: Result<(Sample, Position)> = Err(Diagnostic::error("every board is too hard to solve").into());
+        let mut best: Result<(SampledCase, CaseNumber)> =
+            Err(Diagnostic::error("every board is too hard to solve").into());
         for draw in 1..=(MOST_CELLS_DRAWN / cells).clamp(DRAWS[0], DRAWS[1]) {
             self.toolkit.watch.check()?;
             let (blank, position) = self.roomy_header(side.min(self.ceiling), later)?;
@@ -281,7 +282,7 @@ impl<'a> Generator<'a> {
     }
 
     /// Fills a blank case. Fails if it turns out invalid, and gives `None` if it is too hard.
-    fn draw(&mut self, mut case: Case, position: Position) -> Result<Option<Sample>> {
+    fn draw(&mut self, mut case: Case, position: CaseNumber) -> Result<Option<SampledCase>> {
         self.fill(&mut case, position)?;
         if self.recipe.aim == Aim::Unique {
             return self.make_unique(case, position);
@@ -292,10 +293,10 @@ impl<'a> Generator<'a> {
         let answers = self.appraise(&mut case, position)?;
         let is_level = self.levels.is_some() && self.recipe.size.is_none();
         let needs_answers = self.recipe.aim != Aim::Varied || is_level || self.toolkit.limits_solvability();
-        Ok((answers.is_some() || !needs_answers).then_some(Sample { case, answers }))
+        Ok((answers.is_some() || !needs_answers).then_some(SampledCase { case, answers }))
     }
 
-    fn fill(&mut self, case: &mut Case, position: Position) -> Result<()> {
+    fn fill(&mut self, case: &mut Case, position: CaseNumber) -> Result<()> {
         let puzzle = self.toolkit.puzzle();
         // A program under stress should meet crowded boards too.
         match self.levels.as_ref().filter(|_| self.recipe.aim != Aim::Fresh || self.rng.bool()) {
@@ -315,7 +316,7 @@ impl<'a> Generator<'a> {
     }
 
     /// Refits the header and solves the case. Fails if it is invalid, and gives `None` if it is too hard.
-    fn appraise(&self, case: &mut Case, position: Position) -> Result<Option<Vec<Solved>>> {
+    fn appraise(&self, case: &mut Case, position: CaseNumber) -> Result<Option<Vec<Solved>>> {
         let board = self.board(case, position)?;
         self.check_shares(&board)?;
         let options = Options { unique: self.recipe.aim == Aim::Unique, ..Options::default() };
@@ -326,7 +327,7 @@ impl<'a> Generator<'a> {
         })
     }
 
-    fn is_dull(&self, sample: &Sample) -> bool {
+    fn is_dull(&self, sample: &SampledCase) -> bool {
         let is_dull = |(goal, answer): (&Goal, &Solved)| match &answer.value {
             Some(Value::Infinite) => !matches!(goal.question, Question::Maximize(_)),
             Some(value) => value.to_int().is_some_and(|number| (0..=1).contains(&number)),

@@ -3,13 +3,13 @@
 use fastrand::Rng;
 
 use super::terrain::{Terrain, walls, winding_path};
-use crate::answers::toolkit::case::{Case, Glyph, ground, is_point, is_solid, points};
+use crate::answers::toolkit::case::{Case, CellSymbol, ground, is_point, is_solid, points};
 use crate::answers::toolkit::glyph::any_member;
 use crate::base::error::{Diagnostic, Result};
 use crate::language::rules::{Atom, End, Expr, Glyphs, KindId, Layout, Legend, Places, Puzzle, TileId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
+enum SymbolRole {
     /// Of the kind that an empty cell holds.
     Ground,
     Wall,
@@ -28,7 +28,7 @@ struct Paint {
     kind: usize,
     /// Its place among the symbols of its kind.
     rank: usize,
-    role: Role,
+    role: SymbolRole,
     /// The weight that was asked for.
     weight: f64,
 }
@@ -37,14 +37,14 @@ struct Paint {
 pub struct Palette {
     paints: Vec<Paint>,
     is_mixed: bool,
-    pub ground: Glyph,
+    pub ground: CellSymbol,
 }
 
 /// Symbols to draw from, each with the sum of the weights up to its own.
 pub struct Urn(Vec<(TileId, f64)>);
 
 impl Urn {
-    pub fn draw(&self, legend: &Legend, rng: &mut Rng) -> Option<Glyph> {
+    pub fn draw(&self, legend: &Legend, rng: &mut Rng) -> Option<CellSymbol> {
         let point = rng.f64() * self.0.last()?.1;
         let (symbol, _) = self.0[self.0.partition_point(|(_, sum)| *sum <= point).min(self.0.len() - 1)];
         Some(any_member(legend, symbol, rng))
@@ -61,10 +61,10 @@ impl Palette {
                 continue;
             };
             let role = match kind {
-                _ if about.kind == legend.symbols[usize::from(ground.0)].kind => Role::Ground,
-                _ if let Some(end) = marked_end(puzzle, kind) => Role::Landmark(end),
-                _ if is_solid(puzzle, symbol) => Role::Wall,
-                _ => Role::Feature,
+                _ if about.kind == legend.symbols[usize::from(ground.0)].kind => SymbolRole::Ground,
+                _ if let Some(end) = marked_end(puzzle, kind) => SymbolRole::Landmark(end),
+                _ if is_solid(puzzle, symbol) => SymbolRole::Wall,
+                _ => SymbolRole::Feature,
             };
             let rank = paints.iter().filter(|paint| paint.kind == kind.0).count();
             paints.push(Paint { symbol, kind: kind.0, rank, role, weight: 0.0 });
@@ -85,7 +85,7 @@ impl Palette {
         Ok(Self { paints, is_mixed: !mix.is_empty(), ground })
     }
 
-    fn with_role(&self, role: Role) -> Vec<&Paint> {
+    fn with_role(&self, role: SymbolRole) -> Vec<&Paint> {
         self.paints.iter().filter(|paint| paint.role == role).collect()
     }
 
@@ -99,22 +99,23 @@ impl Palette {
         let of_kinds: Vec<f64> = (0..kinds).map(|_| 0.05 + rng.f64() * rng.f64()).collect();
         let peers =
             |paint: &Paint| self.paints.iter().filter(|peer| peer.kind == paint.kind && peer.rank < ranks).count();
-        let mut weigh = |paint: &Paint| match paint.rank < ranks && !matches!(paint.role, Role::Landmark(_)) {
+        let mut weigh = |paint: &Paint| match paint.rank < ranks && !matches!(paint.role, SymbolRole::Landmark(_)) {
             true => of_kinds[paint.kind] * (0.5 + rng.f64()) / peers(paint) as f64,
             false => 0.0,
         };
         let weights: Vec<f64> = self.paints.iter().map(&mut weigh).collect();
         let total = |is_ground| -> f64 {
-            let alike = self.paints.iter().zip(&weights).filter(|(paint, _)| (paint.role == Role::Ground) == is_ground);
+            let alike =
+                self.paints.iter().zip(&weights).filter(|(paint, _)| (paint.role == SymbolRole::Ground) == is_ground);
             alike.map(|(_, weight)| weight).sum::<f64>().max(f64::MIN_POSITIVE)
         };
         let density = 0.05 + 0.65 * rng.f64().min(0.25 + rng.f64());
         let scales = [density / total(false), (1.0 - density) / total(true)];
-        let scale = |(paint, weight): (&Paint, &f64)| weight * scales[usize::from(paint.role == Role::Ground)];
+        let scale = |(paint, weight): (&Paint, &f64)| weight * scales[usize::from(paint.role == SymbolRole::Ground)];
         self.paints.iter().zip(&weights).map(scale).collect()
     }
 
-    fn urn(&self, weights: &[f64], takes: impl Fn(Role) -> bool) -> Urn {
+    fn urn(&self, weights: &[f64], takes: impl Fn(SymbolRole) -> bool) -> Urn {
         let taken = self.paints.iter().zip(weights).filter(|(paint, weight)| takes(paint.role) && **weight > 0.0);
         let sums = taken.scan(0.0, |sum, (paint, weight)| {
             *sum += weight;
@@ -125,23 +126,23 @@ impl Palette {
 
     /// Symbols for changing a board: those of the mix, or else any, with the ground as likely as the rest.
     pub fn changes(&self) -> Urn {
-        let grounds = self.with_role(Role::Ground).len() as f64;
+        let grounds = self.with_role(SymbolRole::Ground).len() as f64;
         let weigh = |paint: &Paint| match paint.role {
             _ if self.is_mixed => paint.weight,
-            Role::Ground => 1.0 / grounds,
+            SymbolRole::Ground => 1.0 / grounds,
             _ => 1.0 / self.paints.len() as f64,
         };
         self.urn(&self.paints.iter().map(weigh).collect::<Vec<_>>(), |_| true)
     }
 
     /// Everything that a cell may hold, in random order. A wide symbol gives its first members and a few more.
-    pub fn glyphs(&self, puzzle: &Puzzle, rng: &mut Rng) -> Vec<Glyph> {
+    pub fn glyphs(&self, puzzle: &Puzzle, rng: &mut Rng) -> Vec<CellSymbol> {
         self.glyphs_up_to(MEMBERS, puzzle, rng)
     }
 
     /// [`Palette::glyphs`], with this many of the first members.
-    pub fn glyphs_up_to(&self, first: u32, puzzle: &Puzzle, rng: &mut Rng) -> Vec<Glyph> {
-        let mut glyphs: Vec<Glyph> = points(&puzzle.format).map(|(_, glyph)| glyph).collect();
+    pub fn glyphs_up_to(&self, first: u32, puzzle: &Puzzle, rng: &mut Rng) -> Vec<CellSymbol> {
+        let mut glyphs: Vec<CellSymbol> = points(&puzzle.format).map(|(_, glyph)| glyph).collect();
         if let Layout::Filled(symbol, offset) = puzzle.format.layout() {
             glyphs.push((symbol, offset));
         }
@@ -186,9 +187,9 @@ impl Palette {
             Terrain::Maze => (walls(case.shape, 1, rng), true),
             Terrain::Rooms => (walls(case.shape, rng.usize(4..=8), rng), true),
         };
-        let masonry = if self.with_role(Role::Wall).is_empty() { Role::Feature } else { Role::Wall };
+        let masonry = if self.with_role(SymbolRole::Wall).is_empty() { SymbolRole::Feature } else { SymbolRole::Wall };
         let solid = self.urn(&weights, |role| role == masonry);
-        let open = self.urn(&weights, |role| role != Role::Wall || !is_walled);
+        let open = self.urn(&weights, |role| role != SymbolRole::Wall || !is_walled);
         let mut draw = |is_wall| {
             let wall = if is_wall { solid.draw(legend, rng) } else { None };
             wall.or_else(|| open.draw(legend, rng)).unwrap_or(self.ground)
@@ -203,13 +204,13 @@ impl Palette {
             rng.shuffle(&mut sites);
         }
         let listed = points(&puzzle.format).map(|(count, glyph)| vec![glyph; case.amount(count, number).unwrap_or(0)]);
-        let starts: Vec<Glyph> = listed.flatten().chain(self.landmarks(legend, End::Start, rng)).collect();
+        let starts: Vec<CellSymbol> = listed.flatten().chain(self.landmarks(legend, End::Start, rng)).collect();
         let finishes = sites.iter().rev().zip(self.landmarks(legend, End::Finish, rng));
         finishes.chain(sites.iter().zip(starts)).for_each(|(&cell, glyph)| case.cells[cell] = glyph);
     }
 
     fn any_terrain(&self, rng: &mut Rng) -> Terrain {
-        let has_heights = self.with_role(Role::Ground).len() >= SLOPE_SYMBOLS;
+        let has_heights = self.with_role(SymbolRole::Ground).len() >= SLOPE_SYMBOLS;
         match rng.u8(..4) {
             _ if self.is_mixed => Terrain::Scatter,
             0 => Terrain::Maze,
@@ -221,7 +222,7 @@ impl Palette {
 
     /// Lays the symbols of the ground in order along a path, sparing a few cells.
     fn raise(&self, legend: &Legend, case: &mut Case, path: &[usize], rng: &mut Rng) {
-        let (grounds, spared) = (self.with_role(Role::Ground), rng.f64() * rng.f64() * 0.2);
+        let (grounds, spared) = (self.with_role(SymbolRole::Ground), rng.f64() * rng.f64() * 0.2);
         for (step, &cell) in path.iter().enumerate() {
             let height = (step * grounds.len()) as f64 / path.len() as f64;
             if let Some(paint) = grounds.get(height as usize).filter(|_| rng.f64() >= spared) {
@@ -232,9 +233,9 @@ impl Palette {
     }
 
     /// One, or at times two, of each kind that marks an end of a route and is not in the mix.
-    fn landmarks(&self, legend: &Legend, end: End, rng: &mut Rng) -> Vec<Glyph> {
+    fn landmarks(&self, legend: &Legend, end: End, rng: &mut Rng) -> Vec<CellSymbol> {
         let mut glyphs = Vec::new();
-        for kind in self.with_role(Role::Landmark(end)).chunk_by(|one, other| one.kind == other.kind) {
+        for kind in self.with_role(SymbolRole::Landmark(end)).chunk_by(|one, other| one.kind == other.kind) {
             if kind.iter().all(|paint| paint.weight == 0.0) {
                 let count = if rng.u8(..4) == 0 { 2 } else { 1 };
                 glyphs.extend((0..count).map(|_| any_member(legend, kind[rng.usize(..kind.len())].symbol, rng)));

@@ -7,7 +7,7 @@
 use super::Generator;
 use super::repair::{fault, would_hold};
 use crate::answers::solve::Options;
-use crate::answers::toolkit::case::{Case, Glyph, Position};
+use crate::answers::toolkit::case::{Case, CaseNumber, CellSymbol};
 use crate::base::error::Result;
 use crate::base::geometry::Place;
 use crate::engines::plan::Plan;
@@ -28,7 +28,7 @@ fn is_about_clues(rule: &Condition) -> bool {
 
 impl Generator<'_> {
     /// Sets any clues. A puzzle that has none is given a solution half of the time, and left to chance otherwise.
-    pub(super) fn plant(&mut self, case: &mut Case, position: Position) -> Result<()> {
+    pub(super) fn plant(&mut self, case: &mut Case, position: CaseNumber) -> Result<()> {
         for goal in self.toolkit.goals.iter().filter(|goal| goal.rules.chooses_pieces()) {
             let has_clues = goal.conditions.iter().any(is_about_clues);
             let is_dropped =
@@ -45,7 +45,13 @@ impl Generator<'_> {
         Ok(())
     }
 
-    fn fit_to_solution(&mut self, case: &mut Case, position: Position, relaxed: &Goal, faults: &[Expr]) -> Result<()> {
+    fn fit_to_solution(
+        &mut self,
+        case: &mut Case,
+        position: CaseNumber,
+        relaxed: &Goal,
+        faults: &[Expr],
+    ) -> Result<()> {
         let (puzzle, plan, mut solution) = (self.toolkit.puzzle(), Plan::default(), None);
         for round in 0..MOST_ROUNDS {
             let board = self.board(case, position)?;
@@ -73,7 +79,7 @@ impl Generator<'_> {
         for broken in faults {
             for cell in scene.instruments.list(scene, broken)? {
                 let own = board.symbols()[cell.index()];
-                let suits = |glyph: &&Glyph| !faults.iter().any(|fault| would_hold(scene, fault, cell, **glyph));
+                let suits = |glyph: &&CellSymbol| !faults.iter().any(|fault| would_hold(scene, fault, cell, **glyph));
                 let clue = glyphs.iter().filter(|(symbol, _)| kind(*symbol) == kind(own)).find(suits);
                 let mut inert = glyphs.iter().filter(|(symbol, _)| rules.piece(*symbol).emits.is_empty());
                 if let Some(glyph) = clue.or_else(|| self.rng.bool().then(|| inert.find(suits)).flatten()) {

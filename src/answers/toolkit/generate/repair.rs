@@ -7,7 +7,7 @@
 
 use super::Generator;
 use crate::answers::solve::{first_aggregate, notable};
-use crate::answers::toolkit::case::{Case, Glyph, Position};
+use crate::answers::toolkit::case::{Case, CaseNumber, CellSymbol};
 use crate::answers::toolkit::glyph::glyph_text;
 use crate::base::error::{Diagnostic, Result};
 use crate::base::geometry::Place;
@@ -26,7 +26,7 @@ const GENTLE_TURNS: usize = 64;
 
 impl Generator<'_> {
     /// Fails if some condition is still broken at the end.
-    pub(super) fn repair(&mut self, case: &mut Case, position: Position) -> Result<()> {
+    pub(super) fn repair(&mut self, case: &mut Case, position: CaseNumber) -> Result<()> {
         let (puzzle, plan) = (self.toolkit.puzzle(), Plan::default());
         let turns = |condition: &Condition| {
             if fault(&condition.expr).is_some_and(|it| is_shared(&it)) { GENTLE_TURNS } else { TURNS }
@@ -49,7 +49,7 @@ impl Generator<'_> {
     }
 
     /// Says whether it found anything to try.
-    fn mend(&mut self, scene: &Scene, condition: &Expr, case: &mut Case, position: Position) -> Result<bool> {
+    fn mend(&mut self, scene: &Scene, condition: &Expr, case: &mut Case, position: CaseNumber) -> Result<bool> {
         match (condition, first_aggregate(condition)) {
             (Expr::Connection(connection), _) => self.keep_largest_region(scene, connection, case),
             (Expr::Aggregate(aggregate), _) if aggregate.fold == Fold::Distinct && aggregate.is_over_board() => {
@@ -85,7 +85,7 @@ impl Generator<'_> {
         let mut left = planned;
         for cell in cells {
             scene.problem.watch.tick()?;
-            let suits = |&glyph: &Glyph| {
+            let suits = |&glyph: &CellSymbol| {
                 would_hold(scene, &sort, cell, glyph) == is_adding
                     && !faults.iter().any(|fault| would_hold(scene, fault, cell, glyph))
             };
@@ -117,7 +117,7 @@ impl Generator<'_> {
         let cells = scene.problem.shape.cell_count();
         let suits = |&count: &usize| {
             let value = if aggregate.fold == Fold::Count { count.into() } else { Value::Bool(count == 0) };
-            Supposing::that(scene, aggregate, value).holds(condition)
+            AlteredScene::that(scene, aggregate, value).holds(condition)
         };
         let around = (1..=cells).flat_map(|gap| [count.checked_sub(gap), Some(count + gap).filter(|&it| it <= cells)]);
         let nearest = around.flatten().find(suits)?;
@@ -145,20 +145,20 @@ fn is_shared(condition: &Expr) -> bool {
 }
 
 /// Whether a cell would meet a condition if it held another symbol, with all else as it is.
-pub fn would_hold(scene: &Scene, condition: &Expr, cell: Place, glyph: Glyph) -> bool {
-    Supposing::at(scene, cell).with_glyph(glyph).holds(condition)
+pub fn would_hold(scene: &Scene, condition: &Expr, cell: Place, glyph: CellSymbol) -> bool {
+    AlteredScene::at(scene, cell).with_glyph(glyph).holds(condition)
 }
 
 /// A scene in which the current place's symbol, one of its fields, or one aggregate is taken to be something else.
-pub struct Supposing<'a> {
+pub struct AlteredScene<'a> {
     scene: &'a Scene<'a>,
     at: At<'a>,
-    glyph: Option<Glyph>,
+    glyph: Option<CellSymbol>,
     field: Option<(Atom, Option<Value>)>,
     aggregate: Option<(Fingerprint, Value)>,
 }
 
-impl<'a> Supposing<'a> {
+impl<'a> AlteredScene<'a> {
     pub fn at(scene: &'a Scene<'a>, place: Place) -> Self {
         Self { scene, at: scene.at(place), glyph: None, field: None, aggregate: None }
     }
@@ -167,7 +167,7 @@ impl<'a> Supposing<'a> {
         Self { scene, at: At::NOWHERE, glyph: None, field: None, aggregate: Some((aggregate.id, value)) }
     }
 
-    pub fn with_glyph(self, glyph: Glyph) -> Self {
+    pub fn with_glyph(self, glyph: CellSymbol) -> Self {
         Self { at: At { tile: glyph.0, ..self.at }, glyph: Some(glyph), ..self }
     }
 
@@ -180,7 +180,7 @@ impl<'a> Supposing<'a> {
     }
 }
 
-impl Context for Supposing<'_> {
+impl Context for AlteredScene<'_> {
     fn atom(&self, atom: Atom) -> Result<Value> {
         let Problem { puzzle, rules, .. } = self.scene.problem;
         match (atom, self.glyph, &self.field) {

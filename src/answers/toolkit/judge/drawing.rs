@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::output::{Cursor, Output};
-use super::pattern::Pattern;
+use super::output::{Output, OutputCursor};
+use super::pattern::OutputPattern;
 use crate::answers::solve::{drawn_cell, link_glyph};
 use crate::base::geometry::{Heading, Headings, Place};
 use crate::language::rules::{Domain, TileId, Value};
@@ -16,7 +16,7 @@ const MOST_DIGITS: usize = 19;
 
 /// Why a cell is drawn as it is, in the order in which `{board}` tries them.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Mark {
+pub enum DrawnAs {
     Shown(TileId),
     Links(Headings),
     Number(i64),
@@ -31,12 +31,12 @@ pub enum Mark {
 /// One way to read a printed cell.
 #[derive(Clone, Copy)]
 pub struct Drawn {
-    pub mark: Mark,
+    pub mark: DrawnAs,
     /// On a board with links, whether its padding is one.
     pub links_right: bool,
 }
 
-impl Pattern<'_> {
+impl OutputPattern<'_> {
     /// The lowest and the highest number that a cell may be drawn as.
     pub fn drawn_range(&self, cell: Place) -> Option<[i64; 2]> {
         let open = self.problem.open_fields.first().filter(|open| open.cells.contains(cell))?;
@@ -48,25 +48,25 @@ impl Pattern<'_> {
     }
 
     /// The texts, numbers aside, that a cell may be drawn as.
-    pub fn marks(&self, cell: Place) -> Vec<(Mark, Cow<'_, str>)> {
+    pub fn marks(&self, cell: Place) -> Vec<(DrawnAs, Cow<'_, str>)> {
         let problem = self.problem;
         if !problem.rules.things.is_empty() {
-            return self.symbols().iter().map(|text| (Mark::Things, text.into())).collect();
+            return self.symbols().iter().map(|text| (DrawnAs::Things, text.into())).collect();
         }
         let (shown, plain): (Vec<_>, Vec<_>) =
             problem.options_at(cell).partition(|&tile| problem.rules.piece(tile).shown.is_some());
         let mut marks: Vec<_> =
-            shown.into_iter().map(|tile| (Mark::Shown(tile), drawn_cell(problem, cell, tile))).collect();
+            shown.into_iter().map(|tile| (DrawnAs::Shown(tile), drawn_cell(problem, cell, tile))).collect();
         let Some(&tile) = plain.first() else { return marks };
         let has_value = self.scene.cell_value(self.scene.at(cell)) != Value::Int(0);
         if self.drawn_range(cell).is_none() {
-            marks.push((Mark::Symbol { has_value }, drawn_cell(problem, cell, tile)));
+            marks.push((DrawnAs::Symbol { has_value }, drawn_cell(problem, cell, tile)));
         }
         let mut fields = problem.rules.chosen.iter().zip(&problem.open_fields);
         if fields.any(|(field, open)| matches!(field.domain, Domain::Links) && open.cells.contains(cell)) {
             let all = (1..=Headings::FOUR.0).map(Headings).filter(|&links| links & Headings::FOUR == links);
             let drawn = all.filter(|links| links.len() > 1 || !has_value);
-            marks.extend(drawn.map(|links| (Mark::Links(links), link_glyph(links).into())));
+            marks.extend(drawn.map(|links| (DrawnAs::Links(links), link_glyph(links).into())));
         }
         marks
     }
@@ -88,7 +88,13 @@ impl Pattern<'_> {
     }
 
     /// Hands over each way to draw a cell that the output goes on with, and the cursor after it.
-    pub fn each_drawing(&self, cell: Place, output: Output, from: Cursor, mut take: impl FnMut(Drawn, Cursor)) {
+    pub fn each_drawing(
+        &self,
+        cell: Place,
+        output: Output,
+        from: OutputCursor,
+        mut take: impl FnMut(Drawn, OutputCursor),
+    ) {
         let ends_row = self.problem.shape.coordinates(cell).1 == self.problem.shape.cols;
         let mut offer = |mark, text: &str| {
             let Some(end) = output.after(from, text) else { return };
@@ -96,7 +102,7 @@ impl Pattern<'_> {
             let Some(spare) = width.checked_sub(text.width()) else { return };
             let spaces = if ends_row { String::new() } else { " ".repeat(spare + 1) };
             for (links_right, padding) in [(false, spaces), (true, "─".repeat(spare + 1))] {
-                let agrees = !matches!(mark, Mark::Links(links) if links.contains(Heading::RIGHT) != links_right);
+                let agrees = !matches!(mark, DrawnAs::Links(links) if links.contains(Heading::RIGHT) != links_right);
                 if let Some(end) = output.after(end, &padding).filter(|_| agrees) {
                     take(Drawn { mark, links_right }, end);
                 }
@@ -105,9 +111,9 @@ impl Pattern<'_> {
         self.marks(cell).iter().for_each(|(mark, text)| offer(*mark, text));
         for (_, digits) in output.numbers(from, MOST_DIGITS) {
             match (digits.parse(), self.drawn_range(cell)) {
-                _ if !self.problem.rules.things.is_empty() => offer(Mark::Things, digits),
+                _ if !self.problem.rules.things.is_empty() => offer(DrawnAs::Things, digits),
                 (Ok(number), Some([low, high])) if (low..=high).contains(&number) => {
-                    offer(Mark::Number(number), digits)
+                    offer(DrawnAs::Number(number), digits)
                 }
                 _ => {}
             }
@@ -116,13 +122,13 @@ impl Pattern<'_> {
 }
 
 /// The boards of one reading. A solution that prints them makes only the choices that this allows.
-pub struct Picture<'a> {
+pub struct DrawnBoards<'a> {
     problem: &'a Problem<'a>,
     /// Each way to read each cell, with its slot, in order of cell and then of slot.
     drawn: Vec<(Place, usize, Drawn)>,
 }
 
-impl<'a> Picture<'a> {
+impl<'a> DrawnBoards<'a> {
     pub fn new(problem: &'a Problem<'a>, mut drawn: Vec<(Place, usize, Drawn)>) -> Self {
         drawn.sort_by_key(|&(cell, slot, _)| (cell, slot));
         Self { problem, drawn }
@@ -137,7 +143,7 @@ impl<'a> Picture<'a> {
     fn number(&self, cell: Place) -> Option<i64> {
         let mut marks = self.of_cell(cell).iter().map(|(.., drawn)| drawn.mark);
         match marks.next()? {
-            first @ Mark::Number(number) => marks.all(|mark| mark == first).then_some(number),
+            first @ DrawnAs::Number(number) => marks.all(|mark| mark == first).then_some(number),
             _ => None,
         }
     }
@@ -150,22 +156,22 @@ impl<'a> Picture<'a> {
     fn permits(&self, Drawn { mark, links_right }: Drawn, cell: Place, choice: Choice) -> bool {
         let rules = self.problem.rules;
         match (choice, mark) {
-            (_, Mark::Things) => true,
-            (Choice::Tile(tile), Mark::Shown(shown)) => tile == shown,
+            (_, DrawnAs::Things) => true,
+            (Choice::Tile(tile), DrawnAs::Shown(shown)) => tile == shown,
             (Choice::Tile(tile), _) => rules.piece(tile).shown.is_none(),
-            (Choice::Number { field: 0, number }, Mark::Number(drawn)) => number == drawn,
+            (Choice::Number { field: 0, number }, DrawnAs::Number(drawn)) => number == drawn,
             (Choice::Number { .. }, _) => true,
             (Choice::Join { field, heading, is_joined }, _) if matches!(rules.chosen[field].domain, Domain::Links) => {
                 let is_drawn = match mark {
                     _ if heading == Heading::RIGHT => links_right,
-                    Mark::Links(links) => links.contains(heading),
-                    Mark::Symbol { has_value: false } => false,
+                    DrawnAs::Links(links) => links.contains(heading),
+                    DrawnAs::Symbol { has_value: false } => false,
                     _ => return true,
                 };
                 // A stroke may belong to another field of links.
                 is_joined == is_drawn || is_drawn && rules.link_fields() > 1
             }
-            (Choice::Join { field: 0, heading, is_joined }, Mark::Number(part)) => {
+            (Choice::Join { field: 0, heading, is_joined }, DrawnAs::Number(part)) => {
                 self.number(self.problem.topology.step(cell, heading)).is_none_or(|other| is_joined == (other == part))
             }
             (Choice::Join { .. }, _) => true,

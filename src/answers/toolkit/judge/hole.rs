@@ -8,8 +8,8 @@ use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 use rustc_hash::FxHashMap;
 
-use super::output::{Cursor, Output};
-use super::pattern::Pattern;
+use super::output::{Output, OutputCursor};
+use super::pattern::OutputPattern;
 use crate::answers::solve::{as_lines, with_answer};
 use crate::base::error::{Error, Result};
 use crate::base::geometry::Place;
@@ -31,7 +31,7 @@ pub struct Hole {
 }
 
 /// One branch of a hole: the conditions that lead to it, each with the way it goes, and what it prints.
-struct Branch<'a> {
+struct HoleBranch<'a> {
     guards: Vec<(&'a Expr, bool)>,
     printed: Printed<'a>,
 }
@@ -42,9 +42,9 @@ enum Printed<'a> {
 }
 
 /// An item of a list that an output may go on with.
-struct Item {
+struct ListItem {
     value: Value,
-    end: Cursor,
+    end: OutputCursor,
     /// The index of the item before it.
     previous: Option<usize>,
 }
@@ -58,8 +58,8 @@ impl Hole {
     }
 }
 
-impl Pattern<'_> {
-    fn branches<'h>(&self, hole: &'h Hole, cell: Option<Place>) -> Result<Vec<Branch<'h>>> {
+impl OutputPattern<'_> {
+    fn branches<'h>(&self, hole: &'h Hole, cell: Option<Place>) -> Result<Vec<HoleBranch<'h>>> {
         let at = cell.map_or(At::NOWHERE, |cell| self.scene.at(cell));
         let is_read = hole.reads_answer && self.freedom.has_choices;
         let (mut branches, mut pending) = (Vec::new(), vec![(&hole.expr, Vec::new())]);
@@ -78,9 +78,9 @@ impl Pattern<'_> {
                     }
                 }
                 (_, Some(value)) if !is_read => {
-                    branches.push(Branch { guards, printed: Printed::Fixed(self.spell(hole, &value)) })
+                    branches.push(HoleBranch { guards, printed: Printed::Fixed(self.spell(hole, &value)) })
                 }
-                _ => branches.push(Branch { guards, printed: Printed::Open(expr) }),
+                _ => branches.push(HoleBranch { guards, printed: Printed::Open(expr) }),
             }
         }
         Ok(branches)
@@ -93,8 +93,8 @@ impl Pattern<'_> {
 
     /// What a hole prints, if every right output has the same there.
     pub fn fixed_text(&self, hole: &Hole, cell: Option<Place>) -> Result<Option<String>> {
-        Ok(match <[Branch; 1]>::try_from(self.branches(hole, cell)?) {
-            Ok([Branch { printed: Printed::Fixed(text), .. }]) => Some(text),
+        Ok(match <[HoleBranch; 1]>::try_from(self.branches(hole, cell)?) {
+            Ok([HoleBranch { printed: Printed::Fixed(text), .. }]) => Some(text),
             _ => None,
         })
     }
@@ -105,8 +105,8 @@ impl Pattern<'_> {
         hole: &Hole,
         cell: Option<Place>,
         output: Output,
-        from: Cursor,
-        mut take: impl FnMut(Cursor),
+        from: OutputCursor,
+        mut take: impl FnMut(OutputCursor),
     ) -> Result<()> {
         for branch in self.branches(hole, cell)? {
             match branch.printed {
@@ -129,9 +129,15 @@ impl Pattern<'_> {
     }
 
     /// A condition that a solution has to meet if a hole is to print the text between two cursors.
-    pub fn claim(&self, hole: &Hole, cell: Option<Place>, output: Output, [from, to]: [Cursor; 2]) -> Result<Expr> {
+    pub fn claim(
+        &self,
+        hole: &Hole,
+        cell: Option<Place>,
+        output: Output,
+        [from, to]: [OutputCursor; 2],
+    ) -> Result<Expr> {
         let mut ways = Vec::new();
-        for Branch { guards, printed } in self.branches(hole, cell)? {
+        for HoleBranch { guards, printed } in self.branches(hole, cell)? {
             let claim = match printed {
                 Printed::Fixed(text) => (output.after(from, &text) == Some(to)).then_some(Expr::TRUE),
                 Printed::Open(expr) => self.value_claim(hole, expr, output, [from, to])?,
@@ -149,7 +155,13 @@ impl Pattern<'_> {
     }
 
     /// `None` if the text is no value of the expression's type.
-    fn value_claim(&self, hole: &Hole, expr: &Expr, output: Output, [from, to]: [Cursor; 2]) -> Result<Option<Expr>> {
+    fn value_claim(
+        &self,
+        hole: &Hole,
+        expr: &Expr,
+        output: Output,
+        [from, to]: [OutputCursor; 2],
+    ) -> Result<Option<Expr>> {
         let sort = self.problem.puzzle.sort_of(expr);
         if self.freedom.follows_route(expr) || matches!(sort, Type::Mixed { .. }) {
             return Ok(Some(Expr::TRUE));
@@ -172,7 +184,14 @@ impl Pattern<'_> {
     }
 
     /// Hands over each value of a type, lists aside, that the output goes on with.
-    fn each_word(&self, hole: &Hole, sort: Type, output: Output, from: Cursor, take: &mut dyn FnMut(Cursor, Value)) {
+    fn each_word(
+        &self,
+        hole: &Hole,
+        sort: Type,
+        output: Output,
+        from: OutputCursor,
+        take: &mut dyn FnMut(OutputCursor, Value),
+    ) {
         let puzzle = self.problem.puzzle;
         let may_be = |other| sort == other || matches!(sort, Type::Mixed { .. });
         let mut offer = |value: Value| {
@@ -200,13 +219,13 @@ impl Pattern<'_> {
     }
 
     /// Each item of each list that the output goes on with, and whether two of those lists end together.
-    fn items(&self, hole: &Hole, sort: Type, output: Output, from: Cursor) -> Result<(Vec<Item>, bool)> {
-        let (mut items, mut ends) = (Vec::<Item>::new(), FxHashMap::from_iter([(from, 1)]));
-        let mut add = |items: &mut Vec<Item>, start, previous| {
+    fn items(&self, hole: &Hole, sort: Type, output: Output, from: OutputCursor) -> Result<(Vec<ListItem>, bool)> {
+        let (mut items, mut ends) = (Vec::<ListItem>::new(), FxHashMap::from_iter([(from, 1)]));
+        let mut add = |items: &mut Vec<ListItem>, start, previous| {
             self.each_word(hole, sort, output, start, &mut |end, value| {
                 let ways = ends.entry(end).or_insert(0);
                 *ways += 1;
-                items.extend((*ways == 1).then_some(Item { value, end, previous }));
+                items.extend((*ways == 1).then_some(ListItem { value, end, previous }));
             });
         };
         add(&mut items, from, None);

@@ -34,10 +34,10 @@ use crate::language::rules::{Goal, Question, Template, Value};
 use crate::meaning::board::{Board, Input};
 use crate::meaning::{Outcome, Problem};
 use freedom::Freedom;
-use output::{Cursor, Output};
-use pattern::{Lattice, Pattern};
+use output::{Output, OutputCursor};
+use pattern::{Lattice, OutputPattern};
 use reasons::Reason;
-use route::Replay;
+use route::RouteCheck;
 
 /// Where an output first goes wrong, and how.
 pub struct Mistake {
@@ -50,14 +50,14 @@ pub struct Mistake {
 
 /// Every place at which the goals so far may end, or why there is none. There are several where a
 /// hole can print nothing but white space, or a list that may go on.
-type Frontier<E> = Result<Vec<Cursor>, E>;
+type OutputEnds<E> = Result<Vec<OutputCursor>, E>;
 
 /// One goal's part of one output.
 #[derive(Clone, Copy)]
-struct Passage<'a> {
+struct GoalOutput<'a> {
     output: Output<'a>,
     /// Where it may begin.
-    starts: &'a [Cursor],
+    starts: &'a [OutputCursor],
     /// Nothing follows it.
     is_last: bool,
 }
@@ -85,7 +85,7 @@ impl Toolkit<'_> {
     /// The first mistake in each of some outputs, if it has one. A bad input is an error instead.
     pub fn judge<const N: usize>(&self, input: Input, files: [Text; N]) -> Result<[Option<Mistake>; N]> {
         let outputs = files.map(|file| Output { file, likeness: self.likeness });
-        let mut states: [(Output, Frontier<Mistake>); N] = outputs.map(|output| (output, Ok(vec![output.start()])));
+        let mut states: [(Output, OutputEnds<Mistake>); N] = outputs.map(|output| (output, Ok(vec![output.start()])));
         let mut case = 1;
         self.spec.each_board(input, false, self.watch, |board| {
             case = board.case;
@@ -97,7 +97,8 @@ impl Toolkit<'_> {
                 for (output, progress) in &mut states {
                     let Ok(starts) = progress else { continue };
                     let is_last = index + 1 == self.goals.len() && !self.puzzle().format.has_cases();
-                    let judged = self.judge_goal(goal, board, &ours, Passage { output: *output, starts, is_last })?;
+                    let judged =
+                        self.judge_goal(goal, board, &ours, GoalOutput { output: *output, starts, is_last })?;
                     *progress = judged.map_err(|(flaw, diagnostic)| Mistake { diagnostic, flaw, case, goal: index });
                 }
             }
@@ -113,9 +114,10 @@ impl Toolkit<'_> {
         }))
     }
 
-    fn judge_goal(&self, goal: &Goal, board: &Board, ours: &Solved, passage: Passage) -> Result<Frontier<Reason>> {
-        let Passage { output, starts, is_last } = passage;
-        let mut ends: Vec<Cursor> = starts.iter().filter_map(|&start| output.after_text(start, &ours.text)).collect();
+    fn judge_goal(&self, goal: &Goal, board: &Board, ours: &Solved, passage: GoalOutput) -> Result<OutputEnds<Reason>> {
+        let GoalOutput { output, starts, is_last } = passage;
+        let mut ends: Vec<OutputCursor> =
+            starts.iter().filter_map(|&start| output.after_text(start, &ours.text)).collect();
         let is_settled = is_last && ends.iter().any(|end| output.is_over(end.solid));
         let Some((template, freedom)) = open_template(goal, ours, !ends.is_empty()).filter(|_| !is_settled) else {
             return Ok(if ends.is_empty() { Err(output.difference(starts[0], &ours.text, false)) } else { Ok(ends) });
@@ -127,14 +129,14 @@ impl Toolkit<'_> {
         let answer = ours.value.as_ref().unwrap_or(&unknown);
         let winner = ours.winner.clone().unwrap_or_default();
         let (mut objection, mut misfits) = (None, Vec::new());
-        for pattern in &Pattern::all(&problem, template, freedom, answer, &winner)? {
+        for pattern in &OutputPattern::all(&problem, template, freedom, answer, &winner)? {
             // With no choices, the replay of the route reads whatever follows its guide.
             let slots = if freedom.has_choices { pattern.slots.len() } else { pattern.guide().unwrap_or(0) };
             let lattice = pattern.read(output, starts, slots)?;
             if freedom.has_choices {
                 objection = objection.or(self.judge_readings(&lattice, ours, passage, &mut ends)?);
             } else if let guided @ [_, ..] = lattice.layer(slots) {
-                let mut replay = Replay::run(pattern, &winner, output, starts, guided)?;
+                let mut replay = RouteCheck::run(pattern, &winner, output, starts, guided)?;
                 ends.append(&mut replay.ends);
                 objection = replay.reason().or_else(|| Some(output.difference(starts[0], &ours.text, false)));
             }
@@ -164,12 +166,12 @@ impl Toolkit<'_> {
         &self,
         lattice: &Lattice,
         ours: &Solved,
-        passage: Passage,
-        ends: &mut Vec<Cursor>,
+        passage: GoalOutput,
+        ends: &mut Vec<OutputCursor>,
     ) -> Result<Option<Reason>> {
         let output = passage.output;
         let closed = lattice.ends().iter().rev().filter_map(|&cursor| Some((cursor, output.after_goal(cursor)?)));
-        let mut closed: Vec<(Cursor, Cursor)> = closed.collect();
+        let mut closed: Vec<(OutputCursor, OutputCursor)> = closed.collect();
         if passage.is_last && closed.iter().any(|(_, end)| output.is_over(end.solid)) {
             closed.retain(|(_, end)| output.is_over(end.solid));
         }

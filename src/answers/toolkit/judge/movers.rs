@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::route::Mover;
+use super::route::MoveMaker;
 use crate::base::error::Result;
 use crate::base::geometry::Heading;
 use crate::language::rules::{Aggregate, Fingerprint, Measure, RIM, Value};
@@ -32,7 +32,7 @@ impl<'a> Traveller<'a> {
     }
 }
 
-impl Mover for Traveller<'_> {
+impl MoveMaker for Traveller<'_> {
     type Step = State;
     type State = State;
 
@@ -92,7 +92,7 @@ impl<'a> Player<'a> {
     }
 }
 
-impl Mover for Player<'_> {
+impl MoveMaker for Player<'_> {
     /// With whether every move in its heading leads to the same state.
     type Step = (Play, bool);
     type State = Arc<Situation>;

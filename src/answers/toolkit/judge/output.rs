@@ -52,7 +52,7 @@ impl Likeness {
 
 /// How far an output has matched some expected text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Cursor {
+pub struct OutputCursor {
     /// Just past the last character matched that is not white space.
     pub solid: usize,
     /// Past the white space that was expected after that. `None` if it was not there, which is no
@@ -60,7 +60,7 @@ pub struct Cursor {
     pub at: Option<usize>,
 }
 
-impl Cursor {
+impl OutputCursor {
     const fn past(solid: usize) -> Self {
         Self { solid, at: Some(solid) }
     }
@@ -78,9 +78,9 @@ pub struct Output<'a> {
 }
 
 impl Output<'_> {
-    pub fn start(&self) -> Cursor {
+    pub fn start(&self) -> OutputCursor {
         let at = if self.likeness == Likeness::Tokens { self.after_space(0, ' ') } else { Some(0) };
-        Cursor { solid: at.unwrap_or(0), at }
+        OutputCursor { solid: at.unwrap_or(0), at }
     }
 
     pub fn is_over(&self, at: usize) -> bool {
@@ -88,49 +88,49 @@ impl Output<'_> {
     }
 
     /// Matches some text, if the output goes on with it.
-    pub fn after(&self, cursor: Cursor, expected: &str) -> Option<Cursor> {
+    pub fn after(&self, cursor: OutputCursor, expected: &str) -> Option<OutputCursor> {
         expected.chars().try_fold(cursor, |cursor, letter| self.step(cursor, letter))
     }
 
     /// Matches the one line end that closes a goal's text, and gives where the next one starts.
-    pub fn after_goal(&self, cursor: Cursor) -> Option<Cursor> {
-        self.after_space(cursor.solid, '\n').map(Cursor::past)
+    pub fn after_goal(&self, cursor: OutputCursor) -> Option<OutputCursor> {
+        self.after_space(cursor.solid, '\n').map(OutputCursor::past)
     }
 
     /// Matches the whole text of a goal.
-    pub fn after_text(&self, cursor: Cursor, text: &str) -> Option<Cursor> {
+    pub fn after_text(&self, cursor: OutputCursor, text: &str) -> Option<OutputCursor> {
         self.after_goal(self.after(cursor, text)?)
     }
 
     /// Each number that the output goes on with, written as a hole would print it, and the cursor after it.
-    pub fn numbers(&self, cursor: Cursor, most_digits: usize) -> impl Iterator<Item = (Cursor, &str)> {
+    pub fn numbers(&self, cursor: OutputCursor, most_digits: usize) -> impl Iterator<Item = (OutputCursor, &str)> {
         let text = cursor.at.map_or("", |at| &self.file.text[at..]);
         let sign = usize::from(text.starts_with('-'));
         let digits = match text[sign..].starts_with('0') {
             true => 1 - sign,
             false => text[sign..].bytes().take_while(u8::is_ascii_digit).take(most_digits).count(),
         };
-        (sign + 1..=sign + digits).map(move |length| (Cursor::past(cursor.position() + length), &text[..length]))
+        (sign + 1..=sign + digits).map(move |length| (OutputCursor::past(cursor.position() + length), &text[..length]))
     }
 
     /// A cursor, and the one after each later character that is not white space.
-    pub fn each_later_cursor(&self, cursor: Cursor) -> impl Iterator<Item = Cursor> {
+    pub fn each_later_cursor(&self, cursor: OutputCursor) -> impl Iterator<Item = OutputCursor> {
         let rest = cursor.at.map_or("", |at| &self.file.text[at..]);
         let solid = rest.char_indices().filter(|(_, letter)| !letter.is_whitespace());
         [cursor]
             .into_iter()
-            .chain(solid.map(move |(at, letter)| Cursor::past(cursor.position() + at + letter.len_utf8())))
+            .chain(solid.map(move |(at, letter)| OutputCursor::past(cursor.position() + at + letter.len_utf8())))
     }
 
-    pub fn step(&self, cursor: Cursor, wanted: char) -> Option<Cursor> {
+    pub fn step(&self, cursor: OutputCursor, wanted: char) -> Option<OutputCursor> {
         if wanted.is_whitespace() {
-            return Some(Cursor { at: cursor.at.and_then(|at| self.after_space(at, wanted)), ..cursor });
+            return Some(OutputCursor { at: cursor.at.and_then(|at| self.after_space(at, wanted)), ..cursor });
         }
         let found = self.file.text[cursor.at?..].chars().next()?;
         let is_alike =
             found == wanted || self.likeness == Likeness::Tokens && found.to_lowercase().eq(wanted.to_lowercase());
         let solid = cursor.at? + found.len_utf8();
-        is_alike.then_some(Cursor::past(solid))
+        is_alike.then_some(OutputCursor::past(solid))
     }
 
     fn after_space(&self, at: usize, wanted: char) -> Option<usize> {

@@ -12,17 +12,17 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
-use super::drawing::Picture;
+use super::drawing::DrawnBoards;
 use super::freedom::Freedom;
 use super::hole::Hole;
-use super::output::{Cursor, Output};
+use super::output::{Output, OutputCursor};
 use crate::answers::solve::board_gap;
 use crate::base::error::Result;
 use crate::base::geometry::Place;
 use crate::language::rules::{Expr, Glyphs, Template, TemplatePart, Value};
 use crate::meaning::{Config, Problem, Scene};
 
-pub enum Slot {
+pub enum TemplateSlot {
     Text(Cow<'static, str>),
     /// One cell of `{board}`.
     Cell(Place),
@@ -30,7 +30,7 @@ pub enum Slot {
     Hole(usize, Option<Place>),
 }
 
-pub struct Pattern<'a> {
+pub struct OutputPattern<'a> {
     pub problem: &'a Problem<'a>,
     pub template: &'a Template,
     pub freedom: Freedom,
@@ -40,12 +40,12 @@ pub struct Pattern<'a> {
     pub scene: Scene<'a>,
     /// On a board with links, the width of the widest cell.
     pub width: Option<usize>,
-    pub slots: Vec<Slot>,
+    pub slots: Vec<TemplateSlot>,
     pub holes: Vec<Hole>,
     symbols: OnceCell<Vec<String>>,
 }
 
-impl<'a> Pattern<'a> {
+impl<'a> OutputPattern<'a> {
     /// A pattern for each way to lay the template out.
     pub fn all(
         problem: &'a Problem<'a>,
@@ -79,7 +79,7 @@ impl<'a> Pattern<'a> {
                 let gap = board_gap(self.problem);
                 let gaps = if self.width.is_some() { ["", "\n"] } else { [gap, format.row_end(gap)] };
                 self.add_rows(gaps, |pattern, cell| {
-                    pattern.slots.push(Slot::Cell(cell));
+                    pattern.slots.push(TemplateSlot::Cell(cell));
                     Ok(())
                 })?;
             }
@@ -90,11 +90,11 @@ impl<'a> Pattern<'a> {
     fn add_text(&mut self, text: &str) {
         match (self.slots.last_mut(), text) {
             (_, "") => {}
-            (Some(Slot::Text(before)), _) => before.to_mut().push_str(text),
+            (Some(TemplateSlot::Text(before)), _) => before.to_mut().push_str(text),
             // A board has a gap for each cell, so those are not allocated.
-            (_, " ") => self.slots.push(Slot::Text(" ".into())),
-            (_, "\n") => self.slots.push(Slot::Text("\n".into())),
-            _ => self.slots.push(Slot::Text(text.to_owned().into())),
+            (_, " ") => self.slots.push(TemplateSlot::Text(" ".into())),
+            (_, "\n") => self.slots.push(TemplateSlot::Text("\n".into())),
+            _ => self.slots.push(TemplateSlot::Text(text.to_owned().into())),
         }
     }
 
@@ -103,7 +103,7 @@ impl<'a> Pattern<'a> {
         let index = self.holes.len() - 1;
         match self.fixed_text(&self.holes[index], cell)? {
             Some(text) => self.add_text(&text),
-            None => self.slots.push(Slot::Hole(index, cell)),
+            None => self.slots.push(TemplateSlot::Hole(index, cell)),
         }
         Ok(())
     }
@@ -144,17 +144,23 @@ impl<'a> Pattern<'a> {
     }
 
     /// Hands over the cursor after each text that a slot may print and that the output goes on with.
-    fn each_end(&self, slot: usize, output: Output, from: Cursor, mut take: impl FnMut(Cursor)) -> Result<()> {
+    fn each_end(
+        &self,
+        slot: usize,
+        output: Output,
+        from: OutputCursor,
+        mut take: impl FnMut(OutputCursor),
+    ) -> Result<()> {
         match &self.slots[slot] {
-            Slot::Text(text) => output.after(from, text).into_iter().for_each(take),
-            Slot::Cell(cell) => self.each_drawing(*cell, output, from, |_, end| take(end)),
-            Slot::Hole(hole, cell) => self.each_hole_end(&self.holes[*hole], *cell, output, from, take)?,
+            TemplateSlot::Text(text) => output.after(from, text).into_iter().for_each(take),
+            TemplateSlot::Cell(cell) => self.each_drawing(*cell, output, from, |_, end| take(end)),
+            TemplateSlot::Hole(hole, cell) => self.each_hole_end(&self.holes[*hole], *cell, output, from, take)?,
         }
         Ok(())
     }
 
     /// Matches an output, from each of some cursors, against this many of the slots.
-    pub fn read(&'a self, output: Output<'a>, starts: &[Cursor], slots: usize) -> Result<Lattice<'a>> {
+    pub fn read(&'a self, output: Output<'a>, starts: &[OutputCursor], slots: usize) -> Result<Lattice<'a>> {
         let (mut cursors, mut bounds, mut ends) = (starts.to_vec(), vec![0, starts.len()], Vec::new());
         for slot in 0..slots {
             let next = cursors.len();
@@ -176,24 +182,24 @@ impl<'a> Pattern<'a> {
 
 /// For each slot that the output reaches, the cursors at which it may begin; then those after the last.
 pub struct Lattice<'a> {
-    pub pattern: &'a Pattern<'a>,
+    pub pattern: &'a OutputPattern<'a>,
     output: Output<'a>,
-    cursors: Vec<Cursor>,
+    cursors: Vec<OutputCursor>,
     bounds: Vec<usize>,
 }
 
 impl<'a> Lattice<'a> {
-    pub fn layer(&self, slot: usize) -> &[Cursor] {
+    pub fn layer(&self, slot: usize) -> &[OutputCursor] {
         self.bounds.get(slot..slot + 2).map_or(&[], |bounds| &self.cursors[bounds[0]..bounds[1]])
     }
 
     /// Where the whole pattern may end.
-    pub fn ends(&self) -> &[Cursor] {
+    pub fn ends(&self) -> &[OutputCursor] {
         self.layer(self.pattern.slots.len())
     }
 
     /// The last slot that is reached, which may be one past them all, and its furthest cursor.
-    pub fn furthest(&self) -> (usize, Cursor) {
+    pub fn furthest(&self) -> (usize, OutputCursor) {
         let slot = self.bounds.len() - 2;
         let cursor = self.layer(slot).iter().max();
         (slot, *cursor.expect("every layer has a cursor"))
@@ -202,11 +208,11 @@ impl<'a> Lattice<'a> {
     /// Visits each reading that ends at a cursor, until one breaks off.
     pub fn each_reading(
         &self,
-        end: Cursor,
-        mut visit: impl FnMut(&Reading) -> Result<ControlFlow<()>>,
+        end: OutputCursor,
+        mut visit: impl FnMut(&Interpretation) -> Result<ControlFlow<()>>,
     ) -> Result<ControlFlow<()>> {
         let (pattern, output) = (self.pattern, self.output);
-        let mut reading = Reading { pattern, output, path: vec![end; pattern.slots.len() + 1] };
+        let mut reading = Interpretation { pattern, output, path: vec![end; pattern.slots.len() + 1] };
         let mut pending = vec![(pattern.slots.len(), end)];
         while let Some((slot, cursor)) = pending.pop() {
             pattern.problem.watch.tick()?;
@@ -228,34 +234,34 @@ impl<'a> Lattice<'a> {
 }
 
 /// One way to share an output out among the slots, and so a claim about a solution.
-pub struct Reading<'a> {
-    pub pattern: &'a Pattern<'a>,
+pub struct Interpretation<'a> {
+    pub pattern: &'a OutputPattern<'a>,
     pub output: Output<'a>,
     /// Where each slot begins, and then where the last ends.
-    pub path: Vec<Cursor>,
+    pub path: Vec<OutputCursor>,
 }
 
-impl<'a> Reading<'a> {
-    pub fn start(&self) -> Cursor {
+impl<'a> Interpretation<'a> {
+    pub fn start(&self) -> OutputCursor {
         self.path[0]
     }
 
     /// How the output draws each cell, if it has a `{board}` that shows choices.
-    pub fn picture(&self) -> Option<Picture<'a>> {
+    pub fn picture(&self) -> Option<DrawnBoards<'a>> {
         let mut all = Vec::new();
         for (index, slot) in self.pattern.slots.iter().enumerate() {
-            let &Slot::Cell(cell) = slot else { continue };
+            let &TemplateSlot::Cell(cell) = slot else { continue };
             self.pattern.each_drawing(cell, self.output, self.path[index], |drawn, end| {
                 all.extend((end == self.path[index + 1]).then_some((cell, index, drawn)));
             });
         }
         let problem = self.pattern.problem;
-        (!all.is_empty() && problem.rules.things.is_empty()).then(|| Picture::new(problem, all))
+        (!all.is_empty() && problem.rules.things.is_empty()).then(|| DrawnBoards::new(problem, all))
     }
 
     /// Where the output first draws a cell.
     pub fn bytes_of(&self, cell: Place) -> std::ops::Range<usize> {
-        let draws = |slot: &Slot| matches!(slot, Slot::Cell(own) if *own == cell);
+        let draws = |slot: &TemplateSlot| matches!(slot, TemplateSlot::Cell(own) if *own == cell);
         let slot = self.pattern.slots.iter().position(draws).unwrap_or(0);
         let start = self.path[slot].position();
         start..self.path[slot + 1].solid.max(start)
@@ -265,7 +271,7 @@ impl<'a> Reading<'a> {
     pub fn claims(&self) -> Result<Vec<Expr>> {
         let mut claims = Vec::new();
         for (slot, &cursors) in self.pattern.slots.iter().zip(self.path.array_windows()) {
-            if let &Slot::Hole(hole, cell) = slot {
+            if let &TemplateSlot::Hole(hole, cell) = slot {
                 let claim = self.pattern.claim(&self.pattern.holes[hole], cell, self.output, cursors)?;
                 claims.extend((claim != Expr::TRUE).then_some(claim));
             }

@@ -1,8 +1,8 @@
 //! Saying what is wrong with an output.
 
-use super::drawing::{Mark, Picture};
-use super::output::{Cursor, Likeness, Output};
-use super::pattern::{Lattice, Pattern, Reading, Slot};
+use super::drawing::{DrawnAs, DrawnBoards};
+use super::output::{Likeness, Output, OutputCursor};
+use super::pattern::{Interpretation, Lattice, OutputPattern, TemplateSlot};
 use crate::answers::solve::{culprit, drawn_scene};
 use crate::answers::wording::{counted, cropped};
 use crate::base::error::{Diagnostic, Result};
@@ -31,7 +31,7 @@ fn quote(line: &str) -> String {
 
 impl Output<'_> {
     /// Why the output does not go on with some text, which is the end of a goal's unless `goes_on`.
-    pub(super) fn difference(&self, mut cursor: Cursor, expected: &str, goes_on: bool) -> Reason {
+    pub(super) fn difference(&self, mut cursor: OutputCursor, expected: &str, goes_on: bool) -> Reason {
         let (mut at, mut matched) = (cursor.position(), 0);
         for letter in expected.chars() {
             let Some(next) = self.step(cursor, letter).filter(|next| next.at.is_some()) else { break };
@@ -63,20 +63,20 @@ impl Output<'_> {
     }
 
     /// Why the output should have ended at a cursor.
-    pub(super) fn surplus(&self, cursor: Cursor) -> Reason {
+    pub(super) fn surplus(&self, cursor: OutputCursor) -> Reason {
         let start = self.file.text.len() - self.file.text[cursor.solid..].trim_start().len();
         let error = Diagnostic::error("the output goes on after the last answer");
         (Flaw::Length, self.point_at_rest(error, start, "left over"))
     }
 
     /// Why the output, from a cursor on, should not say that there is no solution.
-    pub(super) fn denial(&self, cursor: Cursor, example: &str) -> Reason {
+    pub(super) fn denial(&self, cursor: OutputCursor, example: &str) -> Reason {
         let opening = quote(example.lines().next().unwrap_or_default());
         let error = Diagnostic::error("there is a solution").hint(format!("a right output opens with {opening}"));
         (Flaw::Meaning, self.point_at_rest(error, cursor.position(), "this says that there is none"))
     }
 
-    pub(super) fn unprinted(&self, cursor: Cursor) -> Reason {
+    pub(super) fn unprinted(&self, cursor: OutputCursor) -> Reason {
         let error = Diagnostic::error("no solution that is as good as the best prints this");
         (Flaw::Meaning, self.point_at_rest(error, cursor.position(), "from here"))
     }
@@ -91,19 +91,19 @@ impl Output<'_> {
         let ((slot, cursor), pattern) = (lattice.furthest(), lattice.pattern);
         let (at, slots) = (cursor.position(), &pattern.slots);
         let wanted = match slots.get(slot) {
-            None => return Ok(self.difference(Cursor { at: Some(cursor.solid), ..cursor }, "\n", false)),
+            None => return Ok(self.difference(OutputCursor { at: Some(cursor.solid), ..cursor }, "\n", false)),
             // The white space before this slot is what is missing.
             Some(_) if cursor.at.is_none() => {
-                let is_gap = |slot: &&Slot| matches!(slot, Slot::Text(text) if text.ends_with(char::is_whitespace));
+                let is_gap = |slot: &&TemplateSlot| matches!(slot, TemplateSlot::Text(text) if text.ends_with(char::is_whitespace));
                 let gap = match slots[..slot].iter().rfind(is_gap) {
-                    Some(Slot::Text(text)) if pattern.width.is_none() => &text[text.trim_end().len()..],
+                    Some(TemplateSlot::Text(text)) if pattern.width.is_none() => &text[text.trim_end().len()..],
                     _ => " ",
                 };
-                return Ok(self.difference(Cursor { at: Some(at), ..cursor }, gap, true));
+                return Ok(self.difference(OutputCursor { at: Some(at), ..cursor }, gap, true));
             }
-            Some(Slot::Text(text)) => return Ok(self.difference(cursor, text, slot + 1 < slots.len())),
-            Some(Slot::Cell(cell)) => return Ok(self.misprint(pattern, *cell, at)),
-            Some(&Slot::Hole(hole, cell)) => {
+            Some(TemplateSlot::Text(text)) => return Ok(self.difference(cursor, text, slot + 1 < slots.len())),
+            Some(TemplateSlot::Cell(cell)) => return Ok(self.misprint(pattern, *cell, at)),
+            Some(&TemplateSlot::Hole(hole, cell)) => {
                 let place = cell.map(|cell| format!(" for the cell at {:?}", pattern.problem.shape.coordinates(cell)));
                 pattern.described(&pattern.holes[hole], cell)? + &place.unwrap_or_default()
             }
@@ -116,7 +116,7 @@ impl Output<'_> {
         Ok((Flaw::Text, self.point_at_rest(error, at, "here")))
     }
 
-    fn misprint(&self, pattern: &Pattern, cell: Place, at: usize) -> Reason {
+    fn misprint(&self, pattern: &OutputPattern, cell: Place, at: usize) -> Reason {
         let (row, col) = pattern.problem.shape.coordinates(cell);
         if self.is_over(at) {
             return self.ends_before(&format!("the cell at ({row}, {col})"));
@@ -124,9 +124,9 @@ impl Output<'_> {
         let mut options = Vec::new();
         for (mark, text) in pattern.marks(cell) {
             let option = match mark {
-                Mark::Links(_) => "its links, padded to match".to_owned(),
-                Mark::Things => "a symbol".to_owned(),
-                Mark::Shown(_) | Mark::Number(_) | Mark::Symbol { .. } => format!("'{text}'"),
+                DrawnAs::Links(_) => "its links, padded to match".to_owned(),
+                DrawnAs::Things => "a symbol".to_owned(),
+                DrawnAs::Shown(_) | DrawnAs::Number(_) | DrawnAs::Symbol { .. } => format!("'{text}'"),
             };
             options.extend((!options.contains(&option)).then_some(option));
         }
@@ -137,7 +137,7 @@ impl Output<'_> {
     }
 
     /// Why a route that has been replayed up to a cursor, and has not finished, goes no further.
-    pub(super) fn stuck(&self, cursor: Cursor, gap: &str, moves: usize, whereabouts: &str) -> Reason {
+    pub(super) fn stuck(&self, cursor: OutputCursor, gap: &str, moves: usize, whereabouts: &str) -> Reason {
         let next = self.after(cursor, if moves > 0 { gap } else { "" }).and_then(|next| next.at);
         let made = counted(moves, "move");
         let (error, bytes, label) = match next.filter(|&next| !self.file.rest_of_line(next).is_empty()) {
@@ -155,9 +155,9 @@ impl Output<'_> {
     }
 }
 
-impl Reading<'_> {
+impl Interpretation<'_> {
     /// Why the board is no solution. Whatever it leaves open, such as the start, takes its first option.
-    pub(super) fn broken_rule(&self, picture: &Picture) -> Result<Reason> {
+    pub(super) fn broken_rule(&self, picture: &DrawnBoards) -> Result<Reason> {
         let problem = self.pattern.problem;
         let Problem { puzzle, rules, shape, .. } = problem;
         if let cell @ Some(_) = picture.disputed_cell() {
@@ -188,8 +188,8 @@ impl Reading<'_> {
         Ok(self.about_board(format!("the board breaks {rule}{}", place.unwrap_or_default()), cell, &label))
     }
 
-    fn start_of_board(&self) -> Cursor {
-        self.path[self.pattern.slots.iter().position(|slot| matches!(slot, Slot::Cell(_))).unwrap_or(0)]
+    fn start_of_board(&self) -> OutputCursor {
+        self.path[self.pattern.slots.iter().position(|slot| matches!(slot, TemplateSlot::Cell(_))).unwrap_or(0)]
     }
 
     /// Points at a cell, or else at the start of the board.

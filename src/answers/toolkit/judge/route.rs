@@ -11,8 +11,8 @@ use rustc_hash::FxHashSet;
 
 use super::freedom::route_uses;
 use super::movers::{Player, Traveller};
-use super::output::{Cursor, Output};
-use super::pattern::{Pattern, Slot};
+use super::output::{Output, OutputCursor};
+use super::pattern::{OutputPattern, TemplateSlot};
 use super::reasons::{Flaw, Reason};
 use crate::answers::solve::fill;
 use crate::base::error::{Diagnostic, Result};
@@ -20,10 +20,10 @@ use crate::language::rules::{Aggregate, Atom, Expr, Fold, Measure, Needs, Range,
 use crate::meaning::{Config, Reading, Scene};
 
 /// Each step that may follow, with its cost.
-type Moves<S> = Vec<(S, i64)>;
+type NextSteps<S> = Vec<(S, i64)>;
 
 /// What makes moves: the traveller, or the actions.
-pub trait Mover {
+pub trait MoveMaker {
     /// A state, with whatever has to be kept of the move that led to it.
     type Step: Clone;
     type State: Clone + Eq + Hash;
@@ -31,7 +31,7 @@ pub trait Mover {
     fn starts(&self) -> Result<Vec<Self::Step>>;
     fn state(step: &Self::Step) -> Self::State;
     /// The moves, with their costs, of a route that has cost so much. `None` if it finishes.
-    fn moves(&self, step: &Self::Step, spent: u128) -> Result<Option<Moves<Self::Step>>>;
+    fn moves(&self, step: &Self::Step, spent: u128) -> Result<Option<NextSteps<Self::Step>>>;
     /// What the guide prints for a step, if anything.
     fn item(&self, step: &Self::Step, is_start: bool) -> Result<Option<String>>;
     /// Where a step has led, as words that follow a verb.
@@ -41,20 +41,20 @@ pub trait Mover {
 }
 
 /// The search of one solution's routes for one output.
-pub struct Replay<'a> {
-    pattern: &'a Pattern<'a>,
+pub struct RouteCheck<'a> {
+    pattern: &'a OutputPattern<'a>,
     config: &'a Config,
     output: Output<'a>,
     /// Where the goal's text may begin.
-    starts: &'a [Cursor],
+    starts: &'a [OutputCursor],
     /// Where it may end.
-    pub ends: Vec<Cursor>,
+    pub ends: Vec<OutputCursor>,
     /// The failure that got furthest into the output.
     failure: Option<(usize, Reason)>,
 }
 
 /// A route so far.
-struct Node<S> {
+struct PartialRoute<S> {
     step: S,
     matched: GuideMatch,
     spent: u128,
@@ -64,19 +64,19 @@ struct Node<S> {
 /// How far the guide has matched the output.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct GuideMatch {
-    cursor: Cursor,
+    cursor: OutputCursor,
     /// Whether it has printed an item, so that a gap comes before the next.
     has_item: bool,
 }
 
-impl Pattern<'_> {
+impl OutputPattern<'_> {
     /// The first slot that lists the route, item by item.
     pub fn guide(&self) -> Option<usize> {
         let lists_route =
             |expr: &Expr| *expr == Expr::Atom(Atom::Measure(Measure::Route)) || listed_cells(expr).is_some();
         self.slots
             .iter()
-            .position(|slot| matches!(slot, Slot::Hole(hole, None) if lists_route(&self.holes[*hole].expr)))
+            .position(|slot| matches!(slot, TemplateSlot::Hole(hole, None) if lists_route(&self.holes[*hole].expr)))
     }
 }
 
@@ -87,14 +87,14 @@ fn listed_cells(expr: &Expr) -> Option<&Aggregate> {
     (list.fold == Fold::List && list.range == Range::Route && is_plain).then_some(list)
 }
 
-impl<'a> Replay<'a> {
+impl<'a> RouteCheck<'a> {
     /// `guided` has the cursors at which the pattern's guide may begin.
     pub fn run(
-        pattern: &'a Pattern<'a>,
+        pattern: &'a OutputPattern<'a>,
         config: &'a Config,
         output: Output<'a>,
-        starts: &'a [Cursor],
-        guided: &[Cursor],
+        starts: &'a [OutputCursor],
+        guided: &[OutputCursor],
     ) -> Result<Self> {
         let mut replay = Self { pattern, config, output, starts, ends: Vec::new(), failure: None };
         let scene = replay.scene();
@@ -103,7 +103,7 @@ impl<'a> Replay<'a> {
             return replay.compare(&scene, 0).map(|()| replay);
         };
         let guide = pattern.guide().map(|slot| &pattern.slots[slot]);
-        let guide = if let Some(&Slot::Hole(hole, _)) = guide { Some(&pattern.holes[hole]) } else { None };
+        let guide = if let Some(&TemplateSlot::Hole(hole, _)) = guide { Some(&pattern.holes[hole]) } else { None };
         let list = guide.and_then(|hole| listed_cells(&hole.expr));
         let sort = list.map_or(Type::Heading, |list| pattern.problem.puzzle.sort_of(&list.body));
         let gaps = guide.map_or(&[""][..], |hole| pattern.gaps(hole, sort));
@@ -138,7 +138,8 @@ impl<'a> Replay<'a> {
     /// Holds the output to what a scene prints. The guide has matched up to a byte.
     fn compare(&mut self, scene: &Scene, matched: usize) -> Result<()> {
         let text = fill(self.pattern.template, scene)?.trim_end().to_owned() + "\n";
-        let ends: Vec<Cursor> = self.starts.iter().filter_map(|&start| self.output.after_text(start, &text)).collect();
+        let ends: Vec<OutputCursor> =
+            self.starts.iter().filter_map(|&start| self.output.after_text(start, &text)).collect();
         if ends.is_empty() {
             let (output, start) = (self.output, self.starts[0]);
             self.fail(matched + 1, || (Flaw::Meaning, output.difference(start, &text, false).1));
@@ -153,7 +154,7 @@ impl<'a> Replay<'a> {
         }
     }
 
-    fn search<M: Mover>(&mut self, mover: &M, distance: i64, gaps: &[&str], guided: &[Cursor]) -> Result<()> {
+    fn search<M: MoveMaker>(&mut self, mover: &M, distance: i64, gaps: &[&str], guided: &[OutputCursor]) -> Result<()> {
         let (output, is_guided) = (self.output, self.pattern.guide().is_some());
         let advance = |step: &M::Step, is_start, matched: GuideMatch| -> Result<Vec<GuideMatch>> {
             let Some(item) = mover.item(step, is_start)? else { return Ok(vec![matched]) };
@@ -167,9 +168,9 @@ impl<'a> Replay<'a> {
         for (start, &cursor) in starts.iter().flat_map(|start| guided.iter().map(move |cursor| (start, cursor))) {
             let firsts = advance(start, true, GuideMatch { cursor, has_item: false })?.into_iter();
             let mut pending: Vec<_> =
-                firsts.map(|matched| Node { step: start.clone(), matched, spent: 0, moves: 0 }).collect();
+                firsts.map(|matched| PartialRoute { step: start.clone(), matched, spent: 0, moves: 0 }).collect();
             let (mut route, mut keys, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
-            while let Some(Node { step, matched, spent, moves }) = pending.pop() {
+            while let Some(PartialRoute { step, matched, spent, moves }) = pending.pop() {
                 self.pattern.problem.watch.tick()?;
                 route.truncate(moves);
                 // Where ways do not merge, only the states of the current route are barred.
@@ -192,7 +193,7 @@ impl<'a> Replay<'a> {
                 let before = pending.len();
                 for (next, cost) in &onward {
                     let spent = spent + *cost as u128;
-                    let node = |matched| Node { step: next.clone(), matched, spent, moves: moves + 1 };
+                    let node = |matched| PartialRoute { step: next.clone(), matched, spent, moves: moves + 1 };
                     pending.extend(advance(next, false, matched)?.into_iter().map(node));
                 }
                 if is_guided && pending.len() == before {
@@ -205,7 +206,14 @@ impl<'a> Replay<'a> {
     }
 
     /// Judges a route that has finished, with the guide matched up to a cursor.
-    fn finish<M: Mover>(&mut self, mover: &M, route: &[M::Step], at: Cursor, spent: u128, distance: i64) -> Result<()> {
+    fn finish<M: MoveMaker>(
+        &mut self,
+        mover: &M,
+        route: &[M::Step],
+        at: OutputCursor,
+        spent: u128,
+        distance: i64,
+    ) -> Result<()> {
         if spent != distance as u128 {
             let file = self.output.file;
             let error = Diagnostic::error(format!("this route costs {spent}, but the cheapest costs {distance}"));

@@ -4,10 +4,10 @@ use std::cell::Cell;
 use std::ops::ControlFlow;
 use std::sync::Mutex;
 
-use super::output::Cursor;
-use super::pattern::Reading;
+use super::output::OutputCursor;
+use super::pattern::Interpretation;
 use super::reasons::{Flaw, Reason};
-use super::route::Replay;
+use super::route::RouteCheck;
 use crate::answers::solve::{Options, listing_best};
 use crate::answers::toolkit::{Solved, Toolkit};
 use crate::base::error::Result;
@@ -17,7 +17,12 @@ use crate::meaning::{Config, Problem, Request, Restriction};
 
 impl Toolkit<'_> {
     /// Why no solution that is as good as ours prints what a reading says, if none does.
-    pub(super) fn objection(&self, reading: &Reading, ours: &Solved, end: Cursor) -> Result<Option<Reason>> {
+    pub(super) fn objection(
+        &self,
+        reading: &Interpretation,
+        ours: &Solved,
+        end: OutputCursor,
+    ) -> Result<Option<Reason>> {
         let Problem { puzzle, goal, board, .. } = reading.pattern.problem;
         let picture = reading.picture();
         let shows = picture.as_ref().map(|picture| |cell, choice| picture.allows(cell, choice));
@@ -66,7 +71,7 @@ impl Toolkit<'_> {
     /// say all that an output does, as with a route.
     fn any_as_good(
         &self,
-        reading: &Reading,
+        reading: &Interpretation,
         goal: &Goal,
         restriction: Option<Restriction>,
         test: &dyn Fn(&Config) -> Result<bool>,
@@ -86,11 +91,11 @@ impl Toolkit<'_> {
     }
 }
 
-impl Reading<'_> {
+impl Interpretation<'_> {
     /// Why a solution does not print this reading's text, unless it does with one of its cheapest routes.
-    fn unless_printed_by(&self, config: &Config, end: Cursor) -> Result<Option<Reason>> {
+    fn unless_printed_by(&self, config: &Config, end: OutputCursor) -> Result<Option<Reason>> {
         let guided = self.pattern.guide().map_or(&[][..], |slot| &self.path[slot..=slot]);
-        let replay = Replay::run(self.pattern, config, self.output, &self.path[..1], guided)?;
+        let replay = RouteCheck::run(self.pattern, config, self.output, &self.path[..1], guided)?;
         if replay.ends.contains(&end) {
             return Ok(None);
         }

@@ -3,7 +3,7 @@
 //! A sort with one thing takes a field that numbers its placement. Any other takes a bit for each placement,
 //! or, if that makes the key longer, a field for each thing, kept in order.
 
-use super::model::{FactId, Operator};
+use super::model::{FactId, GroundOperator};
 use super::study::Study;
 use crate::algorithms::search::Words;
 use crate::base::geometry::Place;
@@ -54,21 +54,21 @@ pub enum Home {
 
 /// The field of one thing.
 #[derive(Clone, Copy)]
-pub struct Slot {
+pub struct ThingField {
     pub field: Field,
-    /// Where its sort's facts begin in [`Encoding::numbered`].
+    /// Where its sort's facts begin in [`StateEncoding::numbered`].
     pub base: usize,
     /// If its sort has several things, the field of them all, and how many come before it.
     pub list: Option<(Field, u32)>,
 }
 
 #[derive(Default)]
-pub struct Encoding {
+pub struct StateEncoding {
     /// By fact.
     pub homes: Vec<Home>,
-    pub slots: Vec<Slot>,
+    pub slots: Vec<ThingField>,
     /// The slots that are in a list.
-    pub listed: Vec<Slot>,
+    pub listed: Vec<ThingField>,
     pub numbered: Vec<FactId>,
     /// By bit of a key, the fact that has it to itself.
     pub by_bit: Vec<Option<FactId>>,
@@ -83,7 +83,7 @@ pub struct Encoding {
 const LONGEST_LIST: usize = 6;
 
 /// The needed fact under which an operator is filed: one of the rarest sort, and one that changes if possible.
-pub fn anchor(study: &Study, operator: &Operator) -> Option<FactId> {
+pub fn anchor(study: &Study, operator: &GroundOperator) -> Option<FactId> {
     let model = &study.model;
     let candidates = operator
         .needs
@@ -96,7 +96,7 @@ pub fn anchor(study: &Study, operator: &Operator) -> Option<FactId> {
     })
 }
 
-impl Encoding {
+impl StateEncoding {
     pub fn of(study: &Study) -> Self {
         let plain = Self::with_lists(study, false);
         let listed = (plain.key_words() > 1).then(|| Self::with_lists(study, true));
@@ -159,7 +159,7 @@ impl Encoding {
         let (whole, base) = (self.field(count * width), self.numbered.len());
         for index in 0..count {
             let field = Field { shift: whole.shift + index * width, width, ..whole };
-            self.slots.push(Slot { field, base, list: (count > 1).then_some((whole, index)) });
+            self.slots.push(ThingField { field, base, list: (count > 1).then_some((whole, index)) });
         }
         for (number, &fact) in (0..).zip(facts) {
             self.homes[fact as usize] = if count == 1 { Home::Number(whole, number) } else { Home::Listed(number) };
@@ -191,7 +191,7 @@ impl Encoding {
     }
 
     #[inline(always)]
-    pub fn fact_in<const K: usize>(&self, slot: &Slot, key: Words<K>) -> FactId {
+    pub fn fact_in<const K: usize>(&self, slot: &ThingField, key: Words<K>) -> FactId {
         self.numbered[slot.base + slot.field.get(key) as usize]
     }
 
@@ -222,7 +222,7 @@ impl Encoding {
     }
 }
 
-impl Slot {
+impl ThingField {
     /// A key in which this thing of a list has a new number, and the list is in order again.
     #[inline(always)]
     pub fn relisted<const K: usize>(&self, key: Words<K>, number: u64) -> Words<K> {

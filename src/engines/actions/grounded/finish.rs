@@ -3,7 +3,7 @@
 //! `all(box: target)` says that no cell has a box and is no target. Each cell adds to that count by what is on
 //! it alone, so the count is a constant plus a weight for each fact.
 
-use super::model::{Fact, FactId, Model};
+use super::model::{Fact, FactId, GroundModel};
 use crate::engines::actions::local::{Reads, Supposing};
 use crate::engines::{Attempt, speculate};
 use crate::language::rules::{Aggregate, Comparison, Expr, Fold, Needs, Value};
@@ -18,7 +18,7 @@ pub struct Tally {
 }
 
 #[derive(Default)]
-pub struct Target<'a> {
+pub struct FinishFacts<'a> {
     pub tallies: Vec<Tally>,
     /// The conditions that are no such bound.
     pub rest: Vec<&'a Expr>,
@@ -29,8 +29,8 @@ pub struct Target<'a> {
 /// Sums of numbers this small cannot overflow.
 const LARGEST: i64 = 1 << 40;
 
-impl<'a> Target<'a> {
-    pub fn of(scene: &Scene, model: &Model, condition: Option<&'a Expr>) -> Attempt<Self> {
+impl<'a> FinishFacts<'a> {
+    pub fn of(scene: &Scene, model: &GroundModel, condition: Option<&'a Expr>) -> Attempt<Self> {
         let mut target = Self { is_stability: condition.is_none(), ..Self::default() };
         for part in condition.into_iter().flat_map(Expr::conjuncts) {
             match tally(scene, model, part) {
@@ -52,7 +52,7 @@ impl<'a> Target<'a> {
     }
 
     /// By fact, false if no finishing state can have it: with it, a tally misses its range wherever the other things are.
-    pub fn possible_facts(&self, model: &Model, conserved: &[bool]) -> Vec<bool> {
+    pub fn possible_facts(&self, model: &GroundModel, conserved: &[bool]) -> Vec<bool> {
         let mut possible = vec![true; model.facts.len()];
         for tally in &self.tallies {
             for (sign, most) in [(1, tally.high), (-1, -tally.low)] {
@@ -80,7 +80,7 @@ impl<'a> Target<'a> {
     }
 }
 
-fn tally(scene: &Scene, model: &Model, condition: &Expr) -> Option<Tally> {
+fn tally(scene: &Scene, model: &GroundModel, condition: &Expr) -> Option<Tally> {
     let is_fixed = |expr| Reads::of(scene.problem.rules, expr) == Reads::Nothing;
     let number = |expr| scene.value(expr).ok()?.to_int().filter(|number| (-LARGEST..LARGEST).contains(number));
     let (counted, comparison, bound) = match condition {
@@ -107,7 +107,7 @@ fn tally(scene: &Scene, model: &Model, condition: &Expr) -> Option<Tally> {
 }
 
 /// A function's count or sum on a bare board, and what each fact adds. `all` counts the cells that break it.
-fn weighed(scene: &Scene, model: &Model, counted: &Aggregate) -> Option<(i64, Vec<i64>)> {
+fn weighed(scene: &Scene, model: &GroundModel, counted: &Aggregate) -> Option<(i64, Vec<i64>)> {
     let rules = scene.problem.rules;
     let Reads::OwnCell(layer) = Reads::of(rules, &counted.among).and(Reads::of(rules, &counted.body)) else {
         return None;

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::encoding::Encoding;
+use super::encoding::StateEncoding;
 use super::study::Study;
 use crate::algorithms::search::Words;
 
@@ -10,7 +10,7 @@ use crate::algorithms::search::Words;
 pub struct Strides<const R: usize>(SmallVec<[(u32, Words<R>); 4]>);
 
 /// Each free step of the walker, as the lower of its two bits and the distance to the other.
-pub fn walker_steps(study: &Study, encoding: &Encoding) -> impl Iterator<Item = (usize, u32)> {
+pub fn walker_steps(study: &Study, encoding: &StateEncoding) -> impl Iterator<Item = (usize, u32)> {
     let bit = |fact| encoding.cell_bits[study.model.solid_cells(fact)[0].index()];
     let steps =
         study.walker.iter().flat_map(|walker| &walker.steps).filter_map(move |&(from, to)| bit(from).zip(bit(to)));
@@ -18,7 +18,7 @@ pub fn walker_steps(study: &Study, encoding: &Encoding) -> impl Iterator<Item = 
 }
 
 impl<const R: usize> Strides<R> {
-    pub fn of(study: &Study, encoding: &Encoding) -> Self {
+    pub fn of(study: &Study, encoding: &StateEncoding) -> Self {
         let mut strides: SmallVec<[(u32, Words<R>); 4]> = SmallVec::new();
         for (low, stride) in walker_steps(study, encoding) {
             match strides.iter_mut().find(|(known, _)| *known == stride) {

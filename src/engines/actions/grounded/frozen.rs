@@ -5,13 +5,13 @@
 
 use smallvec::SmallVec;
 
-use super::encoding::Encoding;
-use super::model::{FactId, Operator};
+use super::encoding::StateEncoding;
+use super::model::{FactId, GroundOperator};
 use super::study::Study;
 use crate::algorithms::search::Words;
 
 #[derive(Clone)]
-struct Placement<const C: usize> {
+struct ThingPlacement<const C: usize> {
     cells: Words<C>,
     /// For each operator that moves the thing from here, the cells that no bound thing may cover.
     exits: SmallVec<[Words<C>; 4]>,
@@ -19,14 +19,19 @@ struct Placement<const C: usize> {
 }
 
 /// By fact, for the bound sorts.
-pub struct Frozen<const C: usize>(Vec<Option<Placement<C>>>);
+pub struct Frozen<const C: usize>(Vec<Option<ThingPlacement<C>>>);
 
 impl<const C: usize> Frozen<C> {
     /// `may_stay` says which facts the search's far end may have.
-    pub fn of(study: &Study, encoding: &Encoding, operators: &[Operator], may_stay: impl Fn(FactId) -> bool) -> Self {
+    pub fn of(
+        study: &Study,
+        encoding: &StateEncoding,
+        operators: &[GroundOperator],
+        may_stay: impl Fn(FactId) -> bool,
+    ) -> Self {
         let model = &study.model;
         let is_bound = |fact| study.is_bound[model.sort_of(fact)];
-        let placement = |fact| Placement {
+        let placement = |fact| ThingPlacement {
             cells: encoding.cells(model.solid_cells(fact)),
             exits: SmallVec::new(),
             must_move: !may_stay(fact),
@@ -52,7 +57,7 @@ impl<const C: usize> Frozen<C> {
     }
 
     pub fn is_dead(&self, facts: &[FactId]) -> bool {
-        let mut stuck: SmallVec<[&Placement<C>; 32]> =
+        let mut stuck: SmallVec<[&ThingPlacement<C>; 32]> =
             facts.iter().filter_map(|&fact| self.0[fact as usize].as_ref()).collect();
         let mut covered = stuck.iter().fold(Words::NONE, |all, placement| all | placement.cells);
         loop {

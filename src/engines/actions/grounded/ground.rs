@@ -6,12 +6,12 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::model::{Cells, Fact, FactId, Facts, Model, Sort};
+use super::model::{CoveredCells, Fact, FactId, Facts, GroundModel, Sort};
 use super::operator::Deferred;
-use super::pattern::{Pattern, Tests, patterns};
+use super::pattern::{GroundPattern, Tests, patterns};
 use crate::base::geometry::{Heading, Place};
-use crate::base::topology::{Position, Topology};
-use crate::engines::actions::local::Layer;
+use crate::base::topology::{RowCol, Topology};
+use crate::engines::actions::local::ItemLayer;
 use crate::engines::{Attempt, Decline, speculate};
 use crate::language::rules::actions::PutSource;
 use crate::language::rules::{RIM, ThingId, ThingSet};
@@ -27,7 +27,7 @@ const TOO_MANY: Decline = Decline::because("there are too many matches to write 
 pub struct Grounder<'a> {
     pub scene: &'a Scene<'a>,
     pub topology: Topology,
-    pub model: Model<'a>,
+    pub model: GroundModel<'a>,
     /// By place, the facts that cover it and have been taken up.
     pub covering: Vec<Facts>,
     /// The tests that wait until all the facts are known.
@@ -39,19 +39,19 @@ pub struct Grounder<'a> {
 }
 
 /// A pattern as it lies on the board.
-pub struct Layout<'p, 'a> {
-    pub pattern: &'p Pattern<'a>,
+pub struct LaidPattern<'p, 'a> {
+    pub pattern: &'p GroundPattern<'a>,
     pub heading: Heading,
-    pub first: Position,
+    pub first: RowCol,
     pub length: usize,
     /// By spot.
-    pub places: Cells,
+    pub places: CoveredCells,
     pub run: SmallVec<[Place; 16]>,
     /// By spot, the fact that it takes.
     pub taken: SmallVec<[Option<FactId>; 4]>,
 }
 
-pub fn ground<'a>(scene: &'a Scene<'a>, schedule: &Schedule<'a>) -> Attempt<Model<'a>> {
+pub fn ground<'a>(scene: &'a Scene<'a>, schedule: &Schedule<'a>) -> Attempt<GroundModel<'a>> {
     let (topology, patterns) = (scene.problem.topology, patterns(scene.problem.rules, schedule)?);
     let mut multiplying = ThingSet::default();
     for (rewrite, put) in patterns.iter().flat_map(|one| one.rewrite.puts.iter().map(|put| (one.rewrite, put))) {
@@ -107,21 +107,21 @@ impl<'a> Grounder<'a> {
         Ok(())
     }
 
-    pub fn sort(&mut self, thing: ThingId, value: i64, shape: &[(Position, u8)]) -> Attempt<usize> {
-        let (sorts, layer) = (&mut self.model.sorts, Layer::of(self.scene.problem.rules, thing));
+    pub fn sort(&mut self, thing: ThingId, value: i64, shape: &[(RowCol, u8)]) -> Attempt<usize> {
+        let (sorts, layer) = (&mut self.model.sorts, ItemLayer::of(self.scene.problem.rules, thing));
         if let Some(known) =
             sorts.iter().position(|sort| (sort.thing, sort.value, &sort.shape[..]) == (thing, value, shape))
         {
             return Ok(known);
         }
-        if layer != Layer::Solid && value != 0 {
+        if layer != ItemLayer::Solid && value != 0 {
             return Err(Decline::because("marks have values").into());
         }
         sorts.push(Sort { thing, layer, value, shape: shape.into(), count: 0, fact_at: vec![0; self.covering.len()] });
         if sorts.len() > MOST_SORTS { Err(TOO_MANY.into()) } else { Ok(sorts.len() - 1) }
     }
 
-    pub fn fact(&mut self, sort: usize, cells: Cells) -> Attempt<FactId> {
+    pub fn fact(&mut self, sort: usize, cells: CoveredCells) -> Attempt<FactId> {
         let known = &mut self.model.sorts[sort].fact_at[cells[0].index()];
         if *known == 0 {
             self.model.facts.push(Fact { sort, cells });
@@ -131,14 +131,14 @@ impl<'a> Grounder<'a> {
     }
 
     /// Whether a spot takes one fact in particular. A thing that is only tested may be any.
-    pub fn takes_fact(&self, pattern: &Pattern, spot: usize, length: usize) -> bool {
+    pub fn takes_fact(&self, pattern: &GroundPattern, spot: usize, length: usize) -> bool {
         let take = pattern.rewrite.spots[spot].take;
         take.is_some_and(|take| {
             take.binds.is_some() || take.is_mark || self.has_joined || !pattern.rewrite.keeps(spot, length)
         })
     }
 
-    fn place(&self, first: Position, row_and_col: (usize, usize), heading: Heading) -> Option<Place> {
+    fn place(&self, first: RowCol, row_and_col: (usize, usize), heading: Heading) -> Option<Place> {
         let (down, right) = turned(row_and_col, heading);
         self.topology.place_at((first.0 + down, first.1 + right))
     }
@@ -160,7 +160,7 @@ impl<'a> Grounder<'a> {
         Ok(true)
     }
 
-    fn match_without_takes(&mut self, pattern: &Pattern<'a>) -> Attempt<()> {
+    fn match_without_takes(&mut self, pattern: &GroundPattern<'a>) -> Attempt<()> {
         // Beyond the pattern's own width, a longer run puts nothing more back where it was.
         let mut lengths = pattern.rewrite.run.as_ref().map_or(0..=0, |run| run.least..=pattern.tests.len() + 1);
         if lengths.all(|length| (0..pattern.tests.len()).any(|spot| self.takes_fact(pattern, spot, length))) {
@@ -174,7 +174,7 @@ impl<'a> Grounder<'a> {
         Ok(())
     }
 
-    fn match_fact(&mut self, pattern: &Pattern<'a>, fact: FactId) -> Attempt<()> {
+    fn match_fact(&mut self, pattern: &GroundPattern<'a>, fact: FactId) -> Attempt<()> {
         let Fact { sort, cells } = &self.model.facts[fact as usize];
         let (thing, cells) = (self.model.sorts[*sort].thing, cells.clone());
         for (index, spot) in pattern.rewrite.spots.iter().enumerate() {
@@ -194,9 +194,9 @@ impl<'a> Grounder<'a> {
     /// Whether each take that has to have the same value as this one, on its side of the run, can find a fact.
     fn has_partners(
         &self,
-        pattern: &Pattern,
+        pattern: &GroundPattern,
         heading: Heading,
-        first: Position,
+        first: RowCol,
         (spot, fact): (usize, FactId),
     ) -> bool {
         let (spots, value) = (&pattern.rewrite.spots, |fact| self.model.sorts[self.model.sort_of(fact)].value);
@@ -221,16 +221,23 @@ impl<'a> Grounder<'a> {
     /// Tries each length of the run. `origin` is where the first term lies if that is 0, and the pinned spot stays put.
     fn match_lengths(
         &mut self,
-        pattern: &Pattern<'a>,
+        pattern: &GroundPattern<'a>,
         heading: Heading,
-        origin: Position,
+        origin: RowCol,
         pinned: Option<(usize, FactId)>,
     ) -> Attempt<()> {
         let (rewrite, shape) = (pattern.rewrite, self.topology.shape);
         let grows_backwards = pinned.is_some_and(|(spot, _)| rewrite.spots[spot].offset.is_after_run);
         let taken = smallvec![None; rewrite.spots.len()];
-        let mut layout =
-            Layout { pattern, heading, first: origin, length: 0, places: Cells::new(), run: SmallVec::new(), taken };
+        let mut layout = LaidPattern {
+            pattern,
+            heading,
+            first: origin,
+            length: 0,
+            places: CoveredCells::new(),
+            run: SmallVec::new(),
+            taken,
+        };
         for length in 0..=rewrite.run.as_ref().map_or(0, |_| shape.cell_count() + 1) {
             let (down, right) = turned((0, if grows_backwards { length } else { 0 }), heading);
             (layout.first, layout.length) = ((origin.0 - down, origin.1 - right), length);
@@ -252,8 +259,8 @@ impl<'a> Grounder<'a> {
     }
 
     /// Finds the places of the spots, and says whether the ground allows a match there.
-    fn lay_out(&self, layout: &mut Layout) -> Attempt<bool> {
-        let Layout { pattern, heading, first, length, .. } = *layout;
+    fn lay_out(&self, layout: &mut LaidPattern) -> Attempt<bool> {
+        let LaidPattern { pattern, heading, first, length, .. } = *layout;
         self.scene.problem.watch.tick()?;
         let first_cell = self.topology.place_at(first).filter(|cell| self.scene.tiles[cell.index()] != RIM);
         layout.places.clear();
@@ -272,7 +279,12 @@ impl<'a> Grounder<'a> {
 
     /// Tries each fact in each take from `spot` on. The pinned spot is the first to have its fact, so that
     /// no match is found twice.
-    fn fill_takes(&mut self, layout: &mut Layout<'_, 'a>, spot: usize, pinned: Option<(usize, FactId)>) -> Attempt<()> {
+    fn fill_takes(
+        &mut self,
+        layout: &mut LaidPattern<'_, 'a>,
+        spot: usize,
+        pinned: Option<(usize, FactId)>,
+    ) -> Attempt<()> {
         let Some(written) = layout.pattern.rewrite.spots.get(spot) else { return self.add_operator(layout) };
         layout.taken[spot] = None;
         let Some(take) = written.take.filter(|_| self.takes_fact(layout.pattern, spot, layout.length)) else {

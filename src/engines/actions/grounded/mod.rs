@@ -22,8 +22,8 @@ mod study;
 mod trios;
 mod walker;
 
-use encoding::Encoding;
-use finish::Target;
+use encoding::StateEncoding;
+use finish::FinishFacts;
 use pebbles::PebbleStudy;
 use study::Study;
 
@@ -47,16 +47,16 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, is_forced: bool) -> A
     }
     let schedule = speculate(Schedule::of(scene.problem))?;
     let model = ground::ground(scene, &schedule)?;
-    let target = Target::of(scene, &model, schedule.condition_at(0))?;
+    let target = FinishFacts::of(scene, &model, schedule.condition_at(0))?;
     let mut study = Study::of(scene, model, target, measure)?;
     study.is_eager = is_forced;
     if study.is_hopeless {
         return Ok(Box::new(move || routes::measure(scene, &mut Stuck, measure)));
     }
-    let mut encoding = Encoding::of(&study);
+    let mut encoding = StateEncoding::of(&study);
     if flood::walker_steps(&study, &encoding).any(|(_, stride)| stride >= 64) || encoding.cell_count > 64 * MOST_WORDS {
         study.forget_walker();
-        encoding = Encoding::of(&study);
+        encoding = StateEncoding::of(&study);
     }
     let (key, cells) = (encoding.key_words(), encoding.cell_count.div_ceil(64));
     let search = match (key, cells, study.walker.is_some()) {

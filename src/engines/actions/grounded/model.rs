@@ -3,24 +3,24 @@
 use smallvec::SmallVec;
 
 use crate::base::geometry::Place;
-use crate::base::topology::Position;
-use crate::engines::actions::local::Layer;
+use crate::base::topology::RowCol;
+use crate::engines::actions::local::ItemLayer;
 use crate::language::rules::{Expr, Terms, ThingId};
 use crate::meaning::things::{Item, Situation};
 use crate::meaning::{At, Registers};
 
-/// An index into [`Model::facts`].
+/// An index into [`GroundModel::facts`].
 pub type FactId = u32;
 pub type Facts = SmallVec<[FactId; 4]>;
-pub type Cells = SmallVec<[Place; 4]>;
+pub type CoveredCells = SmallVec<[Place; 4]>;
 
 /// Things that are interchangeable: they have one name, value and shape.
 pub struct Sort {
     pub thing: ThingId,
-    pub layer: Layer,
+    pub layer: ItemLayer,
     pub value: i64,
     /// Each cell, from the first, with its bonds.
-    pub shape: SmallVec<[(Position, u8); 3]>,
+    pub shape: SmallVec<[(RowCol, u8); 3]>,
     /// How many the first state has.
     pub count: usize,
     /// By the place of the first cell, the fact plus one, or 0.
@@ -30,21 +30,21 @@ pub struct Sort {
 /// That a thing of some sort is in some place. A state is a set of these, and the registers.
 pub struct Fact {
     pub sort: usize,
-    pub cells: Cells,
+    pub cells: CoveredCells,
 }
 
 /// One match, with all that it asks of a state.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Operator {
+pub struct GroundOperator {
     pub needs: Facts,
     /// What each thing was and what it becomes. All that it was is among the needs.
     pub changes: SmallVec<[(Option<FactId>, Option<FactId>); 2]>,
     /// The cells that must have no thing, and those that must have some. No needed fact covers any.
-    pub free: Cells,
-    pub filled: Cells,
+    pub free: CoveredCells,
+    pub filled: CoveredCells,
     pub absent: Facts,
     pub cost: u32,
-    /// An index into [`Model::residues`].
+    /// An index into [`GroundModel::residues`].
     pub residue: Option<u32>,
 }
 
@@ -58,16 +58,16 @@ pub struct Residue<'a> {
 }
 
 #[derive(Default)]
-pub struct Model<'a> {
+pub struct GroundModel<'a> {
     pub sorts: Vec<Sort>,
     pub facts: Vec<Fact>,
-    pub operators: Vec<Operator>,
+    pub operators: Vec<GroundOperator>,
     pub residues: Vec<Residue<'a>>,
     pub first: Vec<FactId>,
     pub first_registers: Registers,
 }
 
-impl Operator {
+impl GroundOperator {
     pub fn removed(&self) -> impl Iterator<Item = FactId> + Clone {
         self.changes.iter().filter_map(|(from, _)| *from)
     }
@@ -90,7 +90,7 @@ impl Operator {
     }
 }
 
-impl Model<'_> {
+impl GroundModel<'_> {
     pub fn sort_of(&self, fact: FactId) -> usize {
         self.facts[fact as usize].sort
     }
@@ -98,13 +98,13 @@ impl Model<'_> {
     /// The cells that a fact keeps other things from: none, for a mark.
     pub fn solid_cells(&self, fact: FactId) -> &[Place] {
         let Fact { sort, cells } = &self.facts[fact as usize];
-        if self.sorts[*sort].layer == Layer::Solid { cells } else { &[] }
+        if self.sorts[*sort].layer == ItemLayer::Solid { cells } else { &[] }
     }
 
     /// By sort, whether its things are only ever moved. Two marks could merge.
     pub fn conserved(&self) -> Vec<bool> {
         let mut conserved: Vec<bool> =
-            self.sorts.iter().map(|sort| sort.layer == Layer::Solid || sort.count <= 1).collect();
+            self.sorts.iter().map(|sort| sort.layer == ItemLayer::Solid || sort.count <= 1).collect();
         for &(from, to) in self.operators.iter().flat_map(|operator| &operator.changes) {
             if from.map(|fact| self.sort_of(fact)) != to.map(|fact| self.sort_of(fact)) {
                 from.into_iter().chain(to).for_each(|fact| conserved[self.sort_of(fact)] = false);
@@ -115,10 +115,10 @@ impl Model<'_> {
 
     /// The operator that leads back from each state that this one leads to. That is exact if every sort is
     /// conserved and there is no residue.
-    pub fn inverse(&self, operator: &Operator) -> Operator {
+    pub fn inverse(&self, operator: &GroundOperator) -> GroundOperator {
         let is_covered = |cell: &Place| operator.added().any(|fact| self.solid_cells(fact).contains(cell));
         let left = operator.removed().flat_map(|fact| self.solid_cells(fact)).chain(&operator.free);
-        Operator {
+        GroundOperator {
             needs: operator.results().collect(),
             changes: operator.changes.iter().map(|&(from, to)| (to, from)).collect(),
             free: left.copied().filter(|cell| !is_covered(cell)).collect(),
@@ -137,7 +137,7 @@ impl Model<'_> {
                 value: *value,
                 bonds,
             });
-            if *layer == Layer::Solid { &mut situation.things } else { &mut situation.marks }.extend(items);
+            if *layer == ItemLayer::Solid { &mut situation.things } else { &mut situation.marks }.extend(items);
         }
         situation.things.sort_unstable();
         situation.marks.sort_unstable();

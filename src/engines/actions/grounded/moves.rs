@@ -1,8 +1,8 @@
 //! The operators of one direction, as masks that are filed under the facts that they start from.
 
-use super::encoding::{Encoding, Home, anchor};
+use super::encoding::{Home, StateEncoding, anchor};
 use super::frozen::Frozen;
-use super::model::{FactId, Operator};
+use super::model::{FactId, GroundOperator};
 use super::study::Study;
 use crate::algorithms::search::{Packed, Words};
 
@@ -42,12 +42,12 @@ pub struct File<const C: usize> {
 }
 
 /// The tags of the operators that may apply to a state. It is filled and thinned out with no branch on what it holds.
-pub struct Offer<'a> {
+pub struct OperatorTags<'a> {
     tags: &'a mut [u32],
     len: usize,
 }
 
-impl<'a> Offer<'a> {
+impl<'a> OperatorTags<'a> {
     const AT_ONCE: u32 = 8;
 
     /// Room for any offer among so many operators.
@@ -85,7 +85,7 @@ impl<'a> Offer<'a> {
     }
 }
 
-pub struct Moves<const K: usize, const C: usize, const R: usize> {
+pub struct PackedMoves<const K: usize, const C: usize, const R: usize> {
     /// By tag, which is an operator's place in the order of filing.
     rooms: Vec<Room<C, R>>,
     masks: Vec<Masks<K, R>>,
@@ -100,14 +100,14 @@ pub struct Moves<const K: usize, const C: usize, const R: usize> {
     pub files: Vec<File<C>>,
 }
 
-impl<const K: usize, const C: usize, const R: usize> Moves<K, C, R> {
+impl<const K: usize, const C: usize, const R: usize> PackedMoves<K, C, R> {
     /// The operators as they are, or turned round.
-    pub fn of(study: &Study, encoding: &Encoding, is_inverse: bool) -> Self {
+    pub fn of(study: &Study, encoding: &StateEncoding, is_inverse: bool) -> Self {
         let model = &study.model;
-        let inverses: Vec<Operator> =
+        let inverses: Vec<GroundOperator> =
             model.operators.iter().filter(|_| is_inverse).map(|one| model.inverse(one)).collect();
         let operators = if is_inverse { &inverses } else { &model.operators };
-        let is_searched = |operator: &Operator| {
+        let is_searched = |operator: &GroundOperator| {
             operator.filled.iter().all(|cell| encoding.cell_bits[cell.index()].is_some())
                 && study.walker.as_ref().is_none_or(|walker| !walker.is_own_step(operator))
         };
@@ -164,14 +164,14 @@ impl<const K: usize, const C: usize, const R: usize> Moves<K, C, R> {
 
     /// Offers the operators of a file.
     #[inline(always)]
-    pub fn offer(&self, file: usize, occupied: Words<C>, offer: &mut Offer) {
+    pub fn offer(&self, file: usize, occupied: Words<C>, offer: &mut OperatorTags) {
         let file = &self.files[file];
         offer.add(file.start, if occupied.meets(file.guard) { file.end } else { file.guarded });
     }
 
     /// The tags of the offered operators that apply, but for their residues.
     #[inline(always)]
-    pub fn accept<'o>(&self, state: &Packed<K, R>, occupied: Words<C>, mut offer: Offer<'o>) -> &'o [u32] {
+    pub fn accept<'o>(&self, state: &Packed<K, R>, occupied: Words<C>, mut offer: OperatorTags<'o>) -> &'o [u32] {
         let (rooms, masks) = (&self.rooms[..], &self.masks[..]);
         offer.retain(
             #[inline(always)]
@@ -204,15 +204,22 @@ impl<const K: usize, const C: usize, const R: usize> Moves<K, C, R> {
 }
 
 /// By fact, the bits of the facts that no route has together with it.
-fn dead_partners<const K: usize>(study: &Study, encoding: &Encoding) -> Vec<Words<K>> {
+fn dead_partners<const K: usize>(study: &Study, encoding: &StateEncoding) -> Vec<Words<K>> {
     let Some(pairs) = &study.pairs else { return Vec::new() };
     let bits = || encoding.by_bit.iter().enumerate().filter_map(|(bit, fact)| Some((bit, (*fact)?)));
     let partners = |fact| Words::of(bits().filter(|&(_, other)| !pairs.has(fact, other)).map(|(bit, _)| bit));
     (0..study.model.facts.len() as FactId).map(partners).collect()
 }
 
-impl<const K: usize, const C: usize, const R: usize> Moves<K, C, R> {
-    fn add(&mut self, study: &Study, encoding: &Encoding, operator: &Operator, cost: u32, dead_partners: &[Words<K>]) {
+impl<const K: usize, const C: usize, const R: usize> PackedMoves<K, C, R> {
+    fn add(
+        &mut self,
+        study: &Study,
+        encoding: &StateEncoding,
+        operator: &GroundOperator,
+        cost: u32,
+        dead_partners: &[Words<K>],
+    ) {
         let join = |(mask, value): (Words<K>, Words<K>), fact| {
             let (more, ones) = encoding.test(fact);
             (mask | more, value | ones)

@@ -2,11 +2,11 @@
 
 use smallvec::SmallVec;
 
-use super::ground::{Grounder, Layout};
-use super::model::{Cells, FactId, Operator, Residue};
+use super::ground::{Grounder, LaidPattern};
+use super::model::{CoveredCells, FactId, GroundOperator, Residue};
 use crate::base::geometry::Place;
-use crate::base::topology::Position;
-use crate::engines::actions::local::{Layer, Supposing, reads_things};
+use crate::base::topology::RowCol;
+use crate::engines::actions::local::{ItemLayer, Supposing, reads_things};
 use crate::engines::{Attempt, Decline, speculate};
 use crate::language::rules::actions::{Put, PutSource};
 use crate::language::rules::{Behaviour, Expr, ThingAtom, ThingId, ThingSet, Value};
@@ -25,23 +25,23 @@ pub struct Deferred<'a> {
 
 #[derive(Clone, Copy)]
 enum CellTest<'a> {
-    Holds(&'a Expr, Layer),
+    Holds(&'a Expr, ItemLayer),
     IsOneOf(ThingSet),
 }
 
 /// A thing that a match takes or creates.
 #[derive(PartialEq)]
-struct Carried {
+struct CarriedThing {
     from: Option<FactId>,
     /// Its name and value, and where its first cell is put.
-    to: Option<(ThingId, i64, Position)>,
+    to: Option<(ThingId, i64, RowCol)>,
 }
 
 impl<'a> Grounder<'a> {
-    pub fn add_operator(&mut self, layout: &Layout<'_, 'a>) -> Attempt<()> {
+    pub fn add_operator(&mut self, layout: &LaidPattern<'_, 'a>) -> Attempt<()> {
         let (scene, pattern, rewrite) = (self.scene, layout.pattern, layout.pattern.rewrite);
         let mut bound: SmallVec<[i64; 2]> = smallvec::smallvec![0; rewrite.bound_count];
-        let mut operator = Operator::default();
+        let mut operator = GroundOperator::default();
         for (spot, fact) in
             rewrite.spots.iter().zip(&layout.taken).filter_map(|(spot, fact)| Some((spot.take?, (*fact)?)))
         {
@@ -108,9 +108,9 @@ impl<'a> Grounder<'a> {
     }
 
     /// All that a match moves, removes or creates, unless two terms on one joined thing disagree.
-    fn carried(&self, layout: &Layout) -> Attempt<Option<SmallVec<[Carried; 3]>>> {
+    fn carried(&self, layout: &LaidPattern) -> Attempt<Option<SmallVec<[CarriedThing; 3]>>> {
         let (rewrite, topology) = (layout.pattern.rewrite, self.topology);
-        let target = |put: &Put, own_value| -> Attempt<(i64, Position)> {
+        let target = |put: &Put, own_value| -> Attempt<(i64, RowCol)> {
             let (down, right) = crate::meaning::things::turned(put.offset.with_run(layout.length), layout.heading);
             let position = (layout.first.0 + down, layout.first.1 + right);
             let Some((value, place)) = put.value.as_ref().zip(topology.place_at(position)) else {
@@ -118,13 +118,13 @@ impl<'a> Grounder<'a> {
             };
             Ok((speculate(self.scene.held_value(value, self.at(place, layout.heading), rewrite.span))?, position))
         };
-        let mut all: SmallVec<[Carried; 3]> = SmallVec::new();
+        let mut all: SmallVec<[CarriedThing; 3]> = SmallVec::new();
         for (spot, fact) in layout.taken.iter().enumerate().filter_map(|(spot, fact)| Some((spot, (*fact)?))) {
             let (sort, cells) = (&self.model.sorts[self.model.sort_of(fact)], &self.model.facts[fact as usize].cells);
             let (down, right) = sort.shape[cells.iter().position(|&cell| cell == layout.places[spot]).unwrap_or(0)].0;
             let to = rewrite.put_of(spot).map(|put| target(put, sort.value)).transpose()?;
             let to = to.map(|(value, (row, col))| (sort.thing, value, (row - down, col - right)));
-            let one = Carried { from: Some(fact), to };
+            let one = CarriedThing { from: Some(fact), to };
             match all.iter().find(|other| other.from == one.from) {
                 Some(other) if *other != one => return Ok(None),
                 Some(_) => {}
@@ -134,30 +134,30 @@ impl<'a> Grounder<'a> {
         for put in &rewrite.puts {
             if let PutSource::New(thing) = put.source {
                 let (value, position) = target(put, 0)?;
-                all.push(Carried { from: None, to: Some((thing, value, position)) });
+                all.push(CarriedThing { from: None, to: Some((thing, value, position)) });
             }
         }
         Ok(Some(all))
     }
 
     /// Adds the changes to an operator, and the cells that they need free. Says whether they can ever fit.
-    fn put_down(&mut self, carried: &[Carried], operator: &mut Operator) -> Attempt<bool> {
-        const LONE_CELL: [(Position, u8); 1] = [((0, 0), 0)];
+    fn put_down(&mut self, carried: &[CarriedThing], operator: &mut GroundOperator) -> Attempt<bool> {
+        const LONE_CELL: [(RowCol, u8); 1] = [((0, 0), 0)];
         let (scene, topology) = (self.scene, self.topology);
-        let shape = |model: &super::model::Model, one: &Carried| -> SmallVec<[(Position, u8); 3]> {
+        let shape = |model: &super::model::GroundModel, one: &CarriedThing| -> SmallVec<[(RowCol, u8); 3]> {
             one.from.map_or(SmallVec::from_slice(&LONE_CELL), |fact| {
                 SmallVec::from_slice(&model.sorts[model.sort_of(fact)].shape)
             })
         };
-        let mut filled: SmallVec<[Position; 4]> = SmallVec::new();
-        let mut landed: SmallVec<[Option<Cells>; 3]> = SmallVec::new();
+        let mut filled: SmallVec<[RowCol; 4]> = SmallVec::new();
+        let mut landed: SmallVec<[Option<CoveredCells>; 3]> = SmallVec::new();
         for one in carried {
-            let mut cells = one.to.map(|_| Cells::new());
+            let mut cells = one.to.map(|_| CoveredCells::new());
             if let Some((thing, _, (row, col))) = one.to {
                 for ((down, right), _) in shape(&self.model, one) {
                     let position = topology.wrapped((row + down, col + right));
                     let at = scene.at_position(position);
-                    let is_solid = Layer::of(scene.problem.rules, thing) == Layer::Solid;
+                    let is_solid = ItemLayer::of(scene.problem.rules, thing) == ItemLayer::Solid;
                     match scene.problem.rules.piece(at.tile).behaviour {
                         Behaviour::Block => return Ok(false),
                         _ if is_solid && filled.contains(&position) => return Ok(false),
@@ -211,7 +211,7 @@ impl<'a> Grounder<'a> {
             CellTest::Holds(test, layer) => (test, layer),
             CellTest::IsOneOf(things) => {
                 is_there = ThingAtom::Is(things).into();
-                (&is_there, Layer::Solid)
+                (&is_there, ItemLayer::Solid)
             }
         };
         let holds = |fact: Option<FactId>| {
@@ -232,9 +232,9 @@ impl<'a> Grounder<'a> {
         let (may_be_bare, operator) = (holds(None)?, &mut self.model.operators[*operator]);
         match (may_be_bare, layer, allowed.is_empty()) {
             (false, _, true) => return Ok(false),
-            (false, Layer::Mark(_), false) => operator.needs.extend(allowed),
-            (true, Layer::Solid, true) => operator.free.push(at.place),
-            (false, Layer::Solid, false) => {
+            (false, ItemLayer::Mark(_), false) => operator.needs.extend(allowed),
+            (true, ItemLayer::Solid, true) => operator.free.push(at.place),
+            (false, ItemLayer::Solid, false) => {
                 operator.filled.push(at.place);
                 operator.absent.extend(forbidden);
             }

@@ -4,20 +4,20 @@
 //! are all marked. By induction every pair of every state that can be reached is marked. The same, with the
 //! operators turned round and from the facts that may finish, marks every pair of a state that can still finish.
 
-use super::model::{FactId, Model, Operator};
+use super::model::{FactId, GroundModel, GroundOperator};
 use crate::base::bits::ones;
 use crate::base::error::Result;
 use crate::base::watch::Watch;
-use crate::engines::actions::local::Layer;
+use crate::engines::actions::local::ItemLayer;
 
 /// A symmetric matrix of bits, with a fact's own bit set if it can hold at all.
 #[derive(Clone, PartialEq)]
-pub struct Pairs {
+pub struct FactPairs {
     width: usize,
     words: Vec<u64>,
 }
 
-impl Pairs {
+impl FactPairs {
     fn none(facts: usize) -> Self {
         let width = facts.div_ceil(64);
         Self { width, words: vec![0; width * facts] }
@@ -42,7 +42,7 @@ impl Pairs {
     }
 
     /// The pairs that a state on a route from the first state to a finish may have.
-    pub fn on_routes(model: &Model, can_finish: &[bool], places: usize, watch: &Watch) -> Result<Self> {
+    pub fn on_routes(model: &GroundModel, can_finish: &[bool], places: usize, watch: &Watch) -> Result<Self> {
         let mut first = Self::none(model.facts.len());
         model.first.iter().for_each(|&one| model.first.iter().for_each(|&other| first.add(one, other)));
         let mut covering = vec![0; places * first.width];
@@ -61,7 +61,7 @@ impl Pairs {
         let turned = |operator| {
             let mut inverse = model.inverse(operator);
             // A mark that was put down may have been there already.
-            let is_mark = |fact: &FactId| model.sorts[model.sort_of(*fact)].layer != Layer::Solid;
+            let is_mark = |fact: &FactId| model.sorts[model.sort_of(*fact)].layer != ItemLayer::Solid;
             inverse.changes.iter_mut().for_each(|(from, _)| *from = from.filter(|fact| !is_mark(fact)));
             inverse
         };
@@ -71,7 +71,7 @@ impl Pairs {
     /// Marks all that the operators can bring about, among the pairs of `within`.
     fn closed(
         mut self,
-        operators: &[Operator],
+        operators: &[GroundOperator],
         within: Option<&Self>,
         covering: &[u64],
         watch: &Watch,
@@ -80,7 +80,7 @@ impl Pairs {
         let (mut known, mut bystanders) = (vec![0; width], vec![0; width]);
         let facts = self.words.len().checked_div(width).unwrap_or(0) as FactId;
         (0..facts).filter(|&fact| self.has(fact, fact)).for_each(|fact| known[fact as usize / 64] |= 1 << (fact % 64));
-        let mut order: Vec<&Operator> = operators.iter().collect();
+        let mut order: Vec<&GroundOperator> = operators.iter().collect();
         order.retain(|operator| within.is_none_or(|within| within.has_all(operator.results())));
         loop {
             watch.spend(order.len() * width)?;

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::base::geometry::Heading;
-use crate::engines::actions::local::{Layer, Reads, reads_bound_names};
+use crate::engines::actions::local::{ItemLayer, Reads, reads_bound_names};
 use crate::engines::{Attempt, Decline};
 use crate::language::rules::actions::{Rewrite, Stage};
 use crate::language::rules::{Atom, Comparison, Expr, Rules, ThingAtom};
@@ -19,12 +19,12 @@ pub struct Tests<'a> {
     /// Whether one is `empty`.
     pub is_empty: bool,
     /// Decided by what is on the cell.
-    pub local: Vec<(&'a Expr, Layer)>,
+    pub local: Vec<(&'a Expr, ItemLayer)>,
     /// Decided only in a state.
     pub rest: Vec<&'a Expr>,
 }
 
-pub struct Pattern<'a> {
+pub struct GroundPattern<'a> {
     pub rewrite: &'a Rewrite,
     pub headings: SmallVec<[Heading; 8]>,
     /// What a match costs if the rule does not say.
@@ -55,7 +55,7 @@ impl<'a> Tests<'a> {
 }
 
 /// Every rule of the actions, unless one cannot be written out.
-pub fn patterns<'a>(rules: &Rules, schedule: &Schedule<'a>) -> Attempt<Vec<Pattern<'a>>> {
+pub fn patterns<'a>(rules: &Rules, schedule: &Schedule<'a>) -> Attempt<Vec<GroundPattern<'a>>> {
     let mut patterns = Vec::new();
     for (index, action) in schedule.actions.actions.iter().enumerate() {
         let mut stage = &action.stage;
@@ -78,7 +78,7 @@ pub fn patterns<'a>(rules: &Rules, schedule: &Schedule<'a>) -> Attempt<Vec<Patte
             }
             headings.sort_unstable();
             headings.dedup();
-            let mut pattern = Pattern {
+            let mut pattern = GroundPattern {
                 rewrite,
                 headings,
                 plain_cost: (!action.has_cost).into(),

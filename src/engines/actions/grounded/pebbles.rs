@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::encoding::Encoding;
+use super::encoding::StateEncoding;
 use super::model::FactId;
 use super::study::Study;
 use crate::algorithms::pebbles::Pebbles;
@@ -31,7 +31,7 @@ pub struct PebbleStudy<'s> {
 
 impl<'s> PebbleStudy<'s> {
     /// `None` unless every operator is a step of one cost, which every thing can take in both directions.
-    pub fn of(study: &'s Study<'s>, encoding: &Encoding) -> Option<Self> {
+    pub fn of(study: &'s Study<'s>, encoding: &StateEncoding) -> Option<Self> {
         let (model, cell_count) = (&study.model, encoding.cell_count);
         let [finish] = &study.finishes.as_ref()?[..] else { return None };
         let are_distinct = model.sorts.iter().all(|sort| sort.count == 1 && sort.shape.len() == 1);
@@ -108,7 +108,7 @@ impl<'s> PebbleStudy<'s> {
 }
 
 /// The cells with rows and columns exchanged, if that is a symmetry. A board and its image are equally far from home.
-fn transposition(study: &Study, encoding: &Encoding, pebbles: &Pebbles) -> Option<Vec<usize>> {
+fn transposition(study: &Study, encoding: &StateEncoding, pebbles: &Pebbles) -> Option<Vec<usize>> {
     let (shape, mut image) = (study.scene.problem.shape, vec![0; encoding.cell_count]);
     for cell in shape.cells() {
         let ((row, col), Some(bit)) = (shape.coordinates(cell), encoding.cell_bits[cell.index()]) else { continue };

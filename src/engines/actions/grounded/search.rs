@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use num_integer::Integer;
 
-use super::encoding::Encoding;
+use super::encoding::StateEncoding;
 use super::model::FactId;
 use super::space::Space;
 use super::study::Study;
 use crate::algorithms::search::{
-    Ends, HashNumbering, Id, Meeting, Numbering, Packed, PackedSpace, Side, StateSpace, Words, meet,
+    Direction, HashNumbering, Id, Meeting, Numbering, Packed, PackedSpace, SearchEnds, StateSpace, Words, meet,
 };
 use crate::engines::Attempt;
 use crate::engines::actions::routes::{self, Arena, of_one_route, takes_route};
@@ -20,25 +20,25 @@ use crate::meaning::things::Situation;
 /// Takes a measure, unless that is of one route and needs more than `most_states`.
 pub fn measure<const K: usize, const C: usize, const R: usize>(
     study: &Study,
-    encoding: &Encoding,
+    encoding: &StateEncoding,
     measure: Measure,
     most_states: usize,
 ) -> Attempt<Option<Reading>> {
     let (scene, mut space) = (study.scene, Space::<K, C, R>::new(study, encoding));
     let start = space.first();
     if !routes::is_of_one_route(measure) {
-        let mut arena = Numbered { space, numbering: HashNumbering::default(), children: Vec::new() };
+        let mut arena = NumberedSpace { space, numbering: HashNumbering::default(), children: Vec::new() };
         arena.numbering.number(start)?;
         return routes::measure(scene, &mut arena, measure).map(Some);
     }
     let grain =
         study.model.operators.iter().fold(0, |all, operator| operator.cost.gcd(&all)).max(1) * study.scale as u32;
-    let ends = Ends { start, finishes: space.finishes(), grain, wants_route: takes_route(measure), most_states };
+    let ends = SearchEnds { start, finishes: space.finishes(), grain, wants_route: takes_route(measure), most_states };
     Ok(match meet(&mut space, &ends, scene.problem.watch)? {
         Meeting::GaveUp => None,
         Meeting::NoRoute => Some(of_one_route(scene, measure, None, || Ok(Vec::new()))?),
         Meeting::Route(seen, route) => {
-            space.face(Side::Forward);
+            space.face(Direction::Forward);
             let cost = (seen as i64 + space.hidden_cost) / study.scale;
             Some(of_one_route(scene, measure, Some(cost as u64), || space.situations(&route))?)
         }
@@ -105,13 +105,13 @@ impl<const K: usize, const C: usize, const R: usize> Space<'_, K, C, R> {
     }
 }
 
-struct Numbered<'s, const K: usize, const C: usize, const R: usize> {
+struct NumberedSpace<'s, const K: usize, const C: usize, const R: usize> {
     space: Space<'s, K, C, R>,
     numbering: HashNumbering<Packed<K, R>>,
     children: Vec<(Packed<K, R>, u64)>,
 }
 
-impl<const K: usize, const C: usize, const R: usize> Arena for Numbered<'_, K, C, R> {
+impl<const K: usize, const C: usize, const R: usize> Arena for NumberedSpace<'_, K, C, R> {
     fn expand(&mut self, state: Id, moves: &mut Vec<(Id, u64)>) -> Attempt<bool> {
         let finishes = self.space.expand(&self.numbering.state(state), |child, cost| {
             self.numbering.prefetch(&child);

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::encoding::Encoding;
+use super::encoding::StateEncoding;
 use super::flood::Strides;
 use super::model::{FactId, Residue};
-use super::moves::{Moves, Offer};
+use super::moves::{OperatorTags, PackedMoves};
 use super::study::Study;
 use super::trios::{self, Trios};
-use crate::algorithms::search::{Packed, PackedSpace, Side, StateSpace, Words};
+use crate::algorithms::search::{Direction, Packed, PackedSpace, StateSpace, Words};
 use crate::engines::actions::report_least_cost;
 use crate::engines::{Attempt, Halt, speculate};
 use crate::meaning::{At, Registers, Scene};
@@ -21,13 +21,13 @@ const STEPS_FOR_A_VIEW: usize = 128;
 
 pub struct Space<'s, const K: usize, const C: usize, const R: usize> {
     pub study: &'s Study<'s>,
-    pub encoding: &'s Encoding,
+    pub encoding: &'s StateEncoding,
     /// Forwards, and backwards if the search goes from both ends.
-    pub moves: Vec<Moves<K, C, R>>,
+    pub moves: Vec<PackedMoves<K, C, R>>,
     /// The bits of a key that are each a fact, and those facts.
     loose: Words<K>,
     by_bit: Vec<FactId>,
-    side: Side,
+    side: Direction,
     offer_room: RefCell<Vec<u32>>,
     strides: Strides<R>,
     /// What the trios take, until they have been worked out.
@@ -44,18 +44,18 @@ pub struct Space<'s, const K: usize, const C: usize, const R: usize> {
 pub type Things = SmallVec<[FactId; 32]>;
 
 impl<'s, const K: usize, const C: usize, const R: usize> Space<'s, K, C, R> {
-    pub fn new(study: &'s Study<'s>, encoding: &'s Encoding) -> Self {
+    pub fn new(study: &'s Study<'s>, encoding: &'s StateEncoding) -> Self {
         let directions = if study.finishes.is_some() { &[false, true][..] } else { &[false] };
         let (model, tests) = (&study.model, study.forced_facts().into_iter().map(|fact| encoding.test(fact)));
         Self {
             required: tests.fold((Words::NONE, Words::NONE), |all, test| (all.0 | test.0, all.1 | test.1)),
             study,
             encoding,
-            moves: directions.iter().map(|&is_inverse| Moves::of(study, encoding, is_inverse)).collect(),
+            moves: directions.iter().map(|&is_inverse| PackedMoves::of(study, encoding, is_inverse)).collect(),
             loose: Words::of((0..encoding.by_bit.len()).filter(|&bit| encoding.by_bit[bit].is_some())),
             by_bit: encoding.by_bit.iter().map(|fact| fact.unwrap_or(0)).collect(),
-            side: Side::Forward,
-            offer_room: RefCell::new(Offer::room(model.operators.len())),
+            side: Direction::Forward,
+            offer_room: RefCell::new(OperatorTags::room(model.operators.len())),
             strides: Strides::of(study, encoding),
             placements: trios::placements(study),
             walker: study
@@ -163,7 +163,7 @@ impl<'s, const K: usize, const C: usize, const R: usize> Space<'s, K, C, R> {
         let has_residues = !self.study.model.residues.is_empty();
         // A list has to be put in order after a move, so each thing in one takes a turn alone, before all the others.
         for turn in 0..=self.encoding.listed.len() {
-            let (listed, mut offer) = (self.encoding.listed.get(turn), Offer::new(room));
+            let (listed, mut offer) = (self.encoding.listed.get(turn), OperatorTags::new(room));
             if let Some(slot) = listed {
                 moves.offer(self.encoding.fact_in(slot, state.key) as usize, occupied, &mut offer);
             } else {
@@ -244,7 +244,7 @@ impl<const K: usize, const C: usize, const R: usize> StateSpace for Space<'_, K,
 }
 
 impl<const K: usize, const C: usize, const R: usize> PackedSpace<K, R> for Space<'_, K, C, R> {
-    fn face(&mut self, side: Side) {
+    fn face(&mut self, side: Direction) {
         self.side = side;
     }
 
@@ -270,7 +270,7 @@ impl<const K: usize, const C: usize, const R: usize> PackedSpace<K, R> for Space
         let due = self.placements.take_if(|facts| R > 0 && (self.study.is_eager || stored > facts.len().pow(2)));
         if let Some((facts, walker)) = due.zip(self.walker) {
             let trios = Trios::of(self.study, self.encoding, facts, &self.strides, self.cell_of(walker))?;
-            for (moves, side) in self.moves.iter_mut().zip([Side::Forward, Side::Backward]) {
+            for (moves, side) in self.moves.iter_mut().zip([Direction::Forward, Direction::Backward]) {
                 moves.forbid(|operator| trios.fatal(side, operator));
             }
         }

@@ -1,10 +1,10 @@
 //! All that is worked out from the operators before the search: which prunings hold for this question.
 
-use super::bounds::Bounds;
-use super::finish::Target;
-use super::model::{FactId, Model, Operator};
-use super::pairs::Pairs;
-use super::walker::Walker;
+use super::bounds::CostBounds;
+use super::finish::FinishFacts;
+use super::model::{FactId, GroundModel, GroundOperator};
+use super::pairs::FactPairs;
+use super::walker::FreeMover;
 use crate::engines::Attempt;
 use crate::engines::actions::routes::is_of_one_route;
 use crate::language::rules::Measure;
@@ -17,8 +17,8 @@ const MOST_PAIRED_FACTS: usize = 2048;
 pub struct Study<'a> {
     pub scene: &'a Scene<'a>,
     /// Without the operators that no route uses, unless the question is about every state.
-    pub model: Model<'a>,
-    pub target: Target<'a>,
+    pub model: GroundModel<'a>,
+    pub target: FinishFacts<'a>,
     /// By sort.
     pub conserved: Vec<bool>,
     /// By sort, whether it is conserved and cannot finish just anywhere.
@@ -27,8 +27,8 @@ pub struct Study<'a> {
     pub is_live: Vec<bool>,
     /// By fact, whether a finishing state may have it.
     pub can_finish: Vec<bool>,
-    pub pairs: Option<Pairs>,
-    pub walker: Option<Walker>,
+    pub pairs: Option<FactPairs>,
+    pub walker: Option<FreeMover>,
     /// Every finishing state, without the walker, if the search may start from those too.
     pub finishes: Option<Vec<Vec<FactId>>>,
     /// By fact. The search sees each cost times `scale`, plus the change in the sum of these. That is never negative.
@@ -41,7 +41,12 @@ pub struct Study<'a> {
 }
 
 impl<'a> Study<'a> {
-    pub fn of(scene: &'a Scene<'a>, mut model: Model<'a>, target: Target<'a>, measure: Measure) -> Attempt<Self> {
+    pub fn of(
+        scene: &'a Scene<'a>,
+        mut model: GroundModel<'a>,
+        target: FinishFacts<'a>,
+        measure: Measure,
+    ) -> Attempt<Self> {
         if measure == Measure::Finishes {
             model.operators.iter_mut().for_each(|operator| operator.cost = 0);
         }
@@ -49,7 +54,7 @@ impl<'a> Study<'a> {
         let mut study = Self {
             scene,
             can_finish: target.possible_facts(&model, &conserved),
-            walker: Walker::find(&model, &conserved, &target).filter(|_| is_of_one_route(measure)),
+            walker: FreeMover::find(&model, &conserved, &target).filter(|_| is_of_one_route(measure)),
             is_bound: vec![false; model.sorts.len()],
             model,
             target,
@@ -70,7 +75,7 @@ impl<'a> Study<'a> {
 
     fn prune(&mut self, wants_one_route: bool) -> Attempt<()> {
         let watch = self.scene.problem.watch;
-        let mut bounds = Bounds::of(&self.model, &self.conserved, &self.can_finish, watch);
+        let mut bounds = CostBounds::of(&self.model, &self.conserved, &self.can_finish, watch);
         let to_finish = bounds.to_finish(&self.model, &self.can_finish)?;
         let has_dead_ends = self.keep_facts(|fact| to_finish[fact as usize].is_some());
         self.is_bound.clone_from(&bounds.is_bound);
@@ -78,7 +83,8 @@ impl<'a> Study<'a> {
             self.model.sorts.iter().zip(&self.is_bound).filter(|(_, is)| **is).map(|(sort, _)| sort.count).sum();
         // Where no lone thing can get stuck, two seldom can, and the pairs are not worth their time.
         if has_dead_ends && bound_things > 1 && self.model.facts.len() <= MOST_PAIRED_FACTS {
-            let pairs = Pairs::on_routes(&self.model, &self.can_finish, self.scene.problem.shape.place_count(), watch)?;
+            let pairs =
+                FactPairs::on_routes(&self.model, &self.can_finish, self.scene.problem.shape.place_count(), watch)?;
             self.keep_facts(|fact| pairs.has(fact, fact));
             self.keep_operators(|operator| {
                 pairs.has_all(operator.needs.iter().copied()) && pairs.has_all(operator.results())
@@ -120,7 +126,7 @@ impl<'a> Study<'a> {
         self.is_live.contains(&false)
     }
 
-    fn keep_operators(&mut self, keeps: impl Fn(&Operator) -> bool) {
+    fn keep_operators(&mut self, keeps: impl Fn(&GroundOperator) -> bool) {
         self.model.operators.retain(keeps);
     }
 
@@ -203,12 +209,12 @@ impl<'a> Study<'a> {
     }
 
     /// What the search sees as the cost of an operator.
-    pub fn seen_cost(&self, operator: &Operator) -> i64 {
+    pub fn seen_cost(&self, operator: &GroundOperator) -> i64 {
         self.scale * i64::from(operator.cost) + self.potential(operator.added()) - self.potential(operator.removed())
     }
 }
 
-fn overlap(model: &Model, one: FactId, other: FactId) -> bool {
+fn overlap(model: &GroundModel, one: FactId, other: FactId) -> bool {
     model.solid_cells(one).iter().any(|cell| model.solid_cells(other).contains(cell))
 }
 

@@ -6,11 +6,11 @@
 
 use smallvec::SmallVec;
 
-use super::encoding::{Encoding, Home};
+use super::encoding::{Home, StateEncoding};
 use super::flood::Strides;
-use super::model::{FactId, Operator};
+use super::model::{FactId, GroundOperator};
 use super::study::Study;
-use crate::algorithms::search::{Side, Words};
+use crate::algorithms::search::{Direction, Words};
 use crate::base::error::Result;
 
 const MOST_PLACEMENTS: usize = 512;
@@ -27,7 +27,7 @@ struct Shove<const R: usize> {
 
 pub struct Trios<'s, const R: usize> {
     study: &'s Study<'s>,
-    encoding: &'s Encoding,
+    encoding: &'s StateEncoding,
     /// The live facts of the bound sorts. A placement is an index into these.
     facts: Vec<FactId>,
     /// By side, and by operator of the model.
@@ -41,7 +41,7 @@ pub fn placements(study: &Study) -> Option<Vec<FactId>> {
     let (model, walker) = (&study.model, study.walker.as_ref().filter(|_| study.pairs.is_some())?);
     let is_bound = |fact: &FactId| study.is_bound[model.sort_of(*fact)] && study.is_live[*fact as usize];
     // Where an operator's other things are dropped, what is left of it has to be a free step.
-    let only_steps = |operator: &Operator| {
+    let only_steps = |operator: &GroundOperator| {
         let mut changes = operator.changes.iter().filter_map(|&(from, to)| from.zip(to));
         changes.all(|step| model.sort_of(step.0) != walker.sort || walker.steps.binary_search(&step).is_ok())
     };
@@ -54,7 +54,7 @@ impl<'s, const R: usize> Trios<'s, R> {
     /// Takes the facts from [`placements`], and the walker's cell in the first state.
     pub fn of(
         study: &'s Study<'s>,
-        encoding: &'s Encoding,
+        encoding: &'s StateEncoding,
         facts: Vec<FactId>,
         strides: &Strides<R>,
         walker: Words<R>,
@@ -71,14 +71,14 @@ impl<'s, const R: usize> Trios<'s, R> {
             kept.iter().enumerate().flat_map(with_earlier).collect::<Vec<(usize, usize)>>()
         };
         let first = pairs_of(&|fact| model.first.contains(&fact)).into_iter().map(|pair| (pair, walker));
-        let reached = trios.closure(Side::Forward, first.collect(), strides, |_| !Words::NONE)?;
+        let reached = trios.closure(Direction::Forward, first.collect(), strides, |_| !Words::NONE)?;
         let within = |(one, other)| reached[one * count + other];
         let last = pairs_of(&|fact| study.can_finish[fact as usize]).into_iter().map(|pair| (pair, within(pair)));
-        trios.regions = trios.closure(Side::Backward, last.collect(), strides, within)?;
+        trios.regions = trios.closure(Direction::Backward, last.collect(), strides, within)?;
         Ok(trios)
     }
 
-    fn shove(&self, operator: &Operator) -> Shove<R> {
+    fn shove(&self, operator: &GroundOperator) -> Shove<R> {
         let (model, placement) = (&self.study.model, |fact| self.facts.binary_search(&fact).ok());
         let cells = |fact| self.encoding.cells(model.solid_cells(fact));
         let after =
@@ -95,7 +95,7 @@ impl<'s, const R: usize> Trios<'s, R> {
     /// By two placements, the cells that the walker can come to with them, from some and without leaving `within`.
     fn closure(
         &self,
-        side: Side,
+        side: Direction,
         mut pending: Vec<((usize, usize), Words<R>)>,
         strides: &Strides<R>,
         within: impl Fn((usize, usize)) -> Words<R>,
@@ -131,7 +131,7 @@ impl<'s, const R: usize> Trios<'s, R> {
     }
 
     /// The bits of the facts beside which an operator, taken in one direction, lies on no route.
-    pub fn fatal<const K: usize>(&self, side: Side, operator: usize) -> Words<K> {
+    pub fn fatal<const K: usize>(&self, side: Direction, operator: usize) -> Words<K> {
         let (Shove { things, end, .. }, count) = (&self.shoves[side as usize][operator], self.facts.len());
         let is_fatal = |&other: &usize| things.iter().any(|&(_, to)| !self.regions[to * count + other].meets(*end));
         Words::of((0..count).filter(is_fatal).filter_map(|other| {

@@ -18,7 +18,7 @@ pub struct Content(u32);
 
 /// An item. Tokens sort as items do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Token(u64);
+pub struct ItemToken(u64);
 
 impl Content {
     pub const NONE: Self = Self(0);
@@ -69,12 +69,12 @@ impl Content {
     }
 
     #[inline]
-    pub fn at(self, place: Place) -> Token {
-        Token(u64::from(place.0) << 32 | u64::from(self.0))
+    pub fn at(self, place: Place) -> ItemToken {
+        ItemToken(u64::from(place.0) << 32 | u64::from(self.0))
     }
 }
 
-impl Token {
+impl ItemToken {
     #[inline]
     pub fn place(self) -> Place {
         Place((self.0 >> 32) as u32)
@@ -95,13 +95,13 @@ impl Token {
 pub type Snapshot = SmallVec<[u64; 6]>;
 
 /// What is on each cell.
-pub enum Cells {
+pub enum Occupancy {
     Dense(Vec<u32>),
     /// For a few things on a large board, whose memory is then never touched.
-    Few(Vec<Token>),
+    Few(Vec<ItemToken>),
 }
 
-impl Cells {
+impl Occupancy {
     #[inline(always)]
     pub fn get(&self, place: Place) -> Content {
         match self {
@@ -124,12 +124,12 @@ impl Cells {
     }
 }
 
-pub struct Board<'a> {
+pub struct TokenBoard<'a> {
     pub scene: &'a Scene<'a>,
-    pub cells: Cells,
+    pub cells: Occupancy,
     /// Both are sorted.
-    pub things: Vec<Token>,
-    pub marks: Vec<Token>,
+    pub things: Vec<ItemToken>,
+    pub marks: Vec<ItemToken>,
     pub registers: Registers,
     pub clock: u32,
     /// Rises with each change, so that what was worked out before is known to be stale.
@@ -137,13 +137,13 @@ pub struct Board<'a> {
     view: OnceCell<Box<Scene<'a>>>,
 }
 
-impl<'a> Board<'a> {
+impl<'a> TokenBoard<'a> {
     /// The state of a scene. `may_grow` says that some rule creates things.
     pub fn of(scene: &'a Scene<'a>, may_grow: bool) -> Attempt<Self> {
         const FEW: usize = 8;
         const LARGE: usize = 1 << 16;
         let (situation, places) = (crate::engines::speculate(scene.situation())?, scene.problem.shape.place_count());
-        let tokens = |items: &[Item]| -> Attempt<Vec<Token>> {
+        let tokens = |items: &[Item]| -> Attempt<Vec<ItemToken>> {
             items
                 .iter()
                 .map(|item| Ok(Content::new(item.thing, item.value, Headings(item.bonds))?.at(item.place)))
@@ -152,7 +152,7 @@ impl<'a> Board<'a> {
         let (things, marks) = (tokens(&situation.things)?, tokens(&situation.marks)?);
         let is_sparse = !may_grow && things.len() <= FEW && places > LARGE;
         scene.problem.watch.afford(if is_sparse { 0 } else { 4 * places })?;
-        let mut cells = if is_sparse { Cells::Few(Vec::new()) } else { Cells::Dense(vec![0; places]) };
+        let mut cells = if is_sparse { Occupancy::Few(Vec::new()) } else { Occupancy::Dense(vec![0; places]) };
         things.iter().for_each(|token| cells.set(token.place(), token.content()));
         let (registers, clock) = (situation.registers, situation.clock as u32);
         Ok(Self { scene, cells, things, marks, registers, clock, version: 1, view: OnceCell::new() })
@@ -160,7 +160,7 @@ impl<'a> Board<'a> {
 
     /// By mark, and then by value.
     #[inline]
-    pub fn marks_at(&self, place: Place) -> &[Token] {
+    pub fn marks_at(&self, place: Place) -> &[ItemToken] {
         let rest = &self.marks[self.marks.partition_point(|token| token.place() < place)..];
         &rest[..rest.iter().take_while(|token| token.place() == place).count()]
     }
@@ -181,16 +181,16 @@ impl<'a> Board<'a> {
     pub fn restore(&mut self, words: &[u64]) {
         let (things, marks) = words[2..].split_at(words[1] as u32 as usize);
         self.things.drain(..).for_each(|token| self.cells.set(token.place(), Content::NONE));
-        self.things.extend(things.iter().map(|&word| Token(word)));
+        self.things.extend(things.iter().map(|&word| ItemToken(word)));
         self.things.iter().for_each(|token| self.cells.set(token.place(), token.content()));
         self.marks.clear();
-        self.marks.extend(marks.iter().map(|&word| Token(word)));
+        self.marks.extend(marks.iter().map(|&word| ItemToken(word)));
         (self.registers, self.clock) = (Registers(words[0]), (words[1] >> 32) as u32);
         self.note_change();
     }
 
     pub fn situation(&self) -> Situation {
-        let items = |tokens: &[Token]| tokens.iter().map(|token| token.item()).collect();
+        let items = |tokens: &[ItemToken]| tokens.iter().map(|token| token.item()).collect();
         Situation {
             things: items(&self.things),
             marks: items(&self.marks),

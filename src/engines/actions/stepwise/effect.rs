@@ -2,20 +2,20 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::board::{Board, Content, Token};
-use super::formula::{INFINITE, Reader};
-use super::rule::{Attempted, Found, Landing, Matches, Rule};
+use super::board::{Content, ItemToken, TokenBoard};
+use super::formula::{FormulaInputs, INFINITE};
+use super::rule::{Attempted, CompiledRewrite, Found, Matches, PutDown};
 use crate::base::geometry::{Headings, Place};
 use crate::engines::{Attempt, Decline};
 use crate::language::rules::actions::PutSource;
 use crate::language::rules::{Behaviour, RIM};
 use crate::meaning::Scene;
 
-impl<'a> Rule<'a> {
+impl<'a> CompiledRewrite<'a> {
     /// Adds a match, unless it could not fit in any step.
-    pub fn record(&self, board: &Board, attempted: &Attempted, matches: &mut Matches<'a>) -> Attempt<()> {
+    pub fn record(&self, board: &TokenBoard, attempted: &Attempted, matches: &mut Matches<'a>) -> Attempt<()> {
         let (lifted, landings, amounts) = (matches.lifted.len(), matches.landings.len(), matches.amounts.len());
-        let (reader, at) = (Reader { board, bound: &attempted.bound }, self.at(board, matches.line[0]));
+        let (reader, at) = (FormulaInputs { board, bound: &attempted.bound }, self.at(board, matches.line[0]));
         let can_land = self.carry(board, attempted, matches)?;
         let cost = self.cost.as_ref().filter(|_| can_land).map_or(Ok(0), |cost| cost.value(reader, &at))?;
         if !can_land || cost == INFINITE {
@@ -37,7 +37,7 @@ impl<'a> Rule<'a> {
     }
 
     /// Lists what a match lifts and where it all lands, and says whether the ground and the match itself allow that.
-    fn carry(&self, board: &Board, attempted: &Attempted, matches: &mut Matches) -> Attempt<bool> {
+    fn carry(&self, board: &TokenBoard, attempted: &Attempted, matches: &mut Matches) -> Attempt<bool> {
         let (rewrite, scene, length) = (self.rewrite, board.scene, attempted.length);
         let mut targets: SmallVec<[Option<(Place, Content)>; 8]> = smallvec![None; rewrite.spots.len()];
         let first_landing = matches.landings.len();
@@ -50,8 +50,9 @@ impl<'a> Rule<'a> {
                 PutSource::New(thing) => Content::new(thing, 0, Headings::NONE)?,
             };
             if let Some(value) = value {
-                content = content
-                    .with_value(value.value(Reader { board, bound: &attempted.bound }, &self.at(board, place))?)?;
+                content = content.with_value(
+                    value.value(FormulaInputs { board, bound: &attempted.bound }, &self.at(board, place))?,
+                )?;
             }
             match put.source {
                 PutSource::Spot(spot) => targets[spot] = Some((place, content)),
@@ -59,7 +60,7 @@ impl<'a> Rule<'a> {
                 PutSource::New(_) => return Ok(false),
             }
         }
-        let mut bodies: SmallVec<[(Token, Fate, bool); 2]> = SmallVec::new();
+        let mut bodies: SmallVec<[(ItemToken, JoinedFate, bool); 2]> = SmallVec::new();
         for spot in (0..rewrite.spots.len()).filter(|&spot| rewrite.spots[spot].take.is_some()) {
             let (token, is_kept) = (attempted.taken[spot].at(attempted.places[spot]), rewrite.keeps(spot, length));
             if token.content().is_joined() {
@@ -87,18 +88,18 @@ impl<'a> Rule<'a> {
         }
         let landings = &matches.landings[first_landing..];
         let is_solid =
-            |landing: &&Landing| !scene.problem.rules.things[landing.token.content().thing().index()].is_mark;
+            |landing: &&PutDown| !scene.problem.rules.things[landing.token.content().thing().index()].is_mark;
         let places = || landings.iter().filter(is_solid).map(|landing| landing.token.place());
         Ok(bodies.is_empty() || places().enumerate().all(|(at, place)| places().take(at).all(|other| other != place)))
     }
 }
 
 /// Rows down and columns right.
-type Shift = (i64, i64);
+type Displacement = (i64, i64);
 /// How far a joined thing is moved and its new value, unless it is removed.
-type Fate = Option<(Shift, i64)>;
+type JoinedFate = Option<(Displacement, i64)>;
 
-fn shift(scene: &Scene, from: Place, to: Place) -> Shift {
+fn shift(scene: &Scene, from: Place, to: Place) -> Displacement {
     let topology = scene.problem.topology;
     let (from, to) = (topology.position(from), topology.position(to));
     topology.wrapped((to.0 - from.0, to.1 - from.1))
@@ -106,15 +107,15 @@ fn shift(scene: &Scene, from: Place, to: Place) -> Shift {
 
 /// Adds a landing, unless it is on a `block`.
 #[inline(always)]
-fn land(scene: &Scene, token: Token, landings: &mut Vec<Landing>) -> bool {
+fn land(scene: &Scene, token: ItemToken, landings: &mut Vec<PutDown>) -> bool {
     let ground = &scene.problem.rules.piece(scene.tiles[token.place().index()]).behaviour;
-    landings.push(Landing { token, vanishes: matches!(ground, Behaviour::Absorb) });
+    landings.push(PutDown { token, vanishes: matches!(ground, Behaviour::Absorb) });
     !matches!(ground, Behaviour::Block)
 }
 
 /// Every cell of a joined thing, sorted.
-fn body(board: &Board, token: Token) -> SmallVec<[Token; 8]> {
-    let (mut body, mut done): (SmallVec<[Token; 8]>, _) = (smallvec![token], 0);
+fn body(board: &TokenBoard, token: ItemToken) -> SmallVec<[ItemToken; 8]> {
+    let (mut body, mut done): (SmallVec<[ItemToken; 8]>, _) = (smallvec![token], 0);
     while let Some(&part) = body.get(done) {
         for heading in part.content().bonds().iter() {
             let place = board.scene.problem.topology.step(part.place(), heading);
@@ -128,7 +129,7 @@ fn body(board: &Board, token: Token) -> SmallVec<[Token; 8]> {
 }
 
 /// Lifts a joined thing, and lands it after a shift and with a value, if it has those.
-fn carry_body(board: &Board, head: Token, fate: Fate, matches: &mut Matches) -> Attempt<bool> {
+fn carry_body(board: &TokenBoard, head: ItemToken, fate: JoinedFate, matches: &mut Matches) -> Attempt<bool> {
     let (scene, first, parts) = (board.scene, matches.landings.len(), body(board, head));
     matches.lifted.extend_from_slice(&parts);
     let Some(((down, right), value)) = fate else { return Ok(true) };

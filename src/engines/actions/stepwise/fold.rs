@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::formula::{INFINITE, Node, Reader, applied};
+use super::formula::{FormulaInputs, FormulaNode, INFINITE, applied};
 use crate::base::geometry::{Heading, Place};
 use crate::engines::actions::local::Reads;
 use crate::language::rules::{Aggregate, Arithmetic, Atom, Expr, Fold, Needs, RIM, Range, ThingAtom, ThingSet};
@@ -11,8 +11,8 @@ use crate::meaning::{At, Scene};
 pub struct Folded<'a> {
     fold: Fold,
     visits: Visits,
-    among: Node<'a>,
-    body: Node<'a>,
+    among: FormulaNode<'a>,
+    body: FormulaNode<'a>,
     /// If it is the same from every place: the board's version when it was last worked out, and its value then.
     kept: Option<Cell<(u64, i64)>>,
 }
@@ -74,13 +74,19 @@ impl<'a> Folded<'a> {
             .into_iter()
             .filter(|part| **part != Expr::Atom(Atom::Adjacent) || *range != Range::Neighbours);
         let among = others
-            .map(|part| Node::of(scene, part))
-            .reduce(|all, next| Node::If(Box::new([all, next, Node::Constant(0)])));
+            .map(|part| FormulaNode::of(scene, part))
+            .reduce(|all, next| FormulaNode::If(Box::new([all, next, FormulaNode::Constant(0)])));
         let kept = (!needs.any(Needs::VIEWPOINT)).then(Cell::default);
-        Some(Self { fold: *fold, visits, among: among.unwrap_or(Node::Constant(1)), body: Node::of(scene, body), kept })
+        Some(Self {
+            fold: *fold,
+            visits,
+            among: among.unwrap_or(FormulaNode::Constant(1)),
+            body: FormulaNode::of(scene, body),
+            kept,
+        })
     }
 
-    pub fn value(&self, reader: Reader, outer: &At) -> Option<i64> {
+    pub fn value(&self, reader: FormulaInputs, outer: &At) -> Option<i64> {
         let (board, scene) = (reader.board, reader.board.scene);
         if let Some((_, value)) = self.kept.as_ref().map(Cell::get).filter(|(version, _)| *version == board.version) {
             return Some(value);

@@ -7,7 +7,7 @@ use std::cell::{Cell, OnceCell};
 
 use num_integer::Integer;
 
-use super::board::{Board, Content};
+use super::board::{Content, TokenBoard};
 use super::fold::Folded;
 use crate::engines::actions::local::{Reads, reads_bound_names};
 use crate::engines::{Attempt, Decline, speculate};
@@ -21,12 +21,12 @@ const UNKNOWN: i64 = i64::MIN;
 /// On a larger board, a table by place would cost more than it saves.
 const MOST_TABULATED: usize = 1 << 20;
 
-pub struct Formula<'a> {
+pub struct StateFormula<'a> {
     expr: &'a Expr,
-    node: Node<'a>,
+    node: FormulaNode<'a>,
 }
 
-pub enum Node<'a> {
+pub enum FormulaNode<'a> {
     Constant(i64),
     /// What no state changes, worked out for each tile or each place when it is first asked for.
     ByTile(&'a Expr, Box<[Cell<i64>]>),
@@ -60,8 +60,8 @@ pub enum Node<'a> {
 
 /// What a formula reads, besides the cell.
 #[derive(Clone, Copy)]
-pub struct Reader<'r, 'a> {
-    pub board: &'r Board<'a>,
+pub struct FormulaInputs<'r, 'a> {
+    pub board: &'r TokenBoard<'a>,
     pub bound: &'r [i64],
 }
 
@@ -73,34 +73,34 @@ fn encoded(value: &Value) -> Option<i64> {
     }
 }
 
-impl<'a> Formula<'a> {
+impl<'a> StateFormula<'a> {
     pub fn of(scene: &Scene, expr: &'a Expr) -> Self {
-        Self { expr, node: Node::of(scene, expr) }
+        Self { expr, node: FormulaNode::of(scene, expr) }
     }
 
     pub fn is_true(&self) -> bool {
-        matches!(self.node, Node::Constant(1))
+        matches!(self.node, FormulaNode::Constant(1))
     }
 
     #[inline]
-    pub fn value(&self, reader: Reader, at: &At) -> Attempt<i64> {
+    pub fn value(&self, reader: FormulaInputs, at: &At) -> Attempt<i64> {
         self.node.value(reader, at).map_or_else(|| self.by_scene(reader, at), Ok)
     }
 
     #[inline]
-    pub fn holds(&self, reader: Reader, at: &At) -> Attempt<bool> {
+    pub fn holds(&self, reader: FormulaInputs, at: &At) -> Attempt<bool> {
         Ok(self.is_true() || self.value(reader, at)? == 1)
     }
 
     #[cold]
-    fn by_scene(&self, Reader { board, bound }: Reader, at: &At) -> Attempt<i64> {
+    fn by_scene(&self, FormulaInputs { board, bound }: FormulaInputs, at: &At) -> Attempt<i64> {
         board.view().holdings.bind(bound);
         let value = speculate(board.view().value_at(self.expr, at.holding(board.registers)))?;
         encoded(&value).ok_or(Decline::because("a number is too large").into())
     }
 }
 
-impl<'a> Node<'a> {
+impl<'a> FormulaNode<'a> {
     pub fn of(scene: &Scene, expr: &'a Expr) -> Self {
         let needs = expr.needs();
         if Reads::of(scene.problem.rules, expr) != Reads::Nothing || reads_bound_names(expr) {
@@ -166,8 +166,8 @@ impl<'a> Node<'a> {
     }
 
     /// `None` if the scene has to take the whole expression.
-    pub fn value(&self, reader: Reader, at: &At) -> Option<i64> {
-        let Reader { board, bound } = reader;
+    pub fn value(&self, reader: FormulaInputs, at: &At) -> Option<i64> {
+        let FormulaInputs { board, bound } = reader;
         let scene = board.scene;
         let content = || if at.tile == RIM { Content::NONE } else { board.cells.get(at.place) };
         let mark = |things: &ThingSet| {

@@ -1,10 +1,10 @@
 //! Making the moves from a state.
 
-use super::board::{Board, Content, Snapshot, Token};
-use super::formula::{INFINITE, Reader};
-use super::rule::{Found, Matches, Rule};
+use super::board::{Content, ItemToken, Snapshot, TokenBoard};
+use super::formula::{FormulaInputs, INFINITE};
+use super::rule::{CompiledRewrite, Found, Matches};
 use super::slide::Slider;
-use super::steps::{Operation, Part, Program};
+use super::steps::{MovePart, Operation, StepProgram};
 use crate::algorithms::search::{HashNumbering, Id, Numbering};
 use crate::base::cycle::CycleFinder;
 use crate::base::geometry::Heading;
@@ -18,10 +18,10 @@ use crate::meaning::{At, Scene};
 const STEPS_FOR_A_MOVE: usize = 8;
 const TOO_DEAR: Decline = Decline::because("a move costs too much");
 
-pub struct Machine<'m, 'a> {
+pub struct StepMachine<'m, 'a> {
     schedule: &'m Schedule<'a>,
-    program: &'m Program<'a>,
-    board: Board<'a>,
+    program: &'m StepProgram<'a>,
+    board: TokenBoard<'a>,
     numbering: HashNumbering<Snapshot>,
     slider: Slider,
     /// Of the move that is being made.
@@ -31,15 +31,15 @@ pub struct Machine<'m, 'a> {
     spare_matches: Vec<Matches<'a>>,
     results: Vec<(Snapshot, u64)>,
     /// What the current step has done, beside changing the cells.
-    things_put: Vec<Token>,
-    marks_put: Vec<Token>,
+    things_put: Vec<ItemToken>,
+    marks_put: Vec<ItemToken>,
     /// By mark of the board. It is empty until one is taken.
     is_mark_taken: Vec<bool>,
 }
 
-impl<'m, 'a> Machine<'m, 'a> {
-    pub fn new(scene: &'a Scene<'a>, schedule: &'m Schedule<'a>, program: &'m Program<'a>) -> Attempt<Self> {
-        let (board, mut numbering) = (Board::of(scene, program.creates_things)?, HashNumbering::default());
+impl<'m, 'a> StepMachine<'m, 'a> {
+    pub fn new(scene: &'a Scene<'a>, schedule: &'m Schedule<'a>, program: &'m StepProgram<'a>) -> Attempt<Self> {
+        let (board, mut numbering) = (TokenBoard::of(scene, program.creates_things)?, HashNumbering::default());
         numbering.number(board.snapshot())?;
         let (spare_matches, results, things_put, marks_put, is_mark_taken) = Default::default();
         Ok(Self {
@@ -59,12 +59,12 @@ impl<'m, 'a> Machine<'m, 'a> {
     }
 
     /// Adds to `results` each way in which a move can go on through some parts.
-    fn branch(&mut self, parts: &[Part<'a>]) -> Attempt<()> {
+    fn branch(&mut self, parts: &[MovePart<'a>]) -> Attempt<()> {
         for (index, part) in parts.iter().enumerate() {
             let rules = match part {
-                Part::Choice(rules) => rules,
-                Part::Certain(operation) if self.perform(operation)? => continue,
-                Part::Certain(_) => return Ok(()),
+                MovePart::Choice(rules) => rules,
+                MovePart::Certain(operation) if self.perform(operation)? => continue,
+                MovePart::Certain(_) => return Ok(()),
             };
             let matches = self.find(rules)?;
             let (before, cost) =
@@ -90,7 +90,7 @@ impl<'m, 'a> Machine<'m, 'a> {
         Ok(())
     }
 
-    fn find(&mut self, rules: &[Rule<'a>]) -> Attempt<Matches<'a>> {
+    fn find(&mut self, rules: &[CompiledRewrite<'a>]) -> Attempt<Matches<'a>> {
         let mut matches = self.spare_matches.pop().unwrap_or_default();
         matches.clear();
         rules.iter().try_for_each(|rule| rule.find(&self.board, &mut matches))?;
@@ -115,7 +115,7 @@ impl<'m, 'a> Machine<'m, 'a> {
             Operation::Settle(operations) => self.settle(operations),
             Operation::Times(count, operations) => self.times(*count, operations),
             Operation::If(condition) => {
-                condition.holds(Reader { board: &self.board, bound: &[] }, &At::NOWHERE.heading(self.heading))
+                condition.holds(FormulaInputs { board: &self.board, bound: &[] }, &At::NOWHERE.heading(self.heading))
             }
         }
     }
@@ -163,7 +163,7 @@ impl<'m, 'a> Machine<'m, 'a> {
         Ok(true)
     }
 
-    fn is_mark(&self, token: Token) -> bool {
+    fn is_mark(&self, token: ItemToken) -> bool {
         self.board.scene.problem.rules.things[token.content().thing().index()].is_mark
     }
 
@@ -171,12 +171,12 @@ impl<'m, 'a> Machine<'m, 'a> {
     fn apply(&mut self, found: &Found, matches: &Matches) -> Attempt<bool> {
         let (lifted, landings) = (&matches.lifted[found.lifted.clone()], &matches.landings[found.landings.clone()]);
         let board = &self.board;
-        let mark_index = |board: &Board, token: Token| board.marks.partition_point(|&other| other < token);
-        let is_there = |&token: &Token| match self.is_mark(token) {
+        let mark_index = |board: &TokenBoard, token: ItemToken| board.marks.partition_point(|&other| other < token);
+        let is_there = |&token: &ItemToken| match self.is_mark(token) {
             true => self.is_mark_taken.get(mark_index(board, token)) != Some(&true),
             false => board.cells.get(token.place()) == token.content(),
         };
-        let is_free = |token: Token| {
+        let is_free = |token: ItemToken| {
             let there = board.cells.get(token.place());
             there == Content::NONE || lifted.contains(&there.at(token.place()))
         };
@@ -215,7 +215,7 @@ impl<'m, 'a> Machine<'m, 'a> {
 
     /// Brings the board's lists up to date with the matches that were applied.
     fn end_step(&mut self) {
-        let Board { cells, things, marks, .. } = &mut self.board;
+        let TokenBoard { cells, things, marks, .. } = &mut self.board;
         things.retain(|token| cells.get(token.place()) == token.content());
         self.things_put.iter().for_each(|token| cells.set(token.place(), token.content()));
         merge(things, &mut self.things_put);
@@ -232,7 +232,7 @@ impl<'m, 'a> Machine<'m, 'a> {
 }
 
 /// Moves some tokens into a sorted list.
-fn merge(sorted: &mut Vec<Token>, more: &mut Vec<Token>) {
+fn merge(sorted: &mut Vec<ItemToken>, more: &mut Vec<ItemToken>) {
     if more.len() > 4 {
         sorted.append(more);
         sorted.sort();
@@ -240,12 +240,12 @@ fn merge(sorted: &mut Vec<Token>, more: &mut Vec<Token>) {
     more.drain(..).for_each(|token| sorted.insert(sorted.partition_point(|&other| other < token), token));
 }
 
-impl Arena for Machine<'_, '_> {
+impl Arena for StepMachine<'_, '_> {
     fn expand(&mut self, state: Id, moves: &mut Vec<(Id, u64)>) -> Attempt<bool> {
         let (from, schedule, program) = (self.numbering.state(state), self.schedule, self.program);
         self.board.restore(&from);
         let (clock, mut version) = (u64::from(self.board.clock), self.board.version);
-        let reader = Reader { board: &self.board, bound: &[] };
+        let reader = FormulaInputs { board: &self.board, bound: &[] };
         if schedule.is_list_over(clock)
             || schedule.condition_at(clock).is_some() && program.finish.holds(reader, &At::NOWHERE)?
         {

@@ -30,6 +30,6 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, _: bool) -> Attempt<J
     if schedule.after.is_some_and(|after| after > MOST_MOVES_AWAITED) {
         return Err(Decline::because("`finish after` waits for too many moves").into());
     }
-    let program = steps::Program::of(scene, &schedule)?;
-    Ok(Box::new(move || routes::measure(scene, &mut machine::Machine::new(scene, &schedule, &program)?, measure)))
+    let program = steps::StepProgram::of(scene, &schedule)?;
+    Ok(Box::new(move || routes::measure(scene, &mut machine::StepMachine::new(scene, &schedule, &program)?, measure)))
 }

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::board::{Board, Content, Token};
-use super::formula::{Formula, Reader};
+use super::board::{Content, ItemToken, TokenBoard};
+use super::formula::{FormulaInputs, StateFormula};
 use crate::base::geometry::{Heading, Place};
 use crate::engines::Attempt;
 use crate::language::rules::actions::Rewrite;
@@ -14,18 +14,18 @@ use crate::language::rules::{Expr, RIM};
 use crate::meaning::things::turned;
 use crate::meaning::{At, Scene};
 
-pub struct Rule<'a> {
+pub struct CompiledRewrite<'a> {
     pub rewrite: &'a Rewrite,
     pub heading: Heading,
     /// By spot.
-    tests: Vec<Formula<'a>>,
+    tests: Vec<StateFormula<'a>>,
     /// Its test, and whether that reads the bound names.
-    run: Option<(Formula<'a>, bool)>,
+    run: Option<(StateFormula<'a>, bool)>,
     /// By put.
-    pub values: Vec<Option<Formula<'a>>>,
-    condition: Formula<'a>,
-    pub cost: Option<Formula<'a>>,
-    pub amounts: Vec<Formula<'a>>,
+    pub values: Vec<Option<StateFormula<'a>>>,
+    condition: StateFormula<'a>,
+    pub cost: Option<StateFormula<'a>>,
+    pub amounts: Vec<StateFormula<'a>>,
     is_one_row: bool,
 }
 
@@ -41,8 +41,8 @@ pub struct Found<'a> {
 
 /// An item where it is put down.
 #[derive(Clone, Copy)]
-pub struct Landing {
-    pub token: Token,
+pub struct PutDown {
+    pub token: ItemToken,
     pub vanishes: bool,
 }
 
@@ -50,8 +50,8 @@ pub struct Landing {
 #[derive(Default)]
 pub struct Matches<'a> {
     pub found: Vec<Found<'a>>,
-    pub lifted: Vec<Token>,
-    pub landings: Vec<Landing>,
+    pub lifted: Vec<ItemToken>,
+    pub landings: Vec<PutDown>,
     pub amounts: Vec<i64>,
     first_cells: Vec<Place>,
     /// The places from the first cell on, as far as they have been asked for.
@@ -76,9 +76,9 @@ impl Matches<'_> {
     }
 }
 
-impl<'a> Rule<'a> {
+impl<'a> CompiledRewrite<'a> {
     pub fn new(scene: &Scene, rewrite: &'a Rewrite, heading: Heading) -> Self {
-        let formula = |expr: &'a Expr| Formula::of(scene, expr);
+        let formula = |expr: &'a Expr| StateFormula::of(scene, expr);
         Self {
             rewrite,
             heading,
@@ -93,7 +93,7 @@ impl<'a> Rule<'a> {
     }
 
     /// Adds the matches, in an order that gives `every` its meaning.
-    pub fn find(&self, board: &Board, matches: &mut Matches<'a>) -> Attempt<()> {
+    pub fn find(&self, board: &TokenBoard, matches: &mut Matches<'a>) -> Attempt<()> {
         let mut first_cells = std::mem::take(&mut matches.first_cells);
         self.list_first_cells(board, &mut first_cells);
         board.scene.problem.watch.spend(1 + first_cells.len())?;
@@ -113,7 +113,7 @@ impl<'a> Rule<'a> {
         Ok(())
     }
 
-    fn list_first_cells(&self, board: &Board, cells: &mut Vec<Place>) {
+    fn list_first_cells(&self, board: &TokenBoard, cells: &mut Vec<Place>) {
         let topology = board.scene.problem.topology;
         cells.clear();
         let anchor = self
@@ -168,17 +168,17 @@ impl<'a> Rule<'a> {
         Some(line[col])
     }
 
-    pub fn at(&self, board: &Board, place: Place) -> At<'static> {
+    pub fn at(&self, board: &TokenBoard, place: Place) -> At<'static> {
         board.scene.at(place).heading(self.heading)
     }
 
-    fn lengths(&self, board: &Board, line: &mut Vec<Place>) -> Attempt<Range<usize>> {
+    fn lengths(&self, board: &TokenBoard, line: &mut Vec<Place>) -> Attempt<Range<usize>> {
         let Some((run, (test, reads_names))) = self.rewrite.run.as_ref().zip(self.run.as_ref()) else {
             return Ok(0..1);
         };
         let mut longest = 0;
         while let Some(next) = self.place(board.scene, line, (0, run.col + longest))
-            && (*reads_names || test.holds(Reader { board, bound: &[] }, &self.at(board, next))?)
+            && (*reads_names || test.holds(FormulaInputs { board, bound: &[] }, &self.at(board, next))?)
         {
             longest += 1;
         }
@@ -187,7 +187,13 @@ impl<'a> Rule<'a> {
     }
 
     /// Tries what each take from `spot` on can find.
-    fn fill(&self, board: &Board, attempted: &mut Attempted, spot: usize, matches: &mut Matches<'a>) -> Attempt<()> {
+    fn fill(
+        &self,
+        board: &TokenBoard,
+        attempted: &mut Attempted,
+        spot: usize,
+        matches: &mut Matches<'a>,
+    ) -> Attempt<()> {
         for (index, written) in self.rewrite.spots.iter().enumerate().skip(spot) {
             let Some(place) = self.place(board.scene, &mut matches.line, written.offset.with_run(attempted.length))
             else {
@@ -218,11 +224,11 @@ impl<'a> Rule<'a> {
 
     fn holds(
         &self,
-        board: &Board,
+        board: &TokenBoard,
         Attempted { length, places, bound, .. }: &Attempted,
         line: &[Place],
     ) -> Attempt<bool> {
-        let reader = Reader { board, bound };
+        let reader = FormulaInputs { board, bound };
         for (test, &place) in self.tests.iter().zip(places) {
             if !test.holds(reader, &self.at(board, place))? {
                 return Ok(false);

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::board::{Board, Cells, Content, Token};
+use super::board::{Content, ItemToken, Occupancy, TokenBoard};
 use crate::base::bits::ByteSet;
 use crate::base::geometry::{Heading, Place};
 use crate::engines::Attempt;
@@ -13,7 +13,7 @@ pub struct Slider {
     stops: ByteSet,
     /// On a large board with few things, how far the ground lets one go from a place.
     runs: FxHashMap<(Place, Heading), isize>,
-    moved: Vec<Token>,
+    moved: Vec<ItemToken>,
 }
 
 impl Slider {
@@ -24,8 +24,8 @@ impl Slider {
         Self { stops, runs: FxHashMap::default(), moved: Vec::new() }
     }
 
-    pub fn slide(&mut self, board: &mut Board, things: ThingSet, heading: Heading) -> Attempt<()> {
-        let Board { scene, cells, things: tokens, .. } = board;
+    pub fn slide(&mut self, board: &mut TokenBoard, things: ThingSet, heading: Heading) -> Attempt<()> {
+        let TokenBoard { scene, cells, things: tokens, .. } = board;
         let (offset, tiles) = (scene.problem.shape.offset(heading), &scene.tiles[..]);
         let ahead = |place: Place, steps: isize| Place::from_index(place.index().wrapping_add_signed(steps * offset));
         if offset > 0 {
@@ -41,10 +41,10 @@ impl Slider {
             let line = (1..).map(|steps| ahead(place, steps));
             let is_open = |next: Place| !self.stops.contains(tiles[next.index()]);
             let steps = match &*cells {
-                Cells::Dense(_) => {
+                Occupancy::Dense(_) => {
                     line.take_while(|&next| is_open(next) && cells.get(next) == Content::NONE).count() as isize
                 }
-                Cells::Few(others) => {
+                Occupancy::Few(others) => {
                     let gaps = others.iter().map(|other| other.place().index() as isize - place.index() as isize);
                     let in_line = gaps.filter(|gap| gap % offset == 0 && gap / offset > 0).map(|gap| gap / offset - 1);
                     in_line.fold(

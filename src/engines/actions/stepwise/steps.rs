@@ -1,10 +1,10 @@
 //! The actions, compiled for each of their headings.
 
-use super::formula::Formula;
-use super::rule::Rule;
+use super::formula::StateFormula;
+use super::rule::CompiledRewrite;
 use crate::base::geometry::Heading;
 use crate::engines::{Attempt, Decline, speculate};
-use crate::language::rules::actions::{Offset, PutSource, Rewrite, Stage};
+use crate::language::rules::actions::{PutSource, Rewrite, Stage, TermOffset};
 use crate::language::rules::{Expr, ThingAtom, ThingSet};
 use crate::meaning::Scene;
 use crate::meaning::things::Schedule;
@@ -13,76 +13,76 @@ use crate::meaning::things::Schedule;
 const MOST_CHOICES: usize = 8;
 
 pub enum Operation<'a> {
-    Every(Vec<Rule<'a>>),
+    Every(Vec<CompiledRewrite<'a>>),
     /// `repeat every X empty -> empty X`, which moves each as far as it can go.
     Slide(ThingSet, Heading),
     Settle(Vec<Self>),
     Times(u64, Vec<Self>),
-    If(Formula<'a>),
+    If(StateFormula<'a>),
 }
 
 /// The parts of a move, in order.
-pub enum Part<'a> {
-    Choice(Vec<Rule<'a>>),
+pub enum MovePart<'a> {
+    Choice(Vec<CompiledRewrite<'a>>),
     Certain(Operation<'a>),
 }
 
 /// An action in one heading.
-pub struct Recipe<'a> {
+pub struct TurnedAction<'a> {
     pub heading: Heading,
-    pub parts: Vec<Part<'a>>,
+    pub parts: Vec<MovePart<'a>>,
     /// What it costs beside its matches.
     pub cost: u64,
 }
 
-pub struct Program<'a> {
-    pub recipes: Vec<Recipe<'a>>,
-    pub finish: Formula<'a>,
+pub struct StepProgram<'a> {
+    pub recipes: Vec<TurnedAction<'a>>,
+    pub finish: StateFormula<'a>,
     pub creates_things: bool,
 }
 
-struct Compiler<'c, 'a> {
+struct StepCompiler<'c, 'a> {
     scene: &'c Scene<'c>,
     schedule: &'c Schedule<'a>,
     heading: Heading,
     has_joined: bool,
 }
 
-impl<'a> Program<'a> {
+impl<'a> StepProgram<'a> {
     pub fn of(scene: &Scene, schedule: &Schedule<'a>) -> Attempt<Self> {
         let has_joined = scene.problem.rules.pieces.iter().flat_map(|piece| &piece.holds).any(|held| held.is_joined);
         let mut recipes = Vec::new();
         for (index, action) in schedule.actions.actions.iter().enumerate() {
             for &heading in schedule.action_headings(index) {
                 let mut parts = Vec::new();
-                Compiler { scene, schedule, heading, has_joined }.add_parts(&action.stage, &mut parts)?;
-                recipes.push(Recipe { heading, parts, cost: (!action.has_cost).into() });
+                StepCompiler { scene, schedule, heading, has_joined }.add_parts(&action.stage, &mut parts)?;
+                recipes.push(TurnedAction { heading, parts, cost: (!action.has_cost).into() });
             }
         }
         let mut puts = schedule.actions.rewrites().into_iter().flat_map(|rewrite| &rewrite.puts);
         let finish = schedule.actions.ending.as_ref().map_or(&Expr::FALSE, |ending| &ending.condition);
         let creates_things = puts.any(|put| matches!(put.source, PutSource::New(_)));
-        Ok(Self { recipes, finish: Formula::of(scene, finish), creates_things })
+        Ok(Self { recipes, finish: StateFormula::of(scene, finish), creates_things })
     }
 }
 
-impl<'a> Compiler<'_, 'a> {
-    fn add_parts(&self, stage: &'a Stage, parts: &mut Vec<Part<'a>>) -> Attempt<()> {
+impl<'a> StepCompiler<'_, 'a> {
+    fn add_parts(&self, stage: &'a Stage, parts: &mut Vec<MovePart<'a>>) -> Attempt<()> {
         match stage {
-            Stage::Choice(rewrites) => parts.push(Part::Choice(self.rules(rewrites)?)),
+            Stage::Choice(rewrites) => parts.push(MovePart::Choice(self.rules(rewrites)?)),
             Stage::Sequence(stages) => stages.iter().try_for_each(|stage| self.add_parts(stage, parts))?,
             Stage::Times(count, inner, span) if inner.first_choice().is_some() => {
                 let count = speculate(self.schedule.count(count, *span))?;
                 for round in 0..count {
                     self.add_parts(inner, parts)?;
-                    if parts.iter().filter(|part| matches!(part, Part::Choice(_))).count().max(round as usize)
+                    if parts.iter().filter(|part| matches!(part, MovePart::Choice(_))).count().max(round as usize)
                         > MOST_CHOICES
                     {
                         return Err(Decline::at(*span, "a move makes too many choices").into());
                     }
                 }
             }
-            _ => parts.extend(self.operations(stage)?.into_iter().map(Part::Certain)),
+            _ => parts.extend(self.operations(stage)?.into_iter().map(MovePart::Certain)),
         }
         Ok(())
     }
@@ -98,7 +98,7 @@ impl<'a> Compiler<'_, 'a> {
             Stage::Times(count, inner, span) => {
                 vec![Operation::Times(speculate(self.schedule.count(count, *span))?, self.operations(inner)?)]
             }
-            Stage::If(condition) => vec![Operation::If(Formula::of(self.scene, condition))],
+            Stage::If(condition) => vec![Operation::If(StateFormula::of(self.scene, condition))],
             Stage::Sequence(stages) => stages
                 .iter()
                 .map(|stage| self.operations(stage))
@@ -109,11 +109,11 @@ impl<'a> Compiler<'_, 'a> {
         })
     }
 
-    fn rules(&self, rewrites: &'a [Rewrite]) -> Attempt<Vec<Rule<'a>>> {
+    fn rules(&self, rewrites: &'a [Rewrite]) -> Attempt<Vec<CompiledRewrite<'a>>> {
         let mut rules = Vec::new();
         for rewrite in rewrites {
             let headings = speculate(self.schedule.rule_headings(rewrite, self.heading))?;
-            rules.extend(headings.into_iter().map(|heading| Rule::new(self.scene, rewrite, heading)));
+            rules.extend(headings.into_iter().map(|heading| CompiledRewrite::new(self.scene, rewrite, heading)));
         }
         Ok(rules)
     }
@@ -122,10 +122,10 @@ impl<'a> Compiler<'_, 'a> {
     /// after those in front of it.
     fn as_slide(&self, repeated: &[Operation]) -> Option<Operation<'a>> {
         let [Operation::Every(rules)] = repeated else { return None };
-        let [Rule { rewrite, heading, .. }] = &rules[..] else { return None };
+        let [CompiledRewrite { rewrite, heading, .. }] = &rules[..] else { return None };
         let ([mover, ahead], [put]) = (&rewrite.spots[..], &rewrite.puts[..]) else { return None };
         let take = mover.take.filter(|take| !take.is_mark && mover.test == Expr::TRUE)?;
-        let next = Offset { row: 0, col: 1, is_after_run: false };
+        let next = TermOffset { row: 0, col: 1, is_after_run: false };
         let steps_on =
             ahead.offset == next && put.offset == next && put.source == PutSource::Spot(0) && put.value.is_none();
         let is_plain = rewrite.run.is_none()

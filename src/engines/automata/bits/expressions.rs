@@ -3,7 +3,7 @@
 //!
 //! What is the same in every state is worked out once. What has no circuit is borrowed from the planes engine.
 
-use super::lowering::{Lowering, Shift, TOO_LARGE};
+use super::lowering::{BitLowering, Shift, TOO_LARGE};
 use super::passes::code;
 use crate::algorithms::automata::{Bit, Sliced};
 use crate::base::error::{Error, Result};
@@ -23,17 +23,17 @@ const MOST_TABLE_DIGITS: usize = 10;
 
 /// Where an expression is evaluated, for every match at once. Off the board its value may be anything.
 #[derive(Clone, Copy, Default)]
-pub struct Scope<'s> {
+pub struct MatchScope<'s> {
     /// From the first cell of the match.
     pub shift: Shift,
     pub heading: Option<Heading>,
-    pub outer: Option<&'s Scope<'s>>,
+    pub outer: Option<&'s MatchScope<'s>>,
     pub is_adjacent: bool,
     /// Whether this is within a condition that could be borrowed whole, which is cheaper than borrowing a number.
     pub is_in_borrowable: bool,
 }
 
-impl<'s> Scope<'s> {
+impl<'s> MatchScope<'s> {
     /// The place one step on, which this one encloses.
     pub fn step(&'s self, heading: Heading) -> Self {
         let (down, right) = heading.delta();
@@ -47,13 +47,13 @@ pub fn stands_alone(expr: &Expr) -> bool {
     !expr.needs().any(Needs::ENCLOSING) && !expr.any_atom(&mut |atom| matches!(atom, Atom::Thing(ThingAtom::Bound(..))))
 }
 
-impl Lowering<'_, '_> {
-    pub fn condition(&mut self, expr: &Expr, scope: Scope) -> Attempt<Bit> {
+impl BitLowering<'_, '_> {
+    pub fn condition(&mut self, expr: &Expr, scope: MatchScope) -> Attempt<Bit> {
         let number = self.number(expr, scope)?;
         Ok(self.circuit.at_least(&number, 1))
     }
 
-    pub fn number(&mut self, expr: &Expr, scope: Scope) -> Attempt<Sliced> {
+    pub fn number(&mut self, expr: &Expr, scope: MatchScope) -> Attempt<Sliced> {
         let (scene, needs, is_alone) = (self.scene, expr.needs(), stands_alone(expr));
         scene.problem.watch.tick()?;
         let sort = scene.problem.puzzle.sort_of(expr);
@@ -63,7 +63,7 @@ impl Lowering<'_, '_> {
         let (heading, is_uniform) = (scope.heading.filter(|_| needs.any(Needs::HEADING)), !needs.any(Needs::CELL));
         let number = if !is_alone || !is_fixed(scene, expr) {
             let is_in_borrowable = scope.is_in_borrowable || is_alone && sort == Type::Condition;
-            match self.by_parts(expr, Scope { is_in_borrowable, ..scope }) {
+            match self.by_parts(expr, MatchScope { is_in_borrowable, ..scope }) {
                 Err(Halt::Declined(_))
                     if is_alone && (sort == Type::Condition || is_uniform || !scope.is_in_borrowable) =>
                 {
@@ -81,7 +81,7 @@ impl Lowering<'_, '_> {
         if number.is_small() { Ok(number) } else { Err(TOO_LARGE.into()) }
     }
 
-    fn by_parts(&mut self, expr: &Expr, scope: Scope) -> Attempt<Sliced> {
+    fn by_parts(&mut self, expr: &Expr, scope: MatchScope) -> Attempt<Sliced> {
         match expr {
             Expr::Atom(Atom::Thing(atom)) => self.thing(*atom, scope.shift),
             Expr::Atom(Atom::Adjacent) if scope.is_adjacent => Ok(Sliced::constant(1)),
@@ -136,7 +136,7 @@ impl Lowering<'_, '_> {
         Ok(self.shifted_number(&own, shift))
     }
 
-    fn conditional(&mut self, [condition, then, otherwise]: [&Expr; 3], scope: Scope) -> Attempt<Sliced> {
+    fn conditional(&mut self, [condition, then, otherwise]: [&Expr; 3], scope: MatchScope) -> Attempt<Sliced> {
         match self.condition(condition, scope)? {
             Bit::TRUE => self.number(then, scope),
             Bit::FALSE => self.number(otherwise, scope),
@@ -147,7 +147,7 @@ impl Lowering<'_, '_> {
         }
     }
 
-    fn compare(&mut self, comparison: Comparison, [left, right]: &[Expr; 2], scope: Scope) -> Attempt<Bit> {
+    fn compare(&mut self, comparison: Comparison, [left, right]: &[Expr; 2], scope: MatchScope) -> Attempt<Bit> {
         let left = match left {
             // Against 0, all that matters of a count is whether there is anything to count.
             Expr::Aggregate(count)
@@ -172,7 +172,7 @@ impl Lowering<'_, '_> {
         if is_opposite { self.circuit.not(holds) } else { holds }
     }
 
-    fn call(&mut self, expr: &Expr, function: Function, arguments: &[Expr], scope: Scope) -> Attempt<Sliced> {
+    fn call(&mut self, expr: &Expr, function: Function, arguments: &[Expr], scope: MatchScope) -> Attempt<Sliced> {
         if let (Function::Contains, Expr::Atom(Atom::Thing(ThingAtom::Values(mark, carries)))) =
             (function, &arguments[0])
         {
@@ -224,10 +224,10 @@ impl Lowering<'_, '_> {
         Ok(self.circuit.look_up(&digits, &table))
     }
 
-    fn elsewhere(&mut self, elsewhere: &Elsewhere, scope: Scope) -> Attempt<Sliced> {
+    fn elsewhere(&mut self, elsewhere: &Elsewhere, scope: MatchScope) -> Attempt<Sliced> {
         let (heading, keeps_heading) = match &elsewhere.place {
             Locator::Outer => {
-                let outer = Scope { is_in_borrowable: scope.is_in_borrowable, ..*scope.outer.ok_or(NO_CIRCUIT)? };
+                let outer = MatchScope { is_in_borrowable: scope.is_in_borrowable, ..*scope.outer.ok_or(NO_CIRCUIT)? };
                 return self.number(&elsewhere.inner, outer);
             }
             Locator::Step { heading, keeps_heading } => (self.number(heading, scope)?.as_constant(), *keeps_heading),
@@ -235,7 +235,7 @@ impl Lowering<'_, '_> {
         };
         let heading = heading.and_then(|held| Carries::Heading.value(held).to_heading()).ok_or(NO_CIRCUIT)?;
         let is_adjacent = self.scene.problem.topology.compass.contains(heading);
-        let there = Scope {
+        let there = MatchScope {
             heading: if keeps_heading { scope.heading } else { Some(heading) },
             is_adjacent,
             ..scope.step(heading)
@@ -246,7 +246,7 @@ impl Lowering<'_, '_> {
     }
 
     /// The value of an expression off the board, if that is the same everywhere there.
-    pub fn off_board(&self, expr: &Expr, scope: Scope) -> Attempt<i64> {
+    pub fn off_board(&self, expr: &Expr, scope: MatchScope) -> Attempt<i64> {
         if self.scene.problem.topology.wraps {
             return Ok(0);
         }
@@ -258,7 +258,7 @@ impl Lowering<'_, '_> {
 /// Fails on whatever differs from place to place.
 struct OffBoard<'a> {
     scene: &'a Scene<'a>,
-    scope: Scope<'a>,
+    scope: MatchScope<'a>,
 }
 
 impl Context for OffBoard<'_> {

@@ -1,18 +1,18 @@
 //! Functions over a cell's neighbours, and along its lines of sight, as circuits.
 
-use super::expressions::{NO_CIRCUIT, Scope, stands_alone};
+use super::expressions::{MatchScope, NO_CIRCUIT, stands_alone};
 use super::guesses::Surprise;
-use super::lowering::Lowering;
-use super::passes::Pass;
+use super::lowering::BitLowering;
+use super::passes::BitPass;
 use super::state::NumberLayers;
-use crate::algorithms::automata::{Bit, Sight, Sliced};
+use crate::algorithms::automata::{Bit, SightPass, Sliced};
 use crate::base::geometry::{Heading, Headings};
 use crate::engines::Attempt;
 use crate::language::rules::{Aggregate, Atom, Behaviour, Carries, Expr, Facing, Fingerprint, Fold, Needs, Range};
 
-impl Lowering<'_, '_> {
+impl BitLowering<'_, '_> {
     /// Unless it `is_exact`, a count need only be above 0 where it should be.
-    pub fn aggregate(&mut self, aggregate: &Aggregate, scope: Scope, is_exact: bool) -> Attempt<Sliced> {
+    pub fn aggregate(&mut self, aggregate: &Aggregate, scope: MatchScope, is_exact: bool) -> Attempt<Sliced> {
         let (is_test, summand) = summand(aggregate).ok_or(NO_CIRCUIT)?;
         let total = match &aggregate.range {
             Range::Neighbours => self.over_neighbours(&summand, aggregate.visits_rim, scope)?,
@@ -24,10 +24,11 @@ impl Lowering<'_, '_> {
         Ok(if is_test { Sliced::of(self.circuit.equals(&total, 0)) } else { total })
     }
 
-    fn over_neighbours(&mut self, summand: &Expr, visits_rim: bool, scope: Scope) -> Attempt<Sliced> {
+    fn over_neighbours(&mut self, summand: &Expr, visits_rim: bool, scope: MatchScope) -> Attempt<Sliced> {
         let compass = self.scene.problem.topology.compass;
         if compass == Headings::EIGHT && !visits_rim && stands_alone(summand) && !summand.needs().any(Needs::HEADING) {
-            let own = self.number(summand, Scope { is_in_borrowable: scope.is_in_borrowable, ..Scope::default() })?;
+            let own =
+                self.number(summand, MatchScope { is_in_borrowable: scope.is_in_borrowable, ..MatchScope::default() })?;
             if let Some(total) = self.neighbours_with_exceptions(&own) {
                 return Ok(self.shifted_number(&total, scope.shift));
             }
@@ -70,7 +71,7 @@ impl Lowering<'_, '_> {
         facings: &[Facing],
         target: &Expr,
         stop: &Expr,
-        scope: Scope,
+        scope: MatchScope,
         is_exact: bool,
     ) -> Attempt<Sliced> {
         let problem = self.scene.problem;
@@ -89,7 +90,7 @@ impl Lowering<'_, '_> {
         let passes = self.ground(|ground| *ground == Behaviour::Pass)?;
         let mut lines = Vec::new();
         for heading in headings.iter() {
-            let visited = Scope { heading: Some(heading), ..Scope::default() };
+            let visited = MatchScope { heading: Some(heading), ..MatchScope::default() };
             let (meets, stops) = (self.condition(target, visited)?, self.condition(stop, visited)?);
             let (target, through) = (self.circuit.and(meets, is_seen), self.circuit.and_not(passes, stops));
             let goes_on = self.circuit.and(target, through);
@@ -97,7 +98,7 @@ impl Lowering<'_, '_> {
             let inputs = (self.store(target), self.store(through));
             let found = self.once(Fingerprint::of((inputs, heading)), |this| {
                 let output = NumberLayers::new(&mut this.state.layers, (0, 1))?;
-                this.passes.all.push(Pass::Sight(Sight::new(inputs.0, inputs.1, heading, output.digits[0])));
+                this.passes.all.push(BitPass::Sight(SightPass::new(inputs.0, inputs.1, heading, output.digits[0])));
                 Ok(output)
             })?;
             lines.push(self.shifted_number(&found, scope.step(heading).shift));

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::guesses::{Guesses, Surprise};
-use super::passes::{Borrowed, Pass, Passes, all_cells, is_selectable};
+use super::passes::{BitPass, Borrowed, Passes, all_cells, is_selectable};
 use super::state::{BitState, NumberLayers, range_of};
 use crate::algorithms::automata::{Bit, Circuit, Gates, LayerId, REACH, Sliced};
 use crate::base::bits::{ByteSet, Plane};
@@ -28,7 +28,7 @@ pub struct Fixed {
     rare: FxHashMap<LayerId, Rc<[bool]>>,
 }
 
-pub struct Lowering<'l, 'a> {
+pub struct BitLowering<'l, 'a> {
     pub scene: &'a Scene<'a>,
     pub state: &'l mut BitState,
     pub guesses: &'l mut Guesses,
@@ -46,7 +46,7 @@ pub struct Lowering<'l, 'a> {
     confined: FxHashSet<(Bit, Shift)>,
 }
 
-impl<'l, 'a> Lowering<'l, 'a> {
+impl<'l, 'a> BitLowering<'l, 'a> {
     pub fn new(scene: &'a Scene<'a>, state: &'l mut BitState, fixed: &'l mut Fixed, guesses: &'l mut Guesses) -> Self {
         let mut circuit = Circuit::default();
         let solids = scene.problem.rules.solid_things();
@@ -67,7 +67,7 @@ impl<'l, 'a> Lowering<'l, 'a> {
             return layer;
         }
         let layer = self.state.layers.add();
-        self.passes.all.push(Pass::Gates(Gates::new(&mut self.circuit, &[(layer, bit)])));
+        self.passes.all.push(BitPass::Gates(Gates::new(&mut self.circuit, &[(layer, bit)])));
         self.stored.insert(bit, layer);
         layer
     }
@@ -204,7 +204,7 @@ impl<'l, 'a> Lowering<'l, 'a> {
             let value = NumberLayers::new(&mut this.state.layers, range)?;
             let everywhere = || this.fixed_layer(Fingerprint::of("cells"), || Ok(all_cells(scene)));
             let everywhere = (!expr.needs().any(Needs::CELL)).then(everywhere).transpose()?;
-            this.passes.all.push(Pass::Borrowed(Borrowed {
+            this.passes.all.push(BitPass::Borrowed(Borrowed {
                 expr: expr.clone(),
                 heading,
                 value: value.clone(),

@@ -17,8 +17,8 @@ use std::sync::Arc;
 
 pub use guesses::Guesses;
 
-use super::course::Automaton;
-use super::pattern::Pattern;
+use super::course::Stepper;
+use super::pattern::TurnedRule;
 use super::script::Script;
 use super::{Attempt, Decline, speculate};
 use crate::algorithms::automata::{Layer, REACH, roll};
@@ -27,7 +27,7 @@ use crate::base::geometry::Heading;
 use crate::language::rules::{Behaviour, Expr, RIM, ThingId, ThingSet, TileId};
 use crate::meaning::things::ThingPlanes;
 use crate::meaning::{At, Registers, Scene};
-use lowering::{Fixed, Lowering};
+use lowering::{BitLowering, Fixed};
 use passes::Passes;
 use state::BitState;
 
@@ -37,7 +37,7 @@ pub struct BitAutomaton<'a> {
     fixed: Fixed,
     /// By step. A slide is compiled only when it is first applied, since a roll may do without.
     passes: Vec<Option<Passes>>,
-    patterns: Vec<Vec<Pattern<'a>>>,
+    patterns: Vec<Vec<TurnedRule<'a>>>,
     slides: Vec<Option<(ThingId, Heading)>>,
     guesses: Guesses,
 }
@@ -61,7 +61,7 @@ impl<'a> BitAutomaton<'a> {
     }
 
     fn compile(&mut self, step: usize) -> Attempt<Passes> {
-        Lowering::new(self.scene, &mut self.state, &mut self.fixed, &mut self.guesses).step(&self.patterns[step])
+        BitLowering::new(self.scene, &mut self.state, &mut self.fixed, &mut self.guesses).step(&self.patterns[step])
     }
 
     /// What to start again with, if the automaton declined because of a guess.
@@ -93,7 +93,7 @@ impl<'a> BitAutomaton<'a> {
     }
 }
 
-impl Automaton for BitAutomaton<'_> {
+impl Stepper for BitAutomaton<'_> {
     type Bookmark = Self::Snapshot;
     type Snapshot = (Registers, Vec<Rc<Layer>>);
 

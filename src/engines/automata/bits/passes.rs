@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::guesses::{Guessed, Guesses, Surprise};
 use super::lowering::TOO_LARGE;
 use super::state::{BitState, NumberLayers, range_of};
-use crate::algorithms::automata::{Gates, LayerId, Sight};
+use crate::algorithms::automata::{Gates, LayerId, SightPass};
 use crate::base::bits::Plane;
 use crate::base::geometry::Heading;
 use crate::engines::select::select;
@@ -18,17 +18,17 @@ const OUT_OF_RANGE: Decline = Decline::because("a register may keep some matches
 #[derive(Default)]
 pub struct Passes {
     /// In order. The last one gives the next state.
-    pub all: Vec<Pass>,
+    pub all: Vec<BitPass>,
     /// Layers that stay clear unless something unforeseen happens.
     pub alarms: Vec<(LayerId, Surprise)>,
     pub charges: Vec<Charge>,
 }
 
-pub enum Pass {
+pub enum BitPass {
     Gates(Gates),
     /// These are run until their one output, which they also read, stays the same.
     Fixpoint(Gates, LayerId),
-    Sight(Sight),
+    Sight(SightPass),
     Borrowed(Borrowed),
 }
 
@@ -71,10 +71,10 @@ impl Passes {
         state.catch_up()?;
         for pass in &mut self.all {
             match pass {
-                Pass::Gates(gates) => gates.run(&mut state.layers, watch)?,
-                Pass::Sight(sight) => sight.run(&mut state.layers, watch)?,
-                Pass::Borrowed(borrowed) => borrowed.run(scene, state, guesses)?,
-                Pass::Fixpoint(gates, output) => loop {
+                BitPass::Gates(gates) => gates.run(&mut state.layers, watch)?,
+                BitPass::Sight(sight) => sight.run(&mut state.layers, watch)?,
+                BitPass::Borrowed(borrowed) => borrowed.run(scene, state, guesses)?,
+                BitPass::Fixpoint(gates, output) => loop {
                     let before = Rc::clone(&state.layers[*output]);
                     gates.run(&mut state.layers, watch)?;
                     if before == state.layers[*output] {

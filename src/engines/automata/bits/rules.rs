@@ -5,20 +5,20 @@
 //! patterns want different things on one cell. Where a pattern can overlap itself, its bit reads its own layer
 //! further to the front, and is worked out again until it stays the same.
 
-use super::expressions::Scope;
+use super::expressions::MatchScope;
 use super::guesses::{Guessed, Surprise};
-use super::lowering::{Lowering, Shift};
-use super::passes::{Account, Charge, Pass, Passes};
+use super::lowering::{BitLowering, Shift};
+use super::passes::{Account, BitPass, Charge, Passes};
 use super::state::ThingLayers;
 use crate::algorithms::automata::{Bit, Gates, LayerId, REACH, Sliced};
-use crate::engines::automata::pattern::Pattern;
+use crate::engines::automata::pattern::TurnedRule;
 use crate::engines::{Attempt, Decline};
-use crate::language::rules::actions::{Offset, Put, PutSource};
+use crate::language::rules::actions::{Put, PutSource, TermOffset};
 use crate::language::rules::{Behaviour, Carries, Change, Comparison, Expr, RIM, ThingAtom, ThingId, ThingSet};
 
 /// Where a pattern lies, as seen from its first cell.
 struct Footprint<'a> {
-    pattern: Pattern<'a>,
+    pattern: TurnedRule<'a>,
     /// By spot, which solid things may be there. [`NO_THING`] stands for none.
     occupants: Vec<(Shift, u128)>,
     /// What it takes, and does not just put back.
@@ -46,13 +46,13 @@ struct Arrival {
     digits: Vec<Bit>,
 }
 
-fn shift_of(pattern: Pattern, offset: Offset) -> Shift {
+fn shift_of(pattern: TurnedRule, offset: TermOffset) -> Shift {
     let (down, right) = pattern.offset(offset, 0);
     [down as isize, right as isize]
 }
 
-fn scope_at(pattern: Pattern, shift: Shift) -> Scope<'static> {
-    Scope { shift, heading: Some(pattern.heading), ..Scope::default() }
+fn scope_at(pattern: TurnedRule, shift: Shift) -> MatchScope<'static> {
+    MatchScope { shift, heading: Some(pattern.heading), ..MatchScope::default() }
 }
 
 fn minus(one: Shift, other: Shift) -> Shift {
@@ -60,7 +60,7 @@ fn minus(one: Shift, other: Shift) -> Shift {
 }
 
 impl<'a> Footprint<'a> {
-    fn of(pattern: Pattern<'a>, solids: ThingSet) -> Self {
+    fn of(pattern: TurnedRule<'a>, solids: ThingSet) -> Self {
         let (rewrite, mut occupants, mut lifts) = (pattern.rewrite, Vec::new(), Vec::new());
         for (index, spot) in rewrite.spots.iter().enumerate() {
             let is_empty = pattern.conditions_at(index).contains(&&ThingAtom::Empty.into());
@@ -95,8 +95,8 @@ impl<'a> Footprint<'a> {
     }
 }
 
-impl<'a> Lowering<'_, 'a> {
-    pub fn step(mut self, patterns: &[Pattern<'a>]) -> Attempt<Passes> {
+impl<'a> BitLowering<'_, 'a> {
+    pub fn step(mut self, patterns: &[TurnedRule<'a>]) -> Attempt<Passes> {
         let (mut footprints, mut arrivals, mut outputs) = (Vec::new(), Vec::new(), Vec::new());
         for &pattern in patterns {
             let mut own = Footprint::of(pattern, self.scene.problem.rules.solid_things());
@@ -122,7 +122,7 @@ impl<'a> Lowering<'_, 'a> {
                 }
             }
         }
-        self.passes.all.push(Pass::Gates(Gates::new(&mut self.circuit, &outputs)));
+        self.passes.all.push(BitPass::Gates(Gates::new(&mut self.circuit, &outputs)));
         Ok(self.passes)
     }
 
@@ -200,7 +200,7 @@ impl<'a> Lowering<'_, 'a> {
         match (reads_itself, self.scene.problem.topology.wraps) {
             (false, _) => own.applied = fits,
             (true, false) => {
-                self.passes.all.push(Pass::Fixpoint(Gates::new(&mut self.circuit, &[(layer, fits)]), layer))
+                self.passes.all.push(BitPass::Fixpoint(Gates::new(&mut self.circuit, &[(layer, fits)]), layer))
             }
             (true, true) => {
                 let reason = "matches can compete across the edge of a board that wraps";

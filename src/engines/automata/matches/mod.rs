@@ -9,7 +9,7 @@ mod step;
 
 use std::sync::Arc;
 
-use super::course::Automaton;
+use super::course::Stepper;
 use super::script::Script;
 use super::{Attempt, STACKED, speculate};
 use crate::base::cycle::CycleFinder;
@@ -18,13 +18,13 @@ use crate::language::rules::Expr;
 use crate::meaning::things::ThingPlanes;
 use crate::meaning::{At, Scene};
 use board::{Bookmark, LiveBoard};
-use reader::Reader;
-use step::{Edits, Rule};
+use reader::StateReader;
+use step::{AnchoredRule, Edits};
 
 pub struct MatchAutomaton<'a> {
     scene: &'a Scene<'a>,
     /// By step, its rules and whether it is a choice.
-    steps: Vec<(Vec<Rule<'a>>, bool)>,
+    steps: Vec<(Vec<AnchoredRule<'a>>, bool)>,
     board: LiveBoard,
     edits: Edits,
     /// Until the hashes of the snapshots go round a cycle they are only numbered, which spares copying the board.
@@ -34,7 +34,8 @@ pub struct MatchAutomaton<'a> {
 
 impl<'a> MatchAutomaton<'a> {
     pub fn new(scene: &'a Scene<'a>, script: &Script<'a>) -> Attempt<Self> {
-        let steps = script.steps.iter().map(|step| (step.patterns.iter().map(Rule::new).collect(), step.is_choice));
+        let steps =
+            script.steps.iter().map(|step| (step.patterns.iter().map(AnchoredRule::new).collect(), step.is_choice));
         let board = LiveBoard::new(Arc::clone(scene.thing_planes()?));
         Ok(Self {
             scene,
@@ -47,13 +48,13 @@ impl<'a> MatchAutomaton<'a> {
     }
 }
 
-impl Automaton for MatchAutomaton<'_> {
+impl Stepper for MatchAutomaton<'_> {
     type Bookmark = Bookmark;
     type Snapshot = (u64, Option<Arc<ThingPlanes>>);
 
     fn apply(&mut self, step: usize) -> Attempt<Option<u128>> {
         let ((rules, is_choice), edits) = (&self.steps[step], &mut self.edits);
-        let applied = edits.gather(&Reader::new(self.scene, &self.board), rules, *is_choice)?;
+        let applied = edits.gather(&StateReader::new(self.scene, &self.board), rules, *is_choice)?;
         edits.taken.iter().for_each(|&(thing, cell)| self.board.set(thing, cell, None));
         for &(thing, cell, value) in &edits.put {
             if self.board.planes.get(thing, cell).is_some_and(|other| other != value) {
@@ -71,7 +72,7 @@ impl Automaton for MatchAutomaton<'_> {
 
     fn holds(&mut self, condition: &Expr, heading: Option<Heading>) -> Attempt<bool> {
         let at = At { heading, ..At::NOWHERE.holding(self.board.planes.registers) };
-        Ok(speculate(Reader::new(self.scene, &self.board).value(condition, at, &[]))?.is_true())
+        Ok(speculate(StateReader::new(self.scene, &self.board).value(condition, at, &[]))?.is_true())
     }
 
     fn bookmark(&mut self) -> Attempt<Bookmark> {

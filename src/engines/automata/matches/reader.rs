@@ -11,7 +11,7 @@ use crate::language::rules::{Aggregate, Atom, Context, Expr, Fold, RIM, ThingAto
 use crate::meaning::{At, Scene};
 
 /// Reads one state.
-pub struct Reader<'a> {
+pub struct StateReader<'a> {
     /// It has the ground, and keeps what is the same in every state.
     pub scene: &'a Scene<'a>,
     pub board: &'a LiveBoard,
@@ -19,20 +19,20 @@ pub struct Reader<'a> {
     view: OnceCell<Box<Scene<'a>>>,
 }
 
-struct Viewpoint<'v, 'a> {
-    reader: &'v Reader<'a>,
+struct MatchViewpoint<'v, 'a> {
+    reader: &'v StateReader<'a>,
     at: At<'v>,
     bound: &'v [i64],
 }
 
-impl<'a> Reader<'a> {
+impl<'a> StateReader<'a> {
     pub fn new(scene: &'a Scene<'a>, board: &'a LiveBoard) -> Self {
         Self { scene, board, solids: scene.problem.rules.solid_things(), view: OnceCell::new() }
     }
 
     /// `bound` has the values of the names that a pattern binds.
     pub fn value(&self, expr: &Expr, at: At, bound: &[i64]) -> Result<Value> {
-        expr.evaluate(&Viewpoint { reader: self, at, bound })
+        expr.evaluate(&MatchViewpoint { reader: self, at, bound })
     }
 
     /// A scene in this state, which is made only if it is needed.
@@ -41,7 +41,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-impl Viewpoint<'_, '_> {
+impl MatchViewpoint<'_, '_> {
     fn value_of(&self, things: ThingSet) -> Option<i64> {
         (self.at.tile != RIM)
             .then(|| self.reader.board.planes.find(things, self.at.place))
@@ -78,7 +78,7 @@ impl Viewpoint<'_, '_> {
         cells.sort_unstable();
         let has_operand = if aggregate.fold.row().skips_missing { aggregate.body.is_had() } else { Expr::TRUE };
         for cell in cells {
-            let there = Viewpoint { at: self.at.enclose(self.reader.scene.at(cell)), ..*self };
+            let there = MatchViewpoint { at: self.at.enclose(self.reader.scene.at(cell)), ..*self };
             if aggregate.among.evaluate(&there)?.is_true() && has_operand.evaluate(&there)?.is_true() {
                 folding.add(aggregate.body.evaluate(&there)?)?;
             }
@@ -87,7 +87,7 @@ impl Viewpoint<'_, '_> {
     }
 }
 
-impl Context for Viewpoint<'_, '_> {
+impl Context for MatchViewpoint<'_, '_> {
     #[inline]
     fn atom(&self, atom: Atom) -> Result<Value> {
         let Atom::Thing(of_things) = atom else {

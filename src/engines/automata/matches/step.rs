@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashSet;
 
-use super::reader::Reader;
+use super::reader::StateReader;
 use crate::base::geometry::Place;
-use crate::base::topology::Position;
-use crate::engines::automata::pattern::Pattern;
+use crate::base::topology::RowCol;
+use crate::engines::automata::pattern::TurnedRule;
 use crate::engines::automata::{Attempt, BRANCHES, Decline, speculate};
 use crate::language::rules::actions::PutSource;
 use crate::language::rules::{Behaviour, Carries, Change, Expr, RIM, ThingId, ThingSet, Value};
@@ -17,9 +17,9 @@ use crate::meaning::{At, Registers};
 const NO_VALUE: Decline = Decline::because("a value or a cost is in error");
 const ORDER_MATTERS: Decline = Decline::because("the headings may change the registers in different ways");
 
-pub struct Rule<'a> {
-    pattern: Pattern<'a>,
-    anchors: Vec<(ThingSet, Position)>,
+pub struct AnchoredRule<'a> {
+    pattern: TurnedRule<'a>,
+    anchors: Vec<(ThingSet, RowCol)>,
     is_run_bound: bool,
 }
 
@@ -30,24 +30,24 @@ pub struct Edits {
     pub put: Vec<(ThingId, Place, i64)>,
     pub registers: Registers,
     pub cost: u128,
-    claims: FxHashSet<Claim>,
+    claims: FxHashSet<Reservation>,
     /// How many of the things taken and put are among the claims. A lone match needs none.
     claimed: (usize, usize),
-    firsts: Vec<Position>,
+    firsts: Vec<RowCol>,
     cells: Vec<Place>,
-    candidate: Candidate,
+    candidate: Lie,
 }
 
 #[derive(PartialEq, Eq, Hash)]
-enum Claim {
+enum Reservation {
     Taken(ThingId, Place),
     Filled(Place),
 }
 
 /// A way in which a pattern may lie.
 #[derive(Default)]
-struct Candidate {
-    first: Position,
+struct Lie {
+    first: RowCol,
     length: usize,
     /// By spot, its place and what it takes.
     spots: Vec<(Place, Option<(ThingId, i64)>)>,
@@ -57,12 +57,12 @@ struct Candidate {
 /// One rule in one state.
 #[derive(Clone, Copy)]
 struct Matcher<'m, 'a> {
-    reader: &'m Reader<'a>,
-    rule: &'m Rule<'m>,
+    reader: &'m StateReader<'a>,
+    rule: &'m AnchoredRule<'m>,
 }
 
-impl<'a> Rule<'a> {
-    pub fn new(&pattern: &Pattern<'a>) -> Self {
+impl<'a> AnchoredRule<'a> {
+    pub fn new(&pattern: &TurnedRule<'a>) -> Self {
         let is_run_bound = pattern.rewrite.run.as_ref().is_some_and(|run| run.reads_bound_names());
         Self { pattern, anchors: pattern.anchors(), is_run_bound }
     }
@@ -70,7 +70,7 @@ impl<'a> Rule<'a> {
 
 impl Edits {
     /// Works out a step without changing the state, and says how many matches it applies.
-    pub fn gather(&mut self, reader: &Reader, rules: &[Rule], is_choice: bool) -> Attempt<usize> {
+    pub fn gather(&mut self, reader: &StateReader, rules: &[AnchoredRule], is_choice: bool) -> Attempt<usize> {
         self.taken.clear();
         self.put.clear();
         self.claims.clear();
@@ -101,9 +101,9 @@ impl Edits {
     /// Applies the candidate if it fits.
     fn apply(&mut self, matcher: Matcher) -> Attempt<bool> {
         let solids = matcher.reader.solids;
-        self.claims.extend(self.taken[self.claimed.0..].iter().map(|&(thing, cell)| Claim::Taken(thing, cell)));
+        self.claims.extend(self.taken[self.claimed.0..].iter().map(|&(thing, cell)| Reservation::Taken(thing, cell)));
         let filled = self.put[self.claimed.1..].iter().filter(|(thing, ..)| solids.contains(*thing));
-        self.claims.extend(filled.map(|&(_, cell, _)| Claim::Filled(cell)));
+        self.claims.extend(filled.map(|&(_, cell, _)| Reservation::Filled(cell)));
         self.claimed = (self.taken.len(), self.put.len());
         let fits = self.carry(matcher)? && self.pay(matcher)?;
         if !fits {
@@ -115,12 +115,12 @@ impl Edits {
 
     /// Lifts the candidate's things and puts them down, and says whether there is room.
     fn carry(&mut self, matcher: Matcher) -> Attempt<bool> {
-        let (Reader { scene, board, solids, .. }, pattern) = (matcher.reader, matcher.rule.pattern);
-        let (Candidate { first, length, spots, bound }, mut fits) = (&self.candidate, true);
+        let (StateReader { scene, board, solids, .. }, pattern) = (matcher.reader, matcher.rule.pattern);
+        let (Lie { first, length, spots, bound }, mut fits) = (&self.candidate, true);
         let is_kept = |spot| pattern.rewrite.keeps(spot, *length);
         for (spot, &(cell, found)) in spots.iter().enumerate() {
             if let Some((thing, _)) = found.filter(|_| !is_kept(spot)) {
-                fits &= !self.claims.contains(&Claim::Taken(thing, cell));
+                fits &= !self.claims.contains(&Reservation::Taken(thing, cell));
                 self.taken.push((thing, cell));
             }
         }
@@ -138,10 +138,11 @@ impl Edits {
             let tile = scene.tiles[place.index()];
             let has_gone = |(other, _)| {
                 self.taken[self.claimed.0..].contains(&(other, place))
-                    || self.claims.contains(&Claim::Taken(other, place))
+                    || self.claims.contains(&Reservation::Taken(other, place))
             };
             let is_free = || {
-                board.planes.find(*solids, place).is_none_or(has_gone) && !self.claims.contains(&Claim::Filled(place))
+                board.planes.find(*solids, place).is_none_or(has_gone)
+                    && !self.claims.contains(&Reservation::Filled(place))
             };
             let ground = &scene.problem.rules.piece(tile).behaviour;
             fits &= !matches!(ground, Behaviour::Block) && (!solids.contains(thing) || tile == RIM || is_free());
@@ -152,8 +153,9 @@ impl Edits {
 
     /// Changes the registers and adds the cost, unless one leaves its range or the cost is infinite.
     fn pay(&mut self, matcher: Matcher) -> Attempt<bool> {
-        let (problem, Pattern { rewrite, is_any_heading, .. }) = (matcher.reader.scene.problem, matcher.rule.pattern);
-        let (Candidate { first, bound, .. }, mut registers) = (&self.candidate, self.registers);
+        let (problem, TurnedRule { rewrite, is_any_heading, .. }) =
+            (matcher.reader.scene.problem, matcher.rule.pattern);
+        let (Lie { first, bound, .. }, mut registers) = (&self.candidate, self.registers);
         let cell = problem.shape.place(first.0 as usize, first.1 as usize);
         for update in &rewrite.terms.updates {
             let amount = matcher.value(&update.amount, cell, bound)?;
@@ -176,7 +178,7 @@ impl Edits {
 impl Matcher<'_, '_> {
     /// The place of a row and a column of the pattern, unless that is beyond the rim.
     #[inline]
-    fn place(self, (row, col): Position, within: (usize, usize)) -> Option<Place> {
+    fn place(self, (row, col): RowCol, within: (usize, usize)) -> Option<Place> {
         let (down, right) = turned(within, self.rule.pattern.heading);
         let (topology, position) = (self.reader.scene.problem.topology, (row + down, col + right));
         match topology.is_cell(position) {
@@ -200,7 +202,7 @@ impl Matcher<'_, '_> {
     }
 
     /// Where the first term could lie, front first and then in reading order.
-    fn list_firsts(self, cells: &mut Vec<Place>, firsts: &mut Vec<Position>) {
+    fn list_firsts(self, cells: &mut Vec<Place>, firsts: &mut Vec<RowCol>) {
         let (board, topology) = (self.reader.board, self.reader.scene.problem.topology);
         let anchor = self.rule.anchors.iter().min_by_key(|(things, _)| board.count(*things));
         cells.clear();
@@ -219,7 +221,7 @@ impl Matcher<'_, '_> {
     }
 
     /// The lengths that the run may have.
-    fn lengths(self, first: Position) -> Attempt<std::ops::Range<usize>> {
+    fn lengths(self, first: RowCol) -> Attempt<std::ops::Range<usize>> {
         let Some(run) = &self.rule.pattern.rewrite.run else { return Ok(0..1) };
         let (start, mut longest) = (self.place(first, (0, run.col)), 0);
         while let Some(next) = self.place(first, (0, run.col + longest))
@@ -233,7 +235,7 @@ impl Matcher<'_, '_> {
     }
 
     /// Whether the left side lies as a candidate says. If so, the candidate is given what it finds.
-    fn matches(self, Candidate { first, length, spots, bound }: &mut Candidate) -> Attempt<bool> {
+    fn matches(self, Lie { first, length, spots, bound }: &mut Lie) -> Attempt<bool> {
         let (rewrite, first, length) = (self.rule.pattern.rewrite, *first, *length);
         spots.clear();
         bound.resize(rewrite.bound_count, 0);

@@ -1,6 +1,6 @@
 //! The choices of a problem, as the groups of a model.
 
-use super::fields::{Fields, NumberVariables};
+use super::fields::{ChosenVariables, NumberVariables};
 use crate::algorithms::sat::{Group, Lit, Model, Solution};
 use crate::base::bits::ByteSet;
 use crate::base::geometry::Place;
@@ -23,7 +23,7 @@ pub struct Choices<'a> {
     /// Where each list begins. The first lists hold one symbol each, as a certainty.
     starts: Vec<u32>,
     options: Vec<(TileId, Lit)>,
-    pub fields: Fields,
+    pub fields: ChosenVariables,
 }
 
 impl<'a> Choices<'a> {
@@ -45,7 +45,7 @@ impl<'a> Choices<'a> {
             lists[cell.index()] = starts.len() as u32 - 1;
             starts.push(options.len() as u32);
         }
-        let (symbols, fields) = (problem.board.symbols(), Fields::new(problem, cap, model)?);
+        let (symbols, fields) = (problem.board.symbols(), ChosenVariables::new(problem, cap, model)?);
         Ok(Self { problem, picks, start, open: slots.places, offered, symbols, lists, starts, options, fields })
     }
 

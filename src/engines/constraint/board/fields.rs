@@ -34,13 +34,13 @@ struct FieldVariables {
     sides_at: Vec<[Lit; 4]>,
 }
 
-pub struct Fields {
+pub struct ChosenVariables {
     fields: Vec<FieldVariables>,
     /// The options that stand for more than one value.
     pub capped: Vec<Lit>,
 }
 
-impl Fields {
+impl ChosenVariables {
     pub fn new(problem: &Problem, cap: Option<i64>, model: &mut Model) -> Attempt<Self> {
         let (mut fields, mut capped) = (Vec::new(), Vec::new());
         for (field, open) in problem.open_fields.iter().enumerate() {

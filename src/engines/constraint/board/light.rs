@@ -31,12 +31,12 @@ const MAX_FLAT: usize = 48;
 
 /// Some of [`Light::lits`], as their disjunction.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-struct Window {
+struct LitRange {
     start: u32,
     end: u32,
 }
 
-impl Window {
+impl LitRange {
     const ALWAYS: Self = Self { start: 0, end: 1 };
 
     fn range(self) -> Range<usize> {
@@ -46,8 +46,8 @@ impl Window {
 
 #[derive(Clone, Copy, Default)]
 struct Stretch {
-    all: Window,
-    entering: Window,
+    all: LitRange,
+    entering: LitRange,
     /// Divides the light that goes backward from the light that goes forward.
     middle: u32,
     /// Whatever an emitter sends one way it sends the other way too.
@@ -56,16 +56,16 @@ struct Stretch {
 
 /// One emitter of a stretch, or the cells between two.
 #[derive(Clone, Copy, Default)]
-struct Spot {
+struct StretchPart {
     stretch: u32,
     /// With what the cell itself emits along the axis.
-    lit: Window,
-    hit: Window,
+    lit: LitRange,
+    hit: LitRange,
     /// Where its own literals for sending backward begin. They end where `hit` begins.
     own: u32,
 }
 
-struct Axis {
+struct LightAxis {
     forward: Heading,
     /// What a step forward adds to a place's index.
     stride: usize,
@@ -76,9 +76,9 @@ struct Axis {
 pub struct Light {
     shape: Shape,
     optics: Optics,
-    axes: Vec<Axis>,
+    axes: Vec<LightAxis>,
     stretches: Vec<Stretch>,
-    spots: Vec<Spot>,
+    spots: Vec<StretchPart>,
     lits: Vec<Lit>,
     /// By stretch, for each of its literals, the disjunction from there to the middle.
     chains: FxHashMap<u32, Vec<Lit>>,
@@ -98,7 +98,7 @@ impl Light {
             optics: Optics::new(problem, choices, draft)?,
             axes: Vec::new(),
             stretches: vec![Stretch::default()],
-            spots: vec![Spot::default()],
+            spots: vec![StretchPart::default()],
             lits: vec![Lit::TRUE],
             chains: FxHashMap::default(),
         };
@@ -109,7 +109,7 @@ impl Light {
         let forwards = (Heading::RIGHT.index()..Heading::LEFT.index()).map(Heading::from_index);
         for forward in forwards.filter(|&heading| problem.puzzle.compass.contains(heading)) {
             let stride = sight.shape.offset(forward) as usize;
-            let mut axis = Axis { forward, stride, spots: vec![0; sight.shape.place_count()] };
+            let mut axis = LightAxis { forward, stride, spots: vec![0; sight.shape.place_count()] };
             for &sender in &senders {
                 let beside = [forward.opposite(), forward].map(|heading| sight.shape.step(sender, heading));
                 let seeds = if sight.optics.is_clear(sender) { &[sender][..] } else { &beside };
@@ -132,7 +132,7 @@ impl Light {
     /// Adds the stretch through a cell.
     fn add_stretch(
         &mut self,
-        axis: &mut Axis,
+        axis: &mut LightAxis,
         seed: Place,
         choices: &Choices,
         model: &mut Model,
@@ -156,16 +156,16 @@ impl Light {
         self.optics.push_leaving(cell, backward, choices, &mut self.lits);
         let middle = self.end();
         self.optics.push_leaving(before, forward, choices, &mut self.lits);
-        let entering = Window { start: entering, end: self.end() };
+        let entering = LitRange { start: entering, end: self.end() };
         self.lits.append(ahead);
-        let stretch = Stretch { all: Window { start, end: self.end() }, entering, middle, is_symmetric };
+        let stretch = Stretch { all: LitRange { start, end: self.end() }, entering, middle, is_symmetric };
 
         // On a symmetric stretch every cell is lit alike. One gate pays if many cells would repeat many literals.
         let is_full = before.index() + (emitters.len() + 1) * axis.stride == cell.index();
-        let mut shared = is_symmetric.then_some(Window { start, end: entering.end });
+        let mut shared = is_symmetric.then_some(LitRange { start, end: entering.end });
         if let Some(window) = shared.filter(|window| is_full || window.range().len() > MAX_FLAT) {
             self.lits.push(model.or(self.lits[window.range()].iter().copied()));
-            shared = Some(Window { start: stretch.all.end, end: self.end() });
+            shared = Some(LitRange { start: stretch.all.end, end: self.end() });
         }
         self.add_spots(axis, stretch, [before, cell], emitters, shared);
     }
@@ -173,35 +173,37 @@ impl Light {
     /// Slides the window along a stretch between two junctions.
     fn add_spots(
         &mut self,
-        axis: &mut Axis,
+        axis: &mut LightAxis,
         stretch: Stretch,
         [before, after]: [Place; 2],
         emitters: &[Emitter],
-        shared: Option<Window>,
+        shared: Option<LitRange>,
     ) {
         let is_true = |&index: &u32| self.lits[index as usize] == Lit::TRUE;
         let true_before = (stretch.all.start..stretch.middle).rfind(is_true).map_or(0, |index| index + 1);
         let true_after = (stretch.middle..stretch.all.end).find(is_true).unwrap_or(u32::MAX);
-        let has_true = |window: Window| window.start < true_before || window.end > true_after;
+        let has_true = |window: LitRange| window.start < true_before || window.end > true_after;
         let stride = axis.stride;
-        let mut add = |cells: Range<usize>, lit: Window, hit: Window| {
+        let mut add = |cells: Range<usize>, lit: LitRange, hit: LitRange| {
             if !cells.is_empty() {
                 let (spot, mut index) = (self.spots.len() as u32, cells.start);
                 while index < cells.end {
                     axis.spots[index] = spot;
                     index += stride;
                 }
-                let (own, lit) = (lit.start, if has_true(lit) { Window::ALWAYS } else { shared.unwrap_or(lit) });
-                self.spots.push(Spot { stretch: self.stretches.len() as u32, lit, hit, own });
+                let (own, lit) = (lit.start, if has_true(lit) { LitRange::ALWAYS } else { shared.unwrap_or(lit) });
+                self.spots.push(StretchPart { stretch: self.stretches.len() as u32, lit, hit, own });
             }
         };
         let (mut next, mut gap) =
-            (before.index() + stride, Window { start: stretch.all.start, end: stretch.entering.end });
+            (before.index() + stride, LitRange { start: stretch.all.start, end: stretch.entering.end });
         for emitter in emitters {
-            let (cell, beyond) =
-                (emitter.cell.index(), Window { start: emitter.backward, end: stretch.entering.end + emitter.forward });
+            let (cell, beyond) = (
+                emitter.cell.index(),
+                LitRange { start: emitter.backward, end: stretch.entering.end + emitter.forward },
+            );
             add(next..cell, gap, gap);
-            add(cell..cell + 1, Window { end: beyond.end, ..gap }, Window { end: gap.end, ..beyond });
+            add(cell..cell + 1, LitRange { end: beyond.end, ..gap }, LitRange { end: gap.end, ..beyond });
             (next, gap) = (cell + stride, beyond);
         }
         add(next..after.index(), gap, gap);
@@ -209,7 +211,7 @@ impl Light {
     }
 
     #[inline]
-    fn spot(&self, axis: usize, place: Place) -> Spot {
+    fn spot(&self, axis: usize, place: Place) -> StretchPart {
         self.spots[self.axes[axis].spots[place.index()] as usize]
     }
 
@@ -246,8 +248,11 @@ impl Light {
             if self.optics.is_clear(from) {
                 let stretch = self.spot(axis, from).stretch;
                 let Stretch { all, middle, .. } = self.stretches[stretch as usize];
-                let half =
-                    if heading == forward { Window { start: middle, ..all } } else { Window { end: middle, ..all } };
+                let half = if heading == forward {
+                    LitRange { start: middle, ..all }
+                } else {
+                    LitRange { end: middle, ..all }
+                };
                 self.push_window(stretch, half, model, out);
             } else {
                 self.optics.push_leaving(from, heading, choices, out);
@@ -256,7 +261,7 @@ impl Light {
     }
 
     #[inline]
-    fn push_window(&mut self, stretch: u32, window: Window, model: &mut Model, out: &mut Vec<Lit>) {
+    fn push_window(&mut self, stretch: u32, window: LitRange, model: &mut Model, out: &mut Vec<Lit>) {
         match &self.lits[window.range()] {
             [only] => out.push(*only),
             lits if lits.len() <= MAX_FLAT => out.extend_from_slice(lits),
@@ -264,7 +269,7 @@ impl Light {
         }
     }
 
-    fn push_chains(&mut self, stretch: u32, window: Window, model: &mut Model, out: &mut Vec<Lit>) {
+    fn push_chains(&mut self, stretch: u32, window: LitRange, model: &mut Model, out: &mut Vec<Lit>) {
         let Stretch { all, middle, .. } = self.stretches[stretch as usize];
         let chain = self.chains.entry(stretch).or_insert_with(|| {
             let mut chain = self.lits[all.range()].to_vec();
@@ -288,8 +293,9 @@ impl Light {
     ) -> Attempt<()> {
         // A cell's glow adds up its spots': 1 for each that may light it, and more for one that must.
         const CERTAIN: u8 = 8;
-        let glow =
-            |spot: &Spot| if spot.lit == Window::ALWAYS { CERTAIN } else { u8::from(!spot.lit.range().is_empty()) };
+        let glow = |spot: &StretchPart| {
+            if spot.lit == LitRange::ALWAYS { CERTAIN } else { u8::from(!spot.lit.range().is_empty()) }
+        };
         let glows: Vec<u8> = self.spots.iter().map(glow).collect();
         // The cells that only one spot lights share a clause. The first spot gathers those that none does.
         let mut alone = vec![0; self.spots.len()];
@@ -318,7 +324,7 @@ impl Light {
             }
         }
         for (spot, penalty) in alone.into_iter().enumerate().filter(|(_, penalty)| *penalty > 0) {
-            let Spot { stretch, lit, .. } = self.spots[spot];
+            let StretchPart { stretch, lit, .. } = self.spots[spot];
             self.push_window(stretch, lit, &mut draft.model, &mut lits);
             draft.model.soft_clause(lits.drain(..), penalty);
         }
@@ -363,7 +369,7 @@ impl Light {
     }
 
     /// Where a literal stands among those for a spot's own emission backward, if it is one.
-    fn own(&self, spot: Spot, lit: Lit) -> Option<usize> {
+    fn own(&self, spot: StretchPart, lit: Lit) -> Option<usize> {
         (spot.own as usize..spot.hit.start as usize).find(|&index| self.lits[index] == lit)
     }
 }

@@ -11,4 +11,4 @@ pub use choices::Choices;
 pub use fields::NumberVariables;
 pub use light::Light;
 pub use travels::Travels;
-pub use visits::{Grouping, Narrowing, Planner, Residual, VisitPlan};
+pub use visits::{Narrowing, PlacesByValue, Planner, Residual, VisitPlan};

@@ -32,7 +32,7 @@ impl Residual {
 
 /// The places, by the value of an expression that no choice affects.
 #[derive(Default)]
-pub struct Grouping {
+pub struct PlacesByValue {
     /// By place.
     pub group_at: Vec<Option<u32>>,
     pub by_value: FxHashMap<Value, u32>,
@@ -45,7 +45,7 @@ pub enum Narrowing {
     None,
     Group {
         key: Expr,
-        grouping: Rc<Grouping>,
+        grouping: Rc<PlacesByValue>,
     },
     /// A `region` or a part that depends on the choices. If few cells can take part at all, they are listed.
     Region {
@@ -59,7 +59,7 @@ pub struct VisitPlan {
     /// The A of the function, less its `same`. With a key it is asked first, and is no part of the residuals.
     pub among: Expr,
     /// The X of `each X`, with its groups if it is fixed.
-    pub each: Option<(Expr, Option<Rc<Grouping>>)>,
+    pub each: Option<(Expr, Option<Rc<PlacesByValue>>)>,
     pub general: Residual,
     /// Empty if the symbol makes no difference.
     pub by_symbol: Vec<Residual>,
@@ -84,7 +84,7 @@ pub struct Planner {
     /// All that the choices of this goal can change.
     pub chosen: Needs,
     plans: FxHashMap<Fingerprint, Rc<VisitPlan>>,
-    groupings: FxHashMap<Fingerprint, Option<Rc<Grouping>>>,
+    groupings: FxHashMap<Fingerprint, Option<Rc<PlacesByValue>>>,
 }
 
 impl Planner {
@@ -216,7 +216,7 @@ impl Planner {
         (2 * cells.len() <= scene.problem.shape.cell_count()).then_some(cells)
     }
 
-    fn grouping(&mut self, key: &Expr, with_rim: bool, scene: &Scene) -> Option<Rc<Grouping>> {
+    fn grouping(&mut self, key: &Expr, with_rim: bool, scene: &Scene) -> Option<Rc<PlacesByValue>> {
         if !self.is_of_place_alone(key) {
             return None;
         }
@@ -226,9 +226,9 @@ impl Planner {
     }
 }
 
-fn group(key: &Expr, with_rim: bool, scene: &Scene) -> Result<Grouping> {
+fn group(key: &Expr, with_rim: bool, scene: &Scene) -> Result<PlacesByValue> {
     let (topology, is_had) = (scene.problem.topology, key.is_had());
-    let mut grouping = Grouping { group_at: vec![None; topology.shape.place_count()], ..Grouping::default() };
+    let mut grouping = PlacesByValue { group_at: vec![None; topology.shape.place_count()], ..PlacesByValue::default() };
     for place in topology.shape.cells().chain(topology.rim().filter(|_| with_rim)) {
         if !key.can_be_missing() || scene.holds_at(&is_had, scene.at(place))? {
             let group = *grouping.by_value.entry(scene.value_at(key, scene.at(place))?).or_insert_with(|| {

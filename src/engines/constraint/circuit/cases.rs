@@ -6,7 +6,7 @@ use crate::algorithms::sat::Lit;
 use crate::language::rules::Value;
 
 /// Each value that something may have, with the literal that says it does. Exactly one of those holds.
-pub struct Cases {
+pub struct ValueCases {
     /// Names this among the cases of one draft.
     pub id: usize,
     /// In rising order of value.
@@ -17,7 +17,7 @@ pub struct Cases {
     pub distinct_sets: RefCell<Vec<usize>>,
 }
 
-impl Cases {
+impl ValueCases {
     /// Holds when the value is this one.
     pub fn is(&self, value: &Value) -> Lit {
         let index = self.options.binary_search_by(|option| option.0.cmp(value));

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::cases::Cases;
+use super::cases::ValueCases;
 use super::draft::{Definition, Draft};
 use super::limits::NEEDS_WHOLE_RANGE;
 use super::term::Term;
@@ -66,7 +66,7 @@ impl Draft<'_> {
     }
 
     /// Two values that are both at least `cap` may be equal or not.
-    fn equal_cases(&mut self, left: &Cases, right: &Cases, cap: Option<&Value>) -> Lit {
+    fn equal_cases(&mut self, left: &ValueCases, right: &ValueCases, cap: Option<&Value>) -> Lit {
         if left.id == right.id || left.differs_from(right) {
             return (left.id == right.id).into();
         }
@@ -88,7 +88,7 @@ impl Draft<'_> {
         })
     }
 
-    fn less(&mut self, left: &Cases, right: &Cases) -> Lit {
+    fn less(&mut self, left: &ValueCases, right: &ValueCases) -> Lit {
         let differs = left.differs_from(right);
         if differs && left.id > right.id {
             return !self.less(right, left);
@@ -168,7 +168,7 @@ impl Draft<'_> {
     }
 
     /// Remembers that some values have just been demanded to differ, if nothing excuses that.
-    pub(super) fn note_distinct<'c>(&mut self, all: impl IntoIterator<Item = &'c Rc<Cases>>) {
+    pub(super) fn note_distinct<'c>(&mut self, all: impl IntoIterator<Item = &'c Rc<ValueCases>>) {
         if self.excuses.is_empty() {
             let set = self.fresh_id();
             all.into_iter().for_each(|cases| cases.distinct_sets.borrow_mut().push(set));

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::cases::Cases;
+use super::cases::ValueCases;
 use super::distance::Distance;
 use super::edges::Cycles;
 use super::limits::{TOO_HEAVY, TOO_LARGE};
@@ -59,7 +59,7 @@ pub struct Draft<'a> {
     /// What is demanded need not hold where one of these does. Definitions hold regardless.
     pub excuses: Vec<Lit>,
     /// Numbers, each with the total that they must have. They wait until it is known which numbers must differ.
-    pub(super) waiting_sums: Vec<(Vec<Rc<Cases>>, i64)>,
+    pub(super) waiting_sums: Vec<(Vec<Rc<ValueCases>>, i64)>,
     pub(super) definitions: FxHashMap<Definition, Lit>,
     /// By literal, whether a clause of one literal has made it true.
     facts: Vec<bool>,
@@ -107,8 +107,13 @@ impl<'a> Draft<'a> {
     }
 
     /// The options must be in rising order of value, and exactly one must hold.
-    pub fn new_cases(&mut self, options: Vec<(Value, Lit)>) -> Rc<Cases> {
-        Rc::new(Cases { id: self.fresh_id(), options, ladder: Default::default(), distinct_sets: Default::default() })
+    pub fn new_cases(&mut self, options: Vec<(Value, Lit)>) -> Rc<ValueCases> {
+        Rc::new(ValueCases {
+            id: self.fresh_id(),
+            options,
+            ladder: Default::default(),
+            distinct_sets: Default::default(),
+        })
     }
 
     /// A constant, if the literal has been settled.

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::draft::Draft;
-use super::term::{Item, Term};
+use super::term::{GuardedValue, Term};
 use super::total::Total;
 use crate::algorithms::sat::Lit;
 use crate::base::error::Span;
@@ -13,7 +13,7 @@ use crate::language::rules::{Arithmetic, Comparison, Value};
 /// A weighted sum with more terms than this is compared as it is, and not by its cases.
 const MAX_TERMS_FOR_CASES: usize = 8;
 
-fn has_few_cases(item: &Item) -> bool {
+fn has_few_cases(item: &GuardedValue) -> bool {
     match &item.1 {
         Term::Known(_) | Term::Truth(_) | Term::Cases(_) | Term::Capped(_) => true,
         Term::Total(total) => total.terms.len() + total.numbers.len() <= MAX_TERMS_FOR_CASES,
@@ -23,7 +23,7 @@ fn has_few_cases(item: &Item) -> bool {
 
 impl Draft<'_> {
     /// Each value, in rising order, with a literal for each item that may take part and have it.
-    fn holders(&mut self, items: &[Item]) -> Attempt<Vec<(Value, Lit)>> {
+    fn holders(&mut self, items: &[GuardedValue]) -> Attempt<Vec<(Value, Lit)>> {
         let mut holders = Vec::new();
         for (present, term) in items {
             self.step()?;
@@ -40,7 +40,7 @@ impl Draft<'_> {
     }
 
     /// For each two items, a literal that holds when both take part and are equal.
-    fn clashes(&mut self, items: &[Item]) -> Attempt<Vec<Lit>> {
+    fn clashes(&mut self, items: &[GuardedValue]) -> Attempt<Vec<Lit>> {
         let mut clashes = Vec::new();
         for (index, (present, term)) in items.iter().enumerate() {
             for (also_present, other) in &items[..index] {
@@ -52,7 +52,7 @@ impl Draft<'_> {
         Ok(clashes)
     }
 
-    pub fn distinct(&mut self, items: &[Item]) -> Attempt<Lit> {
+    pub fn distinct(&mut self, items: &[GuardedValue]) -> Attempt<Lit> {
         let mut repeats = Vec::new();
         if items.iter().all(has_few_cases) {
             for same in self.holders(items)?.chunk_by(|one, other| one.0 == other.0) {
@@ -67,7 +67,7 @@ impl Draft<'_> {
     }
 
     /// With as many items as values, each value is also demanded to occur.
-    pub fn demand_distinct(&mut self, items: &[Item]) -> Attempt<()> {
+    pub fn demand_distinct(&mut self, items: &[GuardedValue]) -> Attempt<()> {
         if !items.iter().all(has_few_cases) {
             self.clashes(items)?.into_iter().for_each(|clash| self.demand([!clash]));
             return Ok(());
@@ -100,7 +100,7 @@ impl Draft<'_> {
     }
 
     /// The least item, or the greatest. With no item it is `default`.
-    pub fn extreme(&mut self, comparison: Comparison, items: &[Item], default: Value) -> Attempt<Term> {
+    pub fn extreme(&mut self, comparison: Comparison, items: &[GuardedValue], default: Value) -> Attempt<Term> {
         if !items.iter().all(has_few_cases) {
             let (mut best, mut is_begun) = (Term::Known(default), Lit::FALSE);
             for (present, term) in items {
@@ -127,7 +127,7 @@ impl Draft<'_> {
         Ok(self.one_of(options))
     }
 
-    pub fn product(&mut self, items: &[Item], span: Span) -> Attempt<Term> {
+    pub fn product(&mut self, items: &[GuardedValue], span: Span) -> Attempt<Term> {
         let mut product = Term::int(1);
         for (present, term) in items {
             let factor = self.select(vec![(*present, term.clone()), (!*present, Term::int(1))])?;
@@ -137,7 +137,7 @@ impl Draft<'_> {
     }
 
     /// The lengths of the stretches of items that hold. Each stands where its stretch ends.
-    pub fn runs(&mut self, items: &[Item]) -> Attempt<Term> {
+    pub fn runs(&mut self, items: &[GuardedValue]) -> Attempt<Term> {
         // By length, whether the latest stretch is that long so far.
         let mut lengths = vec![Lit::TRUE];
         let mut runs = Vec::new();

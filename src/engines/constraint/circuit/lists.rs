@@ -4,14 +4,14 @@ use std::rc::Rc;
 
 use super::draft::Draft;
 use super::limits::NO_CIRCUIT;
-use super::term::{Item, Term};
+use super::term::{GuardedValue, Term};
 use super::total::Total;
 use crate::algorithms::sat::Lit;
 use crate::engines::Attempt;
 use crate::language::rules::{Comparison, Value};
 
 impl Draft<'_> {
-    pub(super) fn items(&self, list: &Term) -> Attempt<Rc<[Item]>> {
+    pub(super) fn items(&self, list: &Term) -> Attempt<Rc<[GuardedValue]>> {
         match list {
             Term::List(items) => Ok(Rc::clone(items)),
             Term::Known(Value::List(items)) => {
@@ -21,16 +21,16 @@ impl Draft<'_> {
         }
     }
 
-    pub(super) fn size(items: &[Item]) -> Attempt<Total> {
+    pub(super) fn size(items: &[GuardedValue]) -> Attempt<Total> {
         let mut size = Total::default();
         items.iter().try_for_each(|item| size.add(1, item.0))?;
         Ok(size)
     }
 
     /// The list without its gaps: the item with index k is there when the list has more than k.
-    fn packed<'i>(&mut self, items: impl Iterator<Item = &'i Item>) -> Attempt<Vec<Item>> {
+    fn packed<'i>(&mut self, items: impl Iterator<Item = &'i GuardedValue>) -> Attempt<Vec<GuardedValue>> {
         // By index: whether so many items have been there so far, and the items that may land on it.
-        let (mut counts, mut landings) = (vec![Lit::TRUE], Vec::<Vec<Item>>::new());
+        let (mut counts, mut landings) = (vec![Lit::TRUE], Vec::<Vec<GuardedValue>>::new());
         for (present, term) in items {
             self.check()?;
             landings.push(Vec::new());
@@ -66,7 +66,7 @@ impl Draft<'_> {
     }
 
     /// `L[I]`, if every index that it may have is in range.
-    pub(super) fn item(&mut self, items: &[Item], index: &Term) -> Attempt<Term> {
+    pub(super) fn item(&mut self, items: &[GuardedValue], index: &Term) -> Attempt<Term> {
         let mut ways = Vec::new();
         for (index, taken) in &self.cases(index)?.options {
             let index = index.to_int().filter(|&index| index != 0).ok_or(NO_CIRCUIT)?;
@@ -80,7 +80,7 @@ impl Draft<'_> {
     }
 
     /// For each value in rising order, as many copies as there are items that have it.
-    pub(super) fn sorted(&mut self, items: &[Item]) -> Attempt<Term> {
+    pub(super) fn sorted(&mut self, items: &[GuardedValue]) -> Attempt<Term> {
         let mut values = Vec::new();
         for (_, term) in items {
             values.extend(self.cases(term)?.values().cloned());

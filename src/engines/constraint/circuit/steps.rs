@@ -8,7 +8,7 @@ use crate::algorithms::sat::Lit;
 use crate::engines::Attempt;
 use crate::language::rules::Value;
 
-pub struct Steps {
+pub struct StepGraph {
     /// By node, each node from which a step may lead to it, with the literal that allows that.
     entries: Vec<Vec<(usize, Lit)>>,
     /// By count and node, whether that many steps are enough. They are made as they are asked for.
@@ -17,7 +17,7 @@ pub struct Steps {
     reached: Vec<Lit>,
 }
 
-impl Steps {
+impl StepGraph {
     pub fn new(sources: Vec<Lit>, entries: Vec<Vec<(usize, Lit)>>) -> Self {
         Self { entries, layers: vec![sources], reached: Vec::new() }
     }

@@ -6,7 +6,7 @@
 
 use std::rc::Rc;
 
-use super::cases::Cases;
+use super::cases::ValueCases;
 use super::draft::Draft;
 use super::limits::bounded;
 use super::total::Total;
@@ -65,9 +65,9 @@ impl Draft<'_> {
     }
 
     /// Says whether the numbers all differ and have few enough sets of values.
-    fn choose_set(&mut self, numbers: &[Rc<Cases>], sum: i64) -> Attempt<bool> {
+    fn choose_set(&mut self, numbers: &[Rc<ValueCases>], sum: i64) -> Attempt<bool> {
         let differs_from_earlier =
-            |(index, number): (usize, &Rc<Cases>)| numbers[..index].iter().all(|other| number.differs_from(other));
+            |(index, number): (usize, &Rc<ValueCases>)| numbers[..index].iter().all(|other| number.differs_from(other));
         if numbers.len() > MAX_VALUES || !numbers.iter().enumerate().all(differs_from_earlier) {
             return Ok(false);
         }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::cases::Cases;
+use super::cases::ValueCases;
 use super::draft::Draft;
 use super::limits::{NEEDS_WHOLE_RANGE, NO_CIRCUIT, bounded, product};
 use super::total::Total;
@@ -18,16 +18,16 @@ pub enum Term {
     /// The same in every configuration.
     Known(Value),
     Truth(Lit),
-    Cases(Rc<Cases>),
+    Cases(Rc<ValueCases>),
     /// A chosen number whose last case stands for that value and all above it. What is said of that case may let
     /// through too much, so a solution that takes it is not to be trusted.
-    Capped(Rc<Cases>),
+    Capped(Rc<ValueCases>),
     Total(Rc<Total>),
-    List(Rc<[Item]>),
+    List(Rc<[GuardedValue]>),
 }
 
 /// A value that takes part where a literal holds.
-pub type Item = (Lit, Term);
+pub type GuardedValue = (Lit, Term);
 
 impl From<Lit> for Term {
     fn from(lit: Lit) -> Self {
@@ -87,7 +87,7 @@ impl Draft<'_> {
     }
 
     /// Anything but a list that varies, as cases.
-    pub fn cases(&mut self, term: &Term) -> Attempt<Rc<Cases>> {
+    pub fn cases(&mut self, term: &Term) -> Attempt<Rc<ValueCases>> {
         match term {
             Term::Known(value) => Ok(self.new_cases(vec![(value.clone(), Lit::TRUE)])),
             Term::Truth(lit) => Ok(self.new_cases(vec![(Value::Bool(false), !*lit), (Value::Bool(true), *lit)])),
@@ -124,7 +124,7 @@ impl Draft<'_> {
     }
 
     /// `weight * number + constant`.
-    pub(super) fn scaled(&mut self, number: &Rc<Cases>, weight: i64, constant: i64) -> Attempt<Term> {
+    pub(super) fn scaled(&mut self, number: &Rc<ValueCases>, weight: i64, constant: i64) -> Attempt<Term> {
         if (weight, constant) == (1, 0) {
             return Ok(Term::Cases(Rc::clone(number)));
         }
@@ -134,7 +134,7 @@ impl Draft<'_> {
     }
 
     /// Holds when the value is that of the option with this index, or a later one.
-    pub(super) fn rung(&mut self, cases: &Cases, index: usize) -> Lit {
+    pub(super) fn rung(&mut self, cases: &ValueCases, index: usize) -> Lit {
         let options = &cases.options;
         match index {
             0 => return Lit::TRUE,
@@ -235,7 +235,7 @@ impl Draft<'_> {
     }
 
     /// The value of the one item whose literal holds.
-    pub fn select(&mut self, mut items: Vec<Item>) -> Attempt<Term> {
+    pub fn select(&mut self, mut items: Vec<GuardedValue>) -> Attempt<Term> {
         items.retain(|item| self.settled(item.0) != Lit::FALSE);
         let any = |test: fn(&Term) -> bool| items.iter().any(|item| test(&item.1));
         if let [(_, only)] = &items[..] {

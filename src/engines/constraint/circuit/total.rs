@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::cases::Cases;
+use super::cases::ValueCases;
 use super::limits::{TOO_LARGE, bounded};
 use crate::algorithms::sat::{Lit, MAX_MODEL_SIZE, Model};
 use crate::engines::Attempt;
@@ -13,7 +13,7 @@ pub struct Total {
     pub constant: i64,
     pub terms: Vec<(i64, Lit)>,
     /// Their values are all integers. They are kept whole for as long as possible, as that gives tighter clauses.
-    pub numbers: Vec<(i64, Rc<Cases>)>,
+    pub numbers: Vec<(i64, Rc<ValueCases>)>,
     pub infinite: Lit,
 }
 

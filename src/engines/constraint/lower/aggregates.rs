@@ -1,9 +1,9 @@
 //! Functions over cells.
 
-use super::{Lowering, Scope};
+use super::{Lowering, ValueScope};
 use crate::algorithms::sat::Lit;
 use crate::engines::Attempt;
-use crate::engines::constraint::circuit::{Item, Term, Total};
+use crate::engines::constraint::circuit::{GuardedValue, Term, Total};
 use crate::language::rules::{Aggregate, Comparison, Expr, Fold, Needs, Range, Value};
 use crate::meaning::At;
 
@@ -35,7 +35,7 @@ impl Lowering<'_> {
     }
 
     /// The operand at each cell that may take part.
-    fn items(&mut self, aggregate: &Aggregate, at: At) -> Attempt<Vec<Item>> {
+    fn items(&mut self, aggregate: &Aggregate, at: At) -> Attempt<Vec<GuardedValue>> {
         let mut items = Vec::new();
         self.for_each_member(aggregate, at, None, &mut |lowering, guard, residual, at| {
             let passes = lowering.literal(&residual.test, at)?;
@@ -101,9 +101,9 @@ impl Lowering<'_> {
     }
 
     /// The scope of a function that is the same from many of the cells that enclose it.
-    fn shared_scope(&mut self, aggregate: &Aggregate, at: At) -> Option<Scope> {
+    fn shared_scope(&mut self, aggregate: &Aggregate, at: At) -> Option<ValueScope> {
         at.enclosing?;
-        self.scope(aggregate, at).filter(|scope| !matches!(scope, Scope::Place(..)))
+        self.scope(aggregate, at).filter(|scope| !matches!(scope, ValueScope::Place(..)))
     }
 
     /// Whether a demand on a function is best written out here. If it is not, it has been made or needs a literal.

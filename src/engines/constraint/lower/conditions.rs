@@ -3,7 +3,7 @@
 //! Each form is tried before the next, so that a condition gets no helper variable that a model
 //! written by hand would do without.
 
-use super::{Lowering, Scope};
+use super::{Lowering, ValueScope};
 use crate::algorithms::sat::Lit;
 use crate::base::geometry::Place;
 use crate::engines::Attempt;
@@ -156,7 +156,7 @@ impl Lowering<'_> {
             let has_member = self.has_member(aggregate, at)?;
             return Ok(if holds_if_empty { !has_member } else { has_member });
         }
-        let key = (!needs.any(Needs::VIEWPOINT)).then(|| (Fingerprint::of(condition), Scope::Everywhere));
+        let key = (!needs.any(Needs::VIEWPOINT)).then(|| (Fingerprint::of(condition), ValueScope::Everywhere));
         if let Some(&known) = key.and_then(|key| self.verdicts.get(&key)) {
             return Ok(known);
         }

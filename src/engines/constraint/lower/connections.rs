@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use super::{Lowering, RegionsId, Scope, ahead_of_need};
+use super::{Lowering, RegionsId, ValueScope, ahead_of_need};
 use crate::algorithms::sat::Lit;
 use crate::base::geometry::{Heading, Headings, Place};
 use crate::engines::Attempt;
-use crate::engines::constraint::circuit::{NO_CIRCUIT, Regions, Steps, Term, Total};
+use crate::engines::constraint::circuit::{NO_CIRCUIT, RegionLayout, StepGraph, Term, Total};
 use crate::language::rules::{Aggregate, Atom, Comparison, Connected, Connection, Domain, Expr, RIM, Value};
 use crate::meaning::At;
 
@@ -18,7 +18,8 @@ impl Lowering<'_> {
                 let sides = open.sides.iter().zip(self.choices.fields.sides(field));
                 let edges: Vec<_> =
                     sides.map(|(side, &joined)| (side.cells[0].index(), side.cells[1].index(), joined)).collect();
-                let parts = Regions::new(places.map(|place| open.cells.contains(place).into()).collect(), &edges, true);
+                let parts =
+                    RegionLayout::new(places.map(|place| open.cells.contains(place).into()).collect(), &edges, true);
                 parts.require_division(&mut self.draft);
                 self.region_indices.insert(RegionsId::Parts(field), self.regions.len());
                 self.regions.push(parts);
@@ -69,7 +70,7 @@ impl Lowering<'_> {
         self.literal(&connection.step, self.scene.at(from).enclose(self.scene.at(to).heading(heading)))
     }
 
-    fn lower_regions(&mut self, connection: &Connection) -> Attempt<Regions> {
+    fn lower_regions(&mut self, connection: &Connection) -> Attempt<RegionLayout> {
         let (topology, symbols) = (self.problem.topology, self.problem.board.symbols());
         let mut members = self.connection_members(connection)?;
         let mut edges = Vec::new();
@@ -97,7 +98,7 @@ impl Lowering<'_> {
             edges.extend(rim.iter().map(|&node| (node, members.len(), Lit::TRUE)));
             members.push(self.draft.or(rim.iter().map(|&node| members[node])));
         }
-        let mut regions = Regions::new(members, &edges, false);
+        let mut regions = RegionLayout::new(members, &edges, false);
         if let Expr::Atom(Atom::Link(field)) = connection.step {
             let most_links = self.most_links.get(&field).into_iter().flatten().filter(|_| rim.is_empty());
             regions.degrees.iter_mut().zip(most_links).for_each(|(degree, &most)| *degree = most.min(*degree));
@@ -120,7 +121,7 @@ impl Lowering<'_> {
                 entries[to.index()].extend((step != Lit::FALSE).then_some((from.index(), step)));
             }
         }
-        self.steps.insert(connection.id, Steps::new(sources, entries));
+        self.steps.insert(connection.id, StepGraph::new(sources, entries));
         Ok(())
     }
 
@@ -128,7 +129,7 @@ impl Lowering<'_> {
         match (connection.kind, self.scene.place_of(at)) {
             (Connected::Region, _) => self.region_number(expr, at),
             (Connected::IsOne, _) => {
-                let key = (connection.id, Scope::Everywhere);
+                let key = (connection.id, ValueScope::Everywhere);
                 if !self.verdicts.contains_key(&key) {
                     let regions = self.regions_of(expr)?;
                     self.verdicts.insert(key, self.regions[regions].is_connected(&mut self.draft)?);
@@ -137,7 +138,7 @@ impl Lowering<'_> {
             }
             (Connected::Steps, None) => Ok(Term::Known(Value::Infinite)),
             (Connected::Steps, Some(place)) => {
-                let key = (connection.id, Scope::Place(place, None));
+                let key = (connection.id, ValueScope::Place(place, None));
                 if !self.values.contains_key(&key) {
                     self.lower_steps(connection)?;
                     let steps = self.steps.get_mut(&connection.id).ok_or(NO_CIRCUIT)?;

@@ -17,7 +17,7 @@ use crate::meaning::At;
 type Sighting = (Place, Heading, Lit);
 
 /// One `along`, from one origin.
-struct Line<'l> {
+struct LoweredLine<'l> {
     origin: At<'l>,
     stop: &'l Expr,
     /// The first place in each heading.
@@ -33,7 +33,7 @@ impl Lowering<'_> {
         enough: Option<usize>,
     ) -> Attempt<Vec<Sighting>> {
         let Range::Sight { headings, stop } = &aggregate.range else { return Ok(Vec::new()) };
-        let line = Line { starts: self.line_starts(headings, origin)?, origin, stop };
+        let line = LoweredLine { starts: self.line_starts(headings, origin)?, origin, stop };
         let is_distinct = line.starts.iter().map(|start| start.1).collect::<Headings>().len() == line.starts.len();
         if is_distinct && self.problem.rules.pieces.iter().all(|piece| piece.table().is_none()) {
             return self.follow_straight(&line, aggregate, plan, enough);
@@ -78,7 +78,7 @@ impl Lowering<'_> {
     }
 
     /// Holds unless a line ends after entering a place.
-    fn goes_on(&mut self, line: &Line, place: Place, heading: Heading) -> Attempt<Lit> {
+    fn goes_on(&mut self, line: &LoweredLine, place: Place, heading: Heading) -> Attempt<Lit> {
         let at = line.origin.enclose(self.scene.at(place).heading(heading));
         Ok(if at.tile == RIM { Lit::FALSE } else { !self.literal(line.stop, at)? })
     }
@@ -86,7 +86,7 @@ impl Lowering<'_> {
     /// With nothing to turn it, a line is a chain. Only the places that may take part get a gate.
     fn follow_straight(
         &mut self,
-        line: &Line,
+        line: &LoweredLine,
         aggregate: &Aggregate,
         plan: &VisitPlan,
         enough: Option<usize>,
@@ -136,7 +136,7 @@ impl Lowering<'_> {
     }
 
     /// Follows a line in order, if no choice turns it and no choice decides which way comes first to a place.
-    fn follow_fixed_turns(&mut self, line: &Line) -> Attempt<Option<Vec<Sighting>>> {
+    fn follow_fixed_turns(&mut self, line: &LoweredLine) -> Attempt<Option<Vec<Sighting>>> {
         let (rules, mut sightings) = (self.problem.rules, Vec::new());
         let (mut met, mut is_certain) = (FxHashSet::default(), true);
         for &(first, heading, taken) in &line.starts {
@@ -177,7 +177,7 @@ impl Lowering<'_> {
     }
 
     /// Any line at all, as a network. That loses the order of its places.
-    fn follow_every_way(&mut self, line: &Line) -> Attempt<Vec<Sighting>> {
+    fn follow_every_way(&mut self, line: &LoweredLine) -> Attempt<Vec<Sighting>> {
         let mut network = Network::new();
         for &(first, heading, taken) in &line.starts {
             let passable = self.choices.passable(first, &mut self.draft.model);

@@ -2,21 +2,21 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Lowering, Scope, ahead_of_need};
+use super::{Lowering, ValueScope, ahead_of_need};
 use crate::algorithms::sat::Lit;
 use crate::base::geometry::{Heading, Place};
-use crate::engines::constraint::board::{Grouping, Narrowing, Residual, VisitPlan};
+use crate::engines::constraint::board::{Narrowing, PlacesByValue, Residual, VisitPlan};
 use crate::engines::constraint::circuit::Term;
 use crate::engines::{Attempt, Decline};
 use crate::language::rules::{Aggregate, Expr, Needs, RIM, Range, Type, Value};
 use crate::meaning::At;
 
 /// Takes the literal that says a cell is visited, what is left to ask of the cell, and the cell.
-pub type Visit<'v, 'a> = &'v mut dyn FnMut(&mut Lowering<'a>, Lit, &Residual, At) -> Attempt<()>;
+pub type MemberVisitor<'v, 'a> = &'v mut dyn FnMut(&mut Lowering<'a>, Lit, &Residual, At) -> Attempt<()>;
 
 /// The values that `each` has met so far.
 #[derive(Default)]
-struct Seen {
+struct ValuesMet {
     /// By value, whether a member has had it.
     values: FxHashMap<Value, Lit>,
     /// The members, where values have no cases.
@@ -33,11 +33,11 @@ impl<'a> Lowering<'a> {
         aggregate: &Aggregate,
         outer: At,
         enough: Option<usize>,
-        visit: Visit<'_, 'a>,
+        visit: MemberVisitor<'_, 'a>,
     ) -> Attempt<()> {
         let plan = &*self.plan(aggregate);
         let (topology, symbols) = (self.problem.topology, self.problem.board.symbols());
-        let mut seen = Seen::default();
+        let mut seen = ValuesMet::default();
         let mut offer = |lowering: &mut Self, mut guard: Lit, place: Place, heading: Option<Heading>| {
             let tile = symbols[place.index()];
             let residual = plan.residual(tile);
@@ -88,7 +88,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn group_of(&self, key: &Expr, grouping: &Grouping, at: At) -> Attempt<Option<u32>> {
+    fn group_of(&self, key: &Expr, grouping: &PlacesByValue, at: At) -> Attempt<Option<u32>> {
         if at.tile != RIM {
             return Ok(grouping.group_at[at.place.index()]);
         }
@@ -97,7 +97,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Holds when a cell is a member, and no earlier member has its value of `each`.
-    fn is_first(&mut self, plan: &VisitPlan, guard: Lit, at: At, seen: &mut Seen) -> Attempt<Lit> {
+    fn is_first(&mut self, plan: &VisitPlan, guard: Lit, at: At, seen: &mut ValuesMet) -> Attempt<Lit> {
         let among = self.literal(&plan.among, at)?;
         let member = self.draft.and([guard, among]);
         let Some((key, grouping)) = plan.each.as_ref().filter(|_| member != Lit::FALSE) else {
@@ -138,9 +138,9 @@ impl<'a> Lowering<'a> {
     }
 
     /// The places from which a function has the value that it has at one, if that is worth remembering.
-    pub(super) fn scope(&mut self, aggregate: &Aggregate, at: At) -> Option<Scope> {
+    pub(super) fn scope(&mut self, aggregate: &Aggregate, at: At) -> Option<ValueScope> {
         if !aggregate.needs.any(Needs::VIEWPOINT) {
-            return Some(Scope::Everywhere);
+            return Some(ValueScope::Everywhere);
         }
         if aggregate.range == Range::Neighbours
             || aggregate.needs.any(Needs::ENCLOSING | Needs::REGISTERS)
@@ -153,11 +153,9 @@ impl<'a> Lowering<'a> {
             Narrowing::Group { grouping, .. } if plan.is_same_for_group => grouping.group_at[at.place.index()],
             _ => None,
         };
-        Some(
-            group.map_or(
-                Scope::Place(at.place, at.heading.filter(|_| aggregate.needs.any(Needs::HEADING))),
-                Scope::Group,
-            ),
-        )
+        Some(group.map_or(
+            ValueScope::Place(at.place, at.heading.filter(|_| aggregate.needs.any(Needs::HEADING))),
+            ValueScope::Group,
+        ))
     }
 }

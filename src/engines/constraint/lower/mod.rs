@@ -19,7 +19,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::board::{Choices, Light, Planner, Travels, VisitPlan};
-use super::circuit::{Draft, Regions, Steps, TOO_LARGE, Term};
+use super::circuit::{Draft, RegionLayout, StepGraph, TOO_LARGE, Term};
 use crate::algorithms::sat::{Lit, MAX_MODEL_SIZE};
 use crate::base::error::{Error, Result, Span};
 use crate::base::geometry::{Heading, Place};
@@ -37,7 +37,7 @@ const MAX_PAIRS_IF_NEEDED: usize = 1_000_000;
 
 /// The places from which an expression has one value.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Scope {
+enum ValueScope {
     Everywhere,
     Group(u32),
     Place(Place, Option<Heading>),
@@ -68,7 +68,7 @@ pub struct Lowering<'a> {
     unhit: Vec<(Place, Lit)>,
     marks: FxHashMap<(usize, Place), Lit>,
     travels: Option<Travels>,
-    regions: Vec<Regions>,
+    regions: Vec<RegionLayout>,
     region_indices: FxHashMap<RegionsId, usize>,
     /// The indices of those that are required to be connected.
     connected: Vec<usize>,
@@ -76,16 +76,16 @@ pub struct Lowering<'a> {
     leaders: FxHashMap<usize, Rc<[(usize, Lit)]>>,
     /// By field and place, the most links that the conditions allow.
     most_links: FxHashMap<usize, Vec<usize>>,
-    steps: FxHashMap<Fingerprint, Steps>,
+    steps: FxHashMap<Fingerprint, StepGraph>,
 
     /// By field and place, each number that has been read.
     numbers: Vec<Vec<Option<Term>>>,
     /// The values of functions over cells.
-    values: FxHashMap<(Fingerprint, Scope), Term>,
+    values: FxHashMap<(Fingerprint, ValueScope), Term>,
     /// Whether a function has a member, or a comparison holds.
-    verdicts: FxHashMap<(Fingerprint, Scope), Lit>,
+    verdicts: FxHashMap<(Fingerprint, ValueScope), Lit>,
     /// The functions that have been required to hold, or to fail.
-    required: FxHashSet<(Fingerprint, Scope, bool)>,
+    required: FxHashSet<(Fingerprint, ValueScope, bool)>,
     /// The functions whose candidates have all been made sources.
     sourced: FxHashSet<Fingerprint>,
 }

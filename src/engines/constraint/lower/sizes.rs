@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::{Lowering, ahead_of_need};
-use crate::algorithms::sat::{Graph, Lit};
+use crate::algorithms::sat::{Lit, MemberGraph};
 use crate::base::geometry::Place;
 use crate::engines::Attempt;
 use crate::engines::constraint::circuit::Term;
@@ -219,7 +219,7 @@ impl Lowering<'_> {
             rectangles[order] = box_rule.is_some() && *guard == Lit::TRUE && sizes[0] > 0;
             match rectangles[order] {
                 true => regions.add_rectangle(node, Some(sizes[0]), self.problem.shape, &mut self.draft)?,
-                false if sizes == Graph::ANY_SIZE => {}
+                false if sizes == MemberGraph::ANY_SIZE => {}
                 false => drop(regions.add_source(node, sizes, &mut self.draft)?),
             }
         }

@@ -10,7 +10,7 @@ use crate::language::rules::{Expr, Measure, Move, Mover, Needs, RIM, Terms, Tile
 use crate::meaning::{At, Effect, Registers, State};
 
 /// One way for a move to turn out.
-struct Landing {
+struct MoveOutcome {
     state: State,
     possible: Lit,
     cost: i64,
@@ -110,7 +110,7 @@ impl Lowering<'_> {
             let rows =
                 if from_rim { rules.straight.rows(heading) } else { rules.rows(Mover::Traveller, tile, heading) };
             apply(rows, |one, terms, earlier, made| {
-                for Landing { state, possible, cost } in
+                for MoveOutcome { state, possible, cost } in
                     self.landings(At { place, ..At::tile(tile) }.holding(registers), one, terms)?
                 {
                     made.push(possible);
@@ -127,7 +127,7 @@ impl Lowering<'_> {
     }
 
     /// The ways in which a move can be made, which differ by the tile that it enters.
-    fn landings(&mut self, from: At, one: Move, terms: &Terms) -> Attempt<Vec<Landing>> {
+    fn landings(&mut self, from: At, one: Move, terms: &Terms) -> Attempt<Vec<MoveOutcome>> {
         let (rules, heading) = (self.problem.rules, one.heading);
         let place = one.target(self.problem.topology, from.place);
         let entered: Vec<_> = match one.is_pivot {
@@ -137,7 +137,7 @@ impl Lowering<'_> {
                 open.map(|(tile, taken)| (Some(tile), taken)).collect()
             }
         };
-        let mut landings: Vec<Landing> = Vec::new();
+        let mut landings: Vec<MoveOutcome> = Vec::new();
         let Some((leaves, leaving)) = (if entered.is_empty() { None } else { self.effect(terms, from)? }) else {
             return Ok(landings);
         };
@@ -154,7 +154,7 @@ impl Lowering<'_> {
             if let Some((enters, entering)) = effect {
                 let cost = leaving.total_cost(entering).ok_or(TOO_HEAVY)?;
                 let possible = self.draft.model.and([leaves, taken, enters]);
-                landings.push(Landing {
+                landings.push(MoveOutcome {
                     state: State { place, heading, registers: entering.registers },
                     possible,
                     cost,

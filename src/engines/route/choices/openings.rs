@@ -5,7 +5,7 @@
 
 use super::{Placing, minimizes_distance, nearest, require_distance_goal};
 use crate::base::geometry::Place;
-use crate::engines::route::waves::Walk;
+use crate::engines::route::waves::WaveProblem;
 use crate::engines::route::{plane_of, reading};
 use crate::engines::{Attempt, Decline, Halt, Job};
 use crate::language::rules::{Measure, Question};
@@ -27,13 +27,13 @@ pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attemp
         return Err(Decline::because("the traveller has registers, or may start on a placed piece").into());
     }
     let opened = problem.scene(&placing.config(placing.region.iter()));
-    let walk = Walk::prove(&opened, true)?;
+    let walk = WaveProblem::prove(&opened, true)?;
     if request.witness {
         walk.require_plain()?;
     }
     Ok(Box::new(move || {
         let placed: Vec<_> = placing.placed_tiles().collect();
-        let walk = Walk::prove(&opened, true)?.unforced().rationed(&placed, placing.count as u64);
+        let walk = WaveProblem::prove(&opened, true)?.unforced().rationed(&placed, placing.count as u64);
         if !request.witness {
             return scored(problem, walk.distance()?);
         }

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use crate::algorithms::kernels::strips::{Barrier, Strips, Swarm};
 use crate::base::bits::Plane;
-use crate::engines::route::formula::{Axis, Formula};
+use crate::engines::route::formula::{Formula, RampAxis};
 use crate::engines::{Attempt, speculate};
 use crate::language::rules::{Atom, Comparison, Elsewhere, Expr, Locator, Needs, Value};
 use crate::meaning::{At, Registers, Scene};
@@ -19,15 +19,15 @@ pub struct Guard<'a> {
     scene: &'a Scene<'a>,
     /// The cells that it applies to, unless those are all that can be entered.
     among: Option<Strips>,
-    bands: Vec<(Axis, Formula<'a>)>,
-    patterns: Vec<Pattern<'a>>,
+    bands: Vec<(RampAxis, Formula<'a>)>,
+    patterns: Vec<GuardPattern<'a>>,
     others: Vec<(Expr, Formula<'a>)>,
     /// The cells that it applies to, if there are such other parts.
     cells: Option<Plane>,
 }
 
 /// A condition on the cell at `(row, col)`, where the first number reads only the row and the second only the column.
-struct Pattern<'a> {
+struct GuardPattern<'a> {
     row: Coordinate<'a>,
     col: Coordinate<'a>,
     failing: Strips,
@@ -36,12 +36,12 @@ struct Pattern<'a> {
 
 enum Coordinate<'a> {
     /// It reads no register.
-    Fixed(Vec<Stretch>),
+    Fixed(Vec<EvenLines>),
     Sliding(Formula<'a>),
 }
 
 /// Rows or columns that all look the same distance away, or all off the board.
-type Stretch = (Range<usize>, Option<isize>);
+type EvenLines = (Range<usize>, Option<isize>);
 
 /// The conditions that have to hold, with each `not` moved inside an `or`.
 fn parts(condition: &Expr) -> Vec<Expr> {
@@ -58,10 +58,10 @@ fn parts(condition: &Expr) -> Vec<Expr> {
 }
 
 /// Whether the only thing about the cell that an expression reads is one coordinate.
-fn follows_axis(expr: &Expr, axis: Axis) -> bool {
+fn follows_axis(expr: &Expr, axis: RampAxis) -> bool {
     match expr {
         _ if !expr.needs().any(Needs::CELL) => true,
-        Expr::Atom(atom) => *atom == if axis == Axis::Rows { Atom::Row } else { Atom::Col },
+        Expr::Atom(atom) => *atom == if axis == RampAxis::Rows { Atom::Row } else { Atom::Col },
         _ => !expr.operands().is_empty() && expr.operands().iter().all(|operand| follows_axis(operand, axis)),
     }
 }
@@ -111,9 +111,11 @@ impl<'a> Guard<'a> {
         for part in parts(condition) {
             if !part.needs().any(Needs::REGISTERS) {
                 *cells = speculate(scene.instruments.select(scene, &part))?.intersection(cells);
-            } else if let Some(axis) = [Axis::Rows, Axis::Cols].into_iter().find(|&axis| follows_axis(&part, axis)) {
+            } else if let Some(axis) =
+                [RampAxis::Rows, RampAxis::Cols].into_iter().find(|&axis| follows_axis(&part, axis))
+            {
                 guard.bands.push((axis, Formula::new(scene, &part)));
-            } else if let Some(pattern) = Pattern::new(scene, &part) {
+            } else if let Some(pattern) = GuardPattern::new(scene, &part) {
                 guard.patterns.push(pattern);
             } else {
                 guard.others.push((part.clone(), Formula::new(scene, &part)));
@@ -133,15 +135,15 @@ impl<'a> Guard<'a> {
                 let ramp = condition.ramp(*axis, &on_line(self.scene, *axis, first, registers))?;
                 let band = first..size.min(first + ramp.length as usize);
                 first = band.end;
-                let (rows, cols) = if *axis == Axis::Rows { (band, 0..shape.cols) } else { (0..shape.rows, band) };
+                let (rows, cols) = if *axis == RampAxis::Rows { (band, 0..shape.cols) } else { (0..shape.rows, band) };
                 barriers.extend((ramp.value == 0).then_some(Barrier { rows, cols, pattern: None, among }));
             }
         }
-        for Pattern { row, col, failing, fails_off_board } in &self.patterns {
+        for GuardPattern { row, col, failing, fails_off_board } in &self.patterns {
             let mut spare = [SmallVec::new(), SmallVec::new()];
             let [spare_rows, spare_cols] = &mut spare;
-            let across = col.stretches(self.scene, Axis::Cols, registers, spare_cols)?;
-            for (rows, down) in row.stretches(self.scene, Axis::Rows, registers, spare_rows)? {
+            let across = col.stretches(self.scene, RampAxis::Cols, registers, spare_cols)?;
+            for (rows, down) in row.stretches(self.scene, RampAxis::Rows, registers, spare_rows)? {
                 for (cols, right) in across {
                     let pattern = down.zip(*right).map(|(down, right)| (failing, down, right));
                     if pattern.is_some() || *fails_off_board {
@@ -169,18 +171,18 @@ impl<'a> Guard<'a> {
     }
 }
 
-fn size(scene: &Scene, axis: Axis) -> usize {
-    if axis == Axis::Rows { scene.problem.shape.rows } else { scene.problem.shape.cols }
+fn size(scene: &Scene, axis: RampAxis) -> usize {
+    if axis == RampAxis::Rows { scene.problem.shape.rows } else { scene.problem.shape.cols }
 }
 
 /// Some cell of a row or a column, which counts from 0.
-fn on_line(scene: &Scene, axis: Axis, line: usize, registers: Registers) -> At<'static> {
-    let (row, col) = if axis == Axis::Rows { (line + 1, 1) } else { (1, line + 1) };
+fn on_line(scene: &Scene, axis: RampAxis, line: usize, registers: Registers) -> At<'static> {
+    let (row, col) = if axis == RampAxis::Rows { (line + 1, 1) } else { (1, line + 1) };
     scene.at(scene.problem.shape.place(row, col)).holding(registers)
 }
 
 impl<'a> Coordinate<'a> {
-    fn new(scene: &'a Scene<'a>, axis: Axis, expr: &Expr) -> Self {
+    fn new(scene: &'a Scene<'a>, axis: RampAxis, expr: &Expr) -> Self {
         let sliding = Self::Sliding(Formula::new(scene, expr));
         let is_fixed = !expr.needs().any(Needs::REGISTERS);
         let fixed =
@@ -192,10 +194,10 @@ impl<'a> Coordinate<'a> {
     fn stretches<'s>(
         &'s self,
         scene: &Scene,
-        axis: Axis,
+        axis: RampAxis,
         registers: Registers,
-        spare: &'s mut SmallVec<[Stretch; 4]>,
-    ) -> Option<&'s [Stretch]> {
+        spare: &'s mut SmallVec<[EvenLines; 4]>,
+    ) -> Option<&'s [EvenLines]> {
         let formula = match self {
             Self::Fixed(stretches) => return Some(stretches),
             Self::Sliding(formula) => formula,
@@ -217,20 +219,20 @@ impl<'a> Coordinate<'a> {
     }
 }
 
-impl<'a> Pattern<'a> {
+impl<'a> GuardPattern<'a> {
     fn new(scene: &'a Scene<'a>, condition: &Expr) -> Option<Self> {
         let there = lone_look(condition)?;
         let Locator::Pair([row, col]) = &there.place else { return None };
         // These are the same at every place off the board.
         let is_of_cell = matches!(there.inner, Expr::Atom(Atom::Value { .. } | Atom::Symbol { .. }))
             || !there.inner.needs().any(Needs::VIEWPOINT.without(Needs::TILE));
-        (is_of_cell && follows_axis(row, Axis::Rows) && follows_axis(col, Axis::Cols)).then_some(())?;
+        (is_of_cell && follows_axis(row, RampAxis::Rows) && follows_axis(col, RampAxis::Cols)).then_some(())?;
         let nowhere = Locator::Pair([Value::Infinite, Value::Infinite].map(Expr::Constant));
         let off_board = with_look(condition, &Elsewhere::new(nowhere, there.inner.clone(), there.sort).into());
         let failing = scene.instruments.select(scene, &Expr::Not(Box::new(with_look(condition, &there.inner)))).ok()?;
         Some(Self {
-            row: Coordinate::new(scene, Axis::Rows, row),
-            col: Coordinate::new(scene, Axis::Cols, col),
+            row: Coordinate::new(scene, RampAxis::Rows, row),
+            col: Coordinate::new(scene, RampAxis::Cols, col),
             failing: Strips::of(scene.problem.shape, &failing),
             fails_off_board: !scene.value(&off_board).ok()?.is_true(),
         })

@@ -8,7 +8,7 @@
 //! The next leg starts from the first arrival alone. A later arrival would add nothing as long as the next swarm
 //! still holds that cell, as it does where the traveller can wait. Each tick checks that.
 
-use super::search::Search;
+use super::search::ClockSearch;
 use crate::algorithms::kernels::strips::{Remoteness, Target};
 use crate::base::geometry::Place;
 use crate::engines::Attempt;
@@ -19,7 +19,7 @@ const TICKS_BETWEEN_LOOKS: usize = 64;
 /// For each try, how many times the usual margin it allows. The last keeps its first deadline.
 const CAUTIONS: [Option<f64>; 3] = [Some(1.0), Some(5.0), None];
 
-enum Ending {
+enum LegEnding {
     Finished,
     NextLeg,
     /// The swarm died out after the deadline had been brought forward.
@@ -29,7 +29,7 @@ enum Ending {
 }
 
 /// The fewest ticks to a finish, unless this way of searching cannot tell.
-pub(super) fn fewest_ticks(mut search: Search) -> Attempt<Option<u64>> {
+pub(super) fn fewest_ticks(mut search: ClockSearch) -> Attempt<Option<u64>> {
     let (clock, mut total, mut door) = (search.clock, 0, None);
     for _ in 0..MAX_LEGS {
         let [stage] = &search.stages[..] else { break };
@@ -46,14 +46,14 @@ pub(super) fn fewest_ticks(mut search: Search) -> Attempt<Option<u64>> {
             let (Some(caution), mut trial) = (tries.next(), search.clone()) else { return Ok(None) };
             let (ending, ticks) = run(&mut trial, &target, caution, door)?;
             match ending {
-                Ending::Finished => return Ok(Some((total + ticks) as u64)),
-                Ending::NextLeg => {
+                LegEnding::Finished => return Ok(Some((total + ticks) as u64)),
+                LegEnding::NextLeg => {
                     total += ticks;
                     trial.stages.remove(0);
                     break trial;
                 }
-                Ending::TooLate => {}
-                Ending::Unproven => return Ok(None),
+                LegEnding::TooLate => {}
+                LegEnding::Unproven => return Ok(None),
             }
         };
         door = exits.first().copied();
@@ -62,15 +62,20 @@ pub(super) fn fewest_ticks(mut search: Search) -> Attempt<Option<u64>> {
 }
 
 /// How a leg ends, and after how many ticks.
-fn run(search: &mut Search, target: &Target, caution: Option<f64>, door: Option<Place>) -> Attempt<(Ending, usize)> {
-    let Some(first) = search.stages[0].swarm.remoteness(target) else { return Ok((Ending::Unproven, 0)) };
+fn run(
+    search: &mut ClockSearch,
+    target: &Target,
+    caution: Option<f64>,
+    door: Option<Place>,
+) -> Attempt<(LegEnding, usize)> {
+    let Some(first) = search.stages[0].swarm.remoteness(target) else { return Ok((LegEnding::Unproven, 0)) };
     let longest = 5 * first.moves + 2 * TICKS_BETWEEN_LOOKS;
     let (mut deadline, mut ticks) = (longest, 0);
     loop {
         if search.stages.len() > 1 {
-            return Ok((Ending::NextLeg, ticks));
+            return Ok((LegEnding::NextLeg, ticks));
         } else if search.has_finished()? {
-            return Ok((Ending::Finished, ticks));
+            return Ok((LegEnding::Finished, ticks));
         }
         let swarm = &search.stages[0].swarm;
         if let Some(caution) = caution.filter(|_| ticks > 0 && ticks % TICKS_BETWEEN_LOOKS == 0)
@@ -80,9 +85,9 @@ fn run(search: &mut Search, target: &Target, caution: Option<f64>, door: Option<
         }
         let left = deadline - ticks;
         if door.is_some_and(|door| target.distance(door) <= left && !swarm.contains(door)) {
-            return Ok((Ending::Unproven, ticks));
+            return Ok((LegEnding::Unproven, ticks));
         } else if left == 0 || !search.tick(Some((target, left - 1)))? {
-            return Ok((if deadline < longest { Ending::TooLate } else { Ending::Unproven }, ticks));
+            return Ok((if deadline < longest { LegEnding::TooLate } else { LegEnding::Unproven }, ticks));
         }
         ticks += 1;
     }

@@ -13,7 +13,7 @@ mod retrace;
 mod search;
 
 use self::guard::Guard;
-use self::search::Search;
+use self::search::ClockSearch;
 use super::even::EvenMoves;
 use super::{offsets, reading};
 use crate::algorithms::kernels::strips::{Neighbourhood, Strips};
@@ -40,7 +40,7 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Atte
     }
     Ok(Box::new(move || {
         let floor = Floor::new(scene, &even)?;
-        let search = Search::new(&clock, &floor)?;
+        let search = ClockSearch::new(&clock, &floor)?;
         let by_legs = if search.remembers() { None } else { legs::fewest_ticks(search.clone())? };
         let ticks = if by_legs.is_some() { by_legs } else { search.fewest_ticks()? };
         if measure == Measure::BestRoute {
@@ -127,11 +127,11 @@ struct Floor<'a> {
     /// The cells that can be entered at some time.
     open: Strips,
     guards: Vec<Guard<'a>>,
-    switches: Vec<Switch<'a>>,
+    switches: Vec<StageSwitch<'a>>,
 }
 
 /// A piece that may change the stage.
-struct Switch<'a> {
+struct StageSwitch<'a> {
     cells: Strips,
     /// Passes the cells where it does.
     changes: Guard<'a>,
@@ -162,7 +162,7 @@ impl<'a> Floor<'a> {
             if let Some(condition) = changes.reduce(|first, second| Expr::Or(Box::new([first, second]))) {
                 let changes = Guard::new(scene, &condition, &mut cells, true)?;
                 let terms = Terms { updates: terms.updates.clone(), ..Terms::default() };
-                switches.push(Switch { cells: Strips::of(shape, &cells), changes, terms });
+                switches.push(StageSwitch { cells: Strips::of(shape, &cells), changes, terms });
             }
         }
         Ok(Self { open: Strips::of(shape, &open), guards, switches })

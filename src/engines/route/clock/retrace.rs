@@ -3,7 +3,7 @@
 //! Keeping the swarm of every tick would take too much memory. So the search is copied now and then, and the ticks
 //! between two copies are run again, the latest stretch first. Any cell of a swarm that has a move to the route will do.
 
-use super::search::Search;
+use super::search::ClockSearch;
 use super::{Clock, Floor};
 use crate::algorithms::kernels::strips::Swarm;
 use crate::base::geometry::{Heading, Place};
@@ -21,7 +21,7 @@ pub(super) fn route(clock: &Clock, floor: &Floor, ticks: usize) -> Attempt<Vec<S
     if ticks == 0 {
         return Ok(Vec::from_iter(clock.starts.iter().copied().min_by_key(|&start| scene.finish_order(start))));
     }
-    let mut copies = vec![Search::new(clock, floor)?];
+    let mut copies = vec![ClockSearch::new(clock, floor)?];
     for _ in 0..ticks / stretch {
         let mut search = copies[copies.len() - 1].clone();
         (0..stretch).try_for_each(|_| search.tick(None).map(drop))?;

@@ -21,7 +21,7 @@ const MAX_WORK_PER_STATE: usize = 64;
 const NO_VALUE: Decline = Decline::because("an expression has no value somewhere");
 
 #[derive(Clone)]
-pub(super) struct Stage {
+pub(super) struct ClockStage {
     /// The registers that are not the clock.
     registers: u64,
     pub swarm: Swarm,
@@ -32,11 +32,11 @@ pub(super) struct Stage {
 }
 
 #[derive(Clone)]
-pub(super) struct Search<'a> {
+pub(super) struct ClockSearch<'a> {
     pub clock: &'a Clock<'a>,
     floor: &'a Floor<'a>,
     time: Registers,
-    pub stages: Vec<Stage>,
+    pub stages: Vec<ClockStage>,
     /// By the registers, the cells that need no more trying with them, if the clock has few readings.
     seen: Option<FxHashMap<Registers, Strips>>,
     /// The words that may yet be worked on, if it does.
@@ -44,7 +44,7 @@ pub(super) struct Search<'a> {
     barriers: Vec<Barrier<'a>>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> ClockSearch<'a> {
     pub fn new(clock: &'a Clock<'a>, floor: &'a Floor<'a>) -> Attempt<Self> {
         let mut search = Self {
             clock,
@@ -112,7 +112,7 @@ impl<'a> Search<'a> {
     }
 
     /// The stage with these registers, which is made if it is new.
-    fn stage(&mut self, registers: u64) -> Attempt<&mut Stage> {
+    fn stage(&mut self, registers: u64) -> Attempt<&mut ClockStage> {
         if let Some(known) = self.stages.iter().position(|stage| stage.registers == registers) {
             return Ok(&mut self.stages[known]);
         }
@@ -127,7 +127,7 @@ impl<'a> Search<'a> {
         }
         let (swarm, spare) = (Swarm::empty(problem.shape), Swarm::empty(problem.shape));
         let exits = self.exits(Registers(registers))?;
-        Ok(self.stages.push_mut(Stage { registers, swarm, spare, exits, can_finish }))
+        Ok(self.stages.push_mut(ClockStage { registers, swarm, spare, exits, can_finish }))
     }
 
     fn exits(&self, registers: Registers) -> Attempt<Vec<(Place, Option<u64>)>> {

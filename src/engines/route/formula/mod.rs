@@ -16,7 +16,7 @@ use std::sync::Arc;
 use num_integer::Integer;
 use rustc_hash::FxHashMap;
 
-pub use ramp::Axis;
+pub use ramp::RampAxis;
 pub use terms::CompiledTerms;
 
 use crate::base::geometry::Heading;
@@ -31,32 +31,32 @@ const NOTHING: i64 = -1;
 
 pub struct Formula<'a> {
     scene: &'a Scene<'a>,
-    root: Op,
+    root: FormulaOp,
 }
 
-enum Op {
+enum FormulaOp {
     Constant(i64),
-    Coordinate(Axis),
+    Coordinate(RampAxis),
     Heading,
     Register(RegisterSlot),
-    Member(Box<Op>, RegisterSlot),
-    Not(Box<Op>),
-    And(Box<[Op; 2]>),
-    Or(Box<[Op; 2]>),
-    Compare(Comparison, Box<[Op; 2]>),
-    Arithmetic(Arithmetic, Box<[Op; 2]>),
-    If(Box<[Op; 3]>),
-    Abs(Box<Op>),
-    Min(Box<[Op; 2]>),
-    Max(Box<[Op; 2]>),
-    Outer(Box<Op>),
+    Member(Box<FormulaOp>, RegisterSlot),
+    Not(Box<FormulaOp>),
+    And(Box<[FormulaOp; 2]>),
+    Or(Box<[FormulaOp; 2]>),
+    Compare(Comparison, Box<[FormulaOp; 2]>),
+    Arithmetic(Arithmetic, Box<[FormulaOp; 2]>),
+    If(Box<[FormulaOp; 3]>),
+    Abs(Box<FormulaOp>),
+    Min(Box<[FormulaOp; 2]>),
+    Max(Box<[FormulaOp; 2]>),
+    Outer(Box<FormulaOp>),
     Elsewhere(Box<OtherCell>),
     /// How many of these cells meet a condition.
-    Count(Vec<Place>, Box<Op>),
+    Count(Vec<Place>, Box<FormulaOp>),
     /// A value for each tile, and what to do for one that has none.
-    ByTile(Vec<Option<i64>>, Box<Op>),
-    ByPlace(Rc<PlaceValues>, Box<Op>),
-    ByRegisters(RefCell<FxHashMap<Registers, i64>>, Box<Op>),
+    ByTile(Vec<Option<i64>>, Box<FormulaOp>),
+    ByPlace(Rc<PlaceValues>, Box<FormulaOp>),
+    ByRegisters(RefCell<FxHashMap<Registers, i64>>, Box<FormulaOp>),
     /// Left to the scene.
     Plain(Box<Expr>),
 }
@@ -64,15 +64,15 @@ enum Op {
 /// `P.X`, where P is a step or a pair.
 struct OtherCell {
     way: Way,
-    inner: Op,
+    inner: FormulaOp,
     /// The whole expression, for where P is off the board.
-    whole: Op,
+    whole: FormulaOp,
     reads_registers: bool,
 }
 
 enum Way {
-    Step { heading: Op, keeps_heading: bool },
-    Pair([Op; 2]),
+    Step { heading: FormulaOp, keeps_heading: bool },
+    Pair([FormulaOp; 2]),
 }
 
 /// By place: 0 until a value is known, 1 for `infinite`, and otherwise the value plus 2. Others are not kept.
@@ -136,7 +136,7 @@ fn arithmetic(left: i64, operator: Arithmetic, right: i64) -> Option<i64> {
     finite(result?)
 }
 
-impl Op {
+impl FormulaOp {
     /// The commonest leaves take no call.
     #[inline(always)]
     fn value(&self, scene: &Scene, at: &At) -> Option<i64> {
@@ -150,7 +150,7 @@ impl Op {
     fn work_out(&self, scene: &Scene, at: &At) -> Option<i64> {
         Some(match self {
             Self::Constant(_) | Self::Register(_) => self.value(scene, at)?,
-            Self::Coordinate(Axis::Rows) => (at.place.0 / scene.problem.shape.stride() as u32).into(),
+            Self::Coordinate(RampAxis::Rows) => (at.place.0 / scene.problem.shape.stride() as u32).into(),
             Self::Coordinate(_) => (at.place.0 % scene.problem.shape.stride() as u32).into(),
             Self::Heading => at.heading.map_or(NOTHING, |heading| heading.index() as i64),
             Self::Member(number, set) => {

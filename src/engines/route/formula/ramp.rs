@@ -3,13 +3,13 @@
 //! `(col - 2 + t) % width + 2` rises by one from each column to the next, but for one place where it
 //! wraps. So two evaluations that also tell how far their slope lasts do for a thousand columns.
 
-use super::{Formula, INFINITE, Op, arithmetic};
+use super::{Formula, FormulaOp, INFINITE, arithmetic};
 use crate::language::rules::{Arithmetic, Needs};
 use crate::meaning::{At, Scene};
 
 /// What varies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Axis {
+pub enum RampAxis {
     Rows,
     Cols,
     /// The only register, which is a number.
@@ -29,7 +29,7 @@ const LONG: i64 = 1 << 30;
 
 impl Formula<'_> {
     /// The value at a state, and at those after it along an axis.
-    pub fn ramp(&self, axis: Axis, at: &At) -> Option<Ramp> {
+    pub fn ramp(&self, axis: RampAxis, at: &At) -> Option<Ramp> {
         self.root.ramp(self.scene, axis, at)
     }
 }
@@ -80,17 +80,17 @@ impl Ramp {
     }
 }
 
-impl Op {
+impl FormulaOp {
     /// The commonest operations take no large stack frame, and constants no call.
     #[inline(always)]
-    fn ramp(&self, scene: &Scene, axis: Axis, at: &At) -> Option<Ramp> {
+    fn ramp(&self, scene: &Scene, axis: RampAxis, at: &At) -> Option<Ramp> {
         match self {
             Self::Constant(value) => Some(Ramp::level(*value, LONG)),
             Self::Coordinate(own) => {
                 Some(Ramp { value: self.value(scene, at)?, slope: (*own == axis).into(), length: LONG })
             }
             Self::Register(_) => {
-                Some(Ramp { value: self.value(scene, at)?, slope: (axis == Axis::Registers).into(), length: LONG })
+                Some(Ramp { value: self.value(scene, at)?, slope: (axis == RampAxis::Registers).into(), length: LONG })
             }
             Self::Arithmetic(operator, both) => Self::arithmetic_ramp(*operator, both, scene, axis, at),
             _ => self.other_ramp(scene, axis, at),
@@ -98,13 +98,13 @@ impl Op {
     }
 
     #[inline(never)]
-    fn arithmetic_ramp(operator: Arithmetic, both: &[Self; 2], scene: &Scene, axis: Axis, at: &At) -> Option<Ramp> {
+    fn arithmetic_ramp(operator: Arithmetic, both: &[Self; 2], scene: &Scene, axis: RampAxis, at: &At) -> Option<Ramp> {
         let (left, right) = (both[0].ramp(scene, axis, at)?, both[1].ramp(scene, axis, at)?);
         Some(left.combined(operator, right, arithmetic(left.value, operator, right.value)?))
     }
 
     #[inline(never)]
-    fn other_ramp(&self, scene: &Scene, axis: Axis, at: &At) -> Option<Ramp> {
+    fn other_ramp(&self, scene: &Scene, axis: RampAxis, at: &At) -> Option<Ramp> {
         let ramp = |op: &Self| op.ramp(scene, axis, at);
         // Any operation is level for as long as all its operands are.
         let level_with = |operands: &[Self]| {
@@ -135,13 +135,13 @@ impl Op {
             Self::Heading => level_with(&[]),
             Self::Not(inner) | Self::Member(inner, _) => level_with(std::slice::from_ref(inner)),
             Self::And(both) | Self::Or(both) => level_with(&both[..]),
-            Self::ByRegisters(..) if axis != Axis::Registers => level_with(&[]),
-            Self::ByTile(..) | Self::ByPlace(..) if axis == Axis::Registers => level_with(&[]),
-            Self::Outer(inner) if axis == Axis::Registers => {
+            Self::ByRegisters(..) if axis != RampAxis::Registers => level_with(&[]),
+            Self::ByTile(..) | Self::ByPlace(..) if axis == RampAxis::Registers => level_with(&[]),
+            Self::Outer(inner) if axis == RampAxis::Registers => {
                 inner.ramp(scene, axis, &at.enclosing?.holding(at.registers))
             }
-            Self::Elsewhere(other) if axis == Axis::Registers && !other.reads_registers => level_with(&[]),
-            Self::Plain(expr) if axis == Axis::Registers && !expr.needs().any(Needs::REGISTERS) => level_with(&[]),
+            Self::Elsewhere(other) if axis == RampAxis::Registers && !other.reads_registers => level_with(&[]),
+            Self::Plain(expr) if axis == RampAxis::Registers && !expr.needs().any(Needs::REGISTERS) => level_with(&[]),
             Self::ByRegisters(..)
             | Self::ByTile(..)
             | Self::ByPlace(..)

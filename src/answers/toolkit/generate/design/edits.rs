@@ -2,13 +2,13 @@
 
 use fastrand::Rng;
 
-use super::{Designer, Layout};
-use crate::answers::toolkit::case::{Case, Glyph};
+use super::{BareBoard, Designer};
+use crate::answers::toolkit::case::{Case, CellSymbol};
 use crate::answers::toolkit::generate::rooms::beside;
 use crate::base::geometry::{Place, Shape};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Edit {
+pub enum BoardEdit {
     Put,
     /// Some symbols make sense only in pairs.
     PutTwo,
@@ -26,20 +26,20 @@ pub enum Edit {
 /// Edits, each drawn as often as it has been of use so far. Which of them suit a puzzle is not known beforehand.
 pub struct Repertoire {
     /// With its successes and its tries.
-    edits: Vec<(Edit, f64, f64)>,
+    edits: Vec<(BoardEdit, f64, f64)>,
 }
 
 impl Repertoire {
-    pub fn new(edits: impl IntoIterator<Item = Edit>) -> Self {
+    pub fn new(edits: impl IntoIterator<Item = BoardEdit>) -> Self {
         Self { edits: edits.into_iter().map(|edit| (edit, 1.0, 2.0)).collect() }
     }
 
-    pub fn draw(&self, rng: &mut Rng) -> Option<Edit> {
+    pub fn draw(&self, rng: &mut Rng) -> Option<BoardEdit> {
         let waits = self.edits.iter().map(|&(edit, successes, tries)| (-rng.f64().ln() * tries / successes, edit));
         waits.min_by(|one, other| one.0.total_cmp(&other.0)).map(|(_, edit)| edit)
     }
 
-    pub fn note(&mut self, edit: Edit, success: f64) {
+    pub fn note(&mut self, edit: BoardEdit, success: f64) {
         for (_, successes, tries) in self.edits.iter_mut().filter(|row| row.0 == edit) {
             (*successes, *tries) = (*successes + success, *tries + 1.0);
         }
@@ -54,13 +54,15 @@ pub fn gap(shape: Shape, one: Place, other: Place) -> usize {
 
 impl Designer<'_, '_> {
     /// Those of some edits that the materials allow.
-    pub(super) fn repertoire(&self, edits: &[Edit]) -> Repertoire {
+    pub(super) fn repertoire(&self, edits: &[BoardEdit]) -> Repertoire {
         let materials = &self.materials;
         Repertoire::new(edits.iter().copied().filter(|edit| match edit {
-            Edit::Put | Edit::PutTwo | Edit::Clear | Edit::ClearTwo | Edit::Shift => !materials.active.is_empty(),
-            Edit::Renumber => materials.is_numbered,
-            Edit::JoinRoom | Edit::SplitRoom => materials.room_key.is_some(),
-            Edit::Shake => self.clues.relaxed.conditions.len() < self.goal.conditions.len(),
+            BoardEdit::Put | BoardEdit::PutTwo | BoardEdit::Clear | BoardEdit::ClearTwo | BoardEdit::Shift => {
+                !materials.active.is_empty()
+            }
+            BoardEdit::Renumber => materials.is_numbered,
+            BoardEdit::JoinRoom | BoardEdit::SplitRoom => materials.room_key.is_some(),
+            BoardEdit::Shake => self.clues.relaxed.conditions.len() < self.goal.conditions.len(),
         }))
     }
 
@@ -71,7 +73,7 @@ impl Designer<'_, '_> {
     }
 
     /// Writes a symbol on a cell. Its image gets another of its sort, so that only the pattern is symmetric.
-    pub(super) fn put(&mut self, case: &mut Case, cell: Place, glyph: Glyph) {
+    pub(super) fn put(&mut self, case: &mut Case, cell: Place, glyph: CellSymbol) {
         let is_active = self.materials.kind(glyph).is_some_and(|kind| self.materials.active.contains(&kind));
         for image in self.orbit(case.shape, cell) {
             let other =
@@ -93,7 +95,7 @@ impl Designer<'_, '_> {
     }
 
     /// Makes an edit at or near a cell. `None` if it cannot be made there.
-    pub(super) fn edited(&mut self, layout: &Layout, edit: Edit, mut cell: Place) -> Option<Layout> {
+    pub(super) fn edited(&mut self, layout: &BareBoard, edit: BoardEdit, mut cell: Place) -> Option<BareBoard> {
         let (mut layout, shape) = (layout.clone(), layout.case.shape);
         if self.generator.rng.u8(..3) == 0 {
             cell = self.any_beside(shape, cell)?;
@@ -101,42 +103,42 @@ impl Designer<'_, '_> {
         let (case, next) = (&mut layout.case, self.any_beside(shape, cell)?);
         let blank = self.blank(shape);
         match edit {
-            Edit::Put | Edit::PutTwo => {
+            BoardEdit::Put | BoardEdit::PutTwo => {
                 let glyph = self.materials.any_active(shape, &mut self.generator.rng)?;
                 self.put(case, cell, glyph);
-                if edit == Edit::PutTwo {
+                if edit == BoardEdit::PutTwo {
                     self.put(case, next, glyph);
                 }
             }
-            Edit::Clear | Edit::ClearTwo => {
-                for _ in 0..=usize::from(edit == Edit::ClearTwo) {
+            BoardEdit::Clear | BoardEdit::ClearTwo => {
+                for _ in 0..=usize::from(edit == BoardEdit::ClearTwo) {
                     cell = self.active_near(case, cell)?;
                     self.put(case, cell, blank);
                 }
             }
-            Edit::Shift => {
+            BoardEdit::Shift => {
                 let from = self.active_near(case, cell)?;
                 let to = if from == cell || self.generator.rng.bool() { self.any_beside(shape, from)? } else { cell };
                 let (moved, displaced) = (case.cell(from), case.cell(to));
                 self.put(case, from, displaced);
                 self.put(case, to, moved);
             }
-            Edit::Renumber => {
+            BoardEdit::Renumber => {
                 let kind =
                     self.materials.kind(self.materials.ground).filter(|_| self.materials.is_ground(case.cell(cell)))?;
                 *case.cell_mut(cell) = self.materials.any_of(kind, shape, &mut self.generator.rng);
             }
-            Edit::JoinRoom | Edit::SplitRoom => {
+            BoardEdit::JoinRoom | BoardEdit::SplitRoom => {
                 let rooms = layout.rooms.as_mut()?;
                 *rooms = match (edit, rooms.of(cell) == rooms.of(next)) {
-                    (Edit::SplitRoom, true) => rooms.moved(&[cell, next], None)?,
-                    (Edit::JoinRoom, false) if self.generator.rng.bool() => rooms.moved(&[cell], Some(next))?,
-                    (Edit::JoinRoom, false) => rooms.moved(&[next], Some(cell))?,
+                    (BoardEdit::SplitRoom, true) => rooms.moved(&[cell, next], None)?,
+                    (BoardEdit::JoinRoom, false) if self.generator.rng.bool() => rooms.moved(&[cell], Some(next))?,
+                    (BoardEdit::JoinRoom, false) => rooms.moved(&[next], Some(cell))?,
                     _ => return None,
                 };
                 self.materials.write_rooms(rooms, case)?;
             }
-            Edit::Shake => {}
+            BoardEdit::Shake => {}
         }
         Some(layout)
     }

@@ -1,13 +1,13 @@
 //! A first board: its header, its rooms and its symbols, with no thought of a second solution yet.
 
 use super::Designer;
-use super::edits::{Edit, gap};
-use crate::answers::toolkit::case::{Case, Glyph, Position, frame_claims, is_free_number, reads_field};
+use super::edits::{BoardEdit, gap};
+use crate::answers::toolkit::case::{Case, CaseNumber, CellSymbol, frame_claims, is_free_number, reads_field};
 use crate::answers::toolkit::generate::rooms::Rooms;
 use crate::base::error::Result;
 use crate::base::geometry::{Place, Shape};
 use crate::engines::constraint::why_unsolvable;
-use crate::language::rules::{FieldSort, Step, Type, Value};
+use crate::language::rules::{FieldSort, InputStep, Type, Value};
 
 /// The average areas of rooms. Each suits some puzzles, so they take turns, and after them comes one room for each row.
 const ROOM_AREAS: [f64; 4] = [3.0, 4.5, 6.0, 7.5];
@@ -19,7 +19,7 @@ const SUM_EDITS_PER_CELL: usize = 40;
 const FLAW_WEIGHT: usize = 2;
 
 #[derive(Clone)]
-pub struct Layout {
+pub struct BareBoard {
     pub case: Case,
     /// As the case has them.
     pub rooms: Option<Rooms>,
@@ -29,7 +29,7 @@ pub struct Layout {
 
 impl Designer<'_, '_> {
     /// What a cell holds if it has no active symbol.
-    pub(super) fn blank(&mut self, shape: Shape) -> Glyph {
+    pub(super) fn blank(&mut self, shape: Shape) -> CellSymbol {
         let passive = self.materials.passive.filter(|&kind| self.sums.as_ref().is_none_or(|sums| sums.kind != kind));
         passive.map_or(self.materials.ground, |kind| self.materials.any_of(kind, shape, &mut self.generator.rng))
     }
@@ -39,14 +39,14 @@ impl Designer<'_, '_> {
         &mut self,
         side: usize,
         turn: usize,
-        later: Option<(&Case, Position)>,
-    ) -> Result<Option<Layout>> {
+        later: Option<(&Case, CaseNumber)>,
+    ) -> Result<Option<BareBoard>> {
         let mut case = self.header(side, later)?;
         let shape = case.shape;
         case.cells = vec![self.blank(shape); shape.cell_count()];
         self.generator.paint_fields(&mut case, self.position)?;
         for step in &self.generator.toolkit.puzzle().format.steps {
-            let Step::Sides(field, sides) = step else { continue };
+            let InputStep::Sides(field, sides) = step else { continue };
             for place in sides.iter().flat_map(|side| side.places(shape)).filter(|_| field.sort != FieldSort::Heading) {
                 case.set_field(*field, place, Some(Type::from(field.sort).missing()));
             }
@@ -78,11 +78,11 @@ impl Designer<'_, '_> {
                 return Ok(None);
             }
         }
-        self.with_sound_sums(Layout { case, rooms, wanted_symbols })
+        self.with_sound_sums(BareBoard { case, rooms, wanted_symbols })
     }
 
     /// A number in the header of a pencil puzzle is mostly the board's side, or very small.
-    fn header(&mut self, side: usize, later: Option<(&Case, Position)>) -> Result<Case> {
+    fn header(&mut self, side: usize, later: Option<(&Case, CaseNumber)>) -> Result<Case> {
         let generator = &mut *self.generator;
         let asked = generator.recipe.size;
         generator.recipe.size = asked.or(Some(Shape { rows: side, cols: side }));
@@ -143,13 +143,15 @@ impl Designer<'_, '_> {
     }
 
     /// Edits a layout until its sums have no flaw, keeping about as many symbols as sums need.
-    fn with_sound_sums(&mut self, mut layout: Layout) -> Result<Option<Layout>> {
+    fn with_sound_sums(&mut self, mut layout: BareBoard) -> Result<Option<BareBoard>> {
         let Some(mut flaws) = self.lay_sums(&mut layout.case)? else { return Ok(None) };
-        let (shape, edits) =
-            (layout.case.shape, self.repertoire(&[Edit::Put, Edit::Clear, Edit::Shift, Edit::JoinRoom]));
+        let (shape, edits) = (
+            layout.case.shape,
+            self.repertoire(&[BoardEdit::Put, BoardEdit::Clear, BoardEdit::Shift, BoardEdit::JoinRoom]),
+        );
         // Sums along lines need a clue at the head of each row and column, and about a quarter of the cells besides.
         let wanted = shape.rows + shape.cols + shape.cell_count() / 4;
-        let badness = |designer: &Self, layout: &Layout, flaws: &[Place]| {
+        let badness = |designer: &Self, layout: &BareBoard, flaws: &[Place]| {
             FLAW_WEIGHT * flaws.len() + designer.materials.marked_cells(&layout.case).len().abs_diff(wanted)
         };
         for _ in 0..SUM_EDITS_PER_CELL * shape.cell_count() {
@@ -167,11 +169,11 @@ impl Designer<'_, '_> {
     }
 
     /// Edits a layout that has no solution, even without its clues, where the rules clash. `None` if that is everywhere.
-    pub(super) fn mended(&mut self, mut layout: Layout) -> Result<Option<Layout>> {
+    pub(super) fn mended(&mut self, mut layout: BareBoard) -> Result<Option<BareBoard>> {
         let clashes = self.ask(None, &mut layout.case, |_, problem, _| why_unsolvable(problem))?;
         let mut cells: Vec<Place> = clashes.into_iter().flatten().flat_map(|clash| clash.cells).collect();
         cells.retain(|&cell| layout.case.shape.is_cell(cell));
-        let edits = self.repertoire(&[Edit::Clear, Edit::Shift, Edit::JoinRoom, Edit::Renumber]);
+        let edits = self.repertoire(&[BoardEdit::Clear, BoardEdit::Shift, BoardEdit::JoinRoom, BoardEdit::Renumber]);
         for _ in 0..cells.len() * 8 {
             let rng = &mut self.generator.rng;
             let Some((&cell, edit)) = rng.choice(&cells).zip(edits.draw(rng)) else { break };

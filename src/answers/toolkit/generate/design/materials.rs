@@ -3,15 +3,15 @@
 use fastrand::Rng;
 
 use super::clues::Clues;
-use crate::answers::toolkit::case::{Case, Glyph, ground};
+use crate::answers::toolkit::case::{Case, CellSymbol, ground};
 use crate::answers::toolkit::generate::rooms::{Rooms, groups_by};
 use crate::answers::toolkit::glyph::any_member;
 use crate::base::geometry::{Place, Shape};
-use crate::language::rules::{Atom, Behaviour, Expr, Goal, KindId, Legend, Puzzle, Step, TileId, Value};
+use crate::language::rules::{Atom, Behaviour, Expr, Goal, InputStep, KindId, Legend, Puzzle, TileId, Value};
 
 pub struct Materials<'a> {
     pub legend: &'a Legend,
-    pub ground: Glyph,
+    pub ground: CellSymbol,
     /// The kinds that shape a solution, as walls, pearls and islands do.
     pub active: Vec<KindId>,
     /// A kind that only reports on a solution, as a given digit does. It may stand on every cell.
@@ -55,7 +55,7 @@ impl<'a> Materials<'a> {
         let values = [true, false].map(|by_place| Atom::Value { by_place });
         let has_values = materials.kind(ground).is_some_and(|kind| materials.numbered(kind, 2).is_some());
         let layers = puzzle.format.steps.iter().filter_map(|step| match step {
-            Step::Layer(field, _) => Some(Atom::Field(*field)),
+            InputStep::Layer(field, _) => Some(Atom::Field(*field)),
             _ => None,
         });
         materials.room_key = layers.chain(values.into_iter().filter(|_| has_values)).find(|&key| groups_by(goal, key));
@@ -63,11 +63,11 @@ impl<'a> Materials<'a> {
         materials
     }
 
-    pub fn kind(&self, (symbol, _): Glyph) -> Option<KindId> {
+    pub fn kind(&self, (symbol, _): CellSymbol) -> Option<KindId> {
         self.legend.symbols[usize::from(symbol)].kind
     }
 
-    pub fn is_ground(&self, glyph: Glyph) -> bool {
+    pub fn is_ground(&self, glyph: CellSymbol) -> bool {
         self.kind(glyph) == self.kind(self.ground)
     }
 
@@ -77,17 +77,17 @@ impl<'a> Materials<'a> {
     }
 
     /// The symbol of a kind that is written as a number.
-    pub fn numbered(&self, kind: KindId, number: i64) -> Option<Glyph> {
+    pub fn numbered(&self, kind: KindId, number: i64) -> Option<CellSymbol> {
         self.legend.find(&number.to_string()).filter(|&glyph| self.kind(glyph) == Some(kind))
     }
 
     /// The symbol of the ground's kind that is written as a number.
-    pub fn numbered_ground(&self, number: i64) -> Option<Glyph> {
+    pub fn numbered_ground(&self, number: i64) -> Option<CellSymbol> {
         self.numbered(self.kind(self.ground)?, number)
     }
 
     /// Any symbol of a kind. If it has numbers, that is one no greater than the board's side.
-    pub fn any_of(&self, kind: KindId, shape: Shape, rng: &mut Rng) -> Glyph {
+    pub fn any_of(&self, kind: KindId, shape: Shape, rng: &mut Rng) -> CellSymbol {
         let number = rng.usize(1..=shape.rows.max(shape.cols)) as i64;
         (1..=number).rev().find_map(|number| self.numbered(kind, number)).unwrap_or_else(|| {
             let symbols = self.legend.cell_symbols().filter(|(_, symbol)| symbol.kind == Some(kind));
@@ -95,12 +95,12 @@ impl<'a> Materials<'a> {
         })
     }
 
-    pub fn any_active(&self, shape: Shape, rng: &mut Rng) -> Option<Glyph> {
+    pub fn any_active(&self, shape: Shape, rng: &mut Rng) -> Option<CellSymbol> {
         rng.choice(&self.active).map(|&kind| self.any_of(kind, shape, rng))
     }
 
     /// What is left of a symbol without its clue. Where a pattern has a plain symbol of its kind, as a wall may, it is that.
-    pub fn without_clue(&self, glyph: Glyph) -> Glyph {
+    pub fn without_clue(&self, glyph: CellSymbol) -> CellSymbol {
         let is_pattern = |symbol: TileId| self.legend.symbols[usize::from(symbol)].text.pattern().is_some();
         let mut alike = self.legend.cell_symbols().map(|(symbol, _)| (symbol, 0));
         let plain = alike.find(|&other| self.kind(other) == self.kind(glyph) && !is_pattern(other.0));

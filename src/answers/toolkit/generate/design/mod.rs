@@ -14,16 +14,16 @@ mod sums;
 mod thin;
 
 use self::clues::Clues;
-use self::edits::{Edit, Repertoire};
-use self::layout::Layout;
+use self::edits::{BoardEdit, Repertoire};
+use self::layout::BareBoard;
 use self::materials::Materials;
 use self::solution::{Doubt, Intent};
-use self::sums::Sums;
+use self::sums::SumClues;
 use super::improve::unless_invalid;
 use super::repair::fault;
-use super::{Generator, Sample};
+use super::{Generator, SampledCase};
 use crate::answers::solve::Options;
-use crate::answers::toolkit::case::{Case, Position};
+use crate::answers::toolkit::case::{Case, CaseNumber};
 use crate::base::error::Result;
 use crate::base::geometry::{Place, Shape};
 use crate::engines::plan::Plan;
@@ -53,8 +53,8 @@ const TRIES_TO_FURNISH: usize = 8;
 const MOST_CELLS_PER_SYMBOL: usize = 9;
 
 /// A board whose clues fit a solution.
-struct Draft {
-    layout: Layout,
+struct CluedBoard {
+    layout: BareBoard,
     intent: Intent,
     doubts: Vec<Doubt>,
 }
@@ -64,8 +64,8 @@ struct Designer<'g, 'a> {
     goal: &'a Goal,
     clues: &'g Clues,
     materials: Materials<'a>,
-    sums: Option<Sums>,
-    position: Position,
+    sums: Option<SumClues>,
+    position: CaseNumber,
     effort: u64,
     /// The effort at which the current size is given up.
     last_effort: u64,
@@ -82,11 +82,11 @@ impl<'a> Generator<'a> {
     }
 
     /// `None` if the spec is no pencil puzzle, or nothing came of it.
-    pub(super) fn design(&mut self, later: Option<(&Case, Position)>) -> Result<Option<(Sample, Position)>> {
+    pub(super) fn design(&mut self, later: Option<(&Case, CaseNumber)>) -> Result<Option<(SampledCase, CaseNumber)>> {
         let Some(goal) = self.pencil_goal() else { return Ok(None) };
-        let (clues, position) = (&Clues::of(goal), Position { number: 1, cases: 1 });
+        let (clues, position) = (&Clues::of(goal), CaseNumber { number: 1, cases: 1 });
         let materials = Materials::of(self.toolkit.puzzle(), goal, clues);
-        let (sums, size) = (Sums::of(clues, &materials), self.recipe.size);
+        let (sums, size) = (SumClues::of(clues, &materials), self.recipe.size);
         let mut designer =
             Designer { generator: self, goal, clues, materials, sums, position, effort: 0, last_effort: 0 };
         // A size that is asked for gets the turns of all the others.
@@ -109,8 +109,8 @@ impl<'a> Generator<'a> {
 }
 
 impl Designer<'_, '_> {
-    fn attempt(&mut self, side: usize, turn: usize, later: Option<(&Case, Position)>) -> Result<Option<Sample>> {
-        use Edit::{Clear, ClearTwo, JoinRoom, Put, PutTwo, Renumber, Shake, Shift, SplitRoom};
+    fn attempt(&mut self, side: usize, turn: usize, later: Option<(&Case, CaseNumber)>) -> Result<Option<SampledCase>> {
+        use BoardEdit::{Clear, ClearTwo, JoinRoom, Put, PutTwo, Renumber, Shake, Shift, SplitRoom};
         let Some(layout) = self.layout(side, turn, later)? else { return Ok(None) };
         let Some(first) = self.first_draft(layout)? else { return Ok(None) };
         let mut edits = self.repertoire(&[Put, PutTwo, Clear, ClearTwo, Shift, Renumber, JoinRoom, SplitRoom, Shake]);
@@ -125,7 +125,7 @@ impl Designer<'_, '_> {
         let board = self.generator.board(&mut case, self.position)?;
         let solved =
             self.generator.toolkit.solve(self.goal, &board, &Options { unique: true, ..Options::default() }, None)?;
-        Ok(solved.is_unique.then(|| Sample { case, answers: Some(vec![solved]) }))
+        Ok(solved.is_unique.then(|| SampledCase { case, answers: Some(vec![solved]) }))
     }
 
     /// Puts a question about a goal on a board, or with none about the rules without the clues.
@@ -176,11 +176,11 @@ impl Designer<'_, '_> {
     /// `None` if the board is dull, if there are more doubts than `most`, or if `rival` is still a solution.
     fn draft(
         &mut self,
-        mut layout: Layout,
+        mut layout: BareBoard,
         intent: Intent,
         most: usize,
         rival: Option<&Intent>,
-    ) -> Result<Option<Draft>> {
+    ) -> Result<Option<CluedBoard>> {
         if self.is_bare(&layout.case) {
             return Ok(None);
         }
@@ -188,7 +188,7 @@ impl Designer<'_, '_> {
             let is_standing = rival.map(|rival| rival.kept(problem)).transpose()?.flatten().is_some();
             if is_standing || intent.is_dull(problem) { Ok(None) } else { intent.doubts(problem, most).map(Some) }
         })?;
-        Ok(doubts.filter(|doubts| doubts.len() <= most).map(|doubts| Draft { layout, intent, doubts }))
+        Ok(doubts.filter(|doubts| doubts.len() <= most).map(|doubts| CluedBoard { layout, intent, doubts }))
     }
 
     /// Whether a board has hardly any active symbols, though the spec sets no number for them.
@@ -201,7 +201,7 @@ impl Designer<'_, '_> {
     }
 
     /// A layout with no solution is mended, up to once for each cell.
-    fn first_draft(&mut self, mut layout: Layout) -> Result<Option<Draft>> {
+    fn first_draft(&mut self, mut layout: BareBoard) -> Result<Option<CluedBoard>> {
         let is_extreme = self.sums.is_some() && self.materials.passive.is_none();
         for _ in 0..=layout.case.cells.len() {
             if let Some(intent) =
@@ -217,9 +217,9 @@ impl Designer<'_, '_> {
     }
 
     /// Adds active symbols one at a time, wherever a solution is left, until the layout has as many as it wants.
-    fn furnished(&mut self, mut layout: Layout, mut intent: Intent) -> Result<(Layout, Intent)> {
+    fn furnished(&mut self, mut layout: BareBoard, mut intent: Intent) -> Result<(BareBoard, Intent)> {
         let (cells, edits) =
-            (layout.case.shape.cells().collect::<Vec<_>>(), self.repertoire(&[Edit::Put, Edit::PutTwo]));
+            (layout.case.shape.cells().collect::<Vec<_>>(), self.repertoire(&[BoardEdit::Put, BoardEdit::PutTwo]));
         for _ in 0..TRIES_TO_FURNISH * layout.wanted_symbols {
             let rng = &mut self.generator.rng;
             let Some((&cell, edit)) = rng.choice(&cells).zip(edits.draw(rng)) else { break };
@@ -232,12 +232,18 @@ impl Designer<'_, '_> {
     }
 
     /// A layout and its solution after an edit at a cell.
-    fn step(&mut self, layout: &Layout, intent: &Intent, edit: Edit, cell: Place) -> Result<Option<(Layout, Intent)>> {
+    fn step(
+        &mut self,
+        layout: &BareBoard,
+        intent: &Intent,
+        edit: BoardEdit,
+        cell: Place,
+    ) -> Result<Option<(BareBoard, Intent)>> {
         self.effort += STEPS_TO_ASK;
         let Some(mut layout) = self.edited(layout, edit, cell) else { return Ok(None) };
         let intent = self.solve(&mut layout.case, |problem, rng| {
-            let kept = if edit == Edit::Shake { None } else { intent.kept(problem)? };
-            if kept.is_some() { Ok(kept) } else { intent.changed(problem, cell, edit == Edit::Shake, rng) }
+            let kept = if edit == BoardEdit::Shake { None } else { intent.kept(problem)? };
+            if kept.is_some() { Ok(kept) } else { intent.changed(problem, cell, edit == BoardEdit::Shake, rng) }
         })?;
         let Some(intent) = intent else { return Ok(None) };
         if self.generator.conditions.is_empty() {
@@ -248,7 +254,7 @@ impl Designer<'_, '_> {
     }
 
     /// Edits a draft until it has no doubts. `None` if so many edits in a row bring it no further.
-    fn climb(&mut self, mut draft: Draft, edits: &mut Repertoire, patience: usize) -> Result<Option<Draft>> {
+    fn climb(&mut self, mut draft: CluedBoard, edits: &mut Repertoire, patience: usize) -> Result<Option<CluedBoard>> {
         let (mut fewest, mut idle) = (draft.doubts.len(), 0);
         while let Some(Doubt { cell, rival }) = self.generator.rng.choice(&draft.doubts) {
             let (rng, before) = (&mut self.generator.rng, draft.doubts.len());

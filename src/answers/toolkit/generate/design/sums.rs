@@ -5,7 +5,7 @@
 
 use super::clues::Clues;
 use super::materials::Materials;
-use crate::answers::toolkit::case::{Case, Glyph};
+use crate::answers::toolkit::case::{Case, CellSymbol};
 use crate::answers::toolkit::generate::rooms::joined_to;
 use crate::base::error::Result;
 use crate::base::geometry::Place;
@@ -13,7 +13,7 @@ use crate::language::rules::{Aggregate, Atom, Expr, Fold, KindId, Needs, Range, 
 use crate::meaning::Problem;
 use crate::meaning::reference::each_member;
 
-pub struct Sums {
+pub struct SumClues {
     /// The kind of the symbols that carry the clues.
     pub kind: KindId,
     /// Each clue, with its sum and the field that it adds up.
@@ -21,12 +21,12 @@ pub struct Sums {
 }
 
 /// The clues that a pattern has holes for.
-fn holes(materials: &Materials, (symbol, _): Glyph) -> Vec<usize> {
+fn holes(materials: &Materials, (symbol, _): CellSymbol) -> Vec<usize> {
     let parts = materials.legend.symbols[usize::from(symbol)].text.pattern().into_iter().flat_map(|it| &it.parts);
     parts.filter_map(|part| if let SymbolPart::Number(field) = part { Some(*field) } else { None }).collect()
 }
 
-impl Sums {
+impl SumClues {
     pub fn of(clues: &Clues, materials: &Materials) -> Option<Self> {
         let mut sums: Option<Self> = None;
         for (clue, rule) in &clues.of_places {
@@ -91,8 +91,8 @@ impl Sums {
     }
 
     /// A symbol that has room for exactly these clues.
-    fn symbol_for(&self, clues: &[Atom], materials: &Materials) -> Option<Glyph> {
-        let fits = |&glyph: &Glyph| {
+    fn symbol_for(&self, clues: &[Atom], materials: &Materials) -> Option<CellSymbol> {
+        let fits = |&glyph: &CellSymbol| {
             let holes = holes(materials, glyph);
             let has_hole = |clue: &Atom| matches!(clue, Atom::Field(field) if holes.contains(&field.index));
             materials.kind(glyph) == Some(self.kind) && holes.len() == clues.len() && clues.iter().all(has_hole)

@@ -1,11 +1,11 @@
 //! Taking away what a puzzle with one solution can do without.
 
-use super::edits::Edit;
-use super::{Designer, Draft};
+use super::edits::BoardEdit;
+use super::{CluedBoard, Designer};
 use crate::answers::toolkit::case::Case;
 use crate::base::error::Result;
 use crate::base::geometry::Place;
-use crate::language::rules::{FieldSort, Step};
+use crate::language::rules::{FieldSort, InputStep};
 
 /// A board with more active symbols than one for this many cells is thinned, even if that changes its solution.
 const CELLS_PER_SYMBOL: usize = 6;
@@ -17,7 +17,7 @@ const PATIENCE: usize = 12;
 
 impl Designer<'_, '_> {
     /// Takes away each clue that the solution does not need: first those of the cells, then those at the sides.
-    pub(super) fn stripped(&mut self, mut draft: Draft) -> Result<Draft> {
+    pub(super) fn stripped(&mut self, mut draft: CluedBoard) -> Result<CluedBoard> {
         let shape = draft.layout.case.shape;
         let mut places: Vec<Place> = shape.cells().chain(shape.rim(self.generator.toolkit.puzzle().compass)).collect();
         places.retain(|&place| self.orbit(shape, place)[0] == place);
@@ -51,7 +51,7 @@ impl Designer<'_, '_> {
         }
         for step in &self.generator.toolkit.puzzle().format.steps {
             // A list at a side is the whole of its line's clue, and stays.
-            if let Step::Sides(field, _) = step
+            if let InputStep::Sides(field, _) = step
                 && field.sort == FieldSort::Number
                 && case.field(*field, place).is_some()
             {
@@ -61,14 +61,14 @@ impl Designer<'_, '_> {
     }
 
     /// Clears symbols that the solution rests on, and looks for a unique board nearby, while there are too many.
-    pub(super) fn thinned(&mut self, mut draft: Draft) -> Result<Draft> {
+    pub(super) fn thinned(&mut self, mut draft: CluedBoard) -> Result<CluedBoard> {
         // Symbols that carry no clue, such as mirrors, are what the puzzle is about.
         let has_clues_on_cells = self.clues.of_places.iter().any(|(clue, _)| !clue.is_side_field());
         if !has_clues_on_cells || self.sums.is_some() || self.materials.passive.is_some() {
             return Ok(draft);
         }
-        let mut clearings = self.repertoire(&[Edit::Clear, Edit::ClearTwo]);
-        let mut repairs = self.repertoire(&[Edit::Shift, Edit::Shake]);
+        let mut clearings = self.repertoire(&[BoardEdit::Clear, BoardEdit::ClearTwo]);
+        let mut repairs = self.repertoire(&[BoardEdit::Shift, BoardEdit::Shake]);
         let (start, cells) = (self.effort, draft.layout.case.cells.len());
         self.last_effort = self.last_effort.max(start + MOST_EFFORT);
         loop {

@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::layout::{Labels, Regions};
+use super::layout::{Labels, RegionLayout};
 use super::routing::Routing;
-use crate::algorithms::sat::{Graph, Lit};
+use crate::algorithms::sat::{Lit, MemberGraph};
 use crate::engines::Attempt;
 use crate::engines::constraint::circuit::draft::Draft;
 
@@ -15,7 +15,7 @@ fn label(labels: &[(usize, Lit)], node: usize) -> Lit {
     labels.binary_search_by_key(&node, |label| label.0).map_or(Lit::FALSE, |index| labels[index].1)
 }
 
-impl Regions {
+impl RegionLayout {
     pub fn is_source(&self, node: usize) -> bool {
         self.labels.contains_key(&node)
     }
@@ -134,7 +134,7 @@ impl Regions {
         }
         let mut members: Vec<Lit> = labels.iter().map(|label| label.1).collect();
         members.swap(0, first);
-        draft.model.graph(&Graph { connected: Lit::TRUE, sizes, ..Graph::new(members, edges) });
+        draft.model.graph(&MemberGraph { connected: Lit::TRUE, sizes, ..MemberGraph::new(members, edges) });
     }
 
     /// Adds what follows if no node has more than two edges: a region is then a path or a ring, and a path has two ends.

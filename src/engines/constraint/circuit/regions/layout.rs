@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::algorithms::sat::{Graph, Lit};
+use crate::algorithms::sat::{Lit, MemberGraph};
 use crate::engines::Attempt;
 use crate::engines::constraint::circuit::draft::Draft;
 use crate::engines::constraint::circuit::steps::reached;
@@ -12,7 +12,7 @@ use crate::engines::constraint::circuit::steps::reached;
 /// The nodes that may be in a source's region, in rising order, each with its label.
 pub type Labels = Rc<[(usize, Lit)]>;
 
-pub struct Regions {
+pub struct RegionLayout {
     /// By node.
     pub members: Vec<Lit>,
     /// By node, each neighbour with the literal that joins the two if both are members.
@@ -31,7 +31,7 @@ pub struct Regions {
     pub degrees: Vec<usize>,
 }
 
-impl Regions {
+impl RegionLayout {
     pub fn new(members: Vec<Lit>, edges: &[(usize, usize, Lit)], is_division: bool) -> Self {
         let mut neighbours = vec![Vec::new(); members.len()];
         for &(one, other, step) in edges.iter().filter(|edge| is_division || edge.2 != Lit::FALSE) {
@@ -60,13 +60,13 @@ impl Regions {
         all.filter(|edge| edge.0 < edge.1)
     }
 
-    pub(super) fn graph(&self, members: Vec<Lit>) -> Graph {
-        Graph::new(members, self.edges().map(|(one, other, step)| (one as u32, other as u32, step)).collect())
+    pub(super) fn graph(&self, members: Vec<Lit>) -> MemberGraph {
+        MemberGraph::new(members, self.edges().map(|(one, other, step)| (one as u32, other as u32, step)).collect())
     }
 
     /// Requires that an edge holds wherever its ends are joined another way, so that one division has one set of edges.
     pub fn require_division(&self, draft: &mut Draft) {
-        draft.model.graph(&Graph { is_division: true, ..self.graph(self.members.clone()) });
+        draft.model.graph(&MemberGraph { is_division: true, ..self.graph(self.members.clone()) });
         // Four edges round a corner are the commonest case, and clauses settle it soonest.
         for (corner, ways) in self.neighbours.iter().enumerate() {
             let later = ways.iter().filter(|way| way.0 > corner);
@@ -88,7 +88,7 @@ impl Regions {
 
     pub fn demand_connected(&self, draft: &mut Draft) {
         let connected = draft.unexcused();
-        draft.model.graph(&Graph { connected, ..self.graph(self.members.clone()) });
+        draft.model.graph(&MemberGraph { connected, ..self.graph(self.members.clone()) });
     }
 
     /// Holds when every member is reached from the first.

@@ -11,5 +11,5 @@ mod planar;
 mod routing;
 mod sizes;
 
-pub use layout::Regions;
+pub use layout::RegionLayout;
 pub use routing::Routing;

@@ -2,12 +2,12 @@
 //!
 //! Cuts would find this out too, but once for each way that the paths could run.
 
-use super::layout::Regions;
+use super::layout::RegionLayout;
 use crate::algorithms::sat::Lit;
 use crate::base::geometry::{Place, Shape};
 use crate::engines::constraint::circuit::draft::Draft;
 
-impl Regions {
+impl RegionLayout {
     /// Both must be required to be connected, on a board with four headings that does not wrap.
     pub fn forbid_crossing(&self, other: &Self, shape: Shape, draft: &mut Draft) {
         let with_rim = [self, other].iter().filter(|regions| regions.members.len() > shape.place_count()).count();

@@ -5,8 +5,8 @@
 //! leaves a node free. So if there is only one taut way to join the pairs, and it leaves no node free, then there is no
 //! other way at all, whatever else the goal requires.
 
-use super::layout::Regions;
-use crate::algorithms::sat::{Lit, Model, Search, Solution};
+use super::layout::RegionLayout;
+use crate::algorithms::sat::{Lit, Model, ModelSearch, Solution};
 use crate::base::error::Result;
 use crate::base::watch::Watch;
 
@@ -40,13 +40,13 @@ impl TautPaths {
     fn find(&self, watch: &Watch) -> Result<Option<Option<Solution>>> {
         let size = self.model.size() as u64;
         let steps = MAX_STEPS.min(MAX_STEPS_TIMES_SIZE / size) + STEPS_PER_LITERAL * size;
-        Ok(watch.metered(steps, || Search::new(&self.model, watch).find())?.0)
+        Ok(watch.metered(steps, || ModelSearch::new(&self.model, watch).find())?.0)
     }
 }
 
 impl Routing {
     /// No node of the regions may have more than two edges, and no end more than one.
-    pub(super) fn new(regions: &Regions, pairs: Vec<[usize; 2]>) -> Option<Self> {
+    pub(super) fn new(regions: &RegionLayout, pairs: Vec<[usize; 2]>) -> Option<Self> {
         let members = &regions.members;
         let nodes: Vec<usize> = (0..members.len()).filter(|&node| members[node] != Lit::FALSE).collect();
         if !(1..=MAX_LABELS).contains(&(nodes.len() * pairs.len()))

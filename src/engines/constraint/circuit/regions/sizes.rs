@@ -2,19 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use super::layout::Regions;
-use crate::algorithms::sat::{Graph, Lit};
+use super::layout::RegionLayout;
+use crate::algorithms::sat::{Lit, MemberGraph};
 use crate::base::geometry::Shape;
 use crate::engines::Attempt;
 use crate::engines::constraint::circuit::draft::Draft;
 use crate::engines::constraint::circuit::limits::NEEDS_WHOLE_RANGE;
 use crate::engines::constraint::circuit::term::Term;
 
-impl Regions {
+impl RegionLayout {
     /// Requires that the size of every region is within some bounds.
     pub fn require_sizes(&mut self, sizes: [usize; 2], draft: &mut Draft) {
         self.largest = self.largest.min(sizes[1]);
-        draft.model.graph(&Graph { sizes, is_division: self.is_division, ..self.graph(self.members.clone()) });
+        draft.model.graph(&MemberGraph { sizes, is_division: self.is_division, ..self.graph(self.members.clone()) });
     }
 
     /// Requires that each member's number is the size of its region. There is a number for each node that may be one.
@@ -60,9 +60,12 @@ impl Regions {
         self.largest = self.largest.min(classes.keys().map(|sizes| sizes[1]).max().unwrap_or(0));
         for (sizes, members) in classes {
             draft.check()?;
-            let graph =
-                if sizes[1] == usize::MAX { self.graph(members) } else { Graph::new(members, exact_edges.clone()) };
-            draft.model.graph(&Graph { sizes, ..graph });
+            let graph = if sizes[1] == usize::MAX {
+                self.graph(members)
+            } else {
+                MemberGraph::new(members, exact_edges.clone())
+            };
+            draft.model.graph(&MemberGraph { sizes, ..graph });
         }
         Ok(())
     }
@@ -107,7 +110,7 @@ impl Regions {
         labels.iter().for_each(|&(node, label)| draft.clause([!label, self.members[node]]));
         self.spread(&labels, draft)?;
         if !self.is_division {
-            self.connect(source, &labels, Graph::ANY_SIZE, draft);
+            self.connect(source, &labels, MemberGraph::ANY_SIZE, draft);
         }
         self.register(source, labels.into());
         Ok(())
