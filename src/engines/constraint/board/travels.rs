@@ -59,7 +59,8 @@ impl Travels {
             return Ok(known.clone());
         }
         let infinite = !self.finishes(draft);
-        let distance = Distance::new(self.reach.reached.len(), &self.edges, &self.finishes, &mut draft.model)?;
+        let distance =
+            Distance::new(self.reach.reached.len(), &self.edges, &self.finishes, &mut draft.model, draft.watch)?;
         let total = Total { terms: distance.bits.clone(), infinite, ..Total::default() };
         draft.lazy.distance = Some(distance);
         Ok(self.distance.insert(total.into()).clone())
