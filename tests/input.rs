@@ -464,3 +464,11 @@ fn a_condition_can_be_set_as_it_is_written_or_printed() {
         assert_eq!(spec.solve(".\n").unwrap(), "no\n");
     }
 }
+
+#[test]
+fn a_point_on_a_bad_row_leaves_the_row_to_be_blamed() {
+    let spec = "input { read t; cases t { grid 1 by 2 of chars; points 1 of 'P' } }
+        cells { '.' floor: pass; 'P' probe: pass }\ngoal g: count(probe)";
+    let error = support::parse(spec).solve("2\n?\n1 2\n..\n1 1\n").unwrap_err().to_string();
+    assert!(error.contains('?'), "{error}");
+}

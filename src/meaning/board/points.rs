@@ -25,6 +25,10 @@ impl Reader<'_> {
                 PointPart::Field(_) => values.push(Value::Int(self.field_number_at(last.clone(), name)?)),
             }
         }
+        // A board with a bad row is only read past, and its counts may not match its cells.
+        if self.mistake.is_some() {
+            return Ok(());
+        }
         let from_one = |number: i64| number.saturating_add(1 - points.first);
         let place = board.shape.checked_place(from_one(row), from_one(col));
         let Some(cell) = place.filter(|&place| board.shape.is_cell(place)) else {
