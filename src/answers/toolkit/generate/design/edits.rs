@@ -34,9 +34,18 @@ impl Repertoire {
         Self { edits: edits.into_iter().map(|edit| (edit, 1.0, 2.0)).collect() }
     }
 
+    /// Each edit is as likely as its rate of success.
     pub fn draw(&self, rng: &mut Rng) -> Option<BoardEdit> {
-        let waits = self.edits.iter().map(|&(edit, successes, tries)| (-rng.f64().ln() * tries / successes, edit));
-        waits.min_by(|one, other| one.0.total_cmp(&other.0)).map(|(_, edit)| edit)
+        let rates = self.edits.iter().map(|&(edit, successes, tries)| (edit, successes / tries));
+        let mut left = rng.f64() * rates.clone().map(|(_, rate)| rate).sum::<f64>();
+        let mut drawn = None;
+        for (edit, rate) in rates {
+            if left >= 0.0 {
+                drawn = Some(edit);
+            }
+            left -= rate;
+        }
+        drawn
     }
 
     pub fn note(&mut self, edit: BoardEdit, success: f64) {
