@@ -66,7 +66,7 @@ pub struct Reader<'a> {
     /// The file's first line could be a row, so a header that goes wrong may simply be missing.
     pub(super) opens_with_row: bool,
     /// The first mistake in the current case that leaves the case's end in no doubt.
-    mistake: Option<Error>,
+    pub(super) mistake: Option<Error>,
     /// The last error was such a mistake, so the next case can be read.
     pub can_go_on: bool,
 }
