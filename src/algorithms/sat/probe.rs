@@ -57,7 +57,9 @@ impl Prober {
                 None if depth >= DEPTH_TO_COUNT => self.count_members(oracle),
                 None => {}
             }
-            decisions = decisions.max((oracle.decisions() - before) / DECISIONS_PER_PLAIN);
+            let swept = oracle.decisions() - before;
+            // Once the options are all settled, only plain search can settle the other variables.
+            decisions = if swept <= decisions { 2 * decisions + 1 } else { decisions.max(swept / DECISIONS_PER_PLAIN) };
             depth = depth.saturating_mul(2);
         }
     }
