@@ -6,7 +6,8 @@ import { readFileSync } from "node:fs";
 import path from "node:path";
 import { ask } from "./library.js";
 
-const RUNS = 3;
+/** The first few run before the engine has optimised the module. */
+const RUNS = 7;
 const root = path.join(import.meta.dirname, "..", "..");
 
 /** The program that a variable names, or else the one that cargo builds. @param {string} name @param {string} folder */
