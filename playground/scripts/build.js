@@ -3,6 +3,7 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
+import { brotliCompressSync } from "node:zlib";
 import { build } from "vite";
 
 const playground = path.join(import.meta.dirname, "..");
@@ -43,6 +44,17 @@ async function buildGallery() {
   write("thumbnails", Object.fromEntries(thumbnails));
 }
 
-buildLibrary(!process.argv.includes("--dev"));
+/** Writes a `.br` beside each file. Brotli's best setting is too slow for a host to run on each request. */
+function compressSite() {
+  const entries = readdirSync(path.join(playground, "dist"), { recursive: true, withFileTypes: true });
+  for (const entry of entries.filter((one) => one.isFile())) {
+    const file = path.join(entry.parentPath, entry.name);
+    writeFileSync(`${file}.br`, brotliCompressSync(readFileSync(file)));
+  }
+}
+
+const isForUse = !process.argv.includes("--dev");
+buildLibrary(isForUse);
 await buildGallery();
 await build({ root: playground });
+if (isForUse) compressSite();

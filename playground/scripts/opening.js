@@ -1,9 +1,8 @@
 // How long a first visit takes, from the request until the example's answer shows, in Chromium with an empty cache.
-// The built site is served under Brotli, as a host would, over lines of a few speeds.
+// The built site is served from its `.br` files, as a host would, over lines of a few speeds.
 
 import { readFileSync } from "node:fs";
 import path from "node:path";
-import { brotliCompressSync } from "node:zlib";
 import { chromium } from "@playwright/test";
 import { preview } from "vite";
 
@@ -26,7 +25,7 @@ let busyUntil = 0;
  * @type {import("vite").Connect.NextHandleFunction} */
 function serve(request, response) {
   const name = request.url === "/" ? "index.html" : (request.url ?? "");
-  const body = packed.get(name) ?? brotliCompressSync(readFileSync(path.join(root, "dist", name)));
+  const body = packed.get(name) ?? readFileSync(path.join(root, "dist", `${name}.br`));
   packed.set(name, body);
   busyUntil = Math.max(busyUntil, performance.now() + latency) + (8 * body.length) / (1000 * megabits);
   const type = Object.entries(TYPES).find(([ending]) => name.endsWith(ending))?.[1] ?? "application/octet-stream";
@@ -34,7 +33,10 @@ function serve(request, response) {
   setTimeout(() => response.end(body), busyUntil - performance.now());
 }
 
-const plugin = { name: "slow-line", configurePreviewServer: (/** @type {import("vite").PreviewServer} */ { middlewares }) => void middlewares.use(serve) };
+const plugin = {
+  name: "slow-line",
+  configurePreviewServer: (/** @type {import("vite").PreviewServer} */ { middlewares }) => void middlewares.use(serve),
+};
 const server = await preview({ root, plugins: [plugin], preview: { host: "127.0.0.1", port: 4181 } });
 
 async function visit() {

@@ -2,7 +2,7 @@
 
 import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
-import { brotliCompressSync, constants } from "node:zlib";
+import { brotliDecompressSync } from "node:zlib";
 import { ask } from "../scripts/library.js";
 import { bundled, CATALOGUE, expect, gridPath, puzzler, ROOT, test } from "./support";
 
@@ -20,7 +20,11 @@ test("every bundled spec answers its grids as the command does", () => {
 test("the whole site is at most 2 MB under Brotli", () => {
   const entries = readdirSync(path.join(ROOT, "playground", "dist"), { recursive: true, withFileTypes: true });
   const files = entries.filter((entry) => entry.isFile()).map((entry) => path.join(entry.parentPath, entry.name));
-  const options = { params: { [constants.BROTLI_PARAM_QUALITY]: 9 } };
-  const bytes = files.reduce((sum, file) => sum + brotliCompressSync(readFileSync(file), options).length, 0);
+  let bytes = 0;
+  for (const file of files.filter((file) => !file.endsWith(".br"))) {
+    const packed = readFileSync(`${file}.br`);
+    expect(brotliDecompressSync(packed).equals(readFileSync(file)), file).toBe(true);
+    bytes += packed.length;
+  }
   expect(bytes).toBeLessThanOrEqual(2_000_000);
 });
