@@ -83,7 +83,7 @@ fn strict_holds_every_item_of_an_input_to_its_layout() {
 
 #[test]
 fn strict_holds_a_file_to_the_rest_of_its_statement() {
-    assert!(strict("beaming-with-joy", "1\n1 1\n-\n").contains("count(floor) >= 1"));
+    assert!(strict("beaming-with-joy", "1\n1 1\n-\n").contains("any(floor)"));
     assert!(strict("voyager", "1 2\nP.\n1 1\n").contains("expected '.', but found 'P'"));
     let file = |cols: usize| format!("2\n1 100000\n{}\n1 {cols}\n{}\n", "A".repeat(100_000), "A".repeat(cols));
     assert_eq!(strict("reflection-on-grid", &file(100_000)), "");
