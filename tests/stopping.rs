@@ -72,6 +72,22 @@ fn one_interrupt_ends_a_blocked_write() {
 }
 
 #[test]
+fn one_interrupt_ends_a_wait_for_input() {
+    let (child, _spec) = start("goal g: count(f)", "", "");
+    let catches_interrupts = || {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+        let caught = status.lines().find_map(|line| line.strip_prefix("SigCgt:")).unwrap();
+        u64::from_str_radix(caught.trim(), 16).unwrap() >> (Signal::INT.as_raw() - 1) & 1 == 1
+    };
+    while !catches_interrupts() {
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    std::thread::sleep(Duration::from_millis(100));
+    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+    assert_eq!(stopped(child).0, "");
+}
+
+#[test]
 fn the_peak_stays_near_the_memory_limit() {
     for (rules, size) in [
         ("start at any f heading any of all\ngoal g: maximize distance", "5000 5000"),

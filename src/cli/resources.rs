@@ -4,9 +4,7 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use signal_hook::consts::SIGINT;
-
-use super::{ExitStatus, container, supervisor};
+use super::{container, supervisor};
 use crate::base::error::{Error, Result};
 use crate::base::limits::DEFAULT_MEMORY_LIMIT;
 use crate::base::watch::Budget;
@@ -46,9 +44,13 @@ fn size(text: &str) -> Result<usize, &'static str> {
 }
 
 impl ResourceArgs {
-    /// The budget that the options ask for. From here on the process is held to it, and Ctrl-C stops
-    /// the work. A second Ctrl-C ends the process at once.
+    /// The budget that the options ask for. From here on the process is held to it.
     pub fn budget(&self) -> Result<Budget> {
+        self.budget_for_short_run().inspect(|_| supervisor::wake())
+    }
+
+    /// [`ResourceArgs::budget`], for a caller that buffers nothing while the supervisor is asleep.
+    pub fn budget_for_short_run(&self) -> Result<Budget> {
         let budget = Budget {
             deadline: self.time_limit.and_then(|limit| Instant::now().checked_add(limit)),
             memory: self.memory_limit.unwrap_or_else(default_memory_limit),
@@ -56,14 +58,7 @@ impl ResourceArgs {
             observer: Some(Arc::new(supervisor::remember)),
             ..Budget::default()
         };
-        signal_hook::flag::register_conditional_shutdown(
-            SIGINT,
-            ExitStatus::Stopped as i32,
-            Arc::clone(&budget.interrupt),
-        )
-        .and_then(|_| signal_hook::flag::register(SIGINT, Arc::clone(&budget.interrupt)))
-        .map_err(|error| Error::Fault(format!("cannot catch Ctrl-C: {error}")))?;
-        supervisor::start(&budget);
+        supervisor::hold_to(&budget).map_err(|error| Error::Fault(format!("cannot catch Ctrl-C: {error}")))?;
         Ok(budget)
     }
 }

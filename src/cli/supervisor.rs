@@ -3,11 +3,17 @@
 //! The library polls its budget and unwinds in good order, which is the usual way to stop. But a
 //! blocked read or write cannot poll, and a loop may forget to. So a thread that does nothing else
 //! gives the work a moment, says what is known, and exits. The allocator wakes it in the same way.
+//!
+//! Starting that thread is a tenth of a short run, so it waits until there is something to say or to save. Until
+//! then, Ctrl-C just ends the process.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, mpsc};
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{io, thread};
+
+use signal_hook::consts::SIGINT;
+use signal_hook::flag;
 
 use super::{ExitStatus, terminal};
 use crate::base::bits::Allocator;
@@ -24,22 +30,56 @@ const MESSAGE_BYTES: usize = 1 << 20;
 /// The threads here do little, and may have to start when memory is short.
 const STACK_BYTES: usize = 1 << 18;
 
+static DUTY: OnceLock<Duty> = OnceLock::new();
 static IS_SUPERVISED: AtomicBool = AtomicBool::new(false);
 static IS_OUT_OF_MEMORY: AtomicBool = AtomicBool::new(false);
 static PROGRESS: Mutex<Progress> = Mutex::new(Progress { best: None, bound: None });
 static FLUSH: OnceLock<Box<dyn Fn(Stop) + Send + Sync>> = OnceLock::new();
 
-/// Holds the process to a budget from now on.
-pub fn start(budget: &Budget) {
+/// What the thread watches, once it has been woken.
+struct Duty {
+    began: Instant,
+    deadline: Option<Instant>,
+    interrupt: Arc<AtomicBool>,
+    is_asleep: Arc<AtomicBool>,
+}
+
+/// Holds the process to a budget from now on. Ctrl-C stops the work, and a second one ends the process at once.
+pub fn hold_to(budget: &Budget) -> io::Result<()> {
     // The work is told at the limit itself. The rest is room for it to unwind.
     Allocator::set_ceiling(budget.memory.saturating_add(budget.memory / 8));
-    let (deadline, interrupt) = (budget.deadline, Arc::clone(&budget.interrupt));
+    let duty = DUTY.get_or_init(|| Duty {
+        began: Instant::now(),
+        deadline: budget.deadline,
+        interrupt: Arc::clone(&budget.interrupt),
+        is_asleep: Arc::new(true.into()),
+    });
+    for ends_at_once in [&duty.is_asleep, &duty.interrupt] {
+        flag::register_conditional_shutdown(SIGINT, ExitStatus::Stopped as i32, Arc::clone(ends_at_once))?;
+    }
+    flag::register(SIGINT, Arc::clone(&duty.interrupt))?;
+    if duty.deadline.is_some() {
+        wake();
+    }
+    Ok(())
+}
+
+/// While this holds, nothing would bring out an answer that was left in a buffer.
+pub fn is_asleep() -> bool {
+    DUTY.get().is_some_and(|duty| duty.is_asleep.load(Relaxed))
+}
+
+/// Starts the thread, unless that has been done.
+pub fn wake() {
+    let Some(Duty { deadline, interrupt, .. }) = DUTY.get().filter(|duty| duty.is_asleep.swap(false, Relaxed)) else {
+        return;
+    };
     let supervise = move || {
         let mut first_noticed = None;
         loop {
             thread::sleep(POLL_INTERVAL);
             let now = Instant::now();
-            let stop = match deadline {
+            let stop = match *deadline {
                 _ if IS_OUT_OF_MEMORY.load(Relaxed) => end_process(Stop::Memory),
                 _ if interrupt.load(Relaxed) => Stop::Interrupt,
                 Some(deadline) if now >= deadline => Stop::Time,
@@ -58,6 +98,9 @@ pub fn start(budget: &Budget) {
 /// Keeps a search's figures, to report if it has to be cut off.
 pub fn remember(progress: Progress) {
     *PROGRESS.lock().unwrap_or_else(PoisonError::into_inner) = progress;
+    if DUTY.get().is_some_and(|duty| duty.began.elapsed() >= POLL_INTERVAL) {
+        wake();
+    }
 }
 
 /// Names what brings out the proven answers that are still in a buffer.

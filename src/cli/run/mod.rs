@@ -95,7 +95,9 @@ pub fn run(args: &RunArgs, out: &mut dyn Write) -> Result<ExitStatus> {
 
 /// Fails only with what is about no one grid.
 fn solve_all(args: &RunArgs) -> Result<ExitStatus> {
-    let budget = args.resources.budget()?;
+    let OutputArgs { json, svg, html, .. } = &args.output;
+    let has_last_words = *json || svg.is_some() || html.is_some() || args.grids.len() > 1;
+    let budget = if has_last_words { args.resources.budget()? } else { args.resources.budget_for_short_run()? };
     let spec = args.spec.load(&args.grids)?;
     spec.check_options(&Options { goal: args.goal.clone(), method: args.engine.clone(), ..Options::default() })?;
     if args.grids.iter().filter(|grid| is_standard_input(grid)).count() > 1 {

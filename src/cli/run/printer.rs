@@ -20,6 +20,8 @@ use crate::cli::{ExitStatus, supervisor, terminal};
 const MOST_HELD: usize = 64 << 20;
 /// How long an answer may stay in the buffer.
 const LONGEST_WAIT: Duration = Duration::from_millis(50);
+/// Writing this many answers one by one costs less than waking the supervisor, which a buffer needs.
+const MOST_UNBUFFERED: usize = 8;
 
 pub enum PrinterEvent {
     /// For standard output.
@@ -56,6 +58,7 @@ struct PrinterState {
     held_size: usize,
     out: BufWriter<Stdout>,
     flushed: Instant,
+    prints: usize,
     is_mid_line: bool,
     gallery: Gallery,
     /// The worst end of any file.
@@ -74,6 +77,7 @@ impl Printer {
             held_size: 0,
             out: BufWriter::new(io::stdout()),
             flushed: Instant::now(),
+            prints: 0,
             is_mid_line: false,
             gallery,
             exit: ExitStatus::Success,
@@ -184,7 +188,11 @@ impl PrinterState {
                 self.is_mid_line = text.bytes().last().map_or(self.is_mid_line, |last| last != b'\n');
                 let written = self.out.write_all(text.as_bytes());
                 self.note_failure(written);
-                if self.flushed.elapsed() >= LONGEST_WAIT {
+                self.prints += 1;
+                if self.prints > MOST_UNBUFFERED {
+                    supervisor::wake();
+                }
+                if supervisor::is_asleep() || self.flushed.elapsed() >= LONGEST_WAIT {
                     self.flush();
                 }
             }
