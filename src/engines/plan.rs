@@ -7,7 +7,7 @@
 use std::cell::LazyCell;
 use std::sync::{Mutex, PoisonError};
 
-use crate::base::bits::Plane;
+use crate::base::bits::{Numbers, Plane};
 use crate::base::error::{Diagnostic, Error, Result, Stop};
 use crate::base::geometry::Place;
 use crate::engines::normalise::with_normal_form;
@@ -335,5 +335,9 @@ impl Instruments for Plan {
 
     fn print_cells(&self, scene: &Scene, expr: &Expr, gap: &str) -> Result<Option<String>> {
         self.by_planes(scene, || planes::print_cells(scene, expr, gap))
+    }
+
+    fn number_cells(&self, scene: &Scene, expr: &Expr) -> Result<Option<Numbers>> {
+        self.by_planes(scene, || planes::number_cells(scene, expr))
     }
 }

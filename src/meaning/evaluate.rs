@@ -2,6 +2,7 @@
 
 use super::{At, Problem, Reading, Scene, reference};
 use crate::base::error::{Error, Result};
+use crate::base::geometry::Place;
 use crate::base::topology::Topology;
 use crate::language::rules::{
     Arithmetic, AtFinish, Atom, Condition, Connected, Connection, Context, Elsewhere, End, EndPart, Expr, Fingerprint,
@@ -16,6 +17,15 @@ impl Scene<'_> {
     pub fn value_at(&self, expr: &Expr, at: At) -> Result<Value> {
         self.problem.watch.tick()?;
         expr.evaluate(&Viewpoint { scene: self, at })
+    }
+
+    /// Gives an expression's value at any cell, for a caller that will ask about them all.
+    pub fn cell_values<'s>(&'s self, expr: &'s Expr) -> Result<impl Fn(Place) -> Result<Value> + 's> {
+        let known = self.instruments.number_cells(self, expr)?;
+        Ok(move |cell| match &known {
+            Some(numbers) => Ok(numbers.get(cell).map_or(Value::Infinite, Value::Int)),
+            None => self.value_at(expr, self.at(cell)),
+        })
     }
 
     pub fn holds_at(&self, condition: &Expr, at: At) -> Result<bool> {

@@ -61,6 +61,11 @@ pub trait Instruments: Sync {
     fn print_cells(&self, _scene: &Scene, _expr: &Expr, _gap: &str) -> Result<Option<String>> {
         Ok(None)
     }
+
+    /// A shortcut to the value of a number at every cell. Where it is infinite, the cell has none.
+    fn number_cells(&self, _scene: &Scene, _expr: &Expr) -> Result<Option<Numbers>> {
+        Ok(None)
+    }
 }
 
 pub struct Scene<'a> {

@@ -1,6 +1,7 @@
 //! The lines that run between cells: round rooms, cages, parts, regions and joined things.
 
-use crate::base::geometry::{Headings, Place, Shape};
+use super::Window;
+use crate::base::geometry::{Heading, Headings, Place, Shape};
 
 /// What a line parts, from the faintest to the heaviest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,10 +28,15 @@ impl Borders {
             self.0.push((border, vec![Headings::NONE; shape.place_count()]));
             self.0.len() - 1
         });
-        for cell in shape.cells() {
+        for (row, col, cell) in Window::WHOLE.within(shape).places(shape) {
             let Some(own) = group(cell) else { continue };
-            let differs = |&side: &_| shape.cell_ahead(cell, side).and_then(&group).is_none_or(|other| other != own);
-            self.0[at].1[cell.index()] |= Headings::FOUR.iter().filter(differs).collect();
+            let are_edges = [row == 1, col == shape.cols, row == shape.rows, col == 1];
+            for (quarter, is_edge) in are_edges.into_iter().enumerate() {
+                let side = Heading::from_quarter(quarter);
+                if is_edge || group(shape.step(cell, side)).is_none_or(|other| other != own) {
+                    self.0[at].1[cell.index()].insert(side);
+                }
+            }
         }
     }
 

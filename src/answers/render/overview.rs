@@ -2,9 +2,9 @@
 
 use super::figure::{Badge, Figure};
 use super::glyph::Form;
-use super::trail::Trail;
+use super::wash::Wash;
 use super::window::Window;
-use crate::base::bits::Plane;
+use crate::base::bits::{Plane, ones};
 use crate::base::geometry::Place;
 use crate::language::rules::RIM;
 
@@ -32,38 +32,52 @@ impl Shade {
         u16::from(holds) << self as u16
     }
 
-    /// Whether some shades, as [`shades`] gives them, include this one.
+    /// Whether some shades, as [`each_shaded_row`] gives them, include this one.
     pub fn is_among(self, shades: u16) -> bool {
         shades & self.when(true) != 0
     }
 }
 
-/// Gives the shades of each place, as a bit for each.
-pub fn shades<'a>(figure: &'a Figure) -> impl Fn(Place) -> u16 + 'a {
+/// Calls `visit` with each row of a window, from the top: its first place, and the shades of each of its places, as a
+/// bit for each.
+pub fn each_shaded_row(figure: &Figure, window: &Window, visit: &mut dyn FnMut(Place, &[u16])) {
     let mut by_tile = [Shade::Any.when(true); 256];
     for (shades, glyph) in by_tile.iter_mut().zip(&figure.glyphs).skip(usize::from(RIM) + 1) {
         *shades |= Shade::Piece.when(glyph.form != Form::Floor)
             | Shade::Wall.when(matches!(glyph.form, Form::Block | Form::Gate | Form::Shaded))
             | Shade::Chosen.when(glyph.is_chosen && glyph.form != Form::Shaded);
     }
-    let by_badges: [u16; 16] = std::array::from_fn(|badges| {
+    let by_badges: [u16; 256] = std::array::from_fn(|badges| {
         let shaded = Badge::ALL.into_iter().zip([Shade::Counted, Shade::Start, Shade::Finish, Shade::Flagged]);
         shaded.map(|(badge, shade)| shade.when(badges & badge as usize != 0)).sum()
     });
-    let (mut things, mut jumped) = (Plane::empty(figure.shape()), Plane::empty(figure.shape()));
-    for item in figure.things.iter().flat_map(|state| state.things.iter().chain(&state.marks)) {
-        things.insert(item.place);
-    }
-    for &(from, _) in figure.traveller.iter().flat_map(|trail| &trail.jumps) {
-        jumped.insert(from);
-    }
-    move |place| {
-        let leaves = |trail: &Option<Trail>| trail.iter().any(|one| !one.leaves[place.index()].is_empty());
-        by_tile[usize::from(figure.scene.tiles[place.index()])]
-            | by_badges[usize::from(figure.badges[place.index()])]
-            | Shade::Light.when(leaves(&figure.light))
-            | Shade::Thing.when(things.contains(place))
-            | Shade::Traveller.when(leaves(&figure.traveller) || jumped.contains(place))
+    let things = figure.things.as_ref().map(|state| {
+        let mut things = Plane::empty(figure.shape());
+        state.things.iter().chain(&state.marks).for_each(|item| things.insert(item.place));
+        things
+    });
+    let mut shades = vec![0; window.width()];
+    for row in window.rows.clone() {
+        let first = figure.shape().place(row, *window.cols.start());
+        let places = first.index()..first.index() + shades.len();
+        let (tiles, badges) = (&figure.scene.tiles[places.clone()], &figure.badges[places.clone()]);
+        for ((shades, &tile), &badges) in shades.iter_mut().zip(tiles).zip(badges) {
+            *shades = by_tile[usize::from(tile)] | by_badges[usize::from(badges)];
+        }
+        for (shade, trail) in [(Shade::Light, &figure.light), (Shade::Traveller, &figure.traveller)] {
+            let leaves = trail.as_ref().map_or(&[][..], |trail| &trail.leaves[places.clone()]);
+            shades.iter_mut().zip(leaves).for_each(|(shades, leaves)| *shades |= shade.when(!leaves.is_empty()));
+        }
+        let from_this_row = (first, Place(0))..(Place::from_index(places.end), Place(0));
+        for (from, _) in figure.traveller.iter().flat_map(|trail| trail.jumps.range(from_this_row.clone())) {
+            shades[from.index() - places.start] |= Shade::Traveller.when(true);
+        }
+        if let Some(things) = &things {
+            for (shades, index) in shades.iter_mut().zip(places) {
+                *shades |= Shade::Thing.when(things.contains(Place::from_index(index)));
+            }
+        }
+        visit(first, &shades);
     }
 }
 
@@ -96,26 +110,46 @@ impl Blocks {
         self.window.width().div_ceil(self.width)
     }
 
-    /// Calls `visit` with each place's block, in reading order of blocks, the place and its shades.
-    pub fn each(&self, figure: &Figure, mut visit: impl FnMut(usize, Place, u16)) {
-        let (shades, Window { rows, cols }) = (shades(figure), &self.window);
+    /// For each block, in reading order, what `merge` makes of the tones of its places.
+    pub fn tones(
+        &self,
+        figure: &Figure,
+        wash: &Wash,
+        merge: impl Fn(Option<u8>, Option<u8>) -> Option<u8>,
+    ) -> Vec<Option<u8>> {
+        let (mut tones, Window { rows, cols }) = (vec![None; self.down() * self.across()], &self.window);
         for (down, row) in rows.clone().enumerate() {
-            let blocks = down / self.height * self.across()..;
-            for (block, first) in blocks.zip(cols.clone().step_by(self.width)) {
+            let blocks = &mut tones[down / self.height * self.across()..];
+            for (block, first) in blocks.iter_mut().zip(cols.clone().step_by(self.width)) {
                 for col in first..(first + self.width).min(cols.end() + 1) {
-                    let place = figure.shape().place(row, col);
-                    visit(block, place, shades(place));
+                    *block = merge(*block, wash.tone(figure.shape().place(row, col)).map(|tone| tone as u8));
                 }
             }
         }
+        tones
+    }
+
+    /// The index of the first of the blocks that a place's row runs through.
+    pub fn first_across(&self, figure: &Figure, place: Place) -> usize {
+        (figure.shape().coordinates(place).0 - self.window.rows.start()) / self.height * self.across()
     }
 
     /// For each block, how many of its places have each shade.
     pub fn tally(&self, figure: &Figure) -> Vec<[u32; Shade::COUNT]> {
         let mut tallies = vec![[0; Shade::COUNT]; self.down() * self.across()];
-        self.each(figure, |block, _, shades| {
-            tallies[block].iter_mut().enumerate().for_each(|(shade, count)| *count += u32::from(shades >> shade & 1));
+        each_shaded_row(figure, &self.window, &mut |first, shades| {
+            let blocks = &mut tallies[self.first_across(figure, first)..];
+            for (tally, shades) in blocks.iter_mut().zip(shades.chunks(self.width)) {
+                for shade in ones(any_of(shades).into()) {
+                    tally[shade] += shades.iter().map(|shades| u32::from(shades >> shade & 1)).sum::<u32>();
+                }
+            }
         });
         tallies
     }
+}
+
+/// The shades that some of these places have.
+pub fn any_of(shades: &[u16]) -> u16 {
+    shades.iter().fold(0, |any, shades| any | shades)
 }

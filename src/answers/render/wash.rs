@@ -1,5 +1,7 @@
 //! The regions or the distances that a goal measures, as a tone for each cell.
 
+use smallvec::SmallVec;
+
 use super::art::Pen;
 use super::{excerpt, optional, subject};
 use crate::answers::wording::counted;
@@ -11,19 +13,18 @@ use crate::meaning::{Problem, Scene};
 
 pub const TONES: usize = 8;
 
-pub struct Wash {
+/// The values of the first `region`, `steps` or `arrival` that a goal or its traveller reads.
+pub struct Survey<'a> {
     /// Each cell's region, or its distance.
     pub numbers: Numbers,
     pub is_distance: bool,
-    pub greatest: i64,
-    /// By region. Neighbours differ, while there are tones to spare.
-    tints: Vec<u8>,
-    pub label: String,
+    greatest: i64,
+    /// How the spec writes it.
+    written: &'a str,
 }
 
-impl Wash {
-    /// For the first `region`, `steps` or `arrival` that a goal or its traveller reads.
-    pub fn of(scene: &Scene) -> Result<Option<Self>> {
+impl<'a> Survey<'a> {
+    pub fn of(scene: &Scene<'a>) -> Result<Option<Self>> {
         let Problem { puzzle, goal, rules, shape, .. } = *scene.problem;
         let terms = rules.terms().flat_map(Terms::expressions).filter(|_| subject::travels(goal));
         let mut found = None;
@@ -40,19 +41,44 @@ impl Wash {
         }
         let Some((expr, is_distance, written)) = found else { return Ok(None) };
         let (mut numbers, mut greatest) = (Numbers::empty(shape), None);
-        for cell in shape.cells() {
-            let Some(value) = optional(scene.value_at(expr, scene.at(cell)))? else { return Ok(None) };
-            if let Some(number) = value.to_int().filter(|&number| is_distance || number > 0) {
-                numbers.set(cell, number);
-                greatest = greatest.max(Some(number));
+        let measured = scene.cell_values(expr).and_then(|value_at| {
+            for cell in shape.cells() {
+                if let Some(number) = value_at(cell)?.to_int().filter(|&number| is_distance || number > 0) {
+                    numbers.set(cell, number);
+                    greatest = greatest.max(Some(number));
+                }
             }
-        }
-        let Some(greatest) = greatest else { return Ok(None) };
+            Ok(())
+        });
+        Ok(optional(measured)?.and(greatest).map(|greatest| Self { numbers, is_distance, greatest, written }))
+    }
+}
+
+pub struct Wash {
+    /// As in [`Survey`].
+    pub numbers: Numbers,
+    pub is_distance: bool,
+    /// By place: below [`TONES`], or else none. Neighbouring regions differ, while there are tones to spare.
+    tones: Vec<u8>,
+    pub label: String,
+}
+
+impl Wash {
+    pub fn of(scene: &Scene) -> Result<Option<Self>> {
+        let Some(Survey { numbers, is_distance, greatest, written }) = Survey::of(scene)? else { return Ok(None) };
         let (tints, extent) = match is_distance {
             true => (Vec::new(), format!("0 to {greatest}")),
             false => (tints(scene.problem, &numbers, greatest as usize), counted(greatest as usize, "region")),
         };
-        Ok(Some(Self { numbers, is_distance, greatest, tints, label: format!("{}: {extent}", excerpt(written)) }))
+        // The least distance of each tone but the first.
+        let thresholds: [u128; TONES - 1] =
+            std::array::from_fn(|below| (greatest.max(1) as u128 * (below as u128 + 1)).div_ceil(TONES as u128 - 1));
+        let tone = |number: i64| match is_distance {
+            true => thresholds.iter().filter(|&&least| number >= least as i64).count() as u8,
+            false => tints[number as usize],
+        };
+        let tones = numbers.iter().map(|number| number.map_or(TONES as u8, tone)).collect();
+        Ok(Some(Self { numbers, is_distance, tones, label: format!("{}: {extent}", excerpt(written)) }))
     }
 
     pub fn distance(&self, cell: Place) -> Option<i64> {
@@ -60,12 +86,9 @@ impl Wash {
     }
 
     /// Below [`TONES`]. The further a cell is, the higher its tone.
+    #[inline]
     pub fn tone(&self, place: Place) -> Option<usize> {
-        let number = self.numbers.get(place)?;
-        Some(match self.is_distance {
-            true => (i128::from(number) * (TONES as i128 - 1) / i128::from(self.greatest.max(1))) as usize,
-            false => self.tints[number as usize].into(),
-        })
+        Some(self.tones[place.index()].into()).filter(|&tone| tone < TONES)
     }
 
     pub fn pen_of(&self, tone: usize) -> Pen {
@@ -79,12 +102,16 @@ impl Wash {
 
 /// Gives each region in turn the next tint that no earlier neighbour has.
 fn tints(problem: &Problem, regions: &Numbers, count: usize) -> Vec<u8> {
-    let mut earlier: Vec<Vec<u32>> = vec![Vec::new(); count + 1];
+    // Most regions have few neighbours, and meet each many times running.
+    let mut earlier: Vec<SmallVec<[u32; 4]>> = vec![SmallVec::new(); count + 1];
     for cell in problem.shape.cells() {
         for side in [Heading::RIGHT, Heading::DOWN] {
             let pair = regions.get(cell).zip(regions.get(problem.shape.step(cell, side)));
             if let Some((one, other)) = pair.filter(|(one, other)| one != other) {
-                earlier[one.max(other) as usize].push(one.min(other) as u32);
+                let (known, met) = (&mut earlier[one.max(other) as usize], one.min(other) as u32);
+                if known.last() != Some(&met) {
+                    known.push(met);
+                }
             }
         }
     }

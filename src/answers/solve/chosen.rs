@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::print::{drawn_board, drawn_cell};
+use super::print::{drawn_board, drawn_cell, tile_likeness};
 use crate::base::geometry::{Heading, Headings, Place};
 use crate::language::rules::{Domain, Value};
 use crate::meaning::{Problem, Scene};
@@ -22,7 +22,8 @@ pub fn drawn_with_open_cells(scene: &Scene, is_open: impl Fn(Place) -> bool) -> 
     let draw = |cell| if is_open(cell) { OPEN.into() } else { drawn_choice(scene, cell) };
     let Problem { rules, shape, topology, .. } = scene.problem;
     if rules.link_fields() == 0 {
-        return drawn_board(scene.problem, draw);
+        let likeness = |cell| tile_likeness(scene, cell).filter(|_| rules.chosen.is_empty() && !is_open(cell));
+        return drawn_board(scene.problem, likeness, &draw);
     }
     let widest = shape.cells().map(|cell| draw(cell).width()).max().unwrap_or(0);
     let line = |row| {

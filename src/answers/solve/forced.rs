@@ -143,7 +143,7 @@ impl<'a> Agreement<'a> {
         let is_open = |cell| self.open_cells.contains(cell);
         let Some(last) = &self.last else { return drawn_with_open_cells(&self.first, is_open) };
         let draw = |cell| if is_open(cell) { OPEN.into() } else { drawn_with_things(&self.first, last, cell) };
-        drawn_board(self.first.problem, draw)
+        drawn_board(self.first.problem, |_| None, &draw)
     }
 
     fn text(self, template: &Template) -> Result<String> {

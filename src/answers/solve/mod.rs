@@ -19,8 +19,8 @@ pub use chosen::{OPEN, drawn_scene, link_glyph, side_bits};
 pub use expect::{broken, check_expectations, culprit, first_aggregate, notable, notable_cells};
 pub use forced::{choose_otherwise, listing_best, with_answer};
 pub use inspect::Prospect;
-pub use print::{as_lines, board_gap, drawn_board, drawn_cell, fill, goal_text, prints_solution};
-pub use things::drawn_with_things;
+pub use print::{as_lines, board_gap, drawn_cell, fill, goal_text, prints_solution};
+pub use things::{drawn_situation, drawn_with_things};
 pub use typed::{AnswerValue, RouteStep};
 
 use crate::base::error::{Diagnostic, Error, Result, Source};

@@ -35,7 +35,8 @@ pub fn goal_text(problem: &Problem, outcome: &Outcome) -> Result<String> {
     scene.answer.clone_from(&outcome.answer);
     let mut text = match template.draws_board() && outcome.answer.is_none() {
         true => fill_with(template, &scene, || {
-            Ok(drawn_board(problem, |cell| problem.board.text(&problem.puzzle.legend, cell)))
+            let as_written = |cell| problem.board.text(&problem.puzzle.legend, cell);
+            Ok(drawn_board(problem, |cell| tile_likeness(&scene, cell), &as_written))
         })?,
         false => fill(template, &scene)?,
     };
@@ -105,25 +106,49 @@ pub fn drawn_cell<'a>(problem: &Problem<'a>, cell: Place, tile: TileId) -> Cow<'
     }
 }
 
-/// What stands between two cells of `{board}`.
+/// What stands between two cells of `{board}`: a space, or nothing.
 pub fn board_gap(problem: &Problem) -> &'static str {
     if problem.puzzle.format.layout() == Layout::Words || chooses_wide_cells(problem) { " " } else { "" }
 }
 
-/// A board laid out as its input is, with no line end after the last row.
-pub fn drawn_board<'a>(problem: &Problem, draw: impl Fn(Place) -> Cow<'a, str>) -> String {
-    let shape = problem.shape;
-    let gap = board_gap(problem);
+/// A board laid out as its input is, with no line end after the last row. Cells to which `likeness` gives the same
+/// small number look the same, so only the first of them is drawn.
+pub fn drawn_board<'a>(
+    problem: &Problem,
+    likeness: impl Fn(Place) -> Option<usize>,
+    draw: &dyn Fn(Place) -> Cow<'a, str>,
+) -> String {
+    let (shape, gap) = (problem.shape, board_gap(problem));
     let row_end = problem.puzzle.format.row_end(gap);
-    let mut text = String::with_capacity(shape.place_count());
+    let mut text = Vec::with_capacity(shape.place_count());
+    let mut known: Vec<Option<Cow<str>>> = Vec::new();
     for row in 1..=shape.rows {
-        for col in 1..=shape.cols {
-            text += &draw(shape.place(row, col));
-            text += if col < shape.cols { gap } else { row_end };
+        for cell in shape.row(row).map(Place::from_index) {
+            match likeness(cell) {
+                None => text.extend_from_slice(draw(cell).as_bytes()),
+                Some(index) => {
+                    if index >= known.len() {
+                        known.resize(index + 1, None);
+                    }
+                    match known[index].get_or_insert_with(|| draw(cell)).as_bytes() {
+                        &[byte] => text.push(byte),
+                        longer => text.extend_from_slice(longer),
+                    }
+                }
+            }
+            text.extend(gap.bytes().next());
         }
+        text.truncate(text.len() - gap.len());
+        text.extend_from_slice(row_end.as_bytes());
     }
     text.truncate(text.len() - row_end.len());
-    text
+    String::from_utf8(text).expect("each cell is text")
+}
+
+/// The likeness of a cell that is drawn by its tile. The members of a wide symbol share a tile, but not a text.
+#[inline]
+pub fn tile_likeness(scene: &Scene, cell: Place) -> Option<usize> {
+    (scene.problem.board.offset(cell) == 0).then(|| scene.tiles[cell.index()].into())
 }
 
 /// Prints the solutions of `find all` as they come. White space at the end of one is held back until

@@ -3,23 +3,57 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::chosen::{drawn_choice, drawn_scene};
-use super::print::drawn_board;
+use super::print::{drawn_board, tile_likeness};
 use crate::base::error::Result;
 use crate::base::geometry::Place;
-use crate::language::rules::{Atom, Carries, Expr, Glyphs, Measure, ThingId, TileId, Value};
+use crate::language::rules::{Atom, Carries, Expr, Glyphs, Measure, Needs, ThingId, TileId, Value};
 use crate::meaning::things::{Situation, replay};
 use crate::meaning::{At, Scene};
 
 /// The things and marks on a cell, with their values, sorted.
 type CellItems = Vec<(ThingId, i64)>;
 
+/// Stands for any contents that were met after the numbers had run out.
+const RARE_CONTENTS: u8 = u8::MAX;
+
 /// What `{board}` prints: with actions, the last state of the route, or the first if there is no route.
 pub fn drawn_at_last(scene: &Scene) -> Result<String> {
     Ok(match last_situation(scene)? {
-        Some(situation) => drawn_board(scene.problem, |cell| drawn_with_things(scene, situation, cell)),
+        Some(situation) => drawn_situation(scene, situation),
         None => drawn_scene(scene),
     })
+}
+
+/// A whole board in one state of its things.
+pub fn drawn_situation(scene: &Scene, situation: &Situation) -> String {
+    let (rules, draw) = (scene.problem.rules, |cell| drawn_with_things(scene, situation, cell));
+    let mut values = rules.pieces.iter().flat_map(|piece| &piece.holds).filter_map(|held| held.value.as_ref());
+    if !rules.chosen.is_empty() || values.any(|value| !value.needs().within(Needs::TABULATED)) {
+        return drawn_board(scene.problem, |_| None, &draw);
+    }
+    let contents = numbered_contents(scene, situation);
+    let likeness = |cell: Place| match contents[cell.index()] {
+        RARE_CONTENTS => None,
+        common => Some(tile_likeness(scene, cell)? + usize::from(common) * rules.tiles.len()),
+    };
+    drawn_board(scene.problem, likeness, &draw)
+}
+
+/// By place, a number that is the same just where the contents are, or else [`RARE_CONTENTS`]. An empty cell has 0.
+fn numbered_contents(scene: &Scene, situation: &Situation) -> Vec<u8> {
+    let (mut contents, mut numbers) = (vec![0; scene.tiles.len()], FxHashMap::default());
+    for item in situation.things.iter().chain(&situation.marks) {
+        let so_far = &mut contents[item.place.index()];
+        let key = (*so_far, item.thing, item.value);
+        *so_far = match numbers.len() + 1 {
+            next if next < usize::from(RARE_CONTENTS) => *numbers.entry(key).or_insert(next as u8),
+            _ => numbers.get(&key).copied().unwrap_or(RARE_CONTENTS),
+        };
+    }
+    contents
 }
 
 /// The state that `{board}` draws: the last of the route, or else the first. `None` in a spec with no things.

@@ -38,7 +38,7 @@ mod window;
 use std::any::Any;
 use std::rc::Rc;
 
-pub use print::print_cells;
+pub use print::{number_cells, print_cells};
 pub use things::tabulate;
 
 use super::{Attempt, Decline, Halt, speculate};

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::bounds::INFINITE;
 use super::codes::decode;
 use super::compile::Compiler;
 use super::digits::{self, CHUNK};
@@ -10,7 +11,7 @@ use super::lanes::{Lane, Lanes, for_width};
 use super::pass::{Pass, PassPlaces};
 use super::scope::Scope;
 use super::{Attempt, NO_LANE};
-use crate::base::bits::{accelerated, roomy_bytes};
+use crate::base::bits::{Numbers, accelerated, roomy_bytes};
 use crate::language::rules::{Expr, Needs, Type};
 use crate::meaning::Scene;
 
@@ -60,6 +61,26 @@ pub fn print_cells(scene: &Scene, expr: &Expr, gap: &str) -> Attempt<String> {
     })?;
     writer.text.truncate(writer.text.len() - row_end.len());
     String::from_utf8(writer.text).map_err(|_| NO_LANE.into())
+}
+
+/// The values that [`print_cells`] would print, if all are numbers.
+pub fn number_cells(scene: &Scene, expr: &Expr) -> Attempt<Numbers> {
+    let (shape, mut pass) = (scene.problem.shape, Pass::new(scene, PassPlaces::Cells));
+    let [sort, value] = printed(&mut pass.compiler, expr, &pass.scope, pass.always)?;
+    pass.compiler.graph.as_constant(sort).filter(|&sort| SORTS[sort as usize] == Type::Number).ok_or(NO_LANE)?;
+    let (mut numbers, mut cells) = (Numbers::empty(shape), shape.cells());
+    pass.run(&[value], &mut |machine, batch| {
+        let values = machine.output(0);
+        for (lane, cell) in (0..batch.lanes()).zip(&mut cells) {
+            match values.get(lane) {
+                INFINITE => {}
+                i64::MIN => return Err(NO_LANE.into()),
+                number => numbers.set(cell, number),
+            }
+        }
+        Ok(())
+    })?;
+    Ok(numbers)
 }
 
 struct CellPrinter<'a> {

@@ -92,8 +92,9 @@ impl<'a> Traced<'a> {
 
 /// A string for each row, with `1` for each of some cells and `0` for the others.
 fn digit_rows(shape: Shape, cells: &Plane) -> Vec<String> {
-    let digit = |index| if cells.contains(Place::from_index(index)) { '1' } else { '0' };
-    (1..=shape.rows).map(|row| shape.row(row).map(digit).collect()).collect()
+    let digit = |index| if cells.contains(Place::from_index(index)) { b'1' } else { b'0' };
+    let row = |row| String::from_utf8(shape.row(row).map(digit).collect()).expect("digits are text");
+    (1..=shape.rows).map(row).collect()
 }
 
 /// Written out a state at a time, as it may have millions.

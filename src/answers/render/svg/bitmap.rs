@@ -11,14 +11,17 @@ use super::flights::{Flight, JUMP_BOW};
 use crate::answers::render::art::{self, Pen};
 use crate::answers::render::figure::{Badge, Figure, Highlight};
 use crate::answers::render::legend::Sample;
-use crate::answers::render::overview::{Blocks, Shade, shades};
+use crate::answers::render::overview::{Blocks, Shade, any_of, each_shaded_row};
 use crate::answers::render::trail::Trail;
 use crate::answers::render::wash::TONES;
+use crate::base::geometry::Place;
 
 /// The most pixels each way.
 const MOST_PIXELS: usize = 2048;
 /// More places than this with one badge or choice are left to the bitmap.
 const MOST_MARKERS: usize = 400;
+/// What is drawn over the bitmap, if it is rare.
+const MARKED_SHADES: [Shade; 4] = [Shade::Chosen, Shade::Start, Shade::Finish, Shade::Flagged];
 /// A longer route is left to the bitmap.
 const MOST_ROUTE_STEPS: usize = 60_000;
 
@@ -47,13 +50,21 @@ fn palette(figure: &Figure) -> Vec<[u8; 4]> {
 pub fn draw(figure: &Figure, layout: &PictureLayout) -> (String, Vec<(Sheet, String)>) {
     let blocks = Blocks::fitting(layout.window.clone(), MOST_PIXELS, MOST_PIXELS, 1);
     let (mut pixels, mut seen) = (vec![0; blocks.down() * blocks.across()], 0);
-    let mut tones = vec![None; pixels.len()];
-    blocks.each(figure, |block, place, shades| {
-        // The highest bit is the most prominent shade.
-        pixels[block] = (shades.ilog2() as u8).max(pixels[block]);
-        tones[block] = tones[block].or(figure.wash.as_ref().and_then(|wash| wash.tone(place)).map(|tone| tone as u8));
-        seen |= shades;
+    let mut marked = MARKED_SHADES.map(|_| Vec::new());
+    each_shaded_row(figure, &layout.window, &mut |first, shades| {
+        let row_of_pixels = &mut pixels[blocks.first_across(figure, first)..];
+        for (pixel, shades) in row_of_pixels.iter_mut().zip(shades.chunks(blocks.width)) {
+            // The highest bit is the most prominent shade.
+            *pixel = shades.iter().fold(*pixel, |pixel, shades| pixel.max(shades.ilog2() as u8));
+        }
+        let in_row = any_of(shades);
+        seen |= in_row;
+        for (shade, marked) in MARKED_SHADES.into_iter().zip(&mut marked).filter(|(shade, _)| shade.is_among(in_row)) {
+            let places = (first.index()..).zip(shades).filter(|&(_, &shades)| shade.is_among(shades));
+            marked.extend(places.map(|(index, _)| Place::from_index(index)).take(MOST_MARKERS + 1 - marked.len()));
+        }
     });
+    let tones = figure.wash.as_ref().map_or_else(Vec::new, |wash| blocks.tones(figure, wash, Option::or));
     for (pixel, tone) in pixels.iter_mut().zip(tones).filter(|(pixel, _)| **pixel <= Shade::Wall as u8) {
         *pixel = tone.map_or(*pixel, |tone| Shade::COUNT as u8 + tone);
     }
@@ -65,7 +76,7 @@ pub fn draw(figure: &Figure, layout: &PictureLayout) -> (String, Vec<(Sheet, Str
         "<rect class=\"floor\" {size}/>\n<image {size} preserveAspectRatio=\"none\"{crisp} \
          href=\"data:image/png;base64,{image}\"/>\n<rect class=\"grid\" {size}/>\n{}{}",
         route(figure, layout),
-        markers(figure, layout, seen),
+        markers(figure, layout, &marked),
     );
 
     let swatch = |pen| Sheet::of(&[(pen, "m-11-11h22v22h-22z".to_owned())]);
@@ -100,7 +111,8 @@ fn route(figure: &Figure, layout: &PictureLayout) -> String {
         return String::new();
     };
     let mut path = String::new();
-    for (row, col, place) in layout.window.places(figure.shape()) {
+    let left = layout.window.places(figure.shape()).filter(|(.., place)| !trail.leaves[place.index()].is_empty());
+    for (row, col, place) in left {
         for (down, right) in trail.leaves[place.index()].iter().map(|heading| heading.delta()) {
             let (x, y) = layout.centre(row, col);
             let _ =
@@ -112,23 +124,15 @@ fn route(figure: &Figure, layout: &PictureLayout) -> String {
     format!("<path class=\"{}\" d=\"{path}\"/>\n", Pen::Route.ink().name)
 }
 
-fn markers(figure: &Figure, layout: &PictureLayout, seen: u16) -> String {
+/// Takes the places that have each of [`MARKED_SHADES`].
+fn markers(figure: &Figure, layout: &PictureLayout, marked: &[Vec<Place>; 4]) -> String {
     let badge = |badge| art::badge(badge, figure.highlight);
-    let sorts = [
-        (Shade::Chosen, vec![(Pen::Chosen, "m-7-7h14v14h-14z".to_owned())]),
-        (Shade::Start, badge(Badge::Start)),
-        (Shade::Finish, badge(Badge::Finish)),
-        (Shade::Flagged, badge(Badge::Flagged)),
-    ];
-    let (shades, mut markup) = (shades(figure), String::new());
-    for (shade, stamps) in sorts.into_iter().filter(|(shade, _)| shade.is_among(seen)) {
-        let marked = layout.window.places(figure.shape()).filter(|&(_, _, place)| shade.is_among(shades(place)));
-        let marked: Vec<_> = marked.take(MOST_MARKERS + 1).collect();
-        if marked.len() > MOST_MARKERS {
-            continue;
-        }
-        let marker = Sheet::of(&stamps).markup();
-        for (row, col, _) in marked {
+    let square = vec![(Pen::Chosen, "m-7-7h14v14h-14z".to_owned())];
+    let stamps = [square, badge(Badge::Start), badge(Badge::Finish), badge(Badge::Flagged)];
+    let mut markup = String::new();
+    for (stamps, marked) in stamps.iter().zip(marked).filter(|(_, marked)| marked.len() <= MOST_MARKERS) {
+        let marker = Sheet::of(stamps).markup();
+        for (row, col) in marked.iter().map(|&place| figure.shape().coordinates(place)) {
             let (x, y) = layout.centre(row, col);
             let _ = write!(markup, r#"<g transform="translate({x:.1} {y:.1}) scale(.6)">{marker}</g>"#);
         }

@@ -31,10 +31,7 @@ pub fn draw(figure: &Figure, blocks: &Blocks, margin: usize) -> (Vec<Spans>, Key
     // A wash takes the place of the walls. Distances show by the furthest in each block, and regions by a letter.
     let wash = figure.wash.as_ref().filter(|_| dense.as_ref().is_none_or(|dense| dense.shade == Shade::Wall));
     let dense = dense.filter(|_| wash.is_none());
-    let mut tones = vec![None; tallies.len()];
-    if let Some(wash) = wash {
-        blocks.each(figure, |block, place, _| tones[block] = tones[block].max(wash.tone(place)));
-    }
+    let tones = wash.map_or_else(|| vec![None; tallies.len()], |wash| blocks.tones(figure, wash, Option::max));
     let tone_marks = if wash.is_some_and(|wash| wash.is_distance) { "01234567" } else { "abcdefgh" };
 
     let character = |block: usize| {
@@ -45,7 +42,7 @@ pub fn draw(figure: &Figure, blocks: &Blocks, margin: usize) -> (Vec<Spans>, Key
                 let quarters = (4 * count(dense.shade)).div_ceil(count(Shade::Any));
                 span(dense.style, DENSITIES[quarters as usize])
             }
-            (None, None, Some(tone)) => span(PLAIN, &tone_marks[tone..=tone]),
+            (None, None, Some(tone)) => span(PLAIN, &tone_marks[tone.into()..=tone.into()]),
             (None, None, None) => span(FAINT, DENSITIES[0]),
         }
     };
