@@ -147,6 +147,30 @@ fn values_outgrow_the_first_guess() {
 }
 
 #[test]
+fn products_and_quotients_of_many_digits() {
+    for (seed, value) in [
+        "v - v / 5 * count(adjacent) + sum(adjacent: d.value / 5) + 900",
+        "(v - 3000) / 7 + (v - 5000) % 1000",
+        "(v - 700) * (up.d.value - row * 40) % 4099 - 2000",
+        "v * v / 1024 % 997 + v / 100000 + v % 1",
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        let spec = format!(
+            "input {{ grid of chars }}
+             thing d
+             cells {{ '0'..'9' floor: holds d[value * 333] }}
+             action spread heading up: every d[v] -> d[{value}]
+             finish after 4
+             goal g: find prints \"{{board: finally(d.value)}}\""
+        );
+        let grid = random_grid(seed as u64, 9, 11, "0123456789");
+        assert_eq!(by(BITS, &spec, &grid), by("reference", &spec, &grid), "{value}");
+    }
+}
+
+#[test]
 fn the_last_state_prints_symbols_that_no_cell_has() {
     let spec = "input { grid of chars }; thing a; cells { '.' c: pass; 'a' c: holds a }
                 action heading right: every a empty -> empty a

@@ -120,6 +120,25 @@ fn kernels_on_boards_of_many_blocks() {
     }
 }
 
+#[test]
+fn sums_over_rectangles() {
+    const HOLES: [&str; 7] = [
+        "board: sum(row <= outer.row and col <= outer.col: value)",
+        "board: count(land and row > outer.row - outer.value and outer.col + 2 > col: value > row)",
+        "board: all(abs(row - outer.row) < outer.value and col == 3: land)",
+        "board: no(max(abs(row - outer.row), abs(outer.col - col)) <= outer.value: sea)",
+        "board: sum(row > 1 and row <= outer.row and col < outer.col: 60 / (row - 1))",
+        "board: sum(row < outer.row and col < outer.col: 60 / (rows - row))",
+        "board: sum(row - outer.steps(sea: land) <= 2 and col < outer.col: if col == 5 then infinite else value)",
+    ];
+    for seed in seeds(5) {
+        let mut rng = Rng::with_seed(seed);
+        let shape = (rng.usize(5..=20), rng.usize(5..=20));
+        let grid = random_grid(&mut rng, shape, &["-1", "0", "1", "2", "3", "3", "4", "5", "9"], 0.3);
+        assert!(agrees("planes", &printing(4, 9, &HOLES), &grid), "seed {seed}");
+    }
+}
+
 /// Wide corridors are searched by squares, and this one comes back to each square hundreds of steps later.
 #[test]
 fn steps_that_return_to_a_square_much_later() {

@@ -205,6 +205,8 @@ impl Writer {
                     "row in outer.row - 1..outer.row and col + 1 > outer.col",
                     "same row and col - outer.arrival >= outer.col - 2 and col <= outer.col",
                     "max(abs(row - outer.row), abs(col - outer.col)) == 1",
+                    "row <= outer.row and outer.col - outer.value < col",
+                    "max(abs(row - outer.row), abs(col - outer.col)) < outer.value + 2",
                 ];
                 format!("{}{filter}", self.pick(&windows))
             }

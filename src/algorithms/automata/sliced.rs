@@ -87,6 +87,34 @@ impl Circuit {
         Sliced { low, high, digits }
     }
 
+    /// Long multiplication, unless the product may be too large.
+    pub fn product(&mut self, one: &Sliced, other: &Sliced) -> Option<Sliced> {
+        let corners = [one.low * other.low, one.low * other.high, one.high * other.low, one.high * other.high];
+        let (low, high) = (corners.into_iter().min()?, corners.into_iter().max()?);
+        if -low.min(-high) > Sliced::LARGEST {
+            return None;
+        }
+        let rows: Vec<Sliced> =
+            other.digits.iter().map(|&digit| self.choose(digit, one, &Sliced::constant(0))).collect();
+        let weighted = rows.iter().enumerate().map(|(place, row)| (1 << place, row));
+        Some(self.sum_within(&weighted.chain([(other.low, one)]).collect::<Vec<_>>(), low, high))
+    }
+
+    /// Long division by a positive number: the quotient, rounded down, and the remainder.
+    pub fn divided(&mut self, number: &Sliced, divisor: i64) -> [Sliced; 2] {
+        let (low, high) = (number.low.div_euclid(divisor), number.high.div_euclid(divisor));
+        // Counted from the multiple of the divisor just below its range, the number is never negative.
+        let digits = self.sum_within(&[(1, number)], low * divisor, number.high).digits;
+        let mut rest = Sliced { low: 0, high: number.high - low * divisor, digits };
+        let mut quotient = vec![Bit::FALSE; Sliced::width(low, high)];
+        for (place, digit) in quotient.iter_mut().enumerate().rev() {
+            let multiple = divisor << place;
+            *digit = self.at_least(&rest, multiple);
+            rest = self.sum_within(&[(1, &rest), (-multiple, &Sliced::of(*digit))], 0, multiple - 1);
+        }
+        [Sliced { low, high, digits: quotient }, rest]
+    }
+
     pub fn at_least(&mut self, number: &Sliced, least: i64) -> Bit {
         if least <= number.low || least > number.high {
             return Bit::constant(least <= number.low);

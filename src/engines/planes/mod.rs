@@ -25,6 +25,7 @@ mod pairs;
 mod pass;
 mod print;
 mod program;
+mod rectangles;
 mod scope;
 mod sight;
 mod slots;

@@ -1,6 +1,7 @@
 //! A function whose A bounds `row` and `col` visits only the cells between those bounds.
 //!
-//! A small window at a fixed offset from the enclosing cell is written out, as neighbours are.
+//! A small window at a fixed offset from the enclosing cell is written out, as neighbours are. A sum over large ones
+//! is read from a table.
 
 use super::Attempt;
 use super::bounds::Bounds;
@@ -9,12 +10,18 @@ use super::compile::{Compiler, MOST_PARTS};
 use super::graph::{LaneTask, NodeId, Op};
 use super::groups::reads_own_cell;
 use super::pairs::{CellPairs, Inner};
+use super::rectangles::Summand;
 use super::scope::{Scope, Standing, Whereabouts};
-use crate::language::rules::{Aggregate, Arithmetic, Atom, Comparison, Expr, Fold, Function, Origin};
+use crate::language::rules::{Aggregate, Arithmetic, Atom, Comparison, Expr, Fold, Function, Origin, Value};
 use crate::meaning::Scene;
 
 /// The most rows or columns from the enclosing cell to a place that is written out.
 const FURTHEST_OFFSET: u64 = 100;
+
+/// The most places that are written out where a table of sums could serve instead.
+const MOST_PLACES_WITHOUT_SUMS: usize = 400;
+/// Arithmetic on numbers no further from 0 can be rearranged without overflow.
+const TAME: i64 = 1 << 40;
 
 /// What a cell's row and column have to be at least, and at most. None of it reads the cell itself.
 /// A cell within the window still has to meet A, so a bound may be loose.
@@ -23,6 +30,10 @@ pub struct CellRange {
     /// For the row, then the column.
     least: [Vec<Expr>; 2],
     most: [Vec<Expr>; 2],
+    /// What the exact bounds were worked out from.
+    terms: Vec<Expr>,
+    /// The operands of A's `and` that the bounds do not say exactly.
+    rest: Vec<Expr>,
 }
 
 fn apply(left: &Expr, operator: Arithmetic, right: &Expr) -> Expr {
@@ -41,16 +52,10 @@ impl CellRange {
     pub fn of(among: &Expr) -> Option<Self> {
         let mut window = Self::default();
         for part in among.conjuncts() {
-            let Expr::Compare(comparison, both) = part else { continue };
-            for (own, other, is_left) in [(&both[0], &both[1], true), (&both[1], &both[0], false)] {
-                let sides: &[bool] = match comparison {
-                    _ if reads_own_cell(other) => &[],
-                    Comparison::Equal => &[true, false],
-                    Comparison::Less | Comparison::AtMost => &[is_left],
-                    Comparison::Greater | Comparison::AtLeast => &[!is_left],
-                    Comparison::Unequal => &[],
-                };
-                sides.iter().for_each(|&is_upper| window.bound(own, is_upper, other));
+            let terms = window.terms.len();
+            if !window.take(part) {
+                window.terms.truncate(terms);
+                window.rest.push(part.clone());
             }
         }
         window.least.iter().chain(&window.most).any(|bounds| !bounds.is_empty()).then_some(window)
@@ -61,34 +66,57 @@ impl CellRange {
         self.least.iter().chain(&self.most).all(|bounds| !bounds.is_empty())
     }
 
-    /// Takes what follows for the row or the column from a bound on an expression.
-    fn bound(&mut self, own: &Expr, is_upper: bool, limit: &Expr) {
+    /// Takes what follows from a condition, and says whether that is all that it says.
+    fn take(&mut self, condition: &Expr) -> bool {
+        let Expr::Compare(comparison, both) = condition else { return false };
+        let (own, limit, is_left) = match both.each_ref().map(reads_own_cell) {
+            [true, false] => (&both[0], &both[1], true),
+            [false, true] => (&both[1], &both[0], false),
+            _ => return false,
+        };
+        self.terms.push(limit.clone());
+        let (is_upper, is_strict) = match comparison {
+            Comparison::Equal => return self.bound(own, true, limit) & self.bound(own, false, limit),
+            Comparison::Unequal => return false,
+            Comparison::Less | Comparison::AtMost => (is_left, *comparison == Comparison::Less),
+            Comparison::Greater | Comparison::AtLeast => (!is_left, *comparison == Comparison::Greater),
+        };
+        let one = Expr::Constant(Value::Int(1));
+        let inner = apply(limit, if is_upper { Arithmetic::Subtract } else { Arithmetic::Add }, &one);
+        self.bound(own, is_upper, if is_strict { &inner } else { limit })
+    }
+
+    /// Takes what follows for the row or the column from a bound on an expression, and says whether that is exact.
+    fn bound(&mut self, own: &Expr, is_upper: bool, limit: &Expr) -> bool {
         use Arithmetic::{Add, Subtract};
         match own {
             Expr::Atom(atom @ (Atom::Row | Atom::Col)) => {
                 let bounds = if is_upper { &mut self.most } else { &mut self.least };
                 bounds[usize::from(*atom == Atom::Col)].push(limit.clone());
+                true
             }
             Expr::Arithmetic(operator @ (Add | Subtract), both, _) => {
+                self.terms.extend(both.iter().filter(|part| !reads_own_cell(part)).cloned());
                 match (operator, both.each_ref().map(reads_own_cell)) {
                     (Add, [true, false]) => self.bound(&both[0], is_upper, &apply(limit, Subtract, &both[1])),
                     (Add, [false, true]) => self.bound(&both[1], is_upper, &apply(limit, Subtract, &both[0])),
                     (Subtract, [true, false]) => self.bound(&both[0], is_upper, &apply(limit, Add, &both[1])),
                     (Subtract, [false, true]) => self.bound(&both[1], !is_upper, &apply(&both[0], Subtract, limit)),
-                    _ if is_upper && is_never_negative(own) => {
-                        both.iter().for_each(|part| self.bound(part, true, limit))
+                    _ => {
+                        for part in both.iter().filter(|_| is_upper && is_never_negative(own)) {
+                            self.bound(part, true, limit);
+                        }
+                        false
                     }
-                    _ => {}
                 }
             }
             Expr::Call(Function::Abs, inner, _) if is_upper => {
-                self.bound(&inner[0], true, limit);
-                self.bound(&inner[0], false, &apply(&Expr::ZERO, Subtract, limit));
+                self.bound(&inner[0], true, limit) & self.bound(&inner[0], false, &apply(&Expr::ZERO, Subtract, limit))
             }
             Expr::Call(Function::Max, both, _) if is_upper => {
-                both.iter().for_each(|part| self.bound(part, true, limit))
+                self.bound(&both[0], true, limit) & self.bound(&both[1], true, limit)
             }
-            _ => {}
+            _ => false,
         }
     }
 }
@@ -101,10 +129,17 @@ impl Compiler<'_> {
         outer: &Scope,
         needed: NodeId,
     ) -> Attempt<NodeId> {
-        if let Some(places) = self.fixed_window(aggregate, window, outer, needed)? {
+        let (shape, beside) = (self.scene.problem.shape, outer.enclose(outer.clone()));
+        let mut summand = Summand::of(aggregate, &window.rest);
+        for term in window.terms.iter().filter(|_| summand.is_some()).collect::<Vec<_>>() {
+            let term = self.value(term, &beside, needed)?;
+            let bounds = self.graph.bounds(term);
+            summand = summand.filter(|_| bounds.low >= -TAME && bounds.top() <= TAME);
+        }
+        let most_places = if summand.is_some() { MOST_PLACES_WITHOUT_SUMS } else { usize::MAX };
+        if let Some(places) = self.fixed_window(aggregate, window, most_places, outer, needed)? {
             return self.over_places(aggregate, &places, needed);
         }
-        let (shape, beside) = (self.scene.problem.shape, outer.enclose(outer.clone()));
         let mut edges = Vec::new();
         for (axis, size) in [shape.rows as i64, shape.cols as i64].into_iter().enumerate() {
             for (bounds, widest, tighter) in [(&window.least[axis], 1, Op::Max), (&window.most[axis], size, Op::Min)] {
@@ -122,7 +157,7 @@ impl Compiler<'_> {
         }
         let inner = self.inner(aggregate, &aggregate.among, &Expr::FALSE, Standing::Cell, outer, needed)?;
         let (arguments, bounds) = (inner.arguments(&edges), inner.bounds);
-        Ok(self.graph.task(OverWindow(inner), needed, &arguments, bounds))
+        Ok(self.graph.task(OverWindow { inner, summand }, needed, &arguments, bounds))
     }
 
     /// The places of a window, if it is worth writing out.
@@ -130,6 +165,7 @@ impl Compiler<'_> {
         &mut self,
         aggregate: &Aggregate,
         window: &CellRange,
+        most_places: usize,
         outer: &Scope,
         needed: NodeId,
     ) -> Attempt<Option<Vec<Scope>>> {
@@ -158,7 +194,7 @@ impl Compiler<'_> {
             // Every lane pays for every place, however few are needed.
             _ => 121,
         };
-        if area > largest.min(self.scene.problem.shape.cell_count()) {
+        if area > largest.min(most_places).min(self.scene.problem.shape.cell_count()) {
             return Ok(None);
         }
         let heading = self.graph.constant(NOTHING);
@@ -176,13 +212,21 @@ impl Compiler<'_> {
 }
 
 /// Its own arguments are the first and the last row, and likewise the columns.
-struct OverWindow(Inner);
+struct OverWindow {
+    inner: Inner,
+    summand: Option<Summand>,
+}
 
 impl LaneTask for OverWindow {
     fn run(&self, scene: &Scene, arguments: &[Vec<i64>], lanes: usize) -> Attempt<Vec<i64>> {
-        let mut pairs =
-            CellPairs::new(&self.0, scene, arguments, lanes, lanes.saturating_mul(scene.problem.shape.cell_count()))?;
         let window = |lane: usize| [0, 1, 2, 3].map(|edge| arguments[edge][lane]);
+        if let Some(summand) = &self.summand
+            && let Some(totals) = summand.totals(scene, (0..lanes).map(window))?
+        {
+            return Ok(totals);
+        }
+        let most_pairs = lanes.saturating_mul(scene.problem.shape.cell_count());
+        let mut pairs = CellPairs::new(&self.inner, scene, arguments, lanes, most_pairs)?;
         for (lane, [top, bottom, left, right]) in (0..lanes).map(window).enumerate() {
             for row in top..=bottom {
                 (left..=right).try_for_each(|col| pairs.push(lane, (row, col), None))?;

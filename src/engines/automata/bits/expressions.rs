@@ -101,6 +101,11 @@ impl BitLowering<'_, '_> {
                     (Arithmetic::Subtract, ..) => Ok(self.circuit.sum(&[(1, &left), (-1, &right)])),
                     (Arithmetic::Multiply, Some(factor), _) => Ok(self.circuit.sum(&[(factor, &right)])),
                     (Arithmetic::Multiply, _, Some(factor)) => Ok(self.circuit.sum(&[(factor, &left)])),
+                    (Arithmetic::Multiply, ..) => Ok(self.circuit.product(&left, &right).ok_or(TOO_LARGE)?),
+                    (Arithmetic::Divide | Arithmetic::Remainder, _, Some(divisor @ 1..)) => {
+                        let [quotient, remainder] = self.circuit.divided(&left, divisor);
+                        Ok(if *operator == Arithmetic::Divide { quotient } else { remainder })
+                    }
                     _ => self.by_table(expr, &[Some(left), Some(right)]),
                 }
             }
