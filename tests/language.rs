@@ -234,6 +234,13 @@ fn keywords_are_names_wherever_that_is_unambiguous() {
 }
 
 #[test]
+fn a_minus_after_if_subtracts_unless_a_then_belongs_to_it() {
+    let spec = |value: &str| format!("cells {{ '.' floor: pass }}\nif = 5\ngoal g: ({value})");
+    assert_eq!(output(&spec("(if - 1) * (if -max(1, 2) < 0 and ')' != ',' then 10 else 20)"), "."), "40");
+    assert_eq!(output(&spec("max(if - 1, if -(if true then 1 else 0) < 0 then 2 else 9)"), "."), "4");
+}
+
+#[test]
 fn settings_replace_definitions_and_header_values() {
     let crucible = puzzler(&["run", "crucible", "--goal", "part1", "--set", "most=9"], "111111\n");
     assert_eq!(crucible.stdout, "5\n");
