@@ -9,6 +9,7 @@
 pub mod actions;
 pub mod automata;
 mod best;
+mod cell_range;
 pub mod constraint;
 mod enumerate;
 pub mod estimate;

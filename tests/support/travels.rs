@@ -35,6 +35,8 @@ fn moves(rng: &mut Rng, reads_registers: bool) -> &'static str {
         "all, jump to same symbol",
         "jump to gate and same value",
         "down, jump to same row and col > outer.col",
+        "jump to abs(row - outer.row) <= 1 and abs(outer.col - col) < 2 and not gate",
+        "right, jump to same symbol and row > outer.row and col - outer.value <= 1",
         "jump to first digit, last gate",
         "jump to (row, 1), (1, outer.col)",
         "all, jump to gate and outer.digit",

@@ -16,10 +16,10 @@ use super::scope::{Scope, Standing};
 use super::slots::{KeyNumbering, KeySlots, offset_within};
 use super::source::{ByIdentity, PlaneSource};
 use super::totals::{Totals, VisitFacts, identity, result};
-use super::window::CellRange;
 use super::{Attempt, NO_LANE};
 use crate::base::bits::accelerated;
 use crate::base::geometry::Place;
+use crate::engines::cell_range::{CellRange, reads_own_cell};
 use crate::language::rules::{Aggregate, Arithmetic, Comparison, Connected, Connection, Expr, Fold, Needs};
 use crate::meaning::Scene;
 
@@ -34,10 +34,6 @@ struct SortedOperands<'e> {
     keys: Vec<[&'e Expr; 2]>,
     /// Both, in any other way.
     mixed: Vec<&'e Expr>,
-}
-
-pub fn reads_own_cell(expr: &Expr) -> bool {
-    expr.needs().any(Needs::CELL | Needs::HEADING)
 }
 
 fn reads_outer(expr: &Expr) -> bool {

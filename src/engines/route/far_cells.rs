@@ -2,17 +2,19 @@
 //!
 //! In `jump to gate and same value`, `gate` is about the other cell alone, and `same value` equates something
 //! of the other cell with something of the cell left. So the gates are grouped by value once, and a move
-//! looks its group up.
+//! looks its group up. Where the condition bounds `row` and `col`, a move tries only the cells within those bounds.
 
 use std::cell::{Cell, RefCell};
+use std::ops::Range;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::formula::Formula;
+use super::formula::{Formula, INFINITE};
 use crate::base::bits::{ByteSet, Plane};
 use crate::base::error::Result;
 use crate::base::geometry::Place;
+use crate::engines::cell_range::CellRange;
 use crate::engines::select::cells_holding;
 use crate::language::rules::{Comparison, Expr, Fingerprint, Locator, Needs, Pick, Places, TileId};
 use crate::meaning::{At, Scene, picked};
@@ -43,6 +45,8 @@ struct Lookup<'a> {
     of_cell_left: Formula<'a>,
     /// Those that have to be tried on each cell of the group.
     of_both: Option<Formula<'a>>,
+    /// For the row and then the column, what it has to be at least, and at most.
+    limits: [[Vec<Formula<'a>>; 2]; 2],
     follows_from_tile: bool,
 }
 
@@ -52,6 +56,12 @@ struct FarGroups {
     by_key: RefCell<FxHashMap<i64, Rc<[Place]>>>,
     /// Whether all the groups have been listed that are not large.
     has_small: Cell<bool>,
+}
+
+impl FarGroups {
+    fn has_member(&self, cell: Place) -> bool {
+        self.members.as_ref().is_none_or(|members| members.contains(cell))
+    }
 }
 
 fn is_of_other_cell(expr: &Expr) -> bool {
@@ -118,8 +128,11 @@ impl<'a> Lookup<'a> {
             Expr::Elsewhere(there) if there.place == Locator::Outer => is_of_tile(&there.inner),
             _ => !wanted.needs().any(Needs::VIEWPOINT),
         };
+        let range = CellRange::of(condition).filter(|_| of_both != Expr::TRUE).unwrap_or_default();
+        let formulas = |limits: &Vec<Expr>| limits.iter().map(|limit| Formula::new(scene, limit)).collect();
         Some(Self {
             pick,
+            limits: [0, 1].map(|axis| [&range.least[axis], &range.most[axis]].map(formulas)),
             groups: groups.ok()?,
             key: Formula::new(scene, key),
             wanted: Formula::new(scene, wanted),
@@ -139,11 +152,23 @@ impl<'a> Lookup<'a> {
         let key = self.wanted.value(&within)?;
         let mut group = FarGroup { cells: self.cells_with(scene, key)?, key: Some(key) };
         if let Some(condition) = &self.of_both {
-            scene.problem.watch.spend(group.cells.len()).ok()?;
             let mut meeting = Vec::new();
-            for &cell in group.cells.iter() {
+            let mut try_cell = |cell| {
                 let at = from.enclose(At { heading: from.heading, ..scene.at(cell) });
                 meeting.extend(condition.holds(&at)?.then_some(cell));
+                Some(())
+            };
+            let [rows, cols] = self.window(scene, &within);
+            scene.problem.watch.spend(group.cells.len().min(rows.len() * cols.len())).ok()?;
+            if group.cells.len() <= rows.len() * cols.len() {
+                group.cells.iter().copied().try_for_each(try_cell)?;
+            } else {
+                let cells = rows.flat_map(|row| cols.clone().map(move |col| scene.problem.shape.place(row, col)));
+                for cell in cells.filter(|&cell| self.groups.has_member(cell)) {
+                    if self.key.value(&scene.at(cell))? == key {
+                        try_cell(cell)?;
+                    }
+                }
             }
             group = FarGroup { cells: meeting.into(), key: None };
         }
@@ -153,9 +178,20 @@ impl<'a> Lookup<'a> {
         Some(group)
     }
 
+    /// The rows and the columns outside which no cell meets the condition.
+    fn window(&self, scene: &Scene, within: &At) -> [Range<usize>; 2] {
+        let shape = scene.problem.shape;
+        let finite = |limit: &Formula| limit.value(within).filter(|&limit| limit != INFINITE);
+        [(0, shape.rows as i64), (1, shape.cols as i64)].map(|(axis, size)| {
+            let [least, most] = &self.limits[axis];
+            let first = least.iter().filter_map(finite).fold(1, i64::max).min(size + 1);
+            first as usize..most.iter().filter_map(finite).fold(size, i64::min).max(0) as usize + 1
+        })
+    }
+
     /// One pass lists all the small groups. A large one, such as that of the floor, waits until it is wanted.
     fn cells_with(&self, scene: &Scene, key: i64) -> Option<Rc<[Place]>> {
-        let FarGroups { members, by_key, has_small } = &*self.groups;
+        let FarGroups { by_key, has_small, .. } = &*self.groups;
         if let Some(cells) = by_key.borrow().get(&key) {
             return Some(Rc::clone(cells));
         }
@@ -170,7 +206,7 @@ impl<'a> Lookup<'a> {
         let tiles: ByteSet = scene.present_tiles().filter(is_listed).collect();
         let mut listed = FxHashMap::from_iter([(key, Vec::new())]);
         let cells = cells_holding(scene, &tiles).into_iter();
-        for cell in cells.filter(|&cell| members.as_ref().is_none_or(|members| members.contains(cell))) {
+        for cell in cells.filter(|&cell| self.groups.has_member(cell)) {
             listed.entry(self.key.value(&scene.at(cell))?).or_default().push(cell);
         }
         has_small.set(has_small.get() || !is_large);
