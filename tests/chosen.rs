@@ -210,14 +210,34 @@ fn taut_paths_hide_no_solution() {
             require all(given: all(same value: same path))"
         );
         // Counting makes no use of taut paths, and reaches boards that are too large to enumerate.
-        let sizes = [([2, 3], "1122", "reference"), ([2, 4], "1122#", "reference"), ([3, 4], "112233", "constraint")];
-        let (size, symbols, method) = sizes[rng.usize(..3)];
+        let sizes = [
+            ([2, 3], "1122", "reference"),
+            ([2, 4], "1122#", "reference"),
+            ([3, 4], "112233", "constraint"),
+            ([4, 4], "112233#", "constraint"),
+        ];
+        let (size, symbols, method) = sizes[rng.usize(..sizes.len())];
         let grid = scattered(rng, size, symbols);
         let found = solutions_found(&support::parse(&format!("{rules}; goal g: find")), &grid);
         assert_eq!(found, solutions_counted(&rules, &grid, method), "seed {seed}\n{rules}\n{grid}");
         seen[found[0]] += 1;
     }
     assert!(seen.iter().all(|&count| count >= 10), "{seen:?}");
+}
+
+#[test]
+fn room_in_one_corner_of_a_large_board_gives_a_second_solution() {
+    let spec = support::parse(puzzler::Spec::catalogue().find(|(name, _)| *name == "numberlink").unwrap().1);
+    // Each row is one path from side to side, down to the last rows.
+    let board = |last: &[String]| {
+        let plain = (1..=20 - last.len()).map(|row| format!("{row} {}{row}\n", "- ".repeat(18)));
+        format!("20 20\n{}{}\n", plain.collect::<String>(), last.join("\n"))
+    };
+    assert_eq!(solutions_found(&spec, &board(&[])), [1]);
+    // The last pair has a block of 4 by 4 to fill, and can wind through it in several ways.
+    let corner = [(17, "30 - - 30"), (18, "- - - -"), (19, "- - - -"), (20, "- - - -")];
+    let last = corner.map(|(row, block)| format!("{row} {}{row} {block}", "- ".repeat(14)));
+    assert_eq!(solutions_found(&spec, &board(&last)), [2]);
 }
 
 #[test]

@@ -303,6 +303,20 @@ fn pencil_puzzles_are_designed_with_few_clues_and_one_solution() {
     }
 }
 
+#[test]
+fn symmetry_applies_to_the_walls_of_rooms() {
+    for (name, side) in [("killer-sudoku", 6), ("heyawake", 6), ("heyawake", 7)] {
+        let made = puzzler(&["gen", name, "--unique", "--symmetry", "--size", &side.to_string(), "--seed", "1"], "");
+        assert_eq!(puzzler(&["run", name, "--unique"], &made.stdout).status, 0, "{name}:\n{}", made.stdout);
+        let turned: Vec<&str> = made.stdout.split_whitespace().rev().take(side * side).collect();
+        let is_one_room = |one: usize, other: usize| turned[one] == turned[other];
+        let last = side * side - 1;
+        for (one, other) in (0..=last).flat_map(|one| (0..one).map(move |other| (one, other))) {
+            assert_eq!(is_one_room(one, other), is_one_room(last - one, last - other), "{name}:\n{}", made.stdout);
+        }
+    }
+}
+
 /// The cells of a designed board that follow its header, which has been proven to have one solution.
 fn designed(name: &str, side: usize) -> Vec<Vec<String>> {
     let made = puzzler(&["gen", name, "--unique", "--size", &side.to_string(), "--seed", "1"], "");

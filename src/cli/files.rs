@@ -39,9 +39,9 @@ impl SpecArgs {
         };
         let is_plain_name = self.spec.extension().is_none() && self.spec.components().count() == 1;
         // A folder of tests may well have the name of the spec that it is for.
-        let loaded = match bundled_text(&name) {
-            Ok(text) if !self.spec.is_file() => Spec::read(&name, text.as_bytes(), &self.settings),
-            Err(unknown) if is_plain_name && !self.spec.exists() => Err(unknown),
+        let loaded = match is_plain_name.then(|| bundled_text(&name)) {
+            Some(Ok(text)) if !self.spec.is_file() => Spec::read(&name, text.as_bytes(), &self.settings),
+            Some(Err(unknown)) if !self.spec.exists() => Err(unknown),
             _ => open(&self.spec).and_then(|file| Spec::read(&name, file, &self.settings)),
         };
         loaded.map_err(|error| match grids.iter().find(|grid| is_spec(grid)) {

@@ -116,11 +116,13 @@ impl Problem<'_> {
     }
 
     pub fn slots(&self) -> Result<Slots> {
-        let mut slots = Slots::default();
-        for cell in self.open_cells().iter() {
+        let (mut slots, cells) = (Slots::default(), self.open_cells());
+        slots.places.reserve(cells.count());
+        slots.ends.reserve(cells.count());
+        for cell in cells.iter() {
             self.watch.tick()?;
             slots.places.push(cell);
-            slots.tiles.extend(self.options_at(cell));
+            self.options_at(cell).for_each(|tile| slots.tiles.push(tile));
             slots.ends.push(slots.tiles.len());
         }
         Ok(slots)

@@ -35,6 +35,12 @@ impl<T> Lists<T> {
         start as usize..self.ends[list] as usize
     }
 
+    /// Makes room for so many more lists and items.
+    pub fn reserve(&mut self, lists: usize, items: usize) {
+        self.ends.reserve(lists);
+        self.items.reserve(items);
+    }
+
     pub fn push(&mut self, list: impl IntoIterator<Item = T>) {
         self.items.extend(list);
         self.ends.push(self.items.len() as u32);
@@ -53,26 +59,64 @@ impl<T> Lists<T> {
 impl<T: Copy + Default> Lists<T> {
     /// Sorts `(list, item)` pairs into `count` lists, keeping their order within each.
     pub fn collect(count: usize, pairs: impl Iterator<Item = (usize, T)> + Clone) -> Self {
-        let mut ends = vec![0u32; count];
-        pairs.clone().for_each(|(list, _)| ends[list] += 1);
+        let mut builder = ListsBuilder::new(count);
+        pairs.clone().for_each(|(list, _)| builder.expect(list));
+        let mut builder = builder.reserve();
+        pairs.for_each(|(list, item)| builder.put(list, item));
+        builder.finish()
+    }
+}
+
+/// Builds lists in two passes: one that says which list each item is for, and one that gives the items.
+pub struct ListsBuilder<T> {
+    items: Vec<T>,
+    /// By list, first its length and then where its next item goes.
+    ends: Vec<u32>,
+}
+
+impl<T: Copy + Default> ListsBuilder<T> {
+    pub fn new(count: usize) -> Self {
+        Self { items: Vec::new(), ends: vec![0; count] }
+    }
+
+    #[inline]
+    pub fn expect(&mut self, list: usize) {
+        self.ends[list] += 1;
+    }
+
+    /// Ends the first pass.
+    pub fn reserve(mut self) -> Self {
         let mut total = 0;
-        for end in &mut ends {
+        for end in &mut self.ends {
             total += std::mem::replace(end, total);
         }
-        let mut items = vec![T::default(); total as usize];
-        pairs.for_each(|(list, item)| {
-            items[ends[list] as usize] = item;
-            ends[list] += 1;
-        });
-        Self { items, ends }
+        Self { items: vec![T::default(); total as usize], ..self }
+    }
+
+    #[inline]
+    pub fn put(&mut self, list: usize, item: T) {
+        self.items[self.ends[list] as usize] = item;
+        self.ends[list] += 1;
+    }
+
+    pub fn finish(self) -> Lists<T> {
+        Lists { items: self.items, ends: self.ends }
     }
 }
 
 impl<T: Copy> Lists<T> {
-    /// For each of `count` keys, the lists that hold an item with that key.
-    pub fn inverse(&self, count: usize, key: impl Fn(T) -> usize + Copy) -> Lists<u32> {
-        let pairs = self.iter().zip(0..).flat_map(|(items, list)| items.iter().map(move |&item| (key(item), list)));
-        Lists::collect(count, pairs)
+    /// Drops from the last list the items that fail a test, and returns what is left.
+    #[inline]
+    pub fn thin_last(&mut self, keep: impl Fn(T) -> bool) -> &[T] {
+        let (last, span) = (self.len() - 1, self.span(self.len() - 1));
+        let mut end = span.start;
+        for index in span.clone() {
+            self.items[end] = self.items[index];
+            end += usize::from(keep(self.items[end]));
+        }
+        self.items.truncate(end);
+        self.ends[last] = end as u32;
+        &self.items[span.start..]
     }
 }
 

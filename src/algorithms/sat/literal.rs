@@ -15,6 +15,10 @@ impl Lit {
         Self(2 * variable as u32)
     }
 
+    pub(super) fn from_index(index: u32) -> Self {
+        Self(index)
+    }
+
     pub(super) fn variable(self) -> usize {
         self.index() / 2
     }

@@ -96,6 +96,14 @@ impl Default for Model {
 }
 
 impl Model {
+    /// Makes room for the constraints that so many groups usually bring. Lists that grow are copied to fresh pages.
+    pub fn expect_groups(&mut self, groups: usize) {
+        self.groups.reserve(groups, 2 * groups);
+        self.clauses.reserve(4 * groups, 8 * groups);
+        self.exclusions.reserve(groups, 2 * groups);
+        self.gates.reserve(groups, 3 * groups);
+    }
+
     /// A helper variable: solutions that differ only in such variables count as one.
     pub fn variable(&mut self) -> Lit {
         self.variables += 1;
@@ -116,21 +124,26 @@ impl Model {
 
     /// Requires one of the literals.
     pub fn clause(&mut self, lits: impl IntoIterator<Item = Lit>) {
-        push_unless_true(&mut self.clauses, lits);
+        self.clauses.push(lits);
+        keep_unless_true(&mut self.clauses);
     }
 
     /// Forbids any two of the literals together.
     pub fn at_most_one(&mut self, lits: impl IntoIterator<Item = Lit>) {
-        self.exclusions.push(lits.into_iter().filter(|&lit| lit != Lit::FALSE));
-        if self.exclusions[self.exclusions.len() - 1].len() < 2 {
+        self.exclusions.push(lits);
+        if without_false(&mut self.exclusions).len() < 2 {
             self.exclusions.pop();
         }
     }
 
     /// A literal that holds exactly when one of `lits` does. It costs nothing if left unused.
     pub fn or(&mut self, lits: impl IntoIterator<Item = Lit>) -> Lit {
-        let output = Lit::positive(self.variables);
-        if !push_unless_true(&mut self.gates, [output].into_iter().chain(lits)) {
+        self.gates.push([Lit::positive(self.variables)].into_iter().chain(lits));
+        self.finish_gate()
+    }
+
+    fn finish_gate(&mut self) -> Lit {
+        if !keep_unless_true(&mut self.gates) {
             return Lit::TRUE;
         }
         let same = match self.gates[self.gates.len() - 1] {
@@ -188,7 +201,14 @@ impl Model {
             let any = self.or(lits);
             self.add_cost(penalty);
             self.soft_clause([!any], penalty.saturating_neg());
-        } else if penalty > 0 && push_unless_true(&mut self.softs, lits) {
+        } else if penalty > 0 {
+            self.softs.push(lits);
+            self.finish_soft_clause(penalty);
+        }
+    }
+
+    fn finish_soft_clause(&mut self, penalty: i64) {
+        if keep_unless_true(&mut self.softs) {
             if self.softs.span(self.softs.len() - 1).is_empty() {
                 self.softs.pop();
                 self.add_cost(penalty);
@@ -356,10 +376,14 @@ impl Model {
     }
 }
 
-/// Appends a disjunction without its false constants. Refuses one that has a true constant.
-fn push_unless_true(lists: &mut Lists<Lit>, lits: impl IntoIterator<Item = Lit>) -> bool {
-    lists.push(lits.into_iter().filter(|&lit| lit != Lit::FALSE));
-    let is_true = lists[lists.len() - 1].contains(&Lit::TRUE);
+/// The last list, once it has been rid of its false constants.
+fn without_false(lists: &mut Lists<Lit>) -> &[Lit] {
+    lists.thin_last(|lit| lit != Lit::FALSE)
+}
+
+/// Rids the last disjunction of its false constants. Drops it if it has a true constant.
+fn keep_unless_true(lists: &mut Lists<Lit>) -> bool {
+    let is_true = without_false(lists).contains(&Lit::TRUE);
     if is_true {
         lists.pop();
     }

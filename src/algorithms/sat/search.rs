@@ -63,13 +63,16 @@ impl<'a> ModelSearch<'a> {
 
     /// Any solution, whatever it costs.
     pub fn find(&self) -> Result<Option<Solution>> {
+        let Some(mut known) = Propagator::new(self.model) else {
+            return Ok(None);
+        };
         if !self.task(self.model).has_hidden_constraints()
             && self.model.groups.len() >= MIN_GROUPS_TO_DIVE
-            && let Some(solution) = Propagator::dive(self.model, self.watch)?
+            && let Some(solution) = known.dive(self.model, self.watch)?
         {
             return Ok(Some(solution));
         }
-        let Some(split) = self.split(SoftClauses::Dropped)? else {
+        let Some(split) = self.split_after(known, SoftClauses::Dropped)? else {
             return Ok(None);
         };
         Ok(self.find_parts(&split)?.map(|locals| split.join(self.model, &locals)))
@@ -243,7 +246,11 @@ impl<'a> ModelSearch<'a> {
     }
 
     fn split(&self, costs: SoftClauses) -> Result<Option<Split>> {
-        let Some(mut split) = Split::of(self.model, costs, self.watch)? else {
+        Propagator::new(self.model).map_or(Ok(None), |known| self.split_after(known, costs))
+    }
+
+    fn split_after(&self, known: Propagator, costs: SoftClauses) -> Result<Option<Split>> {
+        let Some(mut split) = Split::of(self.model, known, costs, self.watch)? else {
             return Ok(None);
         };
         split.parts.iter_mut().for_each(|part| strengthen(&mut part.model));

@@ -55,11 +55,8 @@ pub enum SoftClauses {
 }
 
 impl Split {
-    /// Propagates and splits. `None` if that shows there is no solution.
-    pub fn of(model: &Model, costs: SoftClauses, watch: &Watch) -> Result<Option<Self>> {
-        let Some(mut known) = Propagator::new(model) else {
-            return Ok(None);
-        };
+    /// Probes and splits. `None` if that shows there is no solution.
+    pub fn of(model: &Model, mut known: Propagator, costs: SoftClauses, watch: &Watch) -> Result<Option<Self>> {
         Ok(known.probe(model, watch)?.then(|| Self::under(model, &known, costs)))
     }
 

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use super::lower::{Lowering, blame};
 use super::lowered::{Lowered, with_rising_cap};
-use super::series;
+use super::{pairs, series};
 use crate::algorithms::sat::{Lit, Optimiser, Solution, Unproven};
 use crate::base::watch::Progress;
 use crate::engines::{Attempt, Outcome, Request};
@@ -90,9 +90,8 @@ impl Asker<'_> {
     fn first_solutions(&self, wanted: usize) -> Attempt<Vec<Solution>> {
         let watch = self.lowered.problem.watch;
         for routing in &self.lowered.draft.routings {
-            let Some(filling) = routing.filling(watch)? else { continue };
-            let found = self.solutions_within(&routing.narrowing(&filling), wanted)?;
-            if found.len() == wanted || !found.is_empty() && routing.is_only_way(&filling, watch)? {
+            let judge = |narrowing: &[Vec<Lit>], wanted| self.solutions_within(narrowing, wanted);
+            if let Some(found) = pairs::solutions(routing, wanted, &judge, watch)? {
                 return Ok(found);
             }
         }

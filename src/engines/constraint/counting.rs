@@ -14,6 +14,9 @@ use crate::base::error::{Error, Stop};
 use crate::base::geometry::Place;
 use crate::engines::Attempt;
 
+/// On a model up to this size, a sweep of so many states costs less than a few branchings, and comes first.
+const SMALL_MODEL: usize = 1 << 12;
+const FIRST_BUDGET: usize = 1 << 16;
 /// How many branchings each bounded search gets, times the size of the model.
 const SEARCH_BUDGETS: [usize; 2] = [1 << 13, 1 << 25];
 /// How many states the sweep after each may take in all: if its frontier is narrow, and if not.
@@ -24,6 +27,13 @@ pub fn count_solutions(lowered: &Lowered) -> Attempt<BigUint> {
     let (model, watch) = (&lowered.draft.model, lowered.problem.watch);
     let sweep = LazyCell::new(|| FrontierSweep::new(model, &orders(lowered)));
     let count = |search: ModelSearch| {
+        if search.lazy.is_none()
+            && model.size() <= SMALL_MODEL
+            && let Some(sweep) = &*sweep
+            && let Some(count) = sweep.count(FIRST_BUDGET, watch)?
+        {
+            return Ok(count);
+        }
         for turn in (0..SEARCH_BUDGETS.len()).filter(|&turn| search.lazy.is_none() && (turn == 0 || sweep.is_some())) {
             let rationed = watch.rationed((SEARCH_BUDGETS[turn] / model.size() + 4) as i64);
             match ModelSearch::new(model, &rationed).count() {

@@ -12,6 +12,7 @@ mod circuit;
 mod counting;
 mod lower;
 mod lowered;
+mod pairs;
 mod sample;
 mod scope;
 mod series;

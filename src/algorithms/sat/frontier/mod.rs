@@ -11,7 +11,7 @@ use std::collections::hash_map::Entry;
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
-use self::schedule::{DecisionOrder, FrontierState};
+use self::schedule::{DecisionOrder, FrontierState, tallies};
 use super::literal::Lit;
 use super::model::Model;
 use crate::base::error::Result;
@@ -30,7 +30,8 @@ impl FrontierSweep {
     /// are too wide, or the model has a graph. The caller must have no lazy constraints.
     pub fn new(model: &Model, orders: &[Vec<Lit>]) -> Option<Self> {
         model.graphs.is_empty().then_some(())?;
-        let schedules = orders.iter().filter_map(|order| DecisionOrder::new(model, order));
+        let tallies = tallies(model);
+        let schedules = orders.iter().filter_map(|order| DecisionOrder::new(model, &tallies, order));
         schedules.min_by_key(|schedule| schedule.open_bits).map(Self)
     }
 

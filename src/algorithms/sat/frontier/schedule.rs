@@ -3,6 +3,8 @@
 //! Every constraint is read as a sum that has to reach a bound. A state holds what it still needs, less the least that
 //! it could need by then. That is 0 before it opens and after it closes, so its bits can then serve another.
 
+use rustc_hash::FxHashSet;
+
 use crate::algorithms::sat::literal::Lit;
 use crate::algorithms::sat::model::Model;
 
@@ -38,7 +40,7 @@ struct NeedChange {
 }
 
 /// The weights of the true terms must reach the bound. With an output, that says instead whether they do.
-struct OpenSum {
+pub struct OpenSum {
     terms: Vec<(i64, Lit)>,
     bound: i64,
     output: Option<Lit>,
@@ -72,13 +74,16 @@ impl Decision {
 }
 
 /// The constraints, and the gates that they depend on.
-fn tallies(model: &Model) -> Vec<OpenSum> {
+pub fn tallies(model: &Model) -> Vec<OpenSum> {
     let count = |lits: &mut dyn Iterator<Item = Lit>, bound, output| OpenSum {
         terms: lits.map(|lit| (1, lit)).collect(),
         bound,
         output,
     };
-    let mut all: Vec<OpenSum> = model.clauses.iter().map(|lits| count(&mut lits.iter().copied(), 1, None)).collect();
+    // A rule about neighbours often gives each clause twice, and each would take a bit of the state.
+    let mut met = FxHashSet::default();
+    let clauses = model.clauses.iter().filter(|&lits| met.insert(lits));
+    let mut all: Vec<OpenSum> = clauses.map(|lits| count(&mut lits.iter().copied(), 1, None)).collect();
     all.extend(
         model.exclusions.iter().map(|lits| count(&mut lits.iter().map(|&lit| !lit), lits.len() as i64 - 1, None)),
     );
@@ -137,7 +142,8 @@ struct FieldPool {
 impl FieldPool {
     fn take(&mut self, largest: i64) -> Option<BitField> {
         let width = largest.max(1).ilog2() + 1;
-        let fields = (0..64 * self.taken.len()).map(|first| BitField { first, width });
+        let fields =
+            (self.taken[0].trailing_ones() as usize..64 * self.taken.len()).map(|first| BitField { first, width });
         let field =
             fields.filter(|field| field.first % 64 + width as usize <= 64).find(|&field| self.is_free(field))?;
         self.toggle(field);
@@ -155,9 +161,8 @@ impl FieldPool {
 
 impl DecisionOrder {
     /// `None` if the open constraints do not fit in a state.
-    pub fn new(model: &Model, order: &[Lit]) -> Option<Self> {
-        let tallies = tallies(model);
-        let choices = decisions(model, order, &tallies);
+    pub fn new(model: &Model, tallies: &[OpenSum], order: &[Lit]) -> Option<Self> {
+        let choices = decisions(model, order, tallies);
         // By variable, its decision and the option that makes it true.
         let mut homes = vec![(0, 0); model.variables];
         for (decision, (options, _)) in choices.iter().enumerate() {

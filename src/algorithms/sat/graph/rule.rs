@@ -32,17 +32,17 @@ impl MemberGraph {
 
     /// A copy with each literal replaced, less the nodes and edges that can then play no part.
     pub(in crate::algorithms::sat) fn renamed(&self, rename: impl Fn(Lit) -> Lit) -> Self {
-        let mut members = Vec::new();
+        let (mut members, mut edges) = (Vec::with_capacity(self.members.len()), Vec::with_capacity(self.edges.len()));
         let mut keep = |member: Lit| {
             members.extend((member != Lit::FALSE).then_some(member));
             (member != Lit::FALSE).then(|| members.len() as u32 - 1)
         };
         let nodes: Vec<Option<u32>> = self.members.iter().map(|&member| keep(rename(member))).collect();
-        let edges = self.edges.iter().filter_map(|&(one, other, step)| {
+        edges.extend(self.edges.iter().filter_map(|&(one, other, step)| {
             let edge = (nodes[one as usize]?, nodes[other as usize]?, rename(step));
             (edge.2 != Lit::FALSE || self.is_division).then_some(edge)
-        });
-        Self { members, edges: edges.collect(), connected: rename(self.connected), ..*self }
+        }));
+        Self { members, edges, connected: rename(self.connected), ..*self }
     }
 
     /// By node, each neighbour with the literal of the edge to it.

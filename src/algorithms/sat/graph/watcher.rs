@@ -41,7 +41,7 @@ impl Watcher {
         if graphs.len() != 1 && graphs.iter().all(|graph| graph.sizes == MemberGraph::ANY_SIZE) {
             return Self { explorers, ..Self::default() };
         }
-        let mut changes = Vec::new();
+        let mut changes = Vec::with_capacity(graphs.iter().map(|graph| 2 * graph.members.len()).sum());
         for (graph, index) in graphs.iter().zip(0..) {
             let mut add = |lit: Lit, node, change| {
                 changes.extend((lit.variable() > 0).then_some((lit.index(), (index, node, change))))

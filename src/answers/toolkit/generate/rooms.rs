@@ -34,9 +34,16 @@ pub fn joined_to(shape: Shape, first: Place, passes: impl Fn(Place) -> bool) -> 
     found
 }
 
+/// Where a half turn of the board takes a place.
+pub fn image(shape: Shape, place: Place) -> Place {
+    Place::from_index(shape.place_count() - 1 - place.index())
+}
+
 #[derive(Clone)]
 pub struct Rooms {
     shape: Shape,
+    /// Whether they look the same after a half turn, and are to stay so.
+    is_symmetric: bool,
     /// By place, a number from 1, or 0 off the board.
     numbers: Vec<i64>,
 }
@@ -44,15 +51,32 @@ pub struct Rooms {
 impl Rooms {
     /// The rooms take turns to grow from random cells, so that their sizes are alike.
     pub fn grown(shape: Shape, count: usize, rng: &mut Rng) -> Self {
-        let mut rooms = Self { shape, numbers: vec![0; shape.place_count()] };
-        let mut seeds = rng.choose_multiple(shape.cells(), count.max(1));
+        Self::grown_from(shape, rng.choose_multiple(shape.cells(), count.max(1)), false, rng)
+    }
+
+    /// Like [`Self::grown`], but each room has its image. A cell in the very middle begins one that is its own.
+    pub fn grown_symmetric(shape: Shape, count: usize, rng: &mut Rng) -> Self {
+        let mut seeds =
+            rng.choose_multiple(shape.cells().filter(|&cell| cell < image(shape, cell)), (count / 2).max(1));
+        seeds.extend(shape.cells().find(|&cell| cell == image(shape, cell)));
+        Self::grown_from(shape, seeds, true, rng)
+    }
+
+    fn grown_from(shape: Shape, mut seeds: Vec<Place>, is_symmetric: bool, rng: &mut Rng) -> Self {
+        let mut rooms = Self { shape, is_symmetric, numbers: vec![0; shape.place_count()] };
         seeds.sort_unstable();
+        let count = seeds.len() as i64;
+        let middle = seeds.last().filter(|&&seed| seed == image(shape, seed)).map(|_| count);
         let mut frontiers: Vec<(i64, Vec<Place>)> = (1..).zip(seeds.into_iter().map(|seed| vec![seed])).collect();
         while !frontiers.is_empty() {
             frontiers.retain_mut(|(room, frontier)| {
                 frontier.retain(|&cell| rooms.of(cell) == 0);
                 let Some(&cell) = rng.choice(&*frontier) else { return false };
                 rooms.numbers[cell.index()] = *room;
+                if is_symmetric {
+                    rooms.numbers[image(shape, cell).index()] =
+                        if middle == Some(*room) { *room } else { count + *room };
+                }
                 frontier.extend(beside(shape, cell));
                 true
             });
@@ -65,12 +89,18 @@ impl Rooms {
         self.numbers[cell.index()]
     }
 
-    /// Gives each room of one cell to a neighbour.
+    /// Gives each room of one cell to a neighbour, unless that would spoil the symmetry.
     pub fn merge_lone_cells(&mut self, rng: &mut Rng) {
-        for cell in self.shape.cells() {
-            let around: Vec<i64> = beside(self.shape, cell).map(|next| self.of(next)).collect();
-            if !around.contains(&self.of(cell)) {
-                self.numbers[cell.index()] = rng.choice(around).unwrap_or(1);
+        let (shape, is_symmetric) = (self.shape, self.is_symmetric);
+        for cell in shape.cells().filter(|&cell| !is_symmetric || cell != image(shape, cell)) {
+            let around: Vec<Place> = beside(shape, cell).collect();
+            if around.iter().all(|&next| self.of(next) != self.of(cell))
+                && let Some(next) = rng.choice(around)
+            {
+                self.numbers[cell.index()] = self.of(next);
+                if is_symmetric {
+                    self.numbers[image(shape, cell).index()] = self.of(image(shape, next));
+                }
             }
         }
     }
@@ -78,6 +108,16 @@ impl Rooms {
     /// Moves some cells of one room to that of a neighbour, or with none to a new room.
     /// `None` unless what they leave is connected, and more than one cell.
     pub fn moved(&self, cells: &[Place], neighbour: Option<Place>) -> Option<Self> {
+        let (moved, turned) = (self.moved_once(cells, neighbour)?, |cell| image(self.shape, cell));
+        if !self.is_symmetric {
+            return Some(moved);
+        }
+        let images: Vec<Place> = cells.iter().copied().map(turned).collect();
+        let is_apart = |place: &Place| !images.contains(place);
+        cells.iter().chain(&neighbour).all(is_apart).then(|| moved.moved_once(&images, neighbour.map(turned)))?
+    }
+
+    fn moved_once(&self, cells: &[Place], neighbour: Option<Place>) -> Option<Self> {
         let (left, mut moved) = (self.of(cells[0]), self.clone());
         let entered = neighbour.map_or(self.numbers.iter().max()? + 1, |neighbour| self.of(neighbour));
         cells.iter().for_each(|cell| moved.numbers[cell.index()] = entered);

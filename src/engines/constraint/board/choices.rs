@@ -8,6 +8,9 @@ use crate::engines::Attempt;
 use crate::language::rules::{Atom, Expr, Needs, TileId};
 use crate::meaning::{Choice, Config, Problem, Quota, StartPick};
 
+/// Past this, room that is never used would weigh on the memory limit.
+const MAX_EXPECTED_GROUPS: usize = 1 << 14;
+
 pub struct Choices<'a> {
     problem: &'a Problem<'a>,
     pub picks: Vec<StartPick>,
@@ -30,10 +33,13 @@ impl<'a> Choices<'a> {
     /// The groups are made in the order of `find all`. A wide range of numbers is cut short after `cap`.
     pub fn new(problem: &'a Problem<'a>, cap: Option<i64>, model: &mut Model) -> Attempt<Self> {
         let (picks, slots) = (problem.start_picks(), problem.slots()?);
+        model.expect_groups(slots.places.len().min(MAX_EXPECTED_GROUPS));
         let start = model.group(picks.len());
         let mut options: Vec<_> =
             (0..problem.rules.options.len()).map(|symbol| (symbol as TileId, Lit::TRUE)).collect();
         let mut starts: Vec<u32> = (0..=options.len() as u32).collect();
+        options.reserve(2 * slots.places.len());
+        starts.reserve(slots.places.len());
         let (mut lists, mut offered) = (vec![0; problem.shape.place_count()], ByteSet::default());
         for (cell, tiles) in slots.iter() {
             problem.watch.tick()?;

@@ -105,6 +105,8 @@ impl Light {
         let mut senders = sight.optics.emitters.clone();
         senders.extend(sight.optics.relayed.keys().map(|&(junction, _)| junction));
         sight.spots.reserve(senders.len() * problem.puzzle.compass.len());
+        sight.stretches.reserve(senders.len());
+        sight.lits.reserve(senders.len() * (problem.puzzle.compass.len() + 1));
         let mut scratch = (Vec::new(), Vec::new());
         let forwards = (Heading::RIGHT.index()..Heading::LEFT.index()).map(Heading::from_index);
         for forward in forwards.filter(|&heading| problem.puzzle.compass.contains(heading)) {
@@ -145,10 +147,7 @@ impl Light {
         let mut cell = self.optics.next_stop(before, forward, either_way);
         emitters.clear();
         while self.optics.is_clear(cell) {
-            let sent = (self.lits.len(), ahead.len());
-            self.optics.push_emitting(cell, Headings::only(backward), choices, &mut self.lits);
-            self.optics.push_emitting(cell, Headings::only(forward), choices, ahead);
-            is_symmetric &= self.lits[sent.0..].iter().eq(&ahead[sent.1..]);
+            is_symmetric &= self.optics.push_both_ways(cell, forward, choices, [&mut self.lits, ahead]);
             emitters.push(Emitter { cell, backward: self.end(), forward: ahead.len() as u32 });
             cell = self.optics.next_stop(cell, forward, either_way);
         }
@@ -339,10 +338,13 @@ impl Light {
         if unhit.is_empty() {
             return Ok(());
         }
-        let mut is_unhit = vec![false; self.lits.len()];
+        let (mut is_unhit, mut are_all_emitters) = (vec![false; self.lits.len()], true);
         for axis in 0..self.axes.len() {
             for &(cell, lit) in unhit {
-                self.own(self.spot(axis, cell), lit).into_iter().for_each(|index| is_unhit[index] = true);
+                match self.own(self.spot(axis, cell), lit) {
+                    Some(index) => is_unhit[index] = true,
+                    None => are_all_emitters = false,
+                }
             }
         }
         let mut is_covered = vec![false; self.stretches.len()];
@@ -352,6 +354,11 @@ impl Light {
             let emitting = stretch.all.start as usize..stretch.entering.start as usize;
             *is_covered = !is_unhit[emitting.clone()].contains(&false);
             draft.model.at_most_one(emitting.filter(|&index| is_unhit[index]).map(|index| self.lits[index]));
+        }
+        let mut stretches = self.stretches.iter().zip(&is_covered).skip(1);
+        if are_all_emitters && stretches.all(|(stretch, &is_covered)| is_covered && stretch.entering.range().is_empty())
+        {
+            return Ok(());
         }
         let mut hits = Vec::new();
         for &(cell, lit) in unhit {

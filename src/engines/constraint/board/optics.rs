@@ -93,10 +93,30 @@ impl Optics {
         }
     }
 
+    /// [`Self::push_emitting`] for a heading and for its opposite, each to its own list. Says whether the two are alike.
+    #[inline]
+    pub fn push_both_ways(&self, place: Place, forward: Heading, choices: &Choices, out: [&mut Vec<Lit>; 2]) -> bool {
+        let (headings, [behind, ahead]) = ([forward.opposite(), forward], out);
+        let sent = |tile: TileId| headings.map(|heading| self.by_tile[usize::from(tile)].emits.contains(heading));
+        if let &[(one, _), (other, lit)] = choices.options(place)
+            && [sent(one), sent(other)] == [[false; 2], [true; 2]]
+        {
+            behind.push(lit);
+            ahead.push(lit);
+            return true;
+        }
+        let starts = (behind.len(), ahead.len());
+        self.push_emitting(place, Headings::only(headings[0]), choices, behind);
+        self.push_emitting(place, Headings::only(headings[1]), choices, ahead);
+        behind[starts.0..] == ahead[starts.1..]
+    }
+
     /// Pushes literals of which one holds exactly when light leaves a junction in a heading.
     pub fn push_leaving(&self, junction: Place, heading: Heading, choices: &Choices, out: &mut Vec<Lit>) {
         self.push_emitting(junction, Headings::only(heading), choices, out);
-        out.extend(self.relayed.get(&(junction, heading)));
+        if let Some(&relayed) = self.relayed.get(&(junction, heading)) {
+            out.push(relayed);
+        }
     }
 
     /// The next junction in a heading, or an earlier cell that may emit in one of `headings`.

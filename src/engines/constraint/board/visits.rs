@@ -8,8 +8,9 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::choices::Choices;
+use crate::base::bits::ByteSet;
 use crate::base::error::Result;
-use crate::base::geometry::Place;
+use crate::base::geometry::{Heading, Place};
 use crate::language::rules::{
     Aggregate, Atom, Connected, Domain, Expr, Fingerprint, Fold, Needs, RIM, Range, TileId, Value,
 };
@@ -22,9 +23,15 @@ pub struct Residual {
     pub test: Expr,
     /// What it gives to a function that does more than count.
     pub amount: Option<Expr>,
+    /// The tiles that pass the test, if it asks only which option the cell takes.
+    pub passing: Option<ByteSet>,
 }
 
 impl Residual {
+    fn new(test: Expr, amount: Option<Expr>) -> Self {
+        Self { test, amount, passing: None }
+    }
+
     pub fn is_absent(&self) -> bool {
         matches!(self.test, Expr::Constant(Value::Bool(false)))
     }
@@ -61,8 +68,9 @@ pub struct VisitPlan {
     /// The X of `each X`, with its groups if it is fixed.
     pub each: Option<(Expr, Option<Rc<PlacesByValue>>)>,
     pub general: Residual,
-    /// Empty if the symbol makes no difference.
-    pub by_symbol: Vec<Residual>,
+    /// By symbol, an index into `residuals`. Empty if the symbol makes no difference.
+    residual_indices: Vec<u16>,
+    residuals: Vec<Residual>,
     /// Whether no choice affects the test.
     pub has_fixed_test: bool,
     /// Whether the enclosing cell matters only through the narrowing.
@@ -72,7 +80,9 @@ pub struct VisitPlan {
 impl VisitPlan {
     #[inline]
     pub fn residual(&self, symbol: TileId) -> &Residual {
-        self.by_symbol.get(usize::from(symbol)).unwrap_or(&self.general)
+        self.residual_indices
+            .get(usize::from(symbol))
+            .map_or(&self.general, |&index| &self.residuals[usize::from(index)])
     }
 
     pub fn region(&self) -> Option<&Expr> {
@@ -125,22 +135,28 @@ impl Planner {
         let narrowing = self.narrow(aggregate, &mut among, scene);
         let member = if each.is_some() { Expr::TRUE } else { among.clone() };
         let general = match aggregate.fold {
-            Fold::All => Residual { test: and(member, not(body)), amount: None },
-            Fold::Count | Fold::No => Residual { test: and(member, body), amount: None },
-            fold if fold.row().skips_missing => Residual { test: and(member, body.is_had()), amount: Some(body) },
-            _ => Residual { test: member, amount: Some(body) },
+            Fold::All => Residual::new(and(member, not(body)), None),
+            Fold::Count | Fold::No => Residual::new(and(member, body), None),
+            fold if fold.row().skips_missing => Residual::new(and(member, body.is_had()), Some(body)),
+            _ => Residual::new(member, Some(body)),
         };
         let needs: Needs =
             [&among, &general.test].into_iter().chain(&general.amount).chain(&each).map(Expr::needs).collect();
         let folder = Folder { scene, choices };
-        let residual = |(symbol, &count): (usize, &usize)| match symbol as TileId {
-            RIM => general.clone(),
-            _ if count == 0 => Residual { test: Expr::FALSE, amount: None },
-            symbol => folder.residual(&general, symbol),
-        };
-        let counts = scene.problem.board.counts.iter().enumerate();
+        let (mut residuals, mut residual_indices) = (Vec::new(), Vec::new());
+        if general.test.needs().any(Needs::TILE) {
+            residuals.push(Residual::new(Expr::FALSE, None));
+            for (symbol, &count) in scene.problem.board.counts.iter().enumerate() {
+                let is_there = count > 0 || symbol as TileId == RIM;
+                residual_indices.push(if is_there { residuals.len() as u16 } else { 0 });
+                if is_there {
+                    residuals.push(folder.residual(&general, symbol as TileId));
+                }
+            }
+        }
         VisitPlan {
-            by_symbol: counts.filter(|_| general.test.needs().any(Needs::TILE)).map(residual).collect(),
+            residuals,
+            residual_indices,
             has_fixed_test: self.is_fixed(&general.test),
             is_same_for_group: aggregate.range == Range::Board && !needs.any(Needs::ENCLOSING | Needs::REGISTERS),
             each: each.map(|key| {
@@ -229,15 +245,24 @@ impl Planner {
 fn group(key: &Expr, with_rim: bool, scene: &Scene) -> Result<PlacesByValue> {
     let (topology, is_had) = (scene.problem.topology, key.is_had());
     let mut grouping = PlacesByValue { group_at: vec![None; topology.shape.place_count()], ..PlacesByValue::default() };
-    for place in topology.shape.cells().chain(topology.rim().filter(|_| with_rim)) {
-        if !key.can_be_missing() || scene.holds_at(&is_had, scene.at(place))? {
-            let group = *grouping.by_value.entry(scene.value_at(key, scene.at(place))?).or_insert_with(|| {
-                grouping.groups.push(Vec::new());
+    // Rows and columns are the commonest keys. A cell then has the group of the one before it in its line, if that is a cell.
+    let (stride, longest) = match key {
+        Expr::Atom(Atom::Row) => (1, topology.shape.cols),
+        Expr::Atom(Atom::Col) => (topology.shape.offset(Heading::DOWN) as usize, topology.shape.rows),
+        _ => (0, 0),
+    };
+    let cells = topology.shape.cells().map(|cell| (cell, stride));
+    for (place, stride) in cells.chain(topology.rim().filter(|_| with_rim).map(|place| (place, 0))) {
+        let group = match grouping.group_at[place.index() - stride] {
+            Some(group) => group,
+            None if key.can_be_missing() && !scene.holds_at(&is_had, scene.at(place))? => continue,
+            None => *grouping.by_value.entry(scene.value_at(key, scene.at(place))?).or_insert_with(|| {
+                grouping.groups.push(Vec::with_capacity(longest));
                 grouping.groups.len() as u32 - 1
-            });
-            grouping.groups[group as usize].push(place);
-            grouping.group_at[place.index()] = Some(group);
-        }
+            }),
+        };
+        grouping.groups[group as usize].push(place);
+        grouping.group_at[place.index()] = Some(group);
     }
     Ok(grouping)
 }
@@ -250,9 +275,32 @@ struct Folder<'a> {
 
 impl Folder<'_> {
     fn residual(&self, general: &Residual, symbol: TileId) -> Residual {
+        if symbol == RIM {
+            return general.clone();
+        }
         let test = self.fold(&general.test, symbol);
         let amount = general.amount.as_ref().filter(|_| test != Expr::FALSE).map(|amount| self.fold(amount, symbol));
-        Residual { test, amount }
+        Residual { passing: self.passing(&test, symbol), test, amount }
+    }
+
+    /// The tiles that some cell with this symbol may take.
+    fn tiles_of(&self, symbol: TileId) -> impl Iterator<Item = TileId> {
+        let (rules, index) = (self.scene.problem.rules, usize::from(symbol));
+        let placed = rules.placements.iter().flat_map(move |placement| &placement.tiles[index]);
+        let all = rules.options[index].iter().chain(placed).copied();
+        all.filter(move |&tile| tile == symbol || self.choices.offered.contains(tile))
+    }
+
+    fn passing(&self, test: &Expr, symbol: TileId) -> Option<ByteSet> {
+        let needs = test.needs();
+        (needs.any(Needs::PIECES) && needs.within(Needs::TILE | Needs::PIECES | Needs::HEADER)).then_some(())?;
+        let mut passing = ByteSet::default();
+        for tile in self.tiles_of(symbol) {
+            if self.scene.holds_at(test, At::tile(tile)).ok()? {
+                passing.insert(tile);
+            }
+        }
+        Some(passing)
     }
 
     /// An expression as it stands on any cell with this symbol.
@@ -266,11 +314,8 @@ impl Folder<'_> {
         let fold = |part: &Expr| self.fold(part, symbol);
         match expr {
             Expr::Atom(Atom::Piece(name)) => {
-                let problem = self.scene.problem;
-                let is_named = |tile| problem.rules.piece(tile).names.contains(name);
-                let mut others = problem.possible_tiles().filter(|&tile| self.choices.offered.contains(tile));
-                match others.any(|tile| problem.rules.tile(tile).symbol == symbol && is_named(tile) != is_named(symbol))
-                {
+                let is_named = |tile| self.scene.problem.rules.piece(tile).names.contains(name);
+                match self.tiles_of(symbol).any(|tile| is_named(tile) != is_named(symbol)) {
                     true => expr.clone(),
                     false => Expr::Constant(Value::Bool(is_named(symbol))),
                 }

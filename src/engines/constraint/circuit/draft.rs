@@ -126,24 +126,57 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// Puts the inputs of a disjunction in the buffer, sorted and less the false ones. Says whether it is always true.
-    fn gather(&mut self, lits: impl IntoIterator<Item = Lit>) -> bool {
-        self.buffer.clear();
-        for lit in lits {
-            match self.settled(lit) {
-                Lit::TRUE => return true,
-                Lit::FALSE => {}
-                open => self.buffer.push(open),
+    /// Sorts the disjunction in the buffer, and drops its false inputs. Says whether it is always true.
+    #[inline]
+    fn tidy(&mut self) -> bool {
+        let mut kept = 0;
+        for index in 0..self.buffer.len() {
+            let lit = self.settled(self.buffer[index]);
+            if lit == Lit::TRUE {
+                return true;
             }
+            self.buffer[kept] = lit;
+            kept += usize::from(lit != Lit::FALSE);
+        }
+        self.buffer.truncate(kept);
+        if let [one, other] = &mut self.buffer[..] {
+            (*one, *other) = ((*one).min(*other), (*one).max(*other));
+        }
+        if self.buffer.is_sorted_by(|one, other| one.index() | 1 < other.index()) {
+            return false;
         }
         self.buffer.sort_unstable();
         self.buffer.dedup();
         self.buffer.windows(2).any(|pair| pair[0] == !pair[1])
     }
 
+    /// This is all that the generic methods do by themselves, so that the rest is compiled once.
+    fn gather(&mut self, lits: impl IntoIterator<Item = Lit>) {
+        self.buffer.clear();
+        self.buffer.extend(lits);
+    }
+
     /// Requires one of the literals, whatever the excuses.
     pub fn clause(&mut self, lits: impl IntoIterator<Item = Lit>) {
-        if self.gather(lits) {
+        self.gather(lits);
+        self.require_gathered();
+    }
+
+    /// Requires one of the literals, or one of the excuses.
+    pub fn demand(&mut self, lits: impl IntoIterator<Item = Lit>) {
+        self.gather(lits);
+        self.demand_gathered();
+    }
+
+    fn demand_gathered(&mut self) {
+        for &excuse in &self.excuses {
+            self.buffer.push(excuse);
+        }
+        self.require_gathered();
+    }
+
+    fn require_gathered(&mut self) {
+        if self.tidy() {
             return;
         }
         if let [only] = self.buffer[..] {
@@ -151,13 +184,6 @@ impl<'a> Draft<'a> {
             self.facts[only.index()] = true;
         }
         self.model.clause(self.buffer.iter().copied());
-    }
-
-    /// Requires one of the literals, or one of the excuses.
-    pub fn demand(&mut self, lits: impl IntoIterator<Item = Lit>) {
-        let excuses = std::mem::take(&mut self.excuses);
-        self.clause(excuses.iter().copied().chain(lits));
-        self.excuses = excuses;
     }
 
     /// Forbids any two of the literals together, whatever the excuses.
@@ -180,7 +206,12 @@ impl<'a> Draft<'a> {
     }
 
     pub fn or(&mut self, lits: impl IntoIterator<Item = Lit>) -> Lit {
-        if self.gather(lits) {
+        self.gather(lits);
+        self.any_gathered()
+    }
+
+    fn any_gathered(&mut self) -> Lit {
+        if self.tidy() {
             return Lit::TRUE;
         }
         let inputs = &self.buffer;
@@ -196,7 +227,13 @@ impl<'a> Draft<'a> {
     }
 
     pub fn and(&mut self, lits: impl IntoIterator<Item = Lit>) -> Lit {
-        !self.or(lits.into_iter().map(|lit| !lit))
+        self.gather(lits);
+        self.all_gathered()
+    }
+
+    fn all_gathered(&mut self) -> Lit {
+        self.buffer.iter_mut().for_each(|lit| *lit = !*lit);
+        !self.any_gathered()
     }
 
     /// Holds when exactly one of the two does.

@@ -24,7 +24,7 @@ fn has_few_cases(item: &GuardedValue) -> bool {
 impl Draft<'_> {
     /// Each value, in rising order, with a literal for each item that may take part and have it.
     fn holders(&mut self, items: &[GuardedValue]) -> Attempt<Vec<(Value, Lit)>> {
-        let mut holders = Vec::new();
+        let mut holders = Vec::with_capacity(items.len());
         for (present, term) in items {
             self.step()?;
             match term {

@@ -27,7 +27,7 @@ pub use edges::flood;
 pub use edges::{Edge, ROOT};
 pub use limits::{NEEDS_WHOLE_RANGE, NO_CIRCUIT, TOO_HEAVY, TOO_LARGE, product};
 pub use network::{Network, Reach, apply, guard};
-pub use regions::RegionLayout;
+pub use regions::{RegionLayout, Routing};
 pub use steps::StepGraph;
 pub use term::{GuardedValue, Term};
 pub use total::Total;

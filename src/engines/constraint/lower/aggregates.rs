@@ -9,6 +9,8 @@ use crate::meaning::At;
 
 /// More excuses than this are replaced by one gate before they are copied into a clause for each cell.
 const MAX_COPIED_EXCUSES: usize = 3;
+/// About as many as a line has cells.
+const USUAL_ITEMS: usize = 32;
 
 impl Lowering<'_> {
     pub(super) fn aggregate(&mut self, aggregate: &Aggregate, at: At) -> Attempt<Term> {
@@ -36,10 +38,9 @@ impl Lowering<'_> {
 
     /// The operand at each cell that may take part.
     fn items(&mut self, aggregate: &Aggregate, at: At) -> Attempt<Vec<GuardedValue>> {
-        let mut items = Vec::new();
+        let mut items = Vec::with_capacity(USUAL_ITEMS);
         self.for_each_member(aggregate, at, None, &mut |lowering, guard, residual, at| {
-            let passes = lowering.literal(&residual.test, at)?;
-            let present = lowering.draft.and([guard, passes]);
+            let present = lowering.takes_part(guard, residual, at)?;
             if let Some(amount) = residual.amount.as_ref().filter(|_| present != Lit::FALSE) {
                 items.push((present, lowering.term(amount, at)?));
             }
@@ -51,8 +52,7 @@ impl Lowering<'_> {
     fn tally(&mut self, aggregate: &Aggregate, at: At, enough: Option<usize>) -> Attempt<Term> {
         let mut total = Total::default();
         self.for_each_member(aggregate, at, enough, &mut |lowering, guard, residual, at| {
-            let passes = lowering.literal(&residual.test, at)?;
-            let present = lowering.draft.and([guard, passes]);
+            let present = lowering.takes_part(guard, residual, at)?;
             match residual.amount.as_ref().filter(|_| present != Lit::FALSE) {
                 Some(amount) => {
                     lowering.term(amount, at).and_then(|amount| lowering.draft.add_to(&mut total, 1, present, &amount))
@@ -92,10 +92,10 @@ impl Lowering<'_> {
     fn push_members(&mut self, aggregate: &Aggregate, at: At) -> Attempt<()> {
         self.for_each_member(aggregate, at, Some(1), &mut |lowering, guard, residual, at| {
             if guard == Lit::TRUE {
-                return lowering.push_disjuncts(&residual.test, true, at);
+                return lowering.push_test(residual, true, at);
             }
-            let passes = lowering.literal(&residual.test, at)?;
-            lowering.stack.push(lowering.draft.and([guard, passes]));
+            let present = lowering.takes_part(guard, residual, at)?;
+            lowering.stack.push(present);
             Ok(())
         })
     }
@@ -140,9 +140,7 @@ impl Lowering<'_> {
             let excused = !self.draft.unexcused();
             std::mem::replace(&mut self.draft.excuses, vec![excused])
         });
-        self.for_each_member(aggregate, at, Some(1), &mut |lowering, guard, residual, at| {
-            lowering.require_where(guard, &residual.test, false, at)
-        })?;
+        self.for_each_member(aggregate, at, Some(1), &mut Self::require_failure)?;
         many.into_iter().for_each(|many| self.draft.excuses = many);
         Ok(())
     }

@@ -73,18 +73,20 @@ impl Lowering<'_> {
     fn lower_regions(&mut self, connection: &Connection) -> Attempt<RegionLayout> {
         let (topology, symbols) = (self.problem.topology, self.problem.board.symbols());
         let mut members = self.connection_members(connection)?;
-        let mut edges = Vec::new();
+        let (mut edges, headings) = (Vec::with_capacity(2 * members.len()), topology.distinct_headings());
+        let is_always_open = connection.step == Expr::TRUE;
         for cell in topology.shape.cells().filter(|cell| members[cell.index()] != Lit::FALSE) {
             self.draft.step()?;
-            for heading in topology.distinct_headings().iter() {
+            for heading in headings.iter() {
                 let next = topology.step(cell, heading);
                 if members[next.index()] == Lit::FALSE || next <= cell && symbols[next.index()] != RIM {
                     continue;
                 }
-                let mut step = self.allows_step(connection, cell, heading, next)?;
-                if step != Lit::FALSE && connection.step != Expr::TRUE {
+                let mut step =
+                    if is_always_open { Lit::TRUE } else { self.allows_step(connection, cell, heading, next)? };
+                if step != Lit::FALSE && !is_always_open {
                     // On a narrow board that wraps, the way back need not be the opposite heading.
-                    let mut backs = topology.distinct_headings().iter().filter(|_| topology.wraps);
+                    let mut backs = headings.iter().filter(|_| topology.wraps);
                     let back = backs.find(|&back| topology.step(next, back) == cell).unwrap_or(heading.opposite());
                     let returns = self.allows_step(connection, next, back, cell)?;
                     step = self.draft.and([step, returns]);

@@ -52,23 +52,29 @@ impl Lowering<'_> {
         if self.charge_darkness(aggregate, weight, rest)? {
             return Ok(());
         }
-        self.for_each_member(aggregate, at, None, &mut |lowering, guard, Residual { test, amount }, at| match amount {
-            None if guard == Lit::TRUE => lowering.charge_condition(test, weight, at, rest),
-            Some(Expr::Constant(Value::Int(amount))) if guard == Lit::TRUE => {
-                lowering.charge_condition(test, product(weight, *amount)?, at, rest)
-            }
-            _ => {
-                let passes = lowering.literal(test, at)?;
-                match (lowering.draft.and([guard, passes]), amount) {
-                    (Lit::FALSE, _) => Ok(()),
-                    (Lit::TRUE, Some(amount)) => lowering.charge(amount, weight, at, rest),
-                    (present, _) => {
-                        let amount = amount.as_ref().map_or(Ok(Term::int(1)), |amount| lowering.term(amount, at))?;
-                        lowering.draft.add_to(rest, weight, present, &amount)
+        self.for_each_member(
+            aggregate,
+            at,
+            None,
+            &mut |lowering, guard, Residual { test, amount, .. }, at| match amount {
+                None if guard == Lit::TRUE => lowering.charge_condition(test, weight, at, rest),
+                Some(Expr::Constant(Value::Int(amount))) if guard == Lit::TRUE => {
+                    lowering.charge_condition(test, product(weight, *amount)?, at, rest)
+                }
+                _ => {
+                    let passes = lowering.literal(test, at)?;
+                    match (lowering.draft.and([guard, passes]), amount) {
+                        (Lit::FALSE, _) => Ok(()),
+                        (Lit::TRUE, Some(amount)) => lowering.charge(amount, weight, at, rest),
+                        (present, _) => {
+                            let amount =
+                                amount.as_ref().map_or(Ok(Term::int(1)), |amount| lowering.term(amount, at))?;
+                            lowering.draft.add_to(rest, weight, present, &amount)
+                        }
                     }
                 }
-            }
-        })
+            },
+        )
     }
 
     fn charge_condition(&mut self, condition: &Expr, weight: i64, at: At, rest: &mut Total) -> Attempt<()> {

@@ -90,7 +90,7 @@ impl<'a> Lowering<'a> {
                     lowering.for_each_member(aggregate, At::NOWHERE, None, &mut |lowering, guard, residual, at| {
                         let (selector, size) = (lowering.draft.model.variable(), lowering.draft.model.size());
                         lowering.draft.excuses = vec![!selector];
-                        lowering.require_where(guard, &residual.test, false, at)?;
+                        lowering.require_failure(guard, residual, at)?;
                         selectors.extend((lowering.draft.model.size() > size).then_some((Some(at.place), selector)));
                         Ok(())
                     })

@@ -52,6 +52,13 @@ impl<'a> Lowering<'a> {
             if guard == Lit::FALSE || residual.is_absent() { Ok(()) } else { visit(lowering, guard, residual, at) }
         };
         match (&aggregate.range, &plan.narrowing) {
+            // Where every place takes part, the first of each group stands for it.
+            (Range::Board, Narrowing::None)
+                if plan.among == Expr::TRUE
+                    && let Some((_, Some(grouping))) = &plan.each =>
+            {
+                grouping.groups.iter().try_for_each(|places| offer(self, Lit::TRUE, places[0], None))
+            }
             (Range::Board, Narrowing::None) => {
                 topology.shape.cells().try_for_each(|cell| offer(self, Lit::TRUE, cell, None))?;
                 topology
@@ -86,6 +93,36 @@ impl<'a> Lowering<'a> {
             }
             (Range::Route, _) => Err(Decline::because("constraints do not follow the cheapest route").into()),
         }
+    }
+
+    /// Pushes literals of which one holds exactly when a member's test has the `wanted` value.
+    #[inline]
+    pub(super) fn push_test(&mut self, residual: &Residual, wanted: bool, at: At) -> Attempt<()> {
+        let Some(passing) = &residual.passing else { return self.push_disjuncts(&residual.test, wanted, at) };
+        self.choices.push_taking(at.place, |tile| passing.contains(tile) == wanted, &mut self.stack);
+        Ok(())
+    }
+
+    /// Holds when a member is visited and passes its test.
+    pub(super) fn takes_part(&mut self, guard: Lit, residual: &Residual, at: At) -> Attempt<Lit> {
+        let start = self.stack.len();
+        let passes = match residual.passing {
+            Some(_) => self.push_test(residual, true, at).map(|()| self.draft.or(self.stack.drain(start..)))?,
+            None => self.literal(&residual.test, at)?,
+        };
+        Ok(if guard == Lit::TRUE { self.draft.settled(passes) } else { self.draft.and([guard, passes]) })
+    }
+
+    /// Requires that a member fails its test, if it is visited.
+    pub(super) fn require_failure(&mut self, guard: Lit, residual: &Residual, at: At) -> Attempt<()> {
+        if residual.passing.is_none() {
+            return self.require_where(guard, &residual.test, false, at);
+        }
+        let start = self.stack.len();
+        self.stack.push(!guard);
+        self.push_test(residual, false, at)?;
+        self.draft.demand(self.stack.drain(start..));
+        Ok(())
     }
 
     fn group_of(&self, key: &Expr, grouping: &PlacesByValue, at: At) -> Attempt<Option<u32>> {

@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::{BareBoard, Designer};
 use crate::answers::toolkit::case::{Case, CellSymbol};
-use crate::answers::toolkit::generate::rooms::beside;
+use crate::answers::toolkit::generate::rooms::{beside, image};
 use crate::base::geometry::{Place, Shape};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -77,7 +77,7 @@ impl Designer<'_, '_> {
 
     /// A cell, and its image under the symmetry if there is one, in reading order.
     pub(super) fn orbit(&self, shape: Shape, cell: Place) -> Vec<Place> {
-        let image = Place::from_index(shape.place_count() - 1 - cell.index());
+        let image = image(shape, cell);
         if self.generator.recipe.is_symmetric { vec![cell.min(image), cell.max(image)] } else { vec![cell] }
     }
 

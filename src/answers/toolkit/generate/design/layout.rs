@@ -70,7 +70,11 @@ impl Designer<'_, '_> {
         let mut rooms = self.materials.room_key.map(|_| {
             let area = ROOM_AREAS.get(turn % (ROOM_AREAS.len() + 1));
             let count = area.map_or(shape.rows, |area| (shape.cell_count() as f64 / area) as usize);
-            Rooms::grown(shape, count, &mut self.generator.rng)
+            // Symmetric rooms with no clues would have their solutions in pairs.
+            match self.generator.recipe.is_symmetric && !self.clues.of_places.is_empty() {
+                true => Rooms::grown_symmetric(shape, count, &mut self.generator.rng),
+                false => Rooms::grown(shape, count, &mut self.generator.rng),
+            }
         });
         if let Some(rooms) = &mut rooms {
             rooms.merge_lone_cells(&mut self.generator.rng);

@@ -158,6 +158,6 @@ impl RegionLayout {
             let labels = sources.iter().filter(|(source, _)| is_leader[*source]).map(|source| source.1);
             draft.at_most_one(&mut labels.collect::<Vec<_>>());
         }
-        draft.routings.extend(Routing::new(self, pairs));
+        draft.routings.extend(Routing::new(self, &pairs));
     }
 }

@@ -61,7 +61,9 @@ impl RegionLayout {
     }
 
     pub(super) fn graph(&self, members: Vec<Lit>) -> MemberGraph {
-        MemberGraph::new(members, self.edges().map(|(one, other, step)| (one as u32, other as u32, step)).collect())
+        let mut edges = Vec::with_capacity(2 * members.len());
+        self.edges().for_each(|(one, other, step)| edges.push((one as u32, other as u32, step)));
+        MemberGraph::new(members, edges)
     }
 
     /// Requires that an edge holds wherever its ends are joined another way, so that one division has one set of edges.
