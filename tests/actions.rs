@@ -206,6 +206,23 @@ fn large_boards_take_longer_keys() {
     }
 }
 
+/// A short key shares its word with a cost of 16 bits, until the costs outgrow those.
+#[test]
+fn costs_outgrow_a_narrow_table() {
+    let [cheap, dear] = [1, 4000].map(|cost| {
+        let spec = parse(&format!(
+            "input {{ grid of chars }}; thing a, b; cells {{ '.' floor: pass; 'a' floor: holds a; 'b' floor: holds b }}
+             either = a or b; action: either empty -> empty either cost {cost}
+             finish if any(a: any(adjacent: b)) and any(a: col == cols); goal g: distance"
+        ));
+        let row = |first| format!("{first}{}\n", ".".repeat(20));
+        let (output, methods) = solve_by(&spec, &(row('a') + &row('b')), Some(METHODS[0]), false).unwrap();
+        assert!(methods.contains(&METHODS[0]), "{methods:?}");
+        output
+    });
+    assert_eq!((&cheap[..], &dear[..]), ("40\n", "160000\n"));
+}
+
 #[test]
 fn a_stopped_search_says_how_far_it_got() {
     let spec = parse(

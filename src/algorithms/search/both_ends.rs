@@ -4,11 +4,9 @@
 //! move, and the search is then A*. From both ends, no route is cheaper than the two least costs that are
 //! still queued, taken together; the search stops once that leaves no room below the best meeting.
 
-use rustc_hash::FxHashMap;
-
+use super::Packed;
 use super::table::{StateTable, UNREACHED};
-use super::{Packed, StateSpace};
-use crate::base::bits::accelerated;
+use crate::base::error::Error;
 use crate::base::watch::Watch;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,7 +16,16 @@ pub enum Direction {
 }
 
 /// A space whose moves lead to states with just one member in their region, and cost less than 2^31.
-pub trait PackedSpace<const K: usize, const R: usize>: StateSpace<State = Packed<K, R>> {
+pub trait PackedSpace<const K: usize, const R: usize> {
+    type Error: From<Error>;
+
+    /// Gives one of some states that finishes. If there is none, it makes `children` the list of all their moves.
+    fn expand(
+        &mut self,
+        batch: &[Packed<K, R>],
+        children: &mut Vec<Child<K, R>>,
+    ) -> Result<Option<Packed<K, R>>, Self::Error>;
+
     /// Says which way `expand` goes from now on: backwards, it gives the moves that lead to a state. In a search from
     /// both ends it need not tell which states finish.
     fn face(&mut self, side: Direction);
@@ -31,12 +38,15 @@ pub trait PackedSpace<const K: usize, const R: usize>: StateSpace<State = Packed
     fn review(&mut self, least: u64, stored: usize) -> Result<(), Self::Error>;
 }
 
-/// Where a move leads.
-struct Child<const K: usize, const R: usize> {
-    state: Packed<K, R>,
-    cost: u32,
+/// Where a move leads, and what it costs.
+#[derive(Clone, Copy)]
+pub struct Child<const K: usize, const R: usize> {
+    pub state: Packed<K, R>,
+    pub cost: u32,
     /// An index into the batch.
-    parent: u32,
+    pub parent: u32,
+    /// What the space knows the move by.
+    pub label: u32,
 }
 
 /// What to search between.
@@ -46,6 +56,8 @@ pub struct SearchEnds<const K: usize, const R: usize> {
     pub finishes: Option<Vec<(Packed<K, R>, u32)>>,
     /// The costs of any two routes differ by a multiple of this.
     pub grain: u32,
+    /// How many of its lowest bits a key may use.
+    pub key_bits: u32,
     pub wants_route: bool,
     /// The search gives up when it has stored this many.
     pub most_states: usize,
@@ -66,12 +78,13 @@ struct BucketRing<const K: usize, const R: usize> {
     len: usize,
     /// Whether some state is queued twice.
     has_stale: bool,
-    parents: FxHashMap<Packed<K, R>, Packed<K, R>>,
+    /// If a route is wanted: each state as it was queued, and the one before it.
+    steps: Vec<[Packed<K, R>; 2]>,
 }
 
 impl<const K: usize, const R: usize> BucketRing<K, R> {
     fn new() -> Self {
-        Self { buckets: vec![Vec::new(); 8], cost: 0, len: 0, has_stale: false, parents: FxHashMap::default() }
+        Self { buckets: vec![Vec::new(); 8], cost: 0, len: 0, has_stale: false, steps: Vec::new() }
     }
 
     #[inline(always)]
@@ -106,9 +119,16 @@ impl<const K: usize, const R: usize> BucketRing<K, R> {
         self.len > 0
     }
 
-    /// The states from one back to this side's end.
-    fn trail(&self, from: Packed<K, R>) -> impl Iterator<Item = Packed<K, R>> {
-        std::iter::successors(Some(from), |state| self.parents.get(state).copied())
+    /// The states from one back to this side's end. The last step to each is the cheapest, and was taken before any
+    /// step from it.
+    fn trail(&self, from: Packed<K, R>) -> Vec<Packed<K, R>> {
+        let mut trail = vec![from];
+        for [state, parent] in self.steps.iter().rev() {
+            if trail.last() == Some(state) {
+                trail.push(*parent);
+            }
+        }
+        trail
     }
 }
 
@@ -121,23 +141,21 @@ pub fn meet<const K: usize, const R: usize, S: PackedSpace<K, R>>(
     watch: &Watch,
 ) -> Result<Meeting<K, R>, S::Error> {
     let fronts = [BucketRing::new(), BucketRing::new()];
-    let mut search = BothEnds { space, ends, table: StateTable::new(), fronts, best: None };
+    let table = StateTable::new(ends.key_bits, ends.finishes.is_some());
+    let mut search = BothEnds { space, ends, table, fronts, best: None };
     for (state, cost) in ends.finishes.iter().flatten() {
-        search.table.reserve(2, watch)?;
+        search.table.reserve(2, *cost, watch)?;
         search.reach(Direction::Backward, *state, *cost, search.table.find(state));
     }
     search.reach(Direction::Forward, ends.start, 0, search.table.find(&ends.start));
-    let is_proven = accelerated(
-        #[inline(always)]
-        || search.run(watch),
-    )?;
+    let is_proven = search.run(watch)?;
     Ok(match search.best {
         _ if !is_proven => Meeting::GaveUp,
         None => Meeting::NoRoute,
         Some((cost, middle)) => {
-            let mut route: Vec<_> = search.fronts[0].trail(middle).collect();
+            let mut route = search.fronts[0].trail(middle);
             route.reverse();
-            route.extend(search.fronts[1].trail(middle).skip(1));
+            route.extend(&search.fronts[1].trail(middle)[1..]);
             Meeting::Route(cost, route)
         }
     })
@@ -154,7 +172,6 @@ struct BothEnds<'a, const K: usize, const R: usize, S> {
 
 impl<const K: usize, const R: usize, S: PackedSpace<K, R>> BothEnds<'_, K, R, S> {
     /// Says whether `best` is proven.
-    #[inline(always)]
     fn run(&mut self, watch: &Watch) -> Result<bool, S::Error> {
         let has_two_ends = self.ends.finishes.is_some();
         let (mut children, mut batch, mut side, mut reported) = (Vec::new(), Vec::new(), Direction::Forward, None);
@@ -178,24 +195,12 @@ impl<const K: usize, const R: usize, S: PackedSpace<K, R>> BothEnds<'_, K, R, S>
             }
             let (cost, stored) = (self.fronts[side as usize].cost, self.table.len);
             self.take_batch(side, &mut batch);
-            children.clear();
-            for (parent, state) in (0..).zip(&batch) {
-                let finishes = self.space.expand(
-                    state,
-                    #[inline(always)]
-                    |state, step| {
-                        self.table.prefetch(&state);
-                        children.push(Child { state, cost: cost + step as u32, parent });
-                    },
-                )?;
-                if finishes {
-                    self.best = Some((cost.into(), *state));
-                    return Ok(true);
-                }
+            if let Some(finish) = self.space.expand(&batch, &mut children)? {
+                self.best = Some((cost.into(), finish));
+                return Ok(true);
             }
             watch.spend(BATCH + children.len())?;
-            self.table.reserve(children.len(), watch)?;
-            self.enter(side, &children, &batch);
+            self.enter(side, cost, &children, &batch, watch)?;
             watch.count_states(self.table.len - stored);
         }
         Ok(true)
@@ -224,21 +229,38 @@ impl<const K: usize, const R: usize, S: PackedSpace<K, R>> BothEnds<'_, K, R, S>
         }
     }
 
-    #[inline(always)]
-    fn enter(&mut self, side: Direction, children: &[Child<K, R>], batch: &[Packed<K, R>]) {
+    #[inline(never)]
+    fn enter(
+        &mut self,
+        side: Direction,
+        so_far: u32,
+        children: &[Child<K, R>],
+        batch: &[Packed<K, R>],
+        watch: &Watch,
+    ) -> Result<(), Error> {
+        let mut dearest = 0;
         for child in children {
-            let found @ (slot, costs) = self.table.find(&child.state);
-            if child.cost >= costs[side as usize] {
+            self.table.prefetch(&child.state);
+            dearest = child.cost.max(dearest);
+        }
+        self.table.reserve(children.len(), so_far + dearest, watch)?;
+        for child in children {
+            let (found @ (slot, costs), cost) = (self.table.find(&child.state), so_far + child.cost);
+            if cost >= costs[side as usize] {
                 continue;
             }
-            let (parent, is_new) = (&batch[child.parent as usize], costs == [UNREACHED; 2]);
-            let state = if is_new { self.space.complete(parent, &child.state) } else { Some(self.table.state(slot)) };
+            let parent = &batch[child.parent as usize];
+            let state = match self.table.get(slot) {
+                Some((known, _)) => Some(known),
+                None => self.space.complete(parent, &child.state),
+            };
             let Some(state) = state else { continue };
-            self.reach(side, state, child.cost, found);
+            self.reach(side, state, cost, found);
             if self.ends.wants_route {
-                self.fronts[side as usize].parents.insert(state, *parent);
+                self.fronts[side as usize].steps.push([state, *parent]);
             }
         }
+        Ok(())
     }
 
     /// Records a way to a state that is the cheapest so far.

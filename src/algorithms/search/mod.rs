@@ -21,7 +21,7 @@ mod table;
 mod tree;
 mod words;
 
-pub use both_ends::{Direction, Meeting, PackedSpace, SearchEnds, meet};
+pub use both_ends::{Child, Direction, Meeting, PackedSpace, SearchEnds, meet};
 pub use deepening::{Deepened, deepen};
 pub use graph::MoveGraph;
 pub use marked::{CheapestWays, MarkedSpace, least_cost, least_cost_by_first_ways};

@@ -2,7 +2,7 @@
 //! touches one line of memory.
 
 use super::Words;
-use crate::base::bits::{Buffer, prefetch};
+use crate::base::bits::{Buffer, ones, prefetch};
 use crate::base::error::Result;
 use crate::base::watch::Watch;
 
@@ -23,22 +23,42 @@ impl<const K: usize, const R: usize> Packed<K, R> {
 
 /// A slot holds a word of costs, then the key and the region. Each half of the first word is a cost from one
 /// end, inverted, so that 0 means unreached and a slot of zeros is empty.
+///
+/// A **narrow** slot is one word: a short key, and above it one more than a small cost from the start.
 pub struct StateTable<const K: usize, const R: usize> {
     words: Buffer<u64>,
     /// The count of slots is two to this power.
     power: u32,
+    is_narrow: bool,
     pub len: usize,
 }
 
 pub const UNREACHED: u32 = u32::MAX;
+const NARROW_KEY_BITS: u32 = 48;
+const MOST_NARROW_COST: u32 = (1 << (64 - NARROW_KEY_BITS)) - 2;
 
 impl<const K: usize, const R: usize> StateTable<K, R> {
     const WIDTH: usize = 1 + K + R;
     /// Up to here a table is mostly empty and grows in large steps. Beyond it, memory matters more.
     const SMALL_POWER: u32 = 17;
+    const FIRST_POWER: u32 = 11;
 
-    pub fn new() -> Self {
-        Self { words: Buffer::modest(Self::WIDTH << 11), power: 11, len: 0 }
+    /// For keys that use so many of their lowest bits.
+    pub fn new(key_bits: u32, has_two_ends: bool) -> Self {
+        let is_narrow = Self::WIDTH == 2 && key_bits <= NARROW_KEY_BITS && !has_two_ends;
+        let words = Buffer::modest(Self::width(is_narrow) << Self::FIRST_POWER);
+        Self { words, power: Self::FIRST_POWER, is_narrow, len: 0 }
+    }
+
+    #[inline(always)]
+    fn width(is_narrow: bool) -> usize {
+        if is_narrow { 1 } else { Self::WIDTH }
+    }
+
+    /// It is known without a look where keys are long.
+    #[inline(always)]
+    fn is_narrow(&self) -> bool {
+        Self::WIDTH == 2 && self.is_narrow
     }
 
     #[inline(always)]
@@ -52,7 +72,7 @@ impl<const K: usize, const R: usize> StateTable<K, R> {
 
     #[inline(always)]
     pub fn prefetch(&self, state: &Packed<K, R>) {
-        let first = self.home(state.key) * Self::WIDTH;
+        let first = self.home(state.key) * Self::width(self.is_narrow());
         prefetch(&self.words, first);
         if Self::WIDTH > 2 {
             // A look-up often goes on to the next slot, and few wide ones share a line.
@@ -60,15 +80,18 @@ impl<const K: usize, const R: usize> StateTable<K, R> {
         }
     }
 
+    /// The state in a slot, and its cost from each end, unless the slot is empty.
     #[inline(always)]
-    pub fn state(&self, slot: usize) -> Packed<K, R> {
-        Self::unpack(&self.words[slot * Self::WIDTH..][..Self::WIDTH])
-    }
-
-    #[inline(always)]
-    fn unpack(words: &[u64]) -> Packed<K, R> {
+    pub fn get(&self, slot: usize) -> Option<(Packed<K, R>, [u32; 2])> {
+        if self.is_narrow() {
+            let word = self.words[slot];
+            let state = Packed { key: Words([word & !(u64::MAX << NARROW_KEY_BITS); K]), region: Words::NONE };
+            return if word == 0 { None } else { Some((state, [(word >> NARROW_KEY_BITS) as u32 - 1, UNREACHED])) };
+        }
+        let words = &self.words[slot * Self::WIDTH..][..Self::WIDTH];
         let (key, region) = (std::array::from_fn(|at| words[1 + at]), std::array::from_fn(|at| words[1 + K + at]));
-        Packed { key: Words(key), region: Words(region) }
+        let costs = [!words[0] as u32, (!words[0] >> 32) as u32];
+        (words[0] != 0).then_some((Packed { key: Words(key), region: Words(region) }, costs))
     }
 
     /// The slot that holds a state or where it belongs, and its cost from each end.
@@ -76,47 +99,53 @@ impl<const K: usize, const R: usize> StateTable<K, R> {
     pub fn find(&self, state: &Packed<K, R>) -> (usize, [u32; 2]) {
         let mut slot = self.home(state.key);
         loop {
-            let words = &self.words[slot * Self::WIDTH..][..Self::WIDTH];
-            if words[0] == 0 || Self::unpack(words).is_like(state) {
-                return (slot, [!words[0] as u32, (!words[0] >> 32) as u32]);
+            match self.get(slot) {
+                None => return (slot, [UNREACHED; 2]),
+                Some((own, costs)) if own.is_like(state) => return (slot, costs),
+                Some(_) => slot = (slot + 1) & ((1 << self.power) - 1),
             }
-            slot = (slot + 1) & ((1 << self.power) - 1);
         }
     }
 
     /// Fills the slot that [`StateTable::find`] gave. One of the costs must be reached.
     #[inline(always)]
     pub fn set(&mut self, slot: usize, state: &Packed<K, R>, costs: [u32; 2]) {
+        self.len += usize::from(self.get(slot).is_none());
+        if self.is_narrow() {
+            self.words[slot] = u64::from(costs[0] + 1) << NARROW_KEY_BITS | state.key.0[0];
+            return;
+        }
         let words = &mut self.words[slot * Self::WIDTH..][..Self::WIDTH];
-        self.len += usize::from(words[0] == 0);
         words[0] = !(u64::from(costs[1]) << 32 | u64::from(costs[0]));
         words[1..=K].copy_from_slice(&state.key.0);
         words[1 + K..].copy_from_slice(&state.region.0);
     }
 
-    /// Makes room for this many more states.
+    /// Makes room for this many more states, at up to some cost.
     #[inline(always)]
-    pub fn reserve(&mut self, more: usize, watch: &Watch) -> Result<()> {
+    pub fn reserve(&mut self, more: usize, cost: u32, watch: &Watch) -> Result<()> {
+        if self.is_narrow() && cost > MOST_NARROW_COST {
+            self.rebuild(self.power, false, watch)?;
+        }
         while 8 * (self.len + more) > (if self.power < Self::SMALL_POWER { 3 } else { 5 }) << self.power {
-            self.grow(watch)?;
+            self.rebuild(self.power + if self.power < Self::SMALL_POWER { 2 } else { 1 }, self.is_narrow, watch)?;
         }
         Ok(())
     }
 
-    #[cold]
-    fn grow(&mut self, watch: &Watch) -> Result<()> {
-        let power = self.power + if self.power < Self::SMALL_POWER { 2 } else { 1 };
-        let len = Self::WIDTH.saturating_mul(1 << power);
+    #[inline(never)]
+    fn rebuild(&mut self, power: u32, is_narrow: bool, watch: &Watch) -> Result<()> {
+        let len = Self::width(is_narrow).saturating_mul(1 << power);
         watch.afford(len.saturating_mul(8))?;
-        let old = std::mem::replace(&mut self.words, Buffer::zeroed(len)?);
-        self.power = power;
-        for words in old.chunks_exact(Self::WIDTH).filter(|words| words[0] != 0) {
-            let mut slot = self.home(Self::unpack(words).key);
-            while self.words[slot * Self::WIDTH] != 0 {
-                slot = (slot + 1) & ((1 << power) - 1);
+        let mut new = Self { words: Buffer::zeroed(len)?, power, is_narrow, len: 0 };
+        for first in (0..1 << self.power).step_by(64) {
+            // A branch on each slot would be guessed wrong half of the time.
+            let filled = (0..64).fold(0, |filled, at| filled | u64::from(self.get(first + at).is_some()) << at);
+            for (state, costs) in ones(filled).filter_map(|at| self.get(first + at)) {
+                new.set(new.find(&state).0, &state, costs);
             }
-            self.words[slot * Self::WIDTH..][..Self::WIDTH].copy_from_slice(words);
         }
+        *self = new;
         Ok(())
     }
 }

@@ -11,20 +11,21 @@ use crate::base::geometry::Place;
 /// Some bits within one word of a key.
 #[derive(Clone, Copy, Default)]
 pub struct Field {
-    pub word: usize,
-    pub shift: u32,
-    pub width: u32,
+    word: usize,
+    shift: u32,
+    width: u32,
+    /// The greatest number that it holds.
+    ones: u64,
 }
 
 impl Field {
-    #[inline(always)]
-    pub fn get<const K: usize>(self, key: Words<K>) -> u64 {
-        key.0[self.word % K].wrapping_shr(self.shift) & self.ones()
+    fn new(word: usize, shift: u32, width: u32) -> Self {
+        Self { word, shift, width, ones: !u64::MAX.unbounded_shl(width) }
     }
 
     #[inline(always)]
-    fn ones(self) -> u64 {
-        !u64::MAX.unbounded_shl(self.width)
+    pub fn get<const K: usize>(self, key: Words<K>) -> u64 {
+        key.0[self.word % K].wrapping_shr(self.shift) & self.ones
     }
 
     /// The key that has this number here, and nothing else.
@@ -37,7 +38,7 @@ impl Field {
 
     #[inline(always)]
     pub fn mask<const K: usize>(self) -> Words<K> {
-        self.holding(self.ones())
+        self.holding(self.ones)
     }
 }
 
@@ -66,9 +67,9 @@ pub struct ThingField {
 pub struct StateEncoding {
     /// By fact.
     pub homes: Vec<Home>,
+    /// Those that are in a list come first.
     pub slots: Vec<ThingField>,
-    /// The slots that are in a list.
-    pub listed: Vec<ThingField>,
+    pub listed: usize,
     pub numbered: Vec<FactId>,
     /// By bit of a key, the fact that has it to itself.
     pub by_bit: Vec<Option<FactId>>,
@@ -101,13 +102,17 @@ impl StateEncoding {
         let plain = Self::with_lists(study, false);
         let listed = (plain.key_words() > 1).then(|| Self::with_lists(study, true));
         let mut encoding = listed.filter(|listed| listed.key_words() < plain.key_words()).unwrap_or(plain);
-        encoding.listed = encoding.slots.iter().copied().filter(|slot| slot.list.is_some()).collect();
         encoding.number_cells(study);
         encoding
     }
 
     pub fn key_words(&self) -> usize {
         self.used.len().max(self.by_bit.len().div_ceil(64)).max(1)
+    }
+
+    /// How many of a key's lowest bits are in use.
+    pub fn key_bits(&self) -> u32 {
+        self.used.last().map_or(0, |last| 64 * (self.used.len() as u32 - 1) + last)
     }
 
     fn with_lists(study: &Study, allows_lists: bool) -> Self {
@@ -152,14 +157,16 @@ impl StateEncoding {
         let word = self.used.iter().position(|used| used + width <= 64).unwrap_or(self.used.len());
         self.used.resize(self.used.len().max(word + 1), 0);
         self.used[word] += width;
-        Field { word, shift: self.used[word] - width, width }
+        Field::new(word, self.used[word] - width, width)
     }
 
     fn add_fields(&mut self, facts: &[FactId], count: u32, width: u32) {
         let (whole, base) = (self.field(count * width), self.numbered.len());
         for index in 0..count {
-            let field = Field { shift: whole.shift + index * width, width, ..whole };
-            self.slots.push(ThingField { field, base, list: (count > 1).then_some((whole, index)) });
+            let field = Field::new(whole.word, whole.shift + index * width, width);
+            let at = if count > 1 { self.listed } else { self.slots.len() };
+            self.slots.insert(at, ThingField { field, base, list: (count > 1).then_some((whole, index)) });
+            self.listed += usize::from(count > 1);
         }
         for (number, &fact) in (0..).zip(facts) {
             self.homes[fact as usize] = if count == 1 { Home::Number(whole, number) } else { Home::Listed(number) };
@@ -211,30 +218,46 @@ impl StateEncoding {
     /// The key of some facts, with the registers at 0.
     pub fn key<const K: usize>(&self, facts: &[FactId]) -> Words<K> {
         let mut key = facts.iter().fold(Words::NONE, |key, &fact| key | self.test(fact).1);
-        let mut listed =
-            self.numbered.iter().filter(|fact| facts.contains(fact)).map(|&fact| self.homes[fact as usize]);
-        for slot in &self.slots {
-            if let Some(Home::Listed(number)) = listed.next() {
-                key = key | slot.field.holding(number);
-            }
+        let number = |&fact: &FactId| match self.homes[fact as usize] {
+            Home::Listed(number) if facts.contains(&fact) => Some(number),
+            Home::Nowhere | Home::Bit(_) | Home::Number(..) | Home::Listed(_) => None,
+        };
+        for (slot, number) in self.slots.iter().zip(self.numbered.iter().filter_map(number)) {
+            key = key | slot.field.holding(number);
         }
         key
     }
 }
 
+/// A list that one thing has been taken out of.
+#[derive(Clone, Copy)]
+pub struct ShortList {
+    whole: Field,
+    /// The field that the thing had.
+    own: Field,
+    others: u64,
+}
+
 impl ThingField {
-    /// A key in which this thing of a list has a new number, and the list is in order again.
     #[inline(always)]
-    pub fn relisted<const K: usize>(&self, key: Words<K>, number: u64) -> Words<K> {
-        let Some((whole, index)) = self.list else { return key };
-        let (width, list) = (self.field.width, whole.get(key));
-        let below = |at: u32| (1_u64 << at) - 1;
-        let others = list & below(index * width) | (list >> (index * width) >> width) << (index * width);
-        let mut split = 0;
-        for at in (0..whole.width - width).step_by(width.max(1) as usize) {
-            split += width * u32::from(others >> at & below(width) < number);
+    pub fn taken_out<const K: usize>(&self, key: Words<K>) -> Option<ShortList> {
+        let (whole, index) = self.list?;
+        let (list, at) = (whole.get(key), index * self.field.width);
+        let others = list & ((1 << at) - 1) | (list >> at >> self.field.width) << at;
+        Some(ShortList { whole, own: self.field, others })
+    }
+}
+
+impl ShortList {
+    /// A key in which the thing is back in the list with a new number, and the list is in order.
+    #[inline(always)]
+    pub fn put_back<const K: usize>(&self, key: Words<K>, number: u64) -> Words<K> {
+        let (Self { whole, own: Field { width, ones, .. }, others }, mut split, mut at) = (*self, 0, 0);
+        while at + width < whole.width {
+            split += width * u32::from(others >> at & ones < number);
+            at += width;
         }
-        key & !whole.mask()
-            | whole.holding(others & below(split) | number << split | (others >> split) << split << width)
+        let lower = others & ((1 << split) - 1);
+        key & !whole.mask() | whole.holding(lower | number << split | (others ^ lower) << width)
     }
 }

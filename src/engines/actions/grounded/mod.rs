@@ -16,6 +16,7 @@ mod operator;
 mod pairs;
 mod pattern;
 mod pebbles;
+mod picked;
 mod search;
 mod space;
 mod study;

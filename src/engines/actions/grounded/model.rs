@@ -113,8 +113,12 @@ impl GroundModel<'_> {
         conserved
     }
 
-    /// The operator that leads back from each state that this one leads to. That is exact if every sort is
+    /// For each operator, the one that leads back from each state that it leads to. That is exact if every sort is
     /// conserved and there is no residue.
+    pub fn inverses(&self) -> Vec<GroundOperator> {
+        self.operators.iter().map(|operator| self.inverse(operator)).collect()
+    }
+
     pub fn inverse(&self, operator: &GroundOperator) -> GroundOperator {
         let is_covered = |cell: &Place| operator.added().any(|fact| self.solid_cells(fact).contains(cell));
         let left = operator.removed().flat_map(|fact| self.solid_cells(fact)).chain(&operator.free);
@@ -127,9 +131,9 @@ impl GroundModel<'_> {
         }
     }
 
-    pub fn situation(&self, facts: impl IntoIterator<Item = FactId>, registers: Registers) -> Situation {
+    pub fn situation(&self, facts: &[FactId], registers: Registers) -> Situation {
         let mut situation = Situation { registers, ..Situation::default() };
-        for Fact { sort, cells } in facts.into_iter().map(|fact| &self.facts[fact as usize]) {
+        for Fact { sort, cells } in facts.iter().map(|&fact| &self.facts[fact as usize]) {
             let Sort { thing, layer, value, shape, .. } = &self.sorts[*sort];
             let items = cells.iter().zip(shape).map(|(&place, &(_, bonds))| Item {
                 place,

@@ -1,10 +1,14 @@
 //! The operators of one direction, as masks that are filed under the facts that they start from.
 
+use std::ops::Range;
+
 use super::encoding::{Home, StateEncoding, anchor};
 use super::frozen::Frozen;
 use super::model::{FactId, GroundOperator};
+use super::picked::{AT_ONCE, PickedTags, TagPicking};
 use super::study::Study;
 use crate::algorithms::search::{Packed, Words};
+use crate::base::bits::ones;
 
 /// What an operator asks of the cells. `C` words hold a set of cells, and `R` the walker's region: as many, or none.
 #[derive(Clone, Copy)]
@@ -18,7 +22,7 @@ struct Room<const C: usize, const R: usize> {
 
 /// What an operator asks of a key of `K` words, and does to it.
 #[derive(Clone, Copy)]
-struct Masks<const K: usize, const R: usize> {
+pub struct Masks<const K: usize, const R: usize> {
     /// Those bits of the key must be as `expected`.
     tested: Words<K>,
     expected: Words<K>,
@@ -26,73 +30,31 @@ struct Masks<const K: usize, const R: usize> {
     set: Words<K>,
     /// Where the walker ends.
     end: Words<R>,
-    cost: u32,
+    pub cost: u32,
+    /// The number that its anchor has afterwards, if that is in a list.
+    pub number: u32,
 }
 
 /// The operators that are filed under one fact.
-#[derive(Clone)]
 pub struct File<const C: usize> {
-    start: u32,
-    /// From here on they need a thing on one of `guard`'s cells.
-    guarded: u32,
-    end: u32,
-    guard: Words<C>,
     /// The cells of the fact itself.
     pub cells: Words<C>,
+    /// The tags of those that need no cell filled, in groups of [`AT_ONCE`].
+    groups: Range<u32>,
+    /// The tags of the others, in the order of the first cell that each needs filled, and all those cells.
+    guarded: Range<u32>,
+    guard: Words<C>,
 }
 
-/// The tags of the operators that may apply to a state. It is filled and thinned out with no branch on what it holds.
-pub struct OperatorTags<'a> {
-    tags: &'a mut [u32],
-    len: usize,
-}
-
-impl<'a> OperatorTags<'a> {
-    const AT_ONCE: u32 = 8;
-
-    /// Room for any offer among so many operators.
-    pub fn room(operators: usize) -> Vec<u32> {
-        vec![0; operators + Self::AT_ONCE as usize]
-    }
-
-    #[inline(always)]
-    pub fn new(room: &'a mut [u32]) -> Self {
-        Self { tags: room, len: 0 }
-    }
-
-    #[inline(always)]
-    fn add(&mut self, mut start: u32, end: u32) {
-        loop {
-            let room = &mut self.tags[self.len..][..Self::AT_ONCE as usize];
-            room.iter_mut().zip(0..).for_each(|(tag, offset)| *tag = start + offset);
-            self.len += (end - start).min(Self::AT_ONCE) as usize;
-            start += Self::AT_ONCE;
-            if start >= end {
-                return;
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn retain(&mut self, keeps: impl Fn(usize) -> bool) {
-        let (tags, mut kept) = (&mut self.tags[..self.len], 0);
-        for index in 0..tags.len() {
-            let tag = tags[index];
-            tags[kept] = tag;
-            kept += usize::from(keeps(tag as usize));
-        }
-        self.len = kept;
-    }
-}
-
+/// An operator's place in the order of filing is its **tag**.
+#[derive(Default)]
 pub struct PackedMoves<const K: usize, const C: usize, const R: usize> {
-    /// By tag, which is an operator's place in the order of filing.
+    /// By tag.
     rooms: Vec<Room<C, R>>,
-    masks: Vec<Masks<K, R>>,
+    pub masks: Vec<Masks<K, R>>,
+    guard_cells: Vec<u16>,
     /// By tag, the operator's index in the model.
     pub sources: Vec<usize>,
-    /// By tag, the number that its anchor has afterwards, if that is in a list.
-    pub numbers: Vec<u64>,
     /// Whether some operator asks more of a key than the fact that it is filed under.
     tests_keys: bool,
     pub frozen: Option<Frozen<C>>,
@@ -100,100 +62,127 @@ pub struct PackedMoves<const K: usize, const C: usize, const R: usize> {
     pub files: Vec<File<C>>,
 }
 
+/// Where an operator is filed.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Filing {
+    file: usize,
+    guard_cell: Option<usize>,
+    /// Its index in the model.
+    source: usize,
+}
+
+/// The operators that a search has to try, in order.
+fn filings(study: &Study, encoding: &StateEncoding, operators: &[GroundOperator]) -> Vec<Filing> {
+    let mut filings = Vec::with_capacity(operators.len());
+    for (source, operator) in operators.iter().enumerate() {
+        // A cell that no thing can be on has no bit, and comes first.
+        let guard_cell = operator.filled.iter().map(|cell| encoding.cell_bits[cell.index()]).min();
+        if guard_cell != Some(None) && study.walker.as_ref().is_none_or(|walker| !walker.is_own_step(operator)) {
+            let file = anchor(study, operator).map_or(study.model.facts.len(), |fact| fact as usize);
+            filings.push(Filing { file, guard_cell: guard_cell.flatten(), source });
+        }
+    }
+    filings.sort_unstable();
+    filings
+}
+
+impl<const C: usize, const R: usize> Room<C, R> {
+    #[inline(always)]
+    fn is_there(&self, occupied: Words<C>, region: Words<R>) -> bool {
+        (R == 0 || region.meets(self.stand)) & ((occupied & self.watched) == self.filled)
+    }
+}
+
+impl<const K: usize, const R: usize> Masks<K, R> {
+    /// The state that the operator leads to.
+    #[inline(always)]
+    pub fn apply(&self, key: Words<K>) -> Packed<K, R> {
+        Packed { key: key & self.kept | self.set, region: self.end }
+    }
+}
+
 impl<const K: usize, const C: usize, const R: usize> PackedMoves<K, C, R> {
     /// The operators as they are, or turned round.
     pub fn of(study: &Study, encoding: &StateEncoding, is_inverse: bool) -> Self {
         let model = &study.model;
-        let inverses: Vec<GroundOperator> =
-            model.operators.iter().filter(|_| is_inverse).map(|one| model.inverse(one)).collect();
+        let inverses = if is_inverse { model.inverses() } else { Vec::new() };
         let operators = if is_inverse { &inverses } else { &model.operators };
-        let is_searched = |operator: &GroundOperator| {
-            operator.filled.iter().all(|cell| encoding.cell_bits[cell.index()].is_some())
-                && study.walker.as_ref().is_none_or(|walker| !walker.is_own_step(operator))
-        };
-        let filed = operators.iter().enumerate().filter(|(_, one)| is_searched(one)).map(|(index, one)| {
-            (anchor(study, one).map_or(model.facts.len(), |fact| fact as usize), !one.filled.is_empty(), index)
-        });
-        let mut filed: Vec<(usize, bool, usize)> = filed.collect();
-        filed.sort_unstable();
-
         let may_stay =
             |fact: FactId| if is_inverse { model.first.contains(&fact) } else { study.can_finish[fact as usize] };
         let frozen = study.pairs.as_ref().map(|_| Frozen::of(study, encoding, operators, may_stay));
-        let partners = dead_partners::<K>(study, encoding);
-        let mut moves = Self {
-            rooms: Vec::with_capacity(filed.len()),
-            masks: Vec::with_capacity(filed.len()),
-            sources: Vec::new(),
-            numbers: Vec::new(),
-            files: Vec::new(),
-            tests_keys: false,
-            frozen,
-        };
-        for &(anchor, _, index) in &filed {
-            let (operator, cost) = (&operators[index], study.seen_cost(&model.operators[index]) as u32);
-            let after =
-                operator.changes.iter().find(|(from, _)| *from == Some(anchor as FactId)).and_then(|(_, to)| *to);
-            let home = encoding.homes.get(after.map_or(anchor, |fact| fact as usize));
-            moves.numbers.push(if let Some(Home::Listed(number)) = home { *number } else { 0 });
-            moves.add(study, encoding, operator, cost, &partners);
-            let implied = if anchor < model.facts.len() { encoding.test(anchor as FactId).0 } else { Words::NONE };
-            moves.tests_keys |= moves.masks.last().is_some_and(|masks| masks.tested != implied);
-            moves.sources.push(index);
-        }
-        let mut end = 0;
-        for fact in 0..=model.facts.len() {
-            let [plain, guarded] = [false, true].map(|group| {
-                let start = end;
-                end += filed[start..].iter().take_while(|one| (one.0, one.1) == (fact, group)).count();
-                start..end
-            });
-            let guard = moves.rooms[guarded.clone()].iter().fold(Words::NONE, |all, room| all | room.filled);
-            let cells =
-                if fact < model.facts.len() { encoding.cells(model.solid_cells(fact as FactId)) } else { Words::NONE };
-            moves.files.push(File {
-                start: plain.start as u32,
-                guarded: guarded.start as u32,
-                end: end as u32,
-                guard,
-                cells,
-            });
+        let (mut moves, partners) = (Self { frozen, ..Self::default() }, dead_partners::<K>(study, encoding));
+        let filings = filings(study, encoding, operators);
+        let mut rest = &filings[..];
+        for file in 0..=model.facts.len() {
+            let (first, mut guard) = (moves.rooms.len(), Words::NONE);
+            let mut ends = [0; 2];
+            for (end, is_guarded) in ends.iter_mut().zip([false, true]) {
+                while let Some((filing, later)) = rest.split_first()
+                    && (filing.file, filing.guard_cell.is_some()) == (file, is_guarded)
+                {
+                    moves.add(study, encoding, &operators[filing.source], filing, &partners);
+                    (guard, rest) = (guard | Words::of(filing.guard_cell), later);
+                }
+                *end = moves.rooms.len() as u32;
+                moves.fill_group();
+            }
+            let cells = if file < model.facts.len() { model.solid_cells(file as FactId) } else { &[] };
+            let groups = (first / AT_ONCE) as u32..ends[0].div_ceil(AT_ONCE as u32);
+            let guarded = groups.end * AT_ONCE as u32..ends[1];
+            moves.files.push(File { cells: encoding.cells(cells), groups, guarded, guard });
         }
         moves
     }
 
-    /// Offers the operators of a file.
-    #[inline(always)]
-    pub fn offer(&self, file: usize, occupied: Words<C>, offer: &mut OperatorTags) {
-        let file = &self.files[file];
-        offer.add(file.start, if occupied.meets(file.guard) { file.end } else { file.guarded });
+    /// Completes the last group with operators that never apply.
+    fn fill_group(&mut self) {
+        let (len, Some(&last)) = (self.rooms.len().next_multiple_of(AT_ONCE), self.masks.last()) else { return };
+        self.rooms.resize(len, Room { watched: Words::NONE, filled: !Words::NONE, stand: Words::NONE });
+        self.masks.resize(len, last);
+        self.guard_cells.resize(len, 0);
+        self.sources.resize(len, 0);
     }
 
-    /// The tags of the offered operators that apply, but for their residues.
+    /// Picks the operators that are filed under some facts and apply, but for their residues.
     #[inline(always)]
-    pub fn accept<'o>(&self, state: &Packed<K, R>, occupied: Words<C>, mut offer: OperatorTags<'o>) -> &'o [u32] {
-        let (rooms, masks) = (&self.rooms[..], &self.masks[..]);
-        offer.retain(
-            #[inline(always)]
-            |tag| {
-                let room = &rooms[tag];
-                (R == 0 || state.region.meets(room.stand)) & ((occupied & room.watched) == room.filled)
-            },
-        );
+    pub fn pick(&self, facts: &[FactId], state: &Packed<K, R>, occupied: Words<C>, picked: &mut PickedTags) {
+        let (groups, mut picking) = (self.rooms.as_chunks::<AT_ONCE>().0, picked.begin());
+        for file in facts.iter().map(|&fact| &self.files[fact as usize]) {
+            for group in file.groups.clone() {
+                let mut members = 0;
+                for room in groups[group as usize].iter().rev() {
+                    members = 2 * members + u64::from(room.is_there(occupied, state.region));
+                }
+                picking.add(group, members);
+            }
+            if occupied.meets(file.guard) {
+                self.pick_guarded(file, occupied, state.region, &mut picking);
+            }
+        }
+        picking.end();
         if self.tests_keys {
-            offer.retain(
+            picked.retain(
                 #[inline(always)]
-                |tag| (state.key & masks[tag].tested) == masks[tag].expected,
+                |tag| (state.key & self.masks[tag].tested) == self.masks[tag].expected,
             );
         }
-        &offer.tags[..offer.len]
     }
 
-    /// The state that an operator leads to, and its cost.
+    /// Tries just the guarded operators whose first cell is filled.
     #[inline(always)]
-    pub fn apply(&self, tag: usize, key: Words<K>) -> (Packed<K, R>, u32) {
-        let masks = &self.masks[tag];
-        (Packed { key: key & masks.kept | masks.set, region: masks.end }, masks.cost)
+    fn pick_guarded(&self, file: &File<C>, occupied: Words<C>, region: Words<R>, picking: &mut TagPicking) {
+        let (start, filled) = (file.guarded.start as usize, (occupied & file.guard).0);
+        let cells = &self.guard_cells[start..file.guarded.end as usize];
+        for word in ones((0..C).fold(0, |words, word| words | u64::from(filled[word] != 0) << word)) {
+            for cell in ones(filled[word]).map(|bit| (64 * word + bit) as u16) {
+                let mut tag = start + cells.partition_point(|&other| other < cell);
+                while cells.get(tag - start) == Some(&cell) {
+                    let applies = self.rooms[tag].is_there(occupied, region);
+                    picking.add((tag / AT_ONCE) as u32, u64::from(applies) << (tag % AT_ONCE));
+                    tag += 1;
+                }
+            }
+        }
     }
 
     /// Makes each operator refuse the keys that have some bits, which are given by its index in the model.
@@ -217,7 +206,7 @@ impl<const K: usize, const C: usize, const R: usize> PackedMoves<K, C, R> {
         study: &Study,
         encoding: &StateEncoding,
         operator: &GroundOperator,
-        cost: u32,
+        filing: &Filing,
         dead_partners: &[Words<K>],
     ) {
         let join = |(mask, value): (Words<K>, Words<K>), fact| {
@@ -239,6 +228,15 @@ impl<const K: usize, const C: usize, const R: usize> PackedMoves<K, C, R> {
         let filled = encoding.cells(&operator.filled);
         let (stand, end) = (walker_among(&mut operator.needs.iter().copied()), walker_among(&mut operator.results()));
         self.rooms.push(Room { watched: encoding.cells(&operator.free) | filled, filled, stand });
-        self.masks.push(Masks { tested: needed | absent | fatal, expected, kept: !cleared, set, end, cost });
+
+        let anchor = filing.file as FactId;
+        let after = operator.changes.iter().find(|(from, _)| *from == Some(anchor)).and_then(|(_, to)| *to);
+        let home = encoding.homes.get(after.unwrap_or(anchor) as usize);
+        let number = if let Some(&Home::Listed(number)) = home { number as u32 } else { 0 };
+        let (tested, cost) = (needed | absent | fatal, study.seen_cost(&study.model.operators[filing.source]) as u32);
+        self.masks.push(Masks { tested, expected, kept: !cleared, set, end, cost, number });
+        self.tests_keys |= tested != if home.is_some() { encoding.test(anchor).0 } else { Words::NONE };
+        self.guard_cells.push(filing.guard_cell.unwrap_or(0) as u16);
+        self.sources.push(filing.source);
     }
 }

@@ -100,8 +100,8 @@ impl<'s> PebbleStudy<'s> {
         let step = |&hole: &usize| {
             cells.iter_mut().filter(|cell| **cell == hole).for_each(|cell| *cell = left);
             left = hole;
-            let facts = cells.iter().zip(&self.facts).map(|(&cell, facts)| facts[cell]);
-            Arc::new(model.situation(facts, model.first_registers))
+            let facts: Vec<FactId> = cells.iter().zip(&self.facts).map(|(&cell, facts)| facts[cell]).collect();
+            Arc::new(model.situation(&facts, model.first_registers))
         };
         holes.iter().map(step).collect()
     }

@@ -9,7 +9,7 @@ use super::model::FactId;
 use super::space::Space;
 use super::study::Study;
 use crate::algorithms::search::{
-    Direction, HashNumbering, Id, Meeting, Numbering, Packed, PackedSpace, SearchEnds, StateSpace, Words, meet,
+    Child, Direction, HashNumbering, Id, Meeting, Numbering, Packed, PackedSpace, SearchEnds, Words, meet,
 };
 use crate::engines::Attempt;
 use crate::engines::actions::routes::{self, Arena, of_one_route, takes_route};
@@ -33,7 +33,8 @@ pub fn measure<const K: usize, const C: usize, const R: usize>(
     }
     let grain =
         study.model.operators.iter().fold(0, |all, operator| operator.cost.gcd(&all)).max(1) * study.scale as u32;
-    let ends = SearchEnds { start, finishes: space.finishes(), grain, wants_route: takes_route(measure), most_states };
+    let (finishes, wants_route) = (space.finishes(), takes_route(measure));
+    let ends = SearchEnds { start, finishes, grain, key_bits: encoding.key_bits(), wants_route, most_states };
     Ok(match meet(&mut space, &ends, scene.problem.watch)? {
         Meeting::GaveUp => None,
         Meeting::NoRoute => Some(of_one_route(scene, measure, None, || Ok(Vec::new()))?),
@@ -79,27 +80,21 @@ impl<const K: usize, const C: usize, const R: usize> Space<'_, K, C, R> {
     }
 
     /// The states of a route, with each step of the walker put back in.
-    fn situations(&self, route: &[Packed<K, R>]) -> Attempt<Vec<Arc<Situation>>> {
-        let (model, mut stands) = (&self.study.model, self.walker);
-        let situation = |state: &Packed<K, R>, walker: Option<FactId>| {
-            Arc::new(model.situation(self.facts(state.key).into_iter().chain(walker), self.registers(state.key)))
-        };
-        let mut situations = vec![situation(&route[0], stands)];
+    fn situations(&mut self, route: &[Packed<K, R>]) -> Attempt<Vec<Arc<Situation>>> {
+        let (study, model, mut stands) = (self.study, &self.study.model, self.walker);
+        let mut situations = vec![Arc::new(self.situation(route[0].key, stands))];
         for step in route.windows(2) {
-            if let Some((walker, from)) = self.study.walker.as_ref().zip(stands) {
-                let mut ways = Vec::new();
-                self.each_move(&step[0], |after, cost, tag| {
-                    ways.extend(after.is_like(&step[1]).then_some((cost, tag)))
-                })?;
+            if let Some((walker, from)) = study.walker.as_ref().zip(stands) {
+                let ways = self.children_of(&step[0])?.into_iter().filter(|child| child.state.is_like(&step[1]));
                 // If there is none, the replay says so.
-                let Some(&(_, tag)) = ways.iter().min() else { break };
-                let operator = &model.operators[self.moves[0].sources[tag]];
+                let Some(way) = ways.min_by_key(|child| (child.cost, child.label)) else { break };
+                let operator = &model.operators[self.moves[0].sources[way.label as usize]];
                 let to = walker.among(model, operator.needs.iter().copied()).unwrap_or(from);
                 let walk = walker.walk(model, &self.facts(step[0].key), from, to);
-                situations.extend(walk.into_iter().map(|fact| situation(&step[0], Some(fact))));
+                situations.extend(walk.into_iter().map(|fact| Arc::new(self.situation(step[0].key, Some(fact)))));
                 stands = walker.among(model, operator.results());
             }
-            situations.push(situation(&step[1], stands));
+            situations.push(Arc::new(self.situation(step[1].key, stands)));
         }
         Ok(situations)
     }
@@ -108,23 +103,22 @@ impl<const K: usize, const C: usize, const R: usize> Space<'_, K, C, R> {
 struct NumberedSpace<'s, const K: usize, const C: usize, const R: usize> {
     space: Space<'s, K, C, R>,
     numbering: HashNumbering<Packed<K, R>>,
-    children: Vec<(Packed<K, R>, u64)>,
+    children: Vec<Child<K, R>>,
 }
 
 impl<const K: usize, const C: usize, const R: usize> Arena for NumberedSpace<'_, K, C, R> {
     fn expand(&mut self, state: Id, moves: &mut Vec<(Id, u64)>) -> Attempt<bool> {
-        let finishes = self.space.expand(&self.numbering.state(state), |child, cost| {
-            self.numbering.prefetch(&child);
-            self.children.push((child, cost));
-        })?;
-        for (child, cost) in self.children.drain(..) {
-            moves.push((self.numbering.number(child)?, cost));
+        if self.space.expand(&[self.numbering.state(state)], &mut self.children)?.is_some() {
+            return Ok(true);
         }
-        Ok(finishes)
+        self.children.iter().for_each(|child| self.numbering.prefetch(&child.state));
+        for child in &self.children {
+            moves.push((self.numbering.number(child.state)?, child.cost.into()));
+        }
+        Ok(false)
     }
 
     fn situation(&mut self, state: Id) -> Situation {
-        let key = self.numbering.state(state).key;
-        self.space.study.model.situation(self.space.facts(key), self.space.registers(key))
+        self.space.situation(self.numbering.state(state).key, None)
     }
 }

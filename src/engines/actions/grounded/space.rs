@@ -1,6 +1,5 @@
 //! The packed states of a study, and the moves between them.
 
-use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -8,12 +7,15 @@ use smallvec::SmallVec;
 use super::encoding::StateEncoding;
 use super::flood::Strides;
 use super::model::{FactId, Residue};
-use super::moves::{OperatorTags, PackedMoves};
+use super::moves::PackedMoves;
+use super::picked::PickedTags;
 use super::study::Study;
 use super::trios::{self, Trios};
-use crate::algorithms::search::{Direction, Packed, PackedSpace, StateSpace, Words};
+use crate::algorithms::search::{Child, Direction, Packed, PackedSpace, Words};
+use crate::base::bits::{accelerated, ones};
 use crate::engines::actions::report_least_cost;
 use crate::engines::{Attempt, Halt, speculate};
+use crate::meaning::things::Situation;
 use crate::meaning::{At, Registers, Scene};
 
 /// What it is worth to evaluate something in a state, beside the step that a move takes.
@@ -28,7 +30,8 @@ pub struct Space<'s, const K: usize, const C: usize, const R: usize> {
     loose: Words<K>,
     by_bit: Vec<FactId>,
     side: Direction,
-    offer_room: RefCell<Vec<u32>>,
+    /// Room for the facts of a state, and for the operators that apply to it.
+    spare: (Vec<FactId>, PickedTags),
     strides: Strides<R>,
     /// What the trios take, until they have been worked out.
     placements: Option<Vec<FactId>>,
@@ -47,15 +50,20 @@ impl<'s, const K: usize, const C: usize, const R: usize> Space<'s, K, C, R> {
     pub fn new(study: &'s Study<'s>, encoding: &'s StateEncoding) -> Self {
         let directions = if study.finishes.is_some() { &[false, true][..] } else { &[false] };
         let (model, tests) = (&study.model, study.forced_facts().into_iter().map(|fact| encoding.test(fact)));
+        let mut moves = Vec::new();
+        for &is_inverse in directions {
+            moves.push(PackedMoves::of(study, encoding, is_inverse));
+        }
+        let most_tags = moves.iter().map(|moves| moves.masks.len()).max().unwrap_or(0);
         Self {
             required: tests.fold((Words::NONE, Words::NONE), |all, test| (all.0 | test.0, all.1 | test.1)),
             study,
             encoding,
-            moves: directions.iter().map(|&is_inverse| PackedMoves::of(study, encoding, is_inverse)).collect(),
+            moves,
             loose: Words::of((0..encoding.by_bit.len()).filter(|&bit| encoding.by_bit[bit].is_some())),
             by_bit: encoding.by_bit.iter().map(|fact| fact.unwrap_or(0)).collect(),
             side: Direction::Forward,
-            offer_room: RefCell::new(OperatorTags::room(model.operators.len())),
+            spare: (vec![0; model.facts.len() + 1], PickedTags::new(most_tags)),
             strides: Strides::of(study, encoding),
             placements: trios::placements(study),
             walker: study
@@ -66,22 +74,22 @@ impl<'s, const K: usize, const C: usize, const R: usize> Space<'s, K, C, R> {
         }
     }
 
-    /// Calls `visit` with each fact of a state, and whether it is in a list.
+    /// Calls `visit` with each fact of a state. Those in a list come first.
     #[inline(always)]
-    fn each_fact(&self, key: Words<K>, mut visit: impl FnMut(FactId, bool)) {
+    fn each_fact(&self, key: Words<K>, mut visit: impl FnMut(FactId)) {
         for slot in &self.encoding.slots {
-            visit(self.encoding.fact_in(slot, key), slot.list.is_some());
+            visit(self.encoding.fact_in(slot, key));
         }
         for (at, &word) in (key & self.loose).0.iter().enumerate() {
-            for bit in crate::base::bits::ones(word) {
-                visit(self.by_bit[64 * at + bit], false);
+            for bit in ones(word) {
+                visit(self.by_bit[64 * at + bit]);
             }
         }
     }
 
     pub fn facts(&self, key: Words<K>) -> Things {
         let mut facts = Things::new();
-        self.each_fact(key, |fact, _| facts.push(fact));
+        self.each_fact(key, |fact| facts.push(fact));
         facts
     }
 
@@ -91,7 +99,7 @@ impl<'s, const K: usize, const C: usize, const R: usize> Space<'s, K, C, R> {
         self.each_fact(
             key,
             #[inline(always)]
-            |fact, _| occupied = occupied | files[fact as usize].cells,
+            |fact| occupied = occupied | files[fact as usize].cells,
         );
         occupied
     }
@@ -119,12 +127,16 @@ impl<'s, const K: usize, const C: usize, const R: usize> Space<'s, K, C, R> {
         self.strides.flood(region, !self.occupied(key).resized())
     }
 
-    fn view(&self, key: Words<K>) -> Scene<'s> {
-        let (scene, situation) = (self.study.scene, self.study.model.situation(self.facts(key), self.registers(key)));
-        scene.in_situation(Arc::new(situation), scene.instruments)
+    pub fn situation(&self, key: Words<K>, walker: Option<FactId>) -> Situation {
+        let mut facts = self.facts(key);
+        facts.extend(walker);
+        self.study.model.situation(&facts, self.registers(key))
     }
 
-    #[inline(always)]
+    fn view(&self, key: Words<K>) -> Scene<'s> {
+        self.study.scene.in_situation(Arc::new(self.situation(key, None)), self.study.scene.instruments)
+    }
+
     fn meets_finish(&self, key: Words<K>) -> Attempt<bool> {
         let target = &self.study.target;
         for tally in &target.tallies {
@@ -132,7 +144,7 @@ impl<'s, const K: usize, const C: usize, const R: usize> Space<'s, K, C, R> {
             self.each_fact(
                 key,
                 #[inline(always)]
-                |fact, _| total += tally.weights[fact as usize],
+                |fact| total += tally.weights[fact as usize],
             );
             if !(tally.low..=tally.high).contains(&total) {
                 return Ok(false);
@@ -148,66 +160,91 @@ impl<'s, const K: usize, const C: usize, const R: usize> Space<'s, K, C, R> {
         self.study.target.rest.iter().try_fold(true, |holds, part| Ok(holds && speculate(view.holds_at(part, at))?))
     }
 
-    #[inline(never)]
-    fn is_stable(&self, state: &Packed<K, R>) -> Attempt<bool> {
-        let mut is_stable = true;
-        self.each_move(state, |after, _, _| is_stable &= after == *state)?;
-        Ok(is_stable)
+    fn is_stable(&mut self, state: &Packed<K, R>) -> Attempt<bool> {
+        Ok(self.children_of(state)?.iter().all(|child| child.state == *state))
     }
 
-    /// Calls `visit` with the state after each move, its cost, and its operator's tag.
+    pub fn children_of(&mut self, state: &Packed<K, R>) -> Attempt<Vec<Child<K, R>>> {
+        let mut children = Vec::new();
+        self.list_children(std::slice::from_ref(state), &mut children)?;
+        Ok(children)
+    }
+
+    /// Fills an empty list with the moves from some states. Each is labelled with its operator's tag.
+    #[inline(never)]
+    fn list_children(&mut self, batch: &[Packed<K, R>], children: &mut Vec<Child<K, R>>) -> Attempt<()> {
+        let (mut facts, mut picked) = std::mem::take(&mut self.spare);
+        accelerated(
+            #[inline(always)]
+            || {
+                for (parent, state) in (0..).zip(batch) {
+                    self.add_children(*state, parent, &mut facts, &mut picked, children);
+                }
+            },
+        );
+        self.spare = (facts, picked);
+        if self.study.model.residues.is_empty() { Ok(()) } else { self.apply_residues(batch, children) }
+    }
+
     #[inline(always)]
-    pub fn each_move(&self, state: &Packed<K, R>, mut visit: impl FnMut(Packed<K, R>, u32, usize)) -> Attempt<()> {
-        let (moves, occupied) = (&self.moves[self.side as usize], self.occupied(state.key));
-        let (room, view) = (&mut self.offer_room.borrow_mut()[..], OnceCell::new());
-        let has_residues = !self.study.model.residues.is_empty();
+    fn add_children(
+        &self,
+        state: Packed<K, R>,
+        parent: u32,
+        facts: &mut [FactId],
+        picked: &mut PickedTags,
+        children: &mut Vec<Child<K, R>>,
+    ) {
+        let (moves, mut count, mut occupied) = (&self.moves[self.side as usize], 0, Words::NONE);
+        self.each_fact(
+            state.key,
+            #[inline(always)]
+            |fact| {
+                (facts[count], occupied) = (fact, occupied | moves.files[fact as usize].cells);
+                count += 1;
+            },
+        );
+        facts[count] = moves.files.len() as FactId - 1;
         // A list has to be put in order after a move, so each thing in one takes a turn alone, before all the others.
-        for turn in 0..=self.encoding.listed.len() {
-            let (listed, mut offer) = (self.encoding.listed.get(turn), OperatorTags::new(room));
-            if let Some(slot) = listed {
-                moves.offer(self.encoding.fact_in(slot, state.key) as usize, occupied, &mut offer);
-            } else {
-                self.each_fact(
-                    state.key,
-                    #[inline(always)]
-                    |fact, is_listed| {
-                        if !is_listed {
-                            moves.offer(fact as usize, occupied, &mut offer);
-                        }
-                    },
-                );
-                moves.offer(moves.files.len() - 1, occupied, &mut offer);
-            }
-            for tag in moves.accept(state, occupied, offer).iter().map(|&tag| tag as usize) {
-                let (mut after, cost) = moves.apply(tag, state.key);
-                if let Some(slot) = listed {
-                    after.key = slot.relisted(after.key, moves.numbers[tag]);
-                }
-                if has_residues {
-                    let Some(key) = self.with_residue(tag, state.key, after.key, &view)? else { continue };
-                    after.key = key;
-                }
-                visit(after, cost, tag);
-            }
+        for turn in 0..=self.encoding.listed {
+            let list = self.encoding.slots.get(turn).and_then(|slot| slot.taken_out(state.key));
+            let own = &facts[turn..=if list.is_some() { turn } else { count }];
+            moves.pick(own, &state, occupied, picked);
+            picked.for_each(
+                #[inline(always)]
+                |tag| {
+                    let masks = &moves.masks[tag];
+                    let mut after = masks.apply(state.key);
+                    if let Some(list) = list {
+                        after.key = list.put_back(after.key, masks.number.into());
+                    }
+                    children.push(Child { state: after, cost: masks.cost, parent, label: tag as u32 });
+                },
+            );
         }
-        Ok(())
     }
 
-    /// The key after a move once its residue has changed the registers, unless that forbids the move.
-    #[inline(never)]
-    fn with_residue(
-        &self,
-        tag: usize,
-        before: Words<K>,
-        after: Words<K>,
-        view: &OnceCell<Box<Scene<'s>>>,
-    ) -> Attempt<Option<Words<K>>> {
-        let (model, field) = (&self.study.model, self.encoding.registers);
-        let Some(residue) = model.operators[self.moves[0].sources[tag]].residue else { return Ok(Some(after)) };
-        let residue = &model.residues[residue as usize];
-        let scene = if residue.reads_things { view.get_or_init(|| self.view(before).into()) } else { self.study.scene };
-        let registers = speculate(residue.apply(scene, self.registers(before)))?;
-        Ok(registers.map(|registers| after & !field.mask() | field.holding(registers.0)))
+    /// Lets the residues change the registers, and drops the moves that they forbid.
+    fn apply_residues(&self, batch: &[Packed<K, R>], children: &mut Vec<Child<K, R>>) -> Attempt<()> {
+        let (model, field, mut kept) = (&self.study.model, self.encoding.registers, 0);
+        let (mut view, mut viewed) = (None, 0);
+        for index in 0..children.len() {
+            let mut child = children[index];
+            if let Some(residue) = model.operators[self.moves[0].sources[child.label as usize]].residue {
+                let (residue, before) = (&model.residues[residue as usize], batch[child.parent as usize].key);
+                if std::mem::replace(&mut viewed, child.parent) != child.parent {
+                    view = None;
+                }
+                let scene =
+                    if residue.reads_things { view.get_or_insert_with(|| self.view(before)) } else { self.study.scene };
+                let Some(registers) = speculate(residue.apply(scene, self.registers(before)))? else { continue };
+                child.state.key = child.state.key & !field.mask() | field.holding(registers.0);
+            }
+            children[kept] = child;
+            kept += 1;
+        }
+        children.truncate(kept);
+        Ok(())
     }
 }
 
@@ -224,26 +261,20 @@ impl Residue<'_> {
     }
 }
 
-impl<const K: usize, const C: usize, const R: usize> StateSpace for Space<'_, K, C, R> {
-    type State = Packed<K, R>;
+impl<const K: usize, const C: usize, const R: usize> PackedSpace<K, R> for Space<'_, K, C, R> {
     type Error = Halt;
 
-    #[inline(always)]
-    fn expand(&mut self, state: &Packed<K, R>, mut next: impl FnMut(Packed<K, R>, u64)) -> Attempt<bool> {
-        let may_finish = self.moves.len() == 1 && (state.key & self.required.0) == self.required.1;
-        if may_finish && self.meets_finish(state.key)? || self.study.target.is_stability && self.is_stable(state)? {
-            return Ok(true);
+    fn expand(&mut self, batch: &[Packed<K, R>], children: &mut Vec<Child<K, R>>) -> Attempt<Option<Packed<K, R>>> {
+        for state in batch {
+            let may_finish = self.moves.len() == 1 && (state.key & self.required.0) == self.required.1;
+            if may_finish && self.meets_finish(state.key)? || self.study.target.is_stability && self.is_stable(state)? {
+                return Ok(Some(*state));
+            }
         }
-        self.each_move(
-            state,
-            #[inline(always)]
-            |after, cost, _| next(after, cost.into()),
-        )?;
-        Ok(false)
+        children.clear();
+        self.list_children(batch, children).map(|()| None)
     }
-}
 
-impl<const K: usize, const C: usize, const R: usize> PackedSpace<K, R> for Space<'_, K, C, R> {
     fn face(&mut self, side: Direction) {
         self.side = side;
     }

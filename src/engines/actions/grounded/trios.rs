@@ -63,7 +63,7 @@ impl<'s, const R: usize> Trios<'s, R> {
         let mut trios = Self { study, encoding, facts, shoves: Default::default(), regions: Vec::new() };
         trios.shoves = [
             model.operators.iter().map(|operator| trios.shove(operator)).collect(),
-            model.operators.iter().map(|operator| trios.shove(&model.inverse(operator))).collect(),
+            model.inverses().iter().map(|operator| trios.shove(operator)).collect(),
         ];
         let pairs_of = |keeps: &dyn Fn(FactId) -> bool| {
             let kept: Vec<usize> = (0..count).filter(|&at| keeps(trios.facts[at])).collect();

@@ -1,0 +1,82 @@
+//! The operators that apply to a state, as a bit for each that was tried.
+//!
+//! Which of them apply cannot be predicted. With bits, that decides neither a branch nor the address of a store, and
+//! a processor has to wait for either.
+
+use crate::base::bits::ones;
+
+/// So many operators are tried together. Their tags make a **group**.
+pub const AT_ONCE: usize = 4;
+const GROUPS_IN_A_WORD: usize = 64 / AT_ONCE;
+
+#[derive(Default)]
+pub struct PickedTags {
+    /// The groups that were tried, and a bit for each of their members.
+    groups: Vec<[u32; GROUPS_IN_A_WORD]>,
+    members: Vec<u64>,
+    words_used: usize,
+}
+
+/// [`PickedTags`] while they are being added.
+pub struct TagPicking<'p> {
+    picked: &'p mut PickedTags,
+    groups: usize,
+    word: u64,
+}
+
+impl PickedTags {
+    /// With room to try so many operators, even one by one.
+    pub fn new(operators: usize) -> Self {
+        let words = operators / GROUPS_IN_A_WORD + 1;
+        Self { groups: vec![[0; GROUPS_IN_A_WORD]; words], members: vec![0; words], words_used: 0 }
+    }
+
+    #[inline(always)]
+    pub fn begin(&mut self) -> TagPicking<'_> {
+        TagPicking { picked: self, groups: 0, word: 0 }
+    }
+
+    #[inline(always)]
+    pub fn retain(&mut self, keeps: impl Fn(usize) -> bool) {
+        for (word, groups) in self.members[..self.words_used].iter_mut().zip(&self.groups) {
+            let mut kept = 0;
+            for bit in ones(*word) {
+                kept |= u64::from(keeps(tag(groups, bit))) << bit;
+            }
+            *word = kept;
+        }
+    }
+
+    #[inline(always)]
+    pub fn for_each(&self, mut visit: impl FnMut(usize)) {
+        for (&word, groups) in self.members[..self.words_used].iter().zip(&self.groups) {
+            for bit in ones(word) {
+                visit(tag(groups, bit));
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn tag(groups: &[u32; GROUPS_IN_A_WORD], bit: usize) -> usize {
+    groups[bit / AT_ONCE] as usize * AT_ONCE + bit % AT_ONCE
+}
+
+impl TagPicking<'_> {
+    /// Adds some members of a group, the first in the lowest bit.
+    #[inline(always)]
+    pub fn add(&mut self, group: u32, members: u64) {
+        let (word, at) = (self.groups / GROUPS_IN_A_WORD, self.groups % GROUPS_IN_A_WORD);
+        self.picked.groups[word][at] = group;
+        (self.word, self.groups) = (self.word | members << (at * AT_ONCE), self.groups + 1);
+        if at + 1 == GROUPS_IN_A_WORD {
+            self.picked.members[word] = std::mem::take(&mut self.word);
+        }
+    }
+
+    #[inline(always)]
+    pub fn end(self) {
+        self.picked.members[self.groups / GROUPS_IN_A_WORD] = self.word;
+        self.picked.words_used = self.groups / GROUPS_IN_A_WORD + 1;
+    }
+}
