@@ -112,6 +112,100 @@ fn rare_ground_on_a_restless_board() {
     }
 }
 
+/// Half of the rules hold for just one pair of counts, and so are applied as the count is made.
+#[test]
+fn rules_of_a_cell_and_its_count() {
+    for seed in seeds(40) {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let counts = if rng.bool() { 0..9 } else { seed % 5 * 2..seed % 5 * 2 + 2 };
+        let [stays, is_born] = [(); 2].map(|()| {
+            let chosen = counts.clone().filter(|_| rng.u8(..3) > 0);
+            chosen.fold("false".to_owned(), |others, count| format!("{others} or near == {count}"))
+        });
+        let spec = format!(
+            "input {{ grid of chars }}; headings 8; thing a; near = count(adjacent: a)
+             cells {{ '.' floor: pass; 'a' floor: holds a; {} }}
+             action: every a -> empty if not ({stays}) | empty -> a if {is_born}
+             finish after 2; goal g: find prints \"{{board}}\"",
+            if rng.bool() { "rim: wrap" } else { "" }
+        );
+        let grid = random_grid(seed, 9, 70, ["..a", ".a", ".aaa"][rng.usize(..3)]);
+        assert_eq!(by(BITS, &spec, &grid), by("reference", &spec, &grid), "seed {seed}\n{spec}");
+    }
+}
+
+#[test]
+fn ground_that_goes_by_rows_and_columns() {
+    for stuck in [
+        "(row == 1 or row == rows) and (col == 1 or col == cols)",
+        "row > 2 and col <= 65 and row != 5 and col % 3 == 0",
+        "row < 3 or col >= cols - 1",
+        "row > 1 and 12 / (row - 1) > 2 and (col == 1 or 12 / (col - 1) > 2)",
+        "2 == row and col < infinite",
+    ] {
+        let spec = format!(
+            "input {{ grid of chars }}; thing a; cells {{ '.' floor: pass; 'a' floor: holds a }}; stuck = {stuck}
+             action: every a -> empty if not stuck; finish after 1
+             goal g: find prints \"{{count(a or stuck)}} {{board}}\""
+        );
+        let grid = random_grid(1, 8, 70, ".aaa");
+        assert_eq!(by(BITS, &spec, &grid), by("reference", &spec, &grid), "{stuck}");
+    }
+}
+
+/// A change in one tile is seen from tiles that are far away, in every heading.
+#[test]
+fn long_lines_of_sight() {
+    let spec = "input { grid of chars }; headings 8; thing a; cells { '.' floor: pass; 'L' seat: pass }
+        near = count(along all until seat: a)
+        action: every seat -> a if near == 0 | a -> empty if near >= 4
+        finish after 12; goal g: finally(sum(a: row * 1000 + col))";
+    for seed in seeds(2) {
+        let grid = random_grid(seed, 150, 200, &(".".repeat(70) + "L"));
+        assert_eq!(by(BITS, spec, &grid), by("reference", spec, &grid), "seed {seed}");
+    }
+}
+
+/// The shots of the first goal's film, and whether the method found its answer.
+fn film(method: &str, spec: &puzzler::Spec, grid: &str) -> Option<(Vec<serde_json::Value>, bool)> {
+    let (mut options, mut films) = (puzzler::Options::default(), Vec::new());
+    options.method = Some(method.to_owned());
+    let shoot = |answer: &puzzler::Answer| {
+        let (is_taken, page) = (answer.methods().contains(&method), answer.html()?);
+        let data = page.split("application/json\">").nth(1).and_then(|rest| rest.split("</script>").next());
+        let data: serde_json::Value = serde_json::from_str(data.unwrap()).unwrap();
+        films.extend(data["views"][0]["film"]["shots"].as_array().map(|shots| (shots.clone(), is_taken)));
+        Ok(())
+    };
+    spec.run(grid, &options, shoot).ok()?;
+    films.pop()
+}
+
+#[test]
+fn the_bits_film_a_course_as_the_reference_does() {
+    let rocks = "input { grid of chars }; thing rock; cells { '#' cube: block; '.' dish: pass; 'O' dish: holds rock }
+        action tilt: repeat every rock empty -> empty rock; follow up, left, down, right; finish after 9\n";
+    let random =
+        seeds(120).map(automata::case).map(|(text, grid)| (text[..text.find("goal g").unwrap()].to_owned(), grid));
+    let (mut compared, mut with_shifts) = (0, 0);
+    for (rules, grid) in random.chain([(rocks.to_owned(), random_grid(1, 40, 70, "....OO#"))]) {
+        let Ok(spec) = puzzler::Spec::parse("test.puz", &format!("{rules}goal g: distance")) else { continue };
+        let Some((shots, true)) = film(BITS, &spec, &grid) else { continue };
+        let Some((expected, _)) = film("reference", &spec, &grid) else { continue };
+        assert_eq!(shots.len(), expected.len(), "\n{rules}\n{grid}");
+        // The last round of a `repeat` may apply matches that change nothing, which only the reference forgets.
+        let is_exact = !rules.contains("repeat") || rules == rocks;
+        for (shot, expected) in shots.iter().zip(&expected) {
+            for part in &["text", "gone", "come", "lines", "shifts"][..if is_exact { 5 } else { 3 }] {
+                assert_eq!(shot[part], expected[part], "{part} of {}\n{rules}\n{grid}", shot["text"]);
+            }
+        }
+        compared += 1;
+        with_shifts += usize::from(is_exact && shots.iter().any(|shot| shot["shifts"][0].is_array()));
+    }
+    assert!(compared > 20 && with_shifts > 3, "{compared} compared, {with_shifts} with shifts");
+}
+
 #[test]
 fn rolls() {
     let turns = ["up, left, down, right", "up", "right, left", "down, right, right, up, left", "left, down"];

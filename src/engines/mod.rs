@@ -22,7 +22,7 @@ pub mod route;
 pub mod select;
 pub mod sweep;
 
-pub use automata::has_one_course;
+pub use automata::{RecordedMove, has_one_course, may_have_one_course, recorded_course};
 
 use crate::algorithms::kernels::TileGrid;
 use crate::base::error::{Error, Result, Span};

@@ -135,7 +135,10 @@ fn narrow(scene: &Scene, condition: &Expr, within: Option<&Plane>) -> Result<Pla
         Expr::And(both) => narrow(scene, &both[1], Some(&narrow(scene, &both[0], within)?))?,
         Expr::Or(both) => {
             let first = narrow(scene, &both[0], within)?;
-            narrow(scene, &both[1], Some(&all().difference(&first)))?.union(&first)
+            match by_line(scene, &both[1]) {
+                Some(second) => first.union(&confine(second)),
+                None => narrow(scene, &both[1], Some(&all().difference(&first)))?.union(&first),
+            }
         }
         _ => {
             let is_worthwhile = scene.problem.shape.cell_count() >= planes::FEWEST_CELLS;
@@ -153,22 +156,42 @@ fn reads_only(expr: &Expr, own: Atom) -> bool {
         && !expr.any_atom(&mut |atom| atom != own && atom.needs().any(Needs::PLACE))
 }
 
-/// The cells that meet a condition, if it reads only the row or only the column, and has a value for each.
+/// The cells that meet a condition, if each of its parts reads only the row or only the column, and has a value for each.
 fn by_line(scene: &Scene, condition: &Expr) -> Option<Plane> {
-    let shape = scene.problem.shape;
-    let is_by_row = reads_only(condition, Atom::Row);
-    if !is_by_row && !reads_only(condition, Atom::Col) {
-        return None;
+    let (shape, parts) = (scene.problem.shape, condition.conjuncts());
+    let line_of = |part: &&Expr| [Atom::Row, Atom::Col].into_iter().find(|&own| reads_only(part, own));
+    let lines: Vec<Atom> = parts.iter().map(line_of).collect::<Option<_>>()?;
+    let (mut rows, mut cols) = (vec![true; shape.rows], vec![true; shape.cols]);
+    for (part, own) in parts.into_iter().zip(lines) {
+        narrow_lines(scene, part, own, if own == Atom::Row { &mut rows } else { &mut cols })?;
     }
-    let holds = |row, col| scene.holds_at(condition, scene.at(shape.place(row, col))).ok();
-    let (mut cells, mut line) = (Plane::empty(shape), vec![0; shape.cols.div_ceil(64)]);
-    for col in 0..shape.cols {
-        line[col / 64] |= u64::from(is_by_row || holds(1, col + 1)?) << (col % 64);
-    }
-    for row in 1..=shape.rows {
-        if !is_by_row || holds(row, 1)? {
-            shape.row(row).step_by(64).zip(&line).for_each(|(start, &bits)| cells.insert_window(start, bits));
-        }
+    let word = |cols: &[bool]| cols.iter().rev().fold(0, |bits, &holds| bits << 1 | u64::from(holds));
+    let (mut cells, line): (_, Vec<u64>) = (Plane::empty(shape), cols.chunks(64).map(word).collect());
+    for row in (1..=shape.rows).filter(|row| rows[row - 1]) {
+        shape.row(row).step_by(64).zip(&line).for_each(|(start, &bits)| cells.insert_window(start, bits));
     }
     Some(cells)
+}
+
+/// Leaves just those of the rows, or of the columns, that meet a condition about them.
+fn narrow_lines(scene: &Scene, condition: &Expr, own: Atom, lines: &mut [bool]) -> Option<()> {
+    match condition {
+        Expr::Or(both) => {
+            let mut others = lines.to_vec();
+            narrow_lines(scene, &both[0], own, lines)?;
+            narrow_lines(scene, &both[1], own, &mut others)?;
+            lines.iter_mut().zip(others).for_each(|(holds, other)| *holds |= other);
+        }
+        Expr::Compare(comparison, both) if both[0] == Expr::Atom(own) && !both[1].needs().any(Needs::PLACE) => {
+            let bound = scene.value(&both[1]).ok()?.to_int()?;
+            (1..).zip(lines).for_each(|(line, holds): (i64, _)| *holds &= comparison.accepts(line.cmp(&bound)));
+        }
+        _ => {
+            for (line, holds) in (1..).zip(lines).filter(|(_, holds)| **holds) {
+                let (row, col) = if own == Atom::Row { (line, 1) } else { (1, line) };
+                *holds = scene.holds_at(condition, scene.at(scene.problem.shape.place(row, col))).ok()?;
+            }
+        }
+    }
+    Some(())
 }

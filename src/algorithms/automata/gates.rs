@@ -4,16 +4,15 @@ use std::ops::Range;
 
 use super::circuit::{Bit, Circuit};
 use super::layers::{Layer, LayerId, Layers, TILE};
-use super::program::{FORMS, GateInstruction, GateOperand, GateProgram, GateShape};
+use super::program::{FORMS, GateInstruction, GateOperand, GateProgram, GateShape, TallyUse};
 use super::redo::{PendingWork, Redo};
+use super::tally::{ROWS_ABOVE, RowSums, VECTOR};
 use crate::base::bits::accelerated;
 use crate::base::error::Result;
 use crate::base::watch::Watch;
 
 /// The most words in a strip.
 const STRIP: usize = 4 * TILE;
-/// The words in the widest vector.
-const VECTOR: usize = 8;
 
 /// Starts on a line of the cache, and has room for a vector more than a strip.
 #[repr(align(64))]
@@ -84,6 +83,11 @@ impl Gates {
 }
 
 fn compile(circuit: &mut Circuit, outputs: &[Bit]) -> GateProgram {
+    if let [only] = *outputs
+        && let Some((layer, rule)) = circuit.as_count_rule(only)
+    {
+        return GateProgram::of_count_rule(layer, rule);
+    }
     let mut bits: Vec<Bit> = outputs.iter().map(|&bit| circuit.minimised(bit)).collect();
     bits.iter_mut().filter(|bit| **bit == Bit::TRUE).for_each(|bit| *bit = circuit.load(LayerId::BOARD));
     GateProgram::new(circuit, &bits)
@@ -144,10 +148,25 @@ impl<'a> Strip<'a> {
                 let (near, far) = (self.words(layer, down, column), self.words(layer, down, column + 1));
                 each(&mut registers[target].0[..self.len], [near, far], |[near, far]| near >> bit | far << (64 - bit));
             }
-            GateInstruction::Tally { layer, targets: [ones, twos, fours, eights], has_eights } => {
-                let spare = registers.len() - 2;
-                let used = registers.get_disjoint_mut([ones, twos, fours, eights, spare, spare + 1]);
-                self.tally(layer, used.expect("the registers differ"), has_eights);
+            GateInstruction::Tally { layer, wanted } => {
+                let (registers, [lows, highs]) = registers.split_last_chunk_mut().expect("two are spare");
+                let (taller, above) = (Self { len: self.len + VECTOR, ..self }, -(ROWS_ABOVE as isize));
+                let columns =
+                    [taller.words(layer, above, -1), taller.words(layer, above, 0), taller.words(layer, above, 1)];
+                let sums = RowSums::new(columns, &mut lows.0, &mut highs.0);
+                match wanted {
+                    TallyUse::Rule { rule, target } => {
+                        sums.write_rule(rule, instead.unwrap_or(&mut registers[target].0[..self.len]))
+                    }
+                    TallyUse::Digits { targets, has_eights } => {
+                        let [ones, twos, fours, eights] = registers.get_disjoint_mut(targets).expect("they differ");
+                        let ones = &mut ones.0[..self.len];
+                        match has_eights {
+                            true => sums.write_digits::<true>(ones, &mut twos.0, &mut fours.0, &mut eights.0),
+                            false => sums.write_digits::<false>(ones, &mut twos.0, &mut fours.0, &mut eights.0),
+                        }
+                    }
+                }
             }
             GateInstruction::Gate { shape, operands: [a, b, c], target } => {
                 let (before, rest) = registers.split_at_mut(target);
@@ -158,66 +177,6 @@ impl<'a> Strip<'a> {
             }
         }
     }
-
-    /// Adds up each three cells of a row once, and then the three rows less the middle cell.
-    #[inline(always)]
-    fn tally(
-        self,
-        layer: LayerId,
-        [ones, twos, fours, eights, lows, highs]: [&mut StripRegister; 6],
-        has_eights: bool,
-    ) {
-        let taller = Self { len: self.len + VECTOR, ..self };
-        let (left, own, right) = (taller.words(layer, -1, -1), taller.words(layer, -1, 0), taller.words(layer, -1, 1));
-        add_across(left, own, right, &mut lows.0[..taller.len], &mut highs.0[..taller.len]);
-        let (own, ones) = (&own[1..], &mut ones.0[..self.len]);
-        match has_eights {
-            true => add_down::<true>(own, &lows.0, &highs.0, ones, &mut twos.0, &mut fours.0, &mut eights.0),
-            false => add_down::<false>(own, &lows.0, &highs.0, ones, &mut twos.0, &mut fours.0, &mut eights.0),
-        }
-    }
-}
-
-#[inline(always)]
-fn add_across(left: &[u64], own: &[u64], right: &[u64], lows: &mut [u64], highs: &mut [u64]) {
-    let len = lows.len() / VECTOR * VECTOR;
-    let (left, own, right, highs) = (&left[..len], &own[..len], &right[..len], &mut highs[..len]);
-    for at in 0..len {
-        (lows[at], highs[at]) = add(own[at] << 1 | left[at] >> 63, own[at] >> 1 | right[at] << 63, own[at]);
-    }
-}
-
-#[inline(always)]
-fn add_down<const HAS_EIGHTS: bool>(
-    own: &[u64],
-    lows: &[u64],
-    highs: &[u64],
-    ones: &mut [u64],
-    twos: &mut [u64],
-    fours: &mut [u64],
-    eights: &mut [u64],
-) {
-    let len = ones.len() / TILE * TILE;
-    // Hiding the offsets keeps the compiler from trading plain loads for slower shuffles.
-    let [middle, below] = std::hint::black_box([1, 2]);
-    let lows = [&lows[..len], &lows[middle..][..len], &lows[below..][..len]];
-    let highs = [&highs[..len], &highs[middle..][..len], &highs[below..][..len]];
-    let (own, twos, fours, eights) = (&own[..len], &mut twos[..len], &mut fours[..len], &mut eights[..len]);
-    for at in 0..len {
-        let beside = (lows[1][at] ^ own[at], highs[1][at] & (lows[1][at] | !own[at]));
-        let (one, carry) = add(lows[0][at], lows[2][at], beside.0);
-        let (two, four) = add(highs[0][at], highs[2][at], beside.1);
-        (ones[at], twos[at], fours[at]) = (one, two ^ carry, four ^ (two & carry));
-        if HAS_EIGHTS {
-            eights[at] = four & two & carry;
-        }
-    }
-}
-
-/// The low and the high digit of a sum of three bits.
-#[inline(always)]
-fn add(a: u64, b: u64, c: u64) -> (u64, u64) {
-    (a ^ b ^ c, (a & b) | ((a ^ b) & c))
 }
 
 /// Each form has a loop of its own. So has each way to invert the two commonest, which makes their inversions free.

@@ -6,6 +6,8 @@
 use rustc_hash::FxHashMap;
 
 use super::circuit::{Bit, Circuit, CircuitNode};
+use super::layers::LayerId;
+use super::tally::CountRule;
 
 /// Bit `i` is the result where the variables spell `i`.
 type TruthTable = u128;
@@ -79,6 +81,19 @@ impl Circuit {
         let (possible, on) = (!impossible.fold(0, |all, rows| all | rows), table(bit).expect("it has these leaves"));
         let rebuilt = self.build(PartialTable { on, off: !on }.within(possible), &leaves);
         if self.cone(&[rebuilt]).len() < cone.len() { rebuilt } else { bit }
+    }
+
+    /// The layer whose neighbours a bit counts, and the rule, if the bit is one.
+    pub(super) fn as_count_rule(&mut self, bit: Bit) -> Option<(LayerId, CountRule)> {
+        let counted =
+            |part: &Bit| if let CircuitNode::Tally(layer, _) = self.nodes[part.0] { Some(layer) } else { None };
+        let layer = self.cone(&[bit]).iter().find_map(counted)?;
+        let leaves = [self.tally(layer), vec![self.load(layer)]].concat();
+        let table = self.truth_table(bit, &leaves)?;
+        let holds = |own: usize, count: usize| table >> (own << 4 | count) & 1 == 1;
+        let mut pairs = (0..=8).filter(|&count| holds(0, count) || holds(1, count)).map(|count| count / 2);
+        let pair = pairs.next().filter(|&pair| (1..=3).contains(&pair) && pairs.all(|other| other == pair))?;
+        Some((layer, CountRule { pair, holds: [0, 1].map(|own| [holds(own, 2 * pair), holds(own, 2 * pair + 1)]) }))
     }
 
     /// `None` if the bit needs another leaf.

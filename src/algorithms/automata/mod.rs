@@ -14,6 +14,7 @@ mod redo;
 mod roll;
 mod sight;
 mod sliced;
+mod tally;
 
 pub use circuit::{Bit, Circuit};
 pub use gates::Gates;

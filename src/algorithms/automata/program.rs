@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::circuit::{Bit, Circuit, CircuitNode};
 use super::layers::LayerId;
+use super::tally::CountRule;
 
 #[derive(Clone, Copy)]
 pub(super) enum GateOperand {
@@ -15,8 +16,15 @@ pub(super) enum GateOperand {
 /// No target is one of the operands.
 pub(super) enum GateInstruction {
     Shift { layer: LayerId, by: [isize; 2], target: usize },
-    Tally { layer: LayerId, targets: [usize; 4], has_eights: bool },
+    Tally { layer: LayerId, wanted: TallyUse },
     Gate { shape: GateShape, operands: [GateOperand; 3], target: usize },
+}
+
+/// What is kept of a count of the neighbours.
+#[derive(Clone, Copy)]
+pub(super) enum TallyUse {
+    Digits { targets: [usize; 4], has_eights: bool },
+    Rule { rule: CountRule, target: usize },
 }
 
 /// A function of three bits as one of ten forms, with some of its inputs and its result inverted.
@@ -81,6 +89,16 @@ pub(super) struct GateProgram {
 }
 
 impl GateProgram {
+    pub fn of_count_rule(layer: LayerId, rule: CountRule) -> Self {
+        Self {
+            instructions: vec![GateInstruction::Tally { layer, wanted: TallyUse::Rule { rule, target: 0 } }],
+            outputs: vec![GateOperand::Register(0)],
+            ends: vec![Some(0)],
+            registers: 1,
+            layers_read: vec![layer],
+        }
+    }
+
     /// No output may be constantly true.
     pub fn new(circuit: &Circuit, outputs: &[Bit]) -> Self {
         let cone = circuit.cone(outputs);
@@ -112,7 +130,8 @@ impl GateProgram {
                     let targets = tallies.entry(layer).or_insert_with(|| {
                         let has_eights = cone.iter().any(|bit| circuit.nodes[bit.0] == CircuitNode::Tally(layer, 3));
                         let targets = [(); 4].map(|()| fresh());
-                        program.instructions.push(GateInstruction::Tally { layer, targets, has_eights });
+                        let wanted = TallyUse::Digits { targets, has_eights };
+                        program.instructions.push(GateInstruction::Tally { layer, wanted });
                         targets
                     });
                     GateOperand::Register(targets[digit])

@@ -30,7 +30,7 @@ struct LastRun {
 pub(super) struct PendingWork<'a> {
     pub layers: &'a Layers,
     /// By tile.
-    pub stale: &'a [bool],
+    pub stale: &'a mut [bool],
     pub outputs: Vec<&'a mut Layer>,
     pub time: u64,
 }
@@ -62,7 +62,7 @@ impl Redo {
 
         // A layer that somebody has kept, to compare with later, is copied here.
         let outputs = run.outputs.iter_mut().map(Rc::make_mut).collect();
-        pass(PendingWork { layers, stale: &self.stale, outputs, time })?;
+        pass(PendingWork { layers, stale: &mut self.stale, outputs, time })?;
         for (&id, output) in self.outputs.iter().zip(&mut run.outputs) {
             if layers.wraps {
                 Rc::make_mut(output).wrap(layers.layout, time);

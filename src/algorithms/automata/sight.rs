@@ -1,5 +1,7 @@
 //! What lies along the lines of one heading.
 
+use std::ops::Range;
+
 use super::layers::{BitLayout, Layer, LayerId, Layers, TILE};
 use super::redo::{PendingWork, Redo};
 use crate::base::bits::accelerated;
@@ -25,22 +27,25 @@ impl SightPass {
         let (targets, through, (down, right)) = (self.targets, self.through, self.heading.delta());
         self.redo.run(layers, |PendingWork { layers, stale, mut outputs, time }| {
             let (layout, output) = (layers.layout, &mut *outputs[0]);
-            // A tile comes after those that its lines lead into, which stamp it if they change what it sees.
-            let ordered = |index: usize, count: usize, step: isize| if step > 0 { count - 1 - index } else { index };
+            // A tile comes after those that its lines lead into, which make it stale if they change what it sees.
+            let (band_behind, column_behind) = (-down, -right * layout.bands as isize);
             let done = accelerated(
                 #[inline(always)]
                 || {
                     let mut done = 0;
-                    for column in 0..layout.columns {
-                        let top = layout.tiles().start + ordered(column, layout.columns, right) * layout.bands;
-                        for band in 0..layout.bands {
-                            let tile = top + ordered(band, layout.bands, down);
-                            if stale[tile] || output.stamps[tile] == time {
-                                let inputs = [&*layers[targets], &*layers[through], &*output];
-                                let found = look(layout, inputs, tile * TILE, (down, right));
-                                output.store(layout, tile, &found, time);
-                                done += 1;
+                    for index in 0..layout.columns {
+                        let column = if right > 0 { layout.columns - 1 - index } else { index };
+                        let top = layout.tiles().start + column * layout.bands;
+                        let mut left = top..top + layout.bands;
+                        while let Some(tile) = take_stale(stale, &mut left, down > 0) {
+                            let inputs = [&*layers[targets], &*layers[through], &*output];
+                            let found = look(layout, inputs, tile * TILE, (down, right));
+                            output.store(layout, tile, &found, time);
+                            for behind in [band_behind, column_behind, band_behind + column_behind] {
+                                let other = tile.wrapping_add_signed(behind);
+                                stale[other] |= output.stamps[other] == time;
                             }
+                            done += 1;
                         }
                     }
                     done
@@ -49,6 +54,15 @@ impl SightPass {
             watch.spend(8 * done)
         })
     }
+}
+
+/// The first or the last stale one of some tiles, which lose it and those that it comes after.
+#[inline(always)]
+fn take_stale(stale: &[bool], tiles: &mut Range<usize>, is_last: bool) -> Option<usize> {
+    let mut flags = stale[tiles.clone()].iter();
+    let tile = tiles.start + if is_last { flags.rposition(|&is| is)? } else { flags.position(|&is| is)? };
+    *tiles = if is_last { tiles.start..tile } else { tile + 1..tiles.end };
+    Some(tile)
 }
 
 /// The tile of the output that begins at a word.

@@ -89,7 +89,7 @@ impl Game {
             text: play.described(scene),
             cost: play.cost,
             rules: fired.collect(),
-            shifts: play.shifts().map(|(from, to)| (shape.coordinates(from), shape.coordinates(to))).collect(),
+            shifts: play.tracks().iter().map(|one| (shape.coordinates(one.from), shape.coordinates(one.to))).collect(),
             after: self.state(&play.after),
         }
     }

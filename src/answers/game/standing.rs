@@ -96,7 +96,7 @@ fn offers(scene: &Scene, plays: &[Play]) -> Vec<OfferedMove> {
         heading: heading(play).index(),
         text: play.described(scene),
         places: play.first_chosen().iter().flat_map(|firing| &firing.places).map(|place| place.0).collect(),
-        shifts: play.shifts().map(|(from, to)| (from.0, to.0)).collect(),
+        shifts: play.tracks().iter().map(|track| (track.from.0, track.to.0)).collect(),
     };
     distinct.map(offer).collect()
 }

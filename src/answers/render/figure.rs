@@ -8,7 +8,6 @@ use super::borders::Borders;
 use super::glyph::{Glyph, glyphs};
 use super::legend::{self, Sample};
 use super::pencil::{self, Pencil};
-use super::story::Track;
 use super::trail::Trail;
 use super::wash::Wash;
 use super::{Window, ground, subject};
@@ -17,7 +16,7 @@ use crate::base::bits::Plane;
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Place, Shape};
 use crate::language::rules::{Expr, TileId, Value};
-use crate::meaning::things::Situation;
+use crate::meaning::things::{Situation, Track};
 use crate::meaning::{Config, Problem, Scene};
 
 /// More finishes than this would clutter a figure, so only the one that is reached is marked.

@@ -7,10 +7,9 @@ use rustc_hash::FxHashSet;
 use super::{excerpt, subject};
 use crate::answers::wording::counted;
 use crate::base::error::Result;
-use crate::base::geometry::Place;
 use crate::language::rules::actions::Stage;
-use crate::language::rules::{AtFinish, Expr, FinishPick, Measure, Needs, ThingId};
-use crate::meaning::things::{Play, Referee, Situation, replay};
+use crate::language::rules::{AtFinish, Expr, FinishPick, Measure, Needs};
+use crate::meaning::things::{Play, Referee, Situation, Track, replay};
 use crate::meaning::{At, Scene};
 
 /// Moves that involve no choice of a match are replayed only up to so many, on a board of up to so many cells.
@@ -29,14 +28,6 @@ pub struct Story {
     is_told_by_headings: bool,
     /// What the last state is.
     pub ending: String,
-}
-
-/// A way that some thing went in one move.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Track {
-    pub from: Place,
-    pub to: Place,
-    pub thing: ThingId,
 }
 
 impl Story {
@@ -106,11 +97,7 @@ impl Story {
         let (mut tracks, mut seen) = (Vec::new(), FxHashSet::default());
         let is_joined = self.last.things.iter().any(|item| item.bonds != 0);
         for play in self.plays.iter().flatten().filter(|_| !is_joined) {
-            let moved = play.origins.iter().filter_map(|(&(to, thing), &from)| {
-                let ends_here = play.after.items_at(to).any(|item| item.thing == thing);
-                Some(Track { from: from?, to, thing }).filter(|track| ends_here && track.from != to)
-            });
-            let moved: Vec<_> = moved.collect();
+            let moved = play.tracks();
             if moved.len() > MOST_SHIFTS_A_MOVE || tracks.len() > MOST_TRACKS {
                 return Vec::new();
             }

@@ -71,6 +71,12 @@ impl<'c, A: Stepper> Course<'c, A> {
         Ok(())
     }
 
+    /// Makes a move, unless the course ends here. Gives its cost, and the clock and the automaton after it.
+    pub fn next_move(&mut self) -> Attempt<Option<(u128, u64, &mut A)>> {
+        let spent = self.cost;
+        Ok(self.advance()?.is_none().then_some((self.cost - spent, self.clock, self.automaton)))
+    }
+
     pub fn follow(mut self) -> Attempt<CourseOutcome> {
         let (schedule, mut cycles) = (&self.script.schedule, CycleFinder::default());
         self.skip_settling_moves()?;

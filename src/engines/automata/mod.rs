@@ -8,6 +8,7 @@ mod bits;
 mod course;
 mod matches;
 mod pattern;
+mod record;
 mod script;
 
 use std::sync::OnceLock;
@@ -16,12 +17,16 @@ use super::{Attempt, Decline, GUARDED_EXPRESSIONS, Halt, Job, Tracer, measures, 
 use crate::language::features::{Feature, Features};
 use crate::language::rules::{Atom, Behaviour, Expr, Measure, Needs, RIM, Range, Value};
 use crate::meaning::{Reading, Scene};
+use bits::BitAutomaton;
 use course::{Course, CourseEnd, CourseOutcome};
+pub use record::{RecordedMove, recorded_course};
 use script::Script;
+
+const BITS: &str = "automata-bits";
 
 pub const TRACERS: &[Tracer] = &[
     Tracer {
-        name: "automata-bits",
+        name: BITS,
         summary: "apply each step to whole planes of bits, where they have changed",
         understands: UNDERSTOOD,
         prepare: by_bits,
@@ -81,6 +86,11 @@ pub fn has_one_course(scene: &Scene) -> bool {
     Script::of(scene).is_ok_and(|script| !script.may_branch())
 }
 
+/// Whether the first few moves, too, leave it open that there is never a choice.
+pub fn may_have_one_course(scene: &Scene) -> bool {
+    has_one_course(scene) || by_matches(scene, Measure::Distance, false).is_ok()
+}
+
 fn by_bits<'a>(scene: &'a Scene<'a>, measure: Measure, is_forced: bool) -> Attempt<Job<'a, Reading>> {
     let script = script(scene, measure)?;
     if script.may_branch() {
@@ -92,17 +102,28 @@ fn by_bits<'a>(scene: &'a Scene<'a>, measure: Measure, is_forced: bool) -> Attem
     if !is_forced && script.has_few_actors(scene.thing_planes()?) {
         return Err(Decline::because("only a few things act").into());
     }
-    let mut automaton = bits::BitAutomaton::new(scene, &script, bits::Guesses::default())?;
+    let automaton = BitAutomaton::new(scene, &script, bits::Guesses::default(), false)?;
     Ok(Box::new(move || {
-        loop {
-            match (Course::new(scene, &script, &mut automaton).follow(), automaton.better_guesses()) {
-                (Err(Halt::Declined(_)), Some(guesses)) => {
-                    automaton = bits::BitAutomaton::new(scene, &script, guesses)?
-                }
-                (outcome, _) => return report(scene, &outcome?, measure),
-            }
-        }
+        let follow = &mut |automaton: &mut BitAutomaton<'a>| Course::new(scene, &script, automaton).follow();
+        report(scene, &with_good_guesses(&script, automaton, follow)?, measure)
     }))
+}
+
+/// Does some work, and starts it again whenever it has shown a guess to be wrong.
+fn with_good_guesses<'a, T>(
+    script: &Script<'a>,
+    mut automaton: BitAutomaton<'a>,
+    work: &mut dyn FnMut(&mut BitAutomaton<'a>) -> Attempt<T>,
+) -> Attempt<T> {
+    loop {
+        automaton = match work(&mut automaton) {
+            declined @ Err(Halt::Declined(_)) => match automaton.with_better_guesses(script) {
+                Some(better) => better?,
+                None => return declined,
+            },
+            done => return done,
+        };
+    }
 }
 
 fn by_matches<'a>(scene: &'a Scene<'a>, measure: Measure, is_forced: bool) -> Attempt<Job<'a, Reading>> {

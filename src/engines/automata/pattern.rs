@@ -3,7 +3,7 @@
 use crate::base::geometry::Heading;
 use crate::base::topology::RowCol;
 use crate::language::rules::actions::{Put, PutSource, Rewrite, TermOffset};
-use crate::language::rules::{Atom, Change, Expr, Needs, Rules, ThingAtom, ThingId, ThingSet};
+use crate::language::rules::{Atom, Change, Expr, Needs, Rules, ThingAtom, ThingSet};
 use crate::meaning::things::turned;
 
 #[derive(Clone, Copy)]
@@ -75,17 +75,5 @@ impl<'a> TurnedRule<'a> {
             spots[spot].take.is_some_and(|take| take.things.0 & !things.0 == 0) && self.rewrite.put_of(spot).is_none()
         };
         self.rewrite.puts.iter().filter(is_created).count() > (0..spots.len()).filter(is_removed).count()
-    }
-
-    /// The thing and its heading, if all that the rule does is move one kind of thing to the empty cell beside it.
-    pub fn as_slide(self) -> Option<(ThingId, Heading)> {
-        let Rewrite { spots, run: None, puts, terms, .. } = self.rewrite else { return None };
-        let &[Put { offset, source: PutSource::Spot(from), value: None }] = &puts[..] else { return None };
-        let is_pair = spots.len() == 2 && !self.rewrite.has_several_rows() && self.heading.index().is_multiple_of(2);
-        let (mover, target) = is_pair.then(|| (&spots[from], &spots[1 - from]))?;
-        let take = mover.take.filter(|take| !take.is_mark && take.things.iter().count() == 1)?;
-        let is_slide = mover.test == Expr::TRUE && target.test == ThingAtom::Empty.into() && offset == target.offset;
-        let heading = if from == 0 { self.heading } else { self.heading.opposite() };
-        (is_slide && terms.is_empty()).then_some((take.things.first(), heading))
     }
 }

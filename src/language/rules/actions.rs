@@ -2,6 +2,7 @@
 
 use super::{Atom, Expr, Terms, ThingAtom, ThingId, ThingSet};
 use crate::base::error::Span;
+use crate::base::geometry::Heading;
 
 /// How the things of a goal move, and when they have finished.
 #[derive(Clone, Debug)]
@@ -142,6 +143,17 @@ impl Rewrite {
     pub fn keeps(&self, spot: usize, length: usize) -> bool {
         let from = self.spots[spot].offset.with_run(length);
         self.put_of(spot).is_some_and(|put| put.value.is_none() && put.offset.with_run(length) == from)
+    }
+
+    /// If all that the rule does in a heading is move a thing to the empty cell beside it: which things, and which way.
+    pub fn as_slide(&self, heading: Heading) -> Option<(ThingSet, Heading)> {
+        let Self { spots, run: None, puts, terms, .. } = self else { return None };
+        let &[Put { offset, source: PutSource::Spot(from), value: None }] = &puts[..] else { return None };
+        let is_pair = spots.iter().map(|spot| (spot.offset.row, spot.offset.col)).eq([(0, 0), (0, 1)]);
+        let (mover, target) = is_pair.then(|| (&spots[from], &spots[1 - from]))?;
+        let take = mover.take.filter(|take| !take.is_mark && mover.test == Expr::TRUE)?;
+        let is_open = target.take.is_none() && target.test == ThingAtom::Empty.into() && offset == target.offset;
+        (is_open && terms.is_empty()).then_some((take.things, if from == 0 { heading } else { heading.opposite() }))
     }
 
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Headings, Place};
 use crate::language::builtins::Folding;
-use crate::language::rules::{Aggregate, Expr, Facing, RIM, Range, Value};
+use crate::language::rules::{Aggregate, Atom, Expr, Facing, RIM, Range, ThingAtom, Value};
 use crate::meaning::{At, Scene};
 
 pub fn fold(scene: &Scene, aggregate: &Aggregate, outer: At) -> Result<Value> {
@@ -26,14 +26,21 @@ type CellVisitor<'v> = &'v mut dyn FnMut(At) -> Result<()>;
 pub fn each_member(scene: &Scene, aggregate: &Aggregate, outer: At, visit: CellVisitor) -> Result<()> {
     let key = aggregate.each.as_ref().map(|key| (key, key.is_had()));
     let mut seen = BTreeSet::new();
-    each_in_range(scene, aggregate, outer, &mut |at| {
+    let mut offer = |at: At| {
         let is_member = scene.holds_at(&aggregate.among, at)?
             && match &key {
                 Some((key, is_had)) => scene.holds_at(is_had, at)? && seen.insert(scene.value_at(key, at)?),
                 None => true,
             };
         if is_member { visit(at) } else { Ok(()) }
-    })
+    };
+    // Where the first condition is that some thing be there, no other cell of the board can be a member.
+    if let (Range::Board, Some(situation)) = (&aggregate.range, scene.holdings.given())
+        && let Some(Expr::Atom(Atom::Thing(ThingAtom::Is(things)))) = aggregate.among.conjuncts().first()
+    {
+        return situation.cells_of(*things).into_iter().try_for_each(|cell| offer(outer.enclose(scene.at(cell))));
+    }
+    each_in_range(scene, aggregate, outer, &mut offer)
 }
 
 /// Visits, in order, the places of a function's range, whether or not they meet its `among`.

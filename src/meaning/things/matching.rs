@@ -1,8 +1,11 @@
 //! Finding the matches of a rule in a state.
 
 use std::cmp::Reverse;
+use std::iter::Rev;
+use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use super::Item;
 use crate::base::error::Result;
@@ -22,8 +25,10 @@ pub struct Match<'a> {
     /// Of the run; 0 if there is none.
     pub length: usize,
     /// By spot, what it takes.
-    pub found: Vec<Option<Item>>,
+    pub found: Finding,
 }
+
+type Finding = SmallVec<[Option<Item>; 4]>;
 
 /// How far down and right of the first term another lies, once the pattern is turned to a heading.
 #[inline]
@@ -92,12 +97,14 @@ impl Match<'_> {
             }
         }
         let condition = self.rewrite.terms.condition.as_ref().unwrap_or(&Expr::TRUE);
-        Ok(self.places(scene).is_some() && self.meets(scene, condition, Some(self.cell))?)
+        // Each place has just been tested, so all that can be wrong is that the pattern meets itself.
+        let lies_flat = !scene.problem.topology.wraps || self.places(scene).is_some();
+        Ok(lies_flat && self.meets(scene, condition, Some(self.cell))?)
     }
 
     /// The lengths that the run may have, longest first.
-    fn lengths(&self, scene: &Scene) -> Result<Vec<usize>> {
-        let Some(run) = &self.rewrite.run else { return Ok(vec![0]) };
+    fn lengths(&self, scene: &Scene) -> Result<Rev<RangeInclusive<usize>>> {
+        let Some(run) = &self.rewrite.run else { return Ok((0..=0).rev()) };
         let (first, mut longest) = (self.place_at(scene, (0, run.col)), 0);
         while let Some(next) = self.place_at(scene, (0, run.col + longest))
             && (longest == 0 || Some(next) != first)
@@ -106,22 +113,25 @@ impl Match<'_> {
             scene.problem.watch.tick()?;
             longest += 1;
         }
-        Ok((run.least..=longest).rev().collect())
+        Ok((run.least..=longest).rev())
     }
 
     /// Each way for the takes to find something, lower values first.
-    fn findings(&self, scene: &Scene) -> Result<Vec<Vec<Option<Item>>>> {
-        let (situation, mut ways) = (scene.situation()?, vec![Vec::new()]);
+    fn findings(&self, scene: &Scene) -> Result<Vec<Finding>> {
+        let (situation, mut ways) = (scene.situation()?, vec![Finding::new()]);
         for spot in &self.rewrite.spots {
-            let options: Vec<Option<Item>> = match (spot.take, self.place(scene, spot.offset)) {
-                (_, None) => Vec::new(),
-                (None, _) => vec![None],
-                (Some(take), Some(place)) => {
+            let Some(place) = self.place(scene, spot.offset) else { return Ok(Vec::new()) };
+            let options: Finding = match spot.take {
+                None => Finding::from_elem(None, 1),
+                Some(take) => {
                     situation.items_at(place).filter(|item| take.things.contains(item.thing)).map(Some).collect()
                 }
             };
             scene.problem.watch.spend(ways.len() * options.len())?;
-            ways = ways.iter().flat_map(|way| options.iter().map(|option| [&way[..], &[*option]].concat())).collect();
+            if options.len() != 1 {
+                ways = ways.iter().flat_map(|way| std::iter::repeat_n(way.clone(), options.len())).collect();
+            }
+            ways.iter_mut().zip(options.iter().cycle()).for_each(|(way, &option)| way.push(option));
         }
         Ok(ways)
     }
@@ -133,7 +143,7 @@ pub fn matches<'a>(scene: &Scene, rewrite: &'a Rewrite, heading: Heading) -> Res
     let is_run_tested = rewrite.run.as_ref().is_none_or(|run| !run.reads_bound_names());
     let mut found = Vec::new();
     for cell in first_cells(scene, rewrite, heading)? {
-        let mut candidate = Match { rewrite, cell, heading, length: 0, found: Vec::new() };
+        let mut candidate = Match { rewrite, cell, heading, length: 0, found: Finding::new() };
         for length in candidate.lengths(scene)? {
             candidate.length = length;
             for way in candidate.findings(scene)? {

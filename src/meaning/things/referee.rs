@@ -1,12 +1,10 @@
 //! The moves from a state, and whether it finishes.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Schedule, Situation};
+use super::{Origins, Schedule, Situation, Track};
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Place};
-use crate::language::rules::ThingId;
 use crate::meaning::reference::Reference;
 use crate::meaning::{At, Scene};
 
@@ -20,9 +18,7 @@ pub struct Play {
     pub cost: i64,
     /// Each match that was chosen, and the first that an `every` applied of each rule, in order.
     pub firings: Vec<Firing>,
-    /// For each item that was put down, by its cell and thing, the cell where it began the move unless
-    /// it is new. An entry may be for an item that has since gone.
-    pub origins: BTreeMap<(Place, ThingId), Option<Place>>,
+    pub origins: Origins,
 }
 
 /// A match that was applied.
@@ -41,15 +37,20 @@ pub struct Firing {
 }
 
 impl Play {
+    /// A move from a state, before it has applied any match.
+    pub fn begun(action: usize, heading: Heading, from: Arc<Situation>, cost: i64) -> Self {
+        Self { action, heading, after: from, cost, firings: Vec::new(), origins: Origins::default() }
+    }
+
     pub fn first_chosen(&self) -> Option<&Firing> {
         self.firings.iter().find(|firing| firing.is_chosen)
     }
 
-    /// For each item that ends elsewhere, where it was and where it is.
-    pub fn shifts(&self) -> impl Iterator<Item = (Place, Place)> {
-        let remaining =
-            self.origins.iter().filter(|((to, thing), _)| self.after.items_at(*to).any(|item| item.thing == *thing));
-        remaining.filter_map(|(&(to, _), &from)| Some((from?, to))).filter(|(from, to)| from != to)
+    /// The way of each item that ends elsewhere.
+    pub fn tracks(&self) -> Vec<Track> {
+        let mut tracks = self.origins.tracks();
+        tracks.retain(|track| self.after.items_at(track.to).any(|item| item.thing == track.thing));
+        tracks
     }
 
     /// The move on one line, as in `drive (3, 1) right 4`.
@@ -105,8 +106,7 @@ impl<'a> Referee<'a> {
         let mut moves = Vec::new();
         for (action, heading) in tries {
             let written = &schedule.actions.actions[action];
-            let (after, cost) = (Arc::clone(from), i64::from(!written.has_cost));
-            let begun = Play { action, heading, after, cost, firings: Vec::new(), origins: BTreeMap::new() };
+            let begun = Play::begun(action, heading, Arc::clone(from), (!written.has_cost).into());
             moves.append(&mut self.perform(&written.stage, begun)?);
         }
         let clock = schedule.next(from.clock);

@@ -8,7 +8,7 @@ use crate::base::bits::{ByteSet, Plane};
 use crate::base::error::{Diagnostic, Result, Span};
 use crate::base::geometry::{Heading, Headings, Place};
 use crate::base::topology::Topology;
-use crate::language::rules::{Carries, Change, Expr, Held, ThingId};
+use crate::language::rules::{Carries, Change, Expr, Held, ThingId, ThingSet};
 use crate::meaning::{At, Registers, Scene};
 
 /// A mark, or one cell of a thing.
@@ -48,6 +48,15 @@ impl Situation {
     /// The thing on a cell, and then its marks.
     pub fn items_at(&self, place: Place) -> impl Iterator<Item = Item> {
         self.thing_at(place).into_iter().chain(self.marks_at(place).iter().copied())
+    }
+
+    /// The cells that hold any of some things, in reading order.
+    pub fn cells_of(&self, things: ThingSet) -> Vec<Place> {
+        let items = self.things.iter().chain(&self.marks).filter(|item| things.contains(item.thing));
+        let mut cells: Vec<Place> = items.map(|item| item.place).collect();
+        cells.sort_unstable();
+        cells.dedup();
+        cells
     }
 
     /// Every cell of the thing that has this one, in reading order.

@@ -132,12 +132,7 @@ impl Play {
     }
 
     fn edited(mut self, edit: &StateEdit) -> Self {
-        let began = |thing, from| self.origins.get(&(from, thing)).copied().unwrap_or(Some(from));
-        let arrivals = edit
-            .arrivals()
-            .map(|(item, from)| ((item.place, item.thing), from.and_then(|from| began(item.thing, from))));
-        let arrivals: Vec<_> = arrivals.collect();
-        self.origins.extend(arrivals);
+        self.origins.add_step(edit.arrivals().map(|(item, from)| ((item.place, item.thing), from)).collect());
         Self { after: Arc::new(edit.finish()), ..self }
     }
 }

@@ -6,10 +6,11 @@ use serde::Serialize;
 use serde_json::Value as Json;
 
 use super::{RegisterValues, number};
-use crate::answers::render::subject;
+use crate::answers::render::{optional, subject};
 use crate::base::error::{Error, Result};
 use crate::base::geometry::Place;
 use crate::base::limits::MAX_ROUTE_MOVES;
+use crate::engines::may_have_one_course;
 use crate::language::rules::{Measure, Value};
 use crate::meaning::things::{Firing, Play, Replayed, replay};
 use crate::meaning::{Problem, Scene};
@@ -56,7 +57,7 @@ pub fn route<'a>(problem: &'a Problem<'a>, scene: &Scene) -> Result<Option<Vec<M
             heading: play.heading.name(),
             cost: number(spent),
             rules: play.firings.iter().map(rule).collect(),
-            shifts: play.shifts().map(|(from, to)| [position(from), position(to)]).collect(),
+            shifts: play.tracks().iter().map(|track| [position(track.from), position(track.to)]).collect(),
             registers: RegisterValues(problem, play.after.registers),
         }
     };
@@ -66,6 +67,10 @@ pub fn route<'a>(problem: &'a Problem<'a>, scene: &Scene) -> Result<Option<Vec<M
 /// Only a course with no choices can be too long. Its length comes with its distance, or at least as cheaply. To ask
 /// a search for the length would be to search again, and with few prunings.
 fn replay_unless_too_long(scene: &Scene) -> Result<Option<Rc<Replayed>>> {
+    if !may_have_one_course(scene) {
+        // The search that finds the route gives the distance too.
+        optional(scene.situations(Measure::BestPlay))?;
+    }
     let is_too_long = || Ok::<_, Error>(scene.measured(Measure::Length)? > Value::from(MAX_ROUTE_MOVES));
     if scene.measured(Measure::Distance)? == Value::Infinite || scene.known(Measure::Length).is_some() && is_too_long()?
     {

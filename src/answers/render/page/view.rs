@@ -94,7 +94,7 @@ impl View {
             view.prices = prices(&figure.scene);
         }
         if answer.problem.rules.actions.is_some() && figure.is_traced {
-            view.film = optional(Film::of_route(&figure.scene))?.or_else(|| first_state(&figure.scene));
+            view.film = optional(Film::of_route(&figure.scene, answer.plan))?.or_else(|| first_state(&figure.scene));
             return Ok(view);
         }
         view.film = first_state(&figure.scene);

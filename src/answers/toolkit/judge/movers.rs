@@ -1,6 +1,5 @@
 //! The moves of the traveller and of the actions, as a printed route is replayed.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -99,8 +98,7 @@ impl MoveMaker for Player<'_> {
 
     fn starts(&self) -> Result<Vec<(Play, bool)>> {
         let after = Arc::clone(self.referee.scene.situation()?);
-        let origins = BTreeMap::new();
-        Ok(vec![(Play { action: 0, heading: Heading::UP, after, cost: 0, firings: Vec::new(), origins }, true)])
+        Ok(vec![(Play::begun(0, Heading::UP, after, 0), true)])
     }
 
     fn state((play, _): &(Play, bool)) -> Arc<Situation> {

@@ -4,8 +4,8 @@ use super::formula::StateFormula;
 use super::rule::CompiledRewrite;
 use crate::base::geometry::Heading;
 use crate::engines::{Attempt, Decline, speculate};
-use crate::language::rules::actions::{PutSource, Rewrite, Stage, TermOffset};
-use crate::language::rules::{Expr, ThingAtom, ThingSet};
+use crate::language::rules::actions::{PutSource, Rewrite, Stage};
+use crate::language::rules::{Expr, ThingSet};
 use crate::meaning::Scene;
 use crate::meaning::things::Schedule;
 
@@ -123,16 +123,7 @@ impl<'a> StepCompiler<'_, 'a> {
     fn as_slide(&self, repeated: &[Operation]) -> Option<Operation<'a>> {
         let [Operation::Every(rules)] = repeated else { return None };
         let [CompiledRewrite { rewrite, heading, .. }] = &rules[..] else { return None };
-        let ([mover, ahead], [put]) = (&rewrite.spots[..], &rewrite.puts[..]) else { return None };
-        let take = mover.take.filter(|take| !take.is_mark && mover.test == Expr::TRUE)?;
-        let next = TermOffset { row: 0, col: 1, is_after_run: false };
-        let steps_on =
-            ahead.offset == next && put.offset == next && put.source == PutSource::Spot(0) && put.value.is_none();
-        let is_plain = rewrite.run.is_none()
-            && rewrite.terms.is_empty()
-            && ahead.take.is_none()
-            && ahead.test == ThingAtom::Empty.into();
-        (steps_on && is_plain && !self.has_joined && !self.scene.problem.topology.wraps)
-            .then_some(Operation::Slide(take.things, *heading))
+        let (things, heading) = rewrite.as_slide(*heading)?;
+        (!self.has_joined && !self.scene.problem.topology.wraps).then_some(Operation::Slide(things, heading))
     }
 }

@@ -7,6 +7,7 @@
 mod expressions;
 mod functions;
 mod guesses;
+mod journal;
 mod lowering;
 mod passes;
 mod rules;
@@ -23,10 +24,11 @@ use super::script::Script;
 use super::{Attempt, Decline, speculate};
 use crate::algorithms::automata::{Layer, REACH, roll};
 use crate::base::bits::Plane;
-use crate::base::geometry::Heading;
+use crate::base::geometry::{Heading, Headings};
 use crate::language::rules::{Behaviour, Expr, RIM, ThingId, ThingSet, TileId};
-use crate::meaning::things::ThingPlanes;
+use crate::meaning::things::{Situation, ThingPlanes};
 use crate::meaning::{At, Registers, Scene};
+use journal::MoveJournal;
 use lowering::{BitLowering, Fixed};
 use passes::Passes;
 use state::BitState;
@@ -40,18 +42,21 @@ pub struct BitAutomaton<'a> {
     patterns: Vec<Vec<TurnedRule<'a>>>,
     slides: Vec<Option<(ThingId, Heading)>>,
     guesses: Guesses,
+    /// If it keeps one, it takes no shortcuts.
+    journal: Option<MoveJournal>,
 }
 
 impl<'a> BitAutomaton<'a> {
-    pub fn new(scene: &'a Scene<'a>, script: &Script<'a>, mut guesses: Guesses) -> Attempt<Self> {
+    pub fn new(scene: &'a Scene<'a>, script: &Script<'a>, mut guesses: Guesses, keeps_journal: bool) -> Attempt<Self> {
         let topology = scene.problem.topology;
         if topology.wraps && topology.shape.rows.min(topology.shape.cols) <= 2 * REACH {
             return Err(Decline::because("the board wraps, and is so narrow that a pattern may meet itself").into());
         }
         let patterns: Vec<_> = script.steps.iter().map(|step| step.patterns.clone()).collect();
-        let slides = patterns.iter().map(|all| if let [only] = all[..] { only.as_slide() } else { None }).collect();
+        let slides = patterns.iter().map(|all| as_roll(all)).collect();
         let (state, passes) = (BitState::new(scene, &mut guesses)?, patterns.iter().map(|_| None).collect());
-        let mut automaton = Self { scene, state, fixed: Fixed::default(), passes, patterns, slides, guesses };
+        let journal = keeps_journal.then(MoveJournal::default);
+        let mut automaton = Self { scene, state, fixed: Fixed::default(), passes, patterns, slides, guesses, journal };
         for step in 0..script.steps.len() {
             if automaton.slides[step].is_none() {
                 automaton.passes[step] = Some(automaton.compile(step)?);
@@ -61,12 +66,22 @@ impl<'a> BitAutomaton<'a> {
     }
 
     fn compile(&mut self, step: usize) -> Attempt<Passes> {
-        BitLowering::new(self.scene, &mut self.state, &mut self.fixed, &mut self.guesses).step(&self.patterns[step])
+        let lowering = BitLowering::new(self.scene, &mut self.state, &mut self.fixed, &mut self.guesses);
+        lowering.step(&self.patterns[step], self.journal.is_some())
     }
 
-    /// What to start again with, if the automaton declined because of a guess.
-    pub fn better_guesses(&mut self) -> Option<Guesses> {
-        self.guesses.take_if_improved()
+    /// One to start again with, if this one declined because of a guess.
+    pub fn with_better_guesses(&mut self, script: &Script<'a>) -> Option<Attempt<Self>> {
+        Some(Self::new(self.scene, script, self.guesses.take_if_improved()?, self.journal.is_some()))
+    }
+
+    pub fn situation(&mut self, clock: u64) -> Situation {
+        Situation { clock, ..self.state.planes().listed(self.scene.problem.rules) }
+    }
+
+    /// What has been done since the journal was last taken.
+    pub fn take_journal(&mut self) -> MoveJournal {
+        self.journal.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
     /// The cells over which a thing can roll, unless it might do more than stop at their end.
@@ -93,16 +108,33 @@ impl<'a> BitAutomaton<'a> {
     }
 }
 
+/// The one kind of thing that a step slides, and its heading, if that is along a row or a column.
+fn as_roll(patterns: &[TurnedRule]) -> Option<(ThingId, Heading)> {
+    let [TurnedRule { rewrite, heading, .. }] = patterns else { return None };
+    let (things, heading) = rewrite.as_slide(*heading)?;
+    (things.iter().count() == 1 && Headings::FOUR.contains(heading)).then_some((things.first(), heading))
+}
+
 impl Stepper for BitAutomaton<'_> {
     type Bookmark = Self::Snapshot;
     type Snapshot = (Registers, Vec<Rc<Layer>>);
 
     fn apply(&mut self, step: usize) -> Attempt<Option<u128>> {
         let passes = self.passes[step].take().map_or_else(|| self.compile(step), Ok)?;
-        self.passes[step].insert(passes).run(self.scene, &mut self.state, &mut self.guesses).map(Some)
+        let before = self.journal.is_some().then(|| Arc::clone(self.state.planes()));
+        let passes = self.passes[step].insert(passes);
+        let cost = passes.run(self.scene, &mut self.state, &mut self.guesses)?;
+        if let Some((journal, before)) = self.journal.as_mut().zip(before) {
+            let applied: Vec<Plane> = passes.applied.iter().map(|&layer| self.state.layers.plane(layer)).collect();
+            journal.add_step(self.scene, &before, &self.patterns[step], &applied);
+        }
+        Ok(Some(cost))
     }
 
     fn settle_at_once(&mut self, steps: &[usize], rounds: u64) -> Attempt<bool> {
+        if self.journal.is_some() {
+            return Ok(false);
+        }
         let slides: Option<Vec<_>> = steps.iter().map(|&step| self.slides[step]).collect();
         let (things, headings): (Vec<ThingId>, Vec<Heading>) = slides.unwrap_or_default().into_iter().unzip();
         let thing = things.first().copied().filter(|first| things.iter().all(|thing| thing == first));

@@ -22,6 +22,8 @@ pub struct Passes {
     /// Layers that stay clear unless something unforeseen happens.
     pub alarms: Vec<(LayerId, Surprise)>,
     pub charges: Vec<Charge>,
+    /// If they were asked for, by pattern, the first cells of the matches that are applied.
+    pub applied: Vec<LayerId>,
 }
 
 pub enum BitPass {

@@ -96,7 +96,7 @@ impl<'a> Footprint<'a> {
 }
 
 impl<'a> BitLowering<'_, 'a> {
-    pub fn step(mut self, patterns: &[TurnedRule<'a>]) -> Attempt<Passes> {
+    pub fn step(mut self, patterns: &[TurnedRule<'a>], shows_applied: bool) -> Attempt<Passes> {
         let (mut footprints, mut arrivals, mut outputs) = (Vec::new(), Vec::new(), Vec::new());
         for &pattern in patterns {
             let mut own = Footprint::of(pattern, self.scene.problem.rules.solid_things());
@@ -107,6 +107,10 @@ impl<'a> BitLowering<'_, 'a> {
             self.resolve(&mut own, matches, &footprints)?;
             self.put_down(&own, &mut arrivals)?;
             self.charge(&own, &mut outputs)?;
+            if shows_applied {
+                let layer = self.output(own.applied, &mut outputs);
+                self.passes.applied.push(layer);
+            }
             footprints.push(own);
         }
         for thing in (0..self.state.things.len()).map(|index| ThingId(index as u8)) {
