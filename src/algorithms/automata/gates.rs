@@ -108,7 +108,7 @@ impl<'a> Strip<'a> {
                 for tile in tiles.clone().filter(|&tile| !layers.is_inner[tile]) {
                     output.words[tile * TILE..].iter_mut().zip(board(tile)).for_each(|(word, cells)| *word &= cells);
                 }
-                output.stamp_all(layers.layout, tiles.clone(), time);
+                output.stamp_all(tiles.len(), time);
                 continue;
             }
             let words = self.read(result, |register| &registers[register]);
@@ -148,14 +148,14 @@ impl<'a> Strip<'a> {
                 let (near, far) = (self.words(layer, down, column), self.words(layer, down, column + 1));
                 each(&mut registers[target].0[..self.len], [near, far], |[near, far]| near >> bit | far << (64 - bit));
             }
-            GateInstruction::Tally { layer, wanted } => {
+            GateInstruction::Tally { layer, ref wanted } => {
                 let (registers, [lows, highs]) = registers.split_last_chunk_mut().expect("two are spare");
                 let (taller, above) = (Self { len: self.len + VECTOR, ..self }, -(ROWS_ABOVE as isize));
                 let columns =
                     [taller.words(layer, above, -1), taller.words(layer, above, 0), taller.words(layer, above, 1)];
                 let sums = RowSums::new(columns, &mut lows.0, &mut highs.0);
-                match wanted {
-                    TallyUse::Rule { rule, target } => {
+                match *wanted {
+                    TallyUse::Rule { ref rule, target } => {
                         sums.write_rule(rule, instead.unwrap_or(&mut registers[target].0[..self.len]))
                     }
                     TallyUse::Digits { targets, has_eights } => {

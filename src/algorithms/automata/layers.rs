@@ -44,8 +44,9 @@ pub struct Layer {
     /// How many tiles the latest write has stamped as changed, and how many writes in a row have done so for most.
     tiles_changed: usize,
     streak: u32,
-    /// The latest of the stamps.
+    /// The last time that any bit changed, and the last that all were taken to.
     pub(super) changed: u64,
+    pub(super) all_changed: u64,
     /// The tile where it last differed from another layer, which is the first place to look next time.
     differed: Cell<usize>,
 }
@@ -103,24 +104,39 @@ impl BitLayout {
     }
 }
 
+/// Where some bits of a tile lie: the columns of those near its top, of them all, and of those near its bottom.
+struct TileEdges([u64; 3]);
+
+impl TileEdges {
+    /// `None` if there are no bits in any row.
+    #[inline(always)]
+    fn of(bits: impl Fn(usize) -> u64) -> Option<Self> {
+        let among = |rows: Range<usize>| rows.fold(0, |all, row| all | bits(row));
+        let anywhere = among(0..TILE);
+        if anywhere == 0 { None } else { Some(Self([among(0..REACH), anywhere, among(TILE - REACH..TILE)])) }
+    }
+
+    /// Gives a value to each tile that has some of the bits within reach.
+    #[inline(always)]
+    fn mark<T: Copy>(self, layout: BitLayout, tile: usize, by_tile: &mut [T], value: T) {
+        let (left, right) = (!(u64::MAX << REACH), !(u64::MAX >> REACH));
+        for (middle, seen) in [(tile - layout.bands, left), (tile, u64::MAX), (tile + layout.bands, right)] {
+            for (own, bits) in by_tile[middle - 1..][..3].iter_mut().zip(self.0) {
+                *own = if bits & seen != 0 { value } else { *own };
+            }
+        }
+    }
+}
+
 impl Layer {
     /// Replaces a tile, and stamps each tile that can see the difference.
     #[inline(always)]
     pub(super) fn store(&mut self, layout: BitLayout, tile: usize, new: &[u64], time: u64) {
         let (old, new) = (&mut self.words[tile * TILE..][..TILE], &new[..TILE]);
-        let differing = |rows: Range<usize>| rows.fold(0, |bits, row| bits | old[row] ^ new[row]);
-        let anywhere = differing(0..TILE);
-        if anywhere == 0 {
-            return;
-        }
-        let by_band = [differing(0..REACH), anywhere, differing(TILE - REACH..TILE)];
-        old.copy_from_slice(new);
-        (self.changed, self.tiles_changed) = (time, self.tiles_changed + 1);
-        let (left, right) = (!(u64::MAX << REACH), !(u64::MAX >> REACH));
-        for (middle, seen) in [(tile - layout.bands, left), (tile, u64::MAX), (tile + layout.bands, right)] {
-            for (stamp, changed) in self.stamps[middle - 1..][..3].iter_mut().zip(by_band) {
-                *stamp = if changed & seen != 0 { time } else { *stamp };
-            }
+        if let Some(edges) = TileEdges::of(|row| old[row] ^ new[row]) {
+            old.copy_from_slice(new);
+            (self.changed, self.tiles_changed) = (time, self.tiles_changed + 1);
+            edges.mark(layout, tile, &mut self.stamps, time);
         }
     }
 
@@ -136,13 +152,10 @@ impl Layer {
         self.streak >= RESTLESS_STREAK && !self.streak.is_multiple_of(WRITES_PER_COMPARISON)
     }
 
-    /// Takes it that every bit of some tiles has changed.
+    /// Takes it that every bit has changed, once so many more tiles have been written.
     #[inline(always)]
-    pub(super) fn stamp_all(&mut self, layout: BitLayout, tiles: Range<usize>, time: u64) {
-        (self.changed, self.tiles_changed) = (time, self.tiles_changed + tiles.len());
-        for first in [tiles.start - layout.bands, tiles.start, tiles.start + layout.bands] {
-            self.stamps[first - 1..=first + tiles.len()].fill(time);
-        }
+    pub(super) fn stamp_all(&mut self, tiles: usize, time: u64) {
+        (self.changed, self.all_changed, self.tiles_changed) = (time, time, self.tiles_changed + tiles);
     }
 
     /// Copies each edge of the board to the margin beyond the opposite one.
@@ -222,6 +235,7 @@ impl Layers {
             tiles_changed: 0,
             streak: 0,
             changed: 0,
+            all_changed: 0,
             differed: Cell::new(0),
         })
     }
@@ -248,13 +262,13 @@ impl Layers {
         Ok(())
     }
 
-    /// By tile, whether it or one beside it holds a bit of a layer, if that is so for few of them.
+    /// By tile, whether a bit of a layer is within its reach, if that is so for few of them.
     pub fn tiles_near_if_rare(&self, id: LayerId) -> Option<Rc<[bool]>> {
         let (layout, tiles) = (self.layout, self[id].words.as_chunks::<TILE>().0);
         let mut is_near = vec![false; layout.tile_count()];
-        for tile in layout.tiles().filter(|&tile| tiles[tile] != [0; TILE]) {
-            for middle in [tile - layout.bands, tile, tile + layout.bands] {
-                is_near[middle - 1..=middle + 1].fill(true);
+        for tile in layout.tiles() {
+            if let Some(edges) = TileEdges::of(|row| tiles[tile][row]) {
+                edges.mark(layout, tile, &mut is_near, true);
             }
         }
         let near = layout.tiles().filter(|&tile| is_near[tile]).count();
@@ -270,10 +284,15 @@ impl Layers {
 
     /// How many cells a layer has.
     pub fn count(&self, id: LayerId) -> u64 {
-        let both = self[id].words.iter().zip(&*self[LayerId::BOARD].words);
         accelerated(
             #[inline(always)]
-            || both.map(|(word, board)| u64::from((word & board).count_ones())).sum(),
+            || {
+                let mut count = 0;
+                for (word, board) in self[id].words.iter().zip(&*self[LayerId::BOARD].words) {
+                    count += u64::from((word & board).count_ones());
+                }
+                count
+            },
         )
     }
 }

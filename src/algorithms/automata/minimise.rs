@@ -90,10 +90,7 @@ impl Circuit {
         let layer = self.cone(&[bit]).iter().find_map(counted)?;
         let leaves = [self.tally(layer), vec![self.load(layer)]].concat();
         let table = self.truth_table(bit, &leaves)?;
-        let holds = |own: usize, count: usize| table >> (own << 4 | count) & 1 == 1;
-        let mut pairs = (0..=8).filter(|&count| holds(0, count) || holds(1, count)).map(|count| count / 2);
-        let pair = pairs.next().filter(|&pair| (1..=3).contains(&pair) && pairs.all(|other| other == pair))?;
-        Some((layer, CountRule { pair, holds: [0, 1].map(|own| [holds(own, 2 * pair), holds(own, 2 * pair + 1)]) }))
+        Some((layer, CountRule::of(|own, count| table >> (usize::from(own) << 4 | count) & 1 == 1)?))
     }
 
     /// `None` if the bit needs another leaf.

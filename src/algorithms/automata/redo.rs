@@ -44,16 +44,21 @@ impl Redo {
     pub fn run(&mut self, layers: &mut Layers, pass: impl FnOnce(PendingWork) -> Result<()>) -> Result<()> {
         let (run, time) = (&mut self.earlier[0], layers.now());
         let serials = self.inputs.iter().map(|&input| layers[input].serial);
-        let is_all_stale = run.time == 0 || !serials.clone().eq(run.input_serials.iter().copied());
+        let has_all_changed = self.inputs.iter().any(|&input| layers[input].all_changed > run.time);
+        let is_all_stale = run.time == 0 || has_all_changed || !serials.clone().eq(run.input_serials.iter().copied());
         run.input_serials.clear();
         run.input_serials.extend(serials);
         self.stale.clear();
         self.stale.resize(layers.layout.tile_count(), is_all_stale);
-        for &input in self.inputs.iter().filter(|&&input| layers[input].changed > run.time) {
+        for &input in self.inputs.iter().filter(|&&input| !is_all_stale && layers[input].changed > run.time) {
             let (tiles, since) = (self.stale.iter_mut().zip(&layers[input].stamps), run.time);
             accelerated(
                 #[inline(always)]
-                || tiles.for_each(|(stale, &stamp)| *stale |= stamp > since),
+                || {
+                    for (stale, &stamp) in tiles {
+                        *stale |= stamp > since;
+                    }
+                },
             );
         }
         while run.outputs.len() < self.outputs.len() {

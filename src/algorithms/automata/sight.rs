@@ -79,7 +79,7 @@ fn look(
     let ahead = output.words[if down > 0 { start + TILE } else { start - 1 }];
     let words = [targets, through, beside];
     match right {
-        0 => look_towards(words, ahead, down, |bits, by| if by == 1 { bits } else { 0 }, |_| 0),
+        0 => look_towards(words, ahead, down, |bits, _| bits, |_| 0),
         1 => look_towards(words, ahead, down, |bits, by| bits >> by, |beside| beside << 63),
         _ => look_towards(words, ahead, down, |bits, by| bits << by, |beside| beside >> 63),
     }
@@ -89,7 +89,7 @@ fn look(
 #[inline(always)]
 fn look_towards(
     [targets, through, beside]: [&[u64]; 3],
-    mut ahead: u64,
+    ahead: u64,
     down: isize,
     pull: impl Fn(u64, u32) -> u64,
     cross: impl Fn(u64) -> u64,
@@ -98,13 +98,9 @@ fn look_towards(
     for row in 0..TILE {
         found[row] = targets[row] | through[row] & cross(beside[row]);
     }
-    let mut carry_on = |row: usize| {
-        ahead = found[row] | through[row] & pull(ahead, 1);
-        found[row] = ahead;
-    };
     match down {
-        1 => (0..TILE).rev().for_each(&mut carry_on),
-        -1 => (0..TILE).for_each(&mut carry_on),
+        1 => carry_on(&mut found, through, ahead, |step| TILE - 1 - step, pull),
+        -1 => carry_on(&mut found, through, ahead, |step| step, pull),
         // Within a word, the distance that has been looked at doubles each time.
         _ => {
             for row in 0..TILE {
@@ -117,4 +113,23 @@ fn look_towards(
         }
     }
     found
+}
+
+/// Passes what is seen from each row to the next, in the order of `row_at`. Each would have to wait for the one
+/// before it, so they are taken in pairs, which halves that chain.
+#[inline(always)]
+fn carry_on(
+    found: &mut [u64; TILE],
+    through: &[u64],
+    mut ahead: u64,
+    row_at: impl Fn(usize) -> usize,
+    pull: impl Fn(u64, u32) -> u64,
+) {
+    for pair in 0..TILE / 2 {
+        let (near, far) = (row_at(2 * pair), row_at(2 * pair + 1));
+        let (seen, open) = (found[far] | through[far] & pull(found[near], 1), through[far] & pull(through[near], 1));
+        found[near] |= through[near] & pull(ahead, 1);
+        ahead = seen | open & pull(ahead, 2);
+        found[far] = ahead;
+    }
 }

@@ -14,9 +14,20 @@ pub(super) const ROWS_ABOVE: usize = VECTOR / 2;
 #[derive(Clone, Copy)]
 pub(super) struct CountRule {
     /// From 1 to 3.
-    pub pair: usize,
-    /// By the cell, and then by whether the count is odd.
-    pub holds: [[bool; 2]; 2],
+    pair: usize,
+    /// Which of these the result is an exclusive or of: a constant, the cell, an odd count, and both. Each is all ones or none.
+    terms: [u64; 4],
+}
+
+impl CountRule {
+    /// `holds` is given whether the cell is set, and the count.
+    pub fn of(holds: impl Fn(bool, usize) -> bool) -> Option<Self> {
+        let mut pairs = (0..=8).filter(|&count| holds(false, count) || holds(true, count)).map(|count| count / 2);
+        let pair = pairs.next().filter(|&pair| (1..=3).contains(&pair) && pairs.all(|other| other == pair))?;
+        let [bare, set] = [false, true].map(|own| [holds(own, 2 * pair), holds(own, 2 * pair + 1)]);
+        let terms = [bare[0], bare[0] ^ set[0], bare[0] ^ bare[1], bare[0] ^ bare[1] ^ set[0] ^ set[1]];
+        Some(Self { pair, terms: terms.map(|is_there| u64::from(is_there).wrapping_neg()) })
+    }
 }
 
 /// The two digits of the sum of each three cells side by side, from [`ROWS_ABOVE`] a strip to as far below it.
@@ -33,7 +44,8 @@ impl<'a> RowSums<'a> {
     pub fn new([left, own, right]: [&'a [u64]; 3], lows: &'a mut [u64], highs: &'a mut [u64]) -> Self {
         add_across(left, own, right, lows, highs);
         // Hiding the offsets keeps the compiler from trading plain loads for slower shuffles.
-        let [above, middle, below] = std::hint::black_box([ROWS_ABOVE - 1, ROWS_ABOVE, ROWS_ABOVE + 1]);
+        let one = std::hint::black_box(1);
+        let [above, middle, below] = [ROWS_ABOVE - one, ROWS_ABOVE, ROWS_ABOVE + one];
         let (lows, highs) = (&*lows, &*highs);
         Self {
             lows: [&lows[above..], &lows[middle..], &lows[below..]],
@@ -42,7 +54,8 @@ impl<'a> RowSums<'a> {
         }
     }
 
-    /// Calls `visit` with the index of each of so many words, its cells, and the four digits of their counts.
+    /// Calls `visit` with the index of each of so many words, its cells, and their counts as four bits that are
+    /// worth 1, 2, 2 and 4.
     #[inline(always)]
     fn each(&self, len: usize, mut visit: impl FnMut(usize, u64, [u64; 4])) {
         let ([low_above, low, low_below], [high_above, high, high_below]) = (self.lows, self.highs);
@@ -52,7 +65,7 @@ impl<'a> RowSums<'a> {
             let beside = (lows[1][at] ^ own[at], highs[1][at] & (lows[1][at] | !own[at]));
             let (one, carry) = add(lows[0][at], lows[2][at], beside.0);
             let (two, four) = add(highs[0][at], highs[2][at], beside.1);
-            visit(at, own[at], [one, two ^ carry, four ^ (two & carry), four & two & carry]);
+            visit(at, own[at], [one, two, carry, four]);
         }
     }
 
@@ -69,28 +82,32 @@ impl<'a> RowSums<'a> {
         self.each(
             len,
             #[inline(always)]
-            |at, _, [one, two, four, eight]| {
-                (ones[at], twos[at], fours[at]) = (one, two, four);
+            |at, _, [one, two, carry, four]| {
+                (ones[at], twos[at], fours[at]) = (one, two ^ carry, four ^ (two & carry));
                 if HAS_EIGHTS {
-                    eights[at] = eight;
+                    eights[at] = four & two & carry;
                 }
             },
         );
     }
 
     #[inline(always)]
-    pub fn write_rule(&self, CountRule { pair, holds: [bare, held] }: CountRule, out: &mut [u64]) {
-        let all_if = |holds: bool| u64::from(holds).wrapping_neg();
-        let (even, odd) = ([bare[0], bare[0] ^ held[0]], [bare[0] ^ bare[1], bare[0] ^ bare[1] ^ held[0] ^ held[1]]);
-        let masks = [even[0], even[1], odd[0], odd[1], pair & 1 == 0, pair & 2 == 0];
-        // Hiding them keeps the compiler from making a loop for each case.
-        let [always, if_held, if_odd, if_both, no_two, no_four] = std::hint::black_box(masks.map(all_if));
+    pub fn write_rule(&self, rule: &CountRule, out: &mut [u64]) {
+        let no_four = u64::from(rule.pair == 1).wrapping_neg();
+        match rule.pair {
+            2 => self.write_within(rule, out, |two, carry, four| !(two ^ carry) & (two ^ four)),
+            _ => self.write_within(rule, out, |two, carry, four| (two ^ carry) & (four ^ no_four)),
+        }
+    }
+
+    #[inline(always)]
+    fn write_within(&self, rule: &CountRule, out: &mut [u64], is_in_pair: impl Fn(u64, u64, u64) -> u64) {
+        let [always, if_set, if_odd, if_both] = rule.terms;
         self.each(
             out.len() / TILE * TILE,
             #[inline(always)]
-            |at, own, [one, two, four, _]| {
-                let within_pair = always ^ own & if_held ^ one & (if_odd ^ own & if_both);
-                out[at] = within_pair & (two ^ no_two) & (four ^ no_four);
+            |at, own, [one, two, carry, four]| {
+                out[at] = is_in_pair(two, carry, four) & (always ^ own & if_set ^ one & (if_odd ^ own & if_both));
             },
         );
     }

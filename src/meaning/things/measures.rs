@@ -102,7 +102,7 @@ pub fn replay(scene: &Scene) -> Result<Rc<Replayed>> {
             return if has_none { Ok(replayed) } else { Err(fault("is missing")) };
         };
         for step in route.windows(2) {
-            let moves = referee.moves(&step[0])?.unwrap_or_default();
+            let moves = referee.moves_towards(&step[0], &step[1])?;
             let made = moves.iter().filter(|play| play.after == step[1]).min_by_key(|play| play.cost);
             let made = made.ok_or_else(|| fault("makes a move that the rules do not allow"))?;
             replayed.is_told_by_headings &=

@@ -85,6 +85,20 @@ impl<'a> Referee<'a> {
         self.moves_among(from, self.tries(from.clock))
     }
 
+    /// The moves from a state, less perhaps those in other headings than a cheapest that leads to some state.
+    pub fn moves_towards(&self, from: &Arc<Situation>, to: &Arc<Situation>) -> Result<Vec<Play>> {
+        // One action with no cost of its own is as cheap in any heading, so the first that gets there will do.
+        if matches!(&self.schedule.actions.actions[..], [only] if !only.has_cost) && from != to {
+            for one in self.tries(from.clock) {
+                let moves = self.moves_among(from, std::iter::once(one))?.unwrap_or_default();
+                if moves.iter().any(|play| play.after == *to) {
+                    return Ok(moves);
+                }
+            }
+        }
+        Ok(self.moves(from)?.unwrap_or_default())
+    }
+
     /// Each action that may be tried at some time, by its index, in each of its headings.
     pub fn tries(&self, clock: u64) -> impl Iterator<Item = (usize, Heading)> {
         let (schedule, allowed) = (&self.schedule, self.schedule.allowed(clock));

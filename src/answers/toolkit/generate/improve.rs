@@ -1,6 +1,5 @@
 //! Changing a board a cell at a time: until its solution is the only one, or toward a larger answer.
 
-use super::levels::CHECKS_PER_STEP;
 use super::palette::Urn;
 use super::{Aim, Generator, MOST_CELLS_TRIED, SPARE_RATION, SampledCase};
 use crate::answers::toolkit::Solved;
@@ -119,8 +118,10 @@ impl Generator<'_> {
             let error = Diagnostic::error(format!("the goal `{}` has no number to make large", goal.name));
             return Err(error.hint("`--unique` makes a puzzle with one solution").into());
         }
-        let peak = self.climb(sample, position, steps, Height::Answer(last), Some(self.palette.changes()))?;
-        self.tidy(peak, position)
+        match self.levels {
+            Some(_) => self.grow_level(sample, position, steps),
+            None => self.climb(sample, position, steps, Height::Answer(last), Some(self.palette.changes())),
+        }
     }
 
     pub(super) fn has_number(&self, goal: usize) -> bool {
@@ -139,9 +140,6 @@ impl Generator<'_> {
     ) -> Result<SampledCase> {
         let mut highest = self.measure(&best, position, height)?;
         let last_check = self.spent.get().saturating_add(match self.recipe.aim {
-            Aim::Hard(_) if self.levels.is_some() => {
-                CHECKS_PER_STEP.saturating_mul(steps.try_into().unwrap_or(i64::MAX))
-            }
             Aim::Hard(_) => i64::MAX,
             Aim::Varied | Aim::Fresh | Aim::Unique => SPARE_RATION,
         });
@@ -183,7 +181,7 @@ impl Generator<'_> {
     }
 
     /// Writes one of some symbols on a cell, or swaps two cells, or their fields.
-    fn change_a_cell(&mut self, case: &mut Case, changes: Option<&Urn>) {
+    pub(super) fn change_a_cell(&mut self, case: &mut Case, changes: Option<&Urn>) {
         if !case.fields.is_empty() && self.rng.bool() {
             return self.change_a_field(case, changes.is_some());
         }

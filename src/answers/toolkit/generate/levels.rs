@@ -15,8 +15,14 @@ use crate::language::rules::{Goal, Puzzle, TileId};
 
 /// The checks of its watch that solving one level may take. That is some tens of thousands of states.
 pub const LEVEL_RATION: i64 = 96;
-/// The checks that a climb may take, on average, for each of its steps.
-pub const CHECKS_PER_STEP: i64 = 8;
+/// The checks that the climbs of one input may take, on average, for each of their steps.
+const CHECKS_PER_STEP: i64 = 4;
+/// Before a search begins, its level is studied. That takes about a check's time for so many cells.
+const CELLS_PER_CHECK: usize = 32;
+/// A level that takes no more checks than this is quick to solve.
+const FEW_CHECKS: i64 = 4;
+/// A changed level may take this many times the checks of the level before it.
+const GROWTH: i64 = 3;
 /// The levels that may be passed over for having no route, or a trivial one.
 pub const DULL_LEVELS: usize = 600;
 
@@ -146,15 +152,60 @@ impl Generator<'_> {
         })
     }
 
+    /// Edits a level towards a longer solution, within a budget of checks, and then tidies it.
+    ///
+    /// Most edits leave the answer as it is. Those are kept, so that the climb can cross a plain, but only if the level
+    /// does not get slower to solve: freedom that plays no part would soon use up the budget.
+    pub(super) fn grow_level(&mut self, first: SampledCase, position: CaseNumber, steps: usize) -> Result<SampledCase> {
+        let sharers = if self.recipe.cases.is_some() { 1 } else { position.cases };
+        let budget = CHECKS_PER_STEP.saturating_mul((steps / sharers).try_into().unwrap_or(i64::MAX));
+        let (mut best, mut checks, mut spent, changes) = (first, self.ration, 0, self.palette.changes());
+        for _ in 0..steps {
+            self.toolkit.watch.check()?;
+            if spent > budget {
+                break;
+            }
+            let mut case = best.case.clone();
+            (0..self.rng.usize(1..=3)).for_each(|_| self.change_a_cell(&mut case, Some(&changes)));
+            if case == best.case {
+                continue;
+            }
+            let usual = checks.max(FEW_CHECKS);
+            let (level, taken) = self.try_level(case, position, GROWTH.saturating_mul(usual), &mut spent)?;
+            let (reached, highest) = (level.height(), best.height());
+            if level.answers.is_some() && (reached > highest || reached == highest && taken <= usual) {
+                (best, checks) = (level, taken);
+            }
+        }
+        self.tidy(best, position, GROWTH.saturating_mul(checks.max(FEW_CHECKS)), budget)
+    }
+
+    /// Solves a level within a ration, and gives the checks that it took. `spent` gets those and the cost of its study.
+    fn try_level(
+        &mut self,
+        mut case: Case,
+        position: CaseNumber,
+        ration: i64,
+        spent: &mut i64,
+    ) -> Result<(SampledCase, i64)> {
+        let (before, usual) = (self.spent.get(), self.ration);
+        self.ration = ration.min(usual);
+        let appraised = self.appraise(&mut case, position);
+        self.ration = usual;
+        let (is_valid, taken) = (appraised.is_ok(), self.spent.get() - before);
+        let study = if is_valid { case.cells.len() * self.toolkit.goals.len() / CELLS_PER_CHECK } else { 0 };
+        *spent += taken + study as i64;
+        Ok((SampledCase { case, answers: unless_invalid(appraised)? }, taken))
+    }
+
     /// Takes away whatever a level can do without, but for its walls: a climb leaves much that plays no part.
-    pub(super) fn tidy(&mut self, mut level: SampledCase, position: CaseNumber) -> Result<SampledCase> {
-        let Some(kit) = &self.levels else { return Ok(level) };
+    fn tidy(&mut self, mut level: SampledCase, position: CaseNumber, ration: i64, budget: i64) -> Result<SampledCase> {
+        let mut spent = 0;
         for cell in 0..level.case.cells.len() {
             let mut case = level.case.clone();
-            kit.clear(&mut case, cell);
-            if case != level.case && !is_solid(self.toolkit.puzzle(), level.case.cells[cell].0) {
-                let answers = unless_invalid(self.appraise(&mut case, position))?;
-                let barer = SampledCase { case, answers };
+            self.levels.iter().for_each(|kit| kit.clear(&mut case, cell));
+            if spent <= budget && case != level.case && !is_solid(self.toolkit.puzzle(), level.case.cells[cell].0) {
+                let (barer, _) = self.try_level(case, position, ration, &mut spent)?;
                 if barer.answers.is_some() && barer.height() >= level.height() {
                     level = barer;
                 }
