@@ -56,6 +56,8 @@ pub struct SearchEnds<const K: usize, const R: usize> {
     pub finishes: Option<Vec<(Packed<K, R>, u32)>>,
     /// The costs of any two routes differ by a multiple of this.
     pub grain: u32,
+    /// No move costs more.
+    pub dearest: u32,
     /// How many of its lowest bits a key may use.
     pub key_bits: u32,
     pub wants_route: bool,
@@ -134,6 +136,8 @@ impl<const K: usize, const R: usize> BucketRing<K, R> {
 
 /// The states that are expanded together, so that their children's slots are fetched together.
 const BATCH: usize = 16;
+/// A slot is fetched so many children before it is read.
+const FETCHED_AHEAD: usize = 32;
 
 pub fn meet<const K: usize, const R: usize, S: PackedSpace<K, R>>(
     space: &mut S,
@@ -238,15 +242,15 @@ impl<const K: usize, const R: usize, S: PackedSpace<K, R>> BothEnds<'_, K, R, S>
         batch: &[Packed<K, R>],
         watch: &Watch,
     ) -> Result<(), Error> {
-        let mut dearest = 0;
-        for child in children {
-            self.table.prefetch(&child.state);
-            dearest = child.cost.max(dearest);
-        }
-        self.table.reserve(children.len(), so_far + dearest, watch)?;
-        for child in children {
+        self.table.reserve(children.len(), so_far.saturating_add(self.ends.dearest), watch)?;
+        let (first, later) = children.split_at(FETCHED_AHEAD.min(children.len()));
+        first.iter().for_each(|child| self.table.prefetch(&child.state));
+        for (index, child) in children.iter().enumerate() {
+            if let Some(coming) = later.get(index) {
+                self.table.prefetch(&coming.state);
+            }
             let (found @ (slot, costs), cost) = (self.table.find(&child.state), so_far + child.cost);
-            if cost >= costs[side as usize] {
+            if cost >= if side == Direction::Forward { costs[0] } else { costs[1] } {
                 continue;
             }
             let parent = &batch[child.parent as usize];

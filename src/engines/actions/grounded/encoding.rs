@@ -197,11 +197,6 @@ impl StateEncoding {
         }
     }
 
-    #[inline(always)]
-    pub fn fact_in<const K: usize>(&self, slot: &ThingField, key: Words<K>) -> FactId {
-        self.numbered[slot.base + slot.field.get(key) as usize]
-    }
-
     pub fn cells<const C: usize>(&self, cells: &[Place]) -> Words<C> {
         Words::of(cells.iter().filter_map(|cell| self.cell_bits[cell.index()]))
     }
@@ -239,6 +234,12 @@ pub struct ShortList {
 }
 
 impl ThingField {
+    /// Where the thing's fact is in [`StateEncoding::numbered`].
+    #[inline(always)]
+    pub fn index<const K: usize>(&self, key: Words<K>) -> usize {
+        self.base + self.field.get(key) as usize
+    }
+
     #[inline(always)]
     pub fn taken_out<const K: usize>(&self, key: Words<K>) -> Option<ShortList> {
         let (whole, index) = self.list?;

@@ -57,6 +57,7 @@ pub struct PackedMoves<const K: usize, const C: usize, const R: usize> {
     pub sources: Vec<usize>,
     /// Whether some operator asks more of a key than the fact that it is filed under.
     tests_keys: bool,
+    has_guards: bool,
     pub frozen: Option<Frozen<C>>,
     /// By fact, and then one for the operators that need none.
     pub files: Vec<File<C>>,
@@ -146,8 +147,8 @@ impl<const K: usize, const C: usize, const R: usize> PackedMoves<K, C, R> {
     /// Picks the operators that are filed under some facts and apply, but for their residues.
     #[inline(always)]
     pub fn pick(&self, facts: &[FactId], state: &Packed<K, R>, occupied: Words<C>, picked: &mut PickedTags) {
-        let (groups, mut picking) = (self.rooms.as_chunks::<AT_ONCE>().0, picked.begin());
-        for file in facts.iter().map(|&fact| &self.files[fact as usize]) {
+        let (files, groups, mut picking) = (&self.files[..], self.rooms.as_chunks::<AT_ONCE>().0, picked.begin());
+        for file in facts.iter().map(|&fact| &files[fact as usize]) {
             for group in file.groups.clone() {
                 let mut members = 0;
                 for room in groups[group as usize].iter().rev() {
@@ -155,7 +156,9 @@ impl<const K: usize, const C: usize, const R: usize> PackedMoves<K, C, R> {
                 }
                 picking.add(group, members);
             }
-            if occupied.meets(file.guard) {
+        }
+        if self.has_guards {
+            for file in facts.iter().map(|&fact| &files[fact as usize]) {
                 self.pick_guarded(file, occupied, state.region, &mut picking);
             }
         }
@@ -236,6 +239,7 @@ impl<const K: usize, const C: usize, const R: usize> PackedMoves<K, C, R> {
         let (tested, cost) = (needed | absent | fatal, study.seen_cost(&study.model.operators[filing.source]) as u32);
         self.masks.push(Masks { tested, expected, kept: !cleared, set, end, cost, number });
         self.tests_keys |= tested != if home.is_some() { encoding.test(anchor).0 } else { Words::NONE };
+        self.has_guards |= filing.guard_cell.is_some();
         self.guard_cells.push(filing.guard_cell.unwrap_or(0) as u16);
         self.sources.push(filing.source);
     }

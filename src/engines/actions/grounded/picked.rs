@@ -19,8 +19,11 @@ pub struct PickedTags {
 
 /// [`PickedTags`] while they are being added.
 pub struct TagPicking<'p> {
-    picked: &'p mut PickedTags,
-    groups: usize,
+    groups: &'p mut [u32],
+    members: &'p mut [u64],
+    words_used: &'p mut usize,
+    /// How many groups there are so far, and the word of members that is being filled.
+    count: usize,
     word: u64,
 }
 
@@ -33,7 +36,8 @@ impl PickedTags {
 
     #[inline(always)]
     pub fn begin(&mut self) -> TagPicking<'_> {
-        TagPicking { picked: self, groups: 0, word: 0 }
+        let Self { groups, members, words_used } = self;
+        TagPicking { groups: groups.as_flattened_mut(), members, words_used, count: 0, word: 0 }
     }
 
     #[inline(always)]
@@ -66,17 +70,17 @@ impl TagPicking<'_> {
     /// Adds some members of a group, the first in the lowest bit.
     #[inline(always)]
     pub fn add(&mut self, group: u32, members: u64) {
-        let (word, at) = (self.groups / GROUPS_IN_A_WORD, self.groups % GROUPS_IN_A_WORD);
-        self.picked.groups[word][at] = group;
-        (self.word, self.groups) = (self.word | members << (at * AT_ONCE), self.groups + 1);
-        if at + 1 == GROUPS_IN_A_WORD {
-            self.picked.members[word] = std::mem::take(&mut self.word);
+        self.groups[self.count] = group;
+        self.word |= members << (self.count % GROUPS_IN_A_WORD * AT_ONCE);
+        self.count += 1;
+        if self.count.is_multiple_of(GROUPS_IN_A_WORD) {
+            self.members[self.count / GROUPS_IN_A_WORD - 1] = std::mem::take(&mut self.word);
         }
     }
 
     #[inline(always)]
     pub fn end(self) {
-        self.picked.members[self.groups / GROUPS_IN_A_WORD] = self.word;
-        self.picked.words_used = self.groups / GROUPS_IN_A_WORD + 1;
+        self.members[self.count / GROUPS_IN_A_WORD] = self.word;
+        *self.words_used = self.count / GROUPS_IN_A_WORD + 1;
     }
 }

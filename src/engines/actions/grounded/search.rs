@@ -33,8 +33,9 @@ pub fn measure<const K: usize, const C: usize, const R: usize>(
     }
     let grain =
         study.model.operators.iter().fold(0, |all, operator| operator.cost.gcd(&all)).max(1) * study.scale as u32;
+    let dearest = space.moves.iter().flat_map(|moves| &moves.masks).map(|masks| masks.cost).max().unwrap_or(0);
     let (finishes, wants_route) = (space.finishes(), takes_route(measure));
-    let ends = SearchEnds { start, finishes, grain, key_bits: encoding.key_bits(), wants_route, most_states };
+    let ends = SearchEnds { start, finishes, grain, dearest, key_bits: encoding.key_bits(), wants_route, most_states };
     Ok(match meet(&mut space, &ends, scene.problem.watch)? {
         Meeting::GaveUp => None,
         Meeting::NoRoute => Some(of_one_route(scene, measure, None, || Ok(Vec::new()))?),

@@ -74,34 +74,41 @@ impl<'s, const K: usize, const C: usize, const R: usize> Space<'s, K, C, R> {
         }
     }
 
-    /// Calls `visit` with each fact of a state. Those in a list come first.
+    /// Goes through the facts of a state. Those in a list come first.
     #[inline(always)]
-    fn each_fact(&self, key: Words<K>, mut visit: impl FnMut(FactId)) {
+    fn fold_facts<T>(&self, key: Words<K>, mut folded: T, mut add: impl FnMut(T, FactId) -> T) -> T {
+        let (numbered, by_bit) = (&self.encoding.numbered[..], &self.by_bit[..]);
         for slot in &self.encoding.slots {
-            visit(self.encoding.fact_in(slot, key));
+            folded = add(folded, numbered[slot.index(key)]);
         }
         for (at, &word) in (key & self.loose).0.iter().enumerate() {
             for bit in ones(word) {
-                visit(self.by_bit[64 * at + bit]);
+                folded = add(folded, by_bit[64 * at + bit]);
             }
         }
+        folded
+    }
+
+    /// Writes out the facts of a state, and gives how many there are and the cells that they cover.
+    #[inline(never)]
+    fn unpack(&self, key: Words<K>, facts: &mut [FactId]) -> (usize, Words<C>) {
+        let files = &self.moves[0].files[..];
+        self.fold_facts(key, (0, Words::NONE), |(count, occupied), fact| {
+            facts[count] = fact;
+            (count + 1, occupied | files[fact as usize].cells)
+        })
     }
 
     pub fn facts(&self, key: Words<K>) -> Things {
         let mut facts = Things::new();
-        self.each_fact(key, |fact| facts.push(fact));
+        self.fold_facts(key, (), |(), fact| facts.push(fact));
         facts
     }
 
     #[inline(always)]
     pub fn occupied(&self, key: Words<K>) -> Words<C> {
-        let (files, mut occupied) = (&self.moves[0].files[..], Words::NONE);
-        self.each_fact(
-            key,
-            #[inline(always)]
-            |fact| occupied = occupied | files[fact as usize].cells,
-        );
-        occupied
+        let files = &self.moves[0].files[..];
+        self.fold_facts(key, Words::NONE, |occupied, fact| occupied | files[fact as usize].cells)
     }
 
     /// A fact that one key has and another lacks, if they have no lists.
@@ -110,7 +117,7 @@ impl<'s, const K: usize, const C: usize, const R: usize> Space<'s, K, C, R> {
         let loose = (after & !before & self.loose).first().map(|bit| self.by_bit[bit]);
         loose.or_else(|| {
             let slot = self.encoding.slots.iter().find(|slot| slot.field.get(before ^ after) != 0)?;
-            Some(self.encoding.fact_in(slot, after))
+            Some(self.encoding.numbered[slot.index(after)])
         })
     }
 
@@ -140,12 +147,8 @@ impl<'s, const K: usize, const C: usize, const R: usize> Space<'s, K, C, R> {
     fn meets_finish(&self, key: Words<K>) -> Attempt<bool> {
         let target = &self.study.target;
         for tally in &target.tallies {
-            let mut total = self.walker.map_or(0, |fact| tally.weights[fact as usize]);
-            self.each_fact(
-                key,
-                #[inline(always)]
-                |fact| total += tally.weights[fact as usize],
-            );
+            let of_walker = self.walker.map_or(0, |fact| tally.weights[fact as usize]);
+            let total = self.fold_facts(key, of_walker, |total, fact| total + tally.weights[fact as usize]);
             if !(tally.low..=tally.high).contains(&total) {
                 return Ok(false);
             }
@@ -174,14 +177,15 @@ impl<'s, const K: usize, const C: usize, const R: usize> Space<'s, K, C, R> {
     #[inline(never)]
     fn list_children(&mut self, batch: &[Packed<K, R>], children: &mut Vec<Child<K, R>>) -> Attempt<()> {
         let (mut facts, mut picked) = std::mem::take(&mut self.spare);
-        accelerated(
-            #[inline(always)]
-            || {
-                for (parent, state) in (0..).zip(batch) {
-                    self.add_children(*state, parent, &mut facts, &mut picked, children);
-                }
-            },
-        );
+        // Long keys are rare, and not worth a copy of this code for each kind of processor.
+        if const { K == 1 } {
+            accelerated(
+                #[inline(always)]
+                || self.add_children(batch, &mut facts, &mut picked, children),
+            );
+        } else {
+            self.add_children(batch, &mut facts, &mut picked, children);
+        }
         self.spare = (facts, picked);
         if self.study.model.residues.is_empty() { Ok(()) } else { self.apply_residues(batch, children) }
     }
@@ -189,38 +193,32 @@ impl<'s, const K: usize, const C: usize, const R: usize> Space<'s, K, C, R> {
     #[inline(always)]
     fn add_children(
         &self,
-        state: Packed<K, R>,
-        parent: u32,
+        batch: &[Packed<K, R>],
         facts: &mut [FactId],
         picked: &mut PickedTags,
         children: &mut Vec<Child<K, R>>,
     ) {
-        let (moves, mut count, mut occupied) = (&self.moves[self.side as usize], 0, Words::NONE);
-        self.each_fact(
-            state.key,
-            #[inline(always)]
-            |fact| {
-                (facts[count], occupied) = (fact, occupied | moves.files[fact as usize].cells);
-                count += 1;
-            },
-        );
-        facts[count] = moves.files.len() as FactId - 1;
-        // A list has to be put in order after a move, so each thing in one takes a turn alone, before all the others.
-        for turn in 0..=self.encoding.listed {
-            let list = self.encoding.slots.get(turn).and_then(|slot| slot.taken_out(state.key));
-            let own = &facts[turn..=if list.is_some() { turn } else { count }];
-            moves.pick(own, &state, occupied, picked);
-            picked.for_each(
-                #[inline(always)]
-                |tag| {
-                    let masks = &moves.masks[tag];
-                    let mut after = masks.apply(state.key);
-                    if let Some(list) = list {
-                        after.key = list.put_back(after.key, masks.number.into());
-                    }
-                    children.push(Child { state: after, cost: masks.cost, parent, label: tag as u32 });
-                },
-            );
+        let moves = &self.moves[self.side as usize];
+        for (parent, &state) in (0..).zip(batch) {
+            let (count, occupied) = self.unpack(state.key, facts);
+            facts[count] = moves.files.len() as FactId - 1;
+            // A list has to be put in order after a move, so each thing in one takes a turn alone, before all the others.
+            for turn in 0..=self.encoding.listed {
+                let list = self.encoding.slots.get(turn).and_then(|slot| slot.taken_out(state.key));
+                let own = &facts[turn..=if list.is_some() { turn } else { count }];
+                moves.pick(own, &state, occupied, picked);
+                picked.for_each(
+                    #[inline(always)]
+                    |tag| {
+                        let masks = &moves.masks[tag];
+                        let mut after = masks.apply(state.key);
+                        if let Some(list) = list {
+                            after.key = list.put_back(after.key, masks.number.into());
+                        }
+                        children.push(Child { state: after, cost: masks.cost, parent, label: tag as u32 });
+                    },
+                );
+            }
         }
     }
 
