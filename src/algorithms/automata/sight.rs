@@ -1,5 +1,7 @@
 //! What lies along the lines of one heading.
 
+use std::ops::Range;
+
 use super::layers::{BitLayout, Layer, LayerId, Layers, TILE};
 use super::redo::{PendingWork, Redo};
 use crate::base::bits::accelerated;
@@ -25,22 +27,25 @@ impl SightPass {
         let (targets, through, (down, right)) = (self.targets, self.through, self.heading.delta());
         self.redo.run(layers, |PendingWork { layers, stale, mut outputs, time }| {
             let (layout, output) = (layers.layout, &mut *outputs[0]);
-            // A tile comes after those that its lines lead into, which stamp it if they change what it sees.
-            let ordered = |index: usize, count: usize, step: isize| if step > 0 { count - 1 - index } else { index };
+            // A tile comes after those that its lines lead into, which make it stale if they change what it sees.
+            let (band_behind, column_behind) = (-down, -right * layout.bands as isize);
             let done = accelerated(
                 #[inline(always)]
                 || {
                     let mut done = 0;
-                    for column in 0..layout.columns {
-                        let top = layout.tiles().start + ordered(column, layout.columns, right) * layout.bands;
-                        for band in 0..layout.bands {
-                            let tile = top + ordered(band, layout.bands, down);
-                            if stale[tile] || output.stamps[tile] == time {
-                                let inputs = [&*layers[targets], &*layers[through], &*output];
-                                let found = look(layout, inputs, tile * TILE, (down, right));
-                                output.store(layout, tile, &found, time);
-                                done += 1;
+                    for index in 0..layout.columns {
+                        let column = if right > 0 { layout.columns - 1 - index } else { index };
+                        let top = layout.tiles().start + column * layout.bands;
+                        let mut left = top..top + layout.bands;
+                        while let Some(tile) = take_stale(stale, &mut left, down > 0) {
+                            let inputs = [&*layers[targets], &*layers[through], &*output];
+                            let found = look(layout, inputs, tile * TILE, (down, right));
+                            output.store(layout, tile, &found, time);
+                            for behind in [band_behind, column_behind, band_behind + column_behind] {
+                                let other = tile.wrapping_add_signed(behind);
+                                stale[other] |= output.stamps[other] == time;
                             }
+                            done += 1;
                         }
                     }
                     done
@@ -49,6 +54,15 @@ impl SightPass {
             watch.spend(8 * done)
         })
     }
+}
+
+/// The first or the last stale one of some tiles, which lose it and those that it comes after.
+#[inline(always)]
+fn take_stale(stale: &[bool], tiles: &mut Range<usize>, is_last: bool) -> Option<usize> {
+    let mut flags = stale[tiles.clone()].iter();
+    let tile = tiles.start + if is_last { flags.rposition(|&is| is)? } else { flags.position(|&is| is)? };
+    *tiles = if is_last { tiles.start..tile } else { tile + 1..tiles.end };
+    Some(tile)
 }
 
 /// The tile of the output that begins at a word.
@@ -65,7 +79,7 @@ fn look(
     let ahead = output.words[if down > 0 { start + TILE } else { start - 1 }];
     let words = [targets, through, beside];
     match right {
-        0 => look_towards(words, ahead, down, |bits, by| if by == 1 { bits } else { 0 }, |_| 0),
+        0 => look_towards(words, ahead, down, |bits, _| bits, |_| 0),
         1 => look_towards(words, ahead, down, |bits, by| bits >> by, |beside| beside << 63),
         _ => look_towards(words, ahead, down, |bits, by| bits << by, |beside| beside >> 63),
     }
@@ -75,7 +89,7 @@ fn look(
 #[inline(always)]
 fn look_towards(
     [targets, through, beside]: [&[u64]; 3],
-    mut ahead: u64,
+    ahead: u64,
     down: isize,
     pull: impl Fn(u64, u32) -> u64,
     cross: impl Fn(u64) -> u64,
@@ -84,13 +98,9 @@ fn look_towards(
     for row in 0..TILE {
         found[row] = targets[row] | through[row] & cross(beside[row]);
     }
-    let mut carry_on = |row: usize| {
-        ahead = found[row] | through[row] & pull(ahead, 1);
-        found[row] = ahead;
-    };
     match down {
-        1 => (0..TILE).rev().for_each(&mut carry_on),
-        -1 => (0..TILE).for_each(&mut carry_on),
+        1 => carry_on(&mut found, through, ahead, |step| TILE - 1 - step, pull),
+        -1 => carry_on(&mut found, through, ahead, |step| step, pull),
         // Within a word, the distance that has been looked at doubles each time.
         _ => {
             for row in 0..TILE {
@@ -103,4 +113,23 @@ fn look_towards(
         }
     }
     found
+}
+
+/// Passes what is seen from each row to the next, in the order of `row_at`. Each would have to wait for the one
+/// before it, so they are taken in pairs, which halves that chain.
+#[inline(always)]
+fn carry_on(
+    found: &mut [u64; TILE],
+    through: &[u64],
+    mut ahead: u64,
+    row_at: impl Fn(usize) -> usize,
+    pull: impl Fn(u64, u32) -> u64,
+) {
+    for pair in 0..TILE / 2 {
+        let (near, far) = (row_at(2 * pair), row_at(2 * pair + 1));
+        let (seen, open) = (found[far] | through[far] & pull(found[near], 1), through[far] & pull(through[near], 1));
+        found[near] |= through[near] & pull(ahead, 1);
+        ahead = seen | open & pull(ahead, 2);
+        found[far] = ahead;
+    }
 }
