@@ -19,12 +19,18 @@ use crate::base::error::{Error, Result, Stop};
 const HUGE_PAGE: usize = 2 << 20;
 /// A huge page counts in full as soon as it is touched, so it must hold this many bytes.
 const WORTH_A_HUGE_PAGE: usize = HUGE_PAGE / 4;
+const CACHE_LINE: usize = 64;
 
-/// A fixed-length array that starts as zeros.
+/// A fixed-length array that starts as zeros, at the start of a cache line.
 pub struct Buffer<T> {
-    /// Lies within `mapping`, or else is a leaked box.
+    /// Lies within `memory`.
     items: NonNull<[T]>,
-    mapping: Option<Arc<MmapMut>>,
+    memory: BufferMemory,
+}
+
+enum BufferMemory {
+    Heap(#[expect(dead_code, reason = "it only owns the items")] Vec<u8>),
+    Mapped(Arc<MmapMut>),
 }
 
 impl<T: Pod> Buffer<T> {
@@ -47,17 +53,17 @@ impl<T: Pod> Buffer<T> {
             let _ = mapping.advise_range(memmap2::Advice::HugePage, start, huge);
         }
         let items = bytemuck::cast_slice_mut(&mut mapping[start..start + bytes]).into();
-        Ok(Self { items, mapping: Some(Arc::new(mapping)) })
+        Ok(Self { items, memory: BufferMemory::Mapped(Arc::new(mapping)) })
     }
 
     /// Has another thread ask the system for the pages of the first items, if they are many and `has_thread` agrees.
     /// Clearing fresh pages takes about as long as filling them.
     pub fn warm_up(&self, items: usize, has_thread: impl FnOnce() -> bool) {
         let pages = items.min(self.len()) * size_of::<T>() / HUGE_PAGE;
-        let Some(mapping) = self.mapping.as_ref().filter(|_| cfg!(target_os = "linux") && pages > 2 && has_thread())
-        else {
+        let BufferMemory::Mapped(mapping) = &self.memory else { return };
+        if !(cfg!(target_os = "linux") && pages > 2 && has_thread()) {
             return;
-        };
+        }
         let (start, mapping) = (mapping.as_ptr().align_offset(HUGE_PAGE), Arc::downgrade(mapping));
         // The first page is wanted at once. Whatever fails here only leaves the pages to be fetched as usual.
         let fetch = move || (1..pages).try_for_each(|page| populate(&*mapping.upgrade()?, start + page * HUGE_PAGE));
@@ -76,8 +82,14 @@ impl<T: Pod> Buffer<T> {
     }
 
     fn on_heap(len: usize) -> Self {
-        let items = Box::leak(vec![T::zeroed(); len].into_boxed_slice()).into();
-        Self { items, mapping: None }
+        if len == 0 {
+            return Self { items: NonNull::from(&mut [][..]), memory: BufferMemory::Heap(Vec::new()) };
+        }
+        let bytes = len.saturating_mul(size_of::<T>());
+        let mut memory = vec![0_u8; bytes.saturating_add(CACHE_LINE)];
+        let start = memory.as_ptr().align_offset(CACHE_LINE);
+        let items = bytemuck::cast_slice_mut(&mut memory[start..start + bytes]).into();
+        Self { items, memory: BufferMemory::Heap(memory) }
     }
 }
 
@@ -111,11 +123,8 @@ impl<T> DerefMut for Buffer<T> {
 
 impl<T> Drop for Buffer<T> {
     fn drop(&mut self) {
-        if self.mapping.is_some() {
+        if let BufferMemory::Mapped(_) = self.memory {
             release(self.items.len() * size_of::<T>());
-        } else {
-            // SAFETY: without a mapping the items are the box that `on_heap` leaked.
-            drop(unsafe { Box::from_raw(self.items.as_ptr()) });
         }
     }
 }

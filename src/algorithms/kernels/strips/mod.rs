@@ -10,17 +10,21 @@ mod target;
 use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
+use smallvec::SmallVec;
 
+use passes::{ROWS, StripRows};
 pub use target::{Remoteness, Target};
 
-use crate::base::bits::{Plane, ones, window};
+use crate::base::bits::{Buffer, Plane, ones, window};
 use crate::base::geometry::{Place, Shape};
 
-/// Cells by strip, then row, inside a frame of empty strips and rows. A spare vector follows.
+/// Cells by strip, then row, inside a frame of empty strips and rows. Each strip starts on a whole vector.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Strips {
     shape: Shape,
-    words: Vec<u64>,
+    /// The words of a strip, with the vector of empty rows above it.
+    height: usize,
+    words: Buffer<u64>,
 }
 
 /// [`Strips`] that know which of their rows may hold cells.
@@ -48,14 +52,16 @@ pub type Neighbourhood = [[bool; 3]; 3];
 const NO_ROWS: Range<usize> = Range { start: usize::MAX, end: 0 };
 
 /// The bits of a strip's words that lie in some columns.
+#[inline(always)]
 fn columns(strip: usize, cols: &Range<usize>) -> u64 {
-    let from = |col: usize| u64::MAX.unbounded_shl((col + 64).saturating_sub(64 * strip).min(64) as u32);
+    let from = |col: usize| u64::MAX.unbounded_shl((col + 64).saturating_sub(64 * strip) as u32);
     from(cols.start) & !from(cols.end)
 }
 
 impl Strips {
     pub fn empty(shape: Shape) -> Self {
-        Self { shape, words: vec![0; (shape.cols.div_ceil(64) + 2) * (shape.rows + 2) + passes::ROWS] }
+        let height = shape.rows.next_multiple_of(ROWS) + ROWS;
+        Self { shape, height, words: Buffer::modest((shape.cols.div_ceil(64) + 2) * height + ROWS) }
     }
 
     pub fn of(shape: Shape, cells: &Plane) -> Self {
@@ -81,7 +87,7 @@ impl Strips {
 
     #[inline(always)]
     fn index(&self, strip: usize, row: usize) -> usize {
-        strip * (self.shape.rows + 2) + row + 1
+        strip * self.height + ROWS + row
     }
 
     #[inline(always)]
@@ -184,35 +190,62 @@ impl Swarm {
         barriers: &[Barrier],
         reach: Option<(&Target, usize)>,
     ) -> usize {
-        let (height, mut work) = (open.shape.rows, 0);
-        dispatch!(Level::new(), simd => {
-            for strip in open.strips() {
-                let near = &before.spans[strip - 1..=strip + 1];
-                let top = near.iter().map(|rows| rows.start).fold(usize::MAX, usize::min).saturating_sub(1);
-                let bottom = (near.iter().map(|rows| rows.end).fold(0, usize::max) + 1).min(height);
-                let wanted = reach.map_or(0..height, |(target, moves)| target.rows_within(moves, strip));
-                let (top, bottom) = (top.max(wanted.start), bottom.min(wanted.end));
-                let rows = top.min(bottom)..bottom;
-                if rows.is_empty() && self.spans[strip].is_empty() {
-                    continue;
-                }
-                let stale = std::mem::replace(&mut self.spans[strip], rows.clone());
-                for outside in [stale.start..stale.end.min(rows.start), stale.start.max(rows.end)..stale.end] {
-                    if !outside.is_empty() {
-                        self.cells.part_mut(strip, outside).fill(0);
+        let (strips, mut work) = (self.make_room(before, reach), barriers.len());
+        let mut waiting: SmallVec<[&Barrier; 16]> = barriers.iter().collect();
+        waiting.sort_unstable_by_key(|barrier| std::cmp::Reverse(barrier.rows.start));
+        // The rows are cut into bands, from the top, in each of which the same barriers stand.
+        let (mut standing, mut top) = (SmallVec::<[&Barrier; 16]>::new(), 0);
+        while top < open.shape.rows {
+            while let Some(&next) = waiting.last().filter(|next| next.rows.start <= top) {
+                standing.push(next);
+                waiting.pop();
+            }
+            standing.retain(|barrier| barrier.rows.end > top);
+            let next_start = waiting.last().map_or(open.shape.rows, |next| next.rows.start);
+            let bottom = standing.iter().map(|barrier| barrier.rows.end).fold(next_start, usize::min);
+            dispatch!(Level::new(), simd => {
+                for strip in strips.clone() {
+                    let rows = self.spans[strip].start.max(top)..self.spans[strip].end.min(bottom);
+                    if !rows.is_empty() {
+                        work += rows.len() + standing.len();
+                        StripRows::new(open, strip, rows).advance(simd, &mut self.cells, &before.cells, moves, &standing);
                     }
                 }
-                if !rows.is_empty() {
-                    passes::spread(simd, &mut self.cells, &before.cells, strip, &rows, moves, open);
-                    for barrier in barriers {
-                        barrier.clear(simd, &mut self.cells, strip, &rows);
-                    }
-                    work += rows.len() + barriers.len();
-                }
+            });
+            top = bottom;
+        }
+        for strip in strips {
+            if let Range { start, end } = self.spans[strip]
+                && start < end
+            {
+                self.cells.part_mut(strip, end..end + ROWS).fill(0);
                 self.trim(strip);
             }
-        });
+        }
         work
+    }
+
+    /// Takes the spans that one move from `before` can reach, and clears the rows outside them.
+    /// Gives a range that holds the strips which have any.
+    fn make_room(&mut self, before: &Self, reach: Option<(&Target, usize)>) -> Range<usize> {
+        let (height, mut strips) = (self.cells.shape.rows, NO_ROWS);
+        for (strip, [left, own, right]) in (1..).zip(before.spans.array_windows()) {
+            let (top, bottom) = (left.start.min(own.start).min(right.start), left.end.max(own.end).max(right.end));
+            if top >= bottom && self.spans[strip].is_empty() {
+                continue;
+            }
+            let wanted = reach.map_or(0..height, |(target, moves)| target.rows_within(moves, strip));
+            let rows = top.saturating_sub(1).max(wanted.start)..(bottom + 1).min(height).min(wanted.end);
+            let rows = if rows.is_empty() { NO_ROWS } else { rows };
+            let stale = std::mem::replace(&mut self.spans[strip], rows.clone());
+            for outside in [stale.start..stale.end.min(rows.start), stale.start.max(rows.end)..stale.end] {
+                if !outside.is_empty() {
+                    self.cells.part_mut(strip, outside).fill(0);
+                }
+            }
+            strips = strips.start.min(strip)..strip + 1;
+        }
+        strips
     }
 
     #[inline(always)]

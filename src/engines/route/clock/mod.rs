@@ -15,6 +15,7 @@ mod search;
 use self::guard::Guard;
 use self::search::ClockSearch;
 use super::even::EvenMoves;
+use super::formula::CompiledTerms;
 use super::{offsets, reading};
 use crate::algorithms::kernels::strips::{Neighbourhood, Strips};
 use crate::base::bits::{ByteSet, Plane};
@@ -55,7 +56,7 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Atte
 struct Clock<'a> {
     scene: &'a Scene<'a>,
     /// The terms of every move. They read and change nothing but the clock.
-    tick: &'a Terms,
+    tick: CompiledTerms<'a>,
     /// The bits of the registers that are the clock.
     mask: u64,
     moves: Neighbourhood,
@@ -111,7 +112,7 @@ impl<'a> Clock<'a> {
         let mut condition = rules.finish.iter().flat_map(|finish| &finish.condition);
         Ok(Self {
             scene,
-            tick,
+            tick: CompiledTerms::new(scene, tick),
             mask,
             moves,
             starts,

@@ -155,7 +155,7 @@ impl<'a> ClockSearch<'a> {
     /// keep the cells that are further from that than so many moves.
     pub fn tick(&mut self, reach: Option<(&Target, usize)>) -> Attempt<bool> {
         let (clock, floor, scene) = (self.clock, self.floor, self.clock.scene);
-        let tick = speculate(scene.effect(clock.tick, At::NOWHERE.holding(self.time)))?;
+        let tick = speculate(clock.tick.effect(&At::NOWHERE.holding(self.time)))?;
         let Some(tick) = tick.filter(|_| self.stages.iter().any(|stage| !stage.swarm.is_empty())) else {
             return Ok(false);
         };

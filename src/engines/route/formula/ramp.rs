@@ -42,7 +42,8 @@ impl Ramp {
     /// For how long it stays within a range that it starts in.
     fn length_within(self, low: i64, high: i64) -> i64 {
         let room = if self.slope > 0 { high - self.value } else { self.value - low };
-        room.checked_div(self.slope.abs()).map_or(self.length, |steps| self.length.min(steps + 1))
+        let steps = if self.slope.abs() == 1 { Some(room) } else { room.checked_div(self.slope.abs()) };
+        steps.map_or(self.length, |steps| self.length.min(steps + 1))
     }
 
     /// The ramp of an operator's result, which is `value` here.
