@@ -212,7 +212,9 @@ impl Watch {
         if cfg!(target_family = "wasm") || self.is_attempting() {
             return 1;
         }
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        // Asking the system reads several files.
+        static CORES: std::sync::OnceLock<usize> = std::sync::OnceLock::new();
+        let cores = || *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, usize::from));
         self.budget.threads.unwrap_or_else(cores)
     }
 

@@ -3,16 +3,14 @@
 //! Most searches go to the [`super::wavefront`] kernel. The plain one here takes the rest: boards that wrap, sources
 //! on the rim, and diagonal steps that depend on their heading.
 
-use super::wavefront::{Extent, Wave, Ways, empty_levels};
-use crate::base::bits::Buffer;
+use super::wavefront::{Extent, Wave, WaveLevels, Ways};
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Headings, Place};
 use crate::base::topology::Topology;
 use crate::base::watch::Watch;
 
 pub struct Steps {
-    /// By place, the steps plus one, or 0 if none lead there.
-    pub marks: Buffer<u32>,
+    pub levels: WaveLevels,
     /// No mark is greater.
     pub most: u32,
 }
@@ -20,23 +18,24 @@ pub struct Steps {
 impl Steps {
     /// `layers` are the places that are known to be no steps away, and one step away. Only cells are stepped from.
     pub fn new(topology: Topology, ways: Ways, layers: [Vec<Place>; 2], watch: &Watch) -> Result<Self> {
-        let mut marks = empty_levels(topology.shape, watch)?;
         let has_rim = !layers[1].is_empty() || layers[0].last().is_some_and(|&place| !topology.shape.is_cell(place));
-        let most = match !has_rim && is_wave(topology, &ways) {
-            true => spread(topology, ways, &layers[0], Some(&mut marks), watch)?.last_level + 1,
-            false => search(topology, &ways, layers, &mut marks, watch)?,
-        };
-        Ok(Self { marks, most })
+        if !has_rim && is_wave(topology, &ways) {
+            let Extent { last_level, levels, .. } = spread(topology, ways, &layers[0], true, watch)?;
+            return Ok(Self { levels: levels.expect("they were to be noted"), most: last_level + 1 });
+        }
+        let mut marks = WaveLevels::room(topology.shape, watch)?;
+        let most = search(topology, &ways, layers, &mut marks, watch)?;
+        Ok(Self { levels: WaveLevels::ByPlace(marks), most })
     }
 
     /// How far the steps from some cells go, if that can be found without the steps to each.
     pub fn extent(topology: Topology, ways: Ways, sources: &[Place], watch: &Watch) -> Result<Option<Extent>> {
-        is_wave(topology, &ways).then(|| spread(topology, ways, sources, None, watch)).transpose()
+        is_wave(topology, &ways).then(|| spread(topology, ways, sources, false, watch)).transpose()
     }
 
     /// The steps to a place, if any lead there.
     pub fn to(&self, place: Place) -> Option<u32> {
-        self.marks[place.index()].checked_sub(1)
+        self.levels.mark(place).checked_sub(1)
     }
 }
 
@@ -44,16 +43,10 @@ fn is_wave(topology: Topology, ways: &Ways) -> bool {
     !topology.wraps && (ways.by_heading.is_empty() || topology.compass == Headings::FOUR)
 }
 
-fn spread(
-    topology: Topology,
-    ways: Ways,
-    starts: &[Place],
-    levels: Option<&mut [u32]>,
-    watch: &Watch,
-) -> Result<Extent> {
+fn spread(topology: Topology, ways: Ways, starts: &[Place], notes_levels: bool, watch: &Watch) -> Result<Extent> {
     let moves: Vec<_> =
         topology.compass.iter().map(Heading::delta).map(|(down, right)| (down as i64, right as i64)).collect();
-    Wave { starts, moves: &moves, rival: None, levels }.run(topology.shape, ways, watch, &mut |_, _, _| Ok(true))
+    Wave { starts, moves: &moves, rival: None, notes_levels }.run(topology.shape, ways, watch, &mut |_, _, _| Ok(true))
 }
 
 /// Fills in the marks, and gives the greatest.

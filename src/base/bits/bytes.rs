@@ -4,7 +4,7 @@
 //! as a whole one that overlaps its neighbour.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x16, u8x32, u8x64};
+use fearless_simd::{Level, dispatch, mask8x64, u8x16, u8x32, u8x64};
 
 pub(super) const BLOCK: usize = 64;
 /// How many codes are counted in one go: they are read again for every few distinct codes, and a byte counts a lane of them.
@@ -69,6 +69,20 @@ impl FromIterator<u8> for ByteSet {
         bytes.into_iter().for_each(|byte| set.insert(byte));
         set
     }
+}
+
+/// Writes a byte of 0 or 1 for each bit of some words, from the lowest.
+#[inline]
+pub fn unpack(words: impl Iterator<Item = u64>, bytes: &mut [u8]) {
+    dispatch!(Level::new(), simd => {
+        for (bytes, word) in bytes.chunks_mut(BLOCK).zip(words) {
+            let block = mask8x64::from_bitmask(simd, word).select(u8x64::splat(simd, 1), u8x64::splat(simd, 0));
+            match bytes.first_chunk_mut() {
+                Some(whole) => block.store_array(whole),
+                None => bytes.copy_from_slice(&block.as_slice()[..bytes.len()]),
+            }
+        }
+    });
 }
 
 /// The entries of a table of 16 at some indices, which are below 16.

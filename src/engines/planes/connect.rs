@@ -15,7 +15,7 @@ use crate::algorithms::kernels::wavefront::Ways;
 use crate::base::bits::Plane;
 use crate::base::geometry::{Heading, Headings, Place};
 use crate::engines::select::select;
-use crate::language::rules::{Aggregate, Connected, Connection, Expr, Fold, Needs, RIM, Value};
+use crate::language::rules::{Aggregate, Comparison, Connected, Connection, Expr, Fold, Locator, Needs, RIM, Value};
 use crate::meaning::{At, Scene};
 
 impl Compiler<'_> {
@@ -127,7 +127,20 @@ pub fn regions(scene: &Scene, connection: &Connection) -> Attempt<Rc<Regions>> {
             scene.problem.watch,
         )?;
         regions.set_rim_apart(&rim);
+        regions.joins_all_neighbours = rim.is_empty() && !topology.wraps && is_sameness(step);
         Ok(regions)
+    })
+}
+
+/// Whether STEP only asks that some things be the same on both cells. It then holds between any two neighbours of a region.
+fn is_sameness(step: &Expr) -> bool {
+    step.conjuncts().into_iter().all(|part| match part {
+        Expr::Compare(Comparison::Equal, both) if let [own, Expr::Elsewhere(left)] = &**both => {
+            left.place == Locator::Outer
+                && left.inner == *own
+                && !own.needs().any(Needs::VIEWPOINT.without(Needs::CELL))
+        }
+        _ => *part == Expr::TRUE,
     })
 }
 

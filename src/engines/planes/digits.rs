@@ -1,4 +1,6 @@
-//! Numbers as text, many at a time: each number's digits are worked out side by side in one word.
+//! Numbers as text, many at a time. Each step splits every part of every number in two, in lanes of 16 bits.
+
+use bytemuck::{cast_slice, cast_slice_mut};
 
 use crate::base::bits::accelerated;
 
@@ -7,45 +9,69 @@ pub const CHUNK: usize = 256;
 /// With a sign and a gap, these take no more than a word.
 pub const SHORT: std::ops::RangeInclusive<i64> = -999_999..=9_999_999;
 
-/// Adds up to [`CHUNK`] numbers that are [`SHORT`] to a text, each followed by a gap of one byte or none.
-pub fn append(numbers: &[i32], gap: Option<u8>, text: &mut Vec<u8>) {
-    let (mut words, mut lengths, mut buffer) = ([0; CHUNK], [0; CHUNK], [0; 8 * CHUNK + 8]);
-    let (last_byte, gap_length) = (u64::from(gap.unwrap_or(0)) << 56, u32::from(gap.is_some()));
-    let end = accelerated(
-        #[inline(always)]
-        || {
-            for ((word, length), &number) in words.iter_mut().zip(&mut lengths).zip(numbers) {
-                let (size, sign) = (number.unsigned_abs(), u32::from(number < 0));
-                let mut characters = 1 + sign;
-                for power in [10, 100, 1000, 10_000, 100_000, 1_000_000] {
-                    characters += u32::from(size as i32 >= power);
-                }
-                // Seven digits, and then a zero whose place the gap takes.
-                let (high, low) = (four_digits(size / 1000), four_digits(size % 1000 * 10));
-                let padded = u64::from(high) | u64::from(low) << 32 | 0x0030_3030_3030_3030 | last_byte;
-                *word = (padded >> (8 * (7 - characters) % 64)) - u64::from(sign * u32::from(b'0' - b'-'));
-                *length = characters + gap_length;
-            }
-            let mut end = 0;
-            for (words, lengths) in
-                words.as_chunks::<4>().0.iter().zip(lengths.as_chunks::<4>().0).take(numbers.len().div_ceil(4))
-            {
-                for (word, length) in words.iter().zip(*lengths) {
-                    buffer[end % (8 * CHUNK)..][..8].copy_from_slice(&word.to_le_bytes());
-                    end += length as usize;
-                }
-            }
-            end
-        },
-    );
-    text.extend_from_slice(&buffer[..end]);
+/// A chunk of texts of up to eight bytes, and room to spell them in.
+pub struct Spelling {
+    /// The first byte of each is the lowest.
+    pub words: [u64; CHUNK],
+    pub lengths: [u32; CHUNK],
+    pub numbers: [i32; CHUNK],
+    /// Seven digits and a zero, whose place the gap takes, as two numbers of four digits.
+    fours: [u32; CHUNK],
 }
 
-/// The digits of a number below 10,000, with the first in the lowest byte.
-#[inline(always)]
-fn four_digits(number: u32) -> u32 {
-    let hundreds = (number * 5243) >> 19;
-    let pairs = hundreds | (number - 100 * hundreds) << 16;
-    let tens = (pairs * 103) >> 10 & 0x000f_000f;
-    tens | (pairs - 10 * tens) << 8
+impl Spelling {
+    pub fn new() -> Box<Self> {
+        Box::new(Self { words: [0; CHUNK], lengths: [0; CHUNK], numbers: [0; CHUNK], fours: [0; CHUNK] })
+    }
+
+    /// Spells the first numbers, which are [`SHORT`]. Each is followed by a gap of one byte or none.
+    pub fn spell(&mut self, count: usize, gap: Option<u8>) {
+        let Self { words, lengths, numbers, fours } = self;
+        let (count, last_byte) = (count.next_multiple_of(32).min(CHUNK), u64::from(gap.unwrap_or(0)) << 56);
+        accelerated(
+            #[inline(always)]
+            || {
+                for at in 0..count {
+                    let size = numbers[at].unsigned_abs() % (1 << 24);
+                    let mut characters = 1 + u32::from(numbers[at] < 0);
+                    for power in [10, 100, 1000, 10_000, 100_000, 1_000_000] {
+                        characters += u32::from(size as i32 >= power);
+                    }
+                    (fours[at], lengths[at]) = ((size / 1000) | (size % 1000 * 10) << 16, characters);
+                }
+                let pairs: &mut [u32] = cast_slice_mut(&mut words[..count]);
+                for (pairs, &four) in pairs.iter_mut().zip(cast_slice::<u32, u16>(&fours[..count])) {
+                    *pairs = u32::from(four / 100) | u32::from(four % 100) << 16;
+                }
+                for pair in cast_slice_mut::<u32, u16>(pairs) {
+                    let tens = ((u32::from(*pair) * 6554) >> 16) as u16;
+                    *pair = tens | (*pair - 10 * tens) << 8;
+                }
+                for at in 0..count {
+                    let padded = words[at] | 0x0030_3030_3030_3030 | last_byte;
+                    let to_sign = u64::from(u32::from(numbers[at] < 0) * u32::from(b'0' - b'-'));
+                    words[at] = (padded >> (56_u32.wrapping_sub(8 * lengths[at]) % 64)).wrapping_sub(to_sign);
+                    lengths[at] += u32::from(gap.is_some());
+                }
+            },
+        );
+    }
+
+    /// Adds the first texts to another.
+    pub fn append_to(&mut self, count: usize, text: &mut Vec<u8>) {
+        const ROOM: usize = 8 * CHUNK;
+        let (start, mut end) = (text.len(), 0);
+        text.resize(start + ROOM + 8, 0);
+        let room = &mut text[start..][..ROOM + 8];
+        self.lengths[count..count.next_multiple_of(4)].fill(0);
+        for (words, lengths) in
+            self.words.as_chunks::<4>().0.iter().zip(self.lengths.as_chunks::<4>().0).take(count.div_ceil(4))
+        {
+            for (word, length) in words.iter().zip(*lengths) {
+                room[end % ROOM..][..8].copy_from_slice(&word.to_le_bytes());
+                end += length as usize;
+            }
+        }
+        text.truncate(start + end);
+    }
 }

@@ -126,6 +126,8 @@ impl OpGraph {
 
     pub fn not(&mut self, condition: NodeId) -> NodeId {
         match (&self.nodes[condition].op, &self.nodes[condition].operands[..]) {
+            (Op::Equal, &[one, other]) if self.is_negation(one, other) => other,
+            (Op::Equal, &[one, other]) if self.is_negation(other, one) => one,
             (Op::Equal, &[one, other]) => self.node(Op::Unequal, &[one, other], Bounds::CONDITION),
             (Op::Unequal, &[one, other]) => self.node(Op::Equal, &[one, other], Bounds::CONDITION),
             (Op::Less, &[one, other]) => self.node(Op::AtMost, &[other, one], Bounds::CONDITION),
@@ -134,16 +136,41 @@ impl OpGraph {
         }
     }
 
+    /// Whether comparing these for equality is `not` the second.
+    fn is_negation(&self, zero: NodeId, condition: NodeId) -> bool {
+        self.as_constant(zero) == Some(0) && self.bounds(condition) == Bounds::CONDITION
+    }
+
     pub fn equal(&mut self, one: NodeId, other: NodeId) -> NodeId {
         if one == other {
             self.constant(1)
         } else if let Some(difference) = self.fixed_difference(one, other) {
             self.constant((difference == 0).into())
+        } else if let Some(border) = self.border(one, other) {
+            self.not(border)
         } else if self.bounds(one).top() < self.bottom(other) || self.bounds(other).top() < self.bottom(one) {
             self.constant(0)
         } else {
             self.node(Op::Equal, &[one.min(other), one.max(other)], Bounds::CONDITION)
         }
+    }
+
+    /// Whether two neighbours lie in different regions, if that takes only a bit and not the regions' numbers.
+    fn border(&mut self, one: NodeId, other: NodeId) -> Option<NodeId> {
+        let (Op::Load(source, first), Op::Load(other_source, second)) = (self.nodes[one].op, self.nodes[other].op)
+        else {
+            return None;
+        };
+        let PlaneSource::Regions(regions, Property::Label) = &self.sources[source] else { return None };
+        let (first, second) = (first.min(second), first.max(second));
+        let border = match [second[0] - first[0], second[1] - first[1]] {
+            _ if source != other_source || !regions.joins_all_neighbours => return None,
+            [0, 1] => Property::RightBorder,
+            [1, 0] => Property::LowerBorder,
+            _ => return None,
+        };
+        let borders = self.source(PlaneSource::Regions(regions.clone(), border));
+        Some(self.node(Op::Load(borders, first), &[], Bounds::CONDITION))
     }
 
     pub fn equals(&mut self, id: NodeId, value: i64) -> NodeId {
@@ -175,6 +202,11 @@ impl OpGraph {
 
     pub fn and(&mut self, one: NodeId, other: NodeId) -> NodeId {
         self.join(Op::And, 0, one, other)
+    }
+
+    /// Where one condition holds and another does not, in one operation.
+    pub fn and_not(&mut self, holding: NodeId, failing: NodeId) -> NodeId {
+        if self.as_constant(failing) == Some(0) { holding } else { self.less(failing, holding) }
     }
 
     pub fn or(&mut self, one: NodeId, other: NodeId) -> NodeId {
@@ -228,6 +260,10 @@ impl OpGraph {
             (Some(_), _) => then,
             _ if then == otherwise => then,
             (_, Some(0)) if is_condition(then) => self.and(condition, then),
+            (_, Some(1)) if is_condition(then) => {
+                let fails = self.not(condition);
+                self.or(fails, then)
+            }
             (_, Some(0)) => self.node(Op::Keep, &[condition, then], self.bounds(then).union(self.bounds(otherwise))),
             _ => self.node(Op::Select, &[condition, then, otherwise], self.bounds(then).union(self.bounds(otherwise))),
         }

@@ -16,6 +16,17 @@ pub enum Width {
     Long = 8,
 }
 
+impl Width {
+    /// There is no narrower width than a byte.
+    pub fn halved(self) -> Self {
+        match self {
+            Self::Byte | Self::Short => Self::Byte,
+            Self::Word => Self::Short,
+            Self::Long => Self::Word,
+        }
+    }
+}
+
 /// The bounds of a program show that its results fit. The greatest value stands for `infinite`.
 pub trait Lane: Pod + PrimInt + Signed + WrappingAdd + WrappingSub + WrappingMul + Into<i64> {
     /// The low bits of a finite number.

@@ -94,7 +94,11 @@ impl Compiler<'_> {
                     Bounds::finite(0, accelerated(|| words.iter().copied().fold(0, u32::max)).into())
                 }
                 PlaneSlice::Longs(longs) => Bounds::of(longs.iter().copied().chain([0])),
-                PlaneSlice::Bytes(_) | PlaneSlice::Regions(..) | PlaneSlice::Sight(..) | PlaneSlice::Map(_) => {
+                PlaneSlice::Bytes(_)
+                | PlaneSlice::Regions(..)
+                | PlaneSlice::Steps(_)
+                | PlaneSlice::Sight(..)
+                | PlaneSlice::Map(_) => {
                     return Err(NO_LANE.into());
                 }
             },

@@ -63,7 +63,7 @@ pub struct Linked<'a> {
 pub struct Machine<'a> {
     linked: Linked<'a>,
     tasks: Option<(&'a Scene<'a>, &'a [Rc<dyn LaneTask>])>,
-    loader: Loader,
+    loader: Loader<'a>,
     /// The registers one after another, from the byte `first` on.
     memory: Vec<u8>,
     first: usize,
@@ -71,6 +71,32 @@ pub struct Machine<'a> {
     borrowed: Vec<Option<(usize, usize)>>,
     capacity: usize,
     lanes: usize,
+}
+
+/// The registers, while one of them is being written.
+struct RegisterReader<'m> {
+    /// The memory on either side of that one.
+    before: &'m [u8],
+    after: &'m [u8],
+    target: LaneRegister,
+    capacity: usize,
+    /// How many lanes are read.
+    count: usize,
+    loader: &'m Loader<'m>,
+    borrowed: &'m [Option<(usize, usize)>],
+}
+
+impl<'m> RegisterReader<'m> {
+    #[inline(always)]
+    fn lanes(&self, LaneRegister { start, width }: LaneRegister) -> Lanes<'m> {
+        let (bytes, first) =
+            match (self.borrowed[start], start.checked_sub(self.target.start + self.target.width as usize)) {
+                (Some((source, first)), _) => (self.loader.bytes(source), first),
+                (None, None) => (self.before, start * self.capacity),
+                (None, Some(later)) => (self.after, later * self.capacity),
+            };
+        Lanes { bytes: &bytes[first..][..width as usize * self.count], width }
+    }
 }
 
 impl<'a> Linked<'a> {
@@ -104,39 +130,45 @@ impl<'a> Machine<'a> {
 
     pub fn run(&mut self, batch: Batch) -> Attempt<()> {
         let (Linked { code, views, topology, watch }, lanes, capacity) = (&self.linked, batch.lanes(), self.capacity);
+        let padded = lanes.next_multiple_of(operations::VECTOR);
         self.lanes = lanes;
         watch.spend(lanes)?;
         for Instruction { op, operands, target } in &code.instructions {
-            // An operation that cannot fail runs on to the end of a vector, over whatever the lanes there hold.
-            let count = if operations::is_total(op) { lanes.next_multiple_of(operations::VECTOR) } else { lanes };
+            // An operation on registers runs on to the end of a vector, over whatever the lanes there hold.
+            let count = if matches!(op, Op::Load(..) | Op::Input { .. } | Op::Gather(_) | Op::Task(_)) {
+                lanes
+            } else {
+                padded
+            };
             let (before, rest) = self.memory[self.first..].split_at_mut(target.start * capacity);
             let (out, after) = rest.split_at_mut(target.width as usize * capacity);
             let out = &mut out[..target.width as usize * count];
             if let (&Op::Load(source, [down, right]), &Batch::Stretch { row, col, .. }) = (op, &batch) {
                 let position = (row as i64 + down, col as i64 + right);
-                let start = self.loader.borrow(source, views[source], position, target.width, lanes);
+                let start = self.loader.borrow(source, position, target.width, lanes);
                 self.borrowed[target.start] = start.map(|start| (source, start));
                 if start.is_none() {
-                    self.loader.load(source, views[source], position, target.width, out);
+                    self.loader.load(source, position, target.width, out);
                 }
                 continue;
             }
             self.borrowed[target.start] = None;
-            let (before, after, skipped) = (&*before, &*after, target.start + target.width as usize);
-            let lanes_of = |&LaneRegister { start, width }: &LaneRegister| {
-                let bytes = match self.borrowed[start] {
-                    Some((source, start)) => &self.loader.bytes(source, views[source])[start..],
-                    None if start < skipped => &before[start * capacity..],
-                    None => &after[(start - skipped) * capacity..],
-                };
-                Lanes { bytes: &bytes[..width as usize * count], width }
+            let registers = RegisterReader {
+                before,
+                after,
+                target: *target,
+                capacity,
+                count,
+                loader: &self.loader,
+                borrowed: &self.borrowed,
             };
             match (op, &self.tasks) {
                 (&Op::Gather(source), _) => {
-                    super::loads::gather(views[source], lanes_of(&operands[0]).items(), target.width, out)
+                    super::loads::gather(views[source], registers.lanes(operands[0]).items(), target.width, out)
                 }
                 (&Op::Task(task), Some((scene, tasks))) => {
-                    let (needed, arguments) = needed_lanes(&operands.iter().map(lanes_of).collect::<Vec<_>>());
+                    let (needed, arguments) =
+                        needed_lanes(&operands.iter().map(|&one| registers.lanes(one)).collect::<Vec<_>>());
                     out.fill(0);
                     if !needed.is_empty() {
                         let results = needed.iter().zip(tasks[task].run(scene, &arguments, needed.len())?);
@@ -149,7 +181,7 @@ impl<'a> Machine<'a> {
                 _ => {
                     let mut given = [Lanes { bytes: &[], width: target.width }; 3];
                     for (given, operand) in given.iter_mut().zip(operands.as_slice()) {
-                        *given = lanes_of(operand);
+                        *given = registers.lanes(*operand);
                     }
                     operations::execute(op, topology.shape, &batch, &given, target.width, out);
                 }
@@ -163,7 +195,7 @@ impl<'a> Machine<'a> {
     pub fn output(&self, index: usize) -> Lanes<'_> {
         let LaneRegister { start, width } = self.linked.code.outputs[index];
         let bytes = match self.borrowed[start] {
-            Some((source, start)) => &self.loader.bytes(source, self.linked.views[source])[start..],
+            Some((source, start)) => &self.loader.bytes(source)[start..],
             None => &self.memory[self.first + start * self.capacity..],
         };
         Lanes { bytes: &bytes[..width as usize * self.lanes], width }

@@ -7,6 +7,7 @@
 //! The engine declines wherever enumeration might meet an error, so that the reference evaluator gives it.
 
 mod arithmetic;
+mod bands;
 mod bounds;
 mod codes;
 mod compile;

@@ -6,7 +6,7 @@ use super::scope::{Scope, Standing};
 use super::totals::{VisitFacts, identity};
 use super::{Attempt, NO_LANE};
 use crate::base::geometry::Heading;
-use crate::language::rules::{Aggregate, Arithmetic, Fold};
+use crate::language::rules::{Aggregate, Arithmetic, Connected, Expr, Fold};
 
 impl Compiler<'_> {
     pub fn over_neighbours(&mut self, aggregate: &Aggregate, centre: &Scope, needed: NodeId) -> Attempt<NodeId> {
@@ -27,31 +27,31 @@ impl Compiler<'_> {
 
     /// A function over a few places, which are in reading order. It passes over those that have stepped off the board.
     pub fn over_places(&mut self, aggregate: &Aggregate, places: &[Scope], needed: NodeId) -> Attempt<NodeId> {
-        let mut visits: Vec<VisitFacts> = Vec::new();
+        // A place with the region of a member is a member too.
+        let is_told_by_key = aggregate.among == Expr::TRUE
+            && matches!(&aggregate.each, Some(Expr::Connection(key)) if key.kind == Connected::Region && !key.among.mentions_rim());
+        let (mut visits, always) = (Vec::<VisitFacts>::new(), self.graph.constant(1));
         for there in places {
-            let is_there =
-                if there.standing == Standing::Visited { self.graph.constant(1) } else { self.is_cell(there) };
+            let is_there = if there.standing == Standing::Visited { always } else { self.is_cell(there) };
             let is_visited = self.graph.and(needed, is_there);
-            let mut visit = self.visit(aggregate, &aggregate.among, there, is_visited)?;
+            let mut visit =
+                self.visit(aggregate, &aggregate.among, there, is_visited)?.only_if(is_there, &mut self.graph);
             if aggregate.each.is_some() {
-                let is_first =
-                    self.differs_from(visit.key, visits.iter().map(|earlier| (earlier.is_member, earlier.key)));
-                visit.has_operand = self.graph.and(visit.has_operand, is_first);
+                let earlier = visits.iter().map(|one| (if is_told_by_key { always } else { one.is_member }, one.key));
+                visit.has_operand = self.and_differs(visit.has_operand, visit.key, earlier);
             }
             visits.push(visit);
         }
         self.combine(aggregate.fold, &visits, needed)
     }
 
-    /// Whether a value differs from each of some others, where those count.
-    fn differs_from(&mut self, value: NodeId, others: impl Iterator<Item = (NodeId, NodeId)>) -> NodeId {
-        let mut is_repeated = self.graph.constant(0);
-        for (counts, other) in others {
+    /// Whether a condition holds and a value differs from each of some others, where those count.
+    fn and_differs(&mut self, holds: NodeId, value: NodeId, others: impl Iterator<Item = (NodeId, NodeId)>) -> NodeId {
+        others.fold(holds, |holds, (counts, other)| {
             let is_equal = self.graph.equal(value, other);
             let repeats = self.graph.and(counts, is_equal);
-            is_repeated = self.graph.or(is_repeated, repeats);
-        }
-        self.graph.not(is_repeated)
+            self.graph.and_not(holds, repeats)
+        })
     }
 
     fn combine(&mut self, fold: Fold, visits: &[VisitFacts], needed: NodeId) -> Attempt<NodeId> {
@@ -62,10 +62,11 @@ impl Compiler<'_> {
         for (index, visit) in visits.iter().enumerate() {
             let operand = match fold {
                 Fold::No => self.graph.not(visit.operand),
-                Fold::Distinct => self.differs_from(
-                    visit.operand,
-                    visits[..index].iter().map(|other| (other.has_operand, other.operand)),
-                ),
+                Fold::Distinct => {
+                    let always = self.graph.constant(1);
+                    let earlier = visits[..index].iter().map(|other| (other.has_operand, other.operand));
+                    self.and_differs(always, visit.operand, earlier)
+                }
                 _ => visit.operand,
             };
             let graph = &mut self.graph;

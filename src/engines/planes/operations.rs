@@ -1,31 +1,20 @@
 //! The operations that read nothing but registers, as loops that the compiler turns into vector code.
 
-use bytemuck::cast_slice_mut;
+use bytemuck::{Pod, cast_slice_mut};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x32};
 
 use super::graph::Op;
 use super::lanes::{Lane, Lanes, Width, for_width};
+use super::loads::copy;
 use super::machine::Batch;
+use super::source::PlaneSlice;
 use crate::base::bits::accelerated;
 use crate::base::geometry::Shape;
 use crate::language::rules::Arithmetic;
 
-/// An operation that [`is_total`] runs on a multiple of this many lanes.
+/// An operation runs on a multiple of this many lanes. Those past the batch may hold anything at all.
 pub const VECTOR: usize = 32;
-
-/// Whether an operation may be run on lanes that hold anything at all.
-#[inline]
-pub fn is_total(op: &Op) -> bool {
-    !matches!(
-        op,
-        Op::Load(..)
-            | Op::Input { .. }
-            | Op::Gather(_)
-            | Op::Task(_)
-            | Op::Arithmetic(Arithmetic::Divide | Arithmetic::Remainder)
-    )
-}
 
 /// The operands have the widths that [`super::program`] chose for the operation, and the result has `width`.
 #[inline]
@@ -43,31 +32,44 @@ pub fn execute(
             for_width!(first.width, T => zip(first.items(), second.items(), out, |$one: T, $other: T| $result))
         };
     }
+    // Likewise, for a result that is twice as wide as the operands.
+    macro_rules! widening {
+        ($operator:ident) => {
+            match first.width {
+                Width::Byte => {
+                    zip(first.items(), second.items(), out, |one: i8, other: i8| i16::from(one).$operator(other.into()))
+                }
+                Width::Short => zip(first.items(), second.items(), out, |one: i16, other: i16| {
+                    i32::from(one).$operator(other.into())
+                }),
+                _ => zip(first.items(), second.items(), out, |one: i32, other: i32| {
+                    i64::from(one).$operator(other.into())
+                }),
+            }
+        };
+    }
     match (op, batch) {
         (Op::Row, &Batch::Stretch { row, .. }) => {
             for_width!(width, T => cast_slice_mut(out).fill(T::wrapping_from(row as i64)))
         }
-        (Op::Col, &Batch::Stretch { col, .. }) => for_width!(width, T => count_up(T::wrapping_from(col as i64), out)),
-        (Op::Input { index, .. }, Batch::Inputs(inputs)) => {
-            for_width!(width, T => map(&inputs[*index], out, T::narrow))
-        }
+        (Op::Col, &Batch::Stretch { col, .. }) => for_width!(width, T => count_up::<T>(col as i64, out)),
+        (Op::Input { index, .. }, Batch::Inputs(inputs)) => copy(PlaneSlice::Longs(&inputs[*index]), 0, width, out),
         (Op::Convert { may_be_infinite }, _) => {
             for_width!(first.width, S => for_width!(width, T => convert::<S, T>(first.items(), out, *may_be_infinite)));
         }
         (Op::Index, _) if width == Width::Word => index::<i32>(shape, first.items(), second.items(), out),
         (Op::Index, _) => index::<i64>(shape, first.items(), second.items(), out),
+        (Op::Arithmetic(Arithmetic::Add), _) if first.width < width => widening!(wrapping_add),
         (Op::Arithmetic(Arithmetic::Add), _) => pairwise!(|one, other| one.wrapping_add(other)),
         (Op::Arithmetic(Arithmetic::Subtract), _) => pairwise!(|one, other| one.wrapping_sub(other)),
-        (Op::Arithmetic(Arithmetic::Multiply), _) if first.width < width => {
-            zip(first.items(), second.items(), out, |one: i32, other: i32| i64::from(one) * i64::from(other));
-        }
+        (Op::Arithmetic(Arithmetic::Multiply), _) if first.width < width => widening!(wrapping_mul),
         (Op::Arithmetic(Arithmetic::Multiply), _) => pairwise!(|one, other| one.wrapping_mul(other)),
         (Op::Arithmetic(Arithmetic::Divide), _) => match width {
-            Width::Long => zip(first.items(), second.items(), out, i64::div_euclid),
+            Width::Long => zip(first.items(), second.items(), out, |one: i64, other: i64| one.div_euclid(other.max(1))),
             _ => zip(first.items(), second.items(), out, |one, other| divide(one, other).0),
         },
         (Op::Arithmetic(Arithmetic::Remainder), _) => match width {
-            Width::Long => zip(first.items(), second.items(), out, i64::rem_euclid),
+            Width::Long => zip(first.items(), second.items(), out, |one: i64, other: i64| one.rem_euclid(other.max(1))),
             _ => zip(first.items(), second.items(), out, |one, other| divide(one, other).1),
         },
         (Op::Min, _) => pairwise!(|one, other| one.min(other)),
@@ -89,28 +91,48 @@ pub fn execute(
     }
 }
 
-#[inline(never)]
-pub fn map<S: Copy, T: bytemuck::Pod>(source: &[S], out: &mut [u8], change: impl Fn(S) -> T) {
+/// The whole vectors of some lanes.
+#[inline(always)]
+fn vectors<T>(lanes: &[T]) -> &[[T; VECTOR]] {
+    lanes.as_chunks().0
+}
+
+/// Makes each vector of a register from those of some others. A loop over whole vectors needs no code for a remainder.
+#[inline(always)]
+fn each_vector<T: Pod, Given: Copy>(
+    out: &mut [u8],
+    given: impl Iterator<Item = Given>,
+    lane: impl Fn(Given, usize) -> T,
+) {
+    let out = cast_slice_mut::<u8, T>(out).as_chunks_mut::<VECTOR>().0;
     accelerated(
         #[inline(always)]
         || {
-            for (out, &item) in cast_slice_mut(out).iter_mut().zip(source) {
-                *out = change(item);
+            for (out, given) in out.iter_mut().zip(given) {
+                let mut made = [T::zeroed(); VECTOR];
+                for (at, made) in made.iter_mut().enumerate() {
+                    *made = lane(given, at);
+                }
+                *out = made;
             }
         },
     );
 }
 
+/// Unlike the other loops, this takes any number of lanes.
 #[inline(never)]
-fn zip<A: Copy, B: Copy, T: bytemuck::Pod>(left: &[A], right: &[B], out: &mut [u8], combine: impl Fn(A, B) -> T) {
-    accelerated(
-        #[inline(always)]
-        || {
-            for ((out, &one), &other) in cast_slice_mut(out).iter_mut().zip(left).zip(right) {
-                *out = combine(one, other);
-            }
-        },
-    );
+pub fn map<S: Copy, T: Pod>(source: &[S], out: &mut [u8], change: impl Fn(S) -> T) {
+    each_vector(out, vectors(source).iter(), |items, at| change(items[at]));
+    let out: &mut [T] = cast_slice_mut(out);
+    for at in out.len() / VECTOR * VECTOR..out.len() {
+        // This keeps the compiler from making vector code for the last few.
+        out[at] = change(std::hint::black_box(source[at]));
+    }
+}
+
+#[inline(never)]
+fn zip<A: Copy, B: Copy, T: Pod>(left: &[A], right: &[B], out: &mut [u8], combine: impl Fn(A, B) -> T) {
+    each_vector(out, vectors(left).iter().zip(vectors(right)), |(left, right), at| combine(left[at], right[at]));
 }
 
 /// All ones where a condition holds.
@@ -121,26 +143,16 @@ fn mask<T: Lane>(holds: i8) -> T {
 
 #[inline(never)]
 fn select<T: Lane>(conditions: &[i8], then: &[T], otherwise: &[T], out: &mut [u8]) {
-    let out: &mut [T] = cast_slice_mut(out);
-    accelerated(
-        #[inline(always)]
-        || {
-            for ((out, &holds), (&then, &otherwise)) in out.iter_mut().zip(conditions).zip(then.iter().zip(otherwise)) {
-                *out = otherwise ^ ((then ^ otherwise) & mask(holds));
-            }
-        },
-    );
+    let given = vectors(conditions).iter().zip(vectors(then).iter().zip(vectors(otherwise)));
+    each_vector(out, given, |(holds, (then, otherwise)), at| {
+        otherwise[at] ^ ((then[at] ^ otherwise[at]) & mask(holds[at]))
+    });
 }
 
-fn count_up<T: Lane>(mut next: T, out: &mut [u8]) {
-    accelerated(
-        #[inline(always)]
-        || {
-            for out in cast_slice_mut(out) {
-                (*out, next) = (next, next.wrapping_add(&T::one()));
-            }
-        },
-    );
+#[inline(never)]
+fn count_up<T: Lane>(first: i64, out: &mut [u8]) {
+    let firsts = (first..).step_by(VECTOR).map(T::wrapping_from);
+    each_vector(out, firsts, |first, at| first.wrapping_add(&T::wrapping_from(at as i64)));
 }
 
 fn convert<S: Lane, T: Lane>(lanes: &[S], out: &mut [u8], may_be_infinite: bool) {
@@ -168,7 +180,7 @@ fn divide(dividend: i32, divisor: i32) -> (i32, i32) {
     const ROUNDER: f64 = (3_u64 << 51) as f64;
     let nearest = (f64::from(dividend) / f64::from(divisor) + ROUNDER).to_bits() as i32;
     let rest = dividend.wrapping_sub(nearest.wrapping_mul(divisor));
-    if rest < 0 { (nearest - 1, rest + divisor) } else { (nearest, rest) }
+    if rest < 0 { (nearest.wrapping_sub(1), rest.wrapping_add(divisor)) } else { (nearest, rest) }
 }
 
 fn shuffle(table: &[u8; 32], indices: &[u8], out: &mut [u8]) {

@@ -39,7 +39,7 @@ impl Compiler<'_> {
         let outputs = self.visit(aggregate, among, &scope, needed).and_then(|visit| {
             let is_cell = self.is_cell(&scope);
             let on_cells = self.graph.and(needed, is_cell);
-            Ok((self.value(stop, &scope, on_cells)?, visit))
+            Ok((self.value(stop, &scope, on_cells)?, visit.only_if(needed, &mut self.graph)))
         });
         self.depth -= 1;
         let (stop, visit) = outputs?;

@@ -1,6 +1,7 @@
 //! One pass of a program over the board, or over a list of places.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::Attempt;
 use super::bounds::Bounds;
@@ -20,6 +21,8 @@ use crate::meaning::Scene;
 const SHORTEST_STRETCH: usize = 12;
 /// What the registers of a stretch may take, to stay in the second cache. Longer batches gain more than the first would.
 const REGISTER_BYTES: usize = 320 << 10;
+/// The rows that a thread takes. Lines of sight are swept in bands of as many.
+const ROWS_AT_A_TIME: usize = 64;
 /// The input that holds the number of a region, after the row and the column of its first cell.
 const REGION_INPUT: usize = 2;
 
@@ -94,9 +97,19 @@ impl<'a> Pass<'a> {
             return Ok(vec![total]);
         }
         let (linked, length) = (Linked::new(&program, scene)?, stretch_length(&program, shape));
-        let totals = in_parallel(parts(1..shape.rows + 1, shape.cell_count(), scene.problem.watch), |rows| {
-            let (mut total, machine) = (empty(), linked.clone().machine(length));
-            run_stretches(machine, rows, shape, length, &mut |machine, batch| add(&mut total, machine, batch))?;
+        // Each thread takes the next rows as it gets to them, so one that starts late holds up nobody.
+        let next_row = AtomicUsize::new(0);
+        let totals = in_parallel(parts(0..shape.rows, shape.cell_count(), scene.problem.watch), |_| {
+            let (mut total, mut machine) = (empty(), linked.clone().machine(length));
+            let count = (shape.rows / 8).clamp(1, ROWS_AT_A_TIME);
+            for first in
+                std::iter::repeat_with(|| next_row.fetch_add(count, Relaxed)).take_while(|&row| row <= shape.rows)
+            {
+                let rows = first.max(1)..(first + count).min(shape.rows + 1);
+                run_stretches(&mut machine, rows, shape, length, &mut |machine, batch| {
+                    add(&mut total, machine, batch)
+                })?;
+            }
             Ok(total)
         });
         totals.into_iter().collect()
@@ -106,7 +119,7 @@ impl<'a> Pass<'a> {
         let (scene, shape) = (self.compiler.scene, self.compiler.scene.problem.shape);
         if self.places.are_stretches(scene) {
             let length = stretch_length(program, shape);
-            return run_stretches(Machine::new(program, scene, length)?, 1..shape.rows + 1, shape, length, take);
+            return run_stretches(&mut Machine::new(program, scene, length)?, 1..shape.rows + 1, shape, length, take);
         }
         let listed = match self.places {
             PassPlaces::CellsAndRim => scene.problem.topology.rim().collect(),
@@ -174,12 +187,12 @@ fn stretch_length(program: &PlaneProgram, shape: Shape) -> usize {
     shape.cols.div_ceil(shape.cols.div_ceil(fitting)).next_multiple_of(64)
 }
 
-fn run_stretches(mut machine: Machine, rows: Range<usize>, shape: Shape, length: usize, take: OnBatch) -> Attempt<()> {
+fn run_stretches(machine: &mut Machine, rows: Range<usize>, shape: Shape, length: usize, take: OnBatch) -> Attempt<()> {
     for row in rows {
         for col in (1..=shape.cols).step_by(length) {
             let batch = Batch::Stretch { row, col, lanes: length.min(shape.cols + 1 - col) };
             machine.run(batch)?;
-            take(&machine, batch)?;
+            take(machine, batch)?;
         }
     }
     Ok(())

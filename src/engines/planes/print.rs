@@ -22,8 +22,8 @@ const MOST_KEPT: i64 = 1 << 15;
 /// Fewer numbers than this are not worth spelling side by side.
 const FEWEST_NUMBERS: usize = 12;
 
-/// A short text and the gap after it. The last byte is their length.
-type Short = [u8; 8];
+/// A short text and the gap after it, from the lowest byte. The highest is their length.
+type Short = u64;
 
 pub fn print_cells(scene: &Scene, expr: &Expr, gap: &str) -> Attempt<String> {
     let (shape, mut pass) = (scene.problem.shape, Pass::new(scene, PassPlaces::Cells));
@@ -36,11 +36,11 @@ pub fn print_cells(scene: &Scene, expr: &Expr, gap: &str) -> Attempt<String> {
         0
     };
     let widest = bounds.high.unsigned_abs().checked_ilog10().unwrap_or(0).min(7) as usize + 2;
-    let text = roomy_bytes(shape.cell_count() * (widest + gap.len()) + shape.rows + size_of::<Short>());
+    let text = roomy_bytes(shape.cell_count() * (widest + gap.len()) + shape.rows + size_of::<Short>() * (CHUNK + 1));
     let are_numbers = pass.compiler.graph.as_constant(sort).is_some_and(|sort| SORTS[sort as usize] == Type::Number);
     let keeps_all = low == bounds.low && bounds.high.saturating_sub(low) < kept;
-    let mut writer =
-        CellPrinter { scene, gap, are_numbers, keeps_all, low, kept: vec![Short::default(); kept as usize], text };
+    let (kept, spelling) = (vec![0; kept as usize + 1], digits::Spelling::new());
+    let mut writer = CellPrinter { scene, gap, are_numbers, keeps_all, low, kept, spelling, text };
 
     let row_end = scene.problem.puzzle.format.row_end(gap);
     let mut col = 0;
@@ -50,7 +50,9 @@ pub fn print_cells(scene: &Scene, expr: &Expr, gap: &str) -> Attempt<String> {
             let lanes = first..batch.lanes().min(first + CHUNK.min(shape.cols - col));
             (first, col) = (lanes.end, (col + lanes.len()) % shape.cols);
             let values = machine.output(1);
-            for_width!(values.width, T => writer.write(values.items::<T>(), sorts, lanes)?);
+            if !for_width!(values.width, T => writer.write_together(&values.items::<T>()[lanes.clone()])) {
+                writer.write_one_by_one(values, sorts, lanes)?;
+            }
             if col == 0 {
                 writer.text.truncate(writer.text.len() - gap.len());
                 writer.text.extend_from_slice(row_end.as_bytes());
@@ -69,96 +71,95 @@ struct CellPrinter<'a> {
     are_numbers: bool,
     /// Whether there is room to keep the text of every finite value.
     keeps_all: bool,
-    /// The texts of the values from `low` up that have been met.
+    /// The texts of the values from `low` up, or 0 for one that has not been met. The last stands for all other values.
     low: i64,
     kept: Vec<Short>,
+    spelling: Box<digits::Spelling>,
     text: Vec<u8>,
 }
 
 impl CellPrinter<'_> {
-    fn write<T: Lane>(&mut self, values: &[T], sorts: Lanes, lanes: Range<usize>) -> Attempt<()> {
-        if self.keeps_all && append_kept(&values[lanes.clone()], self.low, &self.kept, &mut self.text) {
-            return Ok(());
+    /// Writes up to a chunk of values, unless some are unusual.
+    fn write_together<T: Lane>(&mut self, values: &[T]) -> bool {
+        let is_spelled = values.len() >= FEWEST_NUMBERS
+            && (self.keeps_all || self.are_numbers)
+            && as_short_numbers(values, &mut self.spelling.numbers)
+            && self.spell(values.len());
+        if is_spelled {
+            self.spelling.append_to(values.len(), &mut self.text);
         }
-        if !self.keeps_all && self.are_numbers && lanes.len() >= FEWEST_NUMBERS {
-            let mut numbers = [0; CHUNK];
-            if accelerated(
-                #[inline(always)]
-                || as_short_numbers(&values[lanes.clone()], &mut numbers),
-            ) {
-                digits::append(&numbers[..lanes.len()], self.gap.bytes().next(), &mut self.text);
-                return Ok(());
-            }
+        is_spelled
+    }
+
+    /// Finds the texts of the first numbers of the spelling, if it can.
+    fn spell(&mut self, count: usize) -> bool {
+        let digits::Spelling { words, lengths, numbers, .. } = &mut *self.spelling;
+        if !self.keeps_all {
+            self.spelling.spell(count, self.gap.bytes().next());
+            return true;
         }
-        // Filling a buffer of fixed size is quicker than growing the text for each cell.
-        let (mut buffer, mut length) = ([0; size_of::<Short>() * (CHUNK + 1)], 0);
+        let (kept, low, mut shortest) = (&self.kept[..], self.low as i32, u32::MAX);
+        for (word, &number) in words.iter_mut().zip(&numbers[..count]) {
+            *word = kept[(number.wrapping_sub(low) as u32 as usize).min(kept.len() - 1)];
+        }
+        accelerated(
+            #[inline(always)]
+            || {
+                for (length, word) in lengths.iter_mut().zip(&words[..count]) {
+                    *length = (word >> 56) as u32;
+                    shortest = shortest.min(*length);
+                }
+                shortest > 0
+            },
+        )
+    }
+
+    fn write_one_by_one(&mut self, values: Lanes, sorts: Lanes, lanes: Range<usize>) -> Attempt<()> {
+        let others = self.kept.len() - 1;
         for lane in lanes {
-            let code = values[lane].widen();
-            let slot = usize::try_from(code.wrapping_sub(self.low)).ok().and_then(|index| self.kept.get_mut(index));
-            let short = match slot {
-                Some(known) if known[7] > 0 => *known,
-                slot => {
-                    let sort = SORTS[sorts.get(lane) as usize];
-                    let short = match code {
-                        0..1_000_000 if sort == Type::Number => short_number(code as u64, self.gap),
-                        _ => {
-                            let spelled = self.scene.problem.puzzle.spell(&decode(self.scene, code, sort)?) + self.gap;
-                            let Some(short) = short_text(&spelled) else {
-                                self.text.extend_from_slice(&buffer[..std::mem::take(&mut length)]);
-                                self.text.extend_from_slice(spelled.as_bytes());
-                                continue;
-                            };
-                            short
-                        }
+            let (code, sort) = (values.get(lane), SORTS[sorts.get(lane) as usize]);
+            let slot = usize::try_from(code.wrapping_sub(self.low)).map_or(others, |slot| slot.min(others));
+            let short = match (self.kept[slot], code) {
+                (0, 0..1_000_000) if sort == Type::Number => short_number(code as u64, self.gap),
+                (0, _) => {
+                    let spelled = self.scene.problem.puzzle.spell(&decode(self.scene, code, sort)?) + self.gap;
+                    let Some(short) = short_text(&spelled) else {
+                        self.text.extend_from_slice(spelled.as_bytes());
+                        continue;
                     };
-                    slot.into_iter().for_each(|slot| *slot = short);
                     short
                 }
+                (known, _) => known,
             };
-            buffer[length..length + size_of::<Short>()].copy_from_slice(&short);
-            length += usize::from(short[7]);
+            self.kept[slot] = if slot < others { short } else { 0 };
+            let end = self.text.len() + (short >> 56) as usize;
+            self.text.extend_from_slice(&short.to_le_bytes());
+            self.text.truncate(end);
         }
-        self.text.extend_from_slice(&buffer[..length]);
         Ok(())
     }
 }
 
-/// Adds the texts of up to a chunk of values, if all of them have been kept.
-fn append_kept<T: Lane>(values: &[T], low: i64, kept: &[Short], text: &mut Vec<u8>) -> bool {
-    let (mut shorts, mut buffer) = ([Short::default(); CHUNK], [0; size_of::<Short>() * (CHUNK + 1)]);
-    for (short, &value) in shorts.iter_mut().zip(values) {
-        let index = usize::try_from(value.widen().wrapping_sub(low)).ok();
-        match index.and_then(|index| kept.get(index)) {
-            Some(&known) if known[7] > 0 => *short = known,
-            _ => return false,
-        }
-    }
-    let mut length = 0;
-    for &four in &shorts.as_chunks::<4>().0[..values.len().div_ceil(4)] {
-        for short in four {
-            buffer[length % (size_of::<Short>() * CHUNK)..][..size_of::<Short>()].copy_from_slice(&short);
-            length += usize::from(short[7]);
-        }
-    }
-    text.extend_from_slice(&buffer[..length]);
-    true
-}
-
 /// Copies some lanes, and says whether all of them are finite and short.
-#[inline(always)]
 fn as_short_numbers<T: Lane>(values: &[T], numbers: &mut [i32]) -> bool {
-    let (mut least, mut greatest) = (T::zero(), T::zero());
-    for (number, &value) in numbers.iter_mut().zip(values) {
-        (*number, least, greatest) = (value.into() as i32, least.min(value), greatest.max(value));
-    }
+    let (least, greatest) = accelerated(
+        #[inline(always)]
+        || {
+            let (mut least, mut greatest) = (T::zero(), T::zero());
+            for (number, &value) in numbers.iter_mut().zip(values) {
+                (*number, least, greatest) = (value.into() as i32, least.min(value), greatest.max(value));
+            }
+            (least, greatest)
+        },
+    );
     digits::SHORT.contains(&least.widen()) && digits::SHORT.contains(&greatest.widen())
 }
 
 fn short_text(text: &str) -> Option<Short> {
-    let mut short = Short::default();
+    let mut short = [0; 8];
     short[..7].get_mut(..text.len())?.copy_from_slice(text.as_bytes());
     short[7] = text.len() as u8;
-    Some(short)
+    Some(Short::from_le_bytes(short))
 }
 
 /// A number of up to six digits. They are shifted in from the last, so that the first ends up lowest.
@@ -169,7 +170,7 @@ fn short_number(mut number: u64, gap: &str) -> Short {
         (bytes, length) = (bytes << 8 | (u64::from(b'0') + number % 10), length + 1);
         number /= 10;
         if number == 0 {
-            return (bytes | length << 56).to_le_bytes();
+            return bytes | length << 56;
         }
     }
 }

@@ -143,7 +143,7 @@ impl Assembler<'_> {
         let widest = operands.iter().map(|&operand| graph.bounds(operand).width()).fold(Width::Byte, Width::max);
         // The width of the operands, unless each keeps its own, and that of the result.
         let (taken, made) = match op {
-            Op::Arithmetic(Arithmetic::Multiply) if own == Width::Long && widest < own => (Some(Width::Word), own),
+            Op::Arithmetic(Arithmetic::Add | Arithmetic::Multiply) if widest < own => (Some(own.halved()), own),
             // The low bits of these depend only on the low bits of the operands.
             Op::Arithmetic(Arithmetic::Add | Arithmetic::Subtract | Arithmetic::Multiply) => (Some(own), own),
             Op::Arithmetic(Arithmetic::Divide | Arithmetic::Remainder) | Op::Index => {

@@ -10,6 +10,7 @@ use super::{Attempt, NO_LANE, speculate};
 use crate::algorithms::kernels::regions::{Property, Regions};
 use crate::algorithms::kernels::sightlines::Sightlines;
 use crate::algorithms::kernels::steps::Steps;
+use crate::algorithms::kernels::wavefront::{SquareLevels, WaveLevels};
 use crate::base::bits::{Buffer, Numbers, Plane};
 use crate::language::rules::{Atom, ThingId};
 use crate::meaning::{Reading, Scene};
@@ -51,6 +52,7 @@ pub enum PlaneSlice<'a> {
     Words(&'a [u32]),
     Longs(&'a [i64]),
     Regions(&'a Regions, Property),
+    Steps(&'a SquareLevels),
     /// With the tiles that it sweeps.
     Sight(&'a Sightlines, &'a [u8]),
     Map(&'a FxHashMap<i64, u32>),
@@ -64,7 +66,9 @@ impl<'a> PlaneSlice<'a> {
             Self::Bytes(bytes) => Some((bytes, size_of::<u8>())),
             Self::Shorts(shorts) => Some((bytemuck::cast_slice(shorts), size_of::<u16>())),
             Self::Words(words) => Some((bytemuck::cast_slice(words), size_of::<u32>())),
-            Self::Bits(_) | Self::Longs(_) | Self::Regions(..) | Self::Sight(..) | Self::Map(_) => None,
+            Self::Bits(_) | Self::Longs(_) | Self::Regions(..) | Self::Steps(_) | Self::Sight(..) | Self::Map(_) => {
+                None
+            }
         }
     }
 }
@@ -82,7 +86,10 @@ impl PlaneSource {
             Self::Regions(regions, property) => PlaneSlice::Regions(regions, *property),
             Self::Members(regions) => PlaneSlice::Bits(regions.members()),
             Self::Sizes(regions) => PlaneSlice::Words(regions.sizes()),
-            Self::Steps(steps) => PlaneSlice::Words(&steps.marks),
+            Self::Steps(steps) => match &steps.levels {
+                WaveLevels::ByPlace(marks) => PlaneSlice::Words(marks),
+                WaveLevels::BySquare(levels) => PlaneSlice::Steps(levels),
+            },
             Self::Sight(lines) => PlaneSlice::Sight(lines, &scene.tiles),
             Self::Shorts(shorts) => PlaneSlice::Shorts(shorts),
             Self::Table(table) => PlaneSlice::Longs(table),

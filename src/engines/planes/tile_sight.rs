@@ -2,6 +2,8 @@
 //!
 //! Each pair of tiles is evaluated once, and the [`Sightlines`] kernel sweeps the board with the tables.
 
+use std::sync::Arc;
+
 use super::bounds::{Bounds, INFINITE};
 use super::compile::Compiler;
 use super::graph::{NodeId, Op};
@@ -9,7 +11,7 @@ use super::scope::{Scope, Standing, Whereabouts};
 use super::sight::Passage;
 use super::source::{ByIdentity, PlaneSource};
 use super::{Attempt, NO_LANE, speculate};
-use crate::algorithms::kernels::sightlines::{LineTotal, MOST_TILES, SightLayer, Sightlines};
+use crate::algorithms::kernels::sightlines::{BlockTiles, LineTotal, MOST_TILES, SightLayer, Sightlines};
 use crate::base::bits::Buffer;
 use crate::base::geometry::{Heading, Headings};
 use crate::engines::tile_grid;
@@ -89,6 +91,9 @@ impl Compiler<'_> {
     }
 }
 
+/// Quiet blocks are looked for where there are this many cells for each that adds to a line.
+const CELLS_FOR_QUIET: usize = 1 << 14;
+
 /// `min` is the greatest shortfall from this, which is never 0.
 const MIN_FROM: i64 = 126;
 
@@ -103,12 +108,13 @@ fn stored(scene: &Scene, lines: &Sightlines) -> Attempt<Buffer<u16>> {
     let (places, watch) = (scene.problem.shape.place_count(), scene.problem.watch);
     watch.afford(places * size_of::<u16>())?;
     let (mut totals, mut bytes) = (Buffer::<u16>::zeroed(places)?, vec![0; lines.band_length()]);
+    let mut blanks = Vec::new();
     for (band, totals) in totals.chunks_mut(lines.band_length()).enumerate() {
         watch.spend(totals.len())?;
         if lines.item_size() == size_of::<u16>() {
-            lines.fill(&scene.tiles, band, bytemuck::cast_slice_mut(totals));
+            lines.fill(&scene.tiles, band, &mut Vec::new(), bytemuck::cast_slice_mut(totals));
         } else {
-            lines.fill(&scene.tiles, band, &mut bytes);
+            lines.fill(&scene.tiles, band, &mut blanks, &mut bytes);
             totals.iter_mut().zip(&bytes).for_each(|(total, &byte)| *total = byte.into());
         }
     }
@@ -136,7 +142,17 @@ impl Sight<'_> {
         if tally == LineTotal::Any {
             layers = layers.chunks(8).map(as_bits).collect();
         }
-        Ok(Swept { lines: ByIdentity::new(Sightlines::new(tile_grid(scene), heading, tally, layers, highest)?), most })
+        let adding =
+            scene.present_tiles().filter(|&tile| layers.iter().any(|layer| layer.adds[usize::from(tile)] != 0));
+        let may_be_quiet = tally != LineTotal::Sum
+            && Headings::FOUR.contains(heading)
+            && usize::from(highest) < BlockTiles::MOST_TILES
+            && (adding.map(|tile| scene.counts[usize::from(tile)]).sum::<usize>() + 1) * CELLS_FOR_QUIET
+                < scene.tiles.len();
+        let blocks = || super::keep(scene, Fingerprint::default(), || Ok(Arc::new(BlockTiles::new(tile_grid(scene)))));
+        let blocks = may_be_quiet.then(blocks).transpose()?.map(|blocks| Arc::clone(&*blocks));
+        let lines = Sightlines::new(tile_grid(scene), heading, tally, layers, highest, blocks)?;
+        Ok(Swept { lines: ByIdentity::new(lines), most })
     }
 
     /// What the lines from one tile gain by entering each, and whether they go on. `all` gains by its failures.

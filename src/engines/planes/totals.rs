@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::bounds::{Bounds, INFINITE, checked};
 use super::compile::Compiler;
-use super::graph::NodeId;
+use super::graph::{NodeId, OpGraph};
 use super::lanes::{Lane, for_width};
 use super::machine::Machine;
 use super::scope::Scope;
@@ -25,6 +25,12 @@ pub struct VisitFacts {
 impl VisitFacts {
     pub const OUTPUTS: usize = 4;
 
+    /// The facts where a place is visited only if a condition holds.
+    pub fn only_if(self, condition: NodeId, graph: &mut OpGraph) -> Self {
+        let [is_member, has_operand] = [self.is_member, self.has_operand].map(|fact| graph.and(condition, fact));
+        Self { is_member, has_operand, ..self }
+    }
+
     pub fn outputs(&self) -> [NodeId; Self::OUTPUTS] {
         [self.is_member, self.key, self.has_operand, self.operand]
     }
@@ -32,14 +38,16 @@ impl VisitFacts {
 
 impl Compiler<'_> {
     /// `among` stands for the function's own, of which the caller may have settled a part.
+    /// The facts mean nothing in a lane that is not `needed`.
     pub fn visit(&mut self, aggregate: &Aggregate, among: &Expr, scope: &Scope, needed: NodeId) -> Attempt<VisitFacts> {
         let (is_member, key) = self.member(among, aggregate.each.as_ref(), scope, needed)?;
         let is_had = if aggregate.fold.row().skips_missing { aggregate.body.is_had() } else { Expr::TRUE };
-        let has_operand = self.narrow(&is_had, scope, is_member)?;
-        Ok(VisitFacts { is_member, key, has_operand, operand: self.value(&aggregate.body, scope, has_operand)? })
+        let has_operand = self.both(is_member, &is_had, scope, needed)?;
+        let needed = self.graph.and(needed, has_operand);
+        Ok(VisitFacts { is_member, key, has_operand, operand: self.value(&aggregate.body, scope, needed)? })
     }
 
-    /// Which of the lanes that are `needed` meet `among` and have the key, and the key.
+    /// Whether a lane that is `needed` meets `among` and has the key, and the key.
     pub fn member(
         &mut self,
         among: &Expr,
@@ -47,10 +55,17 @@ impl Compiler<'_> {
         scope: &Scope,
         needed: NodeId,
     ) -> Attempt<(NodeId, NodeId)> {
-        let is_among = self.narrow(among, scope, needed)?;
-        let key = key.unwrap_or(&Expr::ZERO);
-        let is_member = self.narrow(&key.is_had(), scope, is_among)?;
-        Ok((is_member, self.value(key, scope, is_member)?))
+        let (is_among, key) = (self.value(among, scope, needed)?, key.unwrap_or(&Expr::ZERO));
+        let is_member = self.both(is_among, &key.is_had(), scope, needed)?;
+        let needed = self.graph.and(needed, is_member);
+        Ok((is_member, self.value(key, scope, needed)?))
+    }
+
+    /// Whether two conditions hold. The second is evaluated only where the first does.
+    fn both(&mut self, first: NodeId, second: &Expr, scope: &Scope, needed: NodeId) -> Attempt<NodeId> {
+        let needed = self.graph.and(needed, first);
+        let second = self.value(second, scope, needed)?;
+        Ok(self.graph.and(first, second))
     }
 }
 

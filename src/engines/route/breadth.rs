@@ -7,7 +7,7 @@ use super::compiled::{CompiledRules, Hubs, Sharing};
 use super::even::EvenMoves;
 use super::offsets::{self, Offset};
 use super::reading;
-use crate::algorithms::kernels::wavefront::{MAX_REACH, Orders, Rival, Wave, Ways, empty_levels};
+use crate::algorithms::kernels::wavefront::{Extent, MAX_REACH, Orders, Rival, Wave, Ways};
 use crate::base::bits::{Buffer, ByteSet, Numbers, Plane};
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Place};
@@ -21,11 +21,11 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Atte
     let to_finish = matches!(measure, Measure::Distance | Measure::Finishes);
     let breadth = Breadth::prove(scene, to_finish, forced)?;
     Ok(Box::new(move || {
+        let (least, extent) = breadth.search(to_finish)?;
         if to_finish {
-            return Ok(reading(measure, breadth.search(None)?.map(|level| level * breadth.even.cost)));
+            return Ok(reading(measure, least.map(|level| level * breadth.even.cost)));
         }
-        let mut levels = breadth.levels()?;
-        breadth.search(Some(&mut levels))?;
+        let levels = breadth.marks(extent)?;
         if measure == Measure::Arrival {
             return Ok(Reading::Numbers(breadth.costs(levels)));
         }
@@ -187,8 +187,9 @@ impl<'a> Breadth<'a> {
         edges
     }
 
-    fn levels(&self) -> Result<Buffer<u32>> {
-        empty_levels(self.scene.problem.shape, self.scene.problem.watch)
+    /// One more than the level of each place, from a search that noted them.
+    fn marks(&self, extent: Extent) -> Result<Buffer<u32>> {
+        extent.levels.expect("they were to be noted").into_marks(self.scene.problem.watch)
     }
 
     /// The cost of each cell, from one more than its level.
@@ -204,8 +205,8 @@ impl<'a> Breadth<'a> {
         costs
     }
 
-    /// The level of the first finish. Given `levels`, it fills them in for every cell that can be reached.
-    fn search(&self, levels: Option<&mut [u32]>) -> Attempt<Option<u64>> {
+    /// The level of the first finish. Unless it goes only `to_finish`, it notes the level of every cell that can be reached.
+    fn search(&self, to_finish: bool) -> Attempt<(Option<u64>, Extent)> {
         let (scene, shape, mut ways) = (self.scene, self.scene.problem.shape, self.ways()?);
         let (finishes, edges) = (self.finishes()?, self.edges());
         for &cell in finishes.iter().chain(&edges) {
@@ -213,7 +214,7 @@ impl<'a> Breadth<'a> {
         }
 
         let (mut departures, mut hubs) = (self.departures.clone(), Hubs::new(Sharing::Always));
-        let (to_finish, mut least) = (levels.is_none(), None::<u64>);
+        let mut least = None::<u64>;
         let mut visit = |cell: Place, level: u64, orders: &mut Orders| {
             let departure = &mut departures[usize::from(scene.tiles[cell.index()])];
             let mut finish = finishes.binary_search(&cell).is_ok().then_some(level);
@@ -227,9 +228,10 @@ impl<'a> Breadth<'a> {
             Ok(spreads)
         };
         let starts: Vec<Place> = scene.start_states().map(|start| start.place).collect();
-        let wave = Wave { starts: &starts, moves: &self.usual_moves, rival: self.rival.as_ref(), levels };
-        wave.run(shape, ways, scene.problem.watch, &mut visit)?;
-        Ok(least)
+        let wave =
+            Wave { starts: &starts, moves: &self.usual_moves, rival: self.rival.as_ref(), notes_levels: !to_finish };
+        let extent = wave.run(shape, ways, scene.problem.watch, &mut visit)?;
+        Ok((least, extent))
     }
 
     /// Adds the cells that the moves from one cell lead to, and says whether one of them finishes on the rim.
@@ -259,9 +261,9 @@ impl<'a> Breadth<'a> {
             return Err(Halt::Unrelated);
         }
         let moves: Vec<Offset> = self.usual_moves.iter().map(|&(down, right)| (-down, -right)).collect();
-        let (starts, mut levels) = (self.finishes()?, self.levels()?);
-        let wave = Wave { starts: &starts, moves: &moves, rival: None, levels: Some(&mut levels) };
-        wave.run(self.scene.problem.shape, self.ways()?, self.scene.problem.watch, &mut |_, _, _| Ok(true))?;
-        Ok(self.costs(levels))
+        let wave = Wave { starts: &self.finishes()?, moves: &moves, rival: None, notes_levels: true };
+        let problem = self.scene.problem;
+        let extent = wave.run(problem.shape, self.ways()?, problem.watch, &mut |_, _, _| Ok(true))?;
+        Ok(self.costs(self.marks(extent)?))
     }
 }

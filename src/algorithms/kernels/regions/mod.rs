@@ -5,19 +5,15 @@
 //! patches into regions. Nothing is stored for each place: a band of places is spread out from its runs when asked for.
 
 mod patches;
+mod spread;
 
-use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x16, u32x4};
-
-use crate::base::bits::{Buffer, Plane, accelerated, ones};
+use crate::base::bits::{Buffer, Plane, accelerated, ones, unpack};
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Place, Shape};
 use crate::base::watch::Watch;
 
 /// The places that are spread out at a time.
 pub const BAND: usize = 1024;
-/// A value for each run of a band, and room to read a whole word's past the last.
-pub type ByRun = [u32; BAND + 4];
 
 /// Which places belong to a region, and which of them are joined.
 pub struct Joins {
@@ -36,6 +32,7 @@ pub struct Joins {
 pub struct Regions {
     shape: Shape,
     members: Plane,
+    downwards: Plane,
     runs: Runs,
     /// By run, its patch.
     patches: Buffer<u32>,
@@ -46,13 +43,19 @@ pub struct Regions {
     count: usize,
     /// How many members there are, those of the rim included.
     pub member_count: usize,
+    /// Set by a caller who knows that any two neighbours in one region are joined. Only then may a border be asked for.
+    pub joins_all_neighbours: bool,
 }
 
-/// What a place can be asked about its region. It is 0 for a place that has none.
+/// What a place can be asked about its region.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Property {
+    /// These two are 0 for a place that has no region.
     Label,
     Size,
+    /// 1 if the label differs from that of the next place to the right, or below.
+    RightBorder,
+    LowerBorder,
 }
 
 struct Runs {
@@ -100,6 +103,8 @@ impl Regions {
             shape,
             member_count: joins.members.count(),
             members: joins.members,
+            downwards: joins.downwards,
+            joins_all_neighbours: false,
             runs,
             patches,
             labels,
@@ -174,58 +179,34 @@ impl Regions {
         match property {
             Property::Label => self.label(place),
             Property::Size => self.sizes[self.label(place) as usize],
+            Property::RightBorder => (self.label(place) != self.label(place.saturating_add(1))).into(),
+            Property::LowerBorder => {
+                (self.label(place) != self.label(place.saturating_add(self.shape.stride()))).into()
+            }
         }
     }
 
-    /// Writes a property of each place of a band. `by_run` is room to work in.
-    pub fn fill(&self, property: Property, band: usize, by_run: &mut ByRun, values: &mut [u32]) {
+    /// Writes a property of each place of a band, in items of 1, 2 or 4 bytes. `room` is to work in.
+    pub fn fill(&self, property: Property, band: usize, room: &mut Vec<u32>, items: &mut [u8]) {
         let words = band * BAND / 64..self.members.words().len().min((band + 1) * BAND / 64);
+        let (members, ends) = (&self.members.words()[words.clone()], &self.runs.ends.words()[words.clone()]);
+        if let Property::RightBorder | Property::LowerBorder = property {
+            let border = |(at, (members, ends)): (usize, (&u64, &u64))| match property {
+                Property::RightBorder => (members | self.members.window(64 * at + 1)) & !(members ^ ends),
+                _ => (members | self.members.window(64 * at + self.shape.stride())) & !self.downwards.words()[at],
+            };
+            return unpack(words.zip(members.iter().zip(ends)).map(border), items);
+        }
         // The last run may end in a later band.
         let runs =
             self.runs.before[words.start] as usize..self.patches.len().min(self.runs.before[words.end] as usize + 1);
-        let (labels, sizes) = (&self.labels[..], &self.sizes[..]);
-        let patches = by_run.iter_mut().zip(&self.patches[runs]);
+        room.resize(spread::ROOM, 0);
+        let (labels, sizes, patches) = (&self.labels[..], &self.sizes[..], &self.patches[runs]);
+        let by_run = room.iter_mut().zip(patches);
         match property {
-            Property::Label => patches.for_each(|(value, &patch)| *value = labels[patch as usize]),
-            Property::Size => patches.for_each(|(value, &patch)| *value = sizes[labels[patch as usize] as usize]),
+            Property::Label => by_run.for_each(|(value, &patch)| *value = labels[patch as usize]),
+            _ => by_run.for_each(|(value, &patch)| *value = sizes[labels[patch as usize] as usize]),
         }
-        let (members, ends) = (&self.members.words()[words.clone()], &self.runs.ends.words()[words]);
-        dispatch!(Level::new(), simd => spread(simd, members, ends, by_run, values));
+        spread::spread(members, ends, patches.len(), room, items);
     }
 }
-
-/// Gives each member the value of its run, four places at a time.
-#[inline(always)]
-fn spread<S: Simd>(simd: S, members: &[u64], ends: &[u64], by_run: &ByRun, values: &mut [u32]) {
-    const LOW_HALVES: u64 = 0x0f0f_0f0f_0f0f_0f0f;
-    let mut run = 0;
-    for ((&members, &ends), values) in members.iter().zip(ends).zip(values.as_chunks_mut::<64>().0) {
-        if ends == 0 && (members == 0 || members == u64::MAX) {
-            *values = [by_run[run] & members as u32; 64];
-            continue;
-        }
-        let even = ((ends & LOW_HALVES) << 4 | members & LOW_HALVES).to_le_bytes();
-        let odd = (ends & !LOW_HALVES | (members & !LOW_HALVES) >> 4).to_le_bytes();
-        let (values, next) = (values.as_chunks_mut::<4>().0, &by_run[run..run + 68]);
-        for four in 0..16 {
-            let order = u8x16::load_array_ref(simd, &SPREADS[usize::from([even, odd][four % 2][four / 2])]);
-            let ended = below(ends, 4 * four).count_ones() as usize;
-            u32x4::from_slice(simd, &next[ended..ended + 4]).swizzle_dyn_precise(order).store_array(&mut values[four]);
-        }
-        run += ends.count_ones() as usize;
-    }
-}
-
-/// By which of four places end a run and which are members, the shuffle that gives each its run's value, or else 0.
-static SPREADS: [[u8; 16]; 256] = {
-    let (mut table, mut at) = ([[0x80; 16]; 256], 0);
-    while at < 256 * 16 {
-        let (bits, byte) = (at / 16, at % 16);
-        if bits >> (byte / 4) & 1 == 1 {
-            let earlier_ends = (bits >> 4 & ((1 << (byte / 4)) - 1) as usize).count_ones() as usize;
-            table[bits][byte] = (4 * earlier_ends + byte % 4) as u8;
-        }
-        at += 1;
-    }
-    table
-};

@@ -8,14 +8,19 @@
 //! lines resets the layers. Sideways, each block is transposed first.
 //!
 //! The totals of a whole board would cost more to store than to work out, so they are made a *band* of places at a time.
+//!
+//! Where few tiles add anything, as when a line only asks whether it gets to the rim, most blocks are *quiet*: none of
+//! their tiles adds, or reads or stops what the lines bring in. Those are passed over.
 
 mod vectors;
 
+use std::sync::Arc;
+
 use fearless_simd::{Level, dispatch};
 
-use self::vectors::{read_rows, sweep, transpose};
+use self::vectors::{read_rows, sweep, tiles_in, transpose};
 use super::TileGrid;
-use crate::base::bits::{Buffer, prefetch};
+use crate::base::bits::{Buffer, ones, prefetch};
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, RIM, Shape};
 use crate::base::parallel::{in_parallel, parts};
@@ -64,6 +69,29 @@ struct LineSweep {
     layers: Vec<SightLayer>,
     /// Whether some tile is past the 16 that one shuffle looks up.
     has_two_pages: bool,
+    /// Given if quiet blocks are to be looked for.
+    blocks: Option<Arc<BlockTiles>>,
+}
+
+/// By band and then vector, the tiles of each block, for the four headings and totals of one byte.
+pub struct BlockTiles(Vec<u16>);
+
+impl BlockTiles {
+    /// Every tile is below this.
+    pub const MOST_TILES: usize = u16::BITS as usize;
+
+    pub fn new(TileGrid { tiles, shape, .. }: TileGrid) -> Self {
+        let (mut sets, mut block) = (Vec::new(), [[RIM; 64]; STEPS]);
+        for band in tiles.chunks(STEPS * shape.stride()) {
+            for first in (0..shape.stride()).step_by(size_of::<Vector>()) {
+                sets.push(dispatch!(Level::new(), simd => {
+                    read_rows(simd, band, first, shape.stride(), false, &mut block);
+                    tiles_in(simd, &block[..band.len() / shape.stride()])
+                }));
+            }
+        }
+        Self(sets)
+    }
 }
 
 /// What a sweep of one block works on.
@@ -82,8 +110,9 @@ impl Sightlines {
         tally: LineTotal,
         layers: Vec<SightLayer>,
         highest_tile: u8,
+        blocks: Option<Arc<BlockTiles>>,
     ) -> Result<Self> {
-        let sweep = LineSweep { shape: grid.shape, heading, tally, layers, has_two_pages: highest_tile >= 16 };
+        let sweep = LineSweep { shape: grid.shape, heading, tally, layers, has_two_pages: highest_tile >= 16, blocks };
         if sweep.is_sideways() || sweep.bands() == 1 {
             return Ok(Self { sweep, entries: Buffer::zeroed(0)? });
         }
@@ -92,7 +121,8 @@ impl Sightlines {
         let mut entries = Buffer::zeroed(vectors * per_vector)?;
         let mut rest = &mut entries[..];
         let share = |part: std::ops::Range<usize>| Some((part.start, rest.split_off_mut(..part.len() * per_vector)?));
-        let jobs = parts(0..vectors, grid.shape.cell_count(), grid.watch).into_iter().filter_map(share).collect();
+        let work = if sweep.blocks.is_some() { 0 } else { grid.shape.cell_count() };
+        let jobs = parts(0..vectors, work, grid.watch).into_iter().filter_map(share).collect();
         in_parallel(jobs, |(first, entries)| sweep.find_entries(grid, first, entries))
             .into_iter()
             .collect::<Result<()>>()?;
@@ -109,31 +139,43 @@ impl Sightlines {
         self.sweep.band_length().min(self.sweep.shape.place_count())
     }
 
-    /// Writes the total of each place of a band. That of the rim is 0.
-    pub fn fill(&self, tiles: &[u8], band: usize, totals: &mut [u8]) {
+    /// Writes the total of each place of a band. That of the rim is 0. `blanks` remembers which blocks of `totals` hold
+    /// only zeros. It is empty while all of them do.
+    pub fn fill(&self, tiles: &[u8], band: usize, blanks: &mut Vec<bool>, totals: &mut [u8]) {
         let sweep = &self.sweep;
-        let (tiles, size, layers) = (sweep.band(tiles, band), sweep.item_size(), sweep.layers.len());
-        let (totals, mut scratch) = (&mut totals[..size * tiles.len()], Scratch::new());
+        let (tiles, layers, bands) = (sweep.band(tiles, band), sweep.layers.len(), sweep.bands());
         let (vectors, mut states) = (sweep.width().div_ceil(sweep.lines()), vec![[0; 64]; layers]);
-        let bands = sweep.bands();
+        let mut scratch = Scratch::new();
+        blanks.resize(vectors, true);
         for count in 0..vectors {
             let vector = if sweep.is_sideways() && sweep.is_backwards() { vectors - 1 - count } else { count };
-            let rows = sweep.read_block(tiles, vector, &mut scratch.tiles);
-            if sweep.is_sideways() {
-                sweep.transpose(&scratch.tiles, &mut scratch.spare);
-                sweep.run(&scratch.spare[..sweep.lines()], &mut states, &mut scratch.adds, Some(&mut scratch.totals));
-                sweep.transpose(&scratch.totals, &mut scratch.spare);
-                sweep.write_block(&scratch.spare[..rows], vector, totals);
-            } else {
+            if !sweep.is_sideways() {
                 let [entry, next] = [vector, vector + 1].map(|vector| (vector * bands + band) * layers);
                 match self.entries.get(entry..entry + layers) {
                     Some(entries) => states.copy_from_slice(entries),
                     None => states.fill([0; 64]),
                 }
                 (next..next + layers).for_each(|entry| prefetch(&self.entries, entry));
-                sweep.run(&scratch.tiles[..rows], &mut states, &mut scratch.adds, Some(&mut scratch.totals));
-                sweep.write_block(&scratch.totals[..rows], vector, totals);
             }
+            let is_quiet = sweep.is_quiet(band, vector, &states);
+            let was_blank = std::mem::replace(&mut blanks[vector], is_quiet);
+            if is_quiet {
+                if !was_blank {
+                    sweep.write_block(&[[0; 64]; STEPS], vector, totals);
+                }
+                continue;
+            }
+            let rows = sweep.read_block(tiles, vector, &mut scratch.tiles);
+            let written = if sweep.is_sideways() {
+                sweep.transpose(&scratch.tiles, &mut scratch.spare);
+                sweep.run(&scratch.spare[..sweep.lines()], &mut states, &mut scratch.adds, Some(&mut scratch.totals));
+                sweep.transpose(&scratch.totals, &mut scratch.spare);
+                &scratch.spare
+            } else {
+                sweep.run(&scratch.tiles[..rows], &mut states, &mut scratch.adds, Some(&mut scratch.totals));
+                &scratch.totals
+            };
+            sweep.write_block(&written[..rows], vector, totals);
         }
     }
 }
@@ -188,6 +230,16 @@ impl LineSweep {
         &tiles[band * self.band_length()..tiles.len().min((band + 1) * self.band_length())]
     }
 
+    /// Whether a block's totals are all 0, and it leaves the layers as it finds them.
+    fn is_quiet(&self, band: usize, vector: usize, states: &[Vector]) -> bool {
+        let Some(blocks) = &self.blocks else { return false };
+        let tiles = blocks.0[band * self.shape.stride().div_ceil(size_of::<Vector>()) + vector];
+        self.layers.iter().zip(states).all(|(SightLayer { reads, adds, keeps }, state)| {
+            let brought = state.iter().fold(0, |all, line| all | line);
+            ones(tiles.into()).all(|tile| adds[tile] | brought & (reads[tile] | !keeps[tile]) == 0)
+        })
+    }
+
     /// Sweeps the vectors of lines from `first` on, only to note their states between the bands.
     fn find_entries(&self, grid: TileGrid, first: usize, entries: &mut [Vector]) -> Result<()> {
         let (bands, layers, mut scratch) = (self.bands(), self.layers.len(), Scratch::new());
@@ -197,8 +249,11 @@ impl LineSweep {
             for (vector, entries) in (first..).zip(entries.chunks_mut(bands * layers)) {
                 grid.watch.spend(STEPS * layers)?;
                 entries.copy_within(band * layers..(band + 1) * layers, next * layers);
-                let rows = self.read_block(self.band(grid.tiles, band), vector, &mut scratch.tiles);
-                self.run(&scratch.tiles[..rows], &mut entries[next * layers..][..layers], &mut scratch.adds, None);
+                let states = &mut entries[next * layers..][..layers];
+                if !self.is_quiet(band, vector, states) {
+                    let rows = self.read_block(self.band(grid.tiles, band), vector, &mut scratch.tiles);
+                    self.run(&scratch.tiles[..rows], states, &mut scratch.adds, None);
+                }
             }
         }
         Ok(())

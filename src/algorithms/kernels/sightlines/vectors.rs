@@ -29,6 +29,21 @@ fn padded(tiles: &[u8]) -> Vector {
     vector
 }
 
+/// A bit for each tile that some rows hold. The tiles are below 16.
+#[inline(always)]
+pub fn tiles_in<S: Simd>(simd: S, rows: &[Vector]) -> u16 {
+    let mut bytes = [0; 2];
+    for (half, byte) in bytes.iter_mut().enumerate() {
+        let bits = u8x64::block_splat(u8x16::from_fn(simd, |tile| (1_u16 << tile).to_le_bytes()[half]));
+        let mut met = u8x64::splat(simd, 0);
+        for row in rows {
+            met |= bits.swizzle_dyn_within_blocks(u8x64::load_array_ref(simd, row));
+        }
+        *byte = met.as_slice().iter().fold(0, |all, lane| all | lane);
+    }
+    u16::from_le_bytes(bytes)
+}
+
 /// Takes the layers through the steps of a block. `adds` is room to work in.
 #[inline(always)]
 pub fn sweep<S: Simd, const TALLY: u8, const TWO_PAGES: bool>(

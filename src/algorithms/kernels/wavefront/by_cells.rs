@@ -7,7 +7,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, mask8x64, u8x64};
 
-use super::{Extent, OnNotable, Orders, Wave, Ways};
+use super::{Extent, OnNotable, Orders, Wave, WaveLevels, Ways};
 use crate::base::bits::{Buffer, Plane, accelerated, ones, prefetch};
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Place, Shape};
@@ -54,7 +54,8 @@ pub fn search(shape: Shape, ways: Ways, wave: Wave, watch: &Watch, visit: OnNota
     wave.rival.iter().flat_map(|rival| &rival.cells).for_each(|&cell| queue.enter(cell, RIVAL));
     wave.starts.iter().for_each(|&cell| queue.enter(cell, 0));
 
-    let (mut orders, levels) = (Orders::default(), wave.levels.unwrap_or_default());
+    let mut noted = wave.notes_levels.then(|| WaveLevels::room(shape, watch)).transpose()?;
+    let (mut orders, levels) = (Orders::default(), noted.as_deref_mut().unwrap_or_default());
     // An entry of a notable cell is taken up again once the caller has seen it.
     let mut is_seen = false;
     while queue.head < queue.tail {
@@ -74,7 +75,7 @@ pub fn search(shape: Shape, ways: Ways, wave: Wave, watch: &Watch, visit: OnNota
             (queue.last, queue.head) = (entry, queue.head + usize::from(!is_seen || orders.stop));
             if orders.stop {
                 queue.visit_rest_of_level(level, &mut orders, visit)?;
-                return Ok(Extent { last_level: level, is_complete: false });
+                return Ok(Extent { last_level: level, is_complete: false, levels: noted.map(WaveLevels::ByPlace) });
             }
             for cell in orders.cells.drain(..) {
                 if queue.places[cell.index()] & OPEN != 0 {
@@ -84,7 +85,7 @@ pub fn search(shape: Shape, ways: Ways, wave: Wave, watch: &Watch, visit: OnNota
         }
     }
     let is_complete = accelerated(|| queue.places.iter().fold(0, |all, place| all | place)) & OPEN == 0;
-    Ok(Extent { last_level: level_of(queue.last), is_complete })
+    Ok(Extent { last_level: level_of(queue.last), is_complete, levels: noted.map(WaveLevels::ByPlace) })
 }
 
 fn as_bytes(Ways { open, by_heading, notable }: Ways, watch: &Watch) -> Result<Buffer<u8>> {

@@ -1,6 +1,7 @@
 //! The search in squares of 8 by 8. A square is one word, so a few shifts move all the front's cells in it at once.
 
 use super::super::squares::{LEFT_COLUMN, SIDE, transpose_bytes};
+use super::layout::SquareLayout;
 use super::levels::SquareLevels;
 use super::{Extent, OnNotable, Orders, Wave, Ways};
 use crate::base::bits::{Buffer, accelerated, ones};
@@ -20,11 +21,9 @@ const OPEN: usize = 0;
 const ARRIVING: usize = 1;
 const NOTABLE: usize = 2;
 
-/// The board in squares, row by row, with closed squares all round.
 struct Wavefront<'a> {
     squares: Buffer<Square>,
-    stride: usize,
-    shape: Shape,
+    layout: SquareLayout,
     is_rough: bool,
     watch: &'a Watch,
 }
@@ -138,8 +137,8 @@ impl Arrivals {
 
 impl<'a> Wavefront<'a> {
     fn new(shape: Shape, Ways { open, notable, .. }: Ways, is_rough: bool, watch: &'a Watch) -> Result<Self> {
-        let stride = shape.cols.div_ceil(SIDE) + 2;
-        let count = stride * (shape.rows.div_ceil(SIDE) + 2);
+        let layout = SquareLayout::of(shape);
+        let (stride, count) = (layout.stride, layout.count());
         watch.afford(count * size_of::<Square>())?;
         let mut squares = Buffer::<Square>::zeroed(count)?;
         for (word, cells) in [(OPEN, &open)].into_iter().chain(notable.iter().map(|cells| (NOTABLE, cells))) {
@@ -151,32 +150,16 @@ impl<'a> Wavefront<'a> {
                 }
             }
         }
-        Ok(Self { squares, stride, shape, is_rough, watch })
-    }
-
-    /// A cell's square, and its bit there.
-    #[inline(always)]
-    fn locate(&self, cell: Place) -> (usize, u64) {
-        let stride = self.shape.stride() as u32;
-        let (row, col) = ((cell.0 / stride) as usize - 1, (cell.0 % stride) as usize - 1);
-        ((row / SIDE + 1) * self.stride + col / SIDE + 1, 1 << (SIDE * (row % SIDE) + col % SIDE))
-    }
-
-    /// The place of each bit of a square.
-    #[inline(always)]
-    fn places(&self, at: u32) -> impl Fn(usize) -> Place + use<> {
-        let (row, col) = ((at / self.stride as u32) as usize - 1, (at % self.stride as u32) as usize - 1);
-        let (first, stride) = (self.shape.place(SIDE * row + 1, SIDE * col + 1).index(), self.shape.stride());
-        move |bit| Place::from_index(first + bit / SIDE * stride + bit % SIDE)
+        Ok(Self { squares, layout, is_rough, watch })
     }
 
     /// Enters cells whether or not they are open.
     fn force(&mut self, arrivals: &mut Arrivals, cells: &[Place]) {
         arrivals.make_room(cells.len());
         for &cell in cells {
-            let (at, bit) = self.locate(cell);
-            self.squares[at][OPEN] |= bit;
-            arrivals.enter(&mut self.squares, at, bit);
+            let (at, bit) = self.layout.locate(cell);
+            self.squares[at][OPEN] |= 1 << bit;
+            arrivals.enter(&mut self.squares, at, 1 << bit);
         }
     }
 
@@ -185,13 +168,13 @@ impl<'a> Wavefront<'a> {
     fn enter_all(&mut self, arrivals: &mut Arrivals, cells: &mut Vec<Place>) {
         arrivals.make_room(cells.len());
         for cell in cells.drain(..) {
-            let (at, bit) = self.locate(cell);
-            arrivals.enter(&mut self.squares, at, bit);
+            let (at, bit) = self.layout.locate(cell);
+            arrivals.enter(&mut self.squares, at, 1 << bit);
         }
     }
 
     fn run(mut self, wave: Wave, visit: OnNotable) -> Result<Extent> {
-        let stride = self.stride as isize;
+        let stride = self.layout.stride as isize;
         if wave.takes_four_steps() {
             let spread = |cells: u64| {
                 let within = cells << SIDE | cells >> SIDE | (cells & !RIGHT_COLUMN) << 1 | (cells & !LEFT_COLUMN) >> 1;
@@ -213,12 +196,12 @@ impl<'a> Wavefront<'a> {
     #[inline(always)]
     fn run_with<const N: usize>(
         &mut self,
-        Wave { starts, rival, levels, .. }: Wave,
+        Wave { starts, rival, notes_levels, .. }: Wave,
         offsets: [isize; N],
         spread: impl Fn(u64) -> [u64; N],
         visit: OnNotable,
     ) -> Result<Extent> {
-        let mut noted = levels.is_some().then(|| SquareLevels::new(self.squares.len(), self.watch)).transpose()?;
+        let mut noted = notes_levels.then(|| SquareLevels::new(self.layout, self.watch)).transpose()?;
         let mut last_level = 0;
         let (mut arrivals, mut orders) =
             (Arrivals { is_rough: self.is_rough, ..Arrivals::default() }, Orders::default());
@@ -260,17 +243,15 @@ impl<'a> Wavefront<'a> {
                 Ok::<(), Error>(())
             },
         )?;
-        if let Some((noted, levels)) = noted.zip(levels) {
-            noted.write(self.shape, self.stride, levels);
-        }
-        Ok(Extent { last_level, is_complete: self.squares.iter().all(|square| square[OPEN] == 0) })
+        let is_complete = self.squares.iter().all(|square| square[OPEN] == 0);
+        Ok(Extent { last_level, is_complete, levels: noted.map(SquareLevels::finish) })
     }
 
     #[inline(never)]
     fn visit_notable(&self, front: &mut LevelCells, level: u64, orders: &mut Orders, visit: OnNotable) -> Result<()> {
         for (at, cells) in &mut front.entries {
             for bit in ones(*cells & self.squares[*at as usize][NOTABLE]) {
-                if !visit(self.places(*at)(bit), level, orders)? {
+                if !visit(self.layout.place(*at, bit), level, orders)? {
                     *cells ^= 1 << bit;
                 }
             }

@@ -1,4 +1,4 @@
-//! The level of each cell, noted a square at a time.
+//! The level of each cell. It is held as a *mark*: one more than the level, or 0 for a place that was not entered.
 //!
 //! A search crosses a square in a few levels. So a byte for each cell, counted from the square's first level, nearly
 //! always does, and the square's bytes are one cache line that two vector operations bring up to date.
@@ -7,36 +7,72 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, mask8x64, u8x64};
 
 use super::super::squares::SIDE;
+use super::layout::SquareLayout;
 use crate::base::bits::{Buffer, accelerated, ones};
 use crate::base::error::Result;
-use crate::base::geometry::Shape;
+use crate::base::geometry::{Place, Shape};
 use crate::base::watch::Watch;
 
+pub enum WaveLevels {
+    ByPlace(Buffer<u32>),
+    BySquare(SquareLevels),
+}
+
 pub struct SquareLevels {
-    /// By square, one more than the level at which it was first entered.
+    layout: SquareLayout,
+    /// By square, the first mark that it got.
     firsts: Buffer<u32>,
-    /// By square and cell, one more than the levels since then. It is 0 for a cell that was not entered.
+    /// By square and cell, one more than the levels since then. It is 0 for a cell that was not entered, or is late.
     offsets: Buffer<[u8; 64]>,
-    /// The cells that came too late for a byte: their square, themselves, and their level.
-    late: Vec<(u32, u64, u32)>,
+    /// The cells that came too late for a byte, and their marks. They are put in order at the end.
+    late: Vec<(u32, u32)>,
+}
+
+impl WaveLevels {
+    /// Room for a mark at each place.
+    pub fn room(shape: Shape, watch: &Watch) -> Result<Buffer<u32>> {
+        watch.afford(shape.place_count() * size_of::<u32>())?;
+        let marks = Buffer::zeroed(shape.place_count())?;
+        marks.warm_up(marks.len(), || watch.threads() > 1);
+        Ok(marks)
+    }
+
+    pub fn mark(&self, place: Place) -> u32 {
+        match self {
+            Self::ByPlace(marks) => marks[place.index()],
+            Self::BySquare(levels) => levels.mark(place.index()),
+        }
+    }
+
+    pub fn into_marks(self, watch: &Watch) -> Result<Buffer<u32>> {
+        match self {
+            Self::ByPlace(marks) => Ok(marks),
+            Self::BySquare(levels) => {
+                let (shape, mut marks) = (levels.layout.shape, Self::room(levels.layout.shape, watch)?);
+                marks.chunks_mut(shape.stride()).enumerate().for_each(|(row, marks)| levels.write_row(row, marks));
+                Ok(marks)
+            }
+        }
+    }
 }
 
 impl SquareLevels {
-    pub fn new(squares: usize, watch: &Watch) -> Result<Self> {
-        watch.afford(squares * size_of::<([u8; 64], u32)>())?;
-        Ok(Self { firsts: Buffer::zeroed(squares)?, offsets: Buffer::zeroed(squares)?, late: Vec::new() })
+    pub(super) fn new(layout: SquareLayout, watch: &Watch) -> Result<Self> {
+        let count = layout.count();
+        watch.afford(count * size_of::<([u8; 64], u32)>())?;
+        Ok(Self { layout, firsts: Buffer::zeroed(count)?, offsets: Buffer::zeroed(count)?, late: Vec::new() })
     }
 
     /// Notes the cells of one level, by square.
     #[inline(never)]
-    pub fn note(&mut self, front: &[(u32, u64)], level: u32) {
+    pub(super) fn note(&mut self, front: &[(u32, u64)], level: u32) {
         let (firsts, offsets) = (&mut self.firsts[..], &mut self.offsets[..]);
         dispatch!(Level::new(), simd => {
             for &(square, cells) in front {
                 let first = firsts[square as usize].wrapping_sub(1).min(level);
                 firsts[square as usize] = first + 1;
                 let Ok(offset) = u8::try_from(level - first + 1) else {
-                    self.late.push((square, cells, level));
+                    note_late(&mut self.late, self.layout, square, cells, level + 1);
                     continue;
                 };
                 let known = &mut offsets[square as usize];
@@ -46,34 +82,62 @@ impl SquareLevels {
         });
     }
 
-    /// Writes one more than each level, by place. The squares are `stride` to a row, inside a frame.
-    pub fn write(&self, shape: Shape, stride: usize, levels: &mut [u32]) {
+    pub(super) fn finish(mut self) -> WaveLevels {
+        self.late.sort_unstable();
+        WaveLevels::BySquare(self)
+    }
+
+    /// The late cells from a place's index on.
+    fn late_from(&self, index: usize) -> &[(u32, u32)] {
+        &self.late[self.late.partition_point(|&(cell, _)| (cell as usize) < index)..]
+    }
+
+    /// The mark of the place with this index. Any index may be given.
+    pub fn mark(&self, index: usize) -> u32 {
+        if index >= self.layout.shape.place_count() {
+            return 0;
+        }
+        let (square, bit) = self.layout.locate(Place::from_index(index));
+        match (self.offsets[square][bit], self.firsts[square]) {
+            (0, _) => self.late_from(index).first().filter(|late| late.0 as usize == index).map_or(0, |late| late.1),
+            (offset, first) => first + u32::from(offset) - 1,
+        }
+    }
+
+    /// Writes the marks of a row's cells, given all its places.
+    pub fn write_row(&self, row: usize, marks: &mut [u32]) {
+        let SquareLayout { shape, stride } = self.layout;
+        let (first_square, line) = ((row + SIDE - 1) / SIDE * stride + 1, (row + SIDE - 1) % SIDE);
+        let (firsts, offsets) = (&self.firsts[first_square..], &self.offsets[first_square..]);
+        let (whole, rest) = marks[1..=shape.cols].as_chunks_mut::<SIDE>();
+        let mut last = [0; SIDE];
         accelerated(
             #[inline(always)]
             || {
-                for row in 0..shape.rows {
-                    let first = (row / SIDE + 1) * stride + 1;
-                    let eight = |(&first, offsets): (&u32, &[u8; 64])| {
-                        let (offsets, mut levels) = (&offsets.as_chunks::<SIDE>().0[row % SIDE], [0; SIDE]);
-                        for (level, &offset) in levels.iter_mut().zip(offsets) {
-                            *level = if offset == 0 { 0 } else { first + u32::from(offset) - 1 };
-                        }
-                        levels
-                    };
-                    let mut squares = self.firsts[first..].iter().zip(&self.offsets[first..]);
-                    let (whole, rest) = levels[shape.row(row + 1)].as_chunks_mut::<SIDE>();
-                    for (levels, square) in whole.iter_mut().zip(&mut squares) {
-                        *levels = eight(square);
+                let skipped = whole.len();
+                for (marks, skipped) in [(whole, 0), (std::slice::from_mut(&mut last), skipped)] {
+                    for (marks, (&first, offsets)) in
+                        marks.iter_mut().zip(firsts[skipped..].iter().zip(&offsets[skipped..]))
+                    {
+                        let mut eight = offsets.as_chunks::<SIDE>().0[line].map(u32::from);
+                        eight
+                            .iter_mut()
+                            .for_each(|offset| *offset = if *offset == 0 { 0 } else { first + *offset - 1 });
+                        *marks = eight;
                     }
-                    rest.iter_mut()
-                        .zip(squares.next().map(eight).unwrap_or_default())
-                        .for_each(|(to, level)| *to = level);
                 }
             },
         );
-        for &(square, cells, level) in &self.late {
-            let (top, left) = (SIDE * (square as usize / stride - 1) + 1, SIDE * (square as usize % stride - 1) + 1);
-            ones(cells).for_each(|bit| levels[shape.place(top + bit / SIDE, left + bit % SIDE).index()] = level + 1);
+        rest.copy_from_slice(&last[..rest.len()]);
+        let start = row * shape.stride();
+        for &(cell, mark) in self.late_from(start).iter().take_while(|late| (late.0 as usize) < start + shape.stride())
+        {
+            marks[cell as usize - start] = mark;
         }
     }
+}
+
+#[cold]
+fn note_late(late: &mut Vec<(u32, u32)>, layout: SquareLayout, square: u32, cells: u64, mark: u32) {
+    late.extend(ones(cells).map(|bit| (layout.place(square, bit).0, mark)));
 }

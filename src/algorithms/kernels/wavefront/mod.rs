@@ -6,9 +6,11 @@
 
 mod by_cells;
 mod by_squares;
+mod layout;
 mod levels;
 
-use crate::base::bits::{Buffer, Plane, accelerated};
+pub use self::levels::{SquareLevels, WaveLevels};
+use crate::base::bits::{Plane, accelerated};
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Headings, Place, Shape};
 use crate::base::watch::Watch;
@@ -48,23 +50,16 @@ pub struct Wave<'w> {
     /// Rows down and columns right. Where the heading makes a difference, they are the four steps.
     pub moves: &'w [(i64, i64)],
     pub rival: Option<&'w Rival>,
-    /// By place, to be set to one more than the level at which it is entered.
-    pub levels: Option<&'w mut [u32]>,
+    pub notes_levels: bool,
 }
 
-/// Room for the levels of a [`Wave`].
-pub fn empty_levels(shape: Shape, watch: &Watch) -> Result<Buffer<u32>> {
-    watch.afford(shape.place_count() * size_of::<u32>())?;
-    let levels = Buffer::zeroed(shape.place_count())?;
-    levels.warm_up(levels.len(), || watch.threads() > 1);
-    Ok(levels)
-}
-
-/// How far a search went that had no rival, and was not stopped.
+/// What a search found out. The first two hold for one that had no rival, and was not stopped.
 pub struct Extent {
     pub last_level: u32,
     /// Whether it entered every open cell.
     pub is_complete: bool,
+    /// If they were to be noted.
+    pub levels: Option<WaveLevels>,
 }
 
 /// Gets each notable cell with its level, and says whether the wave's moves go on from there.
