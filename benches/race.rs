@@ -91,8 +91,14 @@ const GENERAL: &[Event] = &[
     ("reindeer-maze", Some("part1"), 2000),
     ("reindeer-maze", Some("part2"), 2000),
     ("wall-breaker", None, 2000),
+    ("teleporters", None, 2500),
+    ("fire-escape", None, 2000),
+    ("grid-paths", None, 5000),
 ];
-const GENERAL_METHOD: &str = "route-table";
+
+fn general_method(problem: &str) -> &'static str {
+    if problem == "grid-paths" { "route-scan" } else { "route-table" }
+}
 
 const PIPE: &[Event] = &[
     ("mirror-install", None, 2000),
@@ -122,7 +128,7 @@ fn main() -> ExitCode {
             summarise(&race.duels(title, &race.rows(section, events, usize::MAX)));
         }
         let general = race.rows("general", GENERAL, usize::MAX).into_iter();
-        let general: Vec<_> = general.map(|row| Row { method: Some(GENERAL_METHOD), ..row }).collect();
+        let general: Vec<_> = general.map(|row| Row { method: Some(general_method(row.event.0)), ..row }).collect();
         summarise(&race.duels("Routes with no special kernel", &general));
         race.duels("Against a formula", &race.rows("formula", FORMULA, usize::MAX));
         race.duels("Judge-size boards", &race.rows("judge", JUDGE, 1));

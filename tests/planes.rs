@@ -87,6 +87,7 @@ fn kernels_on_boards_of_many_blocks() {
             "sum(row == col: count(same patch) * count(same air) + up.(count(same patch)))",
             "sum(each region(not sea): count(same region(not sea)) * (row + 2 * col))",
             "count(each air) + sum(each air: air)",
+            "board: count(adjacent: same patch) * 100 + sum(each patch in adjacent: count(same patch)) + (if right.air == down.right.air then 10 else 0)",
         ],
         &[
             "board: count(along up until tall) * count(along left until tall) - sum(along down, right: value)",
@@ -125,7 +126,50 @@ fn kernels_on_boards_of_many_blocks() {
 fn steps_that_return_to_a_square_much_later() {
     let cell = |row: usize, col: usize| if row % 4 == 3 && col != row / 4 % 2 * 199 { "-1 " } else { "0 " };
     let grid: String = (0..15).map(|row| (0..200).map(|col| cell(row, col)).collect::<String>() + "\n").collect();
-    assert!(agrees("planes", &printing(4, 1, &["board: steps(row == 1 and col == 200)"]), &grid));
+    let spec = printing(
+        4,
+        1,
+        &["board: steps(row == 1 and col == 200)", "sum(each col: (5, col).(steps(row == 1 and col == 200)))"],
+    );
+    assert!(agrees("planes", &spec, &grid));
+    // With one such corridor above open ground, the late cells are few.
+    let cell = |row: usize, col: usize| if row < 4 { cell(row, col) } else { "0 " };
+    let grid: String = (0..200).map(|row| (0..200).map(|col| cell(row, col)).collect::<String>() + "\n").collect();
+    assert!(agrees("planes", &spec, &grid));
+}
+
+/// Few cells see the rim or the one peak, so most blocks are passed over.
+#[test]
+fn quiet_blocks_are_passed_over() {
+    let holes = [
+        "board: count(along all until tall: rim) > 0",
+        "board: any(along all until sea: value == 3) or max(along left, down until tall: if value == 3 then 7 else 0) > 0",
+    ];
+    for seed in seeds(2) {
+        let mut rng = Rng::with_seed(seed);
+        let (rows, cols) = (rng.usize(190..200), rng.usize(250..260));
+        let peak = (rng.usize(..rows), rng.usize(..cols));
+        let mut cell = |row: usize, col: usize| match rng.u8(..24) {
+            _ if (row, col) == peak => "3 ",
+            0 => "-1 ",
+            1..6 if (col / 100 + row / 90).is_multiple_of(2) => "2 ",
+            height => ["0 ", "1 "][usize::from(height % 2)],
+        };
+        let grid: String =
+            (0..rows).map(|row| (0..cols).map(|col| cell(row, col)).collect::<String>() + "\n").collect();
+        assert!(agrees("planes", &printing(4, 3, &holes), &grid), "seed {seed}");
+    }
+}
+
+/// The second goal's regions have the members of the first's, and the third's are the second's again.
+#[test]
+fn goals_share_only_regions_that_are_the_same() {
+    let spec = "input { grid of chars }\ncells { '0'..'2' digit: pass }
+        goal a: count(each region(value > 0))
+        goal b: count(each region(value > 0: same value))
+        goal c: max(each region(value > 0: same value): count(same region(value > 0: same value)))";
+    let grid = format!("{}\n", "1120".repeat(20)).repeat(70);
+    assert_eq!(support::solve(spec, &grid), "20\n40\n140\n");
 }
 
 #[test]

@@ -215,6 +215,66 @@ fn remainders_are_summed_by_diagonals() {
     check("route-graph", 40, counting_case);
 }
 
+/// Tiles with moves of their own, some of which lead to one state twice.
+fn scanning_case(rng: &mut Rng) -> (String, String) {
+    let (on, across, start, finish) = [
+        ("down", "right", "(1, 1)", "(rows, cols)"),
+        ("down", "left", "home, (1, cols)", "target, col == 1"),
+        ("up", "right", "row == rows", "row == 1 heading up"),
+        ("up", "left", "(rows, cols)", "target, (1, 1), row == 1 if n != 1"),
+    ][rng.usize(..4)];
+    let own = [
+        format!("{{ {on} }}"),
+        format!("{{ {on}, {across}; {across} then n = 1 }}"),
+        format!("{{ straight; {on} cost 2 }}"),
+        "then n = (n + 1) % 3".to_owned(),
+        "absorb".to_owned(),
+    ];
+    let modulus = pick(rng, &["1000000007", "4611686018427387905", "2", "1"]);
+    let cells = format!("'x' toll: {}; 'y' other: {}", own[rng.usize(..5)], own[rng.usize(..5)]);
+    let rest = format!(
+        "register n: 0..2; moves {{ {on}, {across} }}\nstart at {start} heading {on}, {across}; finish at {finish}\ngoal g: routes % {modulus}"
+    );
+    (spec("pass", &cells, &rest), grid(rng, 1200, "..#xy", "ST"))
+}
+
+#[test]
+fn remainders_are_handed_on_in_reading_order() {
+    check("route-scan", 200, scanning_case);
+    check("route-scan", 60, counting_case);
+}
+
+/// Far jumps and deadlines, on ground whose cost may vary.
+fn refereed_case(rng: &mut Rng) -> (String, String) {
+    let floor =
+        pick(rng, &["before steps(fire)", "before steps(fire) + 3", "before 2 * row + col - 3", "pass", "cost 2"]);
+    let gate = pick(
+        rng,
+        &[
+            "{ all, jump to same symbol }",
+            "{ all; jump to same symbol cost 3 }",
+            "{ jump to gate cost 0; up }",
+            "{ jump to home, jump (1, 2) }",
+        ],
+    );
+    let mud = pick(rng, &["pass", "cost 5", "cost 0 before 9", "absorb", "{ left }"]);
+    let (gates, finish) = if floor.starts_with("before") && rng.bool() {
+        ("pass", pick(rng, &["rim", "target, rim and row == 0"]))
+    } else {
+        (gate, pick(rng, &["target", "target, gate and row == 2", "row == rows if col > 2"]))
+    };
+    let cells = format!("'a'..'c' gate: {gates}; 'm' mud: {mud}; 'F' fire: block");
+    let rest = format!(
+        "moves {{ all }}; start at home; finish at {finish}\ngoal g: distance\ngoal seen: count(visited) prints \"{{answer}} {{board: arrival}}\""
+    );
+    (spec(floor, &cells, &rest), grid(rng, 1200, "..#abcm", "SSTF"))
+}
+
+#[test]
+fn a_referee_adds_jumps_and_deadlines_to_the_table() {
+    check("route-table", 200, refereed_case);
+}
+
 #[test]
 fn a_count_is_exact_wherever_the_goal_can_tell() {
     let rest = "moves { right, down }; start at (1, 1); finish at (rows, cols)

@@ -48,11 +48,12 @@ const CONTESTS: &[Contest] = {
         contest("census", "route-graph", "lava-floor", Yardstick("classic", 1000))
             .edited(&[("  count(visited)", " loops")])
             .on("part1"),
-        contest("route-sums", "census", "grid-paths", Yardstick("open", 500)),
+        contest("route-sums", "route-scan", "grid-paths", Yardstick("open", 2000)),
+        contest("route-scan", "census", "grid-paths", Yardstick("open", 500)),
         contest("route-waves", "route-table", "wall-breaker", Yardstick("sparse", 1000)),
         contest("route-turns", "route-table", "reindeer-maze", Yardstick("open", 1000)).on("part1"),
         contest("route-runs", "route-table", "crucible", Yardstick("classic", 1000)).on("part2"),
-        contest("route-breadth", "route-states", "teleporters", Yardstick("open", 1000)),
+        contest("route-breadth", "route-table", "teleporters", Yardstick("open", 1000)),
         contest("route-clock", "route-states", "moving-hazard", rubble(300)),
         contest("route-layers", "route-table", "key-maze", Random(1000)).edited(&[
             ("keys: set of 1..6", "n: 0..31"),

@@ -14,8 +14,9 @@ mod table;
 
 use rustc_hash::FxHashMap;
 
-pub use self::search::ModeSearch;
+pub use self::search::{ModeSearch, Visit};
 use crate::base::bits::ByteSet;
+use crate::base::error::Result;
 use crate::base::geometry::Place;
 
 /// A bit for each mode and a byte for the tile fit in four words.
@@ -53,6 +54,15 @@ pub struct ModeMachine {
     pub footings: Vec<Footing>,
     /// By place, the modes that finish there. A traveller that finishes goes no further.
     pub finishes: FxHashMap<Place, ByteSet>,
+    /// The distinct costs of the moves that a [`Referee`] may add.
+    pub leap_costs: Vec<u64>,
+}
+
+/// Whatever a table by tile cannot say about a traveller with one mode.
+pub trait Referee {
+    /// Sees the states of one cost, cheapest first and the starts before all others. It drops those that come too late,
+    /// and adds the place and the cost of each further move from the rest.
+    fn review(&mut self, cost: u64, visits: &mut Vec<Visit>, leaps: &mut Vec<(Place, u64)>) -> Result<()>;
 }
 
 impl ModeMachine {

@@ -3,10 +3,12 @@
 //! A batch of states goes through three short loops: one lists their moves, one looks those up and finds the useful
 //! ones, and one queues them. None branches on the board, so their cache misses overlap.
 
+use std::cell::RefCell;
+
 use super::marks::{MarkWord, ModeMarks, TILE_BITS};
 use super::simulation::Covering;
 use super::table::{FINISHED, MENU_WIDTH, Menu, MoveRows, Outlook};
-use super::{ModeMachine, SearchExtent};
+use super::{ModeMachine, Referee, SearchExtent};
 use crate::algorithms::kernels::TileGrid;
 use crate::algorithms::search::StepQueue;
 use crate::base::bits::{accelerated, ones};
@@ -38,6 +40,7 @@ pub struct ModeSearch<'a> {
     scope: SearchExtent,
     /// Each with its cost.
     starts: Vec<(Visit, u64)>,
+    pub referee: Option<RefCell<Box<dyn Referee + 'a>>>,
 }
 
 impl<'a> ModeSearch<'a> {
@@ -56,7 +59,7 @@ impl<'a> ModeSearch<'a> {
             (Visit { place, outlook: rows.outlook_at_start(mode, rows.tile(grid.tiles, place)) }, cost)
         };
         let starts = starts.iter().map(visit).collect();
-        Some(Self { grid, machine, rows, covering, scope, starts })
+        Some(Self { grid, machine, rows, covering, scope, starts, referee: None })
     }
 
     /// The least cost of a finish. The search ends there, unless its scope is everywhere.
@@ -81,6 +84,8 @@ impl<'a> ModeSearch<'a> {
         let mut by_tile = [None; 256];
         self.scope != SearchExtent::BestRoutes
             && self.starts.iter().all(|&(_, cost)| cost == 0)
+            && self.machine.leap_costs.len() <= 1
+            && self.machine.leap_costs.iter().all(|&leap| self.rows.costs_by_tile().all(|(_, cost)| cost == leap))
             && self.rows.costs_by_tile().all(|(tile, cost)| *by_tile[tile].get_or_insert(cost) == cost)
     }
 
@@ -100,10 +105,20 @@ impl<'a> ModeSearch<'a> {
         let mut steps = self.rows.entries.iter().filter(|entry| entry.is_allowed).map(|entry| usize::from(entry.cost));
         let only_cost = steps.next().filter(|&first| steps.all(|step| step == first));
         let (entries, mut tries) = (&self.rows.entries[..], [0; ROOM + MENU_WIDTH]);
+        let mut leaps = Vec::new();
         while let Some(cost) = queue.pop_all(&mut batch) {
             self.grid.watch.spend(batch.len())?;
             if !first_ways_win {
                 settle(&mut batch, marks, self.scope == SearchExtent::BestRoutes);
+            }
+            if let Some(referee) = &self.referee {
+                referee.borrow_mut().review(cost, &mut batch, &mut leaps)?;
+                for (place, step) in
+                    leaps.drain(..).filter(|&(place, _)| !first_ways_win || marks.insert(place, 0, false))
+                {
+                    let outlook = self.rows.outlook_at_start(0, self.rows.tile(self.grid.tiles, place));
+                    queue.push(costs.partition_point(|&less| less < step), Visit { place, outlook });
+                }
             }
             listener.iter_mut().for_each(|listener| listener(cost, &batch));
             for chunk in batch.chunks(CHUNK) {

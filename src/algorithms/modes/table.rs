@@ -100,6 +100,7 @@ impl MoveRows {
         (builder.rows.len() * tiles <= MAX_ENTRIES).then_some(())?;
 
         let mut costs = start_costs;
+        costs.extend(&machine.leap_costs);
         for PivotedMove { by, pivoting, .. } in &builder.rows {
             costs.extend(by.sequels.iter().flatten().map(|sequel| u64::from(pivoting + sequel.cost)));
         }

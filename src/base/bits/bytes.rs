@@ -5,6 +5,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, mask8x64, u8x16, u8x32, u8x64};
+use smallvec::SmallVec;
 
 pub(super) const BLOCK: usize = 64;
 /// How many codes are counted in one go: they are read again for every few distinct codes, and a byte counts a lane of them.
@@ -208,7 +209,15 @@ impl Translation {
     /// Adds at least a block of known codes to `counts`.
     #[inline(always)]
     fn count<S: Simd>(&self, simd: S, codes: &[u8], counts: &mut [usize]) {
-        let Some((&last_code, others)) = self.distinct.split_last() else { return };
+        // The codes that have been common so far go first, and often leave nothing for the others.
+        let (mut order, mut common) = (SmallVec::<[u8; 64]>::from_slice(&self.distinct), 0);
+        for at in 0..order.len() {
+            if counts[usize::from(order[at])] > codes.len() {
+                order.swap(common, at);
+                common += 1;
+            }
+        }
+        let Some((&last_code, others)) = order.split_last() else { return };
         for start in (0..codes.len()).step_by(CACHED_BYTES) {
             let end = codes.len().min(start + CACHED_BYTES);
             let (blocks, rest) = codes[start..end].as_chunks::<BLOCK>();
@@ -216,10 +225,14 @@ impl Translation {
             let (mut left, (threes, few)) = (end - start, others.as_chunks::<3>());
             let tail = (tail, rest.len());
             for three in threes {
-                left -= count_codes(simd, *three, blocks, tail, counts);
+                if left > 0 {
+                    left -= count_codes(simd, *three, blocks, tail, counts);
+                }
             }
             for &code in few {
-                left -= count_codes(simd, [code], blocks, tail, counts);
+                if left > 0 {
+                    left -= count_codes(simd, [code], blocks, tail, counts);
+                }
             }
             counts[usize::from(last_code)] += left;
         }

@@ -4,9 +4,9 @@
 //! their lanes have, and are converted a band at a time. A machine keeps as many of the latest bands as its program's loads
 //! span, so a pass in reading order makes each band once, however many neighbours read it.
 
-use bytemuck::{cast_slice, cast_slice_mut};
+use bytemuck::cast_slice_mut;
 
-use super::lanes::Width;
+use super::lanes::{Lanes, Width};
 use super::loads::copy;
 use super::machine::LONGEST_BATCH;
 use super::operations::VECTOR;
@@ -84,14 +84,7 @@ impl Bands {
     pub fn rest_of_band(&mut self, view: PlaneSlice, first: usize) -> (PlaneSlice<'_>, usize) {
         let (count, size) = (self.length - first % self.length, self.width as usize);
         let start = self.side_by_side(view, first, count, size).expect("one band lies in one slot");
-        let items = &self.slots[start..][..count * size];
-        let items = match self.width {
-            Width::Byte => PlaneSlice::Bytes(items),
-            Width::Short => PlaneSlice::Shorts(cast_slice(items)),
-            Width::Word => PlaneSlice::Words(cast_slice(items)),
-            Width::Long => PlaneSlice::Longs(cast_slice(items)),
-        };
-        (items, count)
+        (PlaneSlice::of_lanes(Lanes { bytes: &self.slots[start..][..count * size], width: self.width }), count)
     }
 
     #[inline(never)]

@@ -1,6 +1,7 @@
 //! `region`, `connected` and `steps`: A and STEP become planes of bits, which the kernels then search.
 
 use std::rc::Rc;
+use std::sync::{Arc, PoisonError};
 
 use super::bounds::{Bounds, INFINITE};
 use super::compile::Compiler;
@@ -17,6 +18,9 @@ use crate::base::geometry::{Heading, Headings, Place};
 use crate::engines::select::select;
 use crate::language::rules::{Aggregate, Comparison, Connected, Connection, Expr, Fold, Locator, Needs, RIM, Value};
 use crate::meaning::{At, Scene};
+
+/// The regions of a smaller board are found again by each goal.
+const FEWEST_SHARED_CELLS: usize = 1 << 12;
 
 impl Compiler<'_> {
     pub fn connection(&mut self, connection: &Connection, scope: &Scope) -> Attempt<NodeId> {
@@ -90,7 +94,7 @@ fn steps_inward(scene: &Scene, step: &Expr, rim: &[Place]) -> Attempt<Vec<(Place
     Ok(found)
 }
 
-pub fn regions(scene: &Scene, connection: &Connection) -> Attempt<Rc<Regions>> {
+pub fn regions(scene: &Scene, connection: &Connection) -> Attempt<Rc<Arc<Regions>>> {
     super::keep(scene, connection.id, || {
         let (topology, step) = (scene.problem.topology, &connection.step);
         let (mut members, rim) = members(scene, connection)?;
@@ -121,15 +125,32 @@ pub fn regions(scene: &Scene, connection: &Connection) -> Attempt<Rc<Regions>> {
             joined.remove(joined.iter().position(|(heading, _)| *heading == wanted).expect("every compass has these")).1
         });
         rim.iter().for_each(|&place| members.insert(place));
-        let mut regions = Regions::new(
-            topology.shape,
-            Joins { members, rightwards, downwards, diagonals: joined, others },
-            scene.problem.watch,
-        )?;
-        regions.set_rim_apart(&rim);
-        regions.joins_all_neighbours = rim.is_empty() && !topology.wraps && is_sameness(step);
-        Ok(regions)
+        let joins = Joins { members, rightwards, downwards, diagonals: joined, others };
+        labelled(scene, joins, &rim, rim.is_empty() && !topology.wraps && is_sameness(step))
     })
+}
+
+/// The regions of some joins. Goals often ask about the same regions, so those of a board as read are left for the next.
+fn labelled(scene: &Scene, joins: Joins, rim: &[Place], joins_all_neighbours: bool) -> Attempt<Arc<Regions>> {
+    let problem = scene.problem;
+    let is_plain = rim.is_empty() && joins.diagonals.is_empty() && joins.others.is_empty();
+    let is_shared = is_plain && !problem.rules.chooses_pieces() && problem.shape.cell_count() >= FEWEST_SHARED_CELLS;
+    let keepsake = || problem.board.keepsake.lock().unwrap_or_else(PoisonError::into_inner);
+    let earlier = is_shared.then(|| keepsake().take()).flatten().and_then(|kept| kept.downcast::<Regions>().ok());
+    let regions =
+        match earlier.filter(|old| old.joins_all_neighbours == joins_all_neighbours && old.are_those_of(&joins)) {
+            Some(earlier) => earlier,
+            None => {
+                let mut regions = Regions::new(problem.shape, joins, problem.watch)?;
+                regions.set_rim_apart(rim);
+                regions.joins_all_neighbours = joins_all_neighbours;
+                Arc::new(regions)
+            }
+        };
+    if is_shared {
+        *keepsake() = Some(regions.clone());
+    }
+    Ok(regions)
 }
 
 /// Whether STEP only asks that some things be the same on both cells. It then holds between any two neighbours of a region.

@@ -12,6 +12,7 @@ mod bounds;
 mod codes;
 mod compile;
 mod connect;
+mod deadlines;
 mod digits;
 mod fallback;
 mod graph;
@@ -39,6 +40,7 @@ mod window;
 use std::any::Any;
 use std::rc::Rc;
 
+pub use deadlines::{NO_DEADLINE, deadlines};
 pub use print::print_cells;
 pub use things::tabulate;
 

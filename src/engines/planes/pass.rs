@@ -1,6 +1,7 @@
 //! One pass of a program over the board, or over a list of places.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::Attempt;
@@ -34,7 +35,7 @@ pub enum PassPlaces<'a> {
     /// Cells only.
     Listed(&'a [Place]),
     /// The first cell of each region. Where that lies is found only if the program asks.
-    Firsts(&'a ByIdentity<Regions>),
+    Firsts(&'a ByIdentity<Arc<Regions>>),
 }
 
 pub struct Pass<'a> {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::codes::decode;
 use super::compile::Compiler;
-use super::digits::{self, CHUNK};
+use super::digits::{self, CHUNK, ShortText};
 use super::graph::NodeId;
 use super::lanes::{Lane, Lanes, for_width};
 use super::pass::{Pass, PassPlaces};
@@ -22,9 +22,6 @@ const MOST_KEPT: i64 = 1 << 15;
 /// Fewer numbers than this are not worth spelling side by side.
 const FEWEST_NUMBERS: usize = 12;
 
-/// A short text and the gap after it, from the lowest byte. The highest is their length.
-type Short = u64;
-
 pub fn print_cells(scene: &Scene, expr: &Expr, gap: &str) -> Attempt<String> {
     let (shape, mut pass) = (scene.problem.shape, Pass::new(scene, PassPlaces::Cells));
     let [sort, value] = printed(&mut pass.compiler, expr, &pass.scope, pass.always)?;
@@ -36,10 +33,13 @@ pub fn print_cells(scene: &Scene, expr: &Expr, gap: &str) -> Attempt<String> {
         0
     };
     let widest = bounds.high.unsigned_abs().checked_ilog10().unwrap_or(0).min(7) as usize + 2;
-    let text = roomy_bytes(shape.cell_count() * (widest + gap.len()) + shape.rows + size_of::<Short>() * (CHUNK + 1));
+    let text = roomy_bytes(shape.cell_count() * (widest + gap.len()) + shape.rows + 2 * digits::ROOM);
     let are_numbers = pass.compiler.graph.as_constant(sort).is_some_and(|sort| SORTS[sort as usize] == Type::Number);
     let keeps_all = low == bounds.low && bounds.high.saturating_sub(low) < kept;
-    let (kept, spelling) = (vec![0; kept as usize + 1], digits::Spelling::new());
+    // A chunk with one value that has not been met is written slowly, so small numbers are spelled beforehand.
+    let known =
+        (low..low + kept).map(|number| (keeps_all && are_numbers).then(|| ShortText::of_number(number, gap))?);
+    let (kept, spelling) = (known.chain([None]).map(Option::unwrap_or_default).collect(), digits::Spelling::new());
     let mut writer = CellPrinter { scene, gap, are_numbers, keeps_all, low, kept, spelling, text };
 
     let row_end = scene.problem.puzzle.format.row_end(gap);
@@ -71,9 +71,9 @@ struct CellPrinter<'a> {
     are_numbers: bool,
     /// Whether there is room to keep the text of every finite value.
     keeps_all: bool,
-    /// The texts of the values from `low` up, or 0 for one that has not been met. The last stands for all other values.
+    /// The texts of the values from `low` up, each with its gap, once they have been met. The last stands for all other values.
     low: i64,
-    kept: Vec<Short>,
+    kept: Vec<ShortText>,
     spelling: Box<digits::Spelling>,
     text: Vec<u8>,
 }
@@ -81,37 +81,15 @@ struct CellPrinter<'a> {
 impl CellPrinter<'_> {
     /// Writes up to a chunk of values, unless some are unusual.
     fn write_together<T: Lane>(&mut self, values: &[T]) -> bool {
-        let is_spelled = values.len() >= FEWEST_NUMBERS
-            && (self.keeps_all || self.are_numbers)
-            && as_short_numbers(values, &mut self.spelling.numbers)
-            && self.spell(values.len());
-        if is_spelled {
-            self.spelling.append_to(values.len(), &mut self.text);
+        let (spelling, count) = (&mut *self.spelling, values.len());
+        if count < FEWEST_NUMBERS || !as_short_numbers(values, &mut spelling.numbers) {
+            return false;
+        } else if self.keeps_all {
+            return spelling.append_from(count, self.low as i32, &self.kept, &mut self.text);
+        } else if self.are_numbers {
+            spelling.append(count, self.gap.bytes().next(), &mut self.text);
         }
-        is_spelled
-    }
-
-    /// Finds the texts of the first numbers of the spelling, if it can.
-    fn spell(&mut self, count: usize) -> bool {
-        let digits::Spelling { words, lengths, numbers, .. } = &mut *self.spelling;
-        if !self.keeps_all {
-            self.spelling.spell(count, self.gap.bytes().next());
-            return true;
-        }
-        let (kept, low, mut shortest) = (&self.kept[..], self.low as i32, u32::MAX);
-        for (word, &number) in words.iter_mut().zip(&numbers[..count]) {
-            *word = kept[(number.wrapping_sub(low) as u32 as usize).min(kept.len() - 1)];
-        }
-        accelerated(
-            #[inline(always)]
-            || {
-                for (length, word) in lengths.iter_mut().zip(&words[..count]) {
-                    *length = (word >> 56) as u32;
-                    shortest = shortest.min(*length);
-                }
-                shortest > 0
-            },
-        )
+        self.are_numbers
     }
 
     fn write_one_by_one(&mut self, values: Lanes, sorts: Lanes, lanes: Range<usize>) -> Attempt<()> {
@@ -119,22 +97,20 @@ impl CellPrinter<'_> {
         for lane in lanes {
             let (code, sort) = (values.get(lane), SORTS[sorts.get(lane) as usize]);
             let slot = usize::try_from(code.wrapping_sub(self.low)).map_or(others, |slot| slot.min(others));
-            let short = match (self.kept[slot], code) {
-                (0, 0..1_000_000) if sort == Type::Number => short_number(code as u64, self.gap),
-                (0, _) => {
+            let known = Some(self.kept[slot]).filter(|kept| kept.is_known());
+            let short = match known.or_else(|| ShortText::of_number(code, self.gap).filter(|_| sort == Type::Number)) {
+                Some(short) => short,
+                None => {
                     let spelled = self.scene.problem.puzzle.spell(&decode(self.scene, code, sort)?) + self.gap;
-                    let Some(short) = short_text(&spelled) else {
+                    let Some(short) = ShortText::of(&spelled) else {
                         self.text.extend_from_slice(spelled.as_bytes());
                         continue;
                     };
                     short
                 }
-                (known, _) => known,
             };
-            self.kept[slot] = if slot < others { short } else { 0 };
-            let end = self.text.len() + (short >> 56) as usize;
-            self.text.extend_from_slice(&short.to_le_bytes());
-            self.text.truncate(end);
+            self.kept[slot] = if slot < others { short } else { ShortText::default() };
+            short.append_to(&mut self.text);
         }
         Ok(())
     }
@@ -153,26 +129,6 @@ fn as_short_numbers<T: Lane>(values: &[T], numbers: &mut [i32]) -> bool {
         },
     );
     digits::SHORT.contains(&least.widen()) && digits::SHORT.contains(&greatest.widen())
-}
-
-fn short_text(text: &str) -> Option<Short> {
-    let mut short = [0; 8];
-    short[..7].get_mut(..text.len())?.copy_from_slice(text.as_bytes());
-    short[7] = text.len() as u8;
-    Some(Short::from_le_bytes(short))
-}
-
-/// A number of up to six digits. They are shifted in from the last, so that the first ends up lowest.
-#[inline]
-fn short_number(mut number: u64, gap: &str) -> Short {
-    let (mut bytes, mut length) = (gap.bytes().next().map_or(0, u64::from), gap.len() as u64);
-    loop {
-        (bytes, length) = (bytes << 8 | (u64::from(b'0') + number % 10), length + 1);
-        number /= 10;
-        if number == 0 {
-            return bytes | length << 56;
-        }
-    }
 }
 
 /// The index of an expression's type among [`SORTS`], and its value. The branches of an `if` may differ in type.

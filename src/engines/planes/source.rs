@@ -3,9 +3,11 @@
 use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::lanes::{Lanes, Width};
 use super::{Attempt, NO_LANE, speculate};
 use crate::algorithms::kernels::regions::{Property, Regions};
 use crate::algorithms::kernels::sightlines::Sightlines;
@@ -29,11 +31,11 @@ pub enum PlaneSource {
     Thing(ThingId),
     ThingValues(ThingId),
     Cells(ByIdentity<Plane>),
-    Regions(ByIdentity<Regions>, Property),
+    Regions(ByIdentity<Arc<Regions>>, Property),
     /// The places that have a region.
-    Members(ByIdentity<Regions>),
+    Members(ByIdentity<Arc<Regions>>),
     /// By region, not by place.
-    Sizes(ByIdentity<Regions>),
+    Sizes(ByIdentity<Arc<Regions>>),
     Steps(ByIdentity<Steps>),
     /// Only for reading in order.
     Sight(ByIdentity<Sightlines>),
@@ -59,6 +61,16 @@ pub enum PlaneSlice<'a> {
 }
 
 impl<'a> PlaneSlice<'a> {
+    /// Lanes that are finite, and not negative.
+    pub fn of_lanes(lanes: Lanes<'a>) -> Self {
+        match lanes.width {
+            Width::Byte => Self::Bytes(lanes.bytes),
+            Width::Short => Self::Shorts(lanes.items()),
+            Width::Word => Self::Words(lanes.items()),
+            Width::Long => Self::Longs(lanes.items()),
+        }
+    }
+
     /// The bytes of an array of unsigned numbers, and the size of each.
     #[inline]
     pub fn items(self) -> Option<(&'a [u8], usize)> {

@@ -124,17 +124,9 @@ fn stored(scene: &Scene, lines: &Sightlines) -> Attempt<Buffer<u16>> {
 impl Sight<'_> {
     fn sweep(&self, scene: &Scene, heading: Heading, tally: LineTotal) -> Attempt<Swept> {
         let highest = scene.present_tiles().last().filter(|&tile| usize::from(tile) < MOST_TILES).ok_or(NO_LANE)?;
-        // Origins whose lines fare alike share a layer.
-        let mut layers: Vec<SightLayer> = Vec::new();
-        for origin in scene.present_tiles() {
-            let own = self.layer(scene, origin, heading)?;
-            let known = layers.iter().position(|known| (known.adds, known.keeps) == (own.adds, own.keeps));
-            let layer = match known {
-                Some(known) => &mut layers[known],
-                None => layers.push_mut(own),
-            };
-            layer.reads[usize::from(origin)] = u8::MAX;
-        }
+        let reads_heading = self.reads(Needs::HEADING);
+        let id = Fingerprint::of((self.aggregate.id, self.aggregate.fold, reads_heading.then_some(heading)));
+        let mut layers = Vec::clone(&*super::keep(scene, id, || self.layers(scene, heading))?);
         let most = layers.iter().flat_map(|layer| layer.adds).max().unwrap_or(0);
         if tally == LineTotal::Sum && i64::from(most) * longest_line(scene, heading) > u16::MAX.into() {
             return Err(NO_LANE.into());
@@ -153,6 +145,29 @@ impl Sight<'_> {
         let blocks = may_be_quiet.then(blocks).transpose()?.map(|blocks| Arc::clone(&*blocks));
         let lines = Sightlines::new(tile_grid(scene), heading, tally, layers, highest, blocks)?;
         Ok(Swept { lines: ByIdentity::new(lines), most })
+    }
+
+    fn reads(&self, needs: Needs) -> bool {
+        [&self.aggregate.among, &self.aggregate.body, self.stop].iter().any(|part| part.needs().any(needs))
+    }
+
+    /// Origins whose lines fare alike share a layer.
+    fn layers(&self, scene: &Scene, heading: Heading) -> Attempt<Vec<SightLayer>> {
+        if !self.reads(Needs::ENCLOSING) {
+            let reads = std::array::from_fn(|tile| if tile == usize::from(RIM) { 0 } else { u8::MAX });
+            return Ok(vec![SightLayer { reads, ..self.layer(scene, RIM, heading)? }]);
+        }
+        let mut layers: Vec<SightLayer> = Vec::new();
+        for origin in scene.present_tiles() {
+            let own = self.layer(scene, origin, heading)?;
+            let known = layers.iter().position(|known| (known.adds, known.keeps) == (own.adds, own.keeps));
+            let layer = match known {
+                Some(known) => &mut layers[known],
+                None => layers.push_mut(own),
+            };
+            layer.reads[usize::from(origin)] = u8::MAX;
+        }
+        Ok(layers)
     }
 
     /// What the lines from one tile gain by entering each, and whether they go on. `all` gains by its failures.

@@ -170,8 +170,12 @@ impl<'a> Lookup<'a> {
         let tiles: ByteSet = scene.present_tiles().filter(is_listed).collect();
         let mut listed = FxHashMap::from_iter([(key, Vec::new())]);
         let cells = cells_holding(scene, &tiles).into_iter();
-        for cell in cells.filter(|&cell| members.as_ref().is_none_or(|members| members.contains(cell))) {
-            listed.entry(self.key.value(&scene.at(cell))?).or_default().push(cell);
+        let cells = cells.filter(|&cell| members.as_ref().is_none_or(|members| members.contains(cell)));
+        let keys: Vec<Option<i64>> =
+            (0..scene.counts.len()).map(|tile| tiles.contains(tile as u8).then(|| key_of(tile as u8))?).collect();
+        for cell in cells {
+            let key = keys[usize::from(scene.tiles[cell.index()])].or_else(|| self.key.value(&scene.at(cell)))?;
+            listed.entry(key).or_default().push(cell);
         }
         has_small.set(has_small.get() || !is_large);
         by_key.borrow_mut().extend(listed.into_iter().map(|(key, cells)| (key, cells.into())));

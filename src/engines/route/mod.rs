@@ -22,7 +22,9 @@ mod layers;
 mod marks;
 mod moves;
 mod offsets;
+mod refereed;
 mod runs;
+mod scan;
 mod states;
 mod table;
 mod terrain;
@@ -53,13 +55,21 @@ const REGISTERS: Features = Features::of(&[Feature::Register, Feature::SetRegist
 const FIRST_FINISH: Features = measures(&[Measure::Distance, Measure::Finishes]);
 const EVERY_CELL: Features = measures(&[Measure::Visited, Measure::Arrival]);
 
-/// It is asked before any other method that counts routes, since those keep every digit.
-pub const REMAINDER_TRACERS: &[Tracer] = &[Tracer {
-    name: "route-sums",
-    summary: "adds up remainders of the count, a diagonal of the board at a time",
-    understands: ANY_TERMS.and(Features::JUMPS).and(measures(&[Measure::Routes])),
-    prepare: counting::prepare,
-}];
+/// They are asked before any other method that counts routes, since those keep every digit.
+pub const REMAINDER_TRACERS: &[Tracer] = &[
+    Tracer {
+        name: "route-sums",
+        summary: "adds up remainders of the count, a diagonal of the board at a time",
+        understands: ANY_TERMS.and(Features::JUMPS).and(measures(&[Measure::Routes])),
+        prepare: counting::prepare,
+    },
+    Tracer {
+        name: "route-scan",
+        summary: "hands remainders of the count on from cell to cell, by a table of every move",
+        understands: ANY_TERMS.and(measures(&[Measure::Routes])),
+        prepare: scan::prepare,
+    },
+];
 
 /// Fastest first.
 pub const TRACERS: &[Tracer] = &[
@@ -107,7 +117,12 @@ pub const TRACERS: &[Tracer] = &[
     Tracer {
         name: "route-table",
         summary: "Dijkstra's algorithm on a table of every move, without the states that others outdo",
-        understands: ANY_TERMS.and(FIRST_FINISH).and(EVERY_CELL).and(measures(&[Measure::OnBestRoute])),
+        understands: ANY_TERMS
+            .and(Features::JUMPS)
+            .and(DEADLINES)
+            .and(FIRST_FINISH)
+            .and(EVERY_CELL)
+            .and(measures(&[Measure::OnBestRoute])),
         prepare: table::prepare,
     },
     Tracer {

@@ -31,13 +31,21 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Atte
     if problem.finishes.is_none() && scope != SearchExtent::Everywhere {
         return Err(Decline::because("routes end wherever the traveller is stuck").into());
     }
+    if super::refereed::is_needed(scene) {
+        return Ok(job(scene, measure, super::refereed::search(scene, scope)?));
+    }
     // Comparing the modes takes about the square of their number.
     let most_modes = if forced { MAX_MODES } else { MAX_MODES.min(2 * shape.cell_count().isqrt()) };
     let mut tabulation = Tabulation::new(scene, most_modes);
     let starts = tabulation.starts()?;
     let search = ModeSearch::new(tile_grid(scene), tabulation.into_machine()?, &starts, scope)
         .ok_or(Decline::because("there are too many moves to tabulate, or ties among moves that are free"))?;
-    Ok(Box::new(move || {
+    Ok(job(scene, measure, search))
+}
+
+fn job<'a>(scene: &'a Scene<'a>, measure: Measure, search: ModeSearch<'a>) -> Job<'a, Reading> {
+    let shape = scene.problem.shape;
+    Box::new(move || {
         let is_cell = |place: &Place| scene.tiles[place.index()] != RIM;
         Ok(match measure {
             Measure::OnBestRoute => Reading::Cells(search.cells_of_best_routes()?),
@@ -59,7 +67,7 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Atte
             }
             _ => reading(measure, search.run(None)?),
         })
-    }))
+    })
 }
 
 /// Numbers the modes and the moves that the starts can lead to, on any board with these tiles.
@@ -151,7 +159,14 @@ impl<'a> Tabulation<'a> {
             }
         }
         let (tiles, finishes) = (self.automaton.scene.counts.len(), self.finishing_modes()?);
-        Ok(ModeMachine { modes: self.modes.len(), tiles, moves: self.moves, footings, finishes })
+        Ok(ModeMachine {
+            modes: self.modes.len(),
+            tiles,
+            moves: self.moves,
+            footings,
+            finishes,
+            leap_costs: Vec::new(),
+        })
     }
 
     fn finishing_modes(&self) -> Attempt<FxHashMap<Place, ByteSet>> {

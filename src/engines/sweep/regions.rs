@@ -5,14 +5,13 @@
 
 use super::cell_sums::gains_by_visiting;
 use super::inputs::GoalInputs;
-use super::starts::Starts;
 use crate::algorithms::kernels::beams::PoseGraph;
 use crate::base::bits::{Buffer, ByteSet};
 use crate::base::geometry::{Headings, Place};
 use crate::engines::Attempt;
 use crate::engines::flood::fill::common_steps;
 use crate::language::rules::{Atom, End, RIM};
-use crate::meaning::Scene;
+use crate::meaning::{Scene, StartPick};
 
 pub struct TwoWaySteps {
     steps: Headings,
@@ -39,11 +38,11 @@ impl TwoWaySteps {
         scene: &Scene,
         graph: &PoseGraph,
         inputs: &GoalInputs,
-        starts: &Starts,
+        picks: &[StartPick],
         readings: &mut [i64],
     ) -> Attempt<()> {
         let (unvisited, gains) = gains_by_visiting(scene, inputs)?;
-        let (width, mut pending) = (unvisited.len(), Vec::new());
+        let (width, mut queue) = (unvisited.len(), Vec::new());
         graph.watch.afford(4 * graph.tiles.len())?;
         // By place, one more than the latest pick whose fill came there. No fill comes after a wall's.
         let reached_by = &mut Buffer::<u32>::zeroed(graph.tiles.len())?[..];
@@ -52,8 +51,11 @@ impl TwoWaySteps {
         });
         reached_by.iter_mut().zip(graph.tiles).for_each(|(stamp, &tile)| *stamp = unreached[usize::from(tile)]);
         let offsets: Vec<i32> = self.steps.iter().map(|step| graph.offset(step) as i32).collect();
-        for pick in 0..readings.len() / width {
-            let start = starts.of(pick).first().map(|start| start.place());
+        let (starts, shape) = (&scene.problem.starts, scene.problem.shape);
+        let is_start = |&place: &Place| {
+            !scene.blocks(place) && starts.has_heading(shape, place) && starts.registers_at(place).is_some()
+        };
+        for (pick, start) in picks.iter().map(|pick| pick.place.filter(is_start)).enumerate() {
             let earlier = start
                 .filter(|&start| self.hubs.contains(graph.tile(start)))
                 .map_or(0, |start| reached_by[start.index()] as usize);
@@ -63,18 +65,26 @@ impl TwoWaySteps {
             }
             let (own, stamp) = (&mut readings[width * pick..][..width], pick as u32 + 1);
             own.copy_from_slice(&unvisited);
-            start.iter().for_each(|start| reached_by[start.index()] = stamp);
-            pending.extend(start);
-            while let Some(cell) = pending.pop() {
-                graph.watch.tick()?;
+            let Some(start) = start else { continue };
+            reached_by[start.index()] = stamp;
+            // A neighbour is written to the queue before it is known to be new, which saves a branch on the board.
+            let (mut cell, mut head, mut tail) = (start, 0, 0);
+            loop {
                 gains.iter().for_each(|gain| gain.add_cell(cell, own));
+                if queue.len() < tail + offsets.len() {
+                    queue.resize(2 * tail + offsets.len(), start);
+                }
                 for &offset in if self.hubs.contains(graph.tile(cell)) { &offsets[..] } else { &[] } {
                     let next = Place(cell.0.wrapping_add_signed(offset));
-                    if reached_by[next.index()] < stamp {
-                        reached_by[next.index()] = stamp;
-                        pending.push(next);
-                    }
+                    let known = reached_by[next.index()];
+                    (reached_by[next.index()], queue[tail]) = (known.max(stamp), next);
+                    tail += usize::from(known < stamp);
                 }
+                graph.watch.tick()?;
+                if head == tail {
+                    break;
+                }
+                (cell, head) = (queue[head], head + 1);
             }
         }
         Ok(())

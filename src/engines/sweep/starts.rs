@@ -6,6 +6,7 @@ use super::regions::TwoWaySteps;
 use super::scorer::{Candidate, Scorer};
 use super::shared_floods::SharedFloods;
 use crate::algorithms::kernels::beams::{Pose, Walker};
+use crate::base::bits::Buffer;
 use crate::engines::flood::tables::{move_table, pose_graph};
 use crate::engines::{Attempt, Decline, Halt, Job};
 use crate::language::rules::{Atom, End, Expr, Measure, Mover, Needs, Question};
@@ -52,25 +53,29 @@ pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attemp
     }
     Ok(Box::new(move || {
         let (scene, picks, width) = (problem.as_read(), problem.start_picks(), inputs.list.len());
-        let (graph, starts) = (pose_graph(&scene, table)?, Starts::new(&scene, &picks)?);
+        let graph = pose_graph(&scene, table)?;
+        let two_way = inputs.aggregates().next().and_then(|_| TwoWaySteps::of(&scene, &graph, &inputs));
+        let needs_poses = two_way.is_none() || !graph.table.forks || inputs.atoms().next().is_some();
+        let starts = Starts::new(&scene, if needs_poses { &picks } else { &[] })?;
         let is_of_start = |atom| matches!(atom, Atom::End(End::Start, _));
         let reads_beyond_start = inputs.atoms().any(|(_, atom)| !is_of_start(atom));
         problem.watch.afford(8 * width * picks.len())?;
-        let mut readings = vec![0; width * picks.len()];
+        let mut readings = Buffer::zeroed(width * picks.len())?;
         let only_highest_matters = matches!(problem.goal.question, Question::Maximize(Expr::Aggregate(_)))
             && width == 1
             && problem.goal.conditions.is_empty()
             && !request.rival;
         if inputs.aggregates().next().is_some() || graph.table.forks && reads_beyond_start {
-            match TwoWaySteps::of(&scene, &graph, &inputs) {
-                Some(steps) => steps.read_all(&scene, &graph, &inputs, &starts, &mut readings)?,
+            match two_way {
+                Some(steps) => steps.read_all(&scene, &graph, &inputs, &picks, &mut readings)?,
                 None => SharedFloods::new(&scene, &graph, &inputs, &starts)?
                     .read_all(&mut readings, only_highest_matters)?,
             }
         }
         let (mut walker, mut scorer) = (Walker::new(&graph), Scorer::new(&scene, &inputs, request, &picks));
         for pick in 0..picks.len() {
-            let (own, readings) = (starts.of(pick), &mut readings[width * pick..][..width]);
+            let (own, readings) =
+                (if needs_poses { starts.of(pick) } else { &[] }, &mut readings[width * pick..][..width]);
             if !graph.table.forks && (reads_beyond_start || own.len() != 1) {
                 inputs.read_journeys(&walker.journeys(own.iter().copied())?, readings);
             } else {

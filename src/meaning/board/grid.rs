@@ -37,6 +37,7 @@ impl Reader<'_> {
             first_line: self.lines.number.max(1),
             gaps: Vec::new(),
             is_run_on: false,
+            keepsake: Default::default(),
         })
     }
 

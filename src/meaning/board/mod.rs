@@ -18,8 +18,9 @@ mod slips;
 mod squeeze;
 mod words;
 
+use std::any::Any;
 use std::borrow::Cow;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 pub use fields::{Fields, PatternTexts};
 pub use lines::{decoded, without_pauses};
@@ -53,6 +54,8 @@ pub struct Board {
     gaps: Vec<(usize, usize)>,
     /// The rows have no lines of their own.
     is_run_on: bool,
+    /// Something dear that one goal has worked out, and the next may want too. Whoever takes it checks that it fits.
+    pub keepsake: Mutex<Option<Arc<dyn Any + Send + Sync>>>,
 }
 
 /// How many cells an excerpt shows on each side of the one that it is about.
@@ -96,6 +99,7 @@ impl Board {
             first_line: 1,
             gaps,
             is_run_on: false,
+            keepsake: Default::default(),
         }
     }
 

@@ -113,6 +113,13 @@ impl Regions {
         })
     }
 
+    /// Whether these are the regions of some joins, given that they were made with no others than right and down.
+    pub fn are_those_of(&self, joins: &Joins) -> bool {
+        let mut words = self.members.words().iter().zip(self.runs.ends.words()).zip(joins.rightwards.words());
+        (&self.members, &self.downwards) == (&joins.members, &joins.downwards)
+            && words.all(|((members, ends), rightwards)| members ^ ends == *rightwards)
+    }
+
     /// Takes the members of the rim, which are all in one region, out of the sizes and the order of first cells.
     pub fn set_rim_apart(&mut self, rim: &[Place]) {
         let Some(&place) = rim.first() else { return };

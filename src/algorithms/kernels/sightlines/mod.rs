@@ -235,7 +235,8 @@ impl LineSweep {
         let Some(blocks) = &self.blocks else { return false };
         let tiles = blocks.0[band * self.shape.stride().div_ceil(size_of::<Vector>()) + vector];
         self.layers.iter().zip(states).all(|(SightLayer { reads, adds, keeps }, state)| {
-            let brought = state.iter().fold(0, |all, line| all | line);
+            let by_eights = bytemuck::cast::<Vector, [u64; 8]>(*state).iter().fold(0, |all, eight| all | eight);
+            let brought = by_eights.to_le_bytes().iter().fold(0, |all, line| all | line);
             ones(tiles.into()).all(|tile| adds[tile] | brought & (reads[tile] | !keeps[tile]) == 0)
         })
     }

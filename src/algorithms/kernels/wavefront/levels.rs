@@ -13,6 +13,9 @@ use crate::base::error::Result;
 use crate::base::geometry::{Place, Shape};
 use crate::base::watch::Watch;
 
+/// With fewer places than this for each late cell, a list of those takes longer to sort than an array takes to fill.
+const PLACES_FOR_A_LATE_CELL: usize = 64;
+
 pub enum WaveLevels {
     ByPlace(Buffer<u32>),
     BySquare(SquareLevels),
@@ -26,6 +29,8 @@ pub struct SquareLevels {
     offsets: Buffer<[u8; 64]>,
     /// The cells that came too late for a byte, and their marks. They are put in order at the end.
     late: Vec<(u32, u32)>,
+    /// Takes the place of that list once it grows long, as it does along a winding way.
+    late_by_place: Option<Buffer<u32>>,
 }
 
 impl WaveLevels {
@@ -60,7 +65,13 @@ impl SquareLevels {
     pub(super) fn new(layout: SquareLayout, watch: &Watch) -> Result<Self> {
         let count = layout.count();
         watch.afford(count * size_of::<([u8; 64], u32)>())?;
-        Ok(Self { layout, firsts: Buffer::zeroed(count)?, offsets: Buffer::zeroed(count)?, late: Vec::new() })
+        Ok(Self {
+            layout,
+            firsts: Buffer::zeroed(count)?,
+            offsets: Buffer::zeroed(count)?,
+            late: Vec::new(),
+            late_by_place: None,
+        })
     }
 
     /// Notes the cells of one level, by square.
@@ -72,7 +83,7 @@ impl SquareLevels {
                 let first = firsts[square as usize].wrapping_sub(1).min(level);
                 firsts[square as usize] = first + 1;
                 let Ok(offset) = u8::try_from(level - first + 1) else {
-                    note_late(&mut self.late, self.layout, square, cells, level + 1);
+                    note_late(&mut self.late, &mut self.late_by_place, self.layout, square, cells, level + 1);
                     continue;
                 };
                 let known = &mut offsets[square as usize];
@@ -83,8 +94,16 @@ impl SquareLevels {
     }
 
     pub(super) fn finish(mut self) -> WaveLevels {
-        self.late.sort_unstable();
-        WaveLevels::BySquare(self)
+        let Some(mut marks) = self.late_by_place.take() else {
+            self.late.sort_unstable();
+            return WaveLevels::BySquare(self);
+        };
+        let mut early = vec![0; self.layout.shape.stride()];
+        for (row, marks) in marks.chunks_mut(early.len()).enumerate() {
+            self.write_row(row, &mut early);
+            marks.iter_mut().zip(&early).for_each(|(mark, early)| *mark |= early);
+        }
+        WaveLevels::ByPlace(marks)
     }
 
     /// The late cells from a place's index on.
@@ -119,10 +138,11 @@ impl SquareLevels {
                     for (marks, (&first, offsets)) in
                         marks.iter_mut().zip(firsts[skipped..].iter().zip(&offsets[skipped..]))
                     {
-                        let mut eight = offsets.as_chunks::<SIDE>().0[line].map(u32::from);
-                        eight
-                            .iter_mut()
-                            .for_each(|offset| *offset = if *offset == 0 { 0 } else { first + *offset - 1 });
+                        let (offsets, mut eight) = (offsets.as_chunks::<SIDE>().0[line], [0; SIDE]);
+                        for at in 0..SIDE {
+                            let offset = u32::from(offsets[at]);
+                            eight[at] = (first + offset).wrapping_sub(1) & u32::from(offset != 0).wrapping_neg();
+                        }
                         *marks = eight;
                     }
                 }
@@ -137,7 +157,22 @@ impl SquareLevels {
     }
 }
 
-#[cold]
-fn note_late(late: &mut Vec<(u32, u32)>, layout: SquareLayout, square: u32, cells: u64, mark: u32) {
-    late.extend(ones(cells).map(|bit| (layout.place(square, bit).0, mark)));
+#[inline(never)]
+fn note_late(
+    late: &mut Vec<(u32, u32)>,
+    by_place: &mut Option<Buffer<u32>>,
+    layout: SquareLayout,
+    square: u32,
+    cells: u64,
+    mark: u32,
+) {
+    let (cells, places) = (ones(cells).map(|bit| layout.place(square, bit)), layout.shape.place_count());
+    if let Some(marks) = by_place {
+        return cells.for_each(|cell| marks[cell.index()] = mark);
+    }
+    late.extend(cells.map(|cell| (cell.0, mark)));
+    if late.len() > places / PLACES_FOR_A_LATE_CELL {
+        let marks = by_place.insert(Buffer::modest(places));
+        late.drain(..).for_each(|(cell, mark)| marks[cell as usize] = mark);
+    }
 }
