@@ -97,6 +97,21 @@ fn breadth_takes_jumps_and_hubs() {
 }
 
 #[test]
+fn breadth_traces_the_best_routes_back() {
+    check("route-breadth", 120, |rng| {
+        let moves = pick(rng, &["all", "all", "right, down", "rotations of jump (1, 2), stay"]);
+        let gate = pick(rng, &["{ MOVES, jump to same symbol }", "{ MOVES; jump to last gate }", "if row % 3 != 0"]);
+        let (floor, gate) =
+            if rng.u8(..4) == 0 { ("before steps(fire)", "before steps(fire)") } else { ("pass", gate) };
+        let cells = format!("'a'..'c' gate: {}; 'F' fire: block", gate.replace("MOVES", moves));
+        let goal =
+            r#"goal g: count(on best route) prints "{answer} {sum(on best route: row * row * 131 + col * col * col)}""#;
+        let rest = format!("moves {{ {moves} }}; start at home; finish at target\n{goal}");
+        (spec(floor, &cells, &rest), grid(rng, 600, ".#a#bc", "SSTTF"))
+    });
+}
+
+#[test]
 fn breadth_takes_a_rival_wave() {
     check("route-breadth", 150, burning_case);
 }
@@ -254,7 +269,7 @@ fn refereed_case(rng: &mut Rng) -> (String, String) {
             "{ all, jump to same symbol }",
             "{ all; jump to same symbol cost 3 }",
             "{ jump to gate cost 0; up }",
-            "{ jump to home, jump (1, 2) }",
+            "{ jump (1, 2), jump to home }",
         ],
     );
     let mud = pick(rng, &["pass", "cost 5", "cost 0 before 9", "absorb", "{ left }"]);

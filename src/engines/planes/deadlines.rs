@@ -8,13 +8,14 @@ use super::pass::{Pass, PassPlaces};
 use super::source::PlaneSlice;
 use super::{Attempt, NO_LANE};
 use crate::base::bits::Buffer;
+use crate::base::geometry::Headings;
 use crate::language::rules::{Expr, TileId};
 use crate::meaning::Scene;
 
 /// Stands for `infinite`. Every other deadline is well below it.
 pub const NO_DEADLINE: u32 = 1 << 30;
 
-/// By place, the value of its tile's expression, or 0 if that is less. The rim has 0 too.
+/// By place, the value of its tile's expression, or 0 if that is less. Other places have none.
 pub fn deadlines(scene: &Scene, by_tile: &[(TileId, &Expr)]) -> Attempt<Buffer<u32>> {
     let (shape, mut pass) = (scene.problem.shape, Pass::new(scene, PassPlaces::Cells));
     let Pass { compiler, scope, .. } = &mut pass;
@@ -29,6 +30,7 @@ pub fn deadlines(scene: &Scene, by_tile: &[(TileId, &Expr)]) -> Attempt<Buffer<u
     let value = compiler.graph.clamp(value, Bounds::finite(0, NO_DEADLINE.into()));
     scene.problem.watch.afford(shape.place_count() * size_of::<u32>())?;
     let mut deadlines = Buffer::<u32>::zeroed(shape.place_count())?;
+    shape.rim(Headings::EIGHT).for_each(|place| deadlines[place.index()] = NO_DEADLINE);
     pass.run(&[value], &mut |machine, batch| {
         let values = machine.output(0);
         match batch {

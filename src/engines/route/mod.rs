@@ -99,7 +99,12 @@ pub const TRACERS: &[Tracer] = &[
     Tracer {
         name: "route-breadth",
         summary: "a breadth-first search of 64 cells at a time",
-        understands: ANY_MOVES.and(DEADLINES).and(FIRST_FINISH).and(EVERY_CELL).without(REGISTERS),
+        understands: ANY_MOVES
+            .and(DEADLINES)
+            .and(FIRST_FINISH)
+            .and(EVERY_CELL)
+            .and(measures(&[Measure::OnBestRoute]))
+            .without(REGISTERS),
         prepare: breadth::prepare,
     },
     Tracer {

@@ -165,9 +165,13 @@ fn deadlines(scene: &Scene, ground: &[TileId]) -> Attempt<Option<Buffer<u32>>> {
 impl Referee for JumpReferee<'_> {
     fn review(&mut self, cost: u64, visits: &mut Vec<Visit>, leaps: &mut Vec<(Place, u64)>) -> Result<()> {
         if let (Some(deadlines), true) = (&self.deadlines, std::mem::replace(&mut self.has_started, true)) {
-            // The rim has no deadline, and reads 0.
-            let (tiles, cost) = (&self.scene.tiles, cost.min(u64::from(planes::NO_DEADLINE) - 1));
-            visits.retain(|visit| cost < deadlines[visit.place.index()].into() || tiles[visit.place.index()] == RIM);
+            let (deadlines, cost) = (&deadlines[..], cost.min(u64::from(planes::NO_DEADLINE) - 1) as u32);
+            let (all, mut kept) = (&mut visits[..], 0);
+            for at in 0..all.len() {
+                all[kept] = all[at];
+                kept += usize::from(cost < deadlines[all[at].place.index()]);
+            }
+            visits.truncate(kept);
         }
         let (scene, tiles) = (self.scene, &self.scene.tiles[..]);
         for &Visit { place, .. } in visits.iter().take_while(|_| !self.jumps.is_empty()) {

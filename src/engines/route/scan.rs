@@ -64,7 +64,7 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Atte
 
 #[inline(always)]
 fn add(first: u64, second: u64, modulus: u64) -> u64 {
-    let sum = first.wrapping_add(second);
+    let sum = first + second;
     sum.min(sum.wrapping_sub(modulus))
 }
 
@@ -136,10 +136,12 @@ impl<'a> RouteScan<'a> {
         let (mut starts, mut ends) = (self.starts.clone(), ends.to_vec());
         starts.sort_unstable_by_key(|&(place, _)| std::cmp::Reverse(turn(place)));
         ends.sort_unstable_by_key(|&place| std::cmp::Reverse(turn(place)));
-        // By column and mode, the counts of this row and then of the next.
+        // By column and mode, the counts of a row.
         let row_length = shape.stride() * width;
         scene.problem.watch.afford(2 * row_length * size_of::<u64>())?;
-        let (mut counts, mut total) = (vec![0; 2 * row_length], 0);
+        let (mut counts, mut next_counts, mut total) = (vec![0; row_length], vec![0; row_length], 0);
+        let (along, across): (Vec<&CountedStep>, Vec<_>) =
+            self.steps.iter().partition(|step| step.exit.by.heading.delta().0 == 0);
         for row in (1..=shape.rows).map(|row| if down > 0 { row } else { shape.rows + 1 - row }) {
             scene.problem.watch.spend(row_length)?;
             let (cells, mut col) = (shape.row(row), if right > 0 { 1 } else { shape.cols });
@@ -149,7 +151,7 @@ impl<'a> RouteScan<'a> {
             }
             while let Some(end) = ends.pop_if(|end| cells.contains(&end.index())) {
                 let end_col = shape.coordinates(end).1;
-                self.hand_on(&mut counts, (row, col), col.abs_diff(end_col), right, modulus);
+                self.hand_along(&along, &mut counts, (row, col), col.abs_diff(end_col), modulus);
                 col = end_col;
                 for (&mode, count) in self.modes.iter().zip(&mut counts[col * width + 1..]) {
                     let state =
@@ -159,32 +161,58 @@ impl<'a> RouteScan<'a> {
                     }
                 }
             }
-            self.hand_on(&mut counts, (row, col), if right > 0 { shape.cols + 1 - col } else { col }, right, modulus);
-            counts.copy_within(row_length.., 0);
-            counts[row_length..].fill(0);
+            self.hand_along(
+                &along,
+                &mut counts,
+                (row, col),
+                if right > 0 { shape.cols - col } else { col - 1 },
+                modulus,
+            );
+            across.iter().for_each(|step| self.hand_across(step, row, &counts, &mut next_counts, modulus));
+            std::mem::swap(&mut counts, &mut next_counts);
+            next_counts.fill(0);
         }
         Ok(total)
     }
 
-    /// Makes every move from so many cells of a row.
-    fn hand_on(&self, counts: &mut [u64], (row, first): (usize, usize), cells: usize, right: isize, modulus: u64) {
+    /// Makes the steps along a row, which all go the same way, from so many cells in turn.
+    #[inline(never)]
+    fn hand_along(
+        &self,
+        steps: &[&CountedStep],
+        counts: &mut [u64],
+        (row, first): (usize, usize),
+        cells: usize,
+        modulus: u64,
+    ) {
         let (scene, width) = (self.automaton.scene, self.modes.len() + 1);
-        let (shape, tiles) = (scene.problem.shape, &scene.tiles[..]);
-        let ahead = |step: &CountedStep| {
-            let (down, right) = step.exit.by.heading.delta();
-            (down.abs() * shape.stride() as isize + right) * width as isize
-        };
-        let steps: Vec<(&CountedStep, isize)> = self.steps.iter().map(|step| (step, ahead(step))).collect();
-        let (mut place, mut own) = (shape.place(row, first).index(), first * width);
+        let Some(right) = steps.first().map(|step| step.exit.offset as isize) else { return };
+        let (tiles, mut col) = (&scene.tiles[scene.problem.shape.place(row, 0).index()..], first);
         for _ in 0..cells {
-            let tile = usize::from(tiles[place]);
-            for &(step, ahead) in &steps {
-                let next = step.enters[usize::from(tiles[place.wrapping_add_signed(step.exit.offset as isize)])];
-                let (count, to) =
-                    (counts[own + step.mode] & step.leaves[tile], own.wrapping_add_signed(ahead) + usize::from(next));
+            let next = col.wrapping_add_signed(right);
+            let (tile, ahead) = (usize::from(tiles[col]), usize::from(tiles[next]));
+            for step in steps {
+                let (count, to) = (
+                    counts[col * width + step.mode] & step.leaves[tile],
+                    next * width + usize::from(step.enters[ahead]),
+                );
                 counts[to] = add(counts[to], count, modulus);
             }
-            (place, own) = (place.wrapping_add_signed(right), own.wrapping_add_signed(right * width as isize));
+            col = next;
+        }
+    }
+
+    /// Makes one step into the next row from every cell of a row.
+    #[inline(never)]
+    fn hand_across(&self, step: &CountedStep, row: usize, counts: &[u64], next_counts: &mut [u64], modulus: u64) {
+        let (scene, width) = (self.automaton.scene, self.modes.len() + 1);
+        let cells = scene.problem.shape.row(row);
+        let aheads = &scene.tiles[cells.start.wrapping_add_signed(step.exit.offset as isize)..][..cells.len()];
+        let (mut from, mut to) = (width + step.mode, (1 + step.exit.by.heading.delta().1) as usize * width);
+        for (&tile, &ahead) in scene.tiles[cells].iter().zip(aheads) {
+            let count = &mut next_counts[to + usize::from(step.enters[usize::from(ahead)])];
+            *count = add(*count, counts[from] & step.leaves[usize::from(tile)], modulus);
+            (from, to) = (from + width, to + width);
         }
     }
 }

@@ -34,7 +34,7 @@ struct Segment {
 type Root = (Pose, NextMove);
 
 pub struct PathForest {
-    /// By heading and place, the run that holds a state. Segment 0 is a placeholder.
+    /// By heading and place, the run that holds a state. Run 0 is a placeholder.
     run_at: [Buffer<u32>; 8],
     runs: Vec<Segment>,
     roots: Vec<Root>,

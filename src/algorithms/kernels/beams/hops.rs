@@ -49,7 +49,7 @@ impl TrailLog for () {
 
 pub struct Hopper {
     /// By slot.
-    pub turns: Vec<Fanout>,
+    turns: Vec<Fanout>,
     /// All ones if a trail at a stop is ignored, since it does not say from which side it came.
     pub blind_at_stops: u64,
     pub set_aside: Vec<Pose>,

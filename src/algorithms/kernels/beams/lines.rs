@@ -10,7 +10,7 @@ use crate::base::bits::{Buffer, ByteSet, Plane, prefetch, straddle, transpose, w
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Headings, Place, Shape};
 
-/// LineWords, each for 64 places in a line: where a beam must stop, and the trails where one has been.
+/// Words, each for 64 places in a line: where a beam must stop, and the trails where one has been.
 pub struct LineWords {
     /// The stops of a word, then its one or two trails.
     parts: Buffer<u64>,
@@ -122,7 +122,7 @@ pub fn axes(compass: Headings) -> impl DoubleEndedIterator<Item = Heading> {
 }
 
 impl BitLines {
-    /// BitLines with no trails, where `stops` gives the tiles at which a beam stops along an axis.
+    /// Lines with no trails, where `stops` gives the tiles at which a beam stops along an axis.
     /// Each axis has two trails, one for each direction, or one for both.
     pub fn new(
         shape: Shape,

@@ -8,7 +8,7 @@ use crate::base::geometry::{Heading, Headings};
 /// A cost, where one is written.
 pub type Cost = Option<u32>;
 
-/// OpenMoves that are tried together.
+/// Moves that are tried together.
 #[derive(Clone, Copy)]
 pub struct MoveGroup {
     pub steps: Headings,

@@ -29,8 +29,8 @@ pub struct SquareLevels {
     offsets: Buffer<[u8; 64]>,
     /// The cells that came too late for a byte, and their marks. They are put in order at the end.
     late: Vec<(u32, u32)>,
-    /// Takes the place of that list once it grows long, as it does along a winding way.
-    late_by_place: Option<Buffer<u32>>,
+    /// Takes the place of all the rest once that list grows long, as it does along a winding way.
+    by_place: Option<Buffer<u32>>,
 }
 
 impl WaveLevels {
@@ -70,20 +70,26 @@ impl SquareLevels {
             firsts: Buffer::zeroed(count)?,
             offsets: Buffer::zeroed(count)?,
             late: Vec::new(),
-            late_by_place: None,
+            by_place: None,
         })
     }
 
     /// Notes the cells of one level, by square.
     #[inline(never)]
     pub(super) fn note(&mut self, front: &[(u32, u64)], level: u32) {
+        if let Some(marks) = &mut self.by_place {
+            for &(square, cells) in front {
+                ones(cells).for_each(|bit| marks[self.layout.place(square, bit).index()] = level + 1);
+            }
+            return;
+        }
         let (firsts, offsets) = (&mut self.firsts[..], &mut self.offsets[..]);
         dispatch!(Level::new(), simd => {
             for &(square, cells) in front {
                 let first = firsts[square as usize].wrapping_sub(1).min(level);
                 firsts[square as usize] = first + 1;
                 let Ok(offset) = u8::try_from(level - first + 1) else {
-                    note_late(&mut self.late, &mut self.late_by_place, self.layout, square, cells, level + 1);
+                    self.late.extend(ones(cells).map(|bit| (self.layout.place(square, bit).0, level + 1)));
                     continue;
                 };
                 let known = &mut offsets[square as usize];
@@ -91,19 +97,23 @@ impl SquareLevels {
                 entered.select(u8x64::splat(simd, offset), u8x64::load_array_ref(simd, known)).store_array(known);
             }
         });
+        if self.late.len() > self.layout.shape.place_count() / PLACES_FOR_A_LATE_CELL {
+            self.go_on_by_place();
+        }
+    }
+
+    #[cold]
+    fn go_on_by_place(&mut self) {
+        let (shape, late) = (self.layout.shape, std::mem::take(&mut self.late));
+        let mut marks = Buffer::modest(shape.place_count());
+        marks.chunks_mut(shape.stride()).enumerate().for_each(|(row, marks)| self.write_row(row, marks));
+        late.into_iter().for_each(|(cell, mark)| marks[cell as usize] = mark);
+        (self.by_place, self.offsets) = (Some(marks), Buffer::modest(0));
     }
 
     pub(super) fn finish(mut self) -> WaveLevels {
-        let Some(mut marks) = self.late_by_place.take() else {
-            self.late.sort_unstable();
-            return WaveLevels::BySquare(self);
-        };
-        let mut early = vec![0; self.layout.shape.stride()];
-        for (row, marks) in marks.chunks_mut(early.len()).enumerate() {
-            self.write_row(row, &mut early);
-            marks.iter_mut().zip(&early).for_each(|(mark, early)| *mark |= early);
-        }
-        WaveLevels::ByPlace(marks)
+        self.late.sort_unstable();
+        self.by_place.take().map_or(WaveLevels::BySquare(self), WaveLevels::ByPlace)
     }
 
     /// The late cells from a place's index on.
@@ -154,25 +164,5 @@ impl SquareLevels {
         {
             marks[cell as usize - start] = mark;
         }
-    }
-}
-
-#[inline(never)]
-fn note_late(
-    late: &mut Vec<(u32, u32)>,
-    by_place: &mut Option<Buffer<u32>>,
-    layout: SquareLayout,
-    square: u32,
-    cells: u64,
-    mark: u32,
-) {
-    let (cells, places) = (ones(cells).map(|bit| layout.place(square, bit)), layout.shape.place_count());
-    if let Some(marks) = by_place {
-        return cells.for_each(|cell| marks[cell.index()] = mark);
-    }
-    late.extend(cells.map(|cell| (cell.0, mark)));
-    if late.len() > places / PLACES_FOR_A_LATE_CELL {
-        let marks = by_place.insert(Buffer::modest(places));
-        late.drain(..).for_each(|(cell, mark)| marks[cell as usize] = mark);
     }
 }

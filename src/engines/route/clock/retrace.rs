@@ -5,7 +5,7 @@
 
 use super::search::ClockSearch;
 use super::{Clock, Floor};
-use crate::algorithms::kernels::strips::Swarm;
+use crate::algorithms::kernels::strips::{Swarm, Target};
 use crate::base::geometry::{Heading, Place};
 use crate::engines::{Attempt, Decline, speculate};
 use crate::meaning::{Registers, Scene, State};
@@ -21,10 +21,15 @@ pub(super) fn route(clock: &Clock, floor: &Floor, ticks: usize) -> Attempt<Vec<S
     if ticks == 0 {
         return Ok(Vec::from_iter(clock.starts.iter().copied().min_by_key(|&start| scene.finish_order(start))));
     }
+    // Cells that are too far from every finish are dropped, unless the search counts on meeting them only once.
+    let target = Target::around(scene.problem.shape, clock.finishes, clock.moves);
+    let advance = |search: &mut ClockSearch, done: usize| {
+        search.tick((!search.remembers()).then_some((&target, ticks - done - 1)))
+    };
     let mut copies = vec![ClockSearch::new(clock, floor)?];
-    for _ in 0..ticks / stretch {
+    for first in (0..ticks / stretch).map(|count| count * stretch) {
         let mut search = copies[copies.len() - 1].clone();
-        (0..stretch).try_for_each(|_| search.tick(None).map(drop))?;
+        (first..first + stretch).try_for_each(|done| advance(&mut search, done).map(drop))?;
         copies.push(search);
     }
 
@@ -32,13 +37,14 @@ pub(super) fn route(clock: &Clock, floor: &Floor, ticks: usize) -> Attempt<Vec<S
     let mut finishes = Vec::new();
     while let Some(mut search) = copies.pop() {
         let mut moments = vec![search.moment()];
-        for _ in 1..stretch.min(ticks + 1 - copies.len() * stretch) {
-            search.tick(None)?;
+        let first = copies.len() * stretch;
+        for done in first..ticks.min(first + stretch - 1) {
+            advance(&mut search, done)?;
             moments.push(search.moment());
         }
         for moment in moments.iter().rev() {
             if let Some(&next) = backwards.last() {
-                backwards.push(ways_into(scene, moment, next)?.first().ok_or(LOST)?.0);
+                backwards.push(ways_into(scene, moment, next, 1)?.first().ok_or(LOST)?.0);
             } else if finishes.is_empty() {
                 finishes = Some(finishes_in(clock, moment)?).filter(|found| !found.is_empty()).ok_or(LOST)?;
             } else {
@@ -75,7 +81,7 @@ fn finishes_in(clock: &Clock, moment: &Moment) -> Attempt<Vec<State>> {
 fn last_move(scene: &Scene, moment: &Moment, finishes: &[State]) -> Attempt<[State; 2]> {
     let mut ways = Vec::new();
     for &finish in finishes {
-        ways.extend(ways_into(scene, moment, finish)?);
+        ways.extend(ways_into(scene, moment, finish, usize::MAX)?);
     }
     let (before, finish) = ways.into_iter().min_by_key(|&(_, finish)| scene.finish_order(finish)).ok_or(LOST)?;
     // A jump keeps the heading, and then the tie would turn on earlier moves.
@@ -88,7 +94,7 @@ fn last_move(scene: &Scene, moment: &Moment, finishes: &[State]) -> Attempt<[Sta
 /// Whether some move into a finish on this place keeps whatever heading it is made with.
 fn ends_by_jump(scene: &Scene, moment: &Moment, finishes: &[State], place: Place) -> Attempt<bool> {
     for &finish in finishes.iter().filter(|finish| finish.place == place) {
-        for (before, _) in ways_into(scene, moment, finish)? {
+        for (before, _) in ways_into(scene, moment, finish, usize::MAX)? {
             let turned = State { heading: Heading::DOWN, ..before };
             if moves_between(scene, before, finish)? != moves_between(scene, turned, finish)? {
                 return Ok(true);
@@ -99,22 +105,34 @@ fn ends_by_jump(scene: &Scene, moment: &Moment, finishes: &[State], place: Place
 }
 
 /// Each state of a moment that has a move to the place and the registers of `next`, with the state that it leads to.
-fn ways_into(scene: &Scene, moment: &Moment, next: State) -> Attempt<Vec<(State, State)>> {
+/// It stops looking once it has `enough`.
+fn ways_into(scene: &Scene, moment: &Moment, next: State, enough: usize) -> Attempt<Vec<(State, State)>> {
     let offsets = (-1..=1).flat_map(|down| (-1..=1).map(move |right| (down, right)));
     let mut ways = Vec::new();
     for place in offsets.filter_map(|offset| scene.problem.topology.jump(next.place, offset)) {
         for (registers, _) in moment.iter().filter(|(_, swarm)| swarm.contains(place)) {
             let before = unheaded(place, *registers);
             ways.extend(moves_between(scene, before, next)?.into_iter().map(|after| (before, after)));
+            if ways.len() >= enough {
+                return Ok(ways);
+            }
         }
     }
     Ok(ways)
 }
 
-/// The states with the place and the registers of `next` that one move leads to.
+/// The states with the place and the registers of `next` that one move leads to. No table has an `else`, so the moves
+/// to other places need not be tried.
 fn moves_between(scene: &Scene, from: State, next: State) -> Attempt<Vec<State>> {
-    let mut found = Vec::new();
-    let is_next = |to: &State| (to.place, to.registers) == (next.place, next.registers);
-    speculate(scene.moves(from, |to, _| found.extend(Some(to).filter(is_next))))?;
+    let (at, mut found) = (scene.at_state(from), Vec::new());
+    for branch in scene.rows_at(from).iter().flat_map(|row| &row.branches) {
+        speculate(scene.landings(branch, &at, &mut |landing| {
+            if landing.place == next.place {
+                let made = scene.attempt(&at, &branch.terms, landing)?.map(|made| made.to);
+                found.extend(made.filter(|to| to.registers == next.registers));
+            }
+            Ok(())
+        }))?;
+    }
     Ok(found)
 }

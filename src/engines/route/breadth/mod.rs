@@ -3,6 +3,8 @@
 //! The moves of the commonest tile are made by the [`Wave`] kernel. It hands back the few cells where
 //! anything else happens: finishes, teleporters, other tables, and the edges of a board that wraps.
 
+mod retrace;
+
 use super::compiled::{CompiledRules, Hubs, Sharing};
 use super::even::EvenMoves;
 use super::offsets::{self, Offset};
@@ -18,10 +20,13 @@ use crate::meaning::{Landing, Reading, Registers, Scene, State};
 
 pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Attempt<Job<'a, Reading>> {
     super::require_traveller(measure)?;
-    let to_finish = matches!(measure, Measure::Distance | Measure::Finishes);
+    let to_finish = matches!(measure, Measure::Distance | Measure::Finishes | Measure::OnBestRoute);
     let breadth = Breadth::prove(scene, to_finish, forced)?;
+    if measure == Measure::OnBestRoute {
+        return retrace::prepare(breadth);
+    }
     Ok(Box::new(move || {
-        let (least, extent) = breadth.search(to_finish)?;
+        let (least, extent) = breadth.search(to_finish, !to_finish, &mut |_, _| ())?;
         if to_finish {
             return Ok(reading(measure, least.map(|level| level * breadth.even.cost)));
         }
@@ -205,8 +210,14 @@ impl<'a> Breadth<'a> {
         costs
     }
 
-    /// The level of the first finish. Unless it goes only `to_finish`, it notes the level of every cell that can be reached.
-    fn search(&self, to_finish: bool) -> Attempt<(Option<u64>, Extent)> {
+    /// The level of the first finish, where the search ends if it goes only `to_finish`. `meet` hears of each finish and
+    /// each cell with moves of its own, with its level.
+    fn search(
+        &self,
+        to_finish: bool,
+        notes_levels: bool,
+        meet: &mut dyn FnMut(Place, u64),
+    ) -> Attempt<(Option<u64>, Extent)> {
         let (scene, shape, mut ways) = (self.scene, self.scene.problem.shape, self.ways()?);
         let (finishes, edges) = (self.finishes()?, self.edges());
         for &cell in finishes.iter().chain(&edges) {
@@ -216,6 +227,7 @@ impl<'a> Breadth<'a> {
         let (mut departures, mut hubs) = (self.departures.clone(), Hubs::new(Sharing::Always));
         let mut least = None::<u64>;
         let mut visit = |cell: Place, level: u64, orders: &mut Orders| {
+            meet(cell, level);
             let departure = &mut departures[usize::from(scene.tiles[cell.index()])];
             let mut finish = finishes.binary_search(&cell).is_ok().then_some(level);
             let spreads = finish.is_none() && *departure != Departure::Other;
@@ -228,8 +240,7 @@ impl<'a> Breadth<'a> {
             Ok(spreads)
         };
         let starts: Vec<Place> = scene.start_states().map(|start| start.place).collect();
-        let wave =
-            Wave { starts: &starts, moves: &self.usual_moves, rival: self.rival.as_ref(), notes_levels: !to_finish };
+        let wave = Wave { starts: &starts, moves: &self.usual_moves, rival: self.rival.as_ref(), notes_levels };
         let extent = wave.run(shape, ways, scene.problem.watch, &mut visit)?;
         Ok((least, extent))
     }
