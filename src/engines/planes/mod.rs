@@ -7,10 +7,12 @@
 //! The engine declines wherever enumeration might meet an error, so that the reference evaluator gives it.
 
 mod arithmetic;
+mod bands;
 mod bounds;
 mod codes;
 mod compile;
 mod connect;
+mod deadlines;
 mod digits;
 mod fallback;
 mod graph;
@@ -39,6 +41,7 @@ mod window;
 use std::any::Any;
 use std::rc::Rc;
 
+pub use deadlines::{NO_DEADLINE, deadlines};
 pub use print::{number_cells, print_cells};
 pub use things::tabulate;
 
