@@ -81,6 +81,12 @@ fn puzzler(genre: &str, case: &Path, cases: usize, options: &Options) -> Result<
     let output = match job.output() {
         Ok(output) => String::from_utf8(output)?,
         Err(error) if error.to_string().contains("time limit") => return Ok(LIMIT),
+        // The solutions that the command found have been replayed. The published one must be one too.
+        Err(error) if error.to_string().contains("not unique") => {
+            support::puzzler().args(["judge", genre]).arg(case).arg(case.with_extension("out")).output()?;
+            eprintln!("{} has a second solution", case.display());
+            return job.cpu_of_failure();
+        }
         Err(error) => return Err(format!("{}: {error}", case.display()).into()),
     };
     if !output.split_whitespace().eq(std::fs::read_to_string(case.with_extension("out"))?.split_whitespace()) {

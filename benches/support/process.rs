@@ -72,6 +72,13 @@ impl Job {
         Ok(String::from_utf8(self.run()?.stderr)?)
     }
 
+    /// The CPU time of one run, for a job that is meant to fail.
+    pub fn cpu_of_failure(&self) -> Result<Duration> {
+        let before = children_cpu()?;
+        self.run().err().ok_or("the job did not fail")?;
+        Ok(children_cpu()? - before)
+    }
+
     fn run(&self) -> Result<Output> {
         let mut command = Command::new(&self.words[0]);
         command.args(&self.words[1..]).stdin(Stdio::null());
