@@ -245,7 +245,7 @@ fn products_and_quotients_of_many_digits() {
     for (seed, value) in [
         "v - v / 5 * count(adjacent) + sum(adjacent: d.value / 5) + 900",
         "(v - 3000) / 7 + (v - 5000) % 1000",
-        "(v - 700) * (up.d.value - row * 40) % 4099 - 2000",
+        "(v - 700) * (up.d.value % 50 - row * 4) % 4099 - 2000",
         "v * v / 1024 % 997 + v / 100000 + v % 1",
     ]
     .into_iter()
