@@ -304,6 +304,12 @@ fn pencil_puzzles_are_designed_with_few_clues_and_one_solution() {
 }
 
 #[test]
+fn rules_that_need_an_even_side_get_ten_by_ten() {
+    let made = puzzler(&["gen", "binairo", "--unique", "--seed", "1"], "");
+    assert_eq!(made.stdout.lines().next(), Some("10 10"), "{}", made.stderr);
+}
+
+#[test]
 fn symmetry_applies_to_the_walls_of_rooms() {
     for (name, side) in [("killer-sudoku", 6), ("heyawake", 6), ("heyawake", 7)] {
         let made = puzzler(&["gen", name, "--unique", "--symmetry", "--size", &side.to_string(), "--seed", "1"], "");

@@ -1,6 +1,5 @@
 //! A problem as variables, constraints and costs.
 
-use std::collections::BTreeSet;
 use std::fmt;
 
 use num_integer::Integer;
@@ -284,9 +283,10 @@ impl Model {
         let fits = [wishes.len(), self.softs.len(), self.variable_count() - self.gates.len()] == [count; 3]
             && self.lazy_scope.is_empty()
             && self.penalties.iter().all(|&penalty| penalty == self.penalties[0]);
-        let wished = || BTreeSet::from_iter(wishes.iter().map(|lit| lit.variable()));
+        let mut wished: Vec<usize> = wishes.iter().filter(|_| fits).map(|lit| lit.variable()).collect();
+        wished.sort_unstable();
         let decided = self.groups.iter().map(|options| options[0].variable());
-        (fits && wished().into_iter().eq(decided)).then_some(wishes)
+        (fits && wished.into_iter().eq(decided)).then_some(wishes)
     }
 
     /// The largest number that divides every cost.

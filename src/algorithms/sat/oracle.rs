@@ -10,6 +10,7 @@ use super::literal::{Lit, Solution};
 use super::model::Model;
 use super::paths::PathLabels;
 use super::probe::Prober;
+use super::sums::heaviest_first;
 use super::theory::{Constraints, from_batsat, to_batsat};
 use crate::base::error::{Error, Result};
 use crate::base::watch::Watch;
@@ -140,7 +141,7 @@ impl<'a> Oracle<'a> {
         for sum in short {
             let slack = sum.terms.iter().map(|term| term.0).sum::<i64>() - sum.bound;
             let mut terms = sum.terms.clone();
-            terms.sort_by_key(|term| -term.0);
+            heaviest_first(&mut terms);
             oracle.spell_out(&terms, slack, &mut Vec::new());
             oracle.poll()?;
         }

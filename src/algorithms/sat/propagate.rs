@@ -64,13 +64,11 @@ pub struct Propagator {
 /// Calls `visit` with each clause of a model, as one literal and the rest.
 #[inline]
 fn for_each_clause(model: &Model, mut visit: impl FnMut(Lit, &[Lit])) {
-    for lits in model.clauses.iter().chain(model.wide_groups()) {
-        match *lits {
-            [first, ref rest @ ..] if rest.iter().any(|&lit| lit != first) => visit(first, rest),
-            // The constant then sets it off.
-            _ => visit(lits.first().copied().unwrap_or(Lit::FALSE), &[Lit::FALSE]),
-        }
-    }
+    model.clauses.iter().chain(model.wide_groups()).for_each(|lits| match *lits {
+        [first, ref rest @ ..] if rest.iter().any(|&lit| lit != first) => visit(first, rest),
+        // The constant then sets it off.
+        _ => visit(lits.first().copied().unwrap_or(Lit::FALSE), &[Lit::FALSE]),
+    });
     for gate in model.gates.iter() {
         visit(!gate[0], if gate.len() > 1 { &gate[1..] } else { &[Lit::FALSE] });
         gate[1..].iter().for_each(|&input| visit(gate[0], &[!input]));
@@ -107,9 +105,10 @@ impl Propagator {
         let mut filled = ListsBuilder::new(literals);
         exclusions.items().iter().chain(&losses).for_each(|lit| filled.expect(lit.index()));
         let mut filled = filled.reserve();
-        for (members, exclusion) in exclusions.iter().zip(0..).chain([(&losses[..], IN_SUM)]) {
+        for (members, exclusion) in exclusions.iter().zip(0..) {
             members.iter().for_each(|member| filled.put(member.index(), exclusion));
         }
+        losses.iter().for_each(|lit| filled.put(lit.index(), IN_SUM));
 
         let mut propagator = Self {
             holds: vec![false; literals],

@@ -102,6 +102,10 @@ impl<'a> ModelSearch<'a> {
     /// The first solution is any. Each later one gives some watched literal a value that no earlier one did, so in
     /// the end a watched literal is the same in all solutions exactly if it is the same in those visited.
     pub fn vary(&self, watched: &[Lit], mut visit: impl FnMut(&Solution) -> ControlFlow<()>) -> Result<()> {
+        self.vary_by(watched, &mut visit)
+    }
+
+    fn vary_by(&self, watched: &[Lit], visit: &mut dyn FnMut(&Solution) -> ControlFlow<()>) -> Result<()> {
         let mut model = Cow::Borrowed(self.model);
         let mut is_option = vec![false; model.variables];
         model.groups.items().iter().for_each(|lit| is_option[lit.variable()] = true);
@@ -169,7 +173,7 @@ impl<'a> ModelSearch<'a> {
 
     /// A solution that differs from `solution` in some group, whatever it costs.
     pub fn another(&self, solution: &Solution) -> Result<Option<Solution>> {
-        self.vary_one_part(solution, SoftClauses::Dropped, |task, local| {
+        self.vary_one_part(solution, SoftClauses::Dropped, &|task, local| {
             let mut oracle = task.oracle()?;
             oracle.clause(task.model.blocking_clause(&local));
             oracle.find()
@@ -179,7 +183,7 @@ impl<'a> ModelSearch<'a> {
     /// A solution that differs from `optimum` in some group and costs the same.
     pub fn another_optimum(&self, optimum: &Solution) -> Result<Option<Solution>> {
         let model = &self.reduced(Optima::All)?;
-        ModelSearch { model, ..*self }.vary_one_part(optimum, SoftClauses::Kept, |task, local| {
+        ModelSearch { model, ..*self }.vary_one_part(optimum, SoftClauses::Kept, &|task, local| {
             let cost = task.model.cost(&local);
             let mut others = task.model.clone();
             others.clause(task.model.blocking_clause(&local));
@@ -306,13 +310,13 @@ impl<'a> ModelSearch<'a> {
         &self,
         solution: &Solution,
         costs: SoftClauses,
-        vary: impl Fn(Task, Solution) -> Result<Option<Solution>>,
+        vary: &dyn Fn(Task, Solution) -> Result<Option<Solution>>,
     ) -> Result<Option<Solution>> {
         let Some(split) = self.split(costs)? else {
             return Ok(None);
         };
         let mut parts: Vec<&Part> = split.parts.iter().collect();
-        parts.sort_by_key(|part| part.model.size());
+        parts.sort_by_cached_key(|part| part.model.size());
         for part in parts {
             self.watch.check()?;
             if let Some(local) = self.on_part(&split, part, |task| vary(task, part.read(solution)))? {

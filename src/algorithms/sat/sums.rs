@@ -20,7 +20,7 @@ impl Sums {
         let (mut terms, mut slacks) = (Lists::default(), Vec::new());
         for (index, sum) in sums.into_iter().enumerate() {
             terms.push(sum.terms.iter().copied());
-            terms[index].sort_by_key(|term| -term.0);
+            heaviest_first(&mut terms[index]);
             slacks.push(sum.terms.iter().map(|term| term.0).sum::<i64>() - sum.bound);
         }
         let pairs = terms.iter().zip(0..).flat_map(|(terms, sum): (&[(i64, Lit)], u32)| {
@@ -65,5 +65,11 @@ impl Sums {
     pub fn needed(&self, sum: usize) -> impl Iterator<Item = Lit> {
         let heavy = self.terms[sum].iter().take_while(move |term| term.0 > self.slacks[sum]);
         heavy.map(|term| term.1)
+    }
+}
+
+pub fn heaviest_first(terms: &mut [(i64, Lit)]) {
+    if !terms.is_sorted_by_key(|term| -term.0) {
+        terms.sort_by_cached_key(|term| !(term.0 as u64));
     }
 }

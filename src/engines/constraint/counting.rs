@@ -68,7 +68,10 @@ fn orders(lowered: &Lowered) -> [Vec<Lit>; 2] {
         }
     }
     [false, true].map(|by_columns| {
-        placed.sort_by_cached_key(|&(cell, _)| (by_columns.then(|| problem.shape.coordinates(cell).1), cell));
+        placed.sort_by_cached_key(|&(cell, _)| match problem.shape.coordinates(cell) {
+            (row, col) if by_columns => col * (problem.shape.rows + 1) + row,
+            _ => cell.index(),
+        });
         placed.iter().map(|&(_, lit)| lit).collect()
     })
 }

@@ -37,6 +37,13 @@ impl<'a> Lowered<'a> {
 
     /// Puts a question to the model, narrowed by some more clauses.
     pub fn ask<T>(&self, narrowing: &[Vec<Lit>], question: impl FnOnce(ModelSearch) -> T) -> Attempt<T> {
+        let (mut question, mut reply) = (Some(question), None);
+        self.with_search(narrowing, &mut |search| reply = question.take().map(|question| question(search)))?;
+        Ok(reply.expect("the question has been put"))
+    }
+
+    /// The body of [`Self::ask`], which is compiled once for all questions.
+    fn with_search(&self, narrowing: &[Vec<Lit>], question: &mut dyn FnMut(ModelSearch)) -> Attempt<()> {
         let (lazy, checked, choices, problem) = (&self.draft.lazy, &self.checked, &self.choices, self.problem);
         let failure = Mutex::new(None);
         let check = |candidate: &Solution| {
@@ -74,9 +81,9 @@ impl<'a> Lowered<'a> {
         });
         let search = ModelSearch::new(narrowed.as_ref().unwrap_or(&self.draft.model), problem.watch);
         let is_lazy = !lazy.is_empty() || !checked.is_empty();
-        let reply = question(ModelSearch { lazy: is_lazy.then_some(&cuts), without: self.without, ..search });
+        question(ModelSearch { lazy: is_lazy.then_some(&cuts), without: self.without, ..search });
         match failure.into_inner().unwrap_or_else(PoisonError::into_inner) {
-            None => Ok(reply),
+            None => Ok(()),
             // Enumeration may have its answer before it comes to that configuration.
             Some(Error::Invalid(_)) if !matches!(problem.goal.question, Question::FindAll) => Err(NO_CIRCUIT.into()),
             Some(error) => Err(error.into()),

@@ -106,12 +106,12 @@ pub fn tallies(model: &Model) -> Vec<OpenSum> {
 fn decisions(model: &Model, order: &[Lit], tallies: &[OpenSum]) -> Vec<(Vec<Lit>, bool)> {
     let (mut listed, mut ranks) = (vec![0; model.variables], vec![None; model.variables]);
     order.iter().zip(1..).filter(|(lit, _)| lit.variable() > 0).for_each(|(lit, rank)| listed[lit.variable()] = rank);
-    let mut ranked = vec![((0, 0), vec![Lit::TRUE], false)];
+    let mut ranked = vec![(0, vec![Lit::TRUE], false)];
     ranks[0] = Some(0);
     for options in model.groups.iter() {
         let rank = options.iter().map(|lit| listed[lit.variable()]).max().unwrap_or(0_usize);
         options.iter().for_each(|lit| ranks[lit.variable()] = Some(rank));
-        ranked.push(((rank, 0), options.to_vec(), false));
+        ranked.push((rank, options.to_vec(), false));
     }
     let (mut definers, mut is_read) = (vec![Vec::new(); model.variables], vec![false; model.variables]);
     for tally in tallies {
@@ -126,10 +126,10 @@ fn decisions(model: &Model, order: &[Lit], tallies: &[OpenSum]) -> Vec<(Vec<Lit>
             let rank =
                 own.flat_map(|tally| &tally.terms).filter_map(|(_, lit)| ranks[lit.variable()]).max().unwrap_or(0);
             ranks[helper] = Some(rank);
-            ranked.push(((rank, helper), vec![Lit::positive(helper), !Lit::positive(helper)], true));
+            ranked.push((rank, vec![Lit::positive(helper), !Lit::positive(helper)], true));
         }
     }
-    ranked.sort_by_key(|&(rank, ..)| rank);
+    ranked.sort_by_cached_key(|&(rank, ..)| rank);
     ranked.into_iter().map(|(_, options, is_helper)| (options, is_helper)).collect()
 }
 

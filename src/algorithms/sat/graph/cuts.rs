@@ -24,7 +24,7 @@ impl Explorer {
         let forest = self.forest(candidate);
         if must_connect && forest.trees.len() > 1 {
             let mut by_size: Vec<usize> = (0..forest.trees.len()).collect();
-            by_size.sort_by_key(|&tree| std::cmp::Reverse(forest.trees[tree].len()));
+            by_size.sort_by_cached_key(|&tree| usize::MAX - forest.trees[tree].len());
             for &tree in &by_size {
                 let other = by_size[usize::from(tree == by_size[0])];
                 cuts.push(self.separation(&forest, tree, other, candidate));
@@ -100,7 +100,10 @@ impl Explorer {
     fn detour(&self, forest: &ComponentTrees, mut ends: [u32; 2], step: Lit) -> Vec<Lit> {
         let mut cut = vec![step];
         while ends[0] != ends[1] {
-            ends.sort_unstable_by_key(|&node| forest.parents[node as usize].2);
+            let depths = ends.map(|node| forest.parents[node as usize].2);
+            if depths[0] > depths[1] {
+                ends.reverse();
+            }
             let (parent, step, _) = forest.parents[ends[1] as usize];
             cut.extend([!step, !self.member(ends[1])]);
             ends[1] = parent;

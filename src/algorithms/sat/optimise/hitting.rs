@@ -3,8 +3,6 @@
 //! Such models have weak relaxations and huge cores, but a shallow tree: some pick must meet the
 //! clause with the fewest left, and a branch ends once the best picks together cannot meet enough.
 
-use std::cmp::Reverse;
-
 use super::progress::Incumbent;
 use super::views::members;
 use crate::algorithms::sat::literal::Lit;
@@ -93,7 +91,7 @@ impl<'a> Hitting<'a> {
             causes[gate[0].index()] = Some(union(&causes, &gate[1..])?);
         }
         let mut meeting: Vec<Set> = model.clauses.iter().map(|lits| union(&causes, lits)).collect::<Option<_>>()?;
-        meeting.sort_by_key(|picks| picks.len());
+        meeting.sort_by_cached_key(|picks| picks.len() as usize);
         let mut met = vec![Set::default(); count];
         for (clause, picks) in meeting.iter().enumerate() {
             picks.iter().for_each(|pick| met[pick].insert(clause));
@@ -164,7 +162,7 @@ impl<'a> Hitting<'a> {
         let scarcest = unmet.iter().map(|clause| self.meeting[clause].and(allowed)).min_by_key(|picks| picks.len());
         let hopeful = scarcest.into_iter().flat_map(Set::iter).filter(|&pick| gain(pick) + others >= unmet.len());
         let mut picks: Vec<usize> = hopeful.collect();
-        picks.sort_by_cached_key(|&pick| Reverse(gain(pick)));
+        picks.sort_by_cached_key(|&pick| CAPACITY - gain(pick) as usize);
         picks
     }
 }

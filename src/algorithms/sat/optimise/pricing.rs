@@ -71,7 +71,7 @@ impl<'a> Relaxation<'a> {
 
     fn add_rows(&mut self, mut rows: Vec<(RowSource, Vec<Lit>)>) {
         // Rows of one length in a run spare the inner loops their mispredicted branches.
-        rows.sort_by_key(|row| row.1.len());
+        rows.sort_by_cached_key(|row| row.1.len());
         let hard = LinearRow { need: 1.0, lowest: 0.0, highest: MAX_PRICE as f32 };
         for (origin, lits) in rows {
             let row = match origin {

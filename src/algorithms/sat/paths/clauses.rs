@@ -19,6 +19,7 @@ pub struct PathClauses {
     turns: Vec<Vec<NodeTurn>>,
     /// By edge, a literal that holds when a path runs up to its later node from a turn, beside free nodes.
     cups: Vec<Option<Lit>>,
+    has_room: bool,
 }
 
 impl PathClauses {
@@ -37,10 +38,11 @@ impl PathClauses {
             is_free: vec![Lit::FALSE; nodes],
             turns: vec![Vec::new(); nodes],
             cups: vec![None; is_open.len()],
+            has_room: kind == PathKind::TautWithRoom,
         };
         graph.pairs.iter().flatten().for_each(|&end| clauses.is_end[end as usize] = true);
-        (0..nodes).for_each(|node| clauses.count_links(node, kind == PathKind::TautWithRoom));
-        if kind == PathKind::TautWithRoom {
+        (0..nodes).for_each(|node| clauses.count_links(node));
+        if clauses.has_room {
             clauses.model.clause(clauses.is_free.iter().copied());
         }
         if kind != PathKind::Filling {
@@ -54,13 +56,13 @@ impl PathClauses {
     }
 
     /// An end has one link. Any other node has two, or is free.
-    fn count_links(&mut self, node: usize, may_be_free: bool) {
+    fn count_links(&mut self, node: usize) {
         let links: Vec<Lit> = self.ways[node].iter().map(|way| self.link(way.1)).collect();
         if self.is_end[node] {
             self.model.clause(links.iter().copied());
             return self.model.at_most_one(links);
         }
-        let is_free = if may_be_free { self.model.variable() } else { Lit::FALSE };
+        let is_free = if self.has_room { self.model.variable() } else { Lit::FALSE };
         self.model.clause(links.iter().copied().chain([is_free]));
         for &link in &links {
             let others = links.iter().copied().filter(|&other| other != link);
@@ -95,7 +97,7 @@ impl PathClauses {
                     for [(side, rung), (next, bottom), (_, next_rung)] in
                         [[one, other, (inside, far)], [other, one, (inside, near)]]
                     {
-                        if side.max(inside) < corner && corner < next {
+                        if self.has_room && side.max(inside) < corner && corner < next {
                             self.forbid_cup(turns, side, [rung, bottom, next_rung]);
                         }
                     }
@@ -120,9 +122,6 @@ impl PathClauses {
 
     /// A path that comes down a rung of a ladder and runs beside free nodes may not go up a later rung.
     fn forbid_cup(&mut self, turns: Lit, side: usize, [rung, bottom, next_rung]: [u32; 3]) {
-        if self.is_free.iter().all(|&is_free| is_free == Lit::FALSE) {
-            return;
-        }
         let [before, after] =
             [rung, next_rung].map(|rung| *self.cups[rung as usize].get_or_insert_with(|| self.model.variable()));
         self.model.clause([!turns, after]);

@@ -17,6 +17,8 @@ pub struct PathLabels {
     /// By variable of the model, the nodes that it joins. The labels come after those variables, node by node.
     joined: Vec<Option<[u32; 2]>>,
     pairs: u32,
+    /// Whether two neighbours on one path must be linked.
+    is_direct: bool,
     /// By node, the pair whose label has been read there.
     owners: Vec<Option<u32>>,
     /// The nodes that have an owner, in order.
@@ -30,7 +32,7 @@ pub struct PathLabels {
 }
 
 impl PathLabels {
-    pub fn new(graph: &PathGraph, links: &[Lit], variables: usize) -> Self {
+    pub fn new(graph: &PathGraph, links: &[Lit], variables: usize, is_direct: bool) -> Self {
         let (mut ways, mut joined) = (Lists::default(), vec![None; variables]);
         for all in graph.ways.iter() {
             ways.push(all.iter().map(|&(next, edge)| (next, links[edge as usize])).filter(|way| way.1 != Lit::FALSE));
@@ -40,6 +42,7 @@ impl PathLabels {
         }
         Self {
             joined,
+            is_direct,
             pairs: graph.pairs.len() as u32,
             owners: vec![None; ways.len()],
             owned: Vec::new(),
@@ -103,8 +106,10 @@ impl PathLabels {
         for way in self.ways.span(node as usize) {
             let (next, link) = self.ways.items()[way];
             match self.owners[next as usize] {
-                Some(owner) if owner == pair => {}
-                Some(owner) => self.force([label, self.label(next, owner)], !link, solver),
+                Some(owner) if owner == pair && !self.is_direct => {}
+                Some(owner) => {
+                    self.force([label, self.label(next, owner)], if owner == pair { link } else { !link }, solver)
+                }
                 None if value(link, solver) == lbool::TRUE => self.force([label, link], self.label(next, pair), solver),
                 None if value(self.label(next, pair), solver) == lbool::FALSE => {
                     self.force([label, !self.label(next, pair)], !link, solver)

@@ -26,8 +26,9 @@ const ACTIVITY_DECAY: f64 = 0.999;
 pub enum PathKind {
     /// They leave no node free.
     Filling,
+    /// These may run beside themselves, but not within a ring of four nodes.
     TautFilling,
-    /// They are taut, and leave some node free.
+    /// They are taut, never run beside themselves, and leave some node free.
     TautWithRoom,
 }
 
@@ -50,7 +51,7 @@ impl<'a> PathSearch<'a> {
     pub fn new(graph: &'a PathGraph, is_open: &[bool], kind: PathKind, watch: &'a Watch) -> Result<Self> {
         let (model, links) = PathClauses::build(graph, is_open, kind);
         let mut oracle = Oracle::with_decay(&model, None, watch, ACTIVITY_DECAY)?;
-        let labels = PathLabels::new(graph, &links, model.variables);
+        let labels = PathLabels::new(graph, &links, model.variables, kind == PathKind::TautWithRoom);
         let ends = graph.pairs.iter().zip(0..).flat_map(|(ends, pair)| ends.map(|end| labels.label(end, pair)));
         let ends: Vec<Lit> = ends.collect();
         oracle.follow_labels(labels);

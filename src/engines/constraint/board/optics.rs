@@ -97,9 +97,11 @@ impl Optics {
     #[inline]
     pub fn push_both_ways(&self, place: Place, forward: Heading, choices: &Choices, out: [&mut Vec<Lit>; 2]) -> bool {
         let (headings, [behind, ahead]) = ([forward.opposite(), forward], out);
-        let sent = |tile: TileId| headings.map(|heading| self.by_tile[usize::from(tile)].emits.contains(heading));
+        let either_way = Headings::only(headings[0]) | Headings::only(headings[1]);
+        let sent = |tile: TileId| self.by_tile[usize::from(tile)].emits & either_way;
         if let &[(one, _), (other, lit)] = choices.options(place)
-            && [sent(one), sent(other)] == [[false; 2], [true; 2]]
+            && sent(one).is_empty()
+            && sent(other) == either_way
         {
             behind.push(lit);
             ahead.push(lit);

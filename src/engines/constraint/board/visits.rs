@@ -193,7 +193,7 @@ impl Planner {
             .filter(|_| aggregate.range == Range::Board)
             .filter_map(Expr::compared_with_outer)
             .collect();
-        keys.sort_by_key(|key| !self.is_region(key, scene));
+        keys.sort_by_cached_key(|key| usize::from(!self.is_region(key, scene)));
         for key in keys {
             let is_had = key.is_had();
             let is_of_same = |part: &&Expr| {

@@ -34,7 +34,7 @@ impl Draft<'_> {
             (_, Term::Total(_), Term::Known(Value::Int(divisor))) if *divisor != 0 => {
                 total = self.divide(operator, left, *divisor)?
             }
-            _ => return self.tabulate(&both, |values| values[0].apply(operator, &values[1], span)),
+            _ => return self.tabulate(&both, &|values| values[0].apply(operator, &values[1], span)),
         }
         Ok(total.into())
     }
@@ -81,7 +81,7 @@ impl Draft<'_> {
             }
             (Function::Min, [one, other]) if is_wide => self.either(Comparison::AtMost, one, other),
             (Function::Max, [one, other]) if is_wide => self.either(Comparison::AtLeast, one, other),
-            _ => self.tabulate(arguments, |values| (function.row().apply)(values, span)),
+            _ => self.tabulate(arguments, &|values| (function.row().apply)(values, span)),
         }
     }
 
@@ -92,7 +92,7 @@ impl Draft<'_> {
     }
 
     /// Applies a function to every combination of its arguments' values.
-    pub(super) fn tabulate(&mut self, arguments: &[Term], apply: impl Fn(&[Value]) -> Result<Value>) -> Attempt<Term> {
+    pub(super) fn tabulate(&mut self, arguments: &[Term], apply: &dyn Fn(&[Value]) -> Result<Value>) -> Attempt<Term> {
         let mut combinations = vec![(Vec::new(), Lit::TRUE)];
         for argument in arguments {
             let cases = self.cases(argument)?;

@@ -33,3 +33,10 @@ impl ValueCases {
         self.id != other.id && self.distinct_sets.borrow().iter().any(|set| other.distinct_sets.borrow().contains(set))
     }
 }
+
+pub fn sort_by_value(options: &mut [(Value, Lit)]) {
+    options.sort_by(|one, other| match (&one.0, &other.0) {
+        (Value::Int(one), Value::Int(other)) => one.cmp(other),
+        (one, other) => one.cmp(other),
+    });
+}

@@ -241,7 +241,7 @@ impl<'a> Draft<'a> {
         let mut both = [self.settled(one), self.settled(other)];
         let is_flipped = both.iter().filter(|&&lit| lit > !lit).count() == 1;
         both = both.map(|lit| lit.min(!lit));
-        both.sort_unstable();
+        both = [both[0].min(both[1]), both[0].max(both[1])];
         let differs = match both {
             [one, other] if one == other => Lit::FALSE,
             [Lit::TRUE, other] => !other,

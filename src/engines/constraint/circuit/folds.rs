@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::cases::sort_by_value;
 use super::draft::Draft;
 use super::term::{GuardedValue, Term};
 use super::total::Total;
@@ -35,7 +36,7 @@ impl Draft<'_> {
                 ),
             }
         }
-        holders.sort_by(|one, other| one.0.cmp(&other.0));
+        sort_by_value(&mut holders);
         Ok(holders)
     }
 
@@ -131,7 +132,7 @@ impl Draft<'_> {
         let mut product = Term::int(1);
         for (present, term) in items {
             let factor = self.select(vec![(*present, term.clone()), (!*present, Term::int(1))])?;
-            product = self.tabulate(&[product, factor], |both| both[0].apply(Arithmetic::Multiply, &both[1], span))?;
+            product = self.tabulate(&[product, factor], &|both| both[0].apply(Arithmetic::Multiply, &both[1], span))?;
         }
         Ok(product)
     }

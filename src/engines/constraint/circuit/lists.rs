@@ -28,7 +28,7 @@ impl Draft<'_> {
     }
 
     /// The list without its gaps: the item with index k is there when the list has more than k.
-    fn packed<'i>(&mut self, items: impl Iterator<Item = &'i GuardedValue>) -> Attempt<Vec<GuardedValue>> {
+    fn packed<'i>(&mut self, items: &mut dyn Iterator<Item = &'i GuardedValue>) -> Attempt<Vec<GuardedValue>> {
         // By index: whether so many items have been there so far, and the items that may land on it.
         let (mut counts, mut landings) = (vec![Lit::TRUE], Vec::<Vec<GuardedValue>>::new());
         for (present, term) in items {
@@ -55,7 +55,7 @@ impl Draft<'_> {
 
     pub(super) fn equal_lists(&mut self, left: &Term, right: &Term) -> Attempt<Lit> {
         let (left, right) = (self.items(left)?, self.items(right)?);
-        let (left, right) = (self.packed(left.iter())?, self.packed(right.iter())?);
+        let (left, right) = (self.packed(&mut left.iter())?, self.packed(&mut right.iter())?);
         let surplus = left.iter().skip(right.len()).chain(right.iter().skip(left.len()));
         let mut differences: Vec<Lit> = surplus.map(|item| item.0).collect();
         for ((present, one), (also_present, other)) in left.iter().zip(&right) {
@@ -70,7 +70,8 @@ impl Draft<'_> {
         let mut ways = Vec::new();
         for (index, taken) in &self.cases(index)?.options {
             let index = index.to_int().filter(|&index| index != 0).ok_or(NO_CIRCUIT)?;
-            let packed = if index > 0 { self.packed(items.iter())? } else { self.packed(items.iter().rev())? };
+            let packed =
+                if index > 0 { self.packed(&mut items.iter())? } else { self.packed(&mut items.iter().rev())? };
             match usize::try_from(index.unsigned_abs() - 1).ok().and_then(|offset| packed.get(offset)) {
                 Some((Lit::TRUE, item)) => ways.push((*taken, item.clone())),
                 _ => return Err(NO_CIRCUIT.into()),

@@ -19,6 +19,7 @@ use crate::language::rules::{Move, Row, Terms};
 
 /// Edges of one network.
 const MAX_EDGES: usize = 1 << 22;
+
 /// A graph that is explored from its sources, so it holds only what some configuration may reach.
 pub struct Network<Key> {
     nodes: FxHashMap<Key, usize>,
@@ -57,9 +58,23 @@ impl<Key: Copy + Eq + Hash> Network<Key> {
     }
 
     pub fn reach(&self, draft: &mut Draft) -> Attempt<Reach> {
-        let graph = Elimination::run(self.keys.len() + 1, &self.edges, draft)?;
+        Reach::new(self.keys.len() + 1, &self.edges, draft)
+    }
+}
+
+pub struct Reach {
+    /// By node.
+    pub reached: Vec<Lit>,
+    /// By node: it lies on a cycle of open edges. Each such cycle shows in one of its nodes at
+    /// least. Known only if every node was eliminated.
+    pub returns: Option<Vec<Lit>>,
+}
+
+impl Reach {
+    fn new(nodes: usize, edges: &[Edge], draft: &mut Draft) -> Attempt<Self> {
+        let graph = Elimination::run(nodes, edges, draft)?;
         let model = &mut draft.model;
-        let mut reached = vec![Lit::TRUE; self.keys.len() + 1];
+        let mut reached = vec![Lit::TRUE; nodes];
         let rest: Vec<usize> = graph.remaining().collect();
         rest.iter().for_each(|&node| reached[node] = model.variable());
         let mut cycles = Cycles::default();
@@ -80,16 +95,8 @@ impl<Key: Copy + Eq + Hash> Network<Key> {
         if !rest.is_empty() {
             draft.lazy.cycles.push(cycles);
         }
-        Ok(Reach { reached, returns: rest.is_empty().then_some(graph.returns) })
+        Ok(Self { reached, returns: rest.is_empty().then_some(graph.returns) })
     }
-}
-
-pub struct Reach {
-    /// By node.
-    pub reached: Vec<Lit>,
-    /// By node: it lies on a cycle of open edges. Each such cycle shows in one of its nodes at
-    /// least. Known only if every node was eliminated.
-    pub returns: Option<Vec<Lit>>,
 }
 
 /// [`crate::language::rules::apply`] for all configurations at once. `attempt` gets each move, with the

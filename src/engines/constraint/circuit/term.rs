@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::cases::ValueCases;
+use super::cases::{ValueCases, sort_by_value};
 use super::draft::Draft;
 use super::limits::{NEEDS_WHOLE_RANGE, NO_CIRCUIT, bounded, product};
 use super::total::Total;
@@ -72,7 +72,7 @@ impl Draft<'_> {
     /// The term with these options, in any order and with repeats. Exactly one of their literals must hold.
     pub fn one_of(&mut self, mut options: Vec<(Value, Lit)>) -> Term {
         options.retain(|option| self.settled(option.1) != Lit::FALSE);
-        options.sort_by(|one, other| one.0.cmp(&other.0));
+        sort_by_value(&mut options);
         let same_values: Vec<_> = options.chunk_by(|one, other| one.0 == other.0).collect();
         match same_values[..] {
             // No configuration is left, so any value will do.

@@ -213,9 +213,12 @@ impl Lowering<'_> {
         let is_place = |&(node, _): &(usize, Lit)| node < self.problem.shape.place_count();
         let mut places: Vec<_> =
             labels.into_iter().filter(is_place).map(|(node, label)| (Place::from_index(node), label)).collect();
-        places.sort_unstable_by_key(
-            |&(place, _)| if aggregate.visits_rim { self.problem.place_order(place) } else { place.index() },
-        );
+        let order = |&(place, _): &(Place, Lit)| {
+            if aggregate.visits_rim { self.problem.place_order(place) } else { place.index() }
+        };
+        if !places.is_sorted_by_key(order) {
+            places.sort_by_cached_key(order);
+        }
         Ok(places)
     }
 

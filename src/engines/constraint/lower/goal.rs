@@ -21,9 +21,9 @@ impl<'a> Lowering<'a> {
             self.draft.model.at_most(&terms, most);
         }
         // What is known of regions keeps their labels few, so the conditions that need most labels come last.
-        let mut ordered: Vec<(u8, &Condition)> =
+        let mut ordered: Vec<(usize, &Condition)> =
             conditions.iter().map(|&condition| (self.turn_of(&condition.expr), condition)).collect();
-        ordered.sort_by_key(|(turn, _)| *turn);
+        ordered.sort_by_cached_key(|(turn, _)| *turn);
         if ordered.last().is_some_and(|(turn, _)| *turn > 0) {
             conditions.iter().for_each(|condition| self.note_most_links(&condition.expr));
             for condition in conditions {
@@ -44,11 +44,11 @@ impl<'a> Lowering<'a> {
         }
         // They are checked in the spec's order, as one may guard the next against an error.
         self.unlowered
-            .sort_by_key(|(_, expr)| conditions.iter().position(|condition| std::ptr::eq(&condition.expr, *expr)));
+            .sort_by_cached_key(|(_, expr)| conditions.iter().take_while(|it| !std::ptr::eq(&it.expr, *expr)).count());
         Ok(())
     }
 
-    fn turn_of(&mut self, condition: &Expr) -> u8 {
+    fn turn_of(&mut self, condition: &Expr) -> usize {
         let mut has_region = false;
         condition.walk(&mut |part| has_region |= self.planner.is_region(part, &self.scene));
         match condition {

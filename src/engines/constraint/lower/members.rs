@@ -84,7 +84,7 @@ impl<'a> Lowering<'a> {
             }
             (Range::Neighbours, _) => {
                 let mut neighbours: Vec<_> = topology.neighbours(self.scene.position_of(outer)).collect();
-                neighbours.sort_unstable_by_key(|&(_, place)| self.problem.place_order(place));
+                neighbours.sort_by_cached_key(|&(_, place)| self.problem.place_order(place));
                 neighbours.into_iter().try_for_each(|(heading, place)| offer(self, Lit::TRUE, place, Some(heading)))
             }
             (Range::Sight { .. }, _) => {

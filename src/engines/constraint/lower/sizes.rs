@@ -3,8 +3,6 @@
 //! All of this could be left to the general lowering, which would give each cell labels for the whole
 //! board. Knowing a region's size, or that it holds only one of some cells, keeps the labels near.
 
-use std::collections::BTreeMap;
-
 use super::{Lowering, ahead_of_need};
 use crate::algorithms::sat::{Lit, MemberGraph};
 use crate::base::geometry::Place;
@@ -122,15 +120,16 @@ impl Lowering<'_> {
             {
                 continue;
             }
-            let (topology, index, mut bounds) = (self.problem.topology, self.regions_of(&region)?, BTreeMap::new());
+            let (topology, index) = (self.problem.topology, self.regions_of(&region)?);
+            let mut bounds = vec![usize::MAX; topology.shape.place_count()];
             for cell in ahead_of_need(self.scene.instruments.list(&self.scene, &among))? {
                 let most =
                     self.fixed(number, self.scene.at(cell))?.to_int().and_then(|most| usize::try_from(most).ok());
                 for ((_, next), most) in topology.neighbours(topology.position(cell)).zip(most.into_iter().cycle()) {
-                    bounds.entry(next.index()).and_modify(|bound| *bound = most.min(*bound)).or_insert(most);
+                    bounds[next.index()] = most.min(bounds[next.index()]);
                 }
             }
-            for (node, most) in bounds {
+            for (node, most) in bounds.into_iter().enumerate().filter(|(_, most)| *most < usize::MAX) {
                 let regions = &mut self.regions[index];
                 if regions.members[node] != Lit::FALSE && !regions.is_source(node) {
                     regions.add_source(node, [0, most], &mut self.draft)?;

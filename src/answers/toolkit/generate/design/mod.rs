@@ -33,6 +33,8 @@ use crate::meaning::Problem;
 
 /// The sides that are tried in turn, where the size is left open.
 const SIDES: [usize; 5] = [9, 8, 7, 6, 5];
+/// This comes second, if no board of the first side has any solution: the rules may need an even one.
+const EVEN_SIDE: usize = 10;
 /// The effort for the first of those, in the steps of a watch. It goes with the square of a board's area.
 const EFFORT: u64 = 150_000_000;
 /// A size is given up after this many layouts with no solution.
@@ -69,6 +71,8 @@ struct Designer<'g, 'a> {
     effort: u64,
     /// The effort at which the current size is given up.
     last_effort: u64,
+    /// Whether some layout has had a solution.
+    has_solved: bool,
 }
 
 impl<'a> Generator<'a> {
@@ -87,11 +91,23 @@ impl<'a> Generator<'a> {
         let (clues, position) = (&Clues::of(goal), CaseNumber { number: 1, cases: 1 });
         let materials = Materials::of(self.toolkit.puzzle(), goal, clues);
         let (sums, size) = (SumClues::of(clues, &materials), self.recipe.size);
-        let mut designer =
-            Designer { generator: self, goal, clues, materials, sums, position, effort: 0, last_effort: 0 };
+        let mut designer = Designer {
+            generator: self,
+            goal,
+            clues,
+            materials,
+            sums,
+            position,
+            effort: 0,
+            last_effort: 0,
+            has_solved: false,
+        };
         // A size that is asked for gets the turns of all the others.
-        let (sides, turns) = if size.is_some() { (&SIDES[..1], SIDES.len()) } else { (&SIDES[..], 1) };
-        for &side in sides {
+        let (count, turns) = if size.is_some() { (1, SIDES.len()) } else { (usize::MAX, 1) };
+        for &side in [SIDES[0], EVEN_SIDE].iter().chain(&SIDES[1..]).take(count) {
+            if side == EVEN_SIDE && designer.has_solved {
+                continue;
+            }
             let area = size.map_or(side * side, Shape::cell_count).max(SIDES[4].pow(2)) as f64;
             let effort = (EFFORT * turns as u64) as f64 * (area / SIDES[0].pow(2) as f64).powi(2);
             designer.last_effort = designer.effort.saturating_add(effort as u64);
@@ -207,6 +223,7 @@ impl Designer<'_, '_> {
             if let Some(intent) =
                 self.solve(&mut layout.case, |problem, rng| Intent::random(problem, is_extreme, rng))?
             {
+                self.has_solved = true;
                 let (layout, intent) = self.furnished(layout, intent)?;
                 return self.draft(layout, intent, usize::MAX, None);
             }

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::algorithms::sat::{Lit, MemberGraph};
 use crate::engines::Attempt;
@@ -16,7 +17,7 @@ pub struct RegionLayout {
     /// By node.
     pub members: Vec<Lit>,
     /// By node, each neighbour with the literal that joins the two if both are members.
-    pub(super) neighbours: Vec<Vec<(usize, Lit)>>,
+    pub(super) neighbours: Vec<SmallVec<[(usize, Lit); 4]>>,
     /// Whether two neighbours in one region always have their edge.
     pub(super) is_division: bool,
     /// By source.
@@ -33,13 +34,13 @@ pub struct RegionLayout {
 
 impl RegionLayout {
     pub fn new(members: Vec<Lit>, edges: &[(usize, usize, Lit)], is_division: bool) -> Self {
-        let mut neighbours = vec![Vec::new(); members.len()];
+        let mut neighbours = vec![SmallVec::new(); members.len()];
         for &(one, other, step) in edges.iter().filter(|edge| is_division || edge.2 != Lit::FALSE) {
             neighbours[one].push((other, step));
             neighbours[other].push((one, step));
         }
         Self {
-            degrees: neighbours.iter().map(Vec::len).collect(),
+            degrees: neighbours.iter().map(SmallVec::len).collect(),
             neighbours,
             is_division: is_division || edges.iter().all(|edge| edge.2 == Lit::TRUE),
             labels: FxHashMap::default(),
@@ -100,7 +101,7 @@ impl RegionLayout {
             firsts.push(draft.and([member, !is_begun]));
             is_begun = draft.or([member, is_begun]);
         }
-        let mut exits = self.neighbours.clone();
+        let mut exits: Vec<_> = self.neighbours.iter().map(|ways| ways.to_vec()).collect();
         exits.iter_mut().flatten().for_each(|(next, step)| *step = draft.and([*step, self.members[*next]]));
         let reached = reached(&firsts, &exits, draft)?;
         let strays: Vec<Lit> =

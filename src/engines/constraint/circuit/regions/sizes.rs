@@ -80,7 +80,8 @@ impl RegionLayout {
         draft: &mut Draft,
     ) -> Attempt<()> {
         let (row, col) = (source / shape.stride(), source % shape.stride());
-        let mut covers: BTreeMap<usize, Vec<Lit>> = BTreeMap::new();
+        // Each node of each rectangle.
+        let mut covers: Vec<(usize, Lit)> = Vec::new();
         let mut rectangles = Vec::new();
         let widths = |height: usize| match area {
             Some(area) => area.div_ceil(height)..=shape.cols.min(area / height),
@@ -95,18 +96,20 @@ impl RegionLayout {
                     if nodes.clone().all(|node| self.admits(source, node, draft)) {
                         let taken = draft.model.variable();
                         rectangles.push(taken);
-                        nodes.for_each(|node| covers.entry(node).or_default().push(taken));
+                        nodes.for_each(|node| covers.push((node, taken)));
                     }
                 }
             }
         }
         draft.clause(rectangles.iter().copied());
         draft.at_most_one(&mut rectangles);
-        covers.entry(source).or_default();
-        let label = |(node, covering): (usize, Vec<Lit>)| {
-            (node, if covering.len() == rectangles.len() { Lit::TRUE } else { draft.or(covering) })
+        covers.sort_unstable();
+        let label = |covering: &[(usize, Lit)]| {
+            let is_certain = covering.len() == rectangles.len();
+            (covering[0].0, if is_certain { Lit::TRUE } else { draft.or(covering.iter().map(|cover| cover.1)) })
         };
-        let labels: Vec<(usize, Lit)> = covers.into_iter().map(label).collect();
+        let mut labels: Vec<(usize, Lit)> = covers.chunk_by(|one, other| one.0 == other.0).map(label).collect();
+        labels.extend(rectangles.is_empty().then_some((source, Lit::TRUE)));
         labels.iter().for_each(|&(node, label)| draft.clause([!label, self.members[node]]));
         self.spread(&labels, draft)?;
         if !self.is_division {
