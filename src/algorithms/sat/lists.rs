@@ -109,8 +109,9 @@ impl<T: Copy> Lists<T> {
     #[inline]
     pub fn thin_last(&mut self, keep: impl Fn(T) -> bool) -> &[T] {
         let (last, span) = (self.len() - 1, self.span(self.len() - 1));
-        let mut end = span.start + self.items[span.start..].iter().take_while(|&&item| keep(item)).count();
-        for index in end..span.end {
+        let first_gap = span.start + self.items[span.start..].iter().take_while(|&&item| keep(item)).count();
+        let mut end = first_gap;
+        for index in first_gap..span.end {
             self.items[end] = self.items[index];
             end += usize::from(keep(self.items[end]));
         }

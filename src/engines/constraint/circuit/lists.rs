@@ -28,7 +28,7 @@ impl Draft<'_> {
     }
 
     /// The list without its gaps: the item with index k is there when the list has more than k.
-    fn packed<'i>(&mut self, items: &mut dyn Iterator<Item = &'i GuardedValue>) -> Attempt<Vec<GuardedValue>> {
+    fn packed(&mut self, items: &mut dyn Iterator<Item = &GuardedValue>) -> Attempt<Vec<GuardedValue>> {
         // By index: whether so many items have been there so far, and the items that may land on it.
         let (mut counts, mut landings) = (vec![Lit::TRUE], Vec::<Vec<GuardedValue>>::new());
         for (present, term) in items {
