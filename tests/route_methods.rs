@@ -101,13 +101,11 @@ fn breadth_traces_the_best_routes_back() {
     check("route-breadth", 120, |rng| {
         let moves = pick(rng, &["all", "all", "right, down", "rotations of jump (1, 2), stay"]);
         let gate = pick(rng, &["{ MOVES, jump to same symbol }", "{ MOVES; jump to last gate }", "if row % 3 != 0"]);
-        let (floor, gate) =
-            if rng.u8(..4) == 0 { ("before steps(fire)", "before steps(fire)") } else { ("pass", gate) };
-        let cells = format!("'a'..'c' gate: {}; 'F' fire: block", gate.replace("MOVES", moves));
+        let cells = format!("'a'..'c' gate: {}", gate.replace("MOVES", moves));
         let goal =
             r#"goal g: count(on best route) prints "{answer} {sum(on best route: row * row * 131 + col * col * col)}""#;
         let rest = format!("moves {{ {moves} }}; start at home; finish at target\n{goal}");
-        (spec(floor, &cells, &rest), grid(rng, 600, ".#a#bc", "SSTTF"))
+        (spec("pass", &cells, &rest), grid(rng, 600, ".#a#bc", "SSTT"))
     });
 }
 

@@ -70,6 +70,8 @@ pub fn case(seed: u64) -> Option<(String, String)> {
     let (name, text) = rng.choice(specs.collect::<Vec<_>>())?;
     let is_kept = |line: &&str| !["#", "input", "expect", "limit"].iter().any(|word| line.starts_with(word));
     let mut text: String = text.lines().filter(is_kept).flat_map(|line| [line, "\n"]).collect();
+    // The header that gave the side of a square board is gone.
+    text = text.replace("(n, n)", "(rows, cols)");
     text += &format!("input {{ grid of chars }}\nk = {}\n", rng.u8(..4));
     for _ in 0..rng.u8(..3) {
         let sites =
