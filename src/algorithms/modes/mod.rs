@@ -54,12 +54,12 @@ pub struct ModeMachine {
     pub footings: Vec<Footing>,
     /// By place, the modes that finish there. A traveller that finishes goes no further.
     pub finishes: FxHashMap<Place, ByteSet>,
-    /// The distinct costs of the moves that a [`Referee`] may add.
+    /// The distinct costs of the moves that a [`MoveReferee`] may add.
     pub leap_costs: Vec<u64>,
 }
 
 /// Whatever a table by tile cannot say about a traveller with one mode.
-pub trait Referee {
+pub trait MoveReferee {
     /// Sees the states of one cost, cheapest first and the starts before all others. It drops those that come too late,
     /// and adds the place and the cost of each further move from the rest.
     fn review(&mut self, cost: u64, visits: &mut Vec<Visit>, leaps: &mut Vec<(Place, u64)>) -> Result<()>;

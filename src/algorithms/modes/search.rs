@@ -8,7 +8,7 @@ use std::cell::RefCell;
 use super::marks::{MarkWord, ModeMarks, TILE_BITS};
 use super::simulation::Covering;
 use super::table::{FINISHED, MENU_WIDTH, Menu, MoveRows, Outlook};
-use super::{ModeMachine, Referee, SearchExtent};
+use super::{ModeMachine, MoveReferee, SearchExtent};
 use crate::algorithms::kernels::TileGrid;
 use crate::algorithms::search::StepQueue;
 use crate::base::bits::{accelerated, ones};
@@ -40,7 +40,7 @@ pub struct ModeSearch<'a> {
     scope: SearchExtent,
     /// Each with its cost.
     starts: Vec<(Visit, u64)>,
-    pub referee: Option<RefCell<Box<dyn Referee + 'a>>>,
+    pub referee: Option<RefCell<Box<dyn MoveReferee + 'a>>>,
 }
 
 impl<'a> ModeSearch<'a> {

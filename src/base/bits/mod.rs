@@ -25,11 +25,15 @@ pub use scan::scan;
 pub use short_words::ShortWords;
 pub use transpose::{straddle, transpose, window};
 
-use fearless_simd::{Level, dispatch};
-
-/// Runs `work` compiled for the best instructions that this processor has, bit counts included.
+/// Runs `work` compiled for AVX2 and bit counts, if this processor has them. Copies for the levels above and below
+/// would double the size of such code, and gain little.
+///
 /// That reaches only inlined code: mark the closure, and whatever hot it calls, `#[inline(always)]`.
 #[inline(always)]
 pub fn accelerated<R>(work: impl FnOnce() -> R) -> R {
-    dispatch!(Level::new(), _ => work())
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    if let Some(avx2) = fearless_simd::Level::new().as_avx2() {
+        return fearless_simd::Simd::vectorize(avx2, work);
+    }
+    work()
 }

@@ -1,6 +1,6 @@
 //! `route-table` for a traveller with far jumps or deadlines, if nothing reads its heading and it has no registers.
 //!
-//! The steps go in the table as usual. A [`Referee`] sees the states of each cost before they move. It drops those
+//! The steps go in the table as usual. A [`MoveReferee`] sees the states of each cost before they move. It drops those
 //! that have missed their cell's deadline, and makes the jumps of the rest.
 
 use std::cell::RefCell;
@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::automaton::Automaton;
 use super::compiled::{CompiledRules, Hubs, Sharing};
 use crate::algorithms::modes::{
-    Footing, MAX_COST, ModeMachine, ModeMove, ModeSearch, Referee, SearchExtent, Sequel, Visit,
+    Footing, MAX_COST, ModeMachine, ModeMove, ModeSearch, MoveReferee, SearchExtent, Sequel, Visit,
 };
 use crate::base::bits::{Buffer, ByteSet};
 use crate::base::error::Result;
@@ -162,16 +162,14 @@ fn deadlines(scene: &Scene, ground: &[TileId]) -> Attempt<Option<Buffer<u32>>> {
     (!timed.is_empty()).then(|| planes::deadlines(scene, &timed)).transpose()
 }
 
-impl Referee for JumpReferee<'_> {
+impl MoveReferee for JumpReferee<'_> {
     fn review(&mut self, cost: u64, visits: &mut Vec<Visit>, leaps: &mut Vec<(Place, u64)>) -> Result<()> {
         if let (Some(deadlines), true) = (&self.deadlines, std::mem::replace(&mut self.has_started, true)) {
             let (deadlines, cost) = (&deadlines[..], cost.min(u64::from(planes::NO_DEADLINE) - 1) as u32);
-            let (all, mut kept) = (&mut visits[..], 0);
-            for at in 0..all.len() {
-                all[kept] = all[at];
-                kept += usize::from(cost < deadlines[all[at].place.index()]);
+            let is_in_time = |visit: &Visit| cost < deadlines[visit.place.index()];
+            if !visits.iter().all(is_in_time) {
+                visits.retain(is_in_time);
             }
-            visits.truncate(kept);
         }
         let (scene, tiles) = (self.scene, &self.scene.tiles[..]);
         for &Visit { place, .. } in visits.iter().take_while(|_| !self.jumps.is_empty()) {
