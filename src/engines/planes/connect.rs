@@ -94,6 +94,7 @@ fn steps_inward(scene: &Scene, step: &Expr, rim: &[Place]) -> Attempt<Vec<(Place
     Ok(found)
 }
 
+#[expect(clippy::redundant_allocation, reason = "the scene shares the `Rc`, and the board the `Arc`")]
 pub fn regions(scene: &Scene, connection: &Connection) -> Attempt<Rc<Arc<Regions>>> {
     super::keep(scene, connection.id, || {
         let (topology, step) = (scene.problem.topology, &connection.step);

@@ -80,6 +80,7 @@ impl<'s> StripRows<'s> {
 
     /// Fills the rows with the open cells that are one move from `before` and behind no barrier.
     /// Each barrier holds all the rows.
+    #[expect(clippy::needless_range_loop, reason = "one index for all the slices leaves no bound to check")]
     #[inline(always)]
     pub fn advance<S: Simd>(
         self,

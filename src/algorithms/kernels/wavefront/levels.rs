@@ -136,7 +136,7 @@ impl SquareLevels {
     /// Writes the marks of a row's cells, given all its places.
     pub fn write_row(&self, row: usize, marks: &mut [u32]) {
         let SquareLayout { shape, stride } = self.layout;
-        let (first_square, line) = ((row + SIDE - 1) / SIDE * stride + 1, (row + SIDE - 1) % SIDE);
+        let (first_square, line) = (row.div_ceil(SIDE) * stride + 1, (row + SIDE - 1) % SIDE);
         let (firsts, offsets) = (&self.firsts[first_square..], &self.offsets[first_square..]);
         let (whole, rest) = marks[1..=shape.cols].as_chunks_mut::<SIDE>();
         let mut last = [0; SIDE];
