@@ -7,8 +7,6 @@ use super::StateSpace;
 use crate::base::watch::Watch;
 
 const BATCH: usize = 32;
-/// A round with a higher bound takes about this many times the states of all those before it.
-const GROWTH: u64 = 6;
 
 pub enum Deepened<State> {
     /// The least cost, and the states of such a route.
@@ -32,7 +30,7 @@ struct ChildBatch<State> {
     expanded: usize,
 }
 
-/// Finds a cheapest route, given that none costs less than `least`, unless that is likely to take more than `most_states`.
+/// Finds a cheapest route, given that none costs less than `least`, unless that takes more than `most_states`.
 /// Every move has to cost something, and every route less than 2^32.
 #[inline(always)]
 pub fn deepen<S: StateSpace<State: Copy>>(
@@ -54,7 +52,6 @@ pub fn deepen<S: StateSpace<State: Copy>>(
         match (batch.is_empty(), depth, next_bound) {
             (false, ..) => {}
             (true, 0, u64::MAX) => return Ok(Deepened::NoRoute),
-            (true, 0, _) if states > most_states / GROWTH => return Ok(Deepened::GaveUp(next_bound)),
             (true, 0, _) => {
                 (bound, next_bound, level.expanded) = (next_bound, u64::MAX, 0);
                 continue;

@@ -69,7 +69,7 @@ impl<'s> PebbleStudy<'s> {
         is_two_way.then_some(Self { study, pebbles, facts, step_cost: step_cost.into() })
     }
 
-    /// Larger groups take longer to tabulate and prune more, so they grow whenever the search would cost about as much
+    /// Larger groups take longer to tabulate and prune more, so they grow whenever the search has cost about as much
     /// as the next databases would. IDA* cannot prove that there is no route, so `by_table`, which stores up to so
     /// many states, takes short turns beside it.
     pub fn measure(&self, measure: Measure, by_table: impl Fn(usize) -> Attempt<Option<Reading>>) -> Attempt<Reading> {
@@ -77,7 +77,7 @@ impl<'s> PebbleStudy<'s> {
         let (mut size, mut least, mut most_states) = (*pebbles.group_sizes().start(), 0, 1_u64 << 16);
         loop {
             let can_grow = size < *pebbles.group_sizes().end();
-            most_states = if can_grow { pebbles.placements(size + 1) } else { most_states.saturating_mul(64) };
+            most_states = if can_grow { pebbles.placements(size + 1) } else { most_states.saturating_mul(16) };
             match pebbles.search(size, least, most_states, scene.problem.watch)? {
                 Deepened::Route(steps, holes) => {
                     return of_one_route(scene, measure, Some(steps * self.step_cost), || Ok(self.situations(&holes)));
