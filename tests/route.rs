@@ -93,10 +93,15 @@ fn running_case(rng: &mut Rng) -> (String, String) {
     let least = rng.usize(..5);
     let most = least.max(1) + [0, 1, 2, 2, 6, 28, 40][rng.usize(..7)];
     let turn = pick(rng, &["", "", "cost 5"]);
+    let back = match rng.u8(..4) {
+        0 => format!("; back if run >= {least} {turn} then run = 1"),
+        1 => format!("; back if run >= {least} cost 7 then run = 1"),
+        _ => String::new(),
+    };
     let (moves, finishing) = match rng.u8(..5) {
         0 => ("all".into(), ""),
         _ => (
-            format!("straight then run += 1; turn left, turn right if run >= {least} {turn} then run = 1"),
+            format!("straight then run += 1; turn left, turn right if run >= {least} {turn} then run = 1{back}"),
             pick(rng, &["", "if run >= 2", "if run == 1", "heading down, left"]),
         ),
     };
@@ -168,7 +173,7 @@ fn turns_agree_with_the_reference() {
 
 #[test]
 fn runs_agree_with_the_reference() {
-    check("route-runs", 120, running_case);
+    check("route-runs", 200, running_case);
 }
 
 #[test]
@@ -185,7 +190,9 @@ fn tabled_case(rng: &mut Rng) -> (String, String) {
         ("{ pivot right then n = 3 - n; straight if n > 0 }", "slash"),
         ("{ back cost 2; pivot left then n += 1 }", "absorb"),
         ("pass cost 0", "{ all then n -= 1 }"),
-    ][rng.usize(..6)];
+        ("pass cost abs(value - outer.value)", "pass if outer.(one and n < 2) then n += 1"),
+        ("pass if not same symbol then n = outer.value % 4", "pass cost 1 + outer.value"),
+    ][rng.usize(..8)];
     let moves = pick(
         rng,
         &[
@@ -196,6 +203,9 @@ fn tabled_case(rng: &mut Rng) -> (String, String) {
             "straight, back; pivot right cost 5",
             "straight then n += 1; back, turn left, turn right if n > 0 then n = 1",
             "up, right; back cost 3",
+            "all; rotations of jump (1, 2), rotations of jump (2, 1) then n += 1",
+            "straight, stay then n = 3 - n; pivot left cost 2",
+            "right; rotations of jump (value % 4, n - 1) cost 2",
         ],
     );
     let finishing = pick(rng, &["", "", "heading left", "if n == 1", "if n > 1 or row > 2", "if heading != up"]);
@@ -218,10 +228,46 @@ fn a_table_agrees_with_the_reference() {
     }
 }
 
+/// Only the best value of a register is kept on each cell if every `highest` and `lowest` favours it.
+#[test]
+fn extremes_agree_with_the_reference() {
+    check("route-states", 200, |rng| {
+        let (register, toll, refill) = [
+            ("n: 0..12 = 12", "pass then n -= value", "pass then n = min(12, n + 3)"),
+            ("n: 0..12", "pass then n += value", "pass then n = 0"),
+            ("n: 0..12", "pass if n < 9 then n += 2", "pass cost 2"),
+        ][rng.usize(..3)];
+        let mut extreme = || {
+            let measured = pick(rng, &["n", "n", "20 - n", "n * row", "abs(n - 6)", "col", "min(n, 8) + 3 * row"]);
+            format!("{}({measured})", pick(rng, &["highest", "lowest"]))
+        };
+        let goals = format!("goal one: {}\ngoal two: {} prints \"{{answer}} {{{}}}\"", extreme(), extreme(), extreme());
+        let (moves, finishing) = (pick(rng, &["all", "right, down"]), pick(rng, &["", "", "if n > 4", "if n < 7"]));
+        let rest = format!("register {register}\nmoves {{ {moves} }}\n{}{goals}", ends(rng, "up", finishing));
+        (spec(&format!("'a'..'c' toll: {toll}; 'r' refill: {refill}"), &rest), grid(rng, &SIDES[..7], ".#abcr", "SSTT"))
+    });
+}
+
+/// Its bound knows nothing of the ground's costs, so on such ground it would try nearly every junction.
+#[test]
+fn turns_give_up_on_ground_of_many_costs() {
+    let spec = parse(&spec(
+        "'1'..'9' street: pass cost value",
+        "moves { all }; start at (1, 1); finish at (rows, cols); goal g: distance",
+    ));
+    let mut rng = Rng::with_seed(1);
+    let grid: String =
+        (0..100 * 101).map(|index| if index % 101 == 100 { '\n' } else { rng.char('1'..='9') }).collect();
+    let (output, methods) = solve_by(&spec, &grid, None, false).unwrap();
+    assert_eq!(methods, ["route-runs"]);
+    assert_eq!(output, solve_by(&spec, &grid, Some("route-turns"), false).unwrap().0);
+}
+
 #[test]
 fn states_agree_with_the_reference() {
     check("route-states", 400, general_case);
     check("route-states", 60, allowance_case);
+    check("route-states", 100, tabled_case);
 }
 
 fn choosing_case(rng: &mut Rng, sides: &[usize], choice: &str, questions: &[&str]) -> (String, String) {
@@ -260,6 +306,36 @@ fn blockers_agree_with_enumeration() {
         let choice =
             format!("start at from heading up; place {} block on {}", rng.u8(..4), pick(rng, &["floor", "row < 3"]));
         choosing_case(rng, &[2, 3, 4], &choice, &QUESTIONS)
+    });
+}
+
+/// Routes this long are halved, to find the stretches that have a way round.
+#[test]
+fn one_blocker_on_a_long_route_agrees_with_enumeration() {
+    check("route-blockers", 40, |rng| {
+        choosing_case(rng, &[2, 7, 9], "start at from heading up; place 1 block on floor", &QUESTIONS)
+    });
+}
+
+#[test]
+fn contacts_agree_with_enumeration() {
+    check("contacts", 200, |rng| {
+        let moves = pick(rng, &["straight", "straight", "straight else pivot right", "straight, turn left cost 2"]);
+        let other = pick(rng, &["slash", "emit right", "emit down block", "pass if row > 1 cost 3", "absorb"]);
+        let start = pick(rng, &["from heading right", "(2, 0) heading right", "(1, 1) heading down"]);
+        let pieces = pick(rng, &["block", "slash | backslash", "pass | absorb"]);
+        let cells = pick(rng, &["floor", "not from", "wall or other"]);
+        let rest = format!(
+            "moves {{ {moves} }}; start at {start}\n{}\nplace {} {pieces} on {cells}
+            goal most: maximize sum(visited: row + 2 * col)
+            goal near: minimize distance
+            goal dark: count solutions where count(lit) < 3 or not finishes
+            goal bright: maximize count(lit) + count(hit) where not loops
+            goal any: find where count(visited) == 4 prints \"found\"",
+            pick(rng, &["", "finish at to"]),
+            rng.u8(..3),
+        );
+        (spec(&format!("'x' other: {other}; 'L' lamp: emit right, down"), &rest), grid(rng, &[2, 3, 4], ".#x", "STL"))
     });
 }
 
@@ -363,7 +439,9 @@ fn runs_need_a_register_that_only_measures_the_run() {
             ("if n > 1", "if n > 1 cost n"),
             ("then n = 1", "then n = n - 1"),
             ("turn left, turn right", "turn left"),
-            ("turn left, turn right", "turn left, turn right, back"),
+            ("then n = 1", "then n = 1; back then n = 1"),
+            ("then n = 1", "then n = 1; back if n > 1 then n = 2"),
+            ("turn left, turn right if n > 1", "back if n > 1 then n = 1; turn left, turn right if n > 1 cost 9"),
             ("turn left, turn right", "pivot left, pivot right"),
             ("straight then", "straight cost 4 then"),
             ("cost value", "cost value * n"),

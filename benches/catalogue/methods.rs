@@ -61,7 +61,7 @@ const CONTESTS: &[Contest] = {
             ("finish at exit", "finish at exit if n == 5"),
         ]),
         contest("route-table", "route-states", "crucible", Yardstick("classic", 300))
-            .edited(&[("turn left, ", "back, turn left, ")])
+            .edited(&[("turn left, ", "")])
             .on("part2"),
         contest("route-corridors", "route-states", "all-keys", Drawn(Board::Vault(61, 20))),
         contest("route-sets", "route-states", "routes-modulo", rubble(50)).edited(&[
@@ -81,6 +81,11 @@ const CONTESTS: &[Contest] = {
             .edited(&[("'.' floor: pass", "'.' floor: pass if row + col > 0")]),
         contest("starts", "enumerate", "lava-floor", Yardstick("classic", 300)).on("part2"),
         contest("emitter", "enumerate", "lamp", Random(100)),
+        contest("contacts", "enumerate", "guard-patrol", Yardstick("classic", 130))
+            .edited(&[("count solutions where loops", "maximize count(visited)")])
+            .on("part2"),
+        contest("greedy", "constraint", "recolour", Drawn(Board::Square(300, "ABCD", "")))
+            .edited(&[("find else", "find prints \"found\" else")]),
         contest("detour", "enumerate", "guard-patrol", Yardstick("classic", 130)).on("part2"),
     ]
 };

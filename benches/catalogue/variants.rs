@@ -42,6 +42,15 @@ pub const VARIANTS: &[Variant] = &[
     edit("crucible", "extra kind", &[("cells {", "cells {\n'#' house: block\n")]).redrawing(b'9', b'#', 7),
     edit("crucible", "long runs", &[("most = 3", "most = 33"), ("most = 10", "most = 40")]),
     edit("crucible", "turning back", &[("turn left, ", "back, turn left, ")]),
+    edit(
+        "crucible",
+        "free moves",
+        &[
+            ("straight if run < most then run += 1", "all"),
+            ("turn left, turn right if run >= least then run = 1", ""),
+            (" if run >= least", ""),
+        ],
+    ),
     edit("guard-patrol", "other turn", &[("pivot right", "pivot left")]),
     edit("guard-patrol", "extra kind", &[("cells {", "cells {\n',' rug: pass")]).redrawing(b'.', b',', 7),
     edit("reindeer-maze", "other cost", &[("cost 1000", "cost 700"), ("cost 1;", "cost 2;")]),

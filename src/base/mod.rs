@@ -6,6 +6,7 @@ pub mod error;
 pub mod geometry;
 pub mod limits;
 pub mod magnitude;
+pub mod order;
 pub mod parallel;
 pub mod topology;
 pub mod until;

@@ -13,6 +13,7 @@ pub mod constraint;
 mod enumerate;
 pub mod estimate;
 pub mod flood;
+pub mod greedy;
 pub mod normalise;
 pub mod plan;
 pub mod planes;

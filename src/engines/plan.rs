@@ -40,7 +40,8 @@ fn tracers() -> impl Iterator<Item = &'static Tracer> + Clone {
 }
 
 fn searches() -> impl Iterator<Item = &'static Search> + Clone {
-    [engines::priced::SEARCHES, engines::route::SEARCHES, engines::sweep::SEARCHES, engines::constraint::SEARCHES]
+    use engines::{constraint, greedy, priced, route, sweep};
+    [priced::SEARCHES, route::SEARCHES, sweep::SEARCHES, route::LAST_SEARCHES, greedy::SEARCHES, constraint::SEARCHES]
         .into_iter()
         .flatten()
 }

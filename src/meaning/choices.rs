@@ -6,7 +6,7 @@ use super::{At, Problem, Scene};
 use crate::base::bits::{ByteSet, Numbers, Plane};
 use crate::base::error::{Diagnostic, Result};
 use crate::base::geometry::{Heading, Place};
-use crate::language::rules::{Demand, TileId};
+use crate::language::rules::{Demand, Tile, TileId};
 
 /// One way to settle every choice.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -141,8 +141,14 @@ impl Problem<'_> {
             };
             (quota.least..=quota.most).contains(&config.changes.iter().filter(counts).count())
         };
+        let is_offered = |&(cell, tile): &(Place, TileId)| {
+            let Tile { symbol, placement, .. } = self.rules.tile(tile);
+            symbol == self.board.symbols()[cell.index()]
+                && placement.is_none_or(|placement| self.regions[placement].contains(cell))
+                && self.allows(cell, Choice::Tile(tile))
+        };
         config.changes.is_sorted_by(|(before, _), (after, _)| before < after)
-            && config.changes.iter().all(|&(cell, tile)| self.options_at(cell).any(|option| option == tile))
+            && config.changes.iter().all(is_offered)
             && self.quotas.iter().all(is_met)
             && config.chosen.len() == self.open_fields.len()
             && config.chosen.iter().enumerate().all(|(field, filled)| self.offers_field(field, filled))

@@ -97,8 +97,8 @@ impl Scene<'_> {
     }
 
     /// Of the finishes of cheapest routes, the one with the least of these wins.
-    pub fn finish_order(&self, state: State) -> impl Ord + use<> {
-        (self.problem.place_order(state.place), state.heading)
+    pub fn finish_order(&self, state: State) -> (u64, u64) {
+        (self.problem.place_order(state.place) as u64, state.heading.index() as u64)
     }
 
     /// Whether a state is a start on the rim. Whatever arrives on the rim faces away from the board.

@@ -85,8 +85,9 @@ impl<'a> Scene<'a> {
         let mut tiles = Cow::Borrowed(problem.board.symbols());
         let mut counts = vec![0; problem.rules.tiles.len()];
         counts[..problem.board.counts.len()].copy_from_slice(&problem.board.counts);
+        let changed = if config.changes.is_empty() { &mut [] } else { &mut tiles.to_mut()[..] };
         for &(cell, tile) in &config.changes {
-            let replaced = std::mem::replace(&mut tiles.to_mut()[cell.index()], tile);
+            let replaced = std::mem::replace(&mut changed[cell.index()], tile);
             counts[usize::from(replaced)] -= 1;
             counts[usize::from(tile)] += 1;
         }

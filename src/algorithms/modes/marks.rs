@@ -5,8 +5,9 @@
 use bytemuck::Pod;
 use num_traits::{AsPrimitive, PrimInt};
 
+use super::search::{ROOM, Visit};
 use super::simulation::Covering;
-use super::table::MoveRows;
+use super::table::{FINISHED, MoveRows};
 use crate::algorithms::kernels::TileGrid;
 use crate::base::bits::Buffer;
 use crate::base::error::Result;
@@ -81,6 +82,40 @@ impl<W: MarkWord, const N: usize> ModeMarks<W, N> {
             }
         }
         useful.reverse_bits() >> (64 - tries.len())
+    }
+
+    /// Makes the moves from some states one by one, and lists and marks those that lead to a new mode. Says how
+    /// many they are, and whether one of the states finishes. It pays only if the processor can foresee its branch.
+    #[inline(always)]
+    pub fn advance(&mut self, rows: &MoveRows, visits: &[Visit], found: &mut [Visit; ROOM]) -> (usize, bool) {
+        let (by_place, gains) = (self.words.as_chunks_mut::<N>().0, &self.gains[..]);
+        let (menus, entries) = (&rows.menus[..], &rows.entries[..gains.len()]);
+        let (mut count, mut finishes) = (0, false);
+        for &Visit { place, outlook } in visits {
+            finishes |= outlook.menu == FINISHED;
+            let menu = &menus[usize::from(outlook.menu)];
+            let mut take = |packed: u64| {
+                let packed = packed.wrapping_add(place.0.into());
+                let mark = &mut by_place[packed as u32 as usize];
+                let entry = (packed >> 32) as usize + usize::from(mark[0].as_());
+                let all = union(*mark, gains[entry]);
+                if all != *mark {
+                    *mark = all;
+                    found[count % ROOM] = Visit { place: Place(packed as u32), outlook: entries[entry].outlook };
+                    count += 1;
+                }
+            };
+            match outlook.moves {
+                // Most menus have every step but the one back.
+                3 => {
+                    take(menu[0]);
+                    take(menu[1]);
+                    take(menu[2]);
+                }
+                moves => menu.iter().copied().take(moves.into()).for_each(take),
+            }
+        }
+        (count, finishes)
     }
 
     /// The table's tile for the index of a place.

@@ -31,8 +31,10 @@ pub struct Sequel {
 }
 
 pub struct ModeMove {
-    /// What it adds to a place's index. A pivot adds 0.
+    /// What it adds to a place's index. No move may lead past the frame.
     pub offset: i32,
+    /// Whether it stays on its cell, and does the same whatever tile that holds.
+    pub is_pivot: bool,
     /// By the tile that it lands on, what comes of it, unless that tile refuses it.
     pub sequels: Vec<Option<Sequel>>,
 }

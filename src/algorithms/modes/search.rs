@@ -1,7 +1,8 @@
 //! Dijkstra's algorithm on the table, with all the states of one cost taken together.
 //!
 //! A batch of states goes through three short loops: one lists their moves, one looks those up and finds the useful
-//! ones, and one queues them. None branches on the board, so their cache misses overlap.
+//! ones, and one queues them. None branches on the board, so their cache misses overlap. But along straight
+//! corridors each batch goes just as the last did, and there one loop with a branch is faster.
 
 use super::marks::{MarkWord, ModeMarks, TILE_BITS};
 use super::simulation::Covering;
@@ -12,12 +13,17 @@ use crate::algorithms::search::StepQueue;
 use crate::base::bits::{accelerated, ones};
 use crate::base::error::Result;
 use crate::base::geometry::Place;
+use crate::base::watch::Watch;
 
 /// How many states have their moves listed at a time.
 const CHUNK: usize = 64;
-const ROOM: usize = CHUNK * MENU_WIDTH;
-/// Most menus fill only one half, which is one vector.
-const HALF: usize = MENU_WIDTH / 2;
+/// The most moves that those can have.
+pub const ROOM: usize = CHUNK * MENU_WIDTH;
+/// So many moves are one vector, and most menus fill only the first.
+const LANES: usize = 4;
+
+/// Once two batches have gone alike, so many more are taken to.
+const FORESEEN_BATCHES: usize = 64;
 
 /// A state, and the moves that are worth trying from it.
 #[derive(Clone, Copy)]
@@ -27,11 +33,23 @@ pub struct Visit {
     pub(super) outlook: Outlook,
 }
 
+impl Visit {
+    pub(super) fn packed(self) -> u64 {
+        let Outlook { menu, moves, mode } = self.outlook;
+        u64::from(self.place.0) | u64::from(menu) << 32 | u64::from(moves) << 48 | u64::from(mode) << 56
+    }
+
+    pub(super) fn unpacked(word: u64) -> Self {
+        let outlook = Outlook { menu: (word >> 32) as u16, moves: (word >> 48) as u8, mode: (word >> 56) as u8 };
+        Self { place: Place(word as u32), outlook }
+    }
+}
+
 /// Hears of some states and their least cost, cheapest first. A state that another covers may be left out.
 pub type StateListener<'a> = &'a mut dyn FnMut(u64, &[Visit]);
 
-pub struct ModeSearch<'a> {
-    pub(super) grid: TileGrid<'a>,
+/// It is to be run on the board that it was made for.
+pub struct ModeSearch {
     pub(super) machine: ModeMachine,
     pub(super) rows: MoveRows,
     covering: Covering,
@@ -40,39 +58,38 @@ pub struct ModeSearch<'a> {
     starts: Vec<(Visit, u64)>,
 }
 
-impl<'a> ModeSearch<'a> {
+impl ModeSearch {
     /// Takes each start as its place, its mode and its cost. `None` if the machine is too large to tabulate, or
     /// has free moves that the scope does not allow.
-    pub fn new(
-        grid: TileGrid<'a>,
-        machine: ModeMachine,
-        starts: &[(Place, u8, u64)],
-        scope: SearchExtent,
-    ) -> Option<Self> {
+    pub fn new(board: &[u8], machine: ModeMachine, starts: &[(Place, u8, u64)], scope: SearchExtent) -> Option<Self> {
         let covering = Covering::of(&machine, scope);
-        let rows = MoveRows::new(&machine, &covering, grid.tiles, starts.iter().map(|start| start.2).collect())?;
+        let rows = MoveRows::new(&machine, &covering, board, starts.iter().map(|start| start.2).collect())?;
         (scope != SearchExtent::BestRoutes || rows.costs_by_tile().all(|(_, cost)| cost > 0)).then_some(())?;
         let visit = |&(place, mode, cost): &(Place, u8, u64)| {
-            (Visit { place, outlook: rows.outlook_at_start(mode, rows.tile(grid.tiles, place)) }, cost)
+            (Visit { place, outlook: rows.outlook_at_start(mode, rows.tile(board, place)) }, cost)
         };
         let starts = starts.iter().map(visit).collect();
-        Some(Self { grid, machine, rows, covering, scope, starts })
+        Some(Self { machine, rows, covering, scope, starts })
     }
 
     /// The least cost of a finish. The search ends there, unless its scope is everywhere.
-    pub fn run(&self, listener: Option<StateListener>) -> Result<Option<u64>> {
+    pub fn run(&self, grid: TileGrid, listener: Option<StateListener>) -> Result<Option<u64>> {
         match TILE_BITS + self.machine.modes {
-            ..=32 => self.run_with::<u32, 1>(listener),
-            33..=64 => self.run_with::<u64, 1>(listener),
-            _ => self.run_with::<u64, 4>(listener),
+            ..=32 => self.run_with::<u32, 1>(grid, listener),
+            33..=64 => self.run_with::<u64, 1>(grid, listener),
+            _ => self.run_with::<u64, 4>(grid, listener),
         }
     }
 
-    fn run_with<W: MarkWord, const N: usize>(&self, listener: Option<StateListener>) -> Result<Option<u64>> {
-        let marks = &mut ModeMarks::<W, N>::new(self.grid, &self.rows, &self.covering)?;
+    fn run_with<W: MarkWord, const N: usize>(
+        &self,
+        grid: TileGrid,
+        listener: Option<StateListener>,
+    ) -> Result<Option<u64>> {
+        let marks = &mut ModeMarks::<W, N>::new(grid, &self.rows, &self.covering)?;
         accelerated(
             #[inline(always)]
-            || self.search(marks, listener),
+            || self.search(grid.watch, marks, listener),
         )
     }
 
@@ -87,6 +104,7 @@ impl<'a> ModeSearch<'a> {
     #[inline(always)]
     fn search<W: MarkWord, const N: usize>(
         &self,
+        watch: &Watch,
         marks: &mut ModeMarks<W, N>,
         mut listener: Option<StateListener>,
     ) -> Result<Option<u64>> {
@@ -100,17 +118,30 @@ impl<'a> ModeSearch<'a> {
         let mut steps = self.rows.entries.iter().filter(|entry| entry.is_allowed).map(|entry| usize::from(entry.cost));
         let only_cost = steps.next().filter(|&first| steps.all(|step| step == first));
         let (entries, mut tries) = (&self.rows.entries[..], [0; ROOM + MENU_WIDTH]);
+        let mut found = [Visit::unpacked(0); ROOM];
+        let (mut foreseen, mut patterns) = (0_usize, [0; 2]);
         while let Some(cost) = queue.pop_all(&mut batch) {
-            self.grid.watch.spend(batch.len())?;
-            if !first_ways_win {
-                settle(&mut batch, marks, self.scope == SearchExtent::BestRoutes);
+            watch.spend(batch.len())?;
+            match first_ways_win {
+                // Of two states on one cell, the later is the better. Going first, it leaves the other no useful move.
+                true if only_cost.is_some() => batch.reverse(),
+                true => {}
+                false => settle(&mut batch, marks, self.scope == SearchExtent::BestRoutes),
             }
             listener.iter_mut().for_each(|listener| listener(cost, &batch));
+            let mut pattern = 0_u64;
             for chunk in batch.chunks(CHUNK) {
+                if let Some(step) = only_cost.filter(|_| N == 1 && first_ways_win && foreseen > 0) {
+                    let (count, finishes) = marks.advance(&self.rows, chunk, &mut found);
+                    least = least.or(finishes.then_some(cost));
+                    queue.line(step).extend_from_slice(&found[..count]);
+                    continue;
+                }
                 let (count, finishes) = list_moves(&self.rows.menus, chunk, &mut tries);
                 least = least.or(finishes.then_some(cost));
                 for tries in tries[..count].chunks(64) {
                     let useful = if first_ways_win { marks.sift::<true>(tries) } else { marks.sift::<false>(tries) };
+                    pattern = pattern.rotate_left(7) ^ useful;
                     let tile = marks.tiles();
                     // A range of known length lets a queue make room once.
                     let (mut indices, count) = (ones(useful), useful.count_ones());
@@ -120,11 +151,15 @@ impl<'a> ModeSearch<'a> {
                         (usize::from(entry.cost), Visit { place: Place(packed as u32), outlook: entry.outlook })
                     });
                     match only_cost {
-                        Some(step) => queue.extend(step, found.map(|(_, visit)| visit)),
+                        Some(step) => queue.line(step).extend(found.map(|(_, visit)| visit)),
                         None => found.for_each(|(step, visit)| queue.push(step, visit)),
                     }
                 }
             }
+            // Every other batch runs the same way round.
+            let is_repeated = patterns[0] == pattern;
+            patterns = [patterns[1], pattern];
+            foreseen = foreseen.checked_sub(1).unwrap_or(if is_repeated { FORESEEN_BATCHES } else { 0 });
             if least.is_some() && self.scope != SearchExtent::Everywhere {
                 break;
             }
@@ -139,12 +174,15 @@ fn list_moves(menus: &[Menu], visits: &[Visit], tries: &mut [u64; ROOM + MENU_WI
     let (mut count, mut finishes) = (0, false);
     for &Visit { place, outlook } in visits {
         finishes |= outlook.menu == FINISHED;
-        let halves = menus[usize::from(outlook.menu)].as_chunks::<HALF>().0;
-        let room = tries[count % ROOM..][..MENU_WIDTH].as_chunks_mut::<HALF>().0;
-        let from_here = |half: [u64; HALF]| std::array::from_fn(|index| half[index].wrapping_add(place.0.into()));
-        room[0] = from_here(halves[0]);
-        if usize::from(outlook.moves) > HALF {
-            room[1] = from_here(halves[1]);
+        let vectors = menus[usize::from(outlook.menu)].as_chunks::<LANES>().0;
+        let room = tries[count % ROOM..][..MENU_WIDTH].as_chunks_mut::<LANES>().0;
+        let from_here = |moves: [u64; LANES]| std::array::from_fn(|index| moves[index].wrapping_add(place.0.into()));
+        room[0] = from_here(vectors[0]);
+        for index in 1..MENU_WIDTH / LANES {
+            if usize::from(outlook.moves) <= index * LANES {
+                break;
+            }
+            room[index] = from_here(vectors[index]);
         }
         count += usize::from(outlook.moves);
     }

@@ -18,7 +18,9 @@ use crate::base::bits::ByteSet;
 use crate::base::geometry::Place;
 
 /// The most moves on a menu.
-pub const MENU_WIDTH: usize = 8;
+pub const MENU_WIDTH: usize = 16;
+/// Joining pivots to more steps than this would add more moves than it saves states.
+const MAX_JOINED: usize = 8;
 /// The menu of a state that finishes. It has no moves.
 pub const FINISHED: u16 = 0;
 /// A larger table would take longer to make than it saves.
@@ -160,22 +162,22 @@ impl<'a> TableBuilder<'a> {
         first..self.rows.len()
     }
 
-    /// Adds the steps that follow any number of pivots, if there is a pivot and they fit on a menu.
+    /// Adds the steps that follow any number of pivots, if there is a pivot and they are few.
     fn add_joined_rows(&mut self, footing: &'a Footing, mode: u8) -> Option<Range<usize>> {
         let (machine, first) = (self.machine, self.rows.len());
-        machine.exits(footing, mode).any(|by| by.offset == 0).then_some(())?;
+        machine.exits(footing, mode).any(|by| by.is_pivot).then_some(())?;
         let (mut stances, mut offers) = (Vec::<Sequel>::new(), vec![Sequel { cost: 0, mode }]);
         while let Some(stance) = offers.iter().copied().min_by_key(|offer| offer.cost) {
             stances.push(stance);
-            let pivots = machine.exits(footing, stance.mode).filter(|by| by.offset == 0);
+            let pivots = machine.exits(footing, stance.mode).filter(|by| by.is_pivot);
             let sequels = pivots.filter_map(|by| by.sequels[usize::from(footing.tiles[0])]);
             offers.extend(sequels.map(|sequel| Sequel { cost: stance.cost + sequel.cost, ..sequel }));
             offers.retain(|offer| stances.iter().all(|known| known.mode != offer.mode));
         }
         let steps = stances.iter().flat_map(|stance| {
-            machine.exits(footing, stance.mode).filter(|by| by.offset != 0).map(|by| (by, stance.cost))
+            machine.exits(footing, stance.mode).filter(|by| !by.is_pivot).map(|by| (by, stance.cost))
         });
-        (steps.clone().count() <= MENU_WIDTH).then_some(())?;
+        (steps.clone().count() <= MAX_JOINED).then_some(())?;
         self.rows.extend(steps.map(|(by, pivoting)| PivotedMove { by, pivoting, footing, stances: stances.clone() }));
         Some(first..self.rows.len())
     }

@@ -61,31 +61,6 @@ pub fn least_cost<S: MarkedSpace>(
     Ok(least)
 }
 
-/// [`least_cost`] where all the moves into a state cost the same. The first of them to be tried is then
-/// on a cheapest way, so no state is queued twice.
-#[inline(always)]
-pub fn least_cost_by_first_ways<S: MarkedSpace>(
-    space: &mut S,
-    starts: &[(S::State, u64)],
-) -> Result<Option<u64>, S::Error> {
-    let (mut queue, mut found, mut so_far, mut least) = (Queue::new(), starts.to_vec(), 0, None);
-    while least.is_none() || space.must_see_all() {
-        for (state, step) in found.drain(..) {
-            if !space.is_settled(state) {
-                space.settle(state)?;
-                queue.push(so_far + step, state);
-            }
-        }
-        let Some((cost, state)) = queue.pop() else { break };
-        so_far = cost;
-        space.arrive(state, cost, queue.len())?;
-        if space.expand(&state, |next, step| found.push((next, step)))? {
-            least = least.or(Some(cost));
-        }
-    }
-    Ok(least)
-}
-
 /// In place of an id: what comes before a start, or after the last link.
 const NOTHING: Id = Id::MAX;
 

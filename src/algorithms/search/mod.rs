@@ -24,7 +24,7 @@ mod words;
 pub use both_ends::{Direction, Meeting, PackedSpace, SearchEnds, meet};
 pub use deepening::{Deepened, deepen};
 pub use graph::MoveGraph;
-pub use marked::{CheapestWays, MarkedSpace, least_cost, least_cost_by_first_ways};
+pub use marked::{CheapestWays, MarkedSpace, least_cost};
 pub use numbering::{HashNumbering, Id, Numbering, OwnNumbers};
 pub use queue::Queue;
 pub use step_queue::StepQueue;

@@ -73,6 +73,23 @@ impl<T> Queue<T> {
         }
     }
 
+    /// Replaces `batch` by all the items with the least key, in the order that they came, and gives that key.
+    pub fn pop_all(&mut self, batch: &mut Vec<(u64, T)>) -> Option<u64> {
+        loop {
+            let level = self.occupied.iter().position(|&digits| digits != 0)?;
+            let index = level * BASE + self.occupied[level].trailing_zeros() as usize;
+            if level > 0 && self.buckets[index].len() > 1 {
+                self.spread(level, index);
+                continue;
+            }
+            batch.clear();
+            std::mem::swap(batch, &mut self.buckets[index]);
+            self.occupied[level] &= !(1 << (index % BASE));
+            (self.last, self.len) = (batch[0].0, self.len - batch.len());
+            return Some(self.last);
+        }
+    }
+
     /// Moves the first bucket of the lowest level that holds any to the levels below.
     fn spread(&mut self, level: usize, index: usize) {
         let mut items = std::mem::take(&mut self.buckets[index]);

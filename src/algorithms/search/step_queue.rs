@@ -34,10 +34,10 @@ impl<T: Copy> StepQueue<T> {
         self.lines[step].items.push(item);
     }
 
-    /// [`StepQueue::push`] for several items of one cost.
+    /// The list that [`StepQueue::push`] adds to. It is only to be added to.
     #[inline(always)]
-    pub fn extend(&mut self, step: usize, items: impl Iterator<Item = T>) {
-        self.lines[step].items.extend(items);
+    pub fn line(&mut self, step: usize) -> &mut Vec<T> {
+        &mut self.lines[step].items
     }
 
     /// Replaces `batch` by all the cheapest items, in the order that they came, and gives their cost.

@@ -130,7 +130,7 @@ fn prepare_path<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attem
         if (request.forced || is_wide && junctions.has_long_runs(problem))
             && let Some(search) = SquareSearch::new(&junctions.ways)
         {
-            let path = search.cheapest_path(grid, terminals.ends(), wants_crossings)?;
+            let path = search.cheapest_path(grid, terminals.ends(), terminals.grain, wants_crossings)?;
             if is_route(&path) {
                 return outcome(problem, request, &junctions, path);
             }

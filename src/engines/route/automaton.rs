@@ -9,8 +9,10 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::dominance::Dominance;
+use super::exits::{Entered, Exit, ExitTables, ExitsEntry, FORBIDDEN, offset_in};
 use crate::base::geometry::{Heading, Place};
-use crate::language::rules::{Branch, Move, Mover, Needs, RIM, Terms, TileId};
+use crate::language::rules::{Branch, Expr, Jump, Move, Mover, Needs, RIM, Terms, TileId};
 use crate::meaning::{At, Effect, Registers, Scene, State};
 
 /// Past this many values of the registers, or this many outcomes, a table is used too seldom to repay its making.
@@ -38,31 +40,20 @@ impl Mode {
     }
 }
 
-/// A move that the terms for leaving allow.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Exit {
-    pub by: Move,
-    /// What the move adds to a place's index.
-    pub offset: i32,
-    /// Where its outcomes start, one for each tile ahead.
-    outcomes: u32,
+/// All that an exit depends on.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct ExitKey {
+    by: Move,
+    jump: Option<[i16; 2]>,
+    /// The tile left, if some terms read that.
+    from: TileId,
+    /// What the terms for leaving gave.
+    cost: Option<i64>,
+    registers: Registers,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Entered {
-    pub cost: u64,
-    pub mode: Mode,
-}
-
-const FORBIDDEN: Entered = Entered { cost: u64::MAX, mode: Mode(0) };
-
-#[derive(Clone)]
-enum ExitsEntry {
-    Unasked,
-    Listed(Range<u32>),
-    /// The moves depend on more than the tile: on the place, a jump or an `else`. Or they are an error.
-    Untabulated,
-}
+/// A tile, the cost of a move onto it, and the registers after that.
+type Entering = (TileId, u64, Registers);
 
 pub struct Automaton<'a> {
     pub scene: &'a Scene<'a>,
@@ -77,7 +68,11 @@ pub struct Automaton<'a> {
     entries: Vec<ExitsEntry>,
     exits: Vec<Exit>,
     outcomes: Vec<Entered>,
-    known_exits: FxHashMap<(Heading, bool, Option<i64>, Registers), Exit>,
+    known_exits: FxHashMap<ExitKey, Exit>,
+    /// Whether some exit may lead past the frame.
+    has_jumps: bool,
+    /// It has to be set before any exit is worked out.
+    pub ranking: Option<Dominance>,
     /// Whether some term failed. That is an error only if the traveller gets there.
     pub met_error: bool,
 }
@@ -95,6 +90,8 @@ impl<'a> Automaton<'a> {
             exits: Vec::new(),
             outcomes: Vec::new(),
             known_exits: FxHashMap::default(),
+            has_jumps: false,
+            ranking: None,
             met_error: false,
         }
     }
@@ -165,33 +162,21 @@ impl<'a> Automaton<'a> {
         State { place, heading: mode.heading(), registers: self.registers(mode) }
     }
 
-    /// Works out the exits from a tile, so that [`Automaton::exits`] has them.
+    /// Works out the exits from a tile, so that [`Automaton::tables`] has them.
     #[inline]
     pub fn tabulate(&mut self, mode: Mode, tile: TileId) {
-        let slot = self.slot(mode, tile);
+        let slot = self.tables().slot(mode, tile);
         if let Some(ExitsEntry::Unasked) = self.entries.get(slot) {
             self.entries[slot] = self.list_exits(mode, tile).map_or(ExitsEntry::Untabulated, ExitsEntry::Listed);
         }
     }
 
-    /// The exits from a tile, unless they take more than the tile to know.
-    #[inline]
-    pub fn exits(&self, mode: Mode, tile: TileId) -> Option<&[Exit]> {
-        match self.entries.get(self.slot(mode, tile))? {
-            ExitsEntry::Listed(range) => Some(&self.exits[range.start as usize..range.end as usize]),
-            _ => None,
-        }
-    }
-
-    /// Where an exit leads if this tile lies ahead, unless the move cannot be made.
-    #[inline]
-    pub fn outcome(&self, exit: Exit, ahead: TileId) -> Option<Entered> {
-        Some(self.outcomes[exit.outcomes as usize + usize::from(ahead)]).filter(|found| found.cost != FORBIDDEN.cost)
-    }
-
-    #[inline]
-    fn slot(&self, mode: Mode, tile: TileId) -> usize {
-        mode.index() * self.scene.counts.len() + usize::from(tile)
+    /// What has been worked out so far.
+    #[inline(always)]
+    pub fn tables(&self) -> ExitTables<'_> {
+        let Self { scene, entries, exits, outcomes, has_jumps, .. } = self;
+        let stride = has_jumps.then_some(scene.problem.shape.stride() as u32);
+        ExitTables { board: &scene.tiles, tiles: scene.counts.len(), entries, exits, outcomes, stride }
     }
 
     #[cold]
@@ -202,48 +187,92 @@ impl<'a> Automaton<'a> {
         }
         for row in self.scene.problem.rules.rows(Mover::Traveller, tile, mode.heading()) {
             let [branch] = &row.branches[..] else { return None };
-            (!branch.goes_far() && is_tabulated(&branch.terms)).then_some(())?;
-            let leaving = self.scene.effect(&branch.terms, At::tile(tile).holding(self.registers(mode)));
+            (branch.origins.is_empty() && is_tabulated(&branch.terms)).then_some(())?;
+            let at = At::tile(tile).holding(self.registers(mode));
+            let leaving = self.scene.effect(&branch.terms, at);
             self.met_error |= leaving.is_err();
             let Some(leaving) = leaving.ok()? else { continue };
-            for by in branch.moves() {
-                let exit = self.exit(by, leaving)?;
+            let mut moves = Vec::from_iter(branch.moves().map(|by| (by, None)));
+            for jump in branch.jumps.iter() {
+                let by = Move { heading: mode.heading(), is_pivot: false };
+                moves.extend(self.delta_of(jump, at)?.map(|delta| (by, Some(delta))));
+            }
+            let from = if self.scene.problem.rules.needs.any(Needs::OUTER) { tile } else { RIM };
+            let mut entering = None;
+            for (by, jump) in moves {
+                let key = ExitKey { by, jump, from, cost: leaving.cost, registers: leaving.registers };
+                let exit = self.exit(key, leaving, &mut entering)?;
                 self.exits.push(exit);
             }
         }
         Some(first..self.exits.len() as u32)
     }
 
-    fn exit(&mut self, by: Move, leaving: Effect) -> Option<Exit> {
-        let key = (by.heading, by.is_pivot, leaving.cost, leaving.registers);
+    /// How far a jump goes, if it can stay on the board. The outer `None` says that this takes more than the tile to know.
+    fn delta_of(&mut self, jump: &Jump, at: At) -> Option<Option<[i16; 2]>> {
+        let (shape, mut delta) = (self.scene.problem.shape, [0; 2]);
+        for ((own, number), size) in delta.iter_mut().zip(jump.offset()?).zip([shape.rows, shape.cols]) {
+            number.needs().within(Needs::TABULATED).then_some(())?;
+            let number = self.scene.value_at(number, at);
+            self.met_error |= number.is_err();
+            match number.ok()?.to_int().filter(|number| number.unsigned_abs() < size as u64) {
+                Some(number) => *own = number.try_into().ok()?,
+                None => return Some(None),
+            }
+        }
+        Some(Some(delta))
+    }
+
+    /// The steps and jumps of a branch enter alike, so they share `stepping`, which the first to need it works out.
+    fn exit(&mut self, key: ExitKey, leaving: Effect, stepping: &mut Option<Vec<Entering>>) -> Option<Exit> {
         if let Some(&known) = self.known_exits.get(&key) {
             return Some(known);
         }
-        let (scene, first) = (self.scene, self.outcomes.len());
-        let mut outcomes = vec![FORBIDDEN; scene.counts.len()];
+        let ExitKey { by, jump, from, .. } = key;
+        let (scene, first, pivoting) = (self.scene, self.outcomes.len(), &mut None);
+        let ways_in = match if by.is_pivot { pivoting } else { stepping } {
+            Some(known) => known,
+            unknown => unknown.insert(self.ways_in(by.is_pivot, At::tile(from), leaving)?),
+        };
+        self.outcomes.resize(first + scene.counts.len(), FORBIDDEN);
+        for &(tile, cost, registers) in ways_in.iter().filter(|(tile, ..)| jump.is_none() || *tile != RIM) {
+            let merit = self.ranking.map_or(0, |ranking| ranking.merit(registers));
+            self.outcomes[first + usize::from(tile)] =
+                Entered { cost, mode: self.arrival(tile, by.heading, registers), merit };
+        }
+        let step = if by.is_pivot { [0; 2] } else { <[isize; 2]>::from(by.heading.delta()).map(|part| part as i16) };
+        let delta = jump.unwrap_or(step);
+        self.has_jumps |= delta.iter().any(|part| part.unsigned_abs() > 1);
+        let exit = Exit { by, delta, offset: offset_in(scene.problem.shape, delta), outcomes: first as u32 };
+        self.known_exits.insert(key, exit);
+        Some(exit)
+    }
+
+    /// The tiles that a move may enter. `None` if that takes more than the tile to know.
+    fn ways_in(&mut self, is_pivot: bool, from: At, leaving: Effect) -> Option<Vec<Entering>> {
+        let (scene, mut ways) = (self.scene, Vec::new());
         for tile in scene.present_tiles().chain([RIM]) {
             let piece = scene.problem.rules.piece(tile);
-            (by.is_pivot || piece.blocks() || is_tabulated(&piece.terms)).then_some(())?;
-            let entering = scene.enter(leaving, (!by.is_pivot).then_some(At::tile(tile)));
+            (is_pivot || piece.blocks() || is_tabulated(&piece.terms)).then_some(())?;
+            let entering = scene.enter(leaving, (!is_pivot).then_some(from.enclose(At::tile(tile))));
             self.met_error |= entering.is_err();
             if let Some(entering) = entering.ok()? {
                 let cost = leaving.total_cost(entering);
                 self.met_error |= cost.is_none();
-                let mode = self.arrival(tile, by.heading, entering.registers);
-                outcomes[usize::from(tile)] = Entered { cost: cost?.unsigned_abs(), mode };
+                ways.push((tile, cost?.unsigned_abs(), entering.registers));
             }
         }
-        self.outcomes.append(&mut outcomes);
-        let offset = if by.is_pivot { 0 } else { scene.problem.shape.offset(by.heading) as i32 };
-        let exit = Exit { by, offset, outcomes: first as u32 };
-        self.known_exits.insert(key, exit);
-        Some(exit)
+        Some(ways)
     }
 }
 
-/// Whether terms do the same on every cell that holds a tile, whenever the traveller comes.
+/// Whether terms do the same on every cell that holds a tile, whenever the traveller comes from a given tile.
 fn is_tabulated(terms: &Terms) -> bool {
-    terms.before.is_none() && terms.needs().within(Needs::TABULATED)
+    fn reads_only_tiles(expr: &Expr) -> bool {
+        expr.at_outer().unwrap_or(expr).needs().within(Needs::TABULATED)
+            || !expr.operands().is_empty() && expr.operands().iter().all(reads_only_tiles)
+    }
+    terms.before.is_none() && terms.expressions().all(reads_only_tiles)
 }
 
 /// Whether some expression sees the heading that a state has, and not just that of the step from it.

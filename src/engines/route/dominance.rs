@@ -7,7 +7,8 @@
 
 use super::bounds::bounds;
 use super::counter::CounterRegister;
-use crate::language::rules::{Arithmetic, Atom, Comparison, Expr, Function, Terms, Update};
+use crate::base::order::sort_by_numbers;
+use crate::language::rules::{Arithmetic, AtFinish, Atom, Comparison, Expr, FinishPick, Function, Goal, Terms, Update};
 use crate::meaning::{RegisterSlot, Registers, Scene};
 
 #[derive(Clone, Copy, Debug)]
@@ -21,16 +22,32 @@ impl Dominance {
     /// A state that finishes goes no further. A search that `only_finishes` loses nothing if a better state stops
     /// where a worse one goes on, but one that has to reach every cell does.
     pub fn prove(scene: &Scene, only_finishes: bool) -> Option<Self> {
+        Self::prove_such_that(scene, only_finishes, &|_| true)
+    }
+
+    /// For a search of the finishing states. Each `highest` and `lowest` of the goal has to favour the better state too.
+    pub fn for_extremes(scene: &Scene) -> Option<Self> {
+        let favours = |claim: &MonotoneClaim, extreme: &AtFinish| match extreme.pick {
+            FinishPick::Highest => !claim.trend(&extreme.inner).may_fall,
+            FinishPick::Lowest | FinishPick::Finally => !claim.trend(&extreme.inner).may_rise,
+        };
+        // A dead end would reward the traveller for a move that it cannot afford.
+        scene.problem.rules.finish.as_ref()?;
+        let extremes = extremes_of(scene.problem.goal);
+        Self::prove_such_that(scene, false, &|claim| extremes.iter().all(|extreme| favours(claim, extreme)))
+    }
+
+    fn prove_such_that(scene: &Scene, only_finishes: bool, test: &dyn Fn(&MonotoneClaim) -> bool) -> Option<Self> {
         let slots = &scene.problem.registers;
         let is_apt = |slot: &RegisterSlot| !slot.is_set && (1..u32::MAX.into()).contains(&slot.high.abs_diff(slot.low));
         let mut candidates: Vec<usize> = (0..slots.len()).filter(|&register| is_apt(&slots[register])).collect();
-        candidates.sort_by_key(|&register| std::cmp::Reverse(slots[register].width));
+        sort_by_numbers(&mut candidates, |&register| (u64::MAX - u64::from(slots[register].width), 0));
         let mut claims = candidates
             .into_iter()
             .flat_map(|register| [false, true].map(|more| MonotoneClaim { scene, register, more }));
         let is_counter =
             |claim: &MonotoneClaim| !claim.more && is_plain(scene) && CounterRegister::prove(scene).is_some();
-        let proven = claims.find(|claim| claim.holds(only_finishes) || is_counter(claim))?;
+        let proven = claims.find(|claim| test(claim) && (claim.holds(only_finishes) || is_counter(claim)))?;
         let slot = slots[proven.register];
         Some(Self { slot, mask: slot.mask(), more_is_better: proven.more })
     }
@@ -47,6 +64,17 @@ impl Dominance {
     pub fn others(self, registers: Registers) -> u64 {
         registers.0 & !self.mask
     }
+}
+
+/// Each `highest` and `lowest` that a goal evaluates or prints.
+pub fn extremes_of(goal: &Goal) -> Vec<&AtFinish> {
+    let mut extremes = Vec::new();
+    for expr in goal.expressions().map(|(expr, _)| expr).chain(goal.printed()) {
+        expr.walk(&mut |part| {
+            extremes.extend(if let Expr::AtFinish(extreme) = part { Some(&**extreme) } else { None })
+        });
+    }
+    extremes
 }
 
 /// Whether the rules have nothing that [`CounterRegister`] does not look at.

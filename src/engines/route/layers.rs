@@ -79,8 +79,8 @@ impl RegisterLayers {
                 return Err(UNEVEN);
             }
             for &tile in &terrain.ground {
-                let outcome = terrain.automaton.outcome(exits[0], tile);
-                if exits.iter().any(|&exit| terrain.automaton.outcome(exit, tile) != outcome) {
+                let outcome = terrain.automaton.tables().outcome(exits[0], tile);
+                if exits.iter().any(|&exit| terrain.automaton.tables().outcome(exit, tile) != outcome) {
                     return Err(UNEVEN);
                 }
                 let Some(outcome) = outcome else { continue };

@@ -76,18 +76,36 @@ impl<'a> Settled<'a> {
     }
 
     #[inline(always)]
-    pub fn contains(&self, automaton: &Automaton, Node { place, mode }: Node) -> bool {
-        let Some(dominance) = self.dominance else {
-            return self.lists.get(mode.index(), place.index() / 32) >> (place.0 % 32) & 1 == 1;
-        };
-        let registers = automaton.registers(mode);
-        let group = match dominance.others(registers) {
+    pub fn contains(&self, automaton: &Automaton, node @ Node { place, mode }: Node) -> bool {
+        match self.dominance {
+            Some(dominance) => {
+                self.best_merit(dominance, automaton, node) >= dominance.merit(automaton.registers(mode))
+            }
+            None => self.lists.get(mode.index(), place.index() / 32) >> (place.0 % 32) & 1 == 1,
+        }
+    }
+
+    /// Whether a better node than this one is settled.
+    #[inline(always)]
+    pub fn outdoes(&self, automaton: &Automaton, node: Node) -> bool {
+        let merit = |dominance: Dominance| dominance.merit(automaton.registers(node.mode));
+        self.dominance.is_some_and(|dominance| self.best_merit(dominance, automaton, node) > merit(dominance))
+    }
+
+    /// Of the settled nodes that differ from one only in the register that dominates. It is 0 if there is none.
+    #[inline(always)]
+    fn best_merit(&self, dominance: Dominance, automaton: &Automaton, Node { place, mode }: Node) -> u32 {
+        let group = match dominance.others(automaton.registers(mode)) {
             0 => Some(0),
             others => self.others.get(&others).copied(),
         };
-        group.is_some_and(|group| {
-            self.lists.get(8 * group + mode.index() % 8, place.index()) >= dominance.merit(registers)
-        })
+        group.map_or(0, |group| self.lists.get(8 * group + mode.index() % 8, place.index()))
+    }
+
+    /// Where the only register dominates: by heading, each place's best merit. A heading with no node has no list yet.
+    pub fn merits(&mut self) -> [&mut [u32]; 8] {
+        let mut lists = self.lists.dense.iter_mut();
+        std::array::from_fn(|_| lists.next().map_or(&mut [][..], |list| list))
     }
 
     #[inline(always)]

@@ -15,8 +15,10 @@ mod counter;
 mod counting;
 mod dominance;
 mod even;
+mod exits;
 mod far_cells;
 mod formula;
+mod framing;
 mod graph;
 mod layers;
 mod marks;
@@ -107,7 +109,11 @@ pub const TRACERS: &[Tracer] = &[
     Tracer {
         name: "route-table",
         summary: "Dijkstra's algorithm on a table of every move, without the states that others outdo",
-        understands: ANY_TERMS.and(FIRST_FINISH).and(EVERY_CELL).and(measures(&[Measure::OnBestRoute])),
+        understands: ANY_TERMS
+            .and(Features::JUMPS)
+            .and(FIRST_FINISH)
+            .and(EVERY_CELL)
+            .and(measures(&[Measure::OnBestRoute])),
         prepare: table::prepare,
     },
     Tracer {
@@ -178,6 +184,17 @@ pub const SEARCHES: &[Search] = &[
         prepare: choices::blockers::prepare,
     },
 ];
+
+/// It is asked after the sweeps, which share more of the work where they apply.
+pub const LAST_SEARCHES: &[Search] = &[Search {
+    name: "contacts",
+    summary: "tries pieces only on the cells that the light or the traveller comes to",
+    understands: Features::BEAMS.and(GUARDED_EXPRESSIONS),
+    may_be_exponential: true,
+    finds_rivals: false,
+    takes_restrictions: false,
+    prepare: choices::contacts::prepare,
+}];
 
 /// A method that understands terms which read light is asked for light too, which is not its business.
 fn require_traveller(measure: Measure) -> Attempt<()> {

@@ -20,7 +20,7 @@ pub struct NodeMoves<'a> {
     /// The only cells that may be entered.
     pub confines: Option<&'a Plane>,
     /// The places that the finish names, if there is one.
-    finishes: Option<Plane>,
+    pub finishes: Option<Plane>,
     finish_condition: OnceCell<Formula<'a>>,
     compiled: Option<CompiledRules<'a>>,
     found: Vec<Transition>,
@@ -62,7 +62,8 @@ impl<'a> NodeMoves<'a> {
             |place: Place| confines.is_none_or(|cells| cells.contains(place) || tiles[place.index()] == RIM);
         let tile = tiles[node.place.index()];
         self.automaton.tabulate(node.mode, tile);
-        let Some(exits) = self.automaton.exits(node.mode, tile) else {
+        let tables = self.automaton.tables();
+        let Some(exits) = tables.exits(node.mode, tile) else {
             let finishes = self.evaluate(node)?;
             let spent = self.hubs.spent.into();
             for one in self.found.iter().filter(|one| one.is_in_time(spent) && is_allowed(one.to.place)) {
@@ -74,8 +75,8 @@ impl<'a> NodeMoves<'a> {
         };
         let mut is_stuck = true;
         for &exit in exits {
-            let place = Place(node.place.0.wrapping_add_signed(exit.offset));
-            if let Some(outcome) = self.automaton.outcome(exit, tiles[place.index()]) {
+            let place = tables.target(exit, node.place);
+            if let Some(outcome) = tables.outcome(exit, tiles[place.index()]) {
                 is_stuck = false;
                 if is_allowed(place) {
                     next(&self.automaton, Node { place, mode: outcome.mode }, outcome.cost);

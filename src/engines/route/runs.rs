@@ -2,7 +2,8 @@
 //!
 //! After a turn into a heading the automaton is always in the same mode, and from there straight
 //! steps lead through a chain of modes. If the chain ends, and allows turns exactly along its last
-//! stretch, then the registers say nothing but how long the run is, and a whole run can be one move.
+//! stretch, then the registers say nothing but how long the run is, and a whole run can be one move. Going
+//! back may be one more kind of turn.
 
 use super::automaton::Mode;
 use super::reading;
@@ -76,6 +77,8 @@ struct Chain {
     longest: usize,
     straight: Option<u64>,
     turn: Option<u64>,
+    /// Once a turn has been seen: the cost of going back instead, if that is allowed.
+    back: Option<Option<u64>>,
 }
 
 /// Makes sure that a value is the same each time.
@@ -129,7 +132,11 @@ impl StraightRuns {
             weights[usize::from(tile)] = step.checked_add_signed(surcharge);
         }
         let (lengths, turn) = (chain.shortest?..=chain.longest, chain.turn?.checked_sub(step)?);
-        Some(Self { rules: RunRules { lengths, weights, turn, origins }, registers })
+        let back = match chain.back.flatten() {
+            Some(back) => Some(back.checked_sub(chain.turn?)?),
+            None => None,
+        };
+        Some(Self { rules: RunRules { lengths, weights, turn, back, origins }, registers })
     }
 }
 
@@ -156,6 +163,9 @@ fn follow_chain(
         if turns.is_empty() && chain.shortest.is_none() {
             continue;
         }
+        let (back, turns): (Vec<Stride>, Vec<_>) = turns.iter().partition(|turn| turn.by.heading == heading.opposite());
+        back.iter().try_for_each(|&back| openings.note(back))?;
+        agree(&mut chain.back, back.iter().map(|back| back.cost).min())?;
         let sides: Headings = turns.iter().map(|turn| turn.by.heading).collect();
         (sides == Headings::only(heading.turned(1)) | Headings::only(heading.turned(3))).then_some(())?;
         turns.into_iter().try_for_each(|turn| openings.note(turn).and(agree(&mut chain.turn, turn.cost)))?;
@@ -175,5 +185,6 @@ fn free_chain(terrain: &mut EvenGround, openings: &Openings, registers: &mut [Ve
         longest: FREE_RUN,
         straight: cost,
         turn: cost,
+        back: None,
     })
 }

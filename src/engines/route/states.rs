@@ -5,12 +5,14 @@ use rustc_hash::FxHashMap;
 use super::automaton::{Automaton, Node};
 use super::bounds::may_have_negative_costs;
 use super::compiled::Sharing;
-use super::dominance::Dominance;
+use super::dominance::{Dominance, extremes_of};
+use super::exits::{Entered, ExitTables};
 use super::marks::Settled;
 use super::moves::NodeMoves;
 use super::{checked_cost, reading};
-use crate::algorithms::search::{CheapestWays, MarkedSpace, StateSpace, least_cost, least_cost_by_first_ways};
+use crate::algorithms::search::{CheapestWays, MarkedSpace, Queue, StateSpace, least_cost};
 use crate::base::bits::{Numbers, Plane};
+use crate::base::order::sort_by_numbers;
 use crate::engines::{Attempt, Halt, Job};
 use crate::language::rules::{Expr, Measure, Mover, Needs, RIM};
 use crate::meaning::{Reading, Scene, State, count_state};
@@ -73,17 +75,20 @@ struct NodeSpace<'a> {
 }
 
 impl<'a> NodeSpace<'a> {
-    fn new(automaton: Automaton<'a>, sharing: Sharing, weight: Weight, record: SearchNotes) -> Self {
+    fn new(mut automaton: Automaton<'a>, sharing: Sharing, weight: Weight, record: SearchNotes) -> Self {
         let (scene, rules) = (automaton.scene, automaton.scene.problem.rules);
         let dominance = match record {
             SearchNotes::Nothing => Dominance::prove(scene, true),
             SearchNotes::Cells(_) | SearchNotes::Costs(_) => Dominance::prove(scene, false),
-            SearchNotes::Finishes(_) => None,
+            SearchNotes::Finishes(_) => Dominance::for_extremes(scene),
         };
         // A state whose moves a hub has left out would look like a dead end.
         let seeks_dead_ends =
             rules.finish.is_none() && matches!(record, SearchNotes::Nothing | SearchNotes::Finishes(_));
         let weight = if rules.has_deadlines() { Weight::Cost } else { weight };
+        let notes_cells = matches!(record, SearchNotes::Cells(_) | SearchNotes::Costs(_));
+        let is_ranked = scene.problem.registers.len() == 1 && weight != Weight::Dearest && !notes_cells;
+        automaton.ranking = dominance.filter(|_| is_ranked);
         Self {
             moves: NodeMoves::new(automaton, if seeks_dead_ends { Sharing::Never } else { sharing }),
             settled: Settled::new(scene.problem, dominance),
@@ -102,9 +107,71 @@ impl<'a> NodeSpace<'a> {
     fn search(&mut self) -> Attempt<Option<u64>> {
         let (starts, scene) = (self.starts(), self.moves.automaton.scene);
         match self.weight == Weight::Free || costs_follow_from_place(scene) {
-            true => least_cost_by_first_ways(self, &starts),
+            true => self.search_by_first_ways(starts),
             false => least_cost(self, &starts, None),
         }
+    }
+
+    /// [`least_cost`] where all the moves into a node weigh the same. The first of them to be tried is then on a
+    /// cheapest way, so no node is queued twice.
+    fn search_by_first_ways(&mut self, mut offers: Vec<(Node, u64)>) -> Attempt<Option<u64>> {
+        let (mut queue, mut batch, mut fresh) = (Queue::new(), Vec::new(), Vec::new());
+        let (mut so_far, mut least) = (0, None);
+        self.admit(&mut offers, &mut fresh)?;
+        loop {
+            // The fresh nodes of one place weigh the same, so only the best of them is needed.
+            for (node, step) in fresh.drain(..) {
+                if !self.settled.outdoes(&self.moves.automaton, node) {
+                    queue.push(so_far + step, node);
+                }
+            }
+            let Some(cost) = queue.pop_all(&mut batch) else { return Ok(least) };
+            so_far = checked_cost(cost)?;
+            let mut rest = &batch[..];
+            while let [(_, node), later @ ..] = self.expand_by_merit(rest, &mut fresh)? {
+                rest = later;
+                self.arrive(*node, cost, 0)?;
+                if self.expand(node, |next, step| offers.push((next, step)))? {
+                    least = least.or(Some(cost));
+                }
+                if least.is_some() && !self.must_see_all() {
+                    return Ok(least);
+                }
+                self.admit(&mut offers, &mut fresh)?;
+            }
+        }
+    }
+
+    /// Settles those of some nodes that are new, and moves them to the fresh ones.
+    #[inline(always)]
+    fn admit(&mut self, offers: &mut Vec<(Node, u64)>, fresh: &mut Vec<(Node, u64)>) -> Attempt<()> {
+        for (node, step) in offers.drain(..) {
+            if !self.is_settled(node) {
+                self.settle(node)?;
+                fresh.push((node, step));
+            }
+        }
+        Ok(())
+    }
+
+    /// Expands the first of some nodes by [`admit_better`], if that applies, and gives the rest.
+    #[inline(always)]
+    fn expand_by_merit<'n>(
+        &mut self,
+        nodes: &'n [(u64, Node)],
+        fresh: &mut Vec<(Node, u64)>,
+    ) -> Attempt<&'n [(u64, Node)]> {
+        let (automaton, problem) = (&self.moves.automaton, self.moves.automaton.scene.problem);
+        let (Some(ranking), Some(finishes)) = (automaton.ranking, &self.moves.finishes) else { return Ok(nodes) };
+        let lost_from =
+            |node: Node| (self.weight == Weight::Free).then(|| ranking.merit(automaton.registers(node.mode)));
+        let done = admit_better(automaton.tables(), finishes, self.settled.merits(), nodes, lost_from, fresh);
+        if let Some(others) = done.checked_sub(1) {
+            self.count += others;
+            problem.watch.spend(others)?;
+            count_state(problem, &mut self.count)?;
+        }
+        Ok(&nodes[done..])
     }
 
     /// Every cheapest way to each node, as far as the cheapest finishes.
@@ -186,13 +253,39 @@ impl MarkedSpace for NodeSpace<'_> {
     }
 }
 
+/// Settles and lists each move from some nodes that betters the merit on its place. It stops at a node that may finish,
+/// or for which the tables or the merits are not ready, and says how many came before that. A move weighs its cost, or
+/// the merit that it loses if `lost_from` gives its node's.
+#[inline(never)]
+fn admit_better(
+    tables: ExitTables,
+    finishes: &Plane,
+    merits: [&mut [u32]; 8],
+    nodes: &[(u64, Node)],
+    lost_from: impl Fn(Node) -> Option<u32>,
+    fresh: &mut Vec<(Node, u64)>,
+) -> usize {
+    for (done, &(_, node)) in nodes.iter().enumerate() {
+        let exits = tables.exits(node.mode, tables.board[node.place.index()]);
+        let Some(exits) = exits.filter(|_| !finishes.contains(node.place)) else { return done };
+        let own = lost_from(node);
+        for &exit in exits {
+            let place = tables.target(exit, node.place);
+            let Entered { cost, mode, merit } = tables.outcome_or_refusal(exit, tables.board[place.index()]);
+            match merits[mode.heading().index()].get_mut(place.index()) {
+                Some(best) if merit > *best => *best = merit,
+                None if merit > 0 => return done,
+                Some(_) | None => continue,
+            }
+            fresh.push((Node { place, mode }, own.map_or(cost, |own| own.saturating_sub(merit).into())));
+        }
+    }
+    nodes.len()
+}
+
 /// Whether some `highest` or `lowest` reads the heading.
 pub fn goal_sees_final_heading(scene: &Scene) -> bool {
-    let (goal, mut sees) = (scene.problem.goal, false);
-    for expr in goal.expressions().map(|(expr, _)| expr).chain(goal.printed()) {
-        expr.walk(&mut |part| sees |= matches!(part, Expr::AtFinish(end) if end.inner.needs().any(Needs::HEADING)));
-    }
-    sees
+    extremes_of(scene.problem.goal).iter().any(|extreme| extreme.inner.needs().any(Needs::HEADING))
 }
 
 /// Whether all moves into a place cost the same, so that the first to be tried is on a cheapest way.
@@ -220,7 +313,7 @@ fn best_route(scene: &Scene) -> Attempt<Vec<State>> {
     let confines = scene.marked(Measure::OnBestRoute)?;
     let (mut moves, mut ways) = NodeSpace::cheapest_ways(Automaton::exact(scene), Some(confines))?;
     let mut finishes = std::mem::take(&mut ways.finishes);
-    finishes.sort_by_key(|&id| scene.finish_order(moves.automaton.state(ways.state(id))));
+    sort_by_numbers(&mut finishes, |&id| scene.finish_order(moves.automaton.state(ways.state(id))));
     ways.finishes = finishes;
 
     let onward = ways.onward();

@@ -4,13 +4,15 @@
 
 use rustc_hash::FxHashMap;
 
-use super::automaton::{Automaton, Exit, Mode};
+use super::automaton::{Automaton, Mode};
 use super::even::MIN_CELLS;
+use super::exits::{Exit, offset_in};
+use super::framing::WideFrame;
 use super::reading;
 use crate::algorithms::modes::{Footing, MAX_COST, MAX_MODES, ModeMachine, ModeMove, ModeSearch, SearchExtent, Sequel};
 use crate::base::bits::{ByteSet, Numbers, Plane};
 use crate::base::geometry::Place;
-use crate::engines::{Attempt, Decline, Job, speculate, tile_grid};
+use crate::engines::{Attempt, Decline, Job, speculate};
 use crate::language::rules::{Measure, RIM, TileId};
 use crate::meaning::{Reading, Scene, State};
 
@@ -35,29 +37,43 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Atte
     let most_modes = if forced { MAX_MODES } else { MAX_MODES.min(2 * shape.cell_count().isqrt()) };
     let mut tabulation = Tabulation::new(scene, most_modes);
     let starts = tabulation.starts()?;
-    let search = ModeSearch::new(tile_grid(scene), tabulation.into_machine()?, &starts, scope)
+    let mut machine = tabulation.machine()?;
+    let frame = WideFrame::new(scene, tabulation.exits.keys().map(|exit| exit.delta))?;
+    tabulation.exits.iter().for_each(|(exit, &index)| machine.moves[index].offset = offset_in(frame.shape, exit.delta));
+    machine.finishes = machine.finishes.into_iter().map(|(place, modes)| (frame.framed(place), modes)).collect();
+    let starts = Vec::from_iter(starts.into_iter().map(|(place, mode, cost)| (frame.framed(place), mode, cost)));
+    let search = ModeSearch::new(frame.grid().tiles, machine, &starts, scope)
         .ok_or(Decline::because("there are too many moves to tabulate, or ties among moves that are free"))?;
     Ok(Box::new(move || {
-        let is_cell = |place: &Place| scene.tiles[place.index()] != RIM;
+        let grid = frame.grid();
         Ok(match measure {
-            Measure::OnBestRoute => Reading::Cells(search.cells_of_best_routes()?),
+            Measure::OnBestRoute => Reading::Cells(frame.cells_of(search.cells_of_best_routes(grid)?)),
             Measure::Visited => {
                 let mut cells = Plane::empty(shape);
-                search.run(Some(&mut |_, visits| {
-                    visits.iter().map(|visit| visit.place).filter(is_cell).for_each(|cell| cells.insert(cell));
-                }))?;
+                search.run(
+                    grid,
+                    Some(&mut |_, visits| {
+                        visits
+                            .iter()
+                            .filter_map(|visit| frame.cell_at(visit.place))
+                            .for_each(|cell| cells.insert(cell));
+                    }),
+                )?;
                 Reading::Cells(cells)
             }
             Measure::Arrival => {
                 let mut costs = Numbers::empty(shape);
-                search.run(Some(&mut |cost, visits| {
-                    for cell in visits.iter().map(|visit| visit.place).filter(is_cell) {
-                        costs.set(cell, costs.get(cell).unwrap_or(cost.cast_signed()));
-                    }
-                }))?;
+                search.run(
+                    grid,
+                    Some(&mut |cost, visits| {
+                        for cell in visits.iter().filter_map(|visit| frame.cell_at(visit.place)) {
+                            costs.set(cell, costs.get(cell).unwrap_or(cost.cast_signed()));
+                        }
+                    }),
+                )?;
                 Reading::Numbers(costs)
             }
-            _ => reading(measure, search.run(None)?),
+            _ => reading(measure, search.run(grid, None)?),
         })
     }))
 }
@@ -122,23 +138,24 @@ impl<'a> Tabulation<'a> {
         }
         let mut sequels = vec![None; self.automaton.scene.counts.len()];
         for tile in self.targets.clone() {
-            let Some(outcome) = self.automaton.outcome(exit, tile) else { continue };
+            let Some(outcome) = self.automaton.tables().outcome(exit, tile) else { continue };
             let cost = outcome.cost.try_into().ok().filter(|&cost| cost < MAX_COST).ok_or(UNTABULATED)?;
             sequels[usize::from(tile)] = Some(Sequel { cost, mode: self.number(outcome.mode)? });
         }
-        self.moves.push(ModeMove { offset: exit.offset, sequels });
+        self.moves.push(ModeMove { offset: 0, is_pivot: exit.by.is_pivot, sequels });
         self.exits.insert(exit, self.moves.len() - 1);
         Ok(self.moves.len() - 1)
     }
 
-    fn into_machine(mut self) -> Attempt<ModeMachine> {
+    /// Its moves have no offsets yet, since those depend on the frame that the longest of them needs.
+    fn machine(&mut self) -> Attempt<ModeMachine> {
         let ground = self.targets.iter().filter(|&&tile| tile != RIM);
         let mut by_tile: Vec<_> = ground.map(|&tile| Footing { tiles: vec![tile], exits: Vec::new() }).collect();
         let mut done = 0;
         while let Some(&mode) = self.modes.get(done) {
             for Footing { tiles, exits } in &mut by_tile {
                 self.automaton.tabulate(mode, tiles[0]);
-                let own = self.automaton.exits(mode, tiles[0]).ok_or(UNTABULATED)?.to_vec();
+                let own = self.automaton.tables().exits(mode, tiles[0]).ok_or(UNTABULATED)?.to_vec();
                 exits.push(own.into_iter().map(|exit| self.move_of(exit)).collect::<Result<_, _>>()?);
             }
             done += 1;
@@ -151,7 +168,7 @@ impl<'a> Tabulation<'a> {
             }
         }
         let (tiles, finishes) = (self.automaton.scene.counts.len(), self.finishing_modes()?);
-        Ok(ModeMachine { modes: self.modes.len(), tiles, moves: self.moves, footings, finishes })
+        Ok(ModeMachine { modes: self.modes.len(), tiles, moves: std::mem::take(&mut self.moves), footings, finishes })
     }
 
     fn finishing_modes(&self) -> Attempt<FxHashMap<Place, ByteSet>> {

@@ -1,8 +1,9 @@
 //! The facts that every special method starts from: the board is open ground and walls, and the
 //! traveller has the same moves on all of the ground.
 
-use super::automaton::{Automaton, Exit, Mode};
+use super::automaton::{Automaton, Mode};
 use super::even::MIN_CELLS;
+use super::exits::Exit;
 use crate::base::bits::ByteSet;
 use crate::base::geometry::{Headings, Place};
 use crate::engines::{Attempt, Decline, GUARDED_EXPRESSIONS};
@@ -75,8 +76,8 @@ impl<'a> EvenGround<'a> {
     /// The exits in a mode, if they are the same on all of the ground.
     pub fn exits(&mut self, mode: Mode) -> Option<Vec<Exit>> {
         self.ground.iter().for_each(|&tile| self.automaton.tabulate(mode, tile));
-        let exits = self.automaton.exits(mode, self.ground[0])?;
-        self.ground.iter().all(|&tile| self.automaton.exits(mode, tile) == Some(exits)).then(|| exits.to_vec())
+        let exits = self.automaton.tables().exits(mode, self.ground[0])?;
+        self.ground.iter().all(|&tile| self.automaton.tables().exits(mode, tile) == Some(exits)).then(|| exits.to_vec())
     }
 
     /// [`EvenGround::exits`], unless one of them is a pivot.
@@ -88,8 +89,8 @@ impl<'a> EvenGround<'a> {
     pub fn strides(&mut self, mode: Mode) -> Option<Vec<Stride>> {
         let mut strides = Vec::new();
         for exit in self.exits(mode)? {
-            let outcomes = || self.ground.iter().map(|&tile| self.automaton.outcome(exit, tile));
-            let first = self.automaton.outcome(exit, self.ground[0]);
+            let outcomes = || self.ground.iter().map(|&tile| self.automaton.tables().outcome(exit, tile));
+            let first = self.automaton.tables().outcome(exit, self.ground[0]);
             if outcomes().any(|outcome| outcome.map(|own| own.mode) != first.map(|first| first.mode)) {
                 return None;
             }

@@ -3,7 +3,7 @@
 //! Such a traveller gains nothing by turning back, except at the start, so between two junctions it
 //! has no choice and the search follows whole corridors. That is all it takes while few junctions
 //! are waiting. Once many are, the search starts again as A*: a [`TurnBound`] on the turns and the steps
-//! that remain keeps it close to the cheapest routes.
+//! that remain keeps it close to the cheapest routes. Where it does not, as on ground of many costs, the method gives up.
 
 use super::automaton::{Mode, Node};
 use super::reading;
@@ -12,12 +12,17 @@ use crate::algorithms::kernels::turns::TurnBound;
 use crate::algorithms::search::{CheapestWays, MarkedSpace, StateSpace, least_cost};
 use crate::base::bits::{Plane, accelerated, ones};
 use crate::base::geometry::{Heading, Headings, Place};
+use crate::base::order::sort_by_numbers;
 use crate::engines::{Attempt, Decline, Halt, Job, tile_grid};
 use crate::language::rules::Measure;
 use crate::meaning::{Reading, Registers, Scene, count_state};
 
 /// With more junctions waiting than this, the bound is worth a pass over the board.
 const MAX_WAITING_UNGUIDED: usize = 96;
+/// A junction takes about as long as this many states of a method that does not follow corridors, with some to spare.
+/// So the search with the bound gives up after a small part of what that method will take.
+const STATES_PER_JUNCTION: usize = 32;
+const MIN_JUNCTIONS: usize = 1 << 10;
 /// The bound is asked about each start after each turn.
 const MAX_STARTS: usize = 64;
 /// No route's cost can overflow below this.
@@ -37,8 +42,9 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Atte
     Ok(Box::new(move || {
         let maze = Maze::new(&terrain, prices, finishes);
         // Asked for by name, the method uses all its parts on any board.
-        match maze.measure(measure, &maze.starts, None, if forced { 8 } else { MAX_WAITING_UNGUIDED }) {
-            Err(Halt::Declined(_)) => {
+        let max_waiting = if forced { 8 } else { MAX_WAITING_UNGUIDED };
+        match maze.measure(measure, &maze.starts, None, Patience { max_waiting, max_junctions: usize::MAX }) {
+            Err(Halt::Declined(_)) if forced || !maze.is_mostly_dear() => {
                 let runs: Vec<_> = maze.starts.iter().map(|(start, _)| (start.place, start.mode.index() % 2)).collect();
                 let cells: Vec<_> = maze.finishes.iter().map(|&(cell, _)| cell).collect();
                 let bound = TurnBound::new(tile_grid(scene), &terrain.ground_set(), &runs, &cells)?;
@@ -49,11 +55,20 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Atte
                     ))
                 };
                 let starts: Vec<_> = maze.starts.iter().zip(bound.turns_from_starts()).filter_map(bounded).collect();
-                maze.measure(measure, &starts, Some(&bound), usize::MAX)
+                let states = maze.ground.count() * if terrain.automaton.ignores_heading() { 1 } else { 4 };
+                let max_junctions = if forced { usize::MAX } else { MIN_JUNCTIONS + states / STATES_PER_JUNCTION };
+                maze.measure(measure, &starts, Some(&bound), Patience { max_waiting: usize::MAX, max_junctions })
             }
             result => result,
         }
     }))
+}
+
+/// When a search declines to go on.
+#[derive(Clone, Copy)]
+struct Patience {
+    max_waiting: usize,
+    max_junctions: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -125,7 +140,7 @@ fn node(place: Place, quarter: usize) -> Node {
 impl<'a> Maze<'a> {
     fn new(terrain: &EvenGround<'a>, prices: Prices, mut finishes: Vec<(Place, Headings)>) -> Self {
         let scene = terrain.automaton.scene;
-        finishes.sort_unstable_by_key(|&(place, _)| place);
+        sort_by_numbers(&mut finishes, |&(place, _)| (place.0.into(), 0));
         let (mut stops, mut starts) = (Plane::empty(scene.problem.shape), Vec::new());
         finishes.iter().for_each(|&(place, _)| stops.insert(place));
         let reversal = prices.back.into_iter().chain(prices.pivots.then_some(2 * prices.turn)).min();
@@ -151,6 +166,12 @@ impl<'a> Maze<'a> {
             surcharges,
             offsets,
         }
+    }
+
+    /// Whether most of the ground costs more than a step, which is all that the bound counts for it.
+    fn is_mostly_dear(&self) -> bool {
+        let dear = self.surcharges.iter().zip(&self.scene.counts).filter(|(surcharge, _)| **surcharge > 0);
+        2 * dear.map(|(_, cells)| cells).sum::<usize>() > self.ground.count()
     }
 
     #[inline(always)]
@@ -201,11 +222,11 @@ impl<'a> Maze<'a> {
         measure: Measure,
         starts: &[(Node, u64)],
         bound: Option<&TurnBound>,
-        max_waiting: usize,
+        patience: Patience,
     ) -> Attempt<Reading> {
         let mut ways = (measure == Measure::OnBestRoute).then(CheapestWays::default);
         let settled = vec![0; self.scene.problem.shape.place_count().div_ceil(16)];
-        let mut graph = Corridors { maze: self, bound, settled, max_waiting, count: 0 };
+        let mut graph = Corridors { maze: self, bound, settled, patience, count: 0 };
         let distance = accelerated(
             #[inline(always)]
             || least_cost(&mut graph, starts, ways.as_mut()),
@@ -233,7 +254,7 @@ struct Corridors<'a> {
     bound: Option<&'a TurnBound>,
     /// Four bits for each place.
     settled: Vec<u64>,
-    max_waiting: usize,
+    patience: Patience,
     count: usize,
 }
 
@@ -304,8 +325,8 @@ impl MarkedSpace for Corridors<'_> {
 
     #[inline(always)]
     fn arrive(&mut self, _: Node, _: u64, waiting: usize) -> Attempt<()> {
-        match waiting > self.max_waiting {
-            true => Err(Decline::because("too many junctions are waiting").into()),
+        match waiting > self.patience.max_waiting || self.count > self.patience.max_junctions {
+            true => Err(Decline::because("there are too many junctions to try").into()),
             false => Ok(count_state(self.maze.scene.problem, &mut self.count)?),
         }
     }

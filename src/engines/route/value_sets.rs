@@ -42,7 +42,9 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Atte
     if costs.chain(rules.branches().flat_map(Branch::whereabouts)).any(|expr| expr.needs().any(Needs::REGISTERS)) {
         return Err(Decline::because("a cost or a jump reads the register").into());
     }
-    if rules.finish.is_none() || measure == Measure::Finishes && !forced && Dominance::prove(scene, true).is_some() {
+    let dominance =
+        || if measure == Measure::Finishes { Dominance::prove(scene, true) } else { Dominance::for_extremes(scene) };
+    if rules.finish.is_none() || !forced && dominance().is_some() {
         return Err(Decline::because("routes end at dead ends, or only the best value matters").into());
     }
     Ok(Box::new(move || {

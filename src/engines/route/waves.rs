@@ -158,7 +158,7 @@ impl<'a> WaveProblem<'a> {
 fn entering_costs(terrain: &mut EvenGround) -> Option<(Headings, Vec<Option<u64>>)> {
     let mode = terrain.automaton.mode(Heading::UP, Registers(0));
     let exits = terrain.steps(mode)?;
-    let cost = |exit, tile| terrain.automaton.outcome(exit, tile).map(|outcome| outcome.cost);
+    let cost = |exit, tile| terrain.automaton.tables().outcome(exit, tile).map(|outcome| outcome.cost);
     let mut costs = vec![None; terrain.automaton.scene.counts.len()];
     for tile in terrain.ground.iter().copied().chain([RIM]) {
         let first = cost(*exits.first()?, tile);

@@ -3,11 +3,10 @@
 //! Evaluating the goal is slow beside working out a reading, and readings repeat. So the scorer
 //! remembers what became of the readings that it has seen.
 
-use std::cmp::Reverse;
-
 use super::inputs::{GoalInputs, Readings};
 use crate::base::error::Result;
 use crate::base::geometry::Place;
+use crate::base::order::sort_by_numbers;
 use crate::engines::best::Best;
 use crate::language::rules::{Expr, Goal, Question, TileId};
 use crate::meaning::{Config, Outcome, Request, Scene, StartPick};
@@ -103,7 +102,9 @@ impl<'a> Scorer<'a> {
 
     pub fn outcome(mut self) -> Result<Outcome> {
         // Each cell tries its own piece first, so the last cell is the first to be taken.
-        self.listed.sort_by_key(|found| (found.pick, Reverse(found.placed.map(|(cell, _)| cell))));
+        sort_by_numbers(&mut self.listed, |found| {
+            (found.pick as u64, found.placed.map_or(u64::MAX, |(cell, _)| u64::from(!cell.0)))
+        });
         for found in &self.listed {
             let config: Config = self.scene.problem.config(found.placed, self.picks[found.pick]);
             if (self.request.each)(&config)?.is_break() {

@@ -1,10 +1,11 @@
 //! Routes made of straight runs of bounded length, over cells that each have a weight.
 //!
-//! A whole run is one move, so a state is just a cell and the axis of the run that ended there. [`costs`]
+//! A whole run is one move, so a state is just a cell and the ways in which the next run may go. [`costs`]
 //! finds the cost of every such state. The first run and the last, which may follow other rules, are
 //! tried here one by one.
 
 mod costs;
+mod rows;
 
 use std::ops::RangeInclusive;
 
@@ -26,8 +27,18 @@ pub struct RunRules {
     pub weights: Vec<Option<u64>>,
     /// What the first step of a run costs on top of that.
     pub turn: u64,
+    /// What it costs on top of that to go back the way that the last run came, if that is allowed.
+    pub back: Option<u64>,
     /// Where the first runs begin, in which heading, and what that costs in place of a turn.
     pub origins: Vec<(Place, Heading, u64)>,
+}
+
+impl RunRules {
+    /// The headings that may follow a run, or come before it, each with what that costs beyond a turn.
+    fn ways_after(&self, heading: Heading) -> impl Iterator<Item = (Heading, u64)> + use<> {
+        let back = self.back.map(|cost| (heading.opposite(), cost));
+        [(heading.turned(1), 0), (heading.turned(3), 0)].into_iter().chain(back)
+    }
 }
 
 /// The least cost of every run's end.
@@ -72,7 +83,9 @@ impl<'a> RunRoutes<'a> {
                 let Some(weight) = self.weight(cell) else { break };
                 cost = cost.saturating_add(weight);
                 if self.runs.lengths.contains(&length) {
-                    self.costs.offer(cell, heading, cost);
+                    for (next, more) in self.runs.ways_after(heading) {
+                        self.costs.offer(cell, next, cost.saturating_add(more));
+                    }
                 }
             }
         }
@@ -88,7 +101,7 @@ impl<'a> RunRoutes<'a> {
                 self.weight(*from).and(Some((*from, length, *weights)))
             });
         steps.filter_map(move |(from, length, weights)| {
-            let turning = self.costs.cost(from, heading.turned(1)).map(|cost| cost + self.runs.turn);
+            let turning = self.costs.cost_before(from, heading).map(|cost| cost + self.runs.turn);
             let least = turning.into_iter().chain(self.origins.get(&(from, heading)).copied()).min()?;
             Some(StraightRun { from, heading, length, cost: least + weights, follows_turn: turning == Some(least) })
         })
@@ -107,21 +120,23 @@ impl<'a> RunRoutes<'a> {
     /// The cells of the cheapest routes that end with these runs.
     pub fn cells(&self, mut pending: Vec<StraightRun>) -> Result<Plane> {
         let shape = self.grid.shape;
-        let (mut cells, mut retraced) = (Plane::empty(shape), [Plane::empty(shape), Plane::empty(shape)]);
+        let (mut cells, mut retraced) = (Plane::empty(shape), vec![Plane::empty(shape); 4]);
         while let Some(run) = pending.pop() {
             self.grid.watch.tick()?;
             let along = std::iter::successors(Some(run.from), |&cell| Some(shape.step(cell, run.heading)));
             along.take(run.length + 1).for_each(|cell| cells.insert(cell));
-            let (across, retraced) = (run.heading.turned(1), &mut retraced[run.heading.quarter() % 2]);
+            let retraced = &mut retraced[run.heading.quarter()];
             if !run.follows_turn || retraced.contains(run.from) {
                 continue;
             }
             retraced.insert(run.from);
-            let cost = self.costs.cost(run.from, across);
-            let earlier = [across, across.opposite()].into_iter().flat_map(|heading| self.runs_into(run.from, heading));
-            pending.extend(earlier.filter(|run| self.runs.lengths.contains(&run.length) && Some(run.cost) == cost));
+            let cost = self.costs.cost_before(run.from, run.heading);
+            for (heading, more) in self.runs.ways_after(run.heading) {
+                let fits = |run: &StraightRun| self.runs.lengths.contains(&run.length) && Some(run.cost + more) == cost;
+                pending.extend(self.runs_into(run.from, heading).filter(fits));
+            }
             if self.runs.lengths.contains(&0) {
-                pending.push(StraightRun { heading: across, length: 0, ..run });
+                pending.push(StraightRun { heading: run.heading.turned(1), length: 0, ..run });
             }
         }
         Ok(cells)

@@ -1,18 +1,18 @@
 //! The cheapest path, a square of 8 by 8 cells at a time.
 //!
-//! This is Dijkstra's algorithm on sets of cells. All arrivals of one cost and heading are first carried
-//! straight on for as long as that is free. Then each other way out of those cells is a mask and a shift,
-//! and adds arrivals to the batch of a later cost, or of the same one.
+//! This is Dijkstra's algorithm on sets of cells. All that leave their cells at one cost and in one heading are first
+//! carried straight on for as long as that is free. Each other way out of the cells so entered is then a mask, and adds
+//! to the batch of a later cost, or of the same one.
 
-use super::ordered_seeds::OrderedSeeds;
-use super::{Approach, CrossingTable, SidePath, opposite};
+use super::ordered_seeds::{LEAVING, OrderedSeeds};
+use super::{Approach, CrossingTable, Grain, SidePath, opposite};
 use crate::algorithms::kernels::TileGrid;
 use crate::algorithms::kernels::squares::{LEFT_COLUMN, Seed, SeedQueue, Squares};
 use crate::base::bits::{Buffer, ByteSet, accelerated};
 use crate::base::error::Result;
 use crate::base::geometry::Heading;
 
-/// A square's first four words are, by quarter, the places that have not been entered in that heading. The
+/// A square's first four words are, by quarter, the places that have not been left in that heading. The
 /// next holds the sinks, and the rest hold the cells of some sets of tiles.
 const SINKS: usize = 4;
 const MAX_SETS: usize = 7;
@@ -22,10 +22,10 @@ type SideSquare = [u64; SINKS + 1 + MAX_SETS];
 const ROTATIONS: [u32; 4] = [56, 1, 8, 63];
 const FAR_EDGES: [u64; 4] = [0xff, LEFT_COLUMN << 7, 0xff << 56, LEFT_COLUMN];
 
-/// How an arrival came about, as the quarter turns from its heading to the one before. No path turns back.
+/// How a cell came to be left, as the quarter turns from that heading to the one before. No path turns back.
 const FROM_SOURCE: usize = 2;
 
-/// The arrivals of one cost, by quarter and by how they came about.
+/// The cells that are left at one cost, by quarter and by how that came about.
 type ArrivalBatch = [[SeedQueue; 4]; 4];
 
 /// A way to leave some cells.
@@ -80,32 +80,33 @@ impl<'a> SquareSearch<'a> {
         self.sets.iter().position(|&own| own == set).filter(|&index| index < MAX_SETS).map(|index| SINKS + 1 + index)
     }
 
-    /// A cheapest path from a source to the place of a sink. It may cross a side twice.
+    /// A cheapest path from a source to the place of a sink. It may have a needless loop.
     pub fn cheapest_path(
         &self,
         grid: TileGrid,
         [sources, sinks]: [&[Approach]; 2],
+        grain: Grain,
         wants_crossings: bool,
     ) -> Result<Option<SidePath>> {
         let sets: [ByteSet; MAX_SETS] = std::array::from_fn(|index| self.sets.get(index).copied().unwrap_or_default());
         let mut squares = Squares::new(grid, sets.each_ref(), |[a, b, c, d, e, f, g]| {
-            let open = a | b | c | d | e | f | g;
-            [open, open, open, open, 0, a, b, c, d, e, f, g]
+            [u64::MAX, u64::MAX, u64::MAX, u64::MAX, 0, a, b, c, d, e, f, g]
         })?;
         for sink in sinks {
             let (square, bit) = squares.locate(sink.place);
-            squares.words[square][..=SINKS].iter_mut().for_each(|word| *word |= 1 << bit);
+            squares.words[square][SINKS] |= 1 << bit;
         }
         let mut first = ArrivalBatch::default();
         for source in sources {
-            let (square, bit) = squares.locate(source.place);
+            let (square, bit) = squares.locate(source.behind(grid.shape));
+            squares.words[square][source.heading.quarter()] |= 1 << bit;
             first[source.heading.quarter()][FROM_SOURCE].push(Seed::new(square, 1 << bit));
         }
-        let origins = Buffer::zeroed(if wants_crossings { squares.words.len() } else { 0 })?;
+        let origins = Buffer::zeroed(if wants_crossings { 4 * squares.words.len() } else { 0 })?;
         let offsets = [squares.stride.wrapping_neg(), 1, squares.stride, usize::MAX];
         let (seeds, mut swept) = (OrderedSeeds::new(squares.words.len()), SeedQueue::default());
         swept.with_room(squares.words.len());
-        let mut front = SquareFront { squares, origins, offsets, seeds, swept };
+        let mut front = SquareFront { squares, origins, offsets, seeds, swept, grain };
         let found = accelerated(
             #[inline(always)]
             || self.search(grid, &mut front, first),
@@ -113,9 +114,10 @@ impl<'a> SquareSearch<'a> {
         Ok(found.map(|(surcharge, quarter)| {
             let is_entered = |sink: &&Approach| {
                 let (square, bit) = front.squares.locate(sink.place);
-                front.squares.words[square][quarter] >> bit & 1 == 0
+                let mut swept = front.swept.slots[..front.swept.len].iter();
+                swept.any(|seed| seed.square as usize == square && seed.cells >> bit & 1 == 1)
             };
-            let last = sinks.iter().find(is_entered).filter(|_| wants_crossings);
+            let last = sinks.iter().filter(|_| wants_crossings).find(is_entered);
             let last = last.map(|sink| Approach { place: sink.place, heading: Heading::from_quarter(quarter) });
             let mut path = SidePath { surcharge, crossings: Vec::new() };
             last.into_iter().for_each(|last| front.retrace(grid, last, &mut path));
@@ -166,17 +168,18 @@ impl<'a> SquareSearch<'a> {
 
 struct SquareFront {
     squares: Squares<{ size_of::<SideSquare>() / 8 }>,
-    /// By square and quarter, two words for the bits of how each arrival came about. Empty if not wanted.
-    origins: Buffer<[u64; 8]>,
+    /// By quarter and square, two words for the bits of how each cell came to be left. Empty if not wanted.
+    origins: Buffer<[u64; 2]>,
     /// By quarter, what a step adds to the index of a square.
     offsets: [usize; 4],
     seeds: OrderedSeeds,
     /// The cells that the latest sweep entered. It has room for every square.
     swept: SeedQueue,
+    grain: Grain,
 }
 
 impl SquareFront {
-    /// Enters the cells of some queues in one heading, and goes straight on. True on entering a sink.
+    /// Leaves the cells of some queues in one heading, and goes straight on. True on entering a sink.
     #[inline(always)]
     fn sweep(&mut self, quarter: usize, straight: usize, queues: &mut [SeedQueue; 4]) -> bool {
         self.gather(quarter, queues);
@@ -188,18 +191,19 @@ impl SquareFront {
         }
     }
 
-    /// Empties some queues into one seed for each square, and notes how each arrival came about.
+    /// Empties some queues into one seed for each square, and notes how each of its cells came to be left.
     #[inline(always)]
     fn gather(&mut self, quarter: usize, queues: &mut [SeedQueue; 4]) {
+        let origins = self.origins.get_mut(quarter * self.squares.words.len()..).unwrap_or_default();
         for origin in [FROM_SOURCE, 1, 3, 0] {
             for seed in &queues[origin].slots[..std::mem::take(&mut queues[origin].len)] {
                 let at = seed.square as usize;
-                if let Some(bits) = self.origins.get_mut(at) {
-                    let new = seed.cells & self.squares.words[at][quarter] & !self.seeds.cells[at];
-                    bits[2 * quarter] |= new * (origin as u64 & 1);
-                    bits[2 * quarter + 1] |= new * (origin as u64 >> 1);
+                if let Some([low, high]) = origins.get_mut(at) {
+                    let new = seed.cells & self.squares.words[at][quarter] & !self.seeds.cells[at][LEAVING];
+                    *low |= new * (origin as u64 & 1);
+                    *high |= new * (origin as u64 >> 1);
                 }
-                self.seeds.add(at, seed.cells);
+                self.seeds.add(at, LEAVING, seed.cells);
             }
         }
     }
@@ -209,38 +213,40 @@ impl SquareFront {
     fn sweep_gathered<const QUARTER: usize>(&mut self, straight: usize) -> bool {
         let (words, offset, rotation) = (&mut self.squares.words[..], self.offsets[QUARTER], ROTATIONS[QUARTER]);
         let (swept, mut count, mut sinks) = (&mut self.swept.slots[..], 0, 0);
-        self.seeds.drain(matches!(QUARTER, 1 | 2), offset, |at, seed| {
+        // Where a path over sides is exact, nothing is gained by crossing a side the other way.
+        let closes_way_back = if self.grain == Grain::Side { u64::MAX } else { 0 };
+        self.seeds.drain(matches!(QUARTER, 1 | 2), offset, |at, [leaving, entering]| {
             let square = &mut words[at];
-            let passing = square[straight];
-            let (mut entered, mut enterable) = (seed & square[QUARTER], stepped(passing, QUARTER)[0] & square[QUARTER]);
+            let (leaving, passing) = (leaving & square[QUARTER], square[straight] & square[QUARTER]);
+            let (mut entered, mut enterable) = (entering | stepped(leaving, QUARTER)[0], stepped(passing, QUARTER)[0]);
             for times in [1, 2, 4] {
                 entered |= enterable & entered.rotate_left(times * rotation % 64);
                 enterable &= enterable.rotate_left(times * rotation % 64);
             }
-            square[QUARTER] &= !entered;
+            let left = leaving | entered & passing;
+            square[QUARTER] &= !left;
+            square[QUARTER ^ 2] &= !(entered & closes_way_back);
             sinks |= entered & square[SINKS];
             swept[count] = Seed::new(at, entered);
-            count += 1;
-            stepped(entered & passing, QUARTER)[1]
-                & words.get(at.wrapping_add(offset)).map_or(0, |ahead| ahead[QUARTER])
+            count += usize::from(entered != 0);
+            stepped(left, QUARTER)[1]
         });
         self.swept.len = count;
         sinks != 0
     }
 
-    /// Queues the arrivals that follow from leaving the swept cells by one way.
+    /// Queues those of the swept cells that can be left by one way.
     #[inline(always)]
     fn leave(&self, way: &WayOut, queue: &mut SeedQueue) {
-        let (words, offset, mut len) = (&self.squares.words[..], self.offsets[way.quarter], queue.len);
-        let slots = queue.with_room(len + 2 * self.swept.len);
+        // Bounding the two indices here spares the loop their tests.
+        let (word, quarter) = (way.word.min(SINKS + MAX_SETS), way.quarter % 4);
+        let (words, mut len) = (&self.squares.words[..], queue.len);
+        let slots = queue.with_room(len + self.swept.len);
         for seed in &self.swept.slots[..self.swept.len] {
-            let at = seed.square as usize;
-            let after = stepped(seed.cells & words[at][way.word], way.quarter);
-            for (square, cells) in [at, at.wrapping_add(offset)].into_iter().zip(after) {
-                let new = cells & words.get(square).map_or(0, |square| square[way.quarter]);
-                slots[len] = Seed::new(square, new);
-                len += usize::from(new != 0);
-            }
+            let square = &words[seed.square as usize];
+            let cells = seed.cells & square[word] & square[quarter];
+            slots[len] = Seed { cells, ..*seed };
+            len += usize::from(cells != 0);
         }
         queue.len = len;
     }
@@ -248,8 +254,9 @@ impl SquareFront {
     /// Lists the crossings that led to an arrival, from the last to the first.
     fn retrace(&self, grid: TileGrid, mut arrival: Approach, path: &mut SidePath) {
         loop {
-            let ((square, bit), quarter) = (self.squares.locate(arrival.place), arrival.heading.quarter());
-            let [low, high] = [0, 1].map(|half| (self.origins[square][2 * quarter + half] >> bit & 1) as usize);
+            let ((square, bit), quarter) = (self.squares.locate(arrival.behind(grid.shape)), arrival.heading.quarter());
+            let [low, high] =
+                self.origins[quarter * self.squares.words.len() + square].map(|bits| (bits >> bit & 1) as usize);
             if low + 2 * high == FROM_SOURCE {
                 return;
             }

@@ -1,8 +1,12 @@
-//! Cells from which a sweep goes on, kept as one word for each square and given out in the order of the squares.
+//! Cells from which a sweep goes on, kept by square and given out in the order of the squares.
+
+/// The cells that are left, and those that are entered from the square behind.
+pub const LEAVING: usize = 0;
+const ENTERING: usize = 1;
 
 pub struct OrderedSeeds {
     /// By square.
-    pub cells: Vec<u64>,
+    pub cells: Vec<[u64; 2]>,
     /// A bit for each square that has some, and a bit for each word of those bits that is not 0.
     squares: Vec<u64>,
     words: Vec<u64>,
@@ -19,7 +23,7 @@ fn pop_bit(word: &mut u64, is_rising: bool) -> Option<usize> {
 impl OrderedSeeds {
     pub fn new(squares: usize) -> Self {
         Self {
-            cells: vec![0; squares],
+            cells: vec![[0; 2]; squares],
             squares: vec![0; squares.div_ceil(64)],
             words: vec![0; squares.div_ceil(64 * 64)],
         }
@@ -27,16 +31,16 @@ impl OrderedSeeds {
 
     /// Adds some cells, which may be none, to a square's.
     #[inline(always)]
-    pub fn add(&mut self, square: usize, cells: u64) {
-        self.cells[square] |= cells;
+    pub fn add(&mut self, square: usize, kind: usize, cells: u64) {
+        self.cells[square][kind] |= cells;
         self.squares[square / 64] |= u64::from(cells != 0) << (square % 64);
         self.words[square / 64 / 64] |= u64::from(cells != 0) << (square / 64 % 64);
     }
 
     /// Calls `visit` with each square and its cells, in rising or in falling order, and leaves none. What it returns
-    /// is added to the square that lies `offset` further on in that order.
+    /// enters the square that lies `offset` further on in that order.
     #[inline(always)]
-    pub fn drain(&mut self, is_rising: bool, offset: usize, mut visit: impl FnMut(usize, u64) -> u64) {
+    pub fn drain(&mut self, is_rising: bool, offset: usize, mut visit: impl FnMut(usize, [u64; 2]) -> u64) {
         for top in 0..self.words.len() {
             let top = if is_rising { top } else { self.words.len() - 1 - top };
             while let Some(word) = pop_bit(&mut self.words[top], is_rising).map(|bit| 64 * top + bit) {
@@ -44,7 +48,7 @@ impl OrderedSeeds {
                     let (spilled, ahead) =
                         (visit(square, std::mem::take(&mut self.cells[square])), square.wrapping_add(offset));
                     if ahead < self.cells.len() {
-                        self.add(ahead, spilled);
+                        self.add(ahead, ENTERING, spilled);
                     }
                 }
             }

@@ -11,6 +11,7 @@ use crate::algorithms::kernels::sides::{Crossing, CrossingTable, opposite};
 use crate::algorithms::kernels::turns::TurningTiles;
 use crate::base::bits::{ByteSet, Plane};
 use crate::base::geometry::{Heading, Headings, Place};
+use crate::base::order::sort_by_numbers;
 use crate::engines::{Attempt, Decline, speculate};
 use crate::language::rules::{Mover, Needs, RIM, Terms, TileId, Value};
 use crate::meaning::{At, Problem, Scene};
@@ -128,7 +129,7 @@ impl Junctions {
     /// Whether on each cell one piece makes all of a path's crossings, for no more than the path paid.
     pub fn is_route(&self, problem: &Problem, path: &[(Place, Crossing)]) -> bool {
         let mut path = Vec::from_iter(path.iter().filter(|(cell, _)| self.at(problem, *cell).pieces.len() > 1));
-        path.sort_unstable();
+        sort_by_numbers(&mut path, |(cell, _)| (cell.0.into(), 0));
         path.chunk_by(|one, other| one.0 == other.0).filter(|here| here.len() > 1).all(|here| {
             let (junction, made) = (self.at(problem, here[0].0), Vec::from_iter(here.iter().map(|step| step.1)));
             junction.affords(&made, made.iter().filter_map(|&crossing| junction.cost(crossing)).sum())
@@ -141,7 +142,7 @@ impl Junctions {
         let symbols = (0..=TileId::MAX).zip(&self.by_symbol).filter(|(_, junction)| junction.rebate != 0);
         let mut cells = Plane::matching(problem.board.symbols(), &symbols.map(|(symbol, _)| symbol).collect());
         path.iter().for_each(|&(cell, _)| cells.insert(cell));
-        path.sort_unstable();
+        sort_by_numbers(&mut path, |(cell, _)| (cell.0.into(), 0));
         let mut rest = &path[..];
         let furnished = cells.iter().filter_map(|cell| {
             let here = rest.split_off(..rest.iter().take_while(|(other, _)| *other == cell).count())?;
@@ -157,7 +158,7 @@ impl Junction {
         let mut offers = Vec::new();
         let rebate =
             charges.list_offers(scene, At::tile(symbol), tiles_on_offer(scene, symbol)?.into_iter(), &mut offers)?;
-        offers.sort_by_key(|offer| offer.surcharge);
+        sort_by_numbers(&mut offers, |offer| (offer.surcharge.unsigned_abs(), 0));
         let pieces = offers.into_iter().map(|offer| Switch::derive(scene, offer));
         let mut junction = Self { pieces: pieces.collect::<Attempt<_>>()?, rebate, ..Self::default() };
         crossings().for_each(|[from, to]| junction.costs[from][to] = junction.cost_of_all(&[[from, to]]));

@@ -1,24 +1,19 @@
 //! Placing a few pieces that block.
 //!
-//! A blocker only takes routes away. So those that miss a cheapest route leave the distance as it
-//! is, and all such configurations are scored at once. The others are split by the first cell of
-//! that route which they block, and each part is treated in the same way.
+//! A blocker only takes routes away. So those that miss a cheapest route leave the distance as it is, and only the
+//! cells of one such route matter to the [`Branching`].
 
-use num_bigint::BigInt;
-
+use super::branching::{Branching, MAX_PIECES};
 use super::{Placing, goal_mentions, minimizes_distance, possible_rows, require_distance_goal, require_forks};
-use crate::base::bits::Plane;
 use crate::base::geometry::Place;
-use crate::engines::best::Best;
-use crate::engines::{Attempt, Decline, Halt, Job};
-use crate::language::rules::Atom;
-use crate::language::rules::Measure;
-use crate::meaning::{Outcome, Problem, Request};
+use crate::engines::{Attempt, Decline, Halt, Job, speculate};
+use crate::language::rules::{Atom, Measure};
+use crate::meaning::{Outcome, Problem, Request, Scene};
 
-/// The search recurses once for each piece.
-const MAX_PIECES: usize = 16;
 /// With more pieces, a goal that asks only whether there is a route is better left to constraints.
 const MAX_PIECES_TO_CUT: usize = 2;
+/// Fewer cells than this are quicker tried one by one than together.
+const MIN_STRETCH: usize = 4;
 
 pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attempt<Job<'a, Outcome>> {
     require_distance_goal(problem)?;
@@ -30,56 +25,39 @@ pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attemp
         return Err(Decline::because("a bump may open a new route").into());
     }
     require_forks(problem, request)?;
-    let is_apt = request.forced || goal_mentions(problem, |atom| atom == Atom::Measure(Measure::Distance));
+    let is_apt = request.forced || reads_distance(problem);
     if placing.count > if is_apt { MAX_PIECES } else { MAX_PIECES_TO_CUT } {
         return Err(Decline::because("there are many pieces to place").into());
     }
-    Ok(Box::new(move || {
-        let mut search =
-            Branching { free: placing.region.clone(), placing, blocked: Vec::new(), best: Best::new(problem, request) };
-        search.branch()?;
-        Ok(search.best.outcome())
-    }))
+    Ok(Box::new(move || Branching::search(placing, request, cells_of_route, !minimizes_distance(problem))))
 }
 
-struct Branching<'a> {
-    placing: Placing<'a>,
-    blocked: Vec<Place>,
-    /// The cells that may still be blocked.
-    free: Plane,
-    best: Best<'a>,
+fn reads_distance(problem: &Problem) -> bool {
+    goal_mentions(problem, |atom| atom == Atom::Measure(Measure::Distance))
 }
 
-impl Branching<'_> {
-    fn branch(&mut self) -> Attempt<()> {
-        let problem = self.placing.problem;
-        problem.watch.check()?;
-        let scene = problem.scene(&self.placing.config(self.blocked.iter().copied()));
-        let (spare, mut crossed) = (self.placing.count - self.blocked.len(), Vec::new());
-        for state in if spare > 0 { scene.best_route()? } else { &[] } {
-            if self.free.contains(state.place) {
-                self.free.remove(state.place);
-                crossed.push(state.place);
-            }
-        }
-        let (room, mut can_improve) = (self.free.count(), true);
-        if room >= spare
-            && let Some(score) = scene.score()?
-        {
-            let example = || self.placing.config(self.free.iter().take(spare).chain(self.blocked.iter().copied()));
-            self.best.add(score, num_integer::binomial(BigInt::from(room), spare.into()), example);
-            can_improve = !minimizes_distance(problem);
-        }
-        drop(scene);
-        // From the end, so that each cell is tried with those after it free and those before it not.
-        for &cell in crossed.iter().rev() {
-            if can_improve && !self.best.is_final() {
-                self.blocked.push(cell);
-                self.branch()?;
-                self.blocked.pop();
-            }
-            self.free.insert(cell);
-        }
-        Ok(())
+/// The last piece matters only where it has no way round. If a whole stretch of the route can be blocked at no loss, so
+/// can each of its cells, and a few searches find most such stretches by halving.
+fn cells_of_route(search: &Branching, scene: &Scene) -> Attempt<Vec<Place>> {
+    let mut route = Vec::from_iter(scene.best_route()?.iter().map(|state| state.place));
+    let mut unseen = search.free.clone();
+    route.retain(|&cell| {
+        let is_new = unseen.contains(cell);
+        unseen.remove(cell);
+        is_new
+    });
+    if search.spare() > 1 || minimizes_distance(scene.problem) {
+        return Ok(route);
     }
+    let measure = if reads_distance(scene.problem) { Measure::Distance } else { Measure::Finishes };
+    let (mut stretches, mut needed) = (vec![&route[..]], Vec::new());
+    while let Some(stretch) = stretches.pop() {
+        if stretch.len() < MIN_STRETCH {
+            needed.extend(stretch);
+        } else if speculate(search.scene_with(stretch).measured(measure))? != scene.measured(measure)? {
+            let (first, second) = stretch.split_at(stretch.len() / 2);
+            stretches.extend([second, first]);
+        }
+    }
+    Ok(needed)
 }

@@ -1,6 +1,8 @@
-//! Goals whose choices matter only through `distance` and `finishes`.
+//! Goals whose choices matter only through what is traced, which for most of these is `distance` and `finishes`.
 
 pub mod blockers;
+mod branching;
+pub mod contacts;
 pub mod openings;
 pub mod starts;
 
@@ -75,24 +77,30 @@ fn possible_rows<'a>(problem: &'a Problem) -> impl Iterator<Item = &'a [Row]> {
     problem.possible_tiles().flat_map(by_heading)
 }
 
-/// Leaves a traveller with one way to go to the methods that are made for it.
-fn require_forks(problem: &Problem, request: &Request) -> Attempt<()> {
-    let forks = |rows: &[Row]| {
+/// Whether the traveller has a choice of moves anywhere, in some configuration.
+fn has_forks(problem: &Problem) -> bool {
+    possible_rows(problem).any(|rows| {
         rows.len() > 1
             || rows.iter().flat_map(|row| &row.branches).any(|branch| branch.goes_far() || branch.moves().count() > 1)
-    };
-    match request.forced || possible_rows(problem).any(forks) {
+    })
+}
+
+/// Leaves a traveller with one way to go to the methods that are made for it.
+fn require_forks(problem: &Problem, request: &Request) -> Attempt<()> {
+    match request.forced || has_forks(problem) {
         true => Ok(()),
         false => Err(Decline::because("the traveller never has a choice of moves").into()),
     }
 }
 
-/// A goal's only choice: which cells take one piece.
+/// A goal's only choice: which cells take the pieces of one `place N`.
 struct Placing<'a> {
     problem: &'a Problem<'a>,
     region: &'a Plane,
     count: usize,
-    /// By symbol, the tile that results, if it can take the piece.
+    /// How many pieces are on offer.
+    pieces: usize,
+    /// By symbol, the tiles that result, if it can take them.
     tiles: &'a [Vec<TileId>],
 }
 
@@ -103,9 +111,8 @@ impl<'a> Placing<'a> {
         let ([placement], [quota]) = (&rules.placements[..], &problem.quotas[..]) else {
             return Err(Halt::Unrelated);
         };
-        let offers = rules.options.iter().chain(&placement.tiles);
-        if rules.chooses_start() || placement.demands.len() > 1 || offers.into_iter().any(|tiles| tiles.len() > 1) {
-            return Err(Decline::because("there is more to choose than where one piece stands").into());
+        if rules.chooses_start() || placement.demands.len() > 1 || rules.options.iter().any(|tiles| tiles.len() > 1) {
+            return Err(Decline::because("there is more to choose than where some pieces stand").into());
         }
         if rules.needs.any(Needs::LIGHT) || rules.needs.any(Needs::BOARD) && rules.needs.any(Needs::PIECES) {
             return Err(Decline::because("the terms look at the light or at other pieces").into());
@@ -113,17 +120,24 @@ impl<'a> Placing<'a> {
         if quota.least > quota.cells.count() {
             return Err(Decline::because("there is no room for the pieces").into());
         }
-        Ok(Self { problem, region: &quota.cells, count: quota.least, tiles: &placement.tiles })
+        let pieces = placement.tiles.iter().map(Vec::len).max().unwrap_or(0);
+        Ok(Self { problem, region: &quota.cells, count: quota.least, pieces, tiles: &placement.tiles })
     }
 
     fn placed_tiles(&self) -> impl Iterator<Item = TileId> {
         self.tiles.iter().flatten().copied()
     }
 
-    fn config(&self, cells: impl IntoIterator<Item = Place>) -> Config {
+    /// The configuration with the first piece on some cells.
+    fn config(&self, cells: impl Iterator<Item = Place>) -> Config {
+        self.config_of(cells.map(|cell| (cell, 0)))
+    }
+
+    /// Takes each cell with the index of its piece.
+    fn config_of(&self, taken: impl Iterator<Item = (Place, usize)>) -> Config {
         let symbols = self.problem.board.symbols();
-        let placed = |cell: Place| (cell, self.tiles[usize::from(symbols[cell.index()])][0]);
-        let mut changes: Vec<_> = cells.into_iter().map(placed).collect();
+        let placed = |(cell, piece): (Place, usize)| (cell, self.tiles[usize::from(symbols[cell.index()])][piece]);
+        let mut changes: Vec<_> = taken.map(placed).collect();
         changes.sort_unstable();
         Config { changes, ..Config::default() }
     }

@@ -19,6 +19,9 @@ pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attemp
     if !seeks_short_route || placing.placed_tiles().any(|tile| problem.rules.piece(tile).blocks()) {
         return Err(Halt::Unrelated);
     }
+    if placing.pieces > 1 {
+        return Err(Decline::because("there is more than one piece on offer").into());
+    }
     let as_read = problem.as_read();
     if !placing.region.iter().all(|cell| as_read.blocks(cell)) {
         return Err(Decline::because("a piece may take the place of one that can be crossed").into());

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use super::{minimizes_distance, nearest, require_distance_goal, require_forks};
 use crate::algorithms::search::MoveGraph;
 use crate::base::geometry::Place;
+use crate::base::order::sort_by_numbers;
 use crate::engines::best::Best;
 use crate::engines::route::automaton::Automaton;
 use crate::engines::route::breadth::Breadth;
@@ -82,7 +83,7 @@ fn score(
         }
     }
     let mut groups: Vec<_> = by_distance.into_iter().collect();
-    groups.sort_unstable_by_key(|&(_, (first, _))| first);
+    sort_by_numbers(&mut groups, |&(_, (first, _))| (first as u64, 0));
     let mut best = Best::new(problem, request);
     for (distance, (first, count)) in groups {
         let (picked, distance) = (problem.scene(&starting(picks[first])), distance.map(checked_cost).transpose()?);
