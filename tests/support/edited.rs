@@ -57,6 +57,7 @@ const EDITS: &[(&str, &[&str])] = &[
         &[
             "goal few with place 1 block on row == 2: minimize distance\ngoal ",
             "goal most with place 2 pass on col == 2: minimize distance\ngoal ",
+            "goal open with place any pass on block: minimize count(block) where no(block: right.block)\ngoal ",
         ],
     ),
 ];
