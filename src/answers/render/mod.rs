@@ -41,9 +41,10 @@ pub use terminal::Screen;
 pub use why::explain_why;
 pub use window::Window;
 
+use crate::answers::optional;
 use crate::answers::solve::Answer;
 use crate::answers::wording::cropped;
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::language::rules::Puzzle;
 
 /// By heading.
@@ -74,12 +75,6 @@ impl Answer<'_> {
         record.add_witnesses()?;
         Ok(record.line())
     }
-}
-
-/// A drawing evaluates things that the answer did not need. If one is in error, it is left out,
-/// since asking for a picture must not turn an answer into a failure.
-fn optional<T>(worked: Result<T>) -> Result<Option<T>> {
-    if matches!(worked, Err(Error::Invalid(_))) { Ok(None) } else { worked.map(Some) }
 }
 
 /// A puzzle's title, or else its file's name. The folder is nobody's business who is shown a picture.

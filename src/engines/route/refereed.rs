@@ -15,7 +15,7 @@ use crate::algorithms::modes::{
 use crate::base::bits::{Buffer, ByteSet};
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Place};
-use crate::engines::{Attempt, Decline, planes, speculate, tile_grid};
+use crate::engines::{Attempt, Decline, planes, speculate};
 use crate::language::rules::{Branch, Expr, Mover, Needs, RIM, Terms, TileId};
 use crate::meaning::{At, Effect, Registers, Scene, State};
 
@@ -99,7 +99,7 @@ pub fn search<'a>(scene: &'a Scene<'a>, scope: SearchExtent) -> Attempt<ModeSear
     jumps.truncate(if machine.leap_costs.is_empty() { 0 } else { tiles });
 
     let starts: Vec<_> = scene.start_states().map(|start| (start.place, 0, 0)).collect();
-    let mut search = ModeSearch::new(tile_grid(scene), machine, &starts, scope)
+    let mut search = ModeSearch::new(&scene.tiles, machine, &starts, scope)
         .ok_or(Decline::because("there are too many moves to tabulate"))?;
     let (compiled, hubs, deadlines) =
         (CompiledRules::new(scene), Hubs::new(Sharing::Always), deadlines(scene, &ground)?);
@@ -135,7 +135,7 @@ fn sequels(leaving: Effect, entering: &[(TileId, Option<Effect>)], tiles: usize)
 /// The index of a move, which is added if it is new.
 fn index_of(moves: &mut Vec<ModeMove>, offset: i32, sequels: &Sequels) -> usize {
     moves.iter().position(|known| known.offset == offset && known.sequels == *sequels).unwrap_or_else(|| {
-        moves.push(ModeMove { offset, sequels: sequels.clone() });
+        moves.push(ModeMove { offset, is_pivot: false, sequels: sequels.clone() });
         moves.len() - 1
     })
 }

@@ -3,9 +3,10 @@
 //! That order is then a topological one, so no move is stored. Each cell hands its counts on, one for each mode, to
 //! the next cell and the next row. Unlike the kernel of `route-sums`, it allows each tile its own moves.
 
-use super::automaton::{Automaton, Exit, Mode};
+use super::automaton::{Automaton, Mode};
 use super::counting::modulus;
 use super::even::MIN_CELLS;
+use super::exits::Exit;
 use crate::base::geometry::Place;
 use crate::engines::{Attempt, Decline, Job, speculate};
 use crate::language::rules::{Measure, RIM, TileId, Value};
@@ -89,13 +90,13 @@ impl<'a> RouteScan<'a> {
             for &tile in &ground {
                 scan.automaton.tabulate(mode, tile);
                 let mut made: Vec<usize> = Vec::new();
-                for exit in scan.automaton.exits(mode, tile).ok_or(UNTABULATED)?.to_vec() {
+                for exit in scan.automaton.tables().exits(mode, tile).ok_or(UNTABULATED)?.to_vec() {
                     let is_step =
                         !exit.by.is_pivot && exit.offset as isize == scene.problem.shape.offset(exit.by.heading);
                     is_step.then_some(()).ok_or(UNTABULATED)?;
                     let mut enters = [NOWHERE; 256];
                     for &ahead in &ground {
-                        let Some(outcome) = scan.automaton.outcome(exit, ahead) else { continue };
+                        let Some(outcome) = scan.automaton.tables().outcome(exit, ahead) else { continue };
                         let next = scan.number(outcome.mode)?;
                         // Two moves to one state make one route.
                         let mut earlier = made.iter().map(|&index| &scan.steps[index]);

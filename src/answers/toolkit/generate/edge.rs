@@ -5,7 +5,8 @@
 //! climbed: toward a larger answer, or until a cheapest route takes a register to its end.
 
 use super::header::numbers;
-use super::improve::{Height, unless_invalid};
+use super::improve::Height;
+use super::unless_invalid;
 use super::{Generator, SampledCase};
 use crate::answers::toolkit::case::{Case, CaseNumber, frame_claims, is_free_number, reads_field};
 use crate::base::error::Result;

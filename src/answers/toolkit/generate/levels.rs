@@ -6,7 +6,7 @@
 
 use fastrand::Rng;
 
-use super::improve::unless_invalid;
+use super::unless_invalid;
 use super::{Aim, Generator, SampledCase};
 use crate::answers::toolkit::case::{Case, CaseNumber, CellSymbol, is_point, is_solid};
 use crate::answers::toolkit::glyph::any_member;

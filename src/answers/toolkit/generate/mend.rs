@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Generator;
-use super::improve::unless_invalid;
 use super::repair::{AlteredScene, would_hold};
+use super::unless_invalid;
 use crate::answers::toolkit::case::{Case, CaseNumber, CellSymbol};
 use crate::base::error::Result;
 use crate::base::geometry::Place;

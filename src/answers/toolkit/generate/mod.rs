@@ -19,6 +19,7 @@ mod plant;
 mod repair;
 mod rooms;
 mod terrain;
+mod unique;
 
 use std::cell::Cell;
 use std::hash::BuildHasher;
@@ -32,6 +33,7 @@ use super::case::{Case, CaseNumber, input_text};
 use super::limits::asks_for_solution;
 use super::totals::FileTotals;
 use super::{Solved, Toolkit};
+use crate::answers::optional;
 use crate::answers::solve::Options;
 use crate::base::error::{Diagnostic, Error, Result, Stop};
 use crate::base::geometry::Shape;
@@ -106,6 +108,11 @@ pub struct Generator<'a> {
 struct SampledCase {
     case: Case,
     answers: Option<Vec<Solved>>,
+}
+
+/// An invalid board is only a step that failed.
+fn unless_invalid<T>(result: Result<Option<T>>) -> Result<Option<T>> {
+    optional(result).map(Option::flatten)
 }
 
 impl SampledCase {
