@@ -228,7 +228,7 @@ fn one_placed_piece_on_a_winding_path_is_never_left_to_the_constraint_search() {
     let spec = parse(&guard.replace("count solutions where loops", "maximize count(visited)"));
     let (output, methods) = solve_by(&spec, &rows("... .^. ..."), None, false).unwrap();
     assert_eq!(output, "2\n2\n");
-    assert!(methods.contains(&"enumerate"), "{methods:?}");
+    assert!(methods.contains(&"contacts") && !methods.contains(&"constraint"), "{methods:?}");
 }
 
 #[test]
