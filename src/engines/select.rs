@@ -8,7 +8,7 @@
 use super::{Halt, planes};
 use crate::base::bits::{ByteSet, Plane, ones};
 use crate::base::error::Result;
-use crate::base::geometry::Place;
+use crate::base::geometry::{Place, Shape};
 use crate::language::rules::{Aggregate, Atom, Expr, Fold, Needs, ThingAtom, TileId, Value};
 use crate::meaning::reference;
 use crate::meaning::{At, Scene};
@@ -118,30 +118,29 @@ fn tally(scene: &Scene, among: &Expr, body: &Expr) -> Result<(usize, usize)> {
 
 /// The cells of `within`, or of the whole board, that meet a condition.
 fn narrow(scene: &Scene, condition: &Expr, within: Option<&Plane>) -> Result<Plane> {
+    let shape = scene.problem.shape;
     let confine = |cells: Plane| within.into_iter().fold(cells, Plane::intersection);
     let all = || within.cloned().unwrap_or_else(|| Plane::matching(&scene.tiles, &scene.present_tiles().collect()));
     if let Some(tiles) = tiles_meeting(scene, condition) {
         return Ok(confine(Plane::matching(&scene.tiles, &tiles)));
     }
-    if let Some(cells) = by_line(scene, condition) {
-        return Ok(confine(cells));
+    if let Some(lines) = RowsByColumns::meeting(scene, condition) {
+        return Ok(confine(lines.added_to(Plane::empty(shape), shape)));
     }
     Ok(match condition {
         Expr::Atom(Atom::Measure(mark)) if mark.is_set_of_cells() => confine(scene.marked(*mark)?.clone()),
-        Expr::Atom(Atom::Thing(ThingAtom::Is(things))) => {
-            confine(scene.thing_planes()?.holding(*things, scene.problem.shape))
-        }
+        Expr::Atom(Atom::Thing(ThingAtom::Is(things))) => confine(scene.thing_planes()?.holding(*things, shape)),
         Expr::Not(inner) => all().difference(&narrow(scene, inner, within)?),
         Expr::And(both) => narrow(scene, &both[1], Some(&narrow(scene, &both[0], within)?))?,
         Expr::Or(both) => {
             let first = narrow(scene, &both[0], within)?;
-            match by_line(scene, &both[1]) {
-                Some(second) => first.union(&confine(second)),
+            match RowsByColumns::meeting(scene, &both[1]) {
+                Some(lines) => confine(lines.added_to(first, shape)),
                 None => narrow(scene, &both[1], Some(&all().difference(&first)))?.union(&first),
             }
         }
         _ => {
-            let is_worthwhile = scene.problem.shape.cell_count() >= planes::FEWEST_CELLS;
+            let is_worthwhile = shape.cell_count() >= planes::FEWEST_CELLS;
             match is_worthwhile.then(|| planes::select(scene, condition, within)) {
                 Some(Ok(cells)) => cells,
                 Some(Err(Halt::Failed(error))) => return Err(error),
@@ -156,26 +155,39 @@ fn reads_only(expr: &Expr, own: Atom) -> bool {
         && !expr.any_atom(&mut |atom| atom != own && atom.needs().any(Needs::PLACE))
 }
 
-/// The cells that meet a condition, if each of its parts reads only the row or only the column, and has a value for each.
-fn by_line(scene: &Scene, condition: &Expr) -> Option<Plane> {
-    let (shape, parts) = (scene.problem.shape, condition.conjuncts());
-    let line_of = |part: &&Expr| [Atom::Row, Atom::Col].into_iter().find(|&own| reads_only(part, own));
-    let lines: Vec<Atom> = parts.iter().map(line_of).collect::<Option<_>>()?;
-    let (mut rows, mut cols) = (vec![true; shape.rows], vec![true; shape.cols]);
-    for (part, own) in parts.into_iter().zip(lines) {
-        narrow_lines(scene, part, own, if own == Atom::Row { &mut rows } else { &mut cols })?;
+/// The cells where some rows cross some columns.
+struct RowsByColumns {
+    rows: Vec<bool>,
+    cols: Vec<bool>,
+}
+
+impl RowsByColumns {
+    /// Those that meet a condition, if each of its parts reads only the row or only the column, and has a value for each.
+    fn meeting(scene: &Scene, condition: &Expr) -> Option<Self> {
+        let (shape, parts) = (scene.problem.shape, condition.conjuncts());
+        let line_of = |part: &&Expr| [Atom::Row, Atom::Col].into_iter().find(|&own| reads_only(part, own));
+        let lines: Vec<Atom> = parts.iter().map(line_of).collect::<Option<_>>()?;
+        let (mut rows, mut cols) = (vec![true; shape.rows], vec![true; shape.cols]);
+        for (part, own) in parts.into_iter().zip(lines) {
+            narrow_lines(scene, part, own, if own == Atom::Row { &mut rows } else { &mut cols })?;
+        }
+        Some(Self { rows, cols })
     }
-    let word = |cols: &[bool]| cols.iter().rev().fold(0, |bits, &holds| bits << 1 | u64::from(holds));
-    let (mut cells, line): (_, Vec<u64>) = (Plane::empty(shape), cols.chunks(64).map(word).collect());
-    for row in (1..=shape.rows).filter(|row| rows[row - 1]) {
-        shape.row(row).step_by(64).zip(&line).for_each(|(start, &bits)| cells.insert_window(start, bits));
+
+    fn added_to(&self, mut cells: Plane, shape: Shape) -> Plane {
+        let word = |cols: &[bool]| cols.iter().rev().fold(0, |bits, &holds| bits << 1 | u64::from(holds));
+        let line: Vec<u64> = self.cols.chunks(64).map(word).collect();
+        for row in (1..=shape.rows).filter(|row| self.rows[row - 1]) {
+            shape.row(row).step_by(64).zip(&line).for_each(|(start, &bits)| cells.insert_window(start, bits));
+        }
+        cells
     }
-    Some(cells)
 }
 
 /// Leaves just those of the rows, or of the columns, that meet a condition about them.
 fn narrow_lines(scene: &Scene, condition: &Expr, own: Atom, lines: &mut [bool]) -> Option<()> {
     match condition {
+        Expr::Constant(holds) => lines.iter_mut().for_each(|own| *own &= holds.is_true()),
         Expr::Or(both) => {
             let mut others = lines.to_vec();
             narrow_lines(scene, &both[0], own, lines)?;

@@ -58,6 +58,8 @@ pub struct Layers {
     /// By tile, whether it has nothing but cells.
     pub(super) is_inner: Vec<bool>,
     all: Vec<Rc<Layer>>,
+    /// The words of a layer that was replaced. Clearing them is quicker than asking for fresh pages.
+    spare: Option<Buffer<u64>>,
     time: u64,
 }
 
@@ -207,7 +209,7 @@ impl Layers {
     pub fn new(shape: Shape, wraps: bool) -> Result<Self> {
         let (bands, columns) = ((shape.rows + 2 * REACH).div_ceil(TILE), (shape.cols + 2 * REACH).div_ceil(64));
         let layout = BitLayout { shape, bands, columns };
-        let mut layers = Self { layout, wraps, is_inner: Vec::new(), all: Vec::new(), time: 0 };
+        let mut layers = Self { layout, wraps, is_inner: Vec::new(), all: Vec::new(), spare: None, time: 0 };
         let (clear, mut board) = (layers.blank()?, layers.blank()?);
         for column in 0..columns {
             let is_cell = |bit: &usize| (REACH..REACH + shape.cols).contains(&(64 * column + bit));
@@ -227,7 +229,8 @@ impl Layers {
 
     pub(super) fn blank(&mut self) -> Result<Layer> {
         let (tiles, serial) = (self.layout.tile_count(), self.now());
-        let words = Buffer::zeroed(tiles * TILE)?;
+        self.spare.iter_mut().for_each(|words| words.fill(0));
+        let words = self.spare.take().map_or_else(|| Buffer::zeroed(tiles * TILE), Ok)?;
         Ok(Layer {
             serial,
             words,
@@ -247,7 +250,9 @@ impl Layers {
     }
 
     pub fn put(&mut self, id: LayerId, layer: Rc<Layer>) {
-        self.all[id.0] = layer;
+        if let Some(unused) = Rc::into_inner(std::mem::replace(&mut self.all[id.0], layer)) {
+            self.spare = Some(unused.words);
+        }
     }
 
     /// Gives a layer the places of a plane. Where the board does not wrap, they may be on the rim.

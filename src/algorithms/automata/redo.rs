@@ -48,8 +48,8 @@ impl Redo {
         let is_all_stale = run.time == 0 || has_all_changed || !serials.clone().eq(run.input_serials.iter().copied());
         run.input_serials.clear();
         run.input_serials.extend(serials);
-        self.stale.clear();
-        self.stale.resize(layers.layout.tile_count(), is_all_stale);
+        self.stale.resize(layers.layout.tile_count(), false);
+        self.stale.fill(is_all_stale);
         for &input in self.inputs.iter().filter(|&&input| !is_all_stale && layers[input].changed > run.time) {
             let (tiles, since) = (self.stale.iter_mut().zip(&layers[input].stamps), run.time);
             accelerated(

@@ -25,10 +25,10 @@ pub struct Match<'a> {
     /// Of the run; 0 if there is none.
     pub length: usize,
     /// By spot, what it takes.
-    pub found: Finding,
+    pub found: TakenItems,
 }
 
-type Finding = SmallVec<[Option<Item>; 4]>;
+type TakenItems = SmallVec<[Option<Item>; 4]>;
 
 /// How far down and right of the first term another lies, once the pattern is turned to a heading.
 #[inline]
@@ -117,12 +117,12 @@ impl Match<'_> {
     }
 
     /// Each way for the takes to find something, lower values first.
-    fn findings(&self, scene: &Scene) -> Result<Vec<Finding>> {
-        let (situation, mut ways) = (scene.situation()?, vec![Finding::new()]);
+    fn findings(&self, scene: &Scene) -> Result<Vec<TakenItems>> {
+        let (situation, mut ways) = (scene.situation()?, vec![TakenItems::new()]);
         for spot in &self.rewrite.spots {
             let Some(place) = self.place(scene, spot.offset) else { return Ok(Vec::new()) };
-            let options: Finding = match spot.take {
-                None => Finding::from_elem(None, 1),
+            let options: TakenItems = match spot.take {
+                None => TakenItems::from_elem(None, 1),
                 Some(take) => {
                     situation.items_at(place).filter(|item| take.things.contains(item.thing)).map(Some).collect()
                 }
@@ -143,7 +143,7 @@ pub fn matches<'a>(scene: &Scene, rewrite: &'a Rewrite, heading: Heading) -> Res
     let is_run_tested = rewrite.run.as_ref().is_none_or(|run| !run.reads_bound_names());
     let mut found = Vec::new();
     for cell in first_cells(scene, rewrite, heading)? {
-        let mut candidate = Match { rewrite, cell, heading, length: 0, found: Finding::new() };
+        let mut candidate = Match { rewrite, cell, heading, length: 0, found: TakenItems::new() };
         for length in candidate.lengths(scene)? {
             candidate.length = length;
             for way in candidate.findings(scene)? {

@@ -17,6 +17,8 @@ use crate::language::rules::{Goal, Puzzle, TileId};
 pub const LEVEL_RATION: i64 = 96;
 /// The checks that the climbs of one input may take, on average, for each of their steps.
 const CHECKS_PER_STEP: i64 = 4;
+/// However many cases share the budget, each keeps that of so many steps.
+const UNSHARED_STEPS: usize = 1000;
 /// Before a search begins, its level is studied. That takes about a check's time for so many cells.
 const CELLS_PER_CHECK: usize = 32;
 /// A level that takes no more checks than this is quick to solve.
@@ -158,7 +160,8 @@ impl Generator<'_> {
     /// does not get slower to solve: freedom that plays no part would soon use up the budget.
     pub(super) fn grow_level(&mut self, first: SampledCase, position: CaseNumber, steps: usize) -> Result<SampledCase> {
         let sharers = if self.recipe.cases.is_some() { 1 } else { position.cases };
-        let budget = CHECKS_PER_STEP.saturating_mul((steps / sharers).try_into().unwrap_or(i64::MAX));
+        let share = (steps / sharers).max(steps.min(UNSHARED_STEPS));
+        let budget = CHECKS_PER_STEP.saturating_mul(share.try_into().unwrap_or(i64::MAX));
         let (mut best, mut checks, mut spent, changes) = (first, self.ration, 0, self.palette.changes());
         for _ in 0..steps {
             self.toolkit.watch.check()?;
