@@ -169,3 +169,11 @@ fn what_it_cannot_fill_goes_to_the_next_method() {
     let unmet = colouring(2, "goal g: minimize count(colour == 2)");
     assert_eq!(replayed(&unmet, &board, None), ("800\n".to_owned(), false));
 }
+
+#[test]
+fn explain_names_what_follows_a_try() {
+    let (spec, board) = (parse(&colouring(3, "goal g: find")), grid(&mut Rng::with_seed(1), 40, 40, "123"));
+    let mut said = String::new();
+    spec.inspect(&board, &Options::default(), |prospect| prospect.explanation().map(|text| said = text)).unwrap();
+    assert!(said.contains("`greedy`: ") && said.contains("`constraint`: ") && said.contains("exponential"), "{said}");
+}

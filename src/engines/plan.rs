@@ -286,7 +286,8 @@ fn review(asked: impl Iterator<Item = (&'static str, &'static str, bool, Attempt
             Err(Halt::Failed(error)) => return Err(error),
         };
         replies.push(Reply { name, summary, may_be_exponential, decline });
-        if decline.is_none() {
+        // A try may well get stuck, so what would follow it matters too.
+        if decline.is_none() && super::greedy::SEARCHES.iter().all(|search| search.name != name) {
             break;
         }
     }

@@ -30,7 +30,7 @@ impl Explainer {
         self.line(heading, &format!("  line {line}: {}", excerpt(problem.puzzle.quote(span))));
     }
 
-    /// The method that accepts, which comes last, and then those that were asked before it.
+    /// The methods that accept, and then those that were asked before them.
     fn replies(&mut self, problem: &Problem, heading: &str, subject: &str, replies: &[Reply]) {
         for reply in replies.iter().filter(|reply| reply.decline.is_none()) {
             self.line(heading, &format!("{subject}`{}`: {}", reply.name, reply.summary));
