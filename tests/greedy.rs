@@ -174,6 +174,7 @@ fn what_it_cannot_fill_goes_to_the_next_method() {
 fn explain_names_what_follows_a_try() {
     let (spec, board) = (parse(&colouring(3, "goal g: find")), grid(&mut Rng::with_seed(1), 40, 40, "123"));
     let mut said = String::new();
-    spec.inspect(&board, &Options::default(), |prospect| prospect.explanation().map(|text| said = text)).unwrap();
+    spec.inspect(board.as_str(), &Options::default(), |prospect| prospect.explanation().map(|text| said = text))
+        .unwrap();
     assert!(said.contains("`greedy`: ") && said.contains("`constraint`: ") && said.contains("exponential"), "{said}");
 }
