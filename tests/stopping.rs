@@ -58,7 +58,8 @@ fn the_time_limit_ends_any_phase() {
         ("goal blocked_read: 1", ""),
     ] {
         let (child, _spec) = start(rules, size, "--time-limit 0.3");
-        assert!(stopped(child).0.contains("time limit"), "{rules}");
+        let (said, _) = stopped(child);
+        assert!(said.contains("time limit"), "{rules}\n{said}");
     }
 }
 

@@ -24,7 +24,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(20);
 /// How long the work has to stop by itself.
 const GRACE: Duration = Duration::from_millis(500);
 /// How long each last message may take: its stream may be a full pipe.
-const MESSAGE_TIME: Duration = Duration::from_millis(100);
+const MESSAGE_TIME: Duration = Duration::from_millis(200);
 /// Saying that memory has run out takes a little more.
 const MESSAGE_BYTES: usize = 1 << 20;
 /// The threads here do little, and may have to start when memory is short.
@@ -119,7 +119,10 @@ pub fn out_of_memory() -> ! {
 }
 
 fn end_process(stop: Stop) -> ! {
-    Allocator::set_ceiling(crate::base::bits::held_bytes().unwrap_or(0) + MESSAGE_BYTES);
+    // At any other stop the work is still running, and would take this room before the message could.
+    if stop == Stop::Memory {
+        Allocator::set_ceiling(crate::base::bits::held_bytes().unwrap_or(0) + MESSAGE_BYTES);
+    }
     if let Some(flush) = FLUSH.get() {
         briefly(move || flush(stop));
     }

@@ -189,7 +189,8 @@ impl PrinterState {
                 let written = self.out.write_all(text.as_bytes());
                 self.note_failure(written);
                 self.prints += 1;
-                if self.prints > MOST_UNBUFFERED {
+                // Half a line is part of a listing, which may be long.
+                if self.prints > MOST_UNBUFFERED || self.is_mid_line {
                     supervisor::wake();
                 }
                 if supervisor::is_asleep() || self.flushed.elapsed() >= LONGEST_WAIT {
