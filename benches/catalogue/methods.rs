@@ -49,7 +49,8 @@ const CONTESTS: &[Contest] = {
             .edited(&[("  count(visited)", " loops")])
             .on("part1"),
         contest("route-sums", "route-scan", "grid-paths", Yardstick("open", 2000)),
-        contest("route-scan", "census", "grid-paths", Yardstick("open", 500)),
+        contest("route-scan", "census", "grid-paths", Yardstick("open", 500))
+            .edited(&[("trap: block", "trap: { down }")]),
         contest("route-waves", "route-table", "wall-breaker", Yardstick("sparse", 1000)),
         contest("route-turns", "route-table", "reindeer-maze", Yardstick("open", 1000)).on("part1"),
         contest("route-runs", "route-table", "crucible", Yardstick("classic", 1000)).on("part2"),
