@@ -57,13 +57,10 @@ fn gather_moduli(
     }
 }
 
-pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Attempt<Job<'a, Reading>> {
-    super::require_traveller(measure)?;
+/// The places where routes finish, if they begin and end on cells and the board is worth a sweep.
+pub fn finishes_to_count_at<'a>(scene: &Scene<'a>, forced: bool) -> Attempt<&'a [Place]> {
     let problem = scene.problem;
     let decline = |reason| Err(Decline::because(reason).into());
-    let Some(modulus) = modulus(scene, measure).filter(|&modulus| modulus <= MAX_MODULUS) else {
-        return decline("the goal needs more than the count's remainder by a 31-bit number");
-    };
     let Some(ends) = &problem.finishes else { return decline("routes end wherever the traveller is stuck") };
     if !forced && problem.shape.cell_count() < MIN_CELLS {
         return decline("the board is small");
@@ -71,6 +68,17 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Atte
     if problem.starts.places.iter().chain(&ends.places).any(|place| scene.tiles[place.index()] == RIM) {
         return decline("a route may start or finish on the rim");
     }
+    Ok(&ends.places)
+}
+
+pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Attempt<Job<'a, Reading>> {
+    super::require_traveller(measure)?;
+    let problem = scene.problem;
+    let decline = |reason| Err(Decline::because(reason).into());
+    let Some(modulus) = modulus(scene, measure).filter(|&modulus| modulus <= MAX_MODULUS) else {
+        return decline("the goal needs more than the count's remainder by a 31-bit number");
+    };
+    let finishes = finishes_to_count_at(scene, forced)?;
     if problem.rules.terms().any(|terms| terms.needs().any(Needs::PLACE | Needs::ENCLOSING)) {
         return decline("some terms read more than the tile and the registers");
     }
@@ -78,7 +86,7 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Atte
     let offsets = modes.moves.iter().flat_map(|moves| moves.keys()).map(|&(offset, _)| offset);
     let sweep = Sweep::along(offsets).ok_or(Decline::because("the moves do not all go one way across the board"))?;
     Ok(Box::new(move || {
-        let sums = modes.into_layers(scene, &ends.places, modulus as u32)?;
+        let sums = modes.into_layers(scene, finishes, modulus as u32)?;
         Ok(Reading::Value(Value::big(sums.count(sweep)?)))
     }))
 }

@@ -4,12 +4,11 @@
 //! the next cell and the next row. Unlike the kernel of `route-sums`, it allows each tile its own moves.
 
 use super::automaton::{Automaton, Mode};
-use super::counting::modulus;
-use super::even::MIN_CELLS;
+use super::counting::{finishes_to_count_at, modulus};
 use super::exits::Exit;
 use crate::base::geometry::Place;
 use crate::engines::{Attempt, Decline, Job, speculate};
-use crate::language::rules::{Measure, RIM, TileId, Value};
+use crate::language::rules::{Measure, TileId, Value};
 use crate::meaning::{Reading, Scene, State};
 
 /// Every cell makes the moves of every mode, whether or not it has a count there.
@@ -38,18 +37,11 @@ struct RouteScan<'a> {
 
 pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Attempt<Job<'a, Reading>> {
     super::require_traveller(measure)?;
-    let problem = scene.problem;
     let decline = |reason| Err(Decline::because(reason).into());
     let Some(modulus) = modulus(scene, measure) else {
         return decline("the goal needs more than the count's remainder");
     };
-    let Some(ends) = &problem.finishes else { return decline("routes end wherever the traveller is stuck") };
-    if !forced && problem.shape.cell_count() < MIN_CELLS {
-        return decline("the board is small");
-    }
-    if problem.starts.places.iter().chain(&ends.places).any(|place| scene.tiles[place.index()] == RIM) {
-        return decline("a route may start or finish on the rim");
-    }
+    let finishes = finishes_to_count_at(scene, forced)?;
     let scan = RouteScan::tabulate(scene)?;
     let leads_on = |&(down, right): &(isize, isize)| {
         scan.steps
@@ -60,7 +52,7 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Atte
     let Some(order) = [(1, 1), (1, -1), (-1, 1), (-1, -1)].into_iter().find(leads_on) else {
         return decline("the moves do not all lead on in one order of reading");
     };
-    Ok(Box::new(move || Ok(Reading::Value(Value::big(scan.count(order, &ends.places, modulus)?)))))
+    Ok(Box::new(move || Ok(Reading::Value(Value::big(scan.count(order, finishes, modulus)?)))))
 }
 
 #[inline(always)]
