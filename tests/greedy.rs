@@ -104,35 +104,34 @@ fn random_spec(seed: u64) -> String {
     Writer { rng: Rng::with_seed(seed), has_numbers: seed.is_multiple_of(3) }.spec()
 }
 
-#[test]
-fn small_boards_agree_with_enumeration() {
+/// Holds `greedy` to another method on random specs. It has to take more than one case in `share`.
+fn agrees_with(method: &str, usual: u64, share: usize, board: impl Fn(&mut Rng) -> String) {
     let (mut cases, mut taken) = (0, 0);
-    for seed in seeds(1500) {
-        let (spec, mut rng) = (random_spec(seed), Rng::with_seed(!seed));
-        let (rows, cols) = [(2, 3), (3, 2), (1, 5), (2, 2)][rng.usize(..4)];
-        let grid = grid(&mut rng, rows, cols, "......12#*");
-        let Ok((expected, _)) = solve_by(&parse(&spec), &grid, Some("reference"), false) else { continue };
+    for seed in seeds(usual) {
+        let (spec, grid) = (random_spec(seed), board(&mut Rng::with_seed(!seed)));
+        let Ok((expected, _)) = solve_by(&parse(&spec), &grid, Some(method), false) else { continue };
         let (output, is_taken) = replayed(&spec, &grid, Some("greedy"));
         assert_eq!(output, expected, "seed {seed}\n{spec}\n{grid}");
         (cases, taken) = (cases + 1, taken + usize::from(is_taken));
     }
-    assert!(3 * taken > cases, "it took only {taken} of {cases} cases");
+    assert!(share * taken > cases, "it took only {taken} of {cases} cases");
+}
+
+#[test]
+fn small_boards_agree_with_enumeration() {
+    agrees_with("reference", 1500, 3, |rng| {
+        let (rows, cols) = [(2, 3), (3, 2), (1, 5), (2, 2)][rng.usize(..4)];
+        grid(rng, rows, cols, "......12#*")
+    });
 }
 
 /// These have an inside, and need repairs. An optimum is held to that of the constraints.
 #[test]
 fn larger_boards_are_replayed() {
-    let (mut cases, mut taken) = (0, 0);
-    for seed in seeds(400) {
-        let (spec, mut rng) = (random_spec(seed), Rng::with_seed(!seed));
+    agrees_with("constraint", 400, 4, |rng| {
         let (rows, cols) = (rng.usize(3..7), rng.usize(3..7));
-        let grid = grid(&mut rng, rows, cols, "................123#*");
-        let Ok((expected, _)) = solve_by(&parse(&spec), &grid, Some("constraint"), false) else { continue };
-        let (output, is_taken) = replayed(&spec, &grid, Some("greedy"));
-        assert_eq!(output, expected, "seed {seed}\n{spec}\n{grid}");
-        (cases, taken) = (cases + 1, taken + usize::from(is_taken));
-    }
-    assert!(4 * taken > cases, "it took only {taken} of {cases} cases");
+        grid(rng, rows, cols, "................123#*")
+    });
 }
 
 fn colouring(colours: usize, rest: &str) -> String {
