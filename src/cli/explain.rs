@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::files::{SpecArgs, with_input};
 use super::resources::ResourceArgs;
-use super::{ExitStatus, terminal};
+use super::{ExitStatus, supervisor, terminal};
 use crate::answers::solve::Options;
 use crate::base::error::Result;
 
@@ -38,7 +38,11 @@ pub struct ExplainArgs {
 pub fn run(args: &ExplainArgs, out: &mut dyn Write) -> Result<ExitStatus> {
     let mut budget = args.resources.budget()?;
     let spec = args.spec.load(args.grid.as_slice())?;
-    budget.observer = Some(Arc::new(terminal::progress_line()));
+    let show = terminal::progress_line();
+    budget.observer = Some(Arc::new(move |progress| {
+        supervisor::remember(progress);
+        show(progress);
+    }));
     let (goal, method) = (args.goal.clone(), args.engine.clone());
     let options = Options { goal, method, bare: args.bare, unique: args.unique, budget, ..Options::default() };
     spec.check_options(&options)?;

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use anstream::stream::RawStream;
 use anstream::{AutoStream, ColorChoice};
 
-use super::{ExitStatus, supervisor};
+use super::ExitStatus;
 use crate::answers::render::Screen;
 use crate::answers::wording::visible;
 use crate::base::error::{Diagnostic, Error, Stop};
@@ -116,7 +116,6 @@ pub fn unproven(figures: &str, states: Option<u64>) -> String {
 pub fn progress_line() -> impl Fn(Progress) + Send + Sync {
     let (started, shown_tenths) = (Instant::now(), AtomicU64::new(0));
     move |progress| {
-        supervisor::remember(progress);
         let tenths = (started.elapsed().as_millis() / 100) as u64;
         if started.elapsed() >= QUIET_START
             && shown_tenths.swap(tenths, Relaxed) != tenths

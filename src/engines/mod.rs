@@ -115,12 +115,21 @@ pub struct Search {
     pub summary: &'static str,
     /// It is asked only about goals that use no other feature.
     pub understands: Features,
-    pub may_be_exponential: bool,
+    pub effort: SearchEffort,
     /// Whether it can be asked for [`Request::rival`].
     pub finds_rivals: bool,
     /// Whether it honours [`Problem::restriction`].
     pub takes_restrictions: bool,
     pub prepare: for<'a> fn(&'a Problem<'a>, &'a Request<'a>) -> Attempt<Job<'a, Outcome>>,
+}
+
+/// What a search that has accepted a goal may come to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SearchEffort {
+    Polynomial,
+    Exponential,
+    /// It is soon over, but may well get stuck and leave the goal to the next search.
+    BoundedTry,
 }
 
 /// The expressions that a method understands if it leaves their values to the scene, and asks their

@@ -12,7 +12,7 @@ use crate::base::error::{Diagnostic, Error, Result, Stop};
 use crate::base::geometry::Place;
 use crate::engines::normalise::with_normal_form;
 use crate::engines::replay::replayed;
-use crate::engines::{self, Attempt, Decline, Halt, Job, Search, Tracer, estimate, planes, select};
+use crate::engines::{self, Attempt, Decline, Halt, Job, Search, SearchEffort, Tracer, estimate, planes, select};
 use crate::language::features::{Feature, Features, Uses};
 use crate::language::rules::{Expr, Measure, Places, Question, Value};
 use crate::meaning::reference::{self, Reference};
@@ -68,7 +68,7 @@ pub struct Plan {
 pub struct Reply {
     pub name: &'static str,
     pub summary: &'static str,
-    pub may_be_exponential: bool,
+    pub effort: SearchEffort,
     /// `None` if it accepted.
     pub decline: Option<Decline>,
 }
@@ -147,7 +147,7 @@ impl Plan {
         for search in self.searches(problem) {
             let request = Request { forced: self.is_forced(search.name), ..*request };
             let job = prepare(search, &uses, problem, &request);
-            if job.is_err() || !search.may_be_exponential || request.forced {
+            if job.is_err() || search.effort != SearchEffort::Exponential || request.forced {
                 match self.run(search.name, job)? {
                     Some(outcome) => return Ok(outcome),
                     None => continue,
@@ -212,22 +212,18 @@ impl Plan {
         let uses = Uses::of_goal(problem.puzzle, problem.goal);
         let asked = self.searches(problem).map(|search| {
             let request = Request { forced: self.is_forced(search.name), ..*request };
-            (
-                search.name,
-                search.summary,
-                search.may_be_exponential,
-                prepare(search, &uses, problem, &request).map(drop),
-            )
+            (search.name, search.summary, search.effort, prepare(search, &uses, problem, &request).map(drop))
         });
-        review(asked.chain([(ENUMERATE, "try every configuration", true, Ok(()))]))
+        review(asked.chain([(ENUMERATE, "try every configuration", SearchEffort::Exponential, Ok(()))]))
     }
 
     /// What each tracer says to a measure, up to the first that accepts. Nothing is traced.
     pub fn review_tracers(&self, scene: &Scene, measure: Measure) -> Result<Vec<Reply>> {
+        let effort = SearchEffort::Polynomial;
         let asked = self
             .tracers()
-            .map(|tracer| (tracer.name, tracer.summary, false, self.prepare_tracer(tracer, scene, measure).map(drop)));
-        review(asked.chain([(REFERENCE, "follow the rules one state at a time", false, Ok(()))]))
+            .map(|tracer| (tracer.name, tracer.summary, effort, self.prepare_tracer(tracer, scene, measure).map(drop)));
+        review(asked.chain([(REFERENCE, "follow the rules one state at a time", effort, Ok(()))]))
     }
 }
 
@@ -276,18 +272,18 @@ fn as_read_if_it_will_do(problem: &Problem, request: &Request) -> Result<Option<
     Ok(score.map(|score| Outcome { answer: Some(score), winner: request.witness.then_some(config), rival: None }))
 }
 
-fn review(asked: impl Iterator<Item = (&'static str, &'static str, bool, Attempt<()>)>) -> Result<Vec<Reply>> {
+fn review(asked: impl Iterator<Item = (&'static str, &'static str, SearchEffort, Attempt<()>)>) -> Result<Vec<Reply>> {
     let mut replies = Vec::new();
-    for (name, summary, may_be_exponential, reply) in asked {
+    for (name, summary, effort, reply) in asked {
         let decline = match reply {
             Ok(()) => None,
             Err(Halt::Declined(decline)) => Some(decline),
             Err(Halt::Unrelated) => continue,
             Err(Halt::Failed(error)) => return Err(error),
         };
-        replies.push(Reply { name, summary, may_be_exponential, decline });
+        replies.push(Reply { name, summary, effort, decline });
         // A try may well get stuck, so what would follow it matters too.
-        if decline.is_none() && super::greedy::SEARCHES.iter().all(|search| search.name != name) {
+        if decline.is_none() && effort != SearchEffort::BoundedTry {
             break;
         }
     }

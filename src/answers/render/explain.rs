@@ -5,11 +5,12 @@ use std::ops::ControlFlow;
 use std::sync::Mutex;
 
 use super::excerpt;
-use super::subject::{expressions, measures};
+use super::subject::measures;
 use crate::answers::solve::prints_solution;
 use crate::answers::wording::{counted, visible};
 use crate::base::error::{Result, Span};
 use crate::base::magnitude::Magnitude;
+use crate::engines::SearchEffort;
 use crate::engines::automata::TRACERS;
 use crate::engines::estimate::{self, STEPS_PER_MINUTE, WorkKind};
 use crate::engines::plan::{ENUMERATE, Plan, Reply, allowance};
@@ -76,7 +77,7 @@ fn explain_methods(report: &mut Explainer, problem: &Problem, plan: &Plan, reque
             has_one_course &= replies.last().is_some_and(|reply| TRACERS.iter().any(|own| own.name == reply.name));
             report.replies(problem, "tracing", &format!("{} by ", measure.name()), &replies);
         }
-        for work in estimate::work_of(problem, expressions(problem.goal)) {
+        for work in estimate::work_of(problem, problem.goal.evaluated()) {
             if let Some(words) = described(work.pass) {
                 report.line("work", &format!("{words}: {}", steps(Magnitude::near(work.steps))));
                 report.quote(problem, "", work.span);
@@ -117,7 +118,7 @@ fn explain_time(report: &mut Explainer, problem: &Problem, search: Option<&Reply
     let all = estimate::enumeration(problem);
     let (text, expected) = match search {
         Some(search) if search.name == ENUMERATE => (format!("up to {}, to try every configuration", steps(all)), all),
-        Some(search) if search.may_be_exponential => {
+        Some(search) if search.effort == SearchEffort::Exponential => {
             let bound = match allowance(problem) {
                 Some(_) => format!("after {}, `{ENUMERATE}` takes over and needs as many", steps(all)),
                 None => "--time-limit bounds it".to_owned(),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::{excerpt, subject};
+use super::excerpt;
 use crate::answers::wording::counted;
 use crate::base::error::Result;
 use crate::language::rules::actions::Stage;
@@ -34,7 +34,7 @@ impl Story {
     /// `None` if there are no actions, the goal is not about them, or nothing finishes.
     pub fn of(scene: &Scene) -> Result<Option<Self>> {
         let goal = scene.problem.goal;
-        let is_about_moves = subject::expressions(goal).any(|expr| expr.needs().any(Needs::TRAVELLER));
+        let is_about_moves = goal.evaluated().any(|expr| expr.needs().any(Needs::TRAVELLER));
         if goal.rules.actions.is_none() || !(is_about_moves || goal.prints.draws_board()) {
             return Ok(None);
         }

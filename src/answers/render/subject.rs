@@ -8,13 +8,8 @@ use crate::language::rules::{
 };
 use crate::meaning::{Scene, State};
 
-/// Everything that a goal evaluates.
-pub fn expressions(goal: &Goal) -> impl Iterator<Item = &Expr> {
-    goal.expressions().map(|(expr, _)| expr).chain(goal.printed())
-}
-
 pub fn travels(goal: &Goal) -> bool {
-    goal.rules.actions.is_none() && expressions(goal).any(|expr| expr.needs().any(Needs::TRAVELLER))
+    goal.rules.actions.is_none() && goal.evaluated().any(|expr| expr.needs().any(Needs::TRAVELLER))
 }
 
 /// The E of the goal's `{board: E}`, unless it takes more than a configuration to know.
@@ -39,7 +34,7 @@ pub fn measures(goal: &Goal) -> Vec<Measure> {
         Expr::Not(_) | Expr::And(_) | Expr::Or(_) | Expr::Compare(..) | Expr::Arithmetic(..) => {}
         Expr::If(_) | Expr::Call(..) | Expr::Member(..) | Expr::Has(_) => {}
     };
-    expressions(goal).for_each(|expr| expr.walk(&mut note));
+    goal.evaluated().for_each(|expr| expr.walk(&mut note));
     Measure::ALL.iter().copied().filter(|measure| taken.contains(measure)).collect()
 }
 

@@ -28,7 +28,7 @@ impl<'a> Survey<'a> {
         let Problem { puzzle, goal, rules, shape, .. } = *scene.problem;
         let terms = rules.terms().flat_map(Terms::expressions).filter(|_| subject::travels(goal));
         let mut found = None;
-        for expr in subject::expressions(goal).chain(terms) {
+        for expr in goal.evaluated().chain(terms) {
             expr.walk(&mut |part| {
                 if let Expr::Connection(one) = part
                     && one.kind != Connected::IsOne

@@ -26,7 +26,7 @@ pub use spread::{SeenValue, spread};
 pub use why::{Clash, why_unsolvable};
 
 use self::circuit::TOO_LARGE;
-use super::{Attempt, Decline, Halt, Job, Outcome, Request, Search};
+use super::{Attempt, Decline, Halt, Job, Outcome, Request, Search, SearchEffort};
 use crate::algorithms::sat::Optimiser;
 use crate::base::error::Diagnostic;
 use crate::language::rules::{Needs, Question};
@@ -36,7 +36,7 @@ const CONSTRAINT: Search = Search {
     name: "constraint",
     summary: "turns the goal into constraints on the choices, splits them into independent parts and searches each with a SAT solver",
     understands: scope::UNDERSTOOD,
-    may_be_exponential: true,
+    effort: SearchEffort::Exponential,
     finds_rivals: true,
     takes_restrictions: true,
     prepare: |problem, request| prepare(problem, request, None),

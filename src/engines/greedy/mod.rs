@@ -15,7 +15,7 @@ mod window;
 
 use self::palette::CellPalette;
 use self::window::LocalGoal;
-use super::{Attempt, Decline, GUARDED_EXPRESSIONS, Halt, Job, Outcome, Request, Search, speculate};
+use super::{Attempt, Decline, GUARDED_EXPRESSIONS, Halt, Job, Outcome, Request, Search, SearchEffort, speculate};
 use crate::language::features::{Feature, Features};
 use crate::language::rules::{Question, Value};
 use crate::meaning::Problem;
@@ -33,7 +33,7 @@ pub const SEARCHES: &[Search] = &[Search {
         let own = Features::of(&[Price, ChosenPiece, PlacedPiece, ChosenNumber, ChosenField, Heading]);
         Features::STEPPING.and(GUARDED_EXPRESSIONS).and(own)
     },
-    may_be_exponential: false,
+    effort: SearchEffort::BoundedTry,
     finds_rivals: false,
     takes_restrictions: false,
     prepare,

@@ -23,7 +23,7 @@ use std::sync::Arc;
 use self::charges::CellCharges;
 use self::junctions::{Junctions, TurnCosts};
 use self::terminals::Terminals;
-use super::{Attempt, Decline, GUARDED_EXPRESSIONS, Job, Search};
+use super::{Attempt, Decline, GUARDED_EXPRESSIONS, Job, Search, SearchEffort};
 use crate::algorithms::kernels::TileGrid;
 use crate::algorithms::kernels::sides::{Grain, SidePath, SquareSearch, cheapest_path};
 use crate::algorithms::kernels::turns::{fewest_turns, path_of_fewest_turns};
@@ -42,7 +42,7 @@ pub const SEARCHES: &[Search] = &[
         name: "priced-tiles",
         summary: "breadth-first search over straight runs, 64 cells at a time, for the fewest turns",
         understands: UNDERSTOOD,
-        may_be_exponential: false,
+        effort: SearchEffort::Polynomial,
         finds_rivals: false,
         takes_restrictions: false,
         prepare: prepare_turns,
@@ -51,7 +51,7 @@ pub const SEARCHES: &[Search] = &[
         name: "priced-sides",
         summary: "shortest path over the sides of cells, kept if one piece on each cell makes it a route",
         understands: UNDERSTOOD,
-        may_be_exponential: false,
+        effort: SearchEffort::Polynomial,
         finds_rivals: false,
         takes_restrictions: false,
         prepare: prepare_path,
@@ -60,7 +60,7 @@ pub const SEARCHES: &[Search] = &[
         name: "priced-branch",
         summary: "branch and bound on the pieces, with a shortest path as the bound",
         understands: UNDERSTOOD,
-        may_be_exponential: true,
+        effort: SearchEffort::Exponential,
         finds_rivals: true,
         takes_restrictions: true,
         prepare: prepare_branch,

@@ -24,7 +24,7 @@ const MAX_REACH: i64 = 16;
 /// every use of the count is under a `%`, with only `+`, `-` and `*` between.
 pub fn modulus(scene: &Scene, count: Measure) -> Option<u64> {
     let goal = scene.problem.goal;
-    let mut expressions = goal.expressions().map(|(expr, _)| expr).chain(goal.printed());
+    let mut expressions = goal.evaluated();
     let mut common = None;
     expressions.try_for_each(|expr| gather_moduli(scene, expr, count, None, &mut common))?;
     common

@@ -69,7 +69,7 @@ impl Dominance {
 /// Each `highest` and `lowest` that a goal evaluates or prints.
 pub fn extremes_of(goal: &Goal) -> Vec<&AtFinish> {
     let mut extremes = Vec::new();
-    for expr in goal.expressions().map(|(expr, _)| expr).chain(goal.printed()) {
+    for expr in goal.evaluated() {
         expr.walk(&mut |part| {
             extremes.extend(if let Expr::AtFinish(extreme) = part { Some(&**extreme) } else { None })
         });

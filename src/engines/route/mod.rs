@@ -36,7 +36,7 @@ mod waves;
 
 pub(super) use self::choices::rises_with_distance;
 pub(super) use self::far_cells::FarCells;
-use super::{Attempt, Decline, GUARDED_EXPRESSIONS, Halt, Search, Tracer, measures};
+use super::{Attempt, Decline, GUARDED_EXPRESSIONS, Halt, Search, SearchEffort, Tracer, measures};
 use crate::base::bits::Plane;
 use crate::base::geometry::Place;
 use crate::language::features::{Feature, Features};
@@ -176,7 +176,7 @@ pub const SEARCHES: &[Search] = &[
         name: "route-starts",
         summary: "one search that serves every start",
         understands: Features::BEAMS.and(ANY_MOVES),
-        may_be_exponential: false,
+        effort: SearchEffort::Polynomial,
         finds_rivals: false,
         takes_restrictions: false,
         prepare: choices::starts::prepare,
@@ -185,7 +185,7 @@ pub const SEARCHES: &[Search] = &[
         name: "route-openings",
         summary: "one search for the shortest route through so many openings",
         understands: Features::BEAMS,
-        may_be_exponential: false,
+        effort: SearchEffort::Polynomial,
         finds_rivals: false,
         takes_restrictions: false,
         prepare: choices::openings::prepare,
@@ -194,7 +194,7 @@ pub const SEARCHES: &[Search] = &[
         name: "route-blockers",
         summary: "try blockers only on the cells of a cheapest route",
         understands: Features::BEAMS,
-        may_be_exponential: true,
+        effort: SearchEffort::Exponential,
         finds_rivals: false,
         takes_restrictions: false,
         prepare: choices::blockers::prepare,
@@ -206,7 +206,7 @@ pub const LAST_SEARCHES: &[Search] = &[Search {
     name: "contacts",
     summary: "tries pieces only on the cells that the light or the traveller comes to",
     understands: Features::BEAMS.and(GUARDED_EXPRESSIONS),
-    may_be_exponential: true,
+    effort: SearchEffort::Exponential,
     finds_rivals: false,
     takes_restrictions: false,
     prepare: choices::contacts::prepare,

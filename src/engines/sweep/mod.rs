@@ -13,7 +13,7 @@ mod shared_floods;
 mod starts;
 
 use super::flood::TABLE_FEATURES;
-use super::{Attempt, Job, Search};
+use super::{Attempt, Job, Search, SearchEffort};
 use crate::language::features::Features;
 use crate::meaning::{Outcome, Problem, Request};
 
@@ -31,7 +31,7 @@ const fn sweep(name: &'static str, summary: &'static str, prepare: Prepare) -> S
         name,
         summary,
         understands: TABLE_FEATURES.and(Features::PIECE_CHOICES).and(Features::REACH_AND_ROUTES),
-        may_be_exponential: false,
+        effort: SearchEffort::Polynomial,
         finds_rivals: true,
         takes_restrictions: false,
         prepare,

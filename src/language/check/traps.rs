@@ -176,7 +176,7 @@ impl<'t> Checker<'t> {
         }
 
         let mut lines = Vec::new();
-        for expr in goal.expressions().map(|(expr, _)| expr).chain(goal.printed()) {
+        for expr in goal.evaluated() {
             expr.walk(&mut |part| lines.extend(if let Expr::Aggregate(line) = part { Some(line) } else { None }));
         }
         for line in lines.into_iter().filter(|line| matches!(line.range, Range::Sight { .. })) {

@@ -65,6 +65,11 @@ impl Goal {
     pub fn printed(&self) -> impl Iterator<Item = &Expr> {
         std::iter::once(&self.prints).chain(&self.fallback).flat_map(Template::holes)
     }
+
+    /// All that it evaluates, to decide the answer or to print it.
+    pub fn evaluated(&self) -> impl Iterator<Item = &Expr> {
+        self.expressions().map(|(expr, _)| expr).chain(self.printed())
+    }
 }
 
 impl Question {

@@ -36,7 +36,7 @@ pub struct Pencil {
 /// Each part of each expression of a goal, outermost first.
 fn parts_of(goal: &Goal) -> Vec<&Expr> {
     let mut parts = Vec::new();
-    subject::expressions(goal).for_each(|expr| expr.walk(&mut |part| parts.push(part)));
+    goal.evaluated().for_each(|expr| expr.walk(&mut |part| parts.push(part)));
     parts
 }
 
