@@ -20,6 +20,9 @@ pub const MAX_REACH: i64 = super::squares::SIDE as i64;
 /// A board's [`openness`] is below the first if it is mostly corridors, and above the second if it has few walls.
 const CORRIDORS: f64 = 0.17;
 const OPEN_GROUND: f64 = 0.75;
+/// A front of at most so many cells, for so many levels, is taken to be in a corridor.
+const NARROW_FRONT: usize = 12;
+const TRIAL_LEVELS: usize = 256;
 
 /// Where moves may go.
 pub struct Ways {
@@ -70,10 +73,33 @@ impl Wave<'_> {
     pub fn run(self, shape: Shape, ways: Ways, watch: &Watch, visit: OnNotable) -> Result<Extent> {
         let suits_cells = self.takes_four_steps() && self.rival.is_none_or(|rival| rival.delay == 0);
         let openness = openness(shape, &ways.open);
-        match !ways.by_heading.is_empty() || suits_cells && openness < CORRIDORS {
+        let is_narrow = || openness < CORRIDORS || openness < OPEN_GROUND && self.starts_narrowly(shape, &ways.open);
+        match !ways.by_heading.is_empty() || suits_cells && is_narrow() {
             true => by_cells::search(shape, ways, self, watch, visit),
             false => by_squares::search(shape, ways, openness < OPEN_GROUND, self, watch, visit),
         }
+    }
+
+    /// Whether the front stays a few cells wide, as it does in a corridor that is too broad for [`openness`] to tell.
+    /// Only a large board is worth this trial.
+    fn starts_narrowly(&self, shape: Shape, open: &Plane) -> bool {
+        if shape.cell_count() < TRIAL_LEVELS * TRIAL_LEVELS || self.starts.len() > NARROW_FRONT {
+            return false;
+        }
+        let (mut front, mut before) = (self.starts.to_vec(), Vec::new());
+        for _ in 0..TRIAL_LEVELS {
+            let cells = front.iter().filter(|&&cell| shape.is_cell(cell));
+            let mut next =
+                Vec::from_iter(cells.flat_map(|&cell| Headings::FOUR.iter().map(move |to| shape.step(cell, to))));
+            next.retain(|cell| open.contains(*cell) && !front.contains(cell) && !before.contains(cell));
+            next.sort_unstable();
+            next.dedup();
+            if next.len() > NARROW_FRONT {
+                return false;
+            }
+            before = std::mem::replace(&mut front, next);
+        }
+        !front.is_empty()
     }
 
     fn takes_four_steps(&self) -> bool {
