@@ -143,6 +143,11 @@ impl Watch {
         self.check_after(STEPS_FOR_CHECKING)
     }
 
+    /// [`Watch::check`], after so many steps that have not been counted.
+    pub fn check_counting(&self, steps: usize) -> Result<()> {
+        self.check_after(STEPS_FOR_CHECKING + steps)
+    }
+
     #[cold]
     fn check_after(&self, steps: usize) -> Result<()> {
         let now = Instant::now();

@@ -31,6 +31,10 @@ impl Draft<'_> {
             (Arithmetic::Multiply, Term::Total(_), _) | (Arithmetic::Multiply, _, Term::Total(_)) => {
                 total = self.multiply(left, right)?
             }
+            (Arithmetic::Remainder, Term::Total(sum), Term::Known(Value::Int(2))) if sum.infinite == Lit::FALSE => {
+                let sum = self.total(left)?;
+                return Ok(self.remainder_by_two(&sum));
+            }
             (_, Term::Total(_), Term::Known(Value::Int(divisor))) if *divisor != 0 => {
                 total = self.divide(operator, left, *divisor)?
             }

@@ -1,5 +1,6 @@
 //! A model under construction, which folds constants and builds no small gate twice.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -60,11 +61,15 @@ pub struct Draft<'a> {
     pub excuses: Vec<Lit>,
     /// Numbers, each with the total that they must have. They wait until it is known which numbers must differ.
     pub(super) waiting_sums: Vec<(Vec<Rc<ValueCases>>, i64)>,
+    /// Lists of literals of which an even number hold. The last of each says whether the others are odd.
+    pub(super) parities: Vec<Vec<Lit>>,
     pub(super) definitions: FxHashMap<Definition, Lit>,
     /// By literal, whether a clause of one literal has made it true.
     facts: Vec<bool>,
     ids: usize,
     steps: usize,
+    /// The gates and clauses that have been asked for since the last check. Each is about a step of the watch.
+    unchecked: Cell<usize>,
     buffer: Vec<Lit>,
 }
 
@@ -78,10 +83,12 @@ impl<'a> Draft<'a> {
             max_pairs,
             excuses: Vec::new(),
             waiting_sums: Vec::new(),
+            parities: Vec::new(),
             definitions: FxHashMap::default(),
             facts: Vec::new(),
             ids: 0,
             steps: 0,
+            unchecked: Cell::new(0),
             buffer: Vec::new(),
         }
     }
@@ -94,7 +101,7 @@ impl<'a> Draft<'a> {
     }
 
     pub fn check(&self) -> Attempt<()> {
-        self.watch.check()?;
+        self.watch.check_counting(self.unchecked.take())?;
         self.model.check_size().map_err(|excess| match excess {
             TooLarge::Size => TOO_LARGE.into(),
             TooLarge::Weights => TOO_HEAVY.into(),
@@ -130,6 +137,7 @@ impl<'a> Draft<'a> {
     #[inline]
     fn tidy(&mut self) -> bool {
         let mut kept = 0;
+        *self.unchecked.get_mut() += 1;
         for index in 0..self.buffer.len() {
             let lit = self.settled(self.buffer[index]);
             if lit == Lit::TRUE {

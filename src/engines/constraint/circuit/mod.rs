@@ -13,6 +13,7 @@ mod folds;
 mod limits;
 mod lists;
 mod network;
+mod parity;
 mod regions;
 mod runs;
 mod steps;

@@ -110,6 +110,7 @@ impl<'a> Lowering<'a> {
             light.forbid_hits(&self.unhit, &self.choices, &mut self.draft)?;
         }
         self.draft.finish_sums()?;
+        self.draft.finish_parities()?;
         self.regions.iter().for_each(|regions| regions.require_two_ends(&mut self.draft));
         if !self.unlowered.is_empty() {
             self.draft
