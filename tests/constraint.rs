@@ -44,6 +44,56 @@ fn agrees(seed: u64, text: &str, grid: &str) -> bool {
 }
 
 #[test]
+fn a_function_visits_only_its_window() {
+    let conditions = [
+        "abs(down_by * right_by) == 2",
+        "down_by * down_by + right_by * right_by < 3 * 2 and down_by != 0",
+        "down_by * right_by == 1",
+        "down_by * down_by + right_by * right_by <= outer.value * outer.value and right_by < 0",
+        "row > outer.row and col <= outer.(col + count(adjacent: p))",
+        "row < outer.row - 9 or col == outer.col + 1",
+        "col >= outer.col + 2 and row <= outer.steps(value == 7)",
+    ];
+    for (seed, condition) in (0..).zip(conditions) {
+        let text = format!(
+            "input {{ grid of chars }}; cells {{ '0'..'2' floor: pass }}; piece p = shown '*'; place any p on floor
+            down_by = row - outer.row; right_by = col - outer.col
+            goal a: count solutions where no(p and any({condition}: p))
+            goal b: maximize sum(p: 2 - count({condition}: p)) where all(value == 2: all({condition} and value == 1: p))"
+        );
+        assert!(agrees(seed, &text, &rows("0212 1102 2011")), "{condition}");
+    }
+}
+
+/// Lights Out, with some lamps that are not asked about.
+fn lights_out(pressed: &str, goals: &str) -> String {
+    format!(
+        "input {{ grid of chars }}; cells {{ '0'..'1' lamp: pass; '.' gap: pass }}; piece p = shown '*'; place any p on true
+        require all(lamp: (value + {pressed}) % 2 == 0)\n{goals}"
+    )
+}
+
+#[test]
+fn parities_are_solved_together() {
+    let near = "count(adjacent: p) + (if p then 1 else 0)";
+    for seed in seeds(40) {
+        let mut rng = Rng::with_seed(seed);
+        let pressed =
+            rng.choice([near, "count(adjacent: not p)", "3 * count(same row: p) - count(same col: p) + 2 * count(p)"]);
+        let mut line =
+            |_| (0..3).map(|_| rng.choice(['0', '0', '1', '1', '.']).unwrap()).chain(['\n']).collect::<String>();
+        let grid: String = (0..3).map(&mut line).collect();
+        let goals = "goal a: count solutions\ngoal b: minimize count(p) where count(row == 1: p) % 2 == 1 or (2, 2).p";
+        assert!(agrees(seed, &lights_out(pressed.unwrap(), goals), &grid));
+    }
+    // The presses that change no lamp of a 17 by 17 board are a space of 2 dimensions, and there are none at 20 by 20.
+    for (side, ways) in [(17, "4"), (20, "1")] {
+        let grid = format!("{}\n", "1".repeat(side)).repeat(side);
+        assert_eq!(forced(&lights_out(near, "goal a: count solutions"), &grid), ways);
+    }
+}
+
+#[test]
 fn a_lamp_that_blocks_shades_the_cells_behind_it() {
     let spec = optics("'k' spot: choose pass | block emit down", "goal most: maximize count(lit)");
     assert_eq!(forced(&spec, &rows(">k. ...")), "3");

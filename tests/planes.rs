@@ -226,3 +226,68 @@ fn an_error_in_a_lane_that_is_needed_is_reported() {
     assert!(spec("sum(col * 4611686018427387904)").solve(grid.as_str()).unwrap_err().to_string().contains("too large"));
     assert_eq!(spec("max(col - 40 + 9223372036854775807)").solve(grid.as_str()).unwrap(), "9223372036854775807\n");
 }
+
+/// Functions that see the enclosing cell only by its offset, or only by its rank.
+#[test]
+fn stencils_and_ranks() {
+    let spec = parse(
+        "input { grid of words }
+         cells { '0'..'999' ground: pass; 'x' tree: block }
+         down_by = row - outer.row;  right_by = col - outer.col
+         away = abs(down_by) + abs(right_by)
+         goal a: find prints \"{board: min(tree: away)} {board: min(value > 300: max(abs(down_by), abs(right_by)))}\"
+         goal b: find prints \"{board: min(tree and away > 0: down_by * down_by + 2 * right_by * right_by - 9)}\"
+         goal c: find prints \"{board: min(ground and row > outer.row and col <= outer.col and away < 9: away)}\"
+         goal d: find prints \"{board: min(ground: abs(away - 4))} {board: min(ground: outer.(row + count(row == 1)) - row)}\"
+         goal e: find prints \"{board: sum(ground and away <= 14: value - 400)} {board: count(ground and away > 3)}\"
+         goal f: find prints \"{board: sum(ground: away)} {board: sum(ground and right_by > down_by: value * (away - 5))}\"
+         goal g: find prints \"{board: all(down_by * down_by + right_by * right_by <= 200: value != 7)}\"
+         goal h: find prints \"{board: sum(ground: if away > 20 then infinite else away)} {board: right.(min(ground: away + 1))}\"
+         goal l: find prints \"{board: max(tree: away)} {board: max(ground and away < 9: away)} {board: max(ground: abs(right_by) - 50)}\"
+         goal m: find prints \"{board: max(ground and row <= outer.row and col >= outer.col: value - 500)} {board: min(away <= 14 and away > 2: value)}\"
+         goal n: find prints \"{board: min(ground and row <= outer.row and col <= outer.col and away > 0: value + row)} {board: max(away < 12: steps(value == 7))}\"
+         goal o: sum(value != 7: count(abs(down_by) < 6 and abs(right_by) < 7 and value > outer.value)) + sum(count(abs(down_by * right_by) == 2: tree))
+         goal p: find prints \"{board: sum(along all until value >= outer.value: value)} {board: any(along left, down and rim until outer.value < value)}\"
+         goal q: find prints \"{board: max(along up, right and col != 3 until back.value + row <= outer.value: value)} {board: right.(count(along down until value < outer.value))}\"
+         goal r: count(each (list(same row: value))) + sum(size(runs(same col and row < outer.row + 2: value > 7)))
+         goal s: sum(ground: sorted(list(away <= 2: value - outer.row))[1]) + sum(list(each symbol in same (row + col): value)[-1])
+         goal i: find prints \"{board: count(same row: value < outer.value)} {board: sum(value >= outer.value + 5: col)}\"
+         goal j: find prints \"{board: max(same col and outer.row > row: value)} {board: min(tree and col > outer.col: row)}\"
+         goal k: find prints \"{board: all(same symbol and steps(tree) <= outer.row: col > 2)}\"",
+    );
+    for seed in seeds(12) {
+        let mut rng = Rng::with_seed(seed);
+        let size = [(3, 40), (40, 2), (13, 14), (5, 33)][seed as usize % 4];
+        let symbols = &["x", "7", "0", "350", "999", "x", "x", "x"][..rng.usize(5..9)];
+        let grid = random_grid(&mut rng, size, symbols, 0.7);
+        assert!(agrees("planes", spec.text(), &grid), "seed {seed}");
+    }
+}
+
+#[test]
+fn a_cell_that_is_ruled_out_gives_no_error() {
+    let spec = |goal: &str| {
+        format!(
+            "input {{ grid of chars }}; cells {{ '.' floor: pass }}; odd = 100 / (row - outer.row - 5) != 7
+             near = abs(row - outer.row) <= 1 and abs(col - outer.col) <= 1
+             moves {{ jump to odd and same row }}; start at (1, 1); finish at (1, 12); goal g: {goal}"
+        )
+    };
+    let grid = (".".repeat(12) + "\n").repeat(12);
+    for (goal, answer) in [
+        ("sum(count(odd and near))", "1156\n"),
+        ("sum(count(odd: same row))", "1728\n"),
+        ("sum(list(odd and same row: row)[1])", "936\n"),
+        ("sum(list(odd and near: row)[1])", "804\n"),
+        ("count(no(odd and near and row > 11))", "120\n"),
+        ("distance", "1\n"),
+    ] {
+        for method in [None, Some("reference")] {
+            assert_eq!(solve_by(&parse(&spec(goal)), &grid, method, false).unwrap().0, answer, "{goal}");
+        }
+    }
+    for method in [None, Some("reference")] {
+        let error = solve_by(&parse(&spec("sum(count(odd and same col))")), &grid, method, false).unwrap_err();
+        assert!(error.to_string().contains("division by zero"));
+    }
+}

@@ -233,9 +233,10 @@ fn scanning_case(rng: &mut Rng) -> (String, String) {
     let (on, across, start, finish) = [
         ("down", "right", "(1, 1)", "(rows, cols)"),
         ("down", "left", "home, (1, cols)", "target, col == 1"),
+        ("down", "right", "(0, 1), (1, 0), (2, 0), (1, 1)", "(rows, cols)"),
         ("up", "right", "row == rows", "row == 1 heading up"),
         ("up", "left", "(rows, cols)", "target, (1, 1), row == 1 if n != 1"),
-    ][rng.usize(..4)];
+    ][rng.usize(..5)];
     let own = [
         format!("{{ {on} }}"),
         format!("{{ {on}, {across}; {across} then n = 1 }}"),
@@ -255,6 +256,78 @@ fn scanning_case(rng: &mut Rng) -> (String, String) {
 fn remainders_are_handed_on_in_reading_order() {
     check("route-scan", 200, scanning_case);
     check("route-scan", 60, counting_case);
+}
+
+/// Terms that read the cells, on a board of numbers. Some travellers cannot come round again, and some can.
+fn tolled_case(rng: &mut Rng) -> (String, String) {
+    let (moves, terms) = [
+        ("right, down", "cost value"),
+        ("up, left; jump (-2, 1) cost 3", "if value % 7 != 0 cost (if value % 11 == 0 then infinite else value)"),
+        ("down, jump (1, 1), jump (1, -1); down cost value % 5", "pass"),
+        ("right, jump (-1, 1), jump (1, 1), jump (0, 70)", "if row != col + 1"),
+        ("right if right.value > 20 cost down.value; down, jump (1, 0)", "cost 2"),
+        ("right, down; right, down cost 0 then n += 1", "cost (if n > 1 then 0 else value)"),
+        ("all", "if value > outer.value"),
+        ("all", "if value < outer.value cost outer.value - value"),
+        ("all", "cost abs(value - outer.value) / 100"),
+        ("straight; turn left, turn right cost 50", "cost (if heading == up then value else 1)"),
+        ("straight cost value; pivot left cost 7", "if heading == outer.heading or value > 100"),
+        ("all, stay then n = (n + 1) % 3", "if (value + n) % 4 != 0"),
+    ][rng.usize(..12)];
+    let start = pick(
+        rng,
+        &[
+            "(1, 1) heading down",
+            "(1, 0) heading right",
+            "row == 1 heading down, right",
+            "ground heading left",
+            "rim heading inward",
+            "(rows, cols) heading all",
+        ],
+    );
+    let finish = pick(
+        rng,
+        &["(rows, cols)", "row == rows", "rim", "value < 60 if n != 1", "(1, 1), col == cols heading right", ""],
+    );
+    let finish = if finish.is_empty() { String::new() } else { format!("finish at {finish}") };
+    let (other, rim) = (pick(rng, &["block", "{ down }", "then n += 1", "absorb"]), pick(rng, &["", "", "rim: block"]));
+    let spec = format!(
+        "input {{ grid of words }}\ncells {{ '0'..'999' ground: {terms}; 'x' other: {other}; {rim} }}
+         register n: 0..2; moves {{ {moves} }}; start at {start}; {finish}
+         {EVERY_CELL}goal a: longest\ngoal b: routes\ngoal c: routes % 1000003\ngoal d: bottleneck\ngoal e: finishes
+         goal f: sum(on best route: row + 131 * col)\ngoal h: best routes"
+    );
+    let word = |rng: &mut Rng, cell| match cell {
+        '.' => format!("{} ", rng.u32(..1000)),
+        '\n' => "\n".to_owned(),
+        _ => "x ".to_owned(),
+    };
+    let grid: String = grid(rng, 300, ".x", "").chars().map(|cell| word(rng, cell)).collect();
+    (spec, format!("1{}", grid.trim_start_matches(|first| first != ' ')))
+}
+
+#[test]
+fn tolls_are_worked_out_for_the_whole_board() {
+    check("route-tolls", 300, tolled_case);
+    check("route-tolls", 40, counting_case);
+    check("route-tolls", 40, scanning_case);
+}
+
+#[test]
+fn a_short_jump_to_is_written_out() {
+    check("route-tolls", 40, |rng| {
+        let near = pick(
+            rng,
+            &[
+                "abs(row - outer.row) + abs(col + 1 - outer.col) <= 2 and col != outer.col + 1",
+                "abs((row - outer.row) * (col - outer.col)) == 2",
+                "(same row or same col) and max(abs(row - outer.row), abs(col - outer.col)) < min(cols, 4)",
+            ],
+        );
+        let gate = format!("'a' gate: {{ up; jump to {near} cost 3 }}");
+        let rest = format!("moves {{ left, jump to {near} }}; start at home; finish at target\n{EVERY_CELL}");
+        (spec("pass", &gate, &rest), grid(rng, 200, ".#a", "ST"))
+    });
 }
 
 /// Far jumps and deadlines, on ground whose cost may vary.

@@ -65,6 +65,30 @@ fn first_line(child: &mut Child) -> String {
 }
 
 #[test]
+fn a_long_board_is_printed_whole_or_not_at_all() {
+    let desk = Desk::new(
+        r#"input { read n; grid n by n filled '.' }; cells { '.' floor: pass }
+        goal whole: find prints "{n} {board: row * col}\n{board: row - col} \n"
+        goal later: find prints "{board: row}{1 / (n - 300)}"
+        goal last: find prints "{board: 1000000 / (n * n - row * col)}""#,
+    );
+    let board = |number: fn(i32, i32) -> i32| {
+        let line = |row| Vec::from_iter((1..=300).map(|col| number(row, col).to_string())).join(" ");
+        Vec::from_iter((1..=300).map(line)).join("\n")
+    };
+    let expected = format!("300 {}\n{}\n", board(|row, col| row * col), board(|row, col| row - col));
+    assert!(desk.run("--goal whole", "300").stdout == expected);
+    assert_eq!(
+        objects(&desk.run("--goal whole --json", "300"))[0]["text"].as_str().map(str::len),
+        Some(expected.len())
+    );
+    for goal in ["--goal later", "--goal last"] {
+        let ran = desk.run(goal, "300");
+        assert_eq!((ran.status, &*ran.stdout), (2, ""), "{goal}");
+    }
+}
+
+#[test]
 fn many_files_print_in_order() {
     let desk = Desk::new(LAMPS);
     let lamps = |file: usize| if file.is_multiple_of(50) { 200_000 } else { file };

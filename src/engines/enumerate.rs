@@ -8,7 +8,7 @@ use std::ops::ControlFlow;
 use crate::base::error::Result;
 use crate::base::geometry::Place;
 use crate::language::features::{Feature, Features, Uses};
-use crate::language::rules::{Needs, TileId};
+use crate::language::rules::{Expr, Needs, TileId};
 use crate::meaning::{Outcome, Problem, Quota, Request, reference};
 
 /// The listing recurses once for each piece.
@@ -34,12 +34,16 @@ pub fn search(problem: &Problem, request: &Request) -> Result<Outcome> {
     })
 }
 
-/// Whether the only choice is where one piece stands, and paths wind. Trying each cell is then
+/// Whether the only choice is where one piece stands, and paths wind or regions are sought. Trying each cell is then
 /// polynomial, and a search over the constraints of such paths is not.
-pub fn is_one_piece_among_turns(problem: &Problem) -> bool {
-    let travels = problem.goal.expressions().any(|(expr, _)| expr.needs().any(Needs::TRAVELLER));
+pub fn is_one_piece_on_winding_ways(problem: &Problem) -> bool {
+    let mut winds = false;
+    for (expr, _) in problem.goal.expressions() {
+        winds |= expr.needs().any(Needs::TRAVELLER);
+        expr.walk(&mut |part| winds |= matches!(part, Expr::Connection(_)) && part.needs().any(Needs::PIECES));
+    }
     only_placement(problem).is_some_and(|quota| quota.most == 1)
-        && (travels || problem.possible_tiles().any(|tile| problem.rules.piece(tile).table().is_some()))
+        && (winds || problem.possible_tiles().any(|tile| problem.rules.piece(tile).table().is_some()))
 }
 
 /// The quota of a goal whose only choice of pieces is which few cells take one.

@@ -10,6 +10,9 @@ use crate::meaning::{Problem, Quota, RegisterSlot};
 
 /// Making a scene and asking for its score, however small the board.
 const STEPS_PER_SCENE: f64 = 500.0;
+/// Some passes take several cells in a step. Compiling one takes as long as looking at a few hundred one by one.
+const MOST_CELLS_AT_ONCE: f64 = 8.0;
+const CELLS_FOR_COMPILING: f64 = 500.0;
 pub const STEPS_PER_MINUTE: f64 = 2e10;
 
 /// A kind of work that an expression takes.
@@ -36,6 +39,7 @@ pub struct Work {
 /// The work that some expressions take, outermost first. What is written twice is worked out once.
 pub fn work_of<'a>(problem: &Problem, expressions: impl Iterator<Item = &'a Expr>) -> Vec<Work> {
     let (cells, headings) = (problem.shape.cell_count() as f64, problem.puzzle.compass.len() as f64);
+    let at_once = (cells / CELLS_FOR_COMPILING).clamp(1.0, MOST_CELLS_AT_ONCE);
     let (mut found, mut seen) = (Vec::new(), Vec::new());
     for expr in expressions {
         expr.walk(&mut |part| {
@@ -47,9 +51,11 @@ pub fn work_of<'a>(problem: &Problem, expressions: impl Iterator<Item = &'a Expr
                 return;
             };
             let steps_per_cell = match pass {
-                WorkKind::Cells | WorkKind::Route => 1.0,
-                WorkKind::Groups => 2.0,
-                WorkKind::Neighbours | WorkKind::Sight | WorkKind::Regions | WorkKind::Steps => headings,
+                WorkKind::Cells => 1.0 / at_once,
+                WorkKind::Groups => 2.0 / at_once,
+                WorkKind::Neighbours | WorkKind::Regions => headings / at_once,
+                WorkKind::Route => 1.0,
+                WorkKind::Sight | WorkKind::Steps => headings,
                 WorkKind::Pairs => cells,
             };
             if !seen.contains(&part) {

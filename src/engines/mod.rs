@@ -15,6 +15,7 @@ mod enumerate;
 pub mod estimate;
 pub mod flood;
 pub mod greedy;
+mod lists;
 pub mod normalise;
 pub mod plan;
 pub mod planes;

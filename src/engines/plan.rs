@@ -12,11 +12,13 @@ use crate::base::error::{Diagnostic, Error, Result, Stop};
 use crate::base::geometry::Place;
 use crate::engines::normalise::with_normal_form;
 use crate::engines::replay::replayed;
-use crate::engines::{self, Attempt, Decline, Halt, Job, Search, SearchEffort, Tracer, estimate, planes, select};
+use crate::engines::{
+    self, Attempt, Decline, Halt, Job, Search, SearchEffort, Tracer, estimate, lists, planes, select,
+};
 use crate::language::features::{Feature, Features, Uses};
 use crate::language::rules::{Expr, Measure, Places, Question, Value};
 use crate::meaning::reference::{self, Reference};
-use crate::meaning::{At, Config, Instruments, Outcome, Problem, Reading, Request, Scene};
+use crate::meaning::{At, Config, EarlyText, Instruments, Outcome, Problem, Reading, Request, Scene};
 
 /// Enumeration, with the reference tracer.
 pub const REFERENCE: &str = "reference";
@@ -328,11 +330,18 @@ impl Instruments for Plan {
             Expr::Aggregate(aggregate) => select::count(scene, aggregate),
             _ => None,
         };
-        counted.or_else(|| self.by_planes(scene, || planes::evaluate(scene, expr, at)).transpose())
+        counted.or_else(|| self.by_planes(scene, || planes::evaluate(scene, expr, at)).transpose()).or_else(|| {
+            match expr {
+                Expr::Aggregate(aggregate) if !self.is_forced(REFERENCE) && lists::applies(scene, aggregate, at) => {
+                    Some(lists::fold(scene, aggregate, at))
+                }
+                _ => None,
+            }
+        })
     }
 
-    fn print_cells(&self, scene: &Scene, expr: &Expr, gap: &str) -> Result<Option<String>> {
-        self.by_planes(scene, || planes::print_cells(scene, expr, gap))
+    fn print_cells(&self, scene: &Scene, expr: &Expr, gap: &str, early: EarlyText) -> Result<Option<String>> {
+        self.by_planes(scene, || planes::print_cells(scene, expr, gap, early))
     }
 
     fn number_cells(&self, scene: &Scene, expr: &Expr) -> Result<Option<Numbers>> {

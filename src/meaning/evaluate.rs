@@ -32,6 +32,13 @@ impl Scene<'_> {
         Ok(self.value_at(condition, at)?.is_true())
     }
 
+    /// Drops an error on a cell that one of some conditions rules out. A method that tests that one first never meets it.
+    #[cold]
+    pub(super) fn excuse(&self, error: Error, conditions: &[&Expr], at: At) -> Result<()> {
+        let rules_out = |condition: &&Expr| matches!(self.holds_at(condition, at), Ok(false));
+        if matches!(error, Error::Invalid(_)) && conditions.iter().any(rules_out) { Ok(()) } else { Err(error) }
+    }
+
     /// The first of the goal's conditions that does not hold. A solution has none.
     pub fn broken_condition(&self) -> Result<Option<&Condition>> {
         for condition in &self.problem.goal.conditions {

@@ -138,8 +138,10 @@ impl Scene<'_> {
             Places::Matching(pick, condition) => {
                 let mut cells = Vec::new();
                 for cell in topology.shape.cells() {
-                    if self.holds_at(condition, from.enclose(At { heading: from.heading, ..self.at(cell) }))? {
-                        cells.push(cell);
+                    let at = from.enclose(At { heading: from.heading, ..self.at(cell) });
+                    match self.holds_at(condition, at) {
+                        Ok(holds) => cells.extend(holds.then_some(cell)),
+                        Err(error) => self.excuse(error, &condition.conjuncts(), at)?,
                     }
                 }
                 Ok(picked(*pick, &cells).to_vec())

@@ -29,4 +29,4 @@ pub use moves::{Effect, State, Transition};
 pub use problem::{Problem, Restriction, count_state};
 pub use registers::{RegisterSlot, Registers};
 pub use request::{Outcome, Request};
-pub use scene::{Instruments, Reading, Scene};
+pub use scene::{EarlyText, Instruments, Reading, Scene};

@@ -35,6 +35,9 @@ pub enum Reading {
     Planes(Arc<ThingPlanes>, OnceLock<Arc<Situation>>),
 }
 
+/// Where a long text may go piece by piece while the rest is being made, once only a stop can cut it short.
+pub type EarlyText<'a> = Option<&'a dyn Fn(String) -> Result<()>>;
+
 /// What takes a scene's measurements.
 pub trait Instruments: Sync {
     fn measure(&self, scene: &Scene, measure: Measure) -> Result<Reading>;
@@ -58,7 +61,8 @@ pub trait Instruments: Sync {
     }
 
     /// A shortcut to what `{board: E}` prints, with this gap between the cells of a row.
-    fn print_cells(&self, _scene: &Scene, _expr: &Expr, _gap: &str) -> Result<Option<String>> {
+    /// It may hand the first of the text to `early`, and then gives only the rest.
+    fn print_cells(&self, _scene: &Scene, _expr: &Expr, _gap: &str, _early: EarlyText) -> Result<Option<String>> {
         Ok(None)
     }
 

@@ -13,6 +13,7 @@ pub mod sightlines;
 mod squares;
 pub mod steps;
 pub mod strips;
+pub mod tolls;
 pub mod turns;
 pub mod wavefront;
 pub mod waves;

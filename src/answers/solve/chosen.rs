@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::print::{drawn_board, drawn_cell, tile_likeness};
+use super::print::{board_gap, drawn_board, drawn_cell, tile_likeness};
+use crate::base::bits::roomy_bytes;
 use crate::base::geometry::{Heading, Headings, Place};
 use crate::language::rules::{Domain, Value};
 use crate::meaning::{Problem, Scene};
@@ -14,7 +15,26 @@ pub const OPEN: &str = "?";
 
 /// What `{board}` prints for a scene, with no line end after the last row.
 pub fn drawn_scene(scene: &Scene) -> String {
-    drawn_with_open_cells(scene, |_| false)
+    drawn_by_bytes(scene).unwrap_or_else(|| drawn_with_open_cells(scene, |_| false))
+}
+
+/// The common case, where each tile is always drawn as the same one byte.
+fn drawn_by_bytes(scene: &Scene) -> Option<String> {
+    let Problem { puzzle, rules, board, shape, .. } = scene.problem;
+    let is_plain = rules.chosen.is_empty() && board.offsets().is_empty() && board_gap(scene.problem).is_empty();
+    is_plain.then_some(())?;
+    let (mut bytes, row_end) = ([0; 256], puzzle.format.row_end(""));
+    for tile in scene.present_tiles() {
+        let cell = Place::from_index(memchr::memchr(tile, &scene.tiles)?);
+        let &[byte] = drawn_cell(scene.problem, cell, tile).as_bytes() else { return None };
+        bytes[usize::from(tile)] = byte;
+    }
+    let mut text = roomy_bytes(shape.place_count());
+    for row in 1..=shape.rows {
+        text.extend(scene.tiles[shape.row(row)].iter().map(|&tile| bytes[usize::from(tile)]));
+        text.extend_from_slice(if row < shape.rows { row_end.as_bytes() } else { &[] });
+    }
+    String::from_utf8(text).ok()
 }
 
 /// The same, with some cells drawn as [`OPEN`]. A link between two of those is left out.

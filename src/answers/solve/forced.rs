@@ -155,7 +155,7 @@ impl<'a> Agreement<'a> {
                 TemplatePart::Board => text += &self.board(),
                 TemplatePart::Value(_) | TemplatePart::Lines(_) => match claims.next() {
                     Some((_, true)) => text += OPEN,
-                    _ => text += &filled_hole(part, &self.first)?,
+                    _ => text += &filled_hole(part, &self.first, None)?,
                 },
                 TemplatePart::Cells { is_spaced, .. } => {
                     let spell = |(claim, &is_open): (&SeenValue, &bool)| {

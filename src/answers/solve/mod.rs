@@ -61,7 +61,11 @@ pub struct Options {
     pub max_solutions: Option<usize>,
     /// Limits on time, memory and threads.
     pub budget: Budget,
+    /// Takes the first of a long text while the rest is being made. The answer then holds only that rest.
+    pub(crate) early_text: Option<TextSink>,
 }
+
+type TextSink = Arc<dyn Fn(String) -> Result<()> + Send + Sync>;
 
 pub fn too_large(name: &str) -> Error {
     let error = Diagnostic::error(format!("{name} is too large to be a spec"));
@@ -321,7 +325,7 @@ impl Spec {
             open_cells = Some(open);
             text
         } else {
-            print::goal_text(problem, &outcome)?
+            print::goal_text(problem, &outcome, options.early_text.as_deref().map(|sink| sink as _))?
         };
         let status = if outcome.answer.is_some() { Status::Solved } else { Status::NoSolution };
         sink(&Answer { open_cells, ..answer(status, outcome, text) })

@@ -1,21 +1,22 @@
 //! The judge's text: templates, filled in.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 
 use super::chosen::chooses_wide_cells;
 use super::things::{drawn_at_last, printed_route};
 use crate::base::error::{Diagnostic, Result};
 use crate::base::geometry::Place;
 use crate::language::rules::{Atom, Expr, Goal, Layout, Measure, Needs, Puzzle, Template, TemplatePart, TileId, Value};
-use crate::meaning::{Config, Outcome, Problem, Scene};
+use crate::meaning::{Config, EarlyText, Outcome, Problem, Scene};
 
 /// Whether filling in one of a goal's templates takes the winning configuration.
 pub fn prints_solution(goal: &Goal) -> bool {
     goal.prints.needs_solution() || goal.fallback.as_ref().is_some_and(Template::needs_solution)
 }
 
-/// What a goal prints, unless it is a `find all` that found something.
-pub fn goal_text(problem: &Problem, outcome: &Outcome) -> Result<String> {
+/// What a goal prints, unless it is a `find all` that found something. It leaves out what `early` has been handed.
+pub fn goal_text(problem: &Problem, outcome: &Outcome, early: EarlyText) -> Result<String> {
     let template = match (&outcome.answer, &problem.goal.fallback) {
         (None | Some(Value::Infinite), Some(fallback)) => fallback,
         (None, None) => return Ok("no solution\n".to_owned()),
@@ -34,11 +35,11 @@ pub fn goal_text(problem: &Problem, outcome: &Outcome) -> Result<String> {
     };
     scene.answer.clone_from(&outcome.answer);
     let mut text = match template.draws_board() && outcome.answer.is_none() {
-        true => fill_with(template, &scene, || {
+        true => fill_with(template, &scene, early, || {
             let as_written = |cell| problem.board.text(&problem.puzzle.legend, cell);
             Ok(drawn_board(problem, |cell| tile_likeness(&scene, cell), &as_written))
         })?,
-        false => fill(template, &scene)?,
+        false => fill_with(template, &scene, early, || drawn_at_last(&scene))?,
     };
     text.truncate(text.trim_end().len());
     text.push('\n');
@@ -46,29 +47,36 @@ pub fn goal_text(problem: &Problem, outcome: &Outcome) -> Result<String> {
 }
 
 pub fn fill(template: &Template, scene: &Scene) -> Result<String> {
-    fill_with(template, scene, || drawn_at_last(scene))
+    fill_with(template, scene, None, || drawn_at_last(scene))
 }
 
-fn fill_with(template: &Template, scene: &Scene, board: impl Fn() -> Result<String>) -> Result<String> {
-    let mut text = String::new();
-    for part in &template.parts {
-        match part {
-            TemplatePart::Text(literal) => text += literal,
-            TemplatePart::Board => text += &board()?,
+fn fill_with(
+    template: &Template,
+    scene: &Scene,
+    early: EarlyText,
+    board: impl Fn() -> Result<String>,
+) -> Result<String> {
+    let text = Cell::new(String::new());
+    // A hole may fail, and then nothing is printed. So only the last one is handed over early.
+    let last_hole = template.parts.iter().rposition(|part| !matches!(part, TemplatePart::Text(_)));
+    let hand_over = |piece: String| early.map_or(Ok(()), |early| early(text.take()).and_then(|()| early(piece)));
+    for (index, part) in template.parts.iter().enumerate() {
+        let filled = match part {
+            TemplatePart::Text(literal) => literal.clone(),
+            TemplatePart::Board => board()?,
             TemplatePart::Value(_) | TemplatePart::Cells { .. } | TemplatePart::Lines(_) => {
-                match filled_hole(part, scene)? {
-                    // A large board is not copied.
-                    filled if text.is_empty() => text = filled,
-                    filled => text += &filled,
-                }
+                filled_hole(part, scene, (early.is_some() && last_hole == Some(index)).then_some(&hand_over))?
             }
-        }
+        };
+        // A large board is not copied.
+        let so_far = text.take();
+        text.set(if so_far.is_empty() { filled } else { so_far + &filled });
     }
-    Ok(text)
+    Ok(text.into_inner())
 }
 
 /// What a hole with an expression prints.
-pub(super) fn filled_hole(hole: &TemplatePart, scene: &Scene) -> Result<String> {
+pub(super) fn filled_hole(hole: &TemplatePart, scene: &Scene, early: EarlyText) -> Result<String> {
     let Problem { puzzle, shape, .. } = scene.problem;
     match hole {
         TemplatePart::Text(_) | TemplatePart::Board => Ok(String::new()),
@@ -79,7 +87,7 @@ pub(super) fn filled_hole(hole: &TemplatePart, scene: &Scene) -> Result<String> 
         TemplatePart::Lines(list) => Ok(as_lines(puzzle, &scene.value(list)?)),
         TemplatePart::Cells { expr, is_spaced } => {
             let (mut text, gap) = (String::new(), if *is_spaced { " " } else { "" });
-            if let Some(printed) = scene.instruments.print_cells(scene, expr, gap)? {
+            if let Some(printed) = scene.instruments.print_cells(scene, expr, gap, early)? {
                 return Ok(printed);
             }
             let row_end = puzzle.format.row_end(gap);

@@ -102,7 +102,7 @@ impl Gallery {
             save::write_whole(path, document().as_bytes())
         };
         let picture = write(&self.picture, self.panels.len(), &|| svg::document(&self.panels));
-        picture.and(write(&self.page, self.views.len(), &|| page::document(&spec.puzzle, &self.views, &self.omissions)))
+        picture.and(write(&self.page, self.views.len(), &|| page::of_spec(spec, &self.views, &self.omissions)))
     }
 }
 

@@ -113,6 +113,7 @@ fn solve_all(args: &RunArgs) -> Result<ExitStatus> {
         witness: args.output.show || args.output.json || gallery.is_wanted(),
         max_solutions: args.max_solutions.map(usize::from),
         budget,
+        early_text: None,
     };
     let printer = Arc::new(Printer::new(gallery, Arc::clone(&options.budget.interrupt)));
     options.budget.observer = Some(Arc::new(Arc::clone(&printer).observer()));
@@ -133,7 +134,7 @@ fn solve_side_by_side(
     grids: &[Option<&Path>],
     mut options: Options,
     output: &OutputArgs,
-    printer: &Printer,
+    printer: &Arc<Printer>,
 ) -> usize {
     let budget = options.budget.clone();
     let mut workers = 1;
@@ -148,6 +149,12 @@ fn solve_side_by_side(
     let take = |next: usize| (next < grids.len() && (next == 0 || !is_stopped())).then_some(next + 1);
     let work = || {
         while let Ok(turn) = taken.fetch_update(Relaxed, Relaxed, take) {
+            let mut options = options.clone();
+            // Any other form of output works from the whole answer, and a run that is out of time prints none of it.
+            if !options.witness && options.budget.deadline.is_none() {
+                let printer = Arc::clone(printer);
+                options.early_text = Some(Arc::new(move |piece| printer.print(turn, piece)));
+            }
             let presenter = RefCell::new(Presenter::new(output, &options, printer, grids, turn));
             let solved = with_flushing_input(spec, grids[turn], &|| printer.flush(), |input| {
                 if output.blank {

@@ -14,7 +14,7 @@ use crate::answers::solve::{Answer, GoalKind, Options, Status};
 use crate::answers::wording::visible;
 use crate::base::error::{Error, Result};
 use crate::cli::files::STANDARD_INPUT_NAME;
-use crate::cli::terminal::{printable, screen};
+use crate::cli::terminal::screen;
 use crate::cli::{ExitStatus, terminal};
 
 pub struct Presenter<'a> {
@@ -67,7 +67,7 @@ impl<'a> Presenter<'a> {
     }
 
     fn print(&self, text: String) -> Result<()> {
-        self.send(PrinterEvent::Print(printable(text)))
+        self.printer.print(self.turn, text)
     }
 
     /// Says something of an answer on standard error.

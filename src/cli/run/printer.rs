@@ -108,6 +108,11 @@ impl Printer {
         state.check_demand()
     }
 
+    /// Sends text that may hold the user's own.
+    pub fn print(&self, turn: usize, text: String) -> Result<()> {
+        self.send(turn, PrinterEvent::Print(terminal::printable(text)))
+    }
+
     pub fn flush(&self) {
         self.lock().flush();
     }

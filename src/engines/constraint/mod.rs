@@ -85,7 +85,7 @@ fn prepare<'a>(
         is_about_traveller |= expr.needs().any(Needs::TRAVELLER);
     }
     let has_few_ways = is_about_traveller && ways_to_choose(problem) <= FEW_WAYS;
-    if !request.forced && (has_few_ways || super::enumerate::is_one_piece_among_turns(problem)) {
+    if !request.forced && (has_few_ways || super::enumerate::is_one_piece_on_winding_ways(problem)) {
         return Err(Decline::because("there are so few ways to set the pieces that trying each is quicker").into());
     }
     Ok(Box::new(move || match answer::answer(problem, request, without) {

@@ -19,8 +19,8 @@ use std::borrow::Cow;
 
 use super::{as_aggregate, set_objective};
 use crate::language::rules::{
-    Aggregate, Arguments, Arithmetic, Atom, Comparison, Condition, Connected, Connection, Expr, Fold, Goal, Measure,
-    Needs, Origin, Range, Type, Value,
+    Aggregate, Arguments, Arithmetic, Atom, Comparison, Condition, Connected, Connection, Expr, Fold, Function, Goal,
+    Measure, Needs, Origin, Range, Type, Value,
 };
 use crate::meaning::{At, Problem};
 
@@ -61,6 +61,7 @@ fn normal(problem: &Problem, expr: &Expr) -> Expr {
 /// What the first rule that applies to the top of an expression makes of it.
 fn rewritten(problem: &Problem, expr: &Expr) -> Option<Expr> {
     match expr {
+        _ if expr.operands().iter().chain([expr]).filter_map(as_aggregate).any(may_excuse_errors) => None,
         Expr::Not(inner) => negation(inner),
         Expr::If(parts) => choice(parts),
         Expr::Compare(comparison, both) => compared(problem, *comparison, both),
@@ -69,6 +70,20 @@ fn rewritten(problem: &Problem, expr: &Expr) -> Option<Expr> {
         Expr::Call(..) | Expr::Member(..) | Expr::Has(_) => None,
         Expr::Elsewhere(_) | Expr::Connection(_) | Expr::AtFinish(_) => None,
     }
+}
+
+/// Whether a function may pass over a cell on which it divides by zero, or lacks an item. Another spelling might not.
+fn may_excuse_errors(aggregate: &Aggregate) -> bool {
+    let mut may_fail = false;
+    let mut look = |part: &Expr| {
+        may_fail |= matches!(part, Expr::Call(Function::Item, ..))
+            || matches!(part, Expr::Arithmetic(Arithmetic::Divide | Arithmetic::Remainder, both, _)
+                if both[1].needs().any(Needs::VIEWPOINT));
+    };
+    if aggregate.inner_needs().any(Needs::ENCLOSING) {
+        [&aggregate.among, &aggregate.body].into_iter().for_each(|part| part.walk(&mut look));
+    }
+    may_fail
 }
 
 fn not(condition: Expr) -> Expr {

@@ -1,14 +1,16 @@
 //! Rewrites a goal to one spelling, so that how it is phrased does not decide which method takes it.
 //!
 //! [`expressions`] gives each condition and number a normal form: `distance < infinite` becomes
-//! `finishes`. [`choices`] and [`reach`] then move what the goal says into the rules, where the methods
-//! look for it: `place any lamp ... where count(lamp) == 1` becomes `place 1 lamp`.
+//! `finishes`. [`jumps`] writes out each short `jump to`. [`choices`] and [`reach`] then move what the goal says
+//! into the rules, where the methods look for it:
+//! `place any lamp ... where count(lamp) == 1` becomes `place 1 lamp`.
 //!
 //! The normal goal has the same answer and the same errors, and each of its solutions solves the written
 //! goal. Only the search sees it. Solutions are replayed, printed and drawn by the goal as it was written.
 
 mod choices;
 mod expressions;
+mod jumps;
 mod reach;
 
 use std::borrow::Cow;
@@ -28,6 +30,9 @@ pub fn with_normal_form<T>(
 ) -> Result<T> {
     let mut goal = Cow::Borrowed(problem.goal);
     expressions::rewrite_goal(problem, &mut goal);
+    if let Some(rewritten) = jumps::as_jumps_by_numbers(problem, &goal) {
+        goal = Cow::Owned(rewritten);
+    }
     if problem.has_choices() {
         drop_settled_truths(problem, &mut goal);
         fold_factors(problem, &mut goal);

@@ -2,8 +2,9 @@
 //!
 //! Its A is split at each `and`. An equality between something about the cell visited and something about
 //! the enclosing one is a *key*: one pass sorts the board into groups, and each enclosing cell looks its
-//! group up. If nothing else reads the enclosing cell, that pass folds each group too. Otherwise only the
-//! group's members are visited, or the cells of a window, if the rest of A bounds `row` and `col`.
+//! group up. If nothing else reads the enclosing cell, that pass folds each group too. If the rest only
+//! compares the two cells, each group is put in order. Otherwise only the group's members are visited, or the cells of
+//! a window, if the rest of A bounds `row` and `col`.
 
 use std::rc::Rc;
 
@@ -12,15 +13,17 @@ use super::compile::Compiler;
 use super::graph::{LaneTask, NodeId, OpGraph};
 use super::pairs::{CellPairs, Inner};
 use super::pass::{Pass, PassPlaces};
+use super::ranks::{RankTest, RankedMembers};
 use super::scope::{Scope, Standing};
 use super::slots::{KeyNumbering, KeySlots, offset_within};
 use super::source::{ByIdentity, PlaneSource};
+use super::stencils::StencilParts;
 use super::totals::{Totals, VisitFacts, identity, result};
 use super::{Attempt, NO_LANE};
 use crate::base::bits::accelerated;
 use crate::base::geometry::Place;
 use crate::engines::cell_range::{CellRange, reads_own_cell};
-use crate::language::rules::{Aggregate, Arithmetic, Comparison, Connected, Connection, Expr, Fold, Needs};
+use crate::language::rules::{Aggregate, Arithmetic, Atom, Comparison, Connected, Connection, Expr, Fold, Needs};
 use crate::meaning::Scene;
 
 /// The operands of A's `and`, by what they read.
@@ -34,6 +37,8 @@ struct SortedOperands<'e> {
     keys: Vec<[&'e Expr; 2]>,
     /// Both, in any other way.
     mixed: Vec<&'e Expr>,
+    /// All that those say, if it only puts the two cells in order.
+    ranking: Option<RankTest<'e>>,
 }
 
 fn reads_outer(expr: &Expr) -> bool {
@@ -76,6 +81,7 @@ struct Groups {
 enum GroupContents {
     /// By slot, the function's value.
     Folded(PlaneSource, Bounds),
+    Ranked(Rc<RankedMembers>),
     Members(Rc<Members>),
 }
 
@@ -89,18 +95,29 @@ struct Members {
 impl Compiler<'_> {
     pub fn over_group(&mut self, aggregate: &Aggregate, outer: &Scope, needed: NodeId) -> Attempt<NodeId> {
         let aggregate = &with_filter_in_a(aggregate);
-        let split = SortedOperands::of(&aggregate.among);
+        let mut split = SortedOperands::of(&aggregate.among);
+        let window = CellRange::of(&aggregate.among).filter(|window| window.is_closed() || split.keys.is_empty());
+        let suits_window = |test: &RankTest| {
+            let is_rectangle_sum = matches!(test.own, Expr::Atom(Atom::Row | Atom::Col))
+                && !matches!(aggregate.fold, Fold::Min | Fold::Max);
+            window.as_ref().is_some_and(|window| window.is_closed() || is_rectangle_sum)
+        };
+        split.ranking = RankTest::of(self.scene, aggregate, &split.mixed).filter(|test| !suits_window(test));
         // Nothing that is compiled here reads the cell visited, so any place can stand in for it.
         let beside = outer.enclose(outer.clone());
         let is_open = self.value(&all_of(&split.gates), &beside, needed)?;
         let needed = self.graph.and(needed, is_open);
         let is_folded = split.mixed.is_empty() && !aggregate.each.iter().chain([&aggregate.body]).any(reads_outer);
 
-        let window = CellRange::of(&aggregate.among).filter(|window| window.is_closed() || split.keys.is_empty());
+        let has_pairs = !is_folded && split.ranking.is_none();
+        let stencil = (has_pairs && split.keys.is_empty())
+            .then(|| StencilParts::of(aggregate, all_of(&split.filters), all_of(&split.mixed)))
+            .flatten();
         let value = match window {
-            Some(window) if !is_folded && !aggregate.visits_rim => {
-                self.over_window(aggregate, &window, outer, needed)?
+            Some(window) if has_pairs && !aggregate.visits_rim => {
+                self.over_window(aggregate, &window, stencil.as_ref(), outer, needed)?
             }
+            _ if let Some(value) = self.over_stencil(aggregate, stencil.as_ref(), outer, needed)? => value,
             _ => {
                 let groups = groups(self.scene, aggregate, &split, is_folded)?;
                 let keys =
@@ -110,6 +127,10 @@ impl Compiler<'_> {
                 let slot = self.graph.only_if(is_within, slot, 0);
                 match &groups.contents {
                     GroupContents::Folded(values, bounds) => self.graph.gather(values.clone(), slot, *bounds),
+                    GroupContents::Ranked(ranked) => {
+                        let limit = self.value(split.ranking.as_ref().ok_or(NO_LANE)?.limit, &beside, needed)?;
+                        self.graph.task(Rc::clone(ranked), needed, &[slot, limit], ranked.bounds)
+                    }
                     GroupContents::Members(members) => {
                         let standing = if aggregate.visits_rim { Standing::Visited } else { Standing::Cell };
                         let inner =
@@ -191,7 +212,7 @@ fn sort_into_groups(scene: &Scene, aggregate: &Aggregate, split: &SortedOperands
     let (shape, mut pass) = (scene.problem.shape, Pass::new(scene, PassPlaces::of(aggregate.visits_rim)));
     let Pass { compiler, scope, always, .. } = &mut pass;
     let filter = all_of(&split.filters);
-    let visit = match is_folded {
+    let visit = match is_folded || split.ranking.is_some() {
         true => compiler.visit(aggregate, &filter, scope, *always)?,
         false => VisitFacts {
             is_member: compiler.narrow(&filter, scope, *always)?,
@@ -205,7 +226,8 @@ fn sort_into_groups(scene: &Scene, aggregate: &Aggregate, split: &SortedOperands
     let bounds: Vec<Bounds> = keys.iter().map(|&key| compiler.graph.bounds(key)).collect();
     let (_, key) = pack(&keys, &bounds, &mut compiler.graph).ok_or(NO_LANE)?;
     let mut numbering = KeyNumbering::new(compiler.graph.bounds(key), shape.cell_count());
-    let outputs = [&visit.outputs()[..], &[key]].concat();
+    let rank = split.ranking.iter().map(|test| compiler.value(test.own, scope, visit.is_member)).next().transpose()?;
+    let outputs = [&visit.outputs()[..], &[key], rank.as_slice()].concat();
 
     let contents = if is_folded {
         let mut totals = Totals::new(aggregate.fold, aggregate.each.is_some(), numbering.count());
@@ -217,6 +239,16 @@ fn sort_into_groups(scene: &Scene, aggregate: &Aggregate, split: &SortedOperands
         let values = totals.results();
         let bounds = Bounds::of(values.iter().copied());
         GroupContents::Folded(PlaneSource::Table(ByIdentity::new(values)), bounds)
+    } else if let Some(test) = &split.ranking {
+        let mut members = Vec::new();
+        pass.run(&outputs, &mut |machine, _| {
+            let [has_operand, operand, key, rank] = [2, 3, 4, 5].map(|index| machine.output(index));
+            has_operand.each_true(|lane| {
+                members.push((numbering.slot(key.get(lane)), rank.get(lane), operand.get(lane)));
+                Ok(())
+            })
+        })?;
+        GroupContents::Ranked(Rc::new(RankedMembers::new(test, aggregate.fold, members, numbering.count())?))
     } else {
         let mut members = Vec::new();
         pass.run(&outputs, &mut |machine, batch| {

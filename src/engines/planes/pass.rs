@@ -116,7 +116,8 @@ impl<'a> Pass<'a> {
         totals.into_iter().collect()
     }
 
-    fn run_program(&self, program: &PlaneProgram, take: OnBatch) -> Attempt<()> {
+    /// [`Pass::run`], for a program that has been assembled.
+    pub fn run_program(&self, program: &PlaneProgram, take: OnBatch) -> Attempt<()> {
         let (scene, shape) = (self.compiler.scene, self.compiler.scene.problem.shape);
         if self.places.are_stretches(scene) {
             let length = stretch_length(program, shape);

@@ -1,5 +1,6 @@
 //! `{board: E}`, straight from lanes to text.
 
+use std::io::Write;
 use std::ops::Range;
 
 use super::bounds::INFINITE;
@@ -9,11 +10,12 @@ use super::digits::{self, CHUNK, ShortText};
 use super::graph::NodeId;
 use super::lanes::{Lane, Lanes, for_width};
 use super::pass::{Pass, PassPlaces};
+use super::program::PlaneProgram;
 use super::scope::Scope;
 use super::{Attempt, NO_LANE};
 use crate::base::bits::{Numbers, accelerated, roomy_bytes};
 use crate::language::rules::{Expr, Needs, Type};
-use crate::meaning::Scene;
+use crate::meaning::{EarlyText, Scene};
 
 /// The types that a branch may have. A lane says which by its index here.
 const SORTS: [Type; 4] = [Type::Number, Type::Condition, Type::Heading, Type::Symbol];
@@ -22,8 +24,10 @@ const MOST_KEPT: i64 = 1 << 15;
 
 /// Fewer numbers than this are not worth spelling side by side.
 const FEWEST_NUMBERS: usize = 12;
+/// A piece of this many bytes is handed over while it is in cache, and fits in a pipe.
+const PIECE: usize = 40 << 10;
 
-pub fn print_cells(scene: &Scene, expr: &Expr, gap: &str) -> Attempt<String> {
+pub fn print_cells(scene: &Scene, expr: &Expr, gap: &str, early: EarlyText) -> Attempt<String> {
     let (shape, mut pass) = (scene.problem.shape, Pass::new(scene, PassPlaces::Cells));
     let [sort, value] = printed(&mut pass.compiler, expr, &pass.scope, pass.always)?;
     let (is_one_sort, bounds) = (pass.compiler.graph.as_constant(sort).is_some(), pass.compiler.graph.bounds(value));
@@ -34,8 +38,12 @@ pub fn print_cells(scene: &Scene, expr: &Expr, gap: &str) -> Attempt<String> {
         0
     };
     let widest = bounds.high.unsigned_abs().checked_ilog10().unwrap_or(0).min(7) as usize + 2;
-    let text = roomy_bytes(shape.cell_count() * (widest + gap.len()) + shape.rows + 2 * digits::ROOM);
     let are_numbers = pass.compiler.graph.as_constant(sort).is_some_and(|sort| SORTS[sort as usize] == Type::Number);
+    let program = PlaneProgram::new(&pass.compiler.graph, &[sort, value], 0);
+    // A task may decline on any cell, and so may a value that is not a number.
+    let early = early.filter(|_| are_numbers && program.tasks.is_empty());
+    let length = if early.is_some() { 0 } else { shape.cell_count() * (widest + gap.len()) + shape.rows };
+    let text = roomy_bytes(length + 2 * digits::ROOM);
     let keeps_all = low == bounds.low && bounds.high.saturating_sub(low) < kept;
     // A chunk with one value that has not been met is written slowly, so small numbers are spelled beforehand.
     let known =
@@ -45,7 +53,11 @@ pub fn print_cells(scene: &Scene, expr: &Expr, gap: &str) -> Attempt<String> {
 
     let row_end = scene.problem.puzzle.format.row_end(gap);
     let mut col = 0;
-    pass.run(&[sort, value], &mut |machine, batch| {
+    pass.run_program(&program, &mut |machine, batch| {
+        if let Some(hand_over) = early.filter(|_| writer.text.len() >= PIECE) {
+            let piece = std::mem::replace(&mut writer.text, Vec::with_capacity(2 * PIECE));
+            hand_over(String::from_utf8(piece).expect("numbers are text"))?;
+        }
         let (sorts, mut first) = (machine.output(0), 0);
         while first < batch.lanes() {
             let lanes = first..batch.lanes().min(first + CHUNK.min(shape.cols - col));
@@ -121,6 +133,10 @@ impl CellPrinter<'_> {
             let known = Some(self.kept[slot]).filter(|kept| kept.is_known());
             let short = match known.or_else(|| ShortText::of_number(code, self.gap).filter(|_| sort == Type::Number)) {
                 Some(short) => short,
+                None if sort == Type::Number && code != INFINITE && slot == others => {
+                    write!(self.text, "{code}{}", self.gap).expect("a vector takes any bytes");
+                    continue;
+                }
                 None => {
                     let spelled = self.scene.problem.puzzle.spell(&decode(self.scene, code, sort)?) + self.gap;
                     let Some(short) = ShortText::of(&spelled) else {

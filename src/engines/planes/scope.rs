@@ -67,10 +67,15 @@ impl Compiler<'_> {
     /// One step from a scope, which encloses it.
     pub fn step(&mut self, from: &Scope, heading: Heading, standing: Standing) -> Scope {
         let (down, right) = heading.delta();
+        Scope { step: Some(heading), ..self.shifted(from, [down as i64, right as i64], heading, standing) }
+    }
+
+    /// So many rows down and columns right of a scope, which encloses it.
+    pub fn shifted(&mut self, from: &Scope, [down, right]: [i64; 2], heading: Heading, standing: Standing) -> Scope {
         let spot = match from.spot {
-            Whereabouts::Offset([rows, cols]) => Whereabouts::Offset([rows + down as i64, cols + right as i64]),
+            Whereabouts::Offset([rows, cols]) => Whereabouts::Offset([rows + down, cols + right]),
             Whereabouts::Computed([row, col]) => {
-                let position = [self.graph.plus(row, down as i64), self.graph.plus(col, right as i64)];
+                let position = [self.graph.plus(row, down), self.graph.plus(col, right)];
                 Whereabouts::Computed(self.wrapped(position))
             }
         };
@@ -79,7 +84,7 @@ impl Compiler<'_> {
             spot,
             standing,
             heading: self.graph.constant(heading_code(heading)),
-            step: Some(heading),
+            step: None,
             outer: None,
         })
     }

@@ -1,21 +1,20 @@
 //! A function along lines of sight, on a board where nothing turns light.
 //!
-//! If the arguments read only the cell visited, a line's value follows from that of the line that starts one
-//! cell on, so one sweep gives every line of a heading. Otherwise the lines of a batch step forward together.
+//! Where it can, one [`super::sight_sweep`] gives every line of a heading. Otherwise the lines of a batch step forward together.
 
-use super::codes::{heading_code, heading_of};
+use super::codes::heading_of;
 use super::compile::Compiler;
 use super::graph::{LaneTask, NodeId};
 use super::pairs::{CellPairs, Inner};
-use super::pass::{Pass, PassPlaces};
 use super::scope::{Scope, Standing};
+use super::sight_sweep::sweep;
 use super::source::{ByIdentity, PlaneSource};
 use super::tile_sight::Sight;
-use super::totals::{add, identity, result};
+use super::totals::{identity, result};
 use super::{Attempt, Halt, NO_LANE};
-use crate::base::geometry::{Heading, Headings, Place};
+use crate::base::geometry::{Heading, Headings};
 use crate::base::topology::RowCol;
-use crate::language::rules::{Aggregate, Behaviour, Expr, Facing, Fingerprint, Fold, Needs, RIM, Range};
+use crate::language::rules::{Aggregate, Behaviour, Expr, Facing, Fold, RIM, Range};
 use crate::meaning::Scene;
 
 /// Stands for `inward` among the codes of headings.
@@ -55,13 +54,12 @@ impl Compiler<'_> {
         let (passages, own) = self.lines(aggregate, facings, origin, needed)?;
         let headings = self.fixed_headings(&own[2..]);
         if let Some(headings) = headings.filter(|_| aggregate.each.is_none() && aggregate.fold != Fold::Distinct) {
-            match self.over_tiles_in_sight(&Sight { aggregate, stop, headings, passages: &passages }, origin) {
+            let sight = Sight { aggregate, stop, headings, passages: &passages };
+            match self.over_tiles_in_sight(&sight, origin) {
                 Err(Halt::Declined(_)) => {}
                 swept => return swept,
             }
-            if !aggregate.inner_needs().any(Needs::ENCLOSING | Needs::REGISTERS) {
-                let sweep = || sweep(self.scene, aggregate, stop, headings, &passages);
-                let values = super::keep(self.scene, Fingerprint::of((aggregate.id, headings)), sweep)?;
+            if let Some(values) = sweep(self.scene, &sight, origin.standing == Standing::Cell)? {
                 // Far off the board a source reads 0, which need not be the value over no cells.
                 let values = self.plane(PlaneSource::Table(ByIdentity(values)), origin)?;
                 let is_near =
@@ -122,64 +120,6 @@ impl Compiler<'_> {
         let position = self.position(scope);
         let index = self.graph.node(super::graph::Op::Index, &position, super::bounds::Bounds::finite(0, places));
         self.graph.differs(index, places)
-    }
-}
-
-/// The function's value from every place.
-fn sweep(
-    scene: &Scene,
-    aggregate: &Aggregate,
-    stop: &Expr,
-    headings: Headings,
-    passages: &[Passage],
-) -> Attempt<Vec<i64>> {
-    let (shape, fold) = (scene.problem.shape, aggregate.fold);
-    scene.problem.watch.afford(2 * size_of::<i64>() * shape.place_count())?;
-    let mut totals = vec![identity(fold); shape.place_count()];
-    // By place: the total of a line that enters it, from there on.
-    let mut onwards = totals.clone();
-    for heading in headings.iter() {
-        let mut pass = Pass::new(scene, PassPlaces::of(aggregate.visits_rim));
-        let Pass { compiler, scope, always, .. } = &mut pass;
-        let scope = Scope { heading: compiler.graph.constant(heading_code(heading)), ..scope.clone() };
-        let visit = compiler.visit(aggregate, &aggregate.among, &scope, *always)?;
-        let stops = compiler.value(stop, &scope, *always)?;
-        let stopping = pass.select(&[stops])?.remove(0);
-        onwards.fill(identity(fold));
-        pass.run(&[visit.has_operand, visit.operand], &mut |machine, batch| {
-            machine.output(0).each_true(|lane| {
-                onwards[batch.place(shape, lane).index()] = add(fold, identity(fold), machine.output(1).get(lane))?;
-                Ok(())
-            })
-        })?;
-
-        let offset = shape.offset(heading);
-        for count in 0..shape.place_count() {
-            let place = if offset > 0 { shape.place_count() - 1 - count } else { count };
-            let (tile, next) = (scene.tiles[place], place.wrapping_add_signed(offset));
-            // From the rim, a line has to enter a cell.
-            let is_open = scene.tiles.get(next).is_some_and(|&ahead| tile != RIM || ahead != RIM);
-            let seen = if is_open { onwards[next] } else { identity(fold) };
-            totals[place] = merge(fold, totals[place], seen)?;
-            match passages[usize::from(tile)] {
-                Passage::Unseen => onwards[place] = identity(fold),
-                Passage::Through if !stopping.contains(Place::from_index(place)) => {
-                    onwards[place] = merge(fold, onwards[place], seen)?
-                }
-                Passage::Through | Passage::Last => {}
-            }
-        }
-    }
-    Ok(totals.into_iter().map(|total| result(fold, total)).collect())
-}
-
-/// The total over two sets of places.
-#[inline]
-fn merge(fold: Fold, one: i64, other: i64) -> Attempt<i64> {
-    match fold {
-        Fold::No => Ok(one & other),
-        Fold::Max => Ok(one.max(other)),
-        _ => add(fold, one, other),
     }
 }
 

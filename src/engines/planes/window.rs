@@ -1,7 +1,7 @@
 //! A function whose A bounds `row` and `col` visits only the cells between those bounds.
 //!
-//! A small window at a fixed offset from the enclosing cell is written out, as neighbours are. A sum over large ones
-//! is read from a table.
+//! A small window at a fixed offset from the enclosing cell is written out, as neighbours are. A sum or an extreme over
+//! large ones is read from a table.
 
 use super::Attempt;
 use super::bounds::Bounds;
@@ -9,8 +9,11 @@ use super::codes::NOTHING;
 use super::compile::{Compiler, MOST_PARTS};
 use super::graph::{LaneTask, NodeId, Op};
 use super::pairs::{CellPairs, Inner};
-use super::rectangles::Summand;
+use super::pass::{Pass, PassPlaces};
+use super::program::PlaneProgram;
+use super::rectangles::CellShare;
 use super::scope::{Scope, Standing, Whereabouts};
+use super::stencils::StencilParts;
 use crate::engines::cell_range::CellRange;
 use crate::language::rules::{Aggregate, Expr, Fold};
 use crate::meaning::Scene;
@@ -18,8 +21,13 @@ use crate::meaning::Scene;
 /// The most rows or columns from the enclosing cell to a place that is written out.
 const FURTHEST_OFFSET: u64 = 100;
 
-/// The most places that are written out where a table of sums could serve instead.
-const MOST_PLACES_WITHOUT_SUMS: usize = 400;
+/// The most places that are written out. Every lane pays for every place, however few are needed.
+const MOST_PLACES: usize = 2500;
+const MOST_PLACES_FOR_FEW_LANES: usize = 121;
+/// Visiting a place from one lane takes about as long as writing it out for this many.
+const LANES_FOR_A_VISIT: usize = 32;
+/// The most places that are written out where a table could serve instead.
+const MOST_PLACES_WITHOUT_TABLE: usize = 400;
 /// Arithmetic on numbers no further from 0 can be rearranged without overflow.
 const TAME: i64 = 1 << 40;
 
@@ -28,19 +36,23 @@ impl Compiler<'_> {
         &mut self,
         aggregate: &Aggregate,
         window: &CellRange,
+        stencil: Option<&StencilParts>,
         outer: &Scope,
         needed: NodeId,
     ) -> Attempt<NodeId> {
         let (shape, beside) = (self.scene.problem.shape, outer.enclose(outer.clone()));
-        let mut summand = Summand::of(aggregate, &window.rest);
-        for term in window.terms.iter().filter(|_| summand.is_some()).collect::<Vec<_>>() {
+        let mut share = CellShare::of(aggregate, &window.rest);
+        for term in window.terms.iter().filter(|_| share.is_some()).collect::<Vec<_>>() {
             let term = self.value(term, &beside, needed)?;
             let bounds = self.graph.bounds(term);
-            summand = summand.filter(|_| bounds.low >= -TAME && bounds.top() <= TAME);
+            share = share.filter(|_| bounds.low >= -TAME && bounds.top() <= TAME);
         }
-        let most_places = if summand.is_some() { MOST_PLACES_WITHOUT_SUMS } else { usize::MAX };
+        let most_places = if share.is_some() || stencil.is_some() { MOST_PLACES_WITHOUT_TABLE } else { usize::MAX };
         if let Some(places) = self.fixed_window(aggregate, window, most_places, outer, needed)? {
             return self.over_places(aggregate, &places, needed);
+        }
+        if let Some(value) = self.over_stencil(aggregate, stencil.filter(|_| share.is_none()), outer, needed)? {
+            return Ok(value);
         }
         let mut edges = Vec::new();
         for (axis, size) in [shape.rows as i64, shape.cols as i64].into_iter().enumerate() {
@@ -59,7 +71,7 @@ impl Compiler<'_> {
         }
         let inner = self.inner(aggregate, &aggregate.among, &Expr::FALSE, Standing::Cell, outer, needed)?;
         let (arguments, bounds) = (inner.arguments(&edges), inner.bounds);
-        Ok(self.graph.task(OverWindow { inner, summand }, needed, &arguments, bounds))
+        Ok(self.graph.task(OverWindow { inner, share }, needed, &arguments, bounds))
     }
 
     /// The places of a window, if it is worth writing out.
@@ -89,14 +101,11 @@ impl Compiler<'_> {
             spans.push(least..=most);
         }
         let area: usize = spans.iter().map(|span| span.clone().count()).product();
-        let largest = match self.graph.as_constant(needed) {
-            // These compare each place with all the others.
-            _ if aggregate.each.is_some() || aggregate.fold == Fold::Distinct => 25,
-            Some(1) => 2500,
-            // Every lane pays for every place, however few are needed.
-            _ => 121,
-        };
-        if area > largest.min(most_places).min(self.scene.problem.shape.cell_count()) {
+        // These compare each place with all the others.
+        let largest = if aggregate.each.is_some() || aggregate.fold == Fold::Distinct { 25 } else { most_places };
+        if area > largest.min(MOST_PLACES).min(self.scene.problem.shape.cell_count())
+            || area > MOST_PLACES_FOR_FEW_LANES && !self.is_often(needed)?
+        {
             return Ok(None);
         }
         let heading = self.graph.constant(NOTHING);
@@ -111,19 +120,35 @@ impl Compiler<'_> {
         self.visit(aggregate, &aggregate.among, &place(0, 0), needed)?;
         Ok((self.parts + (self.parts - before) * area < MOST_PARTS / 2).then_some(places))
     }
+
+    /// Whether a condition on the cells of a stretch holds on enough of the board to write a large window out.
+    fn is_often(&self, condition: NodeId) -> Attempt<bool> {
+        if let Some(holds) = self.graph.as_constant(condition) {
+            return Ok(holds == 1);
+        }
+        let (shape, mut count) = (self.scene.problem.shape, 0);
+        if self.depth == 0 {
+            let program = PlaneProgram::new(&self.graph, &[condition], 0);
+            Pass::new(self.scene, PassPlaces::Cells).run_program(&program, &mut |machine, _| {
+                count += machine.output(0).sum() as usize;
+                Ok(())
+            })?;
+        }
+        Ok(LANES_FOR_A_VISIT * count >= shape.cell_count())
+    }
 }
 
 /// Its own arguments are the first and the last row, and likewise the columns.
 struct OverWindow {
     inner: Inner,
-    summand: Option<Summand>,
+    share: Option<CellShare>,
 }
 
 impl LaneTask for OverWindow {
     fn run(&self, scene: &Scene, arguments: &[Vec<i64>], lanes: usize) -> Attempt<Vec<i64>> {
         let window = |lane: usize| [0, 1, 2, 3].map(|edge| arguments[edge][lane]);
-        if let Some(summand) = &self.summand
-            && let Some(totals) = summand.totals(scene, (0..lanes).map(window))?
+        if let Some(share) = &self.share
+            && let Some(totals) = share.values(scene, (0..lanes).map(window))?
         {
             return Ok(totals);
         }

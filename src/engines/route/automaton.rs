@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use super::dominance::Dominance;
 use super::exits::{Entered, Exit, ExitTables, ExitsEntry, FORBIDDEN, offset_in};
 use crate::base::geometry::{Heading, Place};
+use crate::engines::{Attempt, speculate};
 use crate::language::rules::{Branch, Expr, Jump, Move, Mover, Needs, RIM, Terms, TileId};
 use crate::meaning::{At, Effect, Registers, Scene, State};
 
@@ -160,6 +161,14 @@ impl<'a> Automaton<'a> {
     #[inline]
     pub fn state(&self, Node { place, mode }: Node) -> State {
         State { place, heading: mode.heading(), registers: self.registers(mode) }
+    }
+
+    /// Whether the `finish` statement names a place in this mode.
+    pub fn finishes_at(&self, place: Place, mode: Mode) -> Attempt<bool> {
+        // On the rim, a heading that faces the board stands for a start, which never finishes.
+        let mut states = self.headings(mode).map(|heading| State { place, heading, registers: self.registers(mode) });
+        let state = states.find(|&state| self.scene.is_at_finish(state));
+        state.map_or(Ok(false), |state| speculate(self.scene.is_named_finish(state)))
     }
 
     /// Works out the exits from a tile, so that [`Automaton::tables`] has them.

@@ -57,7 +57,7 @@ fn gather_moduli(
     }
 }
 
-/// The places where routes finish, if they begin and end on cells and the board is worth a sweep.
+/// The places where routes finish, if those are cells and the board is worth a sweep.
 pub fn finishes_to_count_at<'a>(scene: &Scene<'a>, forced: bool) -> Attempt<&'a [Place]> {
     let problem = scene.problem;
     let decline = |reason| Err(Decline::because(reason).into());
@@ -65,8 +65,8 @@ pub fn finishes_to_count_at<'a>(scene: &Scene<'a>, forced: bool) -> Attempt<&'a 
     if !forced && problem.shape.cell_count() < MIN_CELLS {
         return decline("the board is small");
     }
-    if problem.starts.places.iter().chain(&ends.places).any(|place| scene.tiles[place.index()] == RIM) {
-        return decline("a route may start or finish on the rim");
+    if ends.places.iter().any(|place| scene.tiles[place.index()] == RIM) {
+        return decline("a route may finish on the rim");
     }
     Ok(&ends.places)
 }
@@ -106,10 +106,11 @@ impl Modes {
         let rules = scene.problem.rules;
         let ground: Vec<TileId> = scene.present_tiles().filter(|&tile| !rules.piece(tile).blocks()).collect();
         let mut modes = Self { keys: Vec::new(), moves: Vec::new(), starts: Vec::new() };
-        for State { place, heading, registers } in scene.start_states() {
+        super::each_first_state(scene, |State { place, heading, registers }, _| {
             let mode = modes.number((heading, registers))?;
             modes.starts.push((place, mode));
-        }
+            Ok(())
+        })?;
         while let Some(&(heading, registers)) = modes.keys.get(modes.moves.len()) {
             let from = |tile| departures(scene, At::tile(tile).heading(heading).holding(registers));
             let (usual, mut moves) = (from(ground[0])?, MovesByOffset::new());

@@ -5,6 +5,7 @@
 //! methods proves some facts about the rules, and takes the traveller if those hold. `docs/engines/route.md` has an example.
 
 mod automaton;
+mod binding;
 mod bounds;
 mod breadth;
 mod choices;
@@ -30,18 +31,19 @@ mod scan;
 mod states;
 mod table;
 mod terrain;
+mod tolled;
 mod turns;
 mod value_sets;
 mod waves;
 
 pub(super) use self::choices::rises_with_distance;
 pub(super) use self::far_cells::FarCells;
-use super::{Attempt, Decline, GUARDED_EXPRESSIONS, Halt, Search, SearchEffort, Tracer, measures};
+use super::{Attempt, Decline, GUARDED_EXPRESSIONS, Halt, Search, SearchEffort, Tracer, measures, speculate};
 use crate::base::bits::Plane;
 use crate::base::geometry::Place;
 use crate::language::features::{Feature, Features};
-use crate::language::rules::{Measure, Needs, Value};
-use crate::meaning::{Reading, Scene};
+use crate::language::rules::{Measure, Needs, RIM, Value};
+use crate::meaning::{Reading, Scene, State};
 
 /// Terms that may read anything. A formula leaves to the scene whatever it has no operation for.
 const ANY_TERMS: Features = Features::STEPPING
@@ -139,6 +141,23 @@ pub const TRACERS: &[Tracer] = &[
         prepare: corridors::prepare,
     },
     Tracer {
+        name: "route-tolls",
+        summary: "works out the cost of each move on every cell at once, and searches that array",
+        understands: ANY_TERMS
+            .and(Features::JUMPS)
+            .and(FIRST_FINISH)
+            .and(EVERY_CELL)
+            .and(measures(&[
+                Measure::OnBestRoute,
+                Measure::Bottleneck,
+                Measure::Longest,
+                Measure::Routes,
+                Measure::BestRoutes,
+            ]))
+            .without(Features::of(&[Feature::Else])),
+        prepare: tolled::prepare,
+    },
+    Tracer {
         name: "route-sets",
         summary: "shifts the set of values that the register can hold on each cell",
         understands: ANY_MOVES
@@ -232,6 +251,19 @@ fn reading(measure: Measure, cost: Option<u64>) -> Reading {
         Measure::Finishes => Value::Bool(cost.is_some()),
         _ => cost.map_or(Value::Infinite, |cost| Value::Int(cost.cast_signed())),
     })
+}
+
+/// Calls `visit` with each start and a cost of 0. One on the rim makes its first move here, and has the cost of that.
+fn each_first_state(scene: &Scene, mut visit: impl FnMut(State, u64) -> Attempt<()>) -> Attempt<()> {
+    for start in scene.start_states() {
+        let mut first = Some((start, 0));
+        if scene.tiles[start.place.index()] == RIM {
+            first = None;
+            speculate(scene.moves(start, |state, cost| first = Some((state, cost.unsigned_abs()))))?;
+        }
+        first.map_or(Ok(()), |(state, cost)| visit(state, cost))?;
+    }
+    Ok(())
 }
 
 fn plane_of(scene: &Scene, places: &[Place]) -> Plane {

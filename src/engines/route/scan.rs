@@ -68,11 +68,12 @@ impl<'a> RouteScan<'a> {
         const UNTABULATED: Decline = Decline::because("the moves are not just steps that follow from the tiles");
         let mut scan =
             Self { automaton: Automaton::merged(scene), modes: Vec::new(), steps: Vec::new(), starts: Vec::new() };
-        for State { place, heading, registers } in scene.start_states() {
+        super::each_first_state(scene, |State { place, heading, registers }, _| {
             let mode = scan.automaton.mode(heading, registers);
             let mode = scan.number(mode)?;
             scan.starts.push((place, mode.into()));
-        }
+            Ok(())
+        })?;
         let ground: Vec<TileId> =
             scene.present_tiles().filter(|&tile| !scene.problem.rules.piece(tile).blocks()).collect();
         let mut done = 0;

@@ -8,11 +8,11 @@ use super::automaton::{Automaton, Mode};
 use super::even::MIN_CELLS;
 use super::exits::{Exit, offset_in};
 use super::framing::WideFrame;
-use super::reading;
+use super::{each_first_state, reading};
 use crate::algorithms::modes::{Footing, MAX_COST, MAX_MODES, ModeMachine, ModeMove, ModeSearch, SearchExtent, Sequel};
 use crate::base::bits::{ByteSet, Numbers, Plane};
 use crate::base::geometry::Place;
-use crate::engines::{Attempt, Decline, Job, speculate};
+use crate::engines::{Attempt, Decline, Job};
 use crate::language::rules::{Measure, RIM, TileId};
 use crate::meaning::{Reading, Scene, State};
 
@@ -125,21 +125,16 @@ impl<'a> Tabulation<'a> {
         (self.modes.len() <= self.most_modes).then_some(number).ok_or(MANY_MODES)
     }
 
-    /// The place, the mode and the cost of each start. One on the rim makes its first move here.
+    /// The place, the mode and the cost of each start.
     fn starts(&mut self) -> Attempt<Vec<(Place, u8, u64)>> {
-        let (scene, mut states) = (self.automaton.scene, Vec::new());
-        for start in scene.start_states() {
-            match scene.tiles[start.place.index()] {
-                RIM => _ = speculate(scene.moves(start, |state, cost| states.push((state, cost.unsigned_abs()))))?,
-                _ => states.push((start, 0)),
-            }
-        }
-        let numbered = |(State { place, heading, registers }, cost): (State, u64)| {
+        let mut starts = Vec::new();
+        each_first_state(self.automaton.scene, |State { place, heading, registers }, cost| {
             let mode = self.automaton.mode(heading, registers);
             (cost < MAX_COST.into()).then_some(()).ok_or(UNTABULATED)?;
-            Ok((place, self.number(mode)?, cost))
-        };
-        states.into_iter().map(numbered).collect()
+            starts.push((place, self.number(mode)?, cost));
+            Ok(())
+        })?;
+        Ok(starts)
     }
 
     fn move_of(&mut self, exit: Exit) -> Result<usize, Decline> {
@@ -197,13 +192,7 @@ impl<'a> Tabulation<'a> {
         for &place in places.iter().filter(|&&place| !scene.blocks(place)) {
             let mut finishing = ByteSet::default();
             for (number, &mode) in (0..=u8::MAX).zip(&self.modes) {
-                let registers = self.automaton.registers(mode);
-                // On the rim, a heading that faces the board stands for a start, which never finishes.
-                let mut headings = self.automaton.headings(mode);
-                let state = headings.find_map(|heading| {
-                    Some(State { place, heading, registers }).filter(|&state| scene.is_at_finish(state))
-                });
-                if state.map_or(Ok(false), |state| speculate(scene.is_named_finish(state)))? {
+                if self.automaton.finishes_at(place, mode)? {
                     finishing.insert(number);
                 }
             }

@@ -94,6 +94,13 @@ impl Aggregate {
         self.about_visited().map(Expr::needs).collect()
     }
 
+    /// The conditions that may be tested in any order, as long as one of them rules the cell out.
+    pub fn unordered_conditions(&self) -> Vec<&Expr> {
+        let is_filter = matches!(self.fold, Fold::Count | Fold::No) && self.each.is_none();
+        let parts = [&self.among].into_iter().chain(is_filter.then_some(&self.body));
+        parts.filter(|_| self.inner_needs().any(Needs::ENCLOSING)).flat_map(Expr::conjuncts).collect()
+    }
+
     pub(super) fn parts(&self) -> Vec<&Expr> {
         self.about_visited().chain(self.range.headings().iter().filter_map(Facing::expr)).collect()
     }

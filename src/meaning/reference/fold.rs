@@ -11,9 +11,14 @@ use crate::language::rules::{Aggregate, Atom, Expr, Facing, RIM, Range, ThingAto
 use crate::meaning::{At, Scene};
 
 pub fn fold(scene: &Scene, aggregate: &Aggregate, outer: At) -> Result<Value> {
+    fold_among(scene, aggregate, outer, None)
+}
+
+/// [`fold`], perhaps with some cells, in reading order, outside which there is known to be no member.
+pub fn fold_among(scene: &Scene, aggregate: &Aggregate, outer: At, cells: Option<&[Place]>) -> Result<Value> {
     let mut folding = Folding::new(aggregate.fold, aggregate.span);
     let has_operand = if aggregate.fold.row().skips_missing { aggregate.body.is_had() } else { Expr::TRUE };
-    each_member(scene, aggregate, outer, &mut |at| match scene.holds_at(&has_operand, at)? {
+    each_member_among(scene, aggregate, outer, cells, &mut |at| match scene.holds_at(&has_operand, at)? {
         true => folding.add(scene.value_at(&aggregate.body, at)?),
         false => Ok(()),
     })?;
@@ -24,9 +29,19 @@ type CellVisitor<'v> = &'v mut dyn FnMut(At) -> Result<()>;
 
 /// Visits, in order, the places that a function's A stands for.
 pub fn each_member(scene: &Scene, aggregate: &Aggregate, outer: At, visit: CellVisitor) -> Result<()> {
+    each_member_among(scene, aggregate, outer, None, visit)
+}
+
+fn each_member_among(
+    scene: &Scene,
+    aggregate: &Aggregate,
+    outer: At,
+    cells: Option<&[Place]>,
+    visit: CellVisitor,
+) -> Result<()> {
     let key = aggregate.each.as_ref().map(|key| (key, key.is_had()));
     let mut seen = BTreeSet::new();
-    let mut offer = |at: At| {
+    let mut try_cell = |at: At| {
         let is_member = scene.holds_at(&aggregate.among, at)?
             && match &key {
                 Some((key, is_had)) => scene.holds_at(is_had, at)? && seen.insert(scene.value_at(key, at)?),
@@ -34,11 +49,16 @@ pub fn each_member(scene: &Scene, aggregate: &Aggregate, outer: At, visit: CellV
             };
         if is_member { visit(at) } else { Ok(()) }
     };
+    let mut offer = |at: At| try_cell(at).or_else(|error| scene.excuse(error, &aggregate.unordered_conditions(), at));
+    let mut offer_all = |cells: &[Place]| cells.iter().try_for_each(|&cell| offer(outer.enclose(scene.at(cell))));
+    if let Some(cells) = cells {
+        return offer_all(cells);
+    }
     // Where the first condition is that some thing be there, no other cell of the board can be a member.
     if let (Range::Board, Some(situation)) = (&aggregate.range, scene.holdings.given())
         && let Some(Expr::Atom(Atom::Thing(ThingAtom::Is(things)))) = aggregate.among.conjuncts().first()
     {
-        return situation.cells_of(*things).into_iter().try_for_each(|cell| offer(outer.enclose(scene.at(cell))));
+        return offer_all(&situation.cells_of(*things));
     }
     each_in_range(scene, aggregate, outer, &mut offer)
 }

@@ -13,7 +13,7 @@ mod traveller;
 
 pub use connect::connect;
 pub use enumerate::{search, search_among};
-pub use fold::{each_member, fold};
+pub use fold::{each_member, fold, fold_among};
 pub use traveller::each_best_move;
 
 use crate::base::bits::Plane;

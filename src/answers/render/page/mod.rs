@@ -19,6 +19,7 @@ pub use view::View;
 
 use super::art::{self, INKS};
 use super::svg::escaped;
+use crate::answers::solve::Spec;
 use crate::answers::wording::visible;
 use crate::base::geometry::Heading;
 use crate::language::rules::Puzzle;
@@ -61,7 +62,11 @@ pub fn art() -> Json {
 }
 
 /// A whole HTML file. Each view is in JSON.
-pub fn document(puzzle: &Puzzle, views: &[String], omissions: &[String]) -> String {
+pub fn of_spec(spec: &Spec, views: &[String], omissions: &[String]) -> String {
+    document(&spec.puzzle, views, omissions)
+}
+
+pub(super) fn document(puzzle: &Puzzle, views: &[String], omissions: &[String]) -> String {
     let omission = |reason: &String| format!("  <p class=\"omission\">Not shown: {}</p>\n", escaped(reason));
     let spec: Json = puzzle.source.text.lines().map(|line| shown(&line.replace('\t', "  "))).collect();
     // With no `<` in it, nothing in the data can end its element.

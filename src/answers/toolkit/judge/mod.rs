@@ -153,7 +153,7 @@ impl Toolkit<'_> {
         let misfit = misfits.into_iter().max_by_key(|(slot, _)| *slot).filter(|_| ours.value.is_some());
         Ok(Err(match objection {
             Some(reason) if template.draws_board() && freedom.has_choices => reason,
-            _ if ours.value.is_some() && goal_text(&problem, &Outcome::default()).is_ok_and(denies) => {
+            _ if ours.value.is_some() && goal_text(&problem, &Outcome::default(), None).is_ok_and(denies) => {
                 output.denial(starts[0], &ours.text)
             }
             Some(reason) => reason,

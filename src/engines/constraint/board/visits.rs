@@ -11,6 +11,7 @@ use super::choices::Choices;
 use crate::base::bits::ByteSet;
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Place};
+use crate::engines::cell_range::CellRange;
 use crate::language::rules::{
     Aggregate, Atom, Connected, Domain, Expr, Fingerprint, Fold, Needs, RIM, Range, TileId, Value,
 };
@@ -47,9 +48,11 @@ pub struct PlacesByValue {
     pub groups: Vec<Vec<Place>>,
 }
 
-/// What a `same` among a function's conditions leaves of the board.
+/// What a function's conditions leave of the board.
 pub enum Narrowing {
     None,
+    /// There is no `same`, but bounds on the row or the column that no choice affects.
+    Window(Box<CellRange>),
     Group {
         key: Expr,
         grouping: Rc<PlacesByValue>,
@@ -217,7 +220,16 @@ impl Planner {
             break;
         }
         *among = parts.into_iter().cloned().fold(Expr::TRUE, and);
-        narrowing
+        let is_open = matches!(narrowing, Narrowing::None) && aggregate.range == Range::Board && !aggregate.visits_rim;
+        match CellRange::of(among).filter(|_| is_open) {
+            Some(mut window) => {
+                for bounds in window.least.iter_mut().chain(&mut window.most) {
+                    bounds.retain(|bound| self.is_fixed(bound));
+                }
+                Narrowing::Window(window.into())
+            }
+            None => narrowing,
+        }
     }
 
     /// Whether an expression is about nothing but the board as read and one of its places.

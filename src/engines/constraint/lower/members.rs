@@ -66,6 +66,9 @@ impl<'a> Lowering<'a> {
                     .filter(|_| aggregate.visits_rim)
                     .try_for_each(|place| offer(self, Lit::TRUE, place, None))
             }
+            (Range::Board, Narrowing::Window(window)) => {
+                window.cells(&self.scene, outer).try_for_each(|cell| offer(self, Lit::TRUE, cell, None))
+            }
             (Range::Board, Narrowing::Group { key, grouping }) => {
                 let places =
                     self.group_of(key, grouping, outer)?.map_or(&[][..], |group| &grouping.groups[group as usize]);

@@ -8,11 +8,12 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+use super::super::binding::with_registers;
 use crate::algorithms::kernels::strips::{Barrier, Strips, Swarm};
 use crate::base::bits::Plane;
 use crate::engines::route::formula::{Formula, RampAxis};
 use crate::engines::{Attempt, speculate};
-use crate::language::rules::{Atom, Comparison, Elsewhere, Expr, Locator, Needs, Value};
+use crate::language::rules::{Atom, Elsewhere, Expr, Locator, Needs, Value};
 use crate::meaning::{At, Registers, Scene};
 
 pub struct Guard<'a> {
@@ -85,23 +86,6 @@ fn with_look(expr: &Expr, replacement: &Expr) -> Expr {
     }
 }
 
-/// An expression with the registers' values written into it.
-fn bound(scene: &Scene, expr: &Expr, registers: Registers) -> Expr {
-    let slot = |register: &usize| scene.problem.registers[*register];
-    match expr {
-        _ if !expr.needs().any(Needs::REGISTERS) => expr.clone(),
-        Expr::Atom(Atom::Register(register)) => Expr::Constant(Value::Int(slot(register).get(registers))),
-        Expr::Member(number, set) => {
-            let number = bound(scene, number, registers);
-            let members =
-                (slot(set).low..=slot(set).high).map(Value::Int).filter(|one| slot(set).contains(registers, one));
-            let is_one = |one| Expr::Compare(Comparison::Equal, Box::new([number.clone(), Expr::Constant(one)]));
-            members.map(is_one).fold(Expr::FALSE, |others, one| Expr::Or(Box::new([others, one])))
-        }
-        _ => expr.with_parts(&mut |part| bound(scene, part, registers)),
-    }
-}
-
 impl<'a> Guard<'a> {
     /// Removes from `cells` those that fail whatever the registers hold. The guard applies to the rest, and
     /// `is_alone` says that it will meet no others.
@@ -166,7 +150,7 @@ impl<'a> Guard<'a> {
     pub fn sifted_out(&self, registers: Registers) -> Attempt<Option<Plane>> {
         let Some(cells) = &self.cells else { return Ok(None) };
         let condition =
-            self.others.iter().map(|(part, _)| bound(self.scene, part, registers)).fold(Expr::TRUE, Expr::and);
+            self.others.iter().map(|(part, _)| with_registers(self.scene, part, registers)).fold(Expr::TRUE, Expr::and);
         Ok(Some(cells.clone().difference(&speculate(self.scene.instruments.select(self.scene, &condition))?)))
     }
 }
