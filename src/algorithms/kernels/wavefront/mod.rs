@@ -20,8 +20,9 @@ pub const MAX_REACH: i64 = super::squares::SIDE as i64;
 /// A board's [`openness`] is below the first if it is mostly corridors, and above the second if it has few walls.
 const CORRIDORS: f64 = 0.17;
 const OPEN_GROUND: f64 = 0.75;
-/// A front of at most so many cells, for so many levels, is taken to be in a corridor.
+/// A front of at most so many cells for each of a few starts, for so many levels, is taken to be in corridors.
 const NARROW_FRONT: usize = 12;
+const FEW_STARTS: usize = 8;
 const TRIAL_LEVELS: usize = 256;
 
 /// Where moves may go.
@@ -83,18 +84,21 @@ impl Wave<'_> {
     /// Whether the front stays a few cells wide, as it does in a corridor that is too broad for [`openness`] to tell.
     /// Only a large board is worth this trial.
     fn starts_narrowly(&self, shape: Shape, open: &Plane) -> bool {
-        if shape.cell_count() < TRIAL_LEVELS * TRIAL_LEVELS || self.starts.len() > NARROW_FRONT {
+        if shape.cell_count() < TRIAL_LEVELS * TRIAL_LEVELS || self.starts.len() > FEW_STARTS {
             return false;
         }
         let (mut front, mut before) = (self.starts.to_vec(), Vec::new());
+        front.sort_unstable();
         for _ in 0..TRIAL_LEVELS {
             let cells = front.iter().filter(|&&cell| shape.is_cell(cell));
             let mut next =
                 Vec::from_iter(cells.flat_map(|&cell| Headings::FOUR.iter().map(move |to| shape.step(cell, to))));
-            next.retain(|cell| open.contains(*cell) && !front.contains(cell) && !before.contains(cell));
+            next.retain(|cell| {
+                open.contains(*cell) && [&front, &before].iter().all(|old| old.binary_search(cell).is_err())
+            });
             next.sort_unstable();
             next.dedup();
-            if next.len() > NARROW_FRONT {
+            if next.len() > NARROW_FRONT * self.starts.len() {
                 return false;
             }
             before = std::mem::replace(&mut front, next);
