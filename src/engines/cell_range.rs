@@ -21,6 +21,10 @@ pub fn reads_own_cell(expr: &Expr) -> bool {
     expr.needs().any(Needs::CELL | Needs::HEADING)
 }
 
+pub fn reads_outer(expr: &Expr) -> bool {
+    expr.needs().any(Needs::ENCLOSING)
+}
+
 /// How much a value grows when both cells move a row down, and when both move a column right. `None` if that varies.
 fn drift(expr: &Expr) -> Option<[i64; 2]> {
     const NONE: [i64; 2] = [0; 2];
@@ -30,7 +34,7 @@ fn drift(expr: &Expr) -> Option<[i64; 2]> {
     let shared = |one: &Expr, other: &Expr| drift(one).filter(|&own| Some(own) == drift(other));
     match (expr, expr.operands()) {
         _ if !expr.needs().any(Needs::VIEWPOINT) => Some(NONE),
-        _ if let Some(inner) = expr.at_outer() => drift(inner).filter(|_| !inner.needs().any(Needs::ENCLOSING)),
+        _ if let Some(inner) = expr.at_outer() => drift(inner).filter(|_| !reads_outer(inner)),
         (Expr::Atom(Atom::Row), _) => Some([1, 0]),
         (Expr::Atom(Atom::Col), _) => Some([0, 1]),
         (Expr::Arithmetic(Arithmetic::Add, ..), [one, other]) => plus(drift(one)?, 1, drift(other)?),

@@ -7,7 +7,7 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
-use super::cell_range::CellRange;
+use super::cell_range::{CellRange, reads_outer};
 use super::route::FarCells;
 use crate::base::error::Result;
 use crate::language::rules::{Aggregate, Expr, Needs, Pick, Places, RIM, Range, Value};
@@ -28,7 +28,7 @@ struct GroupValues {
 pub fn applies(scene: &Scene, aggregate: &Aggregate, outer: At) -> bool {
     aggregate.range == Range::Board
         && !aggregate.visits_rim
-        && aggregate.among.needs().any(Needs::ENCLOSING)
+        && reads_outer(&aggregate.among)
         && outer.tile != RIM
         // Among things, the reference evaluator visits only their own cells.
         && scene.holdings.given().is_none()

@@ -144,6 +144,11 @@ impl<'a> Scene<'a> {
         self.counts.iter().enumerate().filter(|(_, count)| **count > 0).map(|(tile, _)| tile as TileId)
     }
 
+    /// Those of the [`Scene::present_tiles`] that do not block.
+    pub fn ground_tiles(&self) -> impl Iterator<Item = TileId> {
+        self.present_tiles().filter(|&tile| !self.problem.rules.piece(tile).blocks())
+    }
+
     /// Takes a measurement, once.
     pub fn read(&self, measure: Measure) -> Result<&Reading> {
         let kept = &self.readings[measure as usize];

@@ -19,10 +19,9 @@ pub const NO_DEADLINE: u32 = 1 << 30;
 pub fn deadlines(scene: &Scene, by_tile: &[(TileId, &Expr)]) -> Attempt<Buffer<u32>> {
     let (shape, mut pass) = (scene.problem.shape, Pass::new(scene, PassPlaces::Cells));
     let Pass { compiler, scope, .. } = &mut pass;
-    let (tile, mut value) = (compiler.tile(scope), compiler.graph.constant(INFINITE));
+    let mut value = compiler.graph.constant(INFINITE);
     for alike in by_tile.chunk_by(|one, other| one.1 == other.1) {
-        let table = (0..=TileId::MAX).map(|tile| alike.iter().any(|&(own, _)| own == tile).into());
-        let is_timed = compiler.look_up(table.collect(), tile);
+        let is_timed = compiler.holds_one_of(&alike.iter().map(|&(tile, _)| tile).collect(), scope);
         let own = compiler.value(alike[0].1, scope, is_timed)?;
         (compiler.graph.bounds(own).high < i64::from(NO_DEADLINE / 2)).then_some(()).ok_or(NO_LANE)?;
         value = compiler.graph.select(is_timed, own, value);

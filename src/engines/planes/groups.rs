@@ -22,8 +22,8 @@ use super::totals::{Totals, VisitFacts, identity, result};
 use super::{Attempt, NO_LANE};
 use crate::base::bits::accelerated;
 use crate::base::geometry::Place;
-use crate::engines::cell_range::{CellRange, reads_own_cell};
-use crate::language::rules::{Aggregate, Arithmetic, Atom, Comparison, Connected, Connection, Expr, Fold, Needs};
+use crate::engines::cell_range::{CellRange, reads_outer, reads_own_cell};
+use crate::language::rules::{Aggregate, Arithmetic, Atom, Comparison, Connected, Connection, Expr, Fold};
 use crate::meaning::Scene;
 
 /// The operands of A's `and`, by what they read.
@@ -39,10 +39,6 @@ struct SortedOperands<'e> {
     mixed: Vec<&'e Expr>,
     /// All that those say, if it only puts the two cells in order.
     ranking: Option<RankTest<'e>>,
-}
-
-fn reads_outer(expr: &Expr) -> bool {
-    expr.needs().any(Needs::ENCLOSING)
 }
 
 fn all_of(conditions: &[&Expr]) -> Expr {
@@ -154,7 +150,7 @@ impl Compiler<'_> {
 
 /// `count(A: B)` is `count(A and B)`, and there the keys and the window of B are seen too.
 fn with_filter_in_a(aggregate: &Aggregate) -> Aggregate {
-    match matches!(aggregate.fold, Fold::Count | Fold::No) && aggregate.each.is_none() && reads_outer(&aggregate.body) {
+    match aggregate.has_filter() && reads_outer(&aggregate.body) {
         true => Aggregate {
             among: aggregate.among.clone().and(aggregate.body.clone()),
             body: Expr::TRUE,

@@ -8,7 +8,7 @@ use super::lanes::{Lane, Width};
 use super::scope::{Scope, Standing, Whereabouts};
 use super::source::{ByIdentity, PlaneSlice, PlaneSource};
 use super::{Attempt, NO_LANE};
-use crate::base::bits::accelerated;
+use crate::base::bits::{ByteSet, accelerated};
 use crate::base::topology::Topology;
 use crate::language::rules::{
     Arithmetic, Atom, Connected, Expr, FieldSort, Glyphs, Needs, RIM, ReadField, ThingAtom, TileId,
@@ -63,6 +63,11 @@ impl Compiler<'_> {
             return Some(self.look_up(table, tile));
         };
         Some(self.graph.only_if(is_cell, on_cells, off_board))
+    }
+
+    pub fn holds_one_of(&mut self, tiles: &ByteSet, scope: &Scope) -> NodeId {
+        let tile = self.tile(scope);
+        self.look_up((0..=TileId::MAX).map(|tile| tiles.contains(tile).into()).collect(), tile)
     }
 
     /// An item of a table that has one for every index that may be given.

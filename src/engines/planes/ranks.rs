@@ -9,8 +9,8 @@ use super::Attempt;
 use super::bounds::Bounds;
 use super::graph::LaneTask;
 use super::totals::{add, identity, result};
-use crate::engines::cell_range::reads_own_cell;
-use crate::language::rules::{Aggregate, Comparison, Expr, Fold, Needs, Type};
+use crate::engines::cell_range::{reads_outer, reads_own_cell};
+use crate::language::rules::{Aggregate, Comparison, Expr, Fold, Type};
 use crate::meaning::Scene;
 
 /// `own < limit`, or another comparison of order, where only the limit reads the enclosing cell.
@@ -41,7 +41,6 @@ pub struct RankedMembers {
 impl<'e> RankTest<'e> {
     /// `mixed` is what A says of both cells together.
     pub fn of(scene: &Scene, aggregate: &Aggregate, mixed: &[&'e Expr]) -> Option<Self> {
-        let reads_outer = |expr: &Expr| expr.needs().any(Needs::ENCLOSING);
         let [Expr::Compare(comparison, both)] = mixed else { return None };
         let (is_less, takes_equal) = match comparison {
             Comparison::Less => (true, false),

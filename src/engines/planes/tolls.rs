@@ -11,7 +11,7 @@ use super::scope::{Scope, Standing};
 use super::{Attempt, Decline};
 use crate::base::bits::{Buffer, ByteSet};
 use crate::base::geometry::Heading;
-use crate::language::rules::{Arithmetic, Expr, TileId};
+use crate::language::rules::{Arithmetic, Expr};
 use crate::meaning::Scene;
 
 /// The most that the terms for leaving, or those for entering, may cost. Their sum then fits in a lane of 32 bits.
@@ -107,10 +107,5 @@ impl Compiler<'_> {
             toll = graph.arithmetic(toll, Arithmetic::Add, cost, is_allowed);
         }
         Ok((is_allowed, toll))
-    }
-
-    fn holds_one_of(&mut self, tiles: &ByteSet, scope: &Scope) -> NodeId {
-        let tile = self.tile(scope);
-        self.look_up((0..=TileId::MAX).map(|tile| tiles.contains(tile).into()).collect(), tile)
     }
 }

@@ -103,8 +103,7 @@ struct Modes {
 
 impl Modes {
     fn explore(scene: &Scene) -> Attempt<Self> {
-        let rules = scene.problem.rules;
-        let ground: Vec<TileId> = scene.present_tiles().filter(|&tile| !rules.piece(tile).blocks()).collect();
+        let ground: Vec<TileId> = scene.ground_tiles().collect();
         let mut modes = Self { keys: Vec::new(), moves: Vec::new(), starts: Vec::new() };
         super::each_first_state(scene, |State { place, heading, registers }, _| {
             let mode = modes.number((heading, registers))?;

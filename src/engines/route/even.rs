@@ -38,7 +38,7 @@ impl<'a> EvenMoves<'a> {
         if rules.terms().any(|terms| terms.needs().any(Needs::ENCLOSING)) {
             return decline("some terms read the cell left");
         }
-        let ground: Vec<TileId> = scene.present_tiles().filter(|&tile| !rules.piece(tile).blocks()).collect();
+        let ground: Vec<TileId> = scene.ground_tiles().collect();
         if ground
             .iter()
             .any(|&tile| rules.rows(Mover::Traveller, tile, Heading::UP).iter().any(|row| row.branches.len() > 1))

@@ -57,7 +57,7 @@ pub fn search<'a>(scene: &'a Scene<'a>, scope: SearchExtent) -> Attempt<ModeSear
     } else if problem.starts.places.iter().any(is_rim) || enters_rim && rules.branches().any(Branch::goes_far) {
         return decline("a route may start on the rim, or jump to it");
     }
-    let ground: Vec<TileId> = scene.present_tiles().filter(|&tile| !rules.piece(tile).blocks()).collect();
+    let ground: Vec<TileId> = scene.ground_tiles().collect();
     let targets = ground.iter().copied().chain(enters_rim.then_some(RIM));
     let entering = targets.map(|tile| {
         let terms = Terms { before: None, ..rules.piece(tile).terms.clone() };

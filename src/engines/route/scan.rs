@@ -74,8 +74,7 @@ impl<'a> RouteScan<'a> {
             scan.starts.push((place, mode.into()));
             Ok(())
         })?;
-        let ground: Vec<TileId> =
-            scene.present_tiles().filter(|&tile| !scene.problem.rules.piece(tile).blocks()).collect();
+        let ground: Vec<TileId> = scene.ground_tiles().collect();
         let mut done = 0;
         while let Some(&mode) = scan.modes.get(done) {
             let first = scan.steps.len();

@@ -105,7 +105,7 @@ impl<'a> Tabulation<'a> {
     fn new(scene: &'a Scene<'a>, most_modes: usize) -> Self {
         let mut finishes = scene.problem.finishes.iter().flat_map(|ends| &ends.places);
         let rim = finishes.any(|place| scene.tiles[place.index()] == RIM).then_some(RIM);
-        let ground = scene.present_tiles().filter(|&tile| !scene.problem.rules.piece(tile).blocks());
+        let ground = scene.ground_tiles();
         Self {
             automaton: Automaton::merged(scene),
             most_modes,

@@ -62,7 +62,7 @@ impl<'a> EvenGround<'a> {
         }
         Ok(Self {
             automaton: Automaton::merged(scene),
-            ground: scene.present_tiles().filter(|&tile| !problem.rules.piece(tile).blocks()).collect(),
+            ground: scene.ground_tiles().collect(),
             starts,
             finishes: ends.places.iter().copied().filter(|&place| !scene.blocks(place)).collect(),
             surcharges: Vec::new(),

@@ -94,10 +94,14 @@ impl Aggregate {
         self.about_visited().map(Expr::needs).collect()
     }
 
+    /// Whether `(A: B)` means the same as `(A and B)`.
+    pub fn has_filter(&self) -> bool {
+        matches!(self.fold, Fold::Count | Fold::No) && self.each.is_none()
+    }
+
     /// The conditions that may be tested in any order, as long as one of them rules the cell out.
     pub fn unordered_conditions(&self) -> Vec<&Expr> {
-        let is_filter = matches!(self.fold, Fold::Count | Fold::No) && self.each.is_none();
-        let parts = [&self.among].into_iter().chain(is_filter.then_some(&self.body));
+        let parts = [&self.among].into_iter().chain(self.has_filter().then_some(&self.body));
         parts.filter(|_| self.inner_needs().any(Needs::ENCLOSING)).flat_map(Expr::conjuncts).collect()
     }
 

@@ -41,7 +41,7 @@ type TermsAndRegisters = (TileTerms, Registers);
 
 impl<'a> SortedMoves<'a> {
     pub fn new(scene: &'a Scene<'a>) -> Self {
-        let ground = scene.present_tiles().filter(|&tile| !scene.problem.rules.piece(tile).blocks()).collect();
+        let ground = scene.ground_tiles().collect();
         Self { automaton: Automaton::merged(scene), modes: Vec::new(), moves: Vec::new(), ground }
     }
 
