@@ -16,7 +16,7 @@ use memmap2::MmapMut;
 use super::held::{claim, release};
 use crate::base::error::{Error, Result, Stop};
 
-const HUGE_PAGE: usize = 2 << 20;
+pub(super) const HUGE_PAGE: usize = 2 << 20;
 /// A huge page counts in full as soon as it is touched, so it must hold this many bytes.
 const WORTH_A_HUGE_PAGE: usize = HUGE_PAGE / 4;
 const CACHE_LINE: usize = 64;
@@ -40,6 +40,8 @@ impl<T: Pod> Buffer<T> {
         if bytes < WORTH_A_HUGE_PAGE || cfg!(target_family = "wasm") {
             return Ok(Self::on_heap(len));
         }
+        #[cfg(all(target_os = "linux", target_env = "gnu", feature = "cli"))]
+        super::heap::expect_large_work();
         let mut mapping =
             MmapMut::map_anon(bytes.saturating_add(2 * HUGE_PAGE)).map_err(|_| Error::Stopped(Stop::Memory))?;
         let start = mapping.as_ptr().align_offset(HUGE_PAGE);

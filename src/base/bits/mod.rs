@@ -1,12 +1,14 @@
 //! Flat storage and the vector code over it.
 //!
 //! Vector instructions are chosen at run time, with a portable fallback, so a plain build is as
-//! fast as one for the machine at hand. All the crate's `unsafe` is in `buffer` and `allocator`.
+//! fast as one for the machine at hand. All the crate's `unsafe` is in `buffer`, `heap` and `allocator`.
 
 #[cfg(feature = "cli")]
 mod allocator;
 mod buffer;
 mod bytes;
+#[cfg(all(target_os = "linux", target_env = "gnu", feature = "cli"))]
+mod heap;
 mod held;
 mod numbers;
 mod plane;
