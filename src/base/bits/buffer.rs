@@ -36,6 +36,15 @@ enum BufferMemory {
 impl<T: Pod> Buffer<T> {
     /// Fails if the system has no room.
     pub fn zeroed(len: usize) -> Result<Self> {
+        Self::on_pages(len, true)
+    }
+
+    /// Room of which little may be used. A page that is never written costs nothing. It aborts if there is no room.
+    pub fn sparse(len: usize) -> Self {
+        Self::on_pages(len, false).unwrap_or_else(|_| Self::on_heap(len))
+    }
+
+    fn on_pages(len: usize, wants_huge: bool) -> Result<Self> {
         let bytes = len.saturating_mul(size_of::<T>());
         if bytes < WORTH_A_HUGE_PAGE || cfg!(target_family = "wasm") {
             return Ok(Self::on_heap(len));
@@ -48,11 +57,14 @@ impl<T: Pod> Buffer<T> {
         if !claim(bytes) {
             return Err(Error::Stopped(Stop::Memory));
         }
-        #[cfg(target_os = "linux")]
-        {
-            let huge = (bytes + HUGE_PAGE - WORTH_A_HUGE_PAGE) / HUGE_PAGE * HUGE_PAGE;
+        if wants_huge {
             // Only a hint: without it the buffer is slower and just as correct.
-            let _ = mapping.advise_range(memmap2::Advice::HugePage, start, huge);
+            #[cfg(target_os = "linux")]
+            let _ = mapping.advise_range(
+                memmap2::Advice::HugePage,
+                start,
+                (bytes + HUGE_PAGE - WORTH_A_HUGE_PAGE) / HUGE_PAGE * HUGE_PAGE,
+            );
         }
         let items = bytemuck::cast_slice_mut(&mut mapping[start..start + bytes]).into();
         Ok(Self { items, memory: BufferMemory::Mapped(Arc::new(mapping)) })

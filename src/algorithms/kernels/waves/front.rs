@@ -72,15 +72,15 @@ pub struct Band {
 }
 
 pub struct FrontLevel {
-    /// Room for every cell that a level can hold. Memory that is never written costs nothing.
-    room: Vec<u32>,
+    /// Room for every cell that a level can hold.
+    room: Buffer<u32>,
     pub bands: Vec<Band>,
 }
 
 impl FrontLevel {
     fn new(places: usize) -> Self {
         // A level enters a cell once, and another front may hand it over once more.
-        Self { room: vec![0; 2 * places + BATCH], bands: Vec::new() }
+        Self { room: Buffer::sparse(2 * places + BATCH), bands: Vec::new() }
     }
 
     pub fn cells(&self) -> &[u32] {
@@ -94,7 +94,7 @@ pub struct Front<M, const TOWARD: usize, const AWAY: usize> {
     away: [i32; AWAY],
     pub level: FrontLevel,
     spare: FrontLevel,
-    spill_room: Vec<u32>,
+    spill_room: Buffer<u32>,
     /// The most that can be left in a band.
     richest: u32,
     /// Cells that are entered with less left than this are handed over.
@@ -104,7 +104,7 @@ pub struct Front<M, const TOWARD: usize, const AWAY: usize> {
 impl<M: VisitMark, const TOWARD: usize, const AWAY: usize> Front<M, TOWARD, AWAY> {
     pub fn new(marks: Buffer<M>, richest: u32, toward: [i32; TOWARD], away: [i32; AWAY]) -> Self {
         let (level, spare, spill_room) =
-            (FrontLevel::new(marks.len()), FrontLevel::new(marks.len()), vec![0; marks.len()]);
+            (FrontLevel::new(marks.len()), FrontLevel::new(marks.len()), Buffer::sparse(marks.len()));
         Self { marks, toward, away, level, spare, spill_room, richest, poorest: 0 }
     }
 
