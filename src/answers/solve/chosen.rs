@@ -5,7 +5,6 @@ use std::borrow::Cow;
 use unicode_width::UnicodeWidthStr;
 
 use super::print::{board_gap, drawn_board, drawn_cell, tile_likeness};
-use crate::base::bits::roomy_bytes;
 use crate::base::geometry::{Heading, Headings, Place};
 use crate::language::rules::{Domain, Value};
 use crate::meaning::{Problem, Scene};
@@ -29,7 +28,7 @@ fn drawn_by_bytes(scene: &Scene) -> Option<String> {
         let &[byte] = drawn_cell(scene.problem, cell, tile).as_bytes() else { return None };
         bytes[usize::from(tile)] = byte;
     }
-    let mut text = roomy_bytes(shape.place_count());
+    let mut text = Vec::with_capacity(shape.place_count());
     for row in 1..=shape.rows {
         text.extend(scene.tiles[shape.row(row)].iter().map(|&tile| bytes[usize::from(tile)]));
         text.extend_from_slice(if row < shape.rows { row_end.as_bytes() } else { &[] });

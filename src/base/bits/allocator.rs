@@ -26,13 +26,22 @@ impl Allocator {
         let address = if claim(bytes) { allocate() } else { std::ptr::null_mut() };
         if address.is_null() { (self.0)() } else { address }
     }
+
+    /// [`Allocator::counted`], for a block that will be filled from its start. One of zeros may be used sparsely.
+    #[inline]
+    fn for_filling(&self, bytes: usize, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
+        let address = self.counted(bytes, allocate);
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        super::heap::advise_if_large(address, bytes);
+        address
+    }
 }
 
 // SAFETY: every call goes to the system's allocator with the arguments that it came with.
 unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        self.counted(layout.size() + BLOCK_OVERHEAD, || unsafe { System.alloc(layout) })
+        self.for_filling(layout.size() + BLOCK_OVERHEAD, || unsafe { System.alloc(layout) })
     }
 
     #[inline]
@@ -43,7 +52,7 @@ unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn realloc(&self, address: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         release(layout.size());
-        self.counted(size, || unsafe { System.realloc(address, layout, size) })
+        self.for_filling(size, || unsafe { System.realloc(address, layout, size) })
     }
 
     #[inline]

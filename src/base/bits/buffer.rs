@@ -170,20 +170,6 @@ impl<T: fmt::Debug> fmt::Debug for Buffer<T> {
     }
 }
 
-/// An empty vector with room for so many bytes. Like a buffer, it sits on huge pages if it is large.
-pub fn roomy_bytes(capacity: usize) -> Vec<u8> {
-    let mut bytes = Vec::<u8>::with_capacity(capacity);
-    let start = bytes.as_ptr().align_offset(HUGE_PAGE).min(capacity);
-    let (address, huge) = (bytes.as_mut_ptr().wrapping_add(start), (capacity - start) / HUGE_PAGE * HUGE_PAGE);
-    #[cfg(all(target_os = "linux", feature = "cli"))]
-    if huge > 0 {
-        // SAFETY: the range lies within the vector's own allocation, and the advice changes none of its contents.
-        unsafe { libc::madvise(address.cast(), huge, libc::MADV_HUGEPAGE) };
-    }
-    let _ = (address, huge);
-    bytes
-}
-
 /// Asks for an item to be fetched into the cache, so that several fetches can overlap.
 #[inline(always)]
 pub fn prefetch<T>(items: &[T], index: usize) {

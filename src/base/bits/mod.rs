@@ -18,7 +18,7 @@ mod transpose;
 
 #[cfg(feature = "cli")]
 pub use allocator::Allocator;
-pub use buffer::{Buffer, prefetch, roomy_bytes};
+pub use buffer::{Buffer, prefetch};
 pub use bytes::{ByteSet, Translation, unpack};
 pub use held::held_bytes;
 pub use numbers::Numbers;

@@ -13,7 +13,7 @@ use super::pass::{Pass, PassPlaces};
 use super::program::PlaneProgram;
 use super::scope::Scope;
 use super::{Attempt, NO_LANE};
-use crate::base::bits::{Numbers, accelerated, roomy_bytes};
+use crate::base::bits::{Numbers, accelerated};
 use crate::language::rules::{Expr, Needs, Type};
 use crate::meaning::{EarlyText, Scene};
 
@@ -43,7 +43,7 @@ pub fn print_cells(scene: &Scene, expr: &Expr, gap: &str, early: EarlyText) -> A
     // A task may decline on any cell, and so may a value that is not a number.
     let early = early.filter(|_| are_numbers && program.tasks.is_empty());
     let length = if early.is_some() { 0 } else { shape.cell_count() * (widest + gap.len()) + shape.rows };
-    let text = roomy_bytes(length + 2 * digits::ROOM);
+    let text = Vec::with_capacity(length + 2 * digits::ROOM);
     let keeps_all = low == bounds.low && bounds.high.saturating_sub(low) < kept;
     // A chunk with one value that has not been met is written slowly, so small numbers are spelled beforehand.
     let known =
