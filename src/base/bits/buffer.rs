@@ -16,7 +16,7 @@ use memmap2::MmapMut;
 use super::held::{claim, release};
 use crate::base::error::{Error, Result, Stop};
 
-const HUGE_PAGE: usize = 2 << 20;
+pub(super) const HUGE_PAGE: usize = 2 << 20;
 /// A huge page counts in full as soon as it is touched, so it must hold this many bytes.
 const WORTH_A_HUGE_PAGE: usize = HUGE_PAGE / 4;
 const CACHE_LINE: usize = 64;
@@ -36,21 +36,35 @@ enum BufferMemory {
 impl<T: Pod> Buffer<T> {
     /// Fails if the system has no room.
     pub fn zeroed(len: usize) -> Result<Self> {
+        Self::on_pages(len, true)
+    }
+
+    /// Room of which little may be used. A page that is never written costs nothing. It aborts if there is no room.
+    pub fn sparse(len: usize) -> Self {
+        Self::on_pages(len, false).unwrap_or_else(|_| Self::on_heap(len))
+    }
+
+    fn on_pages(len: usize, wants_huge: bool) -> Result<Self> {
         let bytes = len.saturating_mul(size_of::<T>());
         if bytes < WORTH_A_HUGE_PAGE || cfg!(target_family = "wasm") {
             return Ok(Self::on_heap(len));
         }
+        #[cfg(all(target_os = "linux", target_env = "gnu", feature = "cli"))]
+        super::heap::expect_large_work();
         let mut mapping =
             MmapMut::map_anon(bytes.saturating_add(2 * HUGE_PAGE)).map_err(|_| Error::Stopped(Stop::Memory))?;
         let start = mapping.as_ptr().align_offset(HUGE_PAGE);
         if !claim(bytes) {
             return Err(Error::Stopped(Stop::Memory));
         }
-        #[cfg(target_os = "linux")]
-        {
-            let huge = (bytes + HUGE_PAGE - WORTH_A_HUGE_PAGE) / HUGE_PAGE * HUGE_PAGE;
+        if wants_huge {
             // Only a hint: without it the buffer is slower and just as correct.
-            let _ = mapping.advise_range(memmap2::Advice::HugePage, start, huge);
+            #[cfg(target_os = "linux")]
+            let _ = mapping.advise_range(
+                memmap2::Advice::HugePage,
+                start,
+                (bytes + HUGE_PAGE - WORTH_A_HUGE_PAGE) / HUGE_PAGE * HUGE_PAGE,
+            );
         }
         let items = bytemuck::cast_slice_mut(&mut mapping[start..start + bytes]).into();
         Ok(Self { items, memory: BufferMemory::Mapped(Arc::new(mapping)) })
@@ -154,20 +168,6 @@ impl<T: fmt::Debug> fmt::Debug for Buffer<T> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         (**self).fmt(formatter)
     }
-}
-
-/// An empty vector with room for so many bytes. Like a buffer, it sits on huge pages if it is large.
-pub fn roomy_bytes(capacity: usize) -> Vec<u8> {
-    let mut bytes = Vec::<u8>::with_capacity(capacity);
-    let start = bytes.as_ptr().align_offset(HUGE_PAGE).min(capacity);
-    let (address, huge) = (bytes.as_mut_ptr().wrapping_add(start), (capacity - start) / HUGE_PAGE * HUGE_PAGE);
-    #[cfg(all(target_os = "linux", feature = "cli"))]
-    if huge > 0 {
-        // SAFETY: the range lies within the vector's own allocation, and the advice changes none of its contents.
-        unsafe { libc::madvise(address.cast(), huge, libc::MADV_HUGEPAGE) };
-    }
-    let _ = (address, huge);
-    bytes
 }
 
 /// Asks for an item to be fetched into the cache, so that several fetches can overlap.

@@ -1,12 +1,14 @@
 //! Flat storage and the vector code over it.
 //!
 //! Vector instructions are chosen at run time, with a portable fallback, so a plain build is as
-//! fast as one for the machine at hand. All the crate's `unsafe` is in `buffer` and `allocator`.
+//! fast as one for the machine at hand. All the crate's `unsafe` is in `buffer`, `heap` and `allocator`.
 
 #[cfg(feature = "cli")]
 mod allocator;
 mod buffer;
 mod bytes;
+#[cfg(all(target_os = "linux", target_env = "gnu", feature = "cli"))]
+mod heap;
 mod held;
 mod numbers;
 mod plane;
@@ -16,7 +18,7 @@ mod transpose;
 
 #[cfg(feature = "cli")]
 pub use allocator::Allocator;
-pub use buffer::{Buffer, prefetch, roomy_bytes};
+pub use buffer::{Buffer, prefetch};
 pub use bytes::{ByteSet, Translation, unpack};
 pub use held::held_bytes;
 pub use numbers::Numbers;
