@@ -8,7 +8,6 @@ use batsat::{Callbacks, ClauseKind, Solver, SolverInterface, SolverOpts, lbool};
 use super::counter::Counter;
 use super::literal::{Lit, Solution};
 use super::model::Model;
-use super::paths::PathLabels;
 use super::probe::Prober;
 use super::sums::heaviest_first;
 use super::theory::{Constraints, from_batsat, to_batsat};
@@ -95,12 +94,15 @@ pub struct Oracle<'a> {
 
 impl<'a> Oracle<'a> {
     pub fn new(model: &Model, lazy: Option<&'a Lazy<'a>>, watch: &'a Watch) -> Result<Self> {
-        Self::with_decay(model, lazy, watch, SolverOpts::default().var_decay)
+        Self::with_options(model, lazy, watch, SolverOpts { min_learnts_lim: 2000, ..SolverOpts::default() })
     }
 
-    /// The nearer `var_decay` is to 1, the longer the solver remembers which variables were in conflicts.
-    pub fn with_decay(model: &Model, lazy: Option<&'a Lazy<'a>>, watch: &'a Watch, var_decay: f64) -> Result<Self> {
-        let options = SolverOpts { min_learnts_lim: 2000, var_decay, ..SolverOpts::default() };
+    pub fn with_options(
+        model: &Model,
+        lazy: Option<&'a Lazy<'a>>,
+        watch: &'a Watch,
+        options: SolverOpts,
+    ) -> Result<Self> {
         let (short, long): (Vec<_>, Vec<_>) = model.sums.iter().partition(|sum| sum.terms.len() <= MAX_SPELLED_OUT);
         let (counts, native) = Counter::gather(long.into_iter());
         let constraints = Constraints::new(model.variables, native, &model.graphs);
@@ -150,13 +152,6 @@ impl<'a> Oracle<'a> {
             oracle.poll()?;
         }
         Ok(oracle)
-    }
-
-    /// Adds labels, which are never branched on. The model must have no long sum and no graph.
-    pub fn follow_labels(&mut self, labels: PathLabels) {
-        assert_eq!(self.solver.num_vars() as usize, self.variables, "the labels come just after the model's variables");
-        (0..labels.count()).for_each(|_| _ = self.solver.new_var(lbool::UNDEF, false));
-        self.constraints.labels = Some(labels);
     }
 
     fn poll(&self) -> Result<()> {

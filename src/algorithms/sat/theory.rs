@@ -8,7 +8,6 @@ use batsat::{Theory, TheoryArg, Var, lbool};
 use super::graph::{Assignment, Finding, MemberGraph, Watcher};
 use super::literal::Lit;
 use super::model::Sum;
-use super::paths::PathLabels;
 use super::sums::Sums;
 
 pub fn to_batsat(lit: Lit) -> batsat::Lit {
@@ -53,8 +52,6 @@ struct Level {
 pub struct Constraints {
     sums: Sums,
     pub graphs: Watcher,
-    /// These stand in place of any sums and graphs.
-    pub labels: Option<PathLabels>,
     /// The part of batsat's trail that has been read, less the variables that the model lacks.
     seen: Vec<Lit>,
     /// By literal, its index in `seen`.
@@ -179,7 +176,7 @@ impl Constraints {
 impl Theory for Constraints {
     fn partial_check(&mut self, solver: &mut TheoryArg) {
         if self.times.is_empty() {
-            return self.labels.iter_mut().for_each(|labels| labels.follow(solver));
+            return;
         }
         let assigned = solver.model().len();
         while self.settle_sums(solver) {
@@ -205,7 +202,6 @@ impl Theory for Constraints {
 
     fn create_level(&mut self) {
         self.levels.push(Level { read: self.read, seen: self.seen.len(), kept_reasons: self.kept_reasons.len() });
-        self.labels.iter_mut().for_each(PathLabels::create_level);
         self.depth.set(self.depth.get().max(self.levels.len()));
     }
 
@@ -216,7 +212,6 @@ impl Theory for Constraints {
         self.read = level.read;
         self.kept_reasons.truncate(level.kept_reasons);
         self.graphs.forget();
-        self.labels.iter_mut().for_each(|labels| labels.keep_levels(kept));
         for lit in self.seen.drain(level.seen..) {
             self.times[lit.index()] = NEVER;
             self.sums.revert(lit);
@@ -228,11 +223,9 @@ impl Theory for Constraints {
     }
 
     fn explain_propagation(&mut self, lit: batsat::Lit) -> &[batsat::Lit] {
-        if self.labels.is_none() {
-            self.explain(self.causes[lit.var().idx() as usize]);
-            self.translated.clear();
-            self.translated.extend(self.reason.iter().copied().map(to_batsat));
-        }
-        self.labels.as_ref().map_or(&self.translated, |labels| labels.reason(lit))
+        self.explain(self.causes[lit.var().idx() as usize]);
+        self.translated.clear();
+        self.translated.extend(self.reason.iter().copied().map(to_batsat));
+        &self.translated
     }
 }

@@ -12,7 +12,7 @@ use crate::engines::Attempt;
 /// These searches may come to nothing, so each is cut short after so many of the solver's steps.
 const STEPS_NEARBY: u64 = 20_000;
 const STEPS_TO_DRAW: u64 = 300_000;
-const STEPS_TO_PROVE: u64 = 2_000_000;
+const STEPS_TO_PROVE: u64 = 4_000_000;
 /// A goal that turns down this many drawings has other rules that matter more.
 const MAX_DRAWINGS: usize = 12;
 /// How many nodes may change in a search for room near known paths.

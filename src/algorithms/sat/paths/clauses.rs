@@ -1,5 +1,6 @@
-//! What paths look like near each node. Which end leads to which is left to the labels.
+//! What paths look like near each node.
 
+use super::labels::PathLabels;
 use super::{PathGraph, PathKind};
 use crate::algorithms::sat::literal::Lit;
 use crate::algorithms::sat::model::Model;
@@ -48,7 +49,20 @@ impl PathClauses {
         if kind != PathKind::Filling {
             (0..nodes).for_each(|node| clauses.tighten_turns(node));
         }
+        clauses.join_pairs(graph);
         (clauses.model, clauses.links)
+    }
+
+    /// Each end leads to its own partner. If there is room, no path comes back beside itself.
+    fn join_pairs(&mut self, graph: &PathGraph) {
+        let labels = PathLabels::new(graph, &mut self.model);
+        for (&link, &nodes) in self.links.iter().zip(&graph.edges).filter(|(link, _)| **link != Lit::FALSE) {
+            labels.equal_if(link, nodes, &mut self.model);
+            if self.has_room {
+                let [one, other] = nodes.map(|node| self.is_free[node as usize]);
+                labels.differ_unless([link, one, other], nodes, &mut self.model);
+            }
+        }
     }
 
     fn link(&self, edge: u32) -> Lit {

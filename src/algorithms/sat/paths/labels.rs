@@ -1,135 +1,53 @@
-//! Which pair's path each node is on, as a theory for the solver.
+//! Which pair's path each node is on.
 //!
-//! A *label* says that a node is on one pair's path. It spreads along used edges, and an edge between two different labels
-//! is not used. As clauses that would cost every step as much as there are pairs. Here only true labels cost anything, and
-//! learnt clauses can still name them in place of the whole path that led to them.
-
-use batsat::{TheoryArg, lbool};
+//! Each node has a *label*, the number of a pair, and a used edge joins equal labels. The number is written in bits. A
+//! clash then shows in one bit, so what the solver learns from it holds for half of the pairs, and not for one alone.
 
 use super::PathGraph;
-use crate::algorithms::sat::lists::Lists;
 use crate::algorithms::sat::literal::Lit;
-use crate::algorithms::sat::theory::{from_batsat, to_batsat};
+use crate::algorithms::sat::model::Model;
 
 pub struct PathLabels {
-    /// By node, each neighbour with the literal of the edge to it.
-    ways: Lists<(u32, Lit)>,
-    /// By variable of the model, the nodes that it joins. The labels come after those variables, node by node.
-    joined: Vec<Option<[u32; 2]>>,
-    pairs: u32,
-    /// Whether two neighbours on one path must be linked.
-    is_direct: bool,
-    /// By node, the pair whose label has been read there.
-    owners: Vec<Option<u32>>,
-    /// The nodes that have an owner, in order.
-    owned: Vec<u32>,
-    /// How much of the solver's trail has been read.
-    read: usize,
-    /// By decision level, `read` and the length of `owned` when it began.
-    levels: Vec<[usize; 2]>,
-    /// By variable, the two literals that forced it.
-    reasons: Vec<[batsat::Lit; 2]>,
+    width: usize,
+    /// Node by node.
+    bits: Vec<Lit>,
 }
 
 impl PathLabels {
-    pub fn new(graph: &PathGraph, links: &[Lit], variables: usize, is_direct: bool) -> Self {
-        let (mut ways, mut joined) = (Lists::default(), vec![None; variables]);
-        for all in graph.ways.iter() {
-            ways.push(all.iter().map(|&(next, edge)| (next, links[edge as usize])).filter(|way| way.1 != Lit::FALSE));
+    pub fn new(graph: &PathGraph, model: &mut Model) -> Self {
+        let mut pairs = vec![None; graph.node_count()];
+        for (pair, ends) in graph.pairs.iter().enumerate() {
+            ends.iter().for_each(|&end| pairs[end as usize] = Some(pair));
         }
-        for (link, &ends) in links.iter().zip(&graph.edges).filter(|(link, _)| **link != Lit::FALSE) {
-            joined[link.variable()] = Some(ends);
-        }
-        Self {
-            joined,
-            is_direct,
-            pairs: graph.pairs.len() as u32,
-            owners: vec![None; ways.len()],
-            owned: Vec::new(),
-            read: 0,
-            levels: Vec::new(),
-            reasons: vec![[batsat::Lit::UNDEF; 2]; variables + ways.len() * graph.pairs.len()],
-            ways,
-        }
+        let width = graph.pairs.len().next_power_of_two().ilog2() as usize;
+        let places = pairs.into_iter().flat_map(|pair| (0..width).map(move |place| (pair, place)));
+        let bit = |(pair, place): (Option<usize>, usize)| match pair {
+            Some(pair) => Lit::from(pair >> place & 1 == 1),
+            None => model.variable(),
+        };
+        Self { width, bits: places.map(bit).collect() }
     }
 
-    pub fn count(&self) -> usize {
-        self.reasons.len() - self.joined.len()
+    fn side_by_side(&self, nodes: [u32; 2]) -> impl Iterator<Item = (Lit, Lit)> {
+        let [one, other] = nodes.map(|node| self.bits[node as usize * self.width..][..self.width].iter().copied());
+        one.zip(other)
     }
 
-    pub fn label(&self, node: u32, pair: u32) -> Lit {
-        Lit::positive(self.joined.len() + (node * self.pairs + pair) as usize)
-    }
-
-    pub fn reason(&self, lit: batsat::Lit) -> &[batsat::Lit] {
-        &self.reasons[lit.var().idx() as usize]
-    }
-
-    pub fn create_level(&mut self) {
-        self.levels.push([self.read, self.owned.len()]);
-    }
-
-    pub fn keep_levels(&mut self, kept: usize) {
-        let [read, owned] = self.levels[kept];
-        self.levels.truncate(kept);
-        self.read = read;
-        self.owned.drain(owned..).for_each(|node| self.owners[node as usize] = None);
-    }
-
-    /// Reads what the solver has assigned, and tells it what follows.
-    pub fn follow(&mut self, solver: &mut TheoryArg) {
-        while let Some(&next) = solver.model().get(self.read).filter(|_| solver.is_ok()) {
-            self.read += 1;
-            let lit = from_batsat(next);
-            match self.joined.get(lit.variable()) {
-                _ if !lit.is_positive() => {}
-                None => self.follow_label(lit, solver),
-                Some(&Some([one, other])) => {
-                    let owned = |(from, to): (u32, u32)| Some((from, to, self.owners[from as usize]?));
-                    if let Some((from, to, pair)) = owned((one, other)).or_else(|| owned((other, one))) {
-                        self.force([lit, self.label(from, pair)], self.label(to, pair), solver);
-                    }
-                }
-                Some(None) => {}
-            }
+    pub fn equal_if(&self, link: Lit, nodes: [u32; 2], model: &mut Model) {
+        for (one, other) in self.side_by_side(nodes) {
+            model.clause([!link, !one, other]);
+            model.clause([!link, one, !other]);
         }
     }
 
-    fn follow_label(&mut self, label: Lit, solver: &mut TheoryArg) {
-        let index = (label.variable() - self.joined.len()) as u32;
-        let (node, pair) = (index / self.pairs, index % self.pairs);
-        if let Some(owner) = self.owners[node as usize] {
-            return solver.raise_conflict(&[!label, !self.label(node, owner)].map(to_batsat), false);
+    pub fn differ_unless(&self, excuses: [Lit; 3], nodes: [u32; 2], model: &mut Model) {
+        let mut reasons = excuses.to_vec();
+        for (one, other) in self.side_by_side(nodes) {
+            let differs = model.variable();
+            model.clause([!differs, one, other]);
+            model.clause([!differs, !one, !other]);
+            reasons.push(differs);
         }
-        self.owners[node as usize] = Some(pair);
-        self.owned.push(node);
-        for way in self.ways.span(node as usize) {
-            let (next, link) = self.ways.items()[way];
-            match self.owners[next as usize] {
-                Some(owner) if owner == pair && !self.is_direct => {}
-                Some(owner) => {
-                    self.force([label, self.label(next, owner)], if owner == pair { link } else { !link }, solver)
-                }
-                None if value(link, solver) == lbool::TRUE => self.force([label, link], self.label(next, pair), solver),
-                None if value(self.label(next, pair), solver) == lbool::FALSE => {
-                    self.force([label, !self.label(next, pair)], !link, solver)
-                }
-                None => {}
-            }
-        }
+        model.clause(reasons);
     }
-
-    fn force(&mut self, reason: [Lit; 2], lit: Lit, solver: &mut TheoryArg) {
-        let known = value(lit, solver);
-        if known == lbool::FALSE {
-            solver.raise_conflict(&[!reason[0], !reason[1], lit].map(to_batsat), false);
-        } else if known != lbool::TRUE {
-            self.reasons[lit.variable()] = reason.map(to_batsat);
-            solver.propagate(to_batsat(lit));
-        }
-    }
-}
-
-fn value(lit: Lit, solver: &TheoryArg) -> lbool {
-    solver.value(to_batsat(lit).var()) ^ !lit.is_positive()
 }

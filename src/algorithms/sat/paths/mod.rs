@@ -10,7 +10,8 @@ mod graph;
 mod labels;
 
 pub use self::graph::PathGraph;
-pub(super) use self::labels::PathLabels;
+
+use batsat::SolverOpts;
 
 use self::clauses::PathClauses;
 use super::literal::{Lit, Solution};
@@ -18,8 +19,18 @@ use super::oracle::{Oracle, Verdict};
 use crate::base::error::Result;
 use crate::base::watch::Watch;
 
-/// The solver does best by staying with one crowded place for long.
-const ACTIVITY_DECAY: f64 = 0.999;
+/// The solver does best by following its last few conflicts, starting afresh often, and keeping what it has learnt.
+fn solver_options() -> SolverOpts {
+    SolverOpts {
+        var_decay: 0.8,
+        restart_first: 10,
+        // batsat allows no constant interval.
+        restart_inc: 1.001,
+        min_learnts_lim: 15_000,
+        learntsize_factor: 0.01,
+        ..SolverOpts::default()
+    }
+}
 
 /// Which paths a search is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,13 +61,7 @@ impl<'a> PathSearch<'a> {
     /// Takes, by edge, whether it may be used.
     pub fn new(graph: &'a PathGraph, is_open: &[bool], kind: PathKind, watch: &'a Watch) -> Result<Self> {
         let (model, links) = PathClauses::build(graph, is_open, kind);
-        let mut oracle = Oracle::with_decay(&model, None, watch, ACTIVITY_DECAY)?;
-        let labels = PathLabels::new(graph, &links, model.variables, kind == PathKind::TautWithRoom);
-        let ends = graph.pairs.iter().zip(0..).flat_map(|(ends, pair)| ends.map(|end| labels.label(end, pair)));
-        let ends: Vec<Lit> = ends.collect();
-        oracle.follow_labels(labels);
-        ends.into_iter().for_each(|end| oracle.clause([end]));
-        Ok(Self { graph, links, oracle })
+        Ok(Self { graph, links, oracle: Oracle::with_options(&model, None, watch, solver_options())? })
     }
 
     /// Paths that have not been given yet, if they can be found in so many of the solver's steps.
