@@ -270,6 +270,7 @@ fn a_cell_that_is_ruled_out_gives_no_error() {
         format!(
             "input {{ grid of chars }}; cells {{ '.' floor: pass }}; odd = 100 / (row - outer.row - 5) != 7
              near = abs(row - outer.row) <= 1 and abs(col - outer.col) <= 1
+             vast = (row - outer.row) * 4000000000000000000 >= 0
              moves {{ jump to odd and same row }}; start at (1, 1); finish at (1, 12); goal g: {goal}"
         )
     };
@@ -280,14 +281,19 @@ fn a_cell_that_is_ruled_out_gives_no_error() {
         ("sum(list(odd and same row: row)[1])", "936\n"),
         ("sum(list(odd and near: row)[1])", "804\n"),
         ("count(no(odd and near and row > 11))", "120\n"),
+        ("count(no(vast: abs(row - outer.row) < 1))", "0\n"),
         ("distance", "1\n"),
     ] {
         for method in [None, Some("reference")] {
             assert_eq!(solve_by(&parse(&spec(goal)), &grid, method, false).unwrap().0, answer, "{goal}");
         }
     }
-    for method in [None, Some("reference")] {
-        let error = solve_by(&parse(&spec("sum(count(odd and same col))")), &grid, method, false).unwrap_err();
-        assert!(error.to_string().contains("division by zero"));
+    for (goal, cause) in
+        [("sum(count(odd and same col))", "division by zero"), ("count(all(vast: not same row))", "too large")]
+    {
+        for method in [None, Some("reference")] {
+            let error = solve_by(&parse(&spec(goal)), &grid, method, false).unwrap_err();
+            assert!(error.to_string().contains(cause), "{goal}: {error}");
+        }
     }
 }

@@ -3,6 +3,7 @@
 //! With `place any lamp` or `choose pass | lamp`, the condition `count(lamp) == 1` says `place 1 lamp`. A
 //! budget such as `count(hole) <= 3` does too, if a further piece can only help and one solution is enough.
 
+use super::failure::cannot_fail;
 use super::{as_aggregate, settled_value, with_rules};
 use crate::base::bits::{ByteSet, Plane};
 use crate::language::rules::{
@@ -35,16 +36,6 @@ pub fn as_exact_placement(problem: &Problem, goal: &Goal, request: &Request) -> 
         placement.demands[0].count = Some(Expr::Constant(Value::Int(taken)));
         Some(with_rules(goal, index, None, |rules| make_only_choice(rules, placement)))
     })
-}
-
-/// Whether a condition has no arithmetic, so that skipping it in some configurations hides no error.
-fn cannot_fail(condition: &Expr) -> bool {
-    let mut is_safe = true;
-    condition.walk(&mut |part| {
-        let adds_up = as_aggregate(part).is_some_and(|own| matches!(own.fold, Fold::Sum | Fold::Product));
-        is_safe &= !adds_up && !matches!(part, Expr::Arithmetic(..) | Expr::Call(..));
-    });
-    is_safe
 }
 
 /// The symbols of the cells that have a choice.

@@ -17,10 +17,11 @@
 
 use std::borrow::Cow;
 
+use super::failure::may_excuse_errors;
 use super::{as_aggregate, set_objective};
 use crate::language::rules::{
-    Aggregate, Arguments, Arithmetic, Atom, Comparison, Condition, Connected, Connection, Expr, Fold, Function, Goal,
-    Measure, Needs, Origin, Range, Type, Value,
+    Aggregate, Arguments, Arithmetic, Atom, Comparison, Condition, Connected, Connection, Expr, Fold, Goal, Measure,
+    Needs, Origin, Range, Type, Value,
 };
 use crate::meaning::{At, Problem};
 
@@ -70,20 +71,6 @@ fn rewritten(problem: &Problem, expr: &Expr) -> Option<Expr> {
         Expr::Call(..) | Expr::Member(..) | Expr::Has(_) => None,
         Expr::Elsewhere(_) | Expr::Connection(_) | Expr::AtFinish(_) => None,
     }
-}
-
-/// Whether a function may pass over a cell on which it divides by zero, or lacks an item. Another spelling might not.
-fn may_excuse_errors(aggregate: &Aggregate) -> bool {
-    let mut may_fail = false;
-    let mut look = |part: &Expr| {
-        may_fail |= matches!(part, Expr::Call(Function::Item, ..))
-            || matches!(part, Expr::Arithmetic(Arithmetic::Divide | Arithmetic::Remainder, both, _)
-                if both[1].needs().any(Needs::VIEWPOINT));
-    };
-    if aggregate.inner_needs().any(Needs::ENCLOSING) {
-        [&aggregate.among, &aggregate.body].into_iter().for_each(|part| part.walk(&mut look));
-    }
-    may_fail
 }
 
 fn not(condition: Expr) -> Expr {

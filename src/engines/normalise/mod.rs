@@ -10,6 +10,7 @@
 
 mod choices;
 mod expressions;
+mod failure;
 mod jumps;
 mod reach;
 

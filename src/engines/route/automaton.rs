@@ -165,10 +165,7 @@ impl<'a> Automaton<'a> {
 
     /// Whether the `finish` statement names a place in this mode.
     pub fn finishes_at(&self, place: Place, mode: Mode) -> Attempt<bool> {
-        // On the rim, a heading that faces the board stands for a start, which never finishes.
-        let mut states = self.headings(mode).map(|heading| State { place, heading, registers: self.registers(mode) });
-        let state = states.find(|&state| self.scene.is_at_finish(state));
-        state.map_or(Ok(false), |state| speculate(self.scene.is_named_finish(state)))
+        is_named_finish(self.scene, place, self.headings(mode), self.registers(mode))
     }
 
     /// Works out the exits from a tile, so that [`Automaton::tables`] has them.
@@ -294,4 +291,16 @@ fn sees_arriving_heading(scene: &Scene) -> bool {
     rules.needs.any(Needs::OUTER_HEADING)
         || rules.branches().any(Branch::goes_far)
         || condition.any(|condition| condition.needs().any(Needs::HEADING))
+}
+
+/// Whether the `finish` statement names a place, for a traveller with one of some headings that nothing tells apart.
+pub fn is_named_finish(
+    scene: &Scene,
+    place: Place,
+    headings: impl Iterator<Item = Heading>,
+    registers: Registers,
+) -> Attempt<bool> {
+    // On the rim, a heading that faces the board stands for a start, which never finishes.
+    let state = headings.map(|heading| State { place, heading, registers }).find(|&state| scene.is_at_finish(state));
+    state.map_or(Ok(false), |state| speculate(scene.is_named_finish(state)))
 }

@@ -7,7 +7,7 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
-use super::automaton::Automaton;
+use super::automaton::{Automaton, is_named_finish};
 use super::compiled::{CompiledRules, Hubs, Sharing};
 use crate::algorithms::modes::{
     Footing, MAX_COST, ModeMachine, ModeMove, ModeSearch, MoveReferee, SearchExtent, Sequel, Visit,
@@ -17,7 +17,7 @@ use crate::base::error::Result;
 use crate::base::geometry::{Heading, Place};
 use crate::engines::{Attempt, Decline, planes, speculate};
 use crate::language::rules::{Branch, Expr, Mover, Needs, RIM, Terms, TileId};
-use crate::meaning::{At, Effect, Registers, Scene, State};
+use crate::meaning::{At, Effect, Registers, Scene};
 
 const UNTABULATED: Decline =
     Decline::because("a move depends on more than the tiles and a deadline, or its cost is large");
@@ -144,10 +144,7 @@ fn index_of(moves: &mut Vec<ModeMove>, offset: i32, sequels: &Sequels) -> usize 
 fn finishes(scene: &Scene) -> Attempt<FxHashMap<Place, ByteSet>> {
     let (compass, mut finishes) = (scene.problem.puzzle.compass, FxHashMap::default());
     for &place in scene.problem.finishes.iter().flat_map(|ends| &ends.places).filter(|&&place| !scene.blocks(place)) {
-        let mut states = compass.iter().map(|heading| State { place, heading, registers: Registers(0) });
-        if let Some(state) = states.find(|&state| scene.is_at_finish(state))
-            && speculate(scene.is_named_finish(state))?
-        {
+        if is_named_finish(scene, place, compass.iter(), Registers(0))? {
             finishes.insert(place, ByteSet::from_iter([0]));
         }
     }
