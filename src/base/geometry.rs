@@ -137,7 +137,7 @@ impl FromIterator<Heading> for Headings {
 }
 
 /// A cell or a place on the rim, as its index in the framed board.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Place(pub u32);
 
 impl Place {

@@ -5,6 +5,7 @@ pub mod cycle;
 pub mod error;
 pub mod geometry;
 pub mod limits;
+pub mod lists;
 pub mod magnitude;
 pub mod order;
 pub mod parallel;

@@ -8,7 +8,6 @@ mod counter;
 mod enumerate;
 mod frontier;
 mod graph;
-mod lists;
 mod literal;
 mod model;
 mod optimise;

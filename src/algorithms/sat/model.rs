@@ -5,8 +5,8 @@ use std::fmt;
 use num_integer::Integer;
 
 use super::graph::MemberGraph;
-use super::lists::Lists;
 use super::literal::{Group, Lit, Solution};
+use crate::base::lists::Lists;
 
 /// The most variables and literal occurrences, together, that a model may hold.
 pub const MAX_MODEL_SIZE: usize = 50_000_000;

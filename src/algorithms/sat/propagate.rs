@@ -3,11 +3,11 @@
 //! A clause is kept as just the number of its literals that are not false, and their sum. When one is left, the sum
 //! names it. So no clause is ever scanned, and a visit needs no branch, which would be hard to predict.
 
-use super::lists::{Lists, ListsBuilder};
 use super::literal::{Lit, Solution};
 use super::model::Model;
 use super::sums::Sums;
 use crate::base::error::Result;
+use crate::base::lists::{Lists, ListsBuilder};
 use crate::base::watch::Watch;
 
 /// Probing may make this many trial assignments for each literal of the model.

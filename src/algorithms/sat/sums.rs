@@ -2,9 +2,9 @@
 //!
 //! A sum's slack is the weight it can still lose, so a literal heavier than the slack is forced.
 
-use super::lists::Lists;
 use super::literal::Lit;
 use super::model::Sum;
+use crate::base::lists::Lists;
 
 #[derive(Default)]
 pub struct Sums {

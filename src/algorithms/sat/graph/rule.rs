@@ -1,7 +1,7 @@
 //! What a graph constraint says.
 
-use crate::algorithms::sat::lists::Lists;
 use crate::algorithms::sat::literal::Lit;
+use crate::base::lists::Lists;
 
 /// A *component* is a largest set of members that are joined by edges that hold.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -1,8 +1,8 @@
 //! What the checks of a graph read, and what they give back.
 
 use super::rule::MemberGraph;
-use crate::algorithms::sat::lists::Lists;
 use crate::algorithms::sat::literal::Lit;
+use crate::base::lists::Lists;
 
 /// The solver's assignment as it was at some time.
 #[derive(Clone, Copy)]

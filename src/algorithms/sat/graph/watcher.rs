@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use super::rule::MemberGraph;
 use super::view::{Assignment, Explorer, Finding};
-use crate::algorithms::sat::lists::Lists;
 use crate::algorithms::sat::literal::{Lit, Solution};
+use crate::base::lists::Lists;
 
 /// What a literal's coming true does at a node.
 #[derive(Clone, Copy, Default)]

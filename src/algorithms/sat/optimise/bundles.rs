@@ -5,11 +5,11 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::algorithms::sat::lists::Lists;
 use crate::algorithms::sat::literal::Lit;
 use crate::algorithms::sat::model::Model;
 use crate::algorithms::sat::partition::Partition;
 use crate::base::error::Result;
+use crate::base::lists::Lists;
 use crate::base::watch::Watch;
 
 /// Finding companions is quadratic in a clause's length.

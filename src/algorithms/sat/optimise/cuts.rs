@@ -7,9 +7,9 @@
 use rustc_hash::FxHashSet;
 
 use super::views::{Mask, Views};
-use crate::algorithms::sat::lists::Lists;
 use crate::algorithms::sat::literal::Lit;
 use crate::algorithms::sat::model::Model;
+use crate::base::lists::Lists;
 
 /// How far a cut must be broken to be worth a row.
 const MIN_VIOLATION: f32 = 0.05;

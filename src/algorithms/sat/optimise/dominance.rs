@@ -11,10 +11,10 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::views::{Mask, OptionSet, Views, all_of, members};
-use crate::algorithms::sat::lists::Lists;
 use crate::algorithms::sat::literal::Lit;
 use crate::algorithms::sat::model::{MAX_TOTAL_WEIGHT, Model};
 use crate::base::error::Result;
+use crate::base::lists::Lists;
 use crate::base::watch::Watch;
 
 const HARD: i64 = MAX_TOTAL_WEIGHT + 1;

@@ -4,9 +4,9 @@
 //! averaging and restarts. A step is two passes over the rows. It never has to converge: any
 //! prices give a valid bound, and the caller recomputes that bound in integers.
 
-use crate::algorithms::sat::lists::Lists;
 use crate::algorithms::sat::literal::Lit;
 use crate::base::error::Result;
+use crate::base::lists::Lists;
 use crate::base::watch::Watch;
 
 /// The values of a row's literals should add up to `need`, at a price between these limits.

@@ -6,11 +6,11 @@
 use std::cmp::Ordering;
 
 use super::progress::Incumbent;
-use crate::algorithms::sat::lists::Lists;
 use crate::algorithms::sat::literal::Lit;
 use crate::algorithms::sat::model::Model;
 use crate::algorithms::sat::partition::Partition;
 use crate::base::error::Result;
+use crate::base::lists::Lists;
 use crate::base::watch::Watch;
 
 struct MatchingGraph {

@@ -1,8 +1,8 @@
 //! A model's cost in the form that core-guided search starts from.
 
-use crate::algorithms::sat::lists::Lists;
 use crate::algorithms::sat::literal::Lit;
 use crate::algorithms::sat::model::Model;
+use crate::base::lists::Lists;
 
 /// The cost, times `scale`, as a constant and terms of positive weight.
 #[derive(Default)]

@@ -1,6 +1,6 @@
 //! The graph in which paths are drawn, and parts of it.
 
-use crate::algorithms::sat::lists::Lists;
+use crate::base::lists::Lists;
 
 pub struct PathGraph {
     pub(super) edges: Vec<[u32; 2]>,

@@ -28,6 +28,10 @@ impl<T> Lists<T> {
         &self.items
     }
 
+    pub fn into_items(self) -> Vec<T> {
+        self.items
+    }
+
     /// Where a list lies among [`Self::items`].
     #[inline]
     pub fn span(&self, list: usize) -> Range<usize> {
