@@ -217,7 +217,8 @@ fn question(rng: &mut Rng, numbers: &[&str], conditions: &[&str]) -> String {
     let (number, condition) = (pick(rng, numbers), pick(rng, conditions));
     let filter = if rng.bool() { format!(" where {condition}") } else { String::new() };
     match rng.u8(..6) {
-        0 | 1 => format!("minimize {number}{filter}"),
+        0 => format!("minimize {number}{filter}"),
+        1 => format!("{} ({number} - 4) / 3{filter}", pick(rng, &["minimize", "maximize"])),
         2 => format!("maximize {number}{filter}"),
         3 => format!("find where {condition} and {number} >= {} prints \"found\"", rng.u8(..9)),
         4 => format!("find all where {condition}"),

@@ -8,7 +8,7 @@ use super::{pairs, series};
 use crate::algorithms::sat::{Lit, Optimiser, Solution, Unproven};
 use crate::base::watch::Progress;
 use crate::engines::{Attempt, Outcome, Request};
-use crate::language::rules::{Question, Value};
+use crate::language::rules::{Arithmetic, Expr, Question, Value};
 use crate::meaning::{Config, Problem};
 
 pub fn answer(problem: &Problem, request: &Request, without: Option<Optimiser>) -> Attempt<Outcome> {
@@ -20,9 +20,12 @@ pub fn answer(problem: &Problem, request: &Request, without: Option<Optimiser>) 
         let mut lowering = Lowering::new(problem, cap)?;
         lowering.require_goal()?;
         let sign = if matches!(goal.question, Question::Maximize(_)) { -1 } else { 1 };
-        let infinite = goal.question.objective().map(|objective| lowering.charge_objective(objective, sign));
-        let objective =
-            infinite.transpose().map_err(blame(goal.span))?.map(|infinite| SignedObjective { sign, infinite });
+        let charge = |objective| {
+            let (charged, divisor) = without_divisor(objective, request);
+            let infinite = lowering.charge_objective(charged, sign).map_err(blame(goal.span));
+            infinite.map(|infinite| SignedObjective { scale: CostScale { sign, divisor }, infinite })
+        };
+        let objective = goal.question.objective().map(charge).transpose()?;
         let mut lowered = Lowered::new(lowering)?;
         lowered.without = without;
         Asker { lowered, request }.answer(objective)
@@ -34,10 +37,35 @@ fn outcome_of_find(mut solutions: impl Iterator<Item = Config>) -> Outcome {
     Outcome { answer: winner.is_some().then_some(Value::Bool(true)), winner, rival: solutions.next() }
 }
 
-/// The model's cost is the goal's objective times `sign`, in the solutions where that is finite.
+/// What is best for `X` is best for `X / 2`, and far easier to find. But it may tie with more solutions there.
+fn without_divisor<'a>(objective: &'a Expr, request: &Request) -> (&'a Expr, i64) {
+    match (objective, objective.operands()) {
+        (Expr::Arithmetic(Arithmetic::Divide, ..), [dividend, Expr::Constant(Value::Int(divisor @ 1..))])
+            if !request.rival =>
+        {
+            (dividend, *divisor)
+        }
+        _ => (objective, 1),
+    }
+}
+
+/// How the goal's objective follows from the model's cost.
+#[derive(Clone, Copy)]
+struct CostScale {
+    sign: i64,
+    divisor: i64,
+}
+
+impl CostScale {
+    fn objective(self, cost: i64) -> i64 {
+        (self.sign * cost).div_euclid(self.divisor)
+    }
+}
+
 #[derive(Clone, Copy)]
 struct SignedObjective {
-    sign: i64,
+    /// It holds in the solutions where the objective is finite.
+    scale: CostScale,
     infinite: Lit,
 }
 
@@ -50,8 +78,7 @@ struct Asker<'a> {
 enum Ranking {
     /// All the same.
     Tied(Value),
-    /// Their cost times `sign`.
-    ByCost { sign: i64 },
+    ByCost(CostScale),
 }
 
 impl Asker<'_> {
@@ -135,9 +162,9 @@ impl Asker<'_> {
     }
 
     /// An infinite value is better than every finite one or else worse, so they are searched apart.
-    fn optimise(&self, SignedObjective { sign, infinite }: SignedObjective) -> Attempt<Outcome> {
-        let mut classes = [(!infinite, Ranking::ByCost { sign }), (infinite, Ranking::Tied(Value::Infinite))];
-        if sign < 0 {
+    fn optimise(&self, SignedObjective { scale, infinite }: SignedObjective) -> Attempt<Outcome> {
+        let mut classes = [(!infinite, Ranking::ByCost(scale)), (infinite, Ranking::Tied(Value::Infinite))];
+        if scale.sign < 0 {
             classes.reverse();
         }
         let mut possible = classes.into_iter().filter(|(class, _)| *class != Lit::FALSE);
@@ -159,7 +186,7 @@ impl Asker<'_> {
         let rival = match ranking {
             _ if !self.request.rival => None,
             Ranking::Tied(_) => self.lowered.ask(&class, |search| search.another(&winner))??,
-            Ranking::ByCost { .. } => self.lowered.ask(&class, |search| search.another_optimum(&winner))??,
+            Ranking::ByCost(_) => self.lowered.ask(&class, |search| search.another_optimum(&winner))??,
         };
         Ok(Some(Outcome {
             answer: Some(answer),
@@ -183,13 +210,16 @@ impl Asker<'_> {
     }
 
     fn solve(&self, narrowing: &[Vec<Lit>], ranking: &Ranking, is_watched: bool) -> Attempt<Option<Solution>> {
-        let &Ranking::ByCost { sign } = ranking else {
+        let &Ranking::ByCost(scale) = ranking else {
             return Ok(self.lowered.ask(narrowing, |search| search.find())??);
         };
         let watch = self.lowered.problem.watch;
         let report = |cost: Option<i64>, bound: i64| {
             if is_watched {
-                watch.report(Progress { best: cost.map(|cost| sign * cost), bound: Some(sign * bound) });
+                watch.report(Progress {
+                    best: cost.map(|cost| scale.objective(cost)),
+                    bound: Some(scale.objective(bound)),
+                });
             }
         };
         let outcome =
@@ -204,7 +234,7 @@ impl Asker<'_> {
     fn value(&self, solution: &Solution, ranking: &Ranking) -> Value {
         match ranking {
             Ranking::Tied(value) => value.clone(),
-            Ranking::ByCost { sign } => Value::Int(sign * self.lowered.draft.model.cost(solution)),
+            Ranking::ByCost(scale) => Value::Int(scale.objective(self.lowered.draft.model.cost(solution))),
         }
     }
 }
