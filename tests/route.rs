@@ -248,6 +248,30 @@ fn extremes_agree_with_the_reference() {
     });
 }
 
+/// The ranges are such that the register comes to its end on some boards, and not on others.
+#[test]
+fn gains_agree_with_the_reference() {
+    check("route-gains", 300, |rng| {
+        let (register, gain, better) = [
+            ("n: 0..60", "n += value", "n"),
+            ("n: 0..30 = 3", "n += value - 2", "n"),
+            ("n: -60..5 = 0", "n -= value", "0 - n"),
+            ("n: 0..900 = 1", "n = 2 * n - value + 1", "n"),
+        ][rng.usize(..4)];
+        let moves = pick(
+            rng,
+            &["right, down", "right, down, jump (1, 1) cost 3", "right; down then n += 1", "right, down, left"],
+        );
+        let goal = match rng.usize(..4) {
+            0 => format!("finish at to if {better} > 6\ngoal g: distance"),
+            1 => "finish at to\ngoal g: sum(arrival < infinite: arrival * col) + count(visited)".into(),
+            _ => format!("finish at to\ngoal g: highest({better})"),
+        };
+        let rest = format!("register {register}\nmoves {{ {moves} }}\nstart at (1, 1)\n{goal}");
+        (spec(&format!("'1'..'4' coin: pass then {gain}"), &rest), grid(rng, &SIDES[..5], ".#1234", "TT"))
+    });
+}
+
 /// Its bound knows nothing of the ground's costs, so on such ground it would try nearly every junction.
 #[test]
 fn turns_give_up_on_ground_of_many_costs() {

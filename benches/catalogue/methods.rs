@@ -68,6 +68,10 @@ const CONTESTS: &[Contest] = {
         contest("route-corridors", "route-states", "all-keys", Drawn(Board::Vault(61, 20))),
         contest("route-tolls", "route-states", "routes-modulo", rubble(1000))
             .edited(&[("right, down", "right, down cost row * col % 71"), ("routes % 1000000007", "distance")]),
+        contest("route-gains", "route-sets", "routes-modulo", rubble(200)).edited(&[
+            ("moves { right, down }", "register sum: 0..99999\nmoves { right, down then sum += row * col % 71 }"),
+            ("routes % 1000000007", "highest(sum)"),
+        ]),
         contest("route-sets", "route-states", "routes-modulo", rubble(50)).edited(&[
             ("moves { right, down }", "register sum: 0..9999\nmoves { right, down then sum += row * col % 71 }"),
             ("routes % 1000000007", "lowest(abs(sum - 3000))"),

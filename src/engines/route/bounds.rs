@@ -1,6 +1,6 @@
 //! The least and the greatest that a number can be, from its form.
 
-use crate::language::rules::{Arithmetic, Atom, Connected, Expr, Fold, Function, Needs, Value};
+use crate::language::rules::{Arithmetic, Atom, Connected, Expr, Fold, Function, Glyphs, Needs, Value};
 use crate::meaning::{At, Scene};
 
 /// Further from 0 than any integer. It stands for `infinite` too.
@@ -29,12 +29,20 @@ fn known_bounds(scene: &Scene, number: &Expr) -> Option<[i128; 2]> {
         Expr::Atom(Atom::Register(index)) => {
             Some([problem.registers[*index].low, problem.registers[*index].high].map(i128::from))
         }
-        Expr::Atom(Atom::Value { .. }) => {
-            problem.puzzle.legend.symbols.iter().all(|symbol| symbol.text.value(0) >= 0).then_some([0, FAR - 1])
-        }
-        // Off the board a `value` is 0, which may be less than any cell's.
+        // Off the board a `value` is 0.
+        Expr::Atom(Atom::Value { .. }) => span(
+            &problem
+                .puzzle
+                .legend
+                .symbols
+                .iter()
+                .flat_map(|symbol| values_of(&symbol.text))
+                .chain([0])
+                .collect::<Vec<_>>(),
+        ),
         Expr::Elsewhere(there) if matches!(there.inner, Expr::Atom(Atom::Value { .. })) => {
-            Some([bounds(scene, &there.inner)[0].min(0), FAR - 1])
+            let [low, high] = bounds(scene, &there.inner);
+            Some([low.min(0), high.max(0)])
         }
         Expr::Aggregate(aggregate) if aggregate.fold == Fold::Count => Some([0, FAR - 1]),
         Expr::Connection(connection) if connection.kind != Connected::IsOne => Some([0, FAR]),
@@ -59,6 +67,14 @@ fn known_bounds(scene: &Scene, number: &Expr) -> Option<[i128; 2]> {
             Some([low, if b.max(d) == FAR { FAR } else { high }])
         }
         _ => None,
+    }
+}
+
+fn values_of(glyphs: &Glyphs) -> [i128; 2] {
+    match glyphs {
+        Glyphs::One(_) => [glyphs.value(0).into(); 2],
+        Glyphs::Numbers(range) => [*range.start(), *range.end()].map(i128::from),
+        Glyphs::Letters(_) | Glyphs::Pattern(_) => [glyphs.value(0).min(0).into(), FAR - 1],
     }
 }
 

@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 use super::automaton::{Automaton, Node};
 use super::bounds::may_have_negative_costs;
 use super::compiled::{CompiledRules, Sharing};
-use super::dominance::Dominance;
 use super::moves::NodeMoves;
+use super::states::lasting_dominance;
 use super::{checked_cost, reading};
 use crate::algorithms::search::{HashNumbering, StateSpace, Until, cheapest_first};
 use crate::base::bits::{ByteSet, Plane};
@@ -40,7 +40,9 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Atte
     let tiles: ByteSet = scene.present_tiles().filter(|&tile| involves_registers(&rules.piece(tile).terms)).collect();
     let stations = count_tiles(scene, &tiles) + finishes.places.len() + problem.starts.places.len();
     let bits: u32 = problem.registers.iter().map(|slot| slot.width).sum();
-    if !forced && (stations > MAX_STATIONS || bits <= stations.ilog2() + 1 || Dominance::prove(scene, true).is_some()) {
+    if !forced
+        && (stations > MAX_STATIONS || bits <= stations.ilog2() + 1 || lasting_dominance(scene, measure).is_some())
+    {
         return decline("the registers matter on many cells, or few of their values do");
     }
     if may_have_negative_costs(scene) {

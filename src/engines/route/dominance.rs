@@ -4,11 +4,16 @@
 //! still has more afterwards. So a search need not enter a state if it has already settled one that differs
 //! only in having more fuel. The proof goes by the form of the terms: each must only rise, or only fall,
 //! with the register.
+//!
+//! With `then coins += value`, more coins are better only until a move would take them out of their range. Such a
+//! range is usually ample, so a search may rely on the proof up to a *ceiling*, and give up if some state passes that.
 
 use super::bounds::bounds;
 use super::counter::CounterRegister;
 use crate::base::order::sort_by_numbers;
-use crate::language::rules::{Arithmetic, AtFinish, Atom, Comparison, Expr, FinishPick, Function, Goal, Terms, Update};
+use crate::language::rules::{
+    Arithmetic, AtFinish, Atom, Comparison, Expr, FinishPick, Function, Goal, Measure, Terms, Update, Value,
+};
 use crate::meaning::{RegisterSlot, Registers, Scene};
 
 #[derive(Clone, Copy, Debug)]
@@ -16,40 +21,68 @@ pub struct Dominance {
     slot: RegisterSlot,
     mask: u64,
     more_is_better: bool,
+    /// The greatest merit at which the proof holds, unless it holds at all of them.
+    pub ceiling: Option<u32>,
 }
 
 impl Dominance {
-    /// A state that finishes goes no further. A search that `only_finishes` loses nothing if a better state stops
-    /// where a worse one goes on, but one that has to reach every cell does.
-    pub fn prove(scene: &Scene, only_finishes: bool) -> Option<Self> {
-        Self::prove_such_that(scene, only_finishes, &|_| true)
-    }
-
-    /// For a search of the finishing states. Each `highest` and `lowest` of the goal has to favour the better state too.
-    pub fn for_extremes(scene: &Scene) -> Option<Self> {
-        let favours = |claim: &MonotoneClaim, extreme: &AtFinish| match extreme.pick {
-            FinishPick::Highest => !claim.trend(&extreme.inner).may_fall,
-            FinishPick::Lowest | FinishPick::Finally => !claim.trend(&extreme.inner).may_rise,
+    /// Under which a search for a measure may drop states. One with no ceiling is preferred.
+    pub fn for_measure(scene: &Scene, measure: Measure) -> Option<Self> {
+        let extremes = if measure == Measure::FinishingStates {
+            // A dead end would reward the traveller for a move that it cannot afford.
+            scene.problem.rules.finish.as_ref()?;
+            extremes_of(scene.problem.goal)
+        } else {
+            Vec::new()
         };
-        // A dead end would reward the traveller for a move that it cannot afford.
-        scene.problem.rules.finish.as_ref()?;
-        let extremes = extremes_of(scene.problem.goal);
-        Self::prove_such_that(scene, false, &|claim| extremes.iter().all(|extreme| favours(claim, extreme)))
-    }
-
-    fn prove_such_that(scene: &Scene, only_finishes: bool, test: &dyn Fn(&MonotoneClaim) -> bool) -> Option<Self> {
+        // A state that finishes goes no further. A search for the first finish loses nothing if a better state stops
+        // where a worse one goes on, but one that has to reach every cell or every finish does.
+        let only_finishes = !matches!(measure, Measure::Visited | Measure::Arrival | Measure::FinishingStates);
         let slots = &scene.problem.registers;
         let is_apt = |slot: &RegisterSlot| !slot.is_set && (1..u32::MAX.into()).contains(&slot.high.abs_diff(slot.low));
         let mut candidates: Vec<usize> = (0..slots.len()).filter(|&register| is_apt(&slots[register])).collect();
         sort_by_numbers(&mut candidates, |&register| (u64::MAX - u64::from(slots[register].width), 0));
-        let mut claims = candidates
+        let claims = candidates
             .into_iter()
-            .flat_map(|register| [false, true].map(|more| MonotoneClaim { scene, register, more }));
-        let is_counter =
-            |claim: &MonotoneClaim| !claim.more && is_plain(scene) && CounterRegister::prove(scene).is_some();
-        let proven = claims.find(|claim| test(claim) && (claim.holds(only_finishes) || is_counter(claim)))?;
-        let slot = slots[proven.register];
-        Some(Self { slot, mask: slot.mask(), more_is_better: proven.more })
+            .flat_map(|register| [false, true].map(|more| MonotoneClaim { scene, register, more }))
+            .filter(|claim| extremes.iter().all(|extreme| claim.is_favoured_by(extreme)));
+        let mut with_ceiling = None;
+        for claim in claims {
+            let (slot, holds) = (slots[claim.register], claim.holds(only_finishes));
+            let proven = Self { slot, mask: slot.mask(), more_is_better: claim.more, ceiling: None };
+            let is_counter = || !claim.more && is_plain(scene) && CounterRegister::prove(scene).is_some();
+            if holds && claim.after_updates(&Expr::Atom(Atom::Register(claim.register))).is_some() || is_counter() {
+                return Some(proven);
+            }
+            with_ceiling = with_ceiling.or_else(|| holds.then(|| proven.with_ceiling(&claim))?);
+        }
+        with_ceiling
+    }
+
+    /// Finds by bisection how good a state may be, with no move from it that takes the register past its better end.
+    fn with_ceiling(self, claim: &MonotoneClaim) -> Option<Self> {
+        let RegisterSlot { low, high, .. } = self.slot;
+        let stored = |rank: i64| if self.more_is_better { rank } else { high - low - rank };
+        let constant = |number: i64| Expr::Constant(Value::Int(number));
+        // A move has two sets of terms: for leaving, and for entering.
+        let is_safe = |rank: i64| {
+            claim
+                .after_updates(&constant(low + stored(rank)))
+                .and_then(|once| claim.after_updates(&constant(once)))
+                .is_some()
+        };
+        let (mut safe, mut too_good) = (is_safe(0).then_some(0)?, high - low + 1);
+        while too_good - safe > 1 {
+            let middle = safe.midpoint(too_good);
+            *(if is_safe(middle) { &mut safe } else { &mut too_good }) = middle;
+        }
+        Some(Self { ceiling: Some(self.merit(Registers((stored(safe) as u64) << self.slot.shift))), ..self })
+    }
+
+    /// Whether a search that may go in any order does well to take the best states first. Where moves gain, the best
+    /// state so far is likely to be outdone.
+    pub fn puts_best_first(&self) -> bool {
+        self.ceiling.is_none()
     }
 
     /// How good the register's value is, from 1 for the worst.
@@ -135,18 +168,33 @@ impl MonotoneClaim<'_> {
             && updates.iter().all(|update| self.keeps_order(update))
     }
 
-    /// Whether the better state stays the better, and stays in range if the worse one does.
+    /// Whether the better state stays the better.
     fn keeps_order(&self, update: &Update) -> bool {
         if update.register != self.register {
             return self.trend(&update.amount) == Trend::LEVEL;
         }
-        let (result, slot) = (update.result(), self.scene.problem.registers[self.register]);
-        let (trend, [low, high]) = (self.trend(&result), bounds(self.scene, &result));
-        trend == Trend::LEVEL
-            || match self.more {
-                true => !trend.may_fall && high <= slot.high.into(),
-                false => !trend.may_rise && low >= slot.low.into(),
-            }
+        let trend = self.trend(&update.result());
+        if self.more { !trend.may_fall } else { !trend.may_rise }
+    }
+
+    /// The best that the register can be after one set of terms, if it was some number before. `None` if that may be
+    /// out of range. An update that does not read the register treats all states alike, and is left out.
+    fn after_updates(&self, before: &Expr) -> Option<i64> {
+        let updates = self.scene.problem.rules.terms().flat_map(|terms| &terms.updates);
+        let results = updates.filter(|update| update.register == self.register).map(Update::result);
+        let held = |atom| (atom == Atom::Register(self.register)).then(|| before.clone());
+        let results = results.filter(|result| self.trend(result) != Trend::LEVEL).map(|result| result.replacing(&held));
+        let ends = results.chain([before.clone()]).map(|result| bounds(self.scene, &result)[usize::from(self.more)]);
+        let best = i64::try_from(if self.more { ends.max() } else { ends.min() }?).ok()?;
+        let slot = self.scene.problem.registers[self.register];
+        (slot.low..=slot.high).contains(&best).then_some(best)
+    }
+
+    fn is_favoured_by(&self, extreme: &AtFinish) -> bool {
+        match extreme.pick {
+            FinishPick::Highest => !self.trend(&extreme.inner).may_fall,
+            FinishPick::Lowest | FinishPick::Finally => !self.trend(&extreme.inner).may_rise,
+        }
     }
 
     fn trend(&self, expr: &Expr) -> Trend {

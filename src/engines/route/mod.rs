@@ -158,6 +158,12 @@ pub const TRACERS: &[Tracer] = &[
         prepare: tolled::prepare,
     },
     Tracer {
+        name: "route-gains",
+        summary: "keeps only the best value of a register that gains, while that stays within its range",
+        understands: ANY_MOVES.and(FIRST_FINISH).and(EVERY_CELL).and(measures(&[Measure::FinishingStates])),
+        prepare: states::prepare_below_ceiling,
+    },
+    Tracer {
         name: "route-sets",
         summary: "shifts the set of values that the register can hold on each cell",
         understands: ANY_MOVES

@@ -13,13 +13,29 @@ use super::{checked_cost, reading};
 use crate::algorithms::search::{CheapestWays, MarkedSpace, Queue, StateSpace, least_cost};
 use crate::base::bits::{Numbers, Plane};
 use crate::base::order::sort_by_numbers;
-use crate::engines::{Attempt, Halt, Job};
+use crate::engines::{Attempt, Decline, Halt, Job};
 use crate::language::rules::{Expr, Measure, Mover, Needs, RIM};
 use crate::meaning::{Reading, Scene, State, count_state};
 
 pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, _forced: bool) -> Attempt<Job<'a, Reading>> {
     super::require_traveller(measure)?;
-    Ok(Box::new(move || {
+    Ok(search_for(scene, measure, lasting_dominance(scene, measure)))
+}
+
+/// The same search, where only a register's ceiling stands in the way of dominance.
+pub fn prepare_below_ceiling<'a>(scene: &'a Scene<'a>, measure: Measure, _forced: bool) -> Attempt<Job<'a, Reading>> {
+    super::require_traveller(measure)?;
+    let dominance = Dominance::for_measure(scene, measure).filter(|dominance| dominance.ceiling.is_some());
+    dominance.ok_or(Decline::because("no register only gains towards its better end"))?;
+    Ok(search_for(scene, measure, dominance))
+}
+
+pub fn lasting_dominance(scene: &Scene, measure: Measure) -> Option<Dominance> {
+    Dominance::for_measure(scene, measure).filter(|dominance| dominance.ceiling.is_none())
+}
+
+fn search_for<'a>(scene: &'a Scene<'a>, measure: Measure, dominance: Option<Dominance>) -> Job<'a, Reading> {
+    Box::new(move || {
         let shape = scene.problem.shape;
         let (weight, record) = match measure {
             Measure::Distance => (Weight::Cost, SearchNotes::Nothing),
@@ -34,7 +50,7 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, _forced: bool) -> Att
         };
         let sees_headings = measure == Measure::FinishingStates && goal_sees_final_heading(scene);
         let automaton = if sees_headings { Automaton::exact(scene) } else { Automaton::merged(scene) };
-        let mut space = NodeSpace::new(automaton, Sharing::Always, weight, record);
+        let mut space = NodeSpace::new(automaton, Sharing::Always, weight, record, dominance);
         let least = space.search()?;
         Ok(match space.record {
             SearchNotes::Nothing => reading(measure, least),
@@ -42,7 +58,7 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, _forced: bool) -> Att
             SearchNotes::Costs(costs) => Reading::Numbers(costs),
             SearchNotes::Finishes(states) => Reading::States(states),
         })
-    }))
+    })
 }
 
 /// What a search goes by.
@@ -75,13 +91,14 @@ struct NodeSpace<'a> {
 }
 
 impl<'a> NodeSpace<'a> {
-    fn new(mut automaton: Automaton<'a>, sharing: Sharing, weight: Weight, record: SearchNotes) -> Self {
+    fn new(
+        mut automaton: Automaton<'a>,
+        sharing: Sharing,
+        weight: Weight,
+        record: SearchNotes,
+        dominance: Option<Dominance>,
+    ) -> Self {
         let (scene, rules) = (automaton.scene, automaton.scene.problem.rules);
-        let dominance = match record {
-            SearchNotes::Nothing => Dominance::prove(scene, true),
-            SearchNotes::Cells(_) | SearchNotes::Costs(_) => Dominance::prove(scene, false),
-            SearchNotes::Finishes(_) => Dominance::for_extremes(scene),
-        };
         // A state whose moves a hub has left out would look like a dead end.
         let seeks_dead_ends =
             rules.finish.is_none() && matches!(record, SearchNotes::Nothing | SearchNotes::Finishes(_));
@@ -122,6 +139,7 @@ impl<'a> NodeSpace<'a> {
             // The fresh nodes of one place weigh the same, so only the best of them is needed.
             for (node, step) in fresh.drain(..) {
                 if !self.settled.outdoes(&self.moves.automaton, node) {
+                    self.check_ceiling(node)?;
                     queue.push(so_far + step, node);
                 }
             }
@@ -139,6 +157,15 @@ impl<'a> NodeSpace<'a> {
                 }
                 self.admit(&mut offers, &mut fresh)?;
             }
+        }
+    }
+
+    #[inline(always)]
+    fn check_ceiling(&self, node: Node) -> Attempt<()> {
+        let Some(dominance @ Dominance { ceiling: Some(ceiling), .. }) = self.settled.dominance else { return Ok(()) };
+        match dominance.merit(self.moves.automaton.registers(node.mode)) <= ceiling {
+            true => Ok(()),
+            false => Err(Decline::because("a register comes near the end of its range").into()),
         }
     }
 
@@ -163,8 +190,10 @@ impl<'a> NodeSpace<'a> {
     ) -> Attempt<&'n [(u64, Node)]> {
         let (automaton, problem) = (&self.moves.automaton, self.moves.automaton.scene.problem);
         let (Some(ranking), Some(finishes)) = (automaton.ranking, &self.moves.finishes) else { return Ok(nodes) };
-        let lost_from =
-            |node: Node| (self.weight == Weight::Free).then(|| ranking.merit(automaton.registers(node.mode)));
+        let lost_from = |node: Node| {
+            (self.weight == Weight::Free && ranking.puts_best_first())
+                .then(|| ranking.merit(automaton.registers(node.mode)))
+        };
         let done = admit_better(automaton.tables(), finishes, self.settled.merits(), nodes, lost_from, fresh);
         if let Some(others) = done.checked_sub(1) {
             self.count += others;
@@ -179,7 +208,8 @@ impl<'a> NodeSpace<'a> {
         automaton: Automaton<'a>,
         confines: Option<&'a Plane>,
     ) -> Attempt<(NodeMoves<'a>, CheapestWays<Node>)> {
-        let mut space = Self::new(automaton, Sharing::WhenDearer, Weight::Cost, SearchNotes::Nothing);
+        let dominance = lasting_dominance(automaton.scene, Measure::OnBestRoute);
+        let mut space = Self::new(automaton, Sharing::WhenDearer, Weight::Cost, SearchNotes::Nothing, dominance);
         space.moves.confines = confines;
         let (starts, mut ways) = (space.starts(), CheapestWays::default());
         least_cost(&mut space, &starts, Some(&mut ways))?;
@@ -201,7 +231,7 @@ impl StateSpace for NodeSpace<'_> {
                 if settled.contains(automaton, to) {
                     return;
                 }
-                let step = match (weight, settled.dominance) {
+                let step = match (weight, settled.dominance.filter(Dominance::puts_best_first)) {
                     (Weight::Cost, _) => cost,
                     (Weight::Dearest, _) => cost.saturating_sub(spent),
                     (Weight::Free, None) => 1,
@@ -233,7 +263,8 @@ impl MarkedSpace for NodeSpace<'_> {
     }
 
     #[inline(always)]
-    fn arrive(&mut self, Node { place, .. }: Node, cost: u64, _: usize) -> Attempt<()> {
+    fn arrive(&mut self, node @ Node { place, .. }: Node, cost: u64, _: usize) -> Attempt<()> {
+        self.check_ceiling(node)?;
         let scene = self.moves.automaton.scene;
         self.moves.hubs.spent = checked_cost(cost)?;
         match &mut self.record {

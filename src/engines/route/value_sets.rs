@@ -10,11 +10,10 @@ use rustc_hash::FxHashMap;
 
 use super::automaton::{Automaton, Node};
 use super::compiled::Sharing;
-use super::dominance::Dominance;
 use super::formula::{Formula, INFINITE, RampAxis};
 use super::moves::NodeMoves;
 use super::reading;
-use super::states::goal_sees_final_heading;
+use super::states::{goal_sees_final_heading, lasting_dominance};
 use crate::base::bits::{ones, straddle, window};
 use crate::engines::{Attempt, Decline, Job, speculate};
 use crate::language::rules::{Atom, Branch, Expr, Measure, Needs, Terms, Update};
@@ -42,9 +41,7 @@ pub fn prepare<'a>(scene: &'a Scene<'a>, measure: Measure, forced: bool) -> Atte
     if costs.chain(rules.branches().flat_map(Branch::whereabouts)).any(|expr| expr.needs().any(Needs::REGISTERS)) {
         return Err(Decline::because("a cost or a jump reads the register").into());
     }
-    let dominance =
-        || if measure == Measure::Finishes { Dominance::prove(scene, true) } else { Dominance::for_extremes(scene) };
-    if rules.finish.is_none() || !forced && dominance().is_some() {
+    if rules.finish.is_none() || !forced && lasting_dominance(scene, measure).is_some() {
         return Err(Decline::because("routes end at dead ends, or only the best value matters").into());
     }
     Ok(Box::new(move || {
