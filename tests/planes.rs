@@ -264,6 +264,110 @@ fn stencils_and_ranks() {
     }
 }
 
+fn pick<'a>(rng: &mut Rng, choices: &[&'a str]) -> &'a str {
+    choices[rng.usize(..choices.len())]
+}
+
+/// A condition on the cell visited and the enclosing one.
+fn tie(rng: &mut Rng, depth: usize) -> String {
+    let comparison = pick(rng, &["==", "==", "!=", "<", "<=", ">", ">="]);
+    match rng.usize(..if depth == 0 { 4 } else { 8 }) {
+        0 | 1 => pick(
+            rng,
+            &["same row", "same col", "same value", "same patch", "same symbol", "adjacent", "sea", "outer.land"],
+        )
+        .into(),
+        2 => {
+            let own = pick(rng, &["row", "col", "value", "row + col", "steps(value == 3)", "6 / value"]);
+            format!("{own} {comparison} outer.{}", pick(rng, &["row", "value", "(row + col)", "steps(value == 3)"]))
+        }
+        3 => {
+            let left = pick(
+                rng,
+                &["abs(row - outer.row)", "abs(value - outer.value)", "outer.row - row", "value + outer.value"],
+            );
+            format!(
+                "{left} {comparison} {}",
+                pick(rng, &["abs(col - outer.col)", "2", "outer.value", "2 * (col - outer.col)"])
+            )
+        }
+        4 => format!("not ({})", tie(rng, depth - 1)),
+        5 => format!("({} and {})", tie(rng, depth - 1), tie(rng, depth - 1)),
+        _ => format!("({} or {})", tie(rng, depth - 1), tie(rng, depth - 1)),
+    }
+}
+
+#[test]
+fn functions_over_pairs_are_taken_apart() {
+    const NUMBERS: [&str; 14] = [
+        "value",
+        "value - 5",
+        "patch",
+        "outer.patch",
+        "steps(value == 3)",
+        "value * 1000000000000000000",
+        "value - outer.value",
+        "outer.value * (value + col)",
+        "(value - outer.value) * (value - outer.value)",
+        "abs(row - outer.row) + abs(col - outer.col)",
+        "3 - 2 * abs(value - outer.value)",
+        "min(value, outer.value)",
+        "max(steps(value == 3), outer.col) - outer.row",
+        "if same row then col else outer.value",
+    ];
+    let mut valid = 0;
+    for seed in seeds(400) {
+        let rng = &mut Rng::with_seed(seed);
+        let line = pick(rng, &["along all", "along left, down and land until value == 2"]);
+        let cells = if rng.u8(..5) == 0 { line.into() } else { tie(rng, 1 + seed as usize % 2) };
+        let function = match pick(rng, &["count", "no", "any", "all", "sum", "sum", "min", "max"]) {
+            fold @ ("sum" | "min" | "max") => format!("{fold}({cells}: {})", pick(rng, &NUMBERS)),
+            fold => format!("{fold}({cells}: {})", tie(rng, 1 - seed as usize % 2)),
+        };
+        let hole = format!("board: {}({function})", pick(rng, &["", "", "", "right."]));
+        let spec = parse(&printing([4, 8][rng.usize(..2)], 4, &[&hole]));
+        let (shape, symbols) = ([(10, 10), (3, 34), (1, 100)][rng.usize(..3)], ["1", "2", "4", "-1", "0", "3"]);
+        let symbols = &symbols[..rng.usize(4..=6)];
+        let grid = random_grid(rng, shape, symbols, 0.3);
+        let [expected, output] = ["reference", "planes"]
+            .map(|method| solve_by(&spec, &grid, Some(method), false).ok().map(|(output, _)| output));
+        assert_eq!(output, expected, "seed {seed}: {hole}\n{grid}");
+        valid += usize::from(expected.is_some());
+    }
+    assert!(valid > 300, "only {valid} were valid");
+}
+
+#[test]
+fn a_line_of_sight_ends_with_its_window() {
+    const HOLES: [&str; 4] = [
+        "board: sum(along right, down and col - outer.col <= 3: value)",
+        "board: count(along all: abs(row - outer.row) + abs(col - outer.col) <= outer.value)",
+        "board: max(along all and row > outer.row + 1 and col < 9 until value > outer.value: col)",
+        "board: left.(count(along all and same row and col != outer.col + 2))",
+    ];
+    for seed in seeds(6) {
+        let mut rng = Rng::with_seed(seed);
+        let shape = (rng.usize(3..=12), rng.usize(9..=16));
+        let grid = random_grid(&mut rng, shape, &["-1", "0", "1", "2", "3", "3", "4", "5", "9"], 0.3);
+        assert!(agrees("planes", &printing([4, 8][seed as usize % 2], 9, &HOLES), &grid), "seed {seed}");
+    }
+}
+
+#[test]
+fn a_key_with_no_value_is_an_error_whichever_group_is_wanted() {
+    let grid = "0".to_owned() + &"4".repeat(99);
+    for goal in ["sum(list(6 / value == outer.row: col)[1])", "distance"] {
+        let spec = parse(&format!(
+            "input {{ grid of chars }}; cells {{ '0'..'9' digit: pass }}
+             moves {{ jump to 6 / value == outer.row }}; start at (1, 2); finish at (1, 9); goal g: {goal}"
+        ));
+        for method in [None, Some("reference")] {
+            let error = solve_by(&spec, &grid, method, false).unwrap_err();
+            assert!(error.to_string().contains("division by zero"), "{goal}: {error}");
+        }
+    }
+}
+
 #[test]
 fn a_cell_that_is_ruled_out_gives_no_error() {
     let spec = |goal: &str| {
@@ -278,6 +382,7 @@ fn a_cell_that_is_ruled_out_gives_no_error() {
     for (goal, answer) in [
         ("sum(count(odd and near))", "1156\n"),
         ("sum(count(odd: same row))", "1728\n"),
+        ("sum(count(odd and same col: same row))", "144\n"),
         ("sum(list(odd and same row: row)[1])", "936\n"),
         ("sum(list(odd and near: row)[1])", "804\n"),
         ("count(no(odd and near and row > 11))", "120\n"),

@@ -330,6 +330,48 @@ fn a_short_jump_to_is_written_out() {
     });
 }
 
+#[test]
+fn a_jump_to_either_of_two_groups_is_two_jumps() {
+    check("route-breadth", 60, |rng| {
+        let far = pick(
+            rng,
+            &[
+                "same row or same col",
+                "gate and (same row or abs(row - outer.row) == abs(col - outer.col))",
+                "adjacent or gate and same symbol",
+                "not (row != outer.row + 1 and col - outer.col != 2) and not home",
+                "row - outer.row == 2 * (col - outer.col), abs(row - outer.row) == 3 or target and same col",
+            ],
+        );
+        let rest = format!("moves {{ left, jump to {far} }}; start at home; finish at target\n{EVERY_CELL}");
+        (spec("pass", "'a'..'b' gate: pass", &rest), grid(rng, 200, "#.ab", "ST"))
+    });
+}
+
+/// A hub has several keys, or hands out its cells in order.
+#[test]
+fn hubs_take_orders_and_several_keys() {
+    for method in ["route-breadth", "route-states"] {
+        check(method, 50, |rng| {
+            let far = pick(
+                rng,
+                &[
+                    "gate and value <= outer.value",
+                    "same row and col > outer.col, same col and outer.row >= row",
+                    "same symbol and row + col >= outer.(row + col) and outer.gate",
+                    "same row and same symbol, same col and same value and row < outer.row",
+                    "steps(target) > outer.steps(home) and same (row % 2)",
+                    "adjacent and value >= outer.value",
+                ],
+            );
+            let cost = if method == "route-states" { pick(rng, &["", "cost 3", "cost value"]) } else { "" };
+            let rest = format!("moves {{ left; jump to {far} {cost} }}; start at home; finish at target\n{EVERY_CELL}");
+            let routes = "goal best: count(on best route)";
+            (spec("pass", "'a'..'c' gate: pass", &(rest + routes)), grid(rng, 200, "#.abc", "ST"))
+        });
+    }
+}
+
 /// Far jumps and deadlines, on ground whose cost may vary.
 fn refereed_case(rng: &mut Rng) -> (String, String) {
     let floor =

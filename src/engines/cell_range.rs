@@ -56,7 +56,7 @@ pub fn is_of_offset(expr: &Expr) -> bool {
 }
 
 fn apply(left: &Expr, operator: Arithmetic, right: &Expr) -> Expr {
-    Expr::Arithmetic(operator, Box::new([left.clone(), right.clone()]), Origin::default())
+    left.clone().arithmetic(operator, right.clone())
 }
 
 fn is_never_negative(expr: &Expr) -> bool {
@@ -133,8 +133,7 @@ impl CellRange {
             Comparison::Less | Comparison::AtMost => (is_left, *comparison == Comparison::Less),
             Comparison::Greater | Comparison::AtLeast => (!is_left, *comparison == Comparison::Greater),
         };
-        let one = Expr::Constant(Value::Int(1));
-        let inner = apply(limit, if is_upper { Arithmetic::Subtract } else { Arithmetic::Add }, &one);
+        let inner = apply(limit, if is_upper { Arithmetic::Subtract } else { Arithmetic::Add }, &Expr::ONE);
         self.bound(own, is_upper, if is_strict { &inner } else { limit })
     }
 

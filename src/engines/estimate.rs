@@ -3,6 +3,7 @@
 //! The unit is a *step*: looking at one cell or one state, which takes a few nanoseconds. The counts
 //! are from above, and good to a factor of ten or so.
 
+use super::separate::{Separator, separated};
 use crate::base::error::Span;
 use crate::base::magnitude::Magnitude;
 use crate::language::rules::{Aggregate, Atom, Comparison, Connected, Expr, Locator, Needs, Range};
@@ -44,7 +45,7 @@ pub fn work_of<'a>(problem: &Problem, expressions: impl Iterator<Item = &'a Expr
     for expr in expressions {
         expr.walk(&mut |part| {
             let (pass, span) = if let Expr::Aggregate(aggregate) = part {
-                (pass_of(aggregate), aggregate.span)
+                (pass_of(problem, aggregate), aggregate.span)
             } else if let Expr::Connection(connection) = part {
                 (if connection.kind == Connected::Steps { WorkKind::Steps } else { WorkKind::Regions }, connection.span)
             } else {
@@ -67,12 +68,14 @@ pub fn work_of<'a>(problem: &Problem, expressions: impl Iterator<Item = &'a Expr
     found
 }
 
-fn pass_of(aggregate: &Aggregate) -> WorkKind {
+fn pass_of(problem: &Problem, aggregate: &Aggregate) -> WorkKind {
+    let separator = Separator { puzzle: problem.puzzle, is_safe: &mut |_| true };
     match aggregate.range {
         Range::Neighbours => WorkKind::Neighbours,
         Range::Sight { .. } => WorkKind::Sight,
         Range::Route => WorkKind::Route,
         Range::Board if aggregate.among.conjuncts().into_iter().any(is_same_as_outer) => WorkKind::Groups,
+        Range::Board if separated(separator, aggregate, problem.shape.cell_count()).is_some() => WorkKind::Groups,
         Range::Board if aggregate.needs.any(Needs::VIEWPOINT) && !is_windowed(aggregate) => WorkKind::Pairs,
         Range::Board if aggregate.each.is_some() => WorkKind::Groups,
         Range::Board => WorkKind::Cells,

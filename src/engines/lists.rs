@@ -48,7 +48,10 @@ pub fn fold(scene: &Scene, aggregate: &Aggregate, outer: At) -> Result<Value> {
     if let Some(window) = &known.window {
         return reference::fold_among(scene, aggregate, outer, Some(&Vec::from_iter(window.cells(scene, outer))));
     }
-    let group = FarCells::new(scene, &known.members).group(&outer)?;
+    // The function's second argument may yet rule out the cell on which its first is an error.
+    let Ok(group) = FarCells::new(scene, &known.members).group(&outer) else {
+        return reference::fold_among(scene, aggregate, outer, None);
+    };
     let work_out = || reference::fold_among(scene, aggregate, outer, Some(&group.cells));
     let Some((key, by_key)) = group.key.zip(known.by_key.as_ref()) else { return work_out() };
     if let Some(value) = by_key.borrow().get(&key) {

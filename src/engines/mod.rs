@@ -23,6 +23,7 @@ pub mod priced;
 mod replay;
 pub mod route;
 pub mod select;
+mod separate;
 pub mod sweep;
 
 pub use automata::{RecordedMove, has_one_course, may_have_one_course, recorded_course};

@@ -16,6 +16,7 @@
 //! | `count(each region(A)) <= 1`, `max(region(A)) <= 1` | `connected(A)` |
 
 use std::borrow::Cow;
+use std::ops::Not;
 
 use super::failure::may_excuse_errors;
 use super::{as_aggregate, set_objective};
@@ -73,40 +74,23 @@ fn rewritten(problem: &Problem, expr: &Expr) -> Option<Expr> {
     }
 }
 
-fn not(condition: Expr) -> Expr {
-    Expr::Not(Box::new(condition))
-}
-
-fn compare(left: Expr, comparison: Comparison, right: Expr) -> Expr {
-    Expr::Compare(comparison, Box::new([left, right]))
-}
-
 /// `not inner`, without the `not`.
 fn negation(inner: &Expr) -> Option<Expr> {
-    use Comparison::{AtLeast, AtMost, Equal, Greater, Less, Unequal};
     if let Expr::Not(condition) = inner {
         // A bare `adjacent` among a function's conditions would give its cells a heading.
         return (!has_adjacency(condition)).then(|| Expr::clone(condition));
     }
     if let Expr::Compare(comparison, both) = inner {
-        let opposite = match comparison {
-            Equal => Unequal,
-            Unequal => Equal,
-            Less => AtLeast,
-            AtLeast => Less,
-            Greater => AtMost,
-            AtMost => Greater,
-        };
-        return Some(Expr::Compare(opposite, both.clone()));
+        return Some(Expr::Compare(comparison.negated(), both.clone()));
     }
     if let Expr::Or(both) = inner {
         // Only about the whole board, where it lets a condition split in two.
         let is_whole = !inner.needs().any(Needs::VIEWPOINT);
-        return is_whole.then(|| Expr::And(Box::new(both.clone().map(not))));
+        return is_whole.then(|| Expr::And(Box::new(both.clone().map(Expr::not))));
     }
     let aggregate = as_aggregate(inner).filter(|aggregate| matches!(aggregate.fold, Fold::No | Fold::All))?;
-    let body = if aggregate.fold == Fold::No { aggregate.body.clone() } else { not(aggregate.body.clone()) };
-    Some(compare(refolded(aggregate, Fold::Count, body), Greater, Expr::ZERO))
+    let body = if aggregate.fold == Fold::No { aggregate.body.clone() } else { Expr::not(aggregate.body.clone()) };
+    Some(Expr::compare(refolded(aggregate, Fold::Count, body), Comparison::Greater, Expr::ZERO))
 }
 
 fn has_adjacency(condition: &Expr) -> bool {
@@ -125,22 +109,16 @@ fn choice([condition, then, otherwise]: &[Expr; 3]) -> Option<Expr> {
 
 /// A comparison, in normal form.
 fn compared(problem: &Problem, comparison: Comparison, both: &[Expr; 2]) -> Option<Expr> {
-    use Comparison::{AtLeast, AtMost, Equal, Greater, Less, Unequal};
+    use Comparison::{Equal, Unequal};
     match both {
         [Expr::Constant(_), Expr::Constant(_)] => None,
         [constant @ Expr::Constant(_), other] => {
-            let mirrored = match comparison {
-                Equal | Unequal => comparison,
-                Less => Greater,
-                Greater => Less,
-                AtMost => AtLeast,
-                AtLeast => AtMost,
-            };
-            Some(compare(other.clone(), mirrored, constant.clone()))
+            Some(Expr::compare(other.clone(), comparison.mirrored(), constant.clone()))
         }
         [condition, Expr::Constant(Value::Bool(truth))] => {
             let is_plain = matches!(comparison, Equal | Unequal) && !has_adjacency(condition);
-            is_plain.then(|| if *truth == (comparison == Equal) { condition.clone() } else { not(condition.clone()) })
+            is_plain
+                .then(|| if *truth == (comparison == Equal) { condition.clone() } else { Expr::not(condition.clone()) })
         }
         [Expr::Atom(Atom::Measure(measure)), Expr::Constant(bound)] => {
             as_finishes(problem, *measure, comparison, bound)
@@ -172,7 +150,7 @@ fn as_finishes(problem: &Problem, measure: Measure, comparison: Comparison, boun
     };
     (measure == Measure::Routes || has_small_costs(problem)).then_some(())?;
     let finishes = Expr::Atom(Atom::Measure(Measure::Finishes));
-    Some(if says_finishes { finishes } else { not(finishes) })
+    Some(if says_finishes { finishes } else { Expr::not(finishes) })
 }
 
 /// Whether `distance` cannot overflow. That would be an error which `finishes` does not meet.
@@ -199,15 +177,18 @@ fn bounded(aggregate: &Aggregate, comparison: Comparison, bound: &Value) -> Opti
         let Connection { among, step, span, .. } = regions.clone();
         let connected = Connection::new(Connected::IsOne, among.clone(), step, span).into();
         let cells = Arguments { range: Range::Board, among, each: None, body: Expr::TRUE };
-        let some =
-            compare(Aggregate::new(Fold::Count, cells, Type::Number, span).into(), Comparison::Greater, Expr::ZERO);
+        let some = Expr::compare(
+            Aggregate::new(Fold::Count, cells, Type::Number, span).into(),
+            Comparison::Greater,
+            Expr::ZERO,
+        );
         return Some(if holds(0) { connected } else { Expr::and(connected, some) });
     }
     let body = aggregate.body.clone();
     if aggregate.fold == Fold::Count {
         return match says_some(comparison, bound)? {
             true => (comparison != Comparison::Greater)
-                .then(|| compare(aggregate.clone().into(), Comparison::Greater, Expr::ZERO)),
+                .then(|| Expr::compare(aggregate.clone().into(), Comparison::Greater, Expr::ZERO)),
             false => Some(refolded(aggregate, Fold::No, body)),
         };
     }
@@ -218,7 +199,7 @@ fn bounded(aggregate: &Aggregate, comparison: Comparison, bound: &Value) -> Opti
         Comparison::Equal | Comparison::Unequal => false,
     };
     (is_for_all && !body.can_be_missing())
-        .then(|| refolded(aggregate, Fold::All, compare(body, comparison, Expr::Constant(bound.clone()))))
+        .then(|| refolded(aggregate, Fold::All, Expr::compare(body, comparison, Expr::Constant(bound.clone()))))
 }
 
 /// The `region` whose number of regions this is.
@@ -271,7 +252,7 @@ fn folded(aggregate: &Aggregate) -> Option<Expr> {
     let (counted, amount) = if let Expr::If(parts) = &aggregate.body {
         match &**parts {
             [condition, amount, Expr::Constant(Value::Int(0))] => (condition.clone(), amount),
-            [condition, Expr::Constant(Value::Int(0)), amount] => (not(condition.clone()), amount),
+            [condition, Expr::Constant(Value::Int(0)), amount] => (Expr::not(condition.clone()), amount),
             [..] => return None,
         }
     } else {

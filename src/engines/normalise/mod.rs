@@ -1,7 +1,7 @@
 //! Rewrites a goal to one spelling, so that how it is phrased does not decide which method takes it.
 //!
 //! [`expressions`] gives each condition and number a normal form: `distance < infinite` becomes
-//! `finishes`. [`jumps`] writes out each short `jump to`. [`choices`] and [`reach`] then move what the goal says
+//! `finishes`. [`jumps`] takes each `jump to` apart. [`choices`] and [`reach`] then move what the goal says
 //! into the rules, where the methods look for it:
 //! `place any lamp ... where count(lamp) == 1` becomes `place 1 lamp`.
 //!
@@ -31,7 +31,7 @@ pub fn with_normal_form<T>(
 ) -> Result<T> {
     let mut goal = Cow::Borrowed(problem.goal);
     expressions::rewrite_goal(problem, &mut goal);
-    if let Some(rewritten) = jumps::as_jumps_by_numbers(problem, &goal) {
+    if let Some(rewritten) = jumps::with_plain_jumps(problem, &goal) {
         goal = Cow::Owned(rewritten);
     }
     if problem.has_choices() {

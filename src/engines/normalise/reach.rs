@@ -51,7 +51,7 @@ fn targets_of(condition: &Expr) -> Option<(Expr, Measure, bool)> {
     else {
         return None;
     };
-    let targets = settled.into_iter().cloned().fold(Expr::TRUE, Expr::and);
+    let targets = Expr::all_of(settled);
     (fold == Fold::Count || aggregate.body == *last).then_some((targets, mark, fold == Fold::All))
 }
 

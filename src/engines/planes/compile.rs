@@ -140,11 +140,10 @@ impl<'a> Compiler<'a> {
         if is_order && both.iter().any(|side| self.scene.problem.puzzle.sort_of(side) == Type::Symbol) {
             return Err(NO_LANE.into());
         }
-        // `any` along a line takes a bit, where a count would take sixteen.
         if let (Comparison::Greater | Comparison::Equal, [Expr::Aggregate(count), zero]) = (comparison, both)
-            && matches!((count.fold, &count.range), (Fold::Count, Range::Sight { .. }))
+            && count.fold == Fold::Count
             && *zero == Expr::ZERO
-            && let Some(is_none) = self.sees_none(count, scope, needed)?
+            && let Some(is_none) = self.has_none(count, scope, needed)?
         {
             return Ok(if comparison == Comparison::Equal { is_none } else { self.graph.not(is_none) });
         }
@@ -161,6 +160,15 @@ impl<'a> Compiler<'a> {
             Comparison::AtMost => graph.at_most(left, right),
             Comparison::AtLeast => graph.at_most(right, left),
         })
+    }
+
+    /// Whether a count is 0, where that is easier to tell than the count.
+    fn has_none(&mut self, count: &Aggregate, outer: &Scope, needed: NodeId) -> Attempt<Option<NodeId>> {
+        // `any` along a line takes a bit, where a count would take sixteen.
+        match self.sees_none(count, outer, needed)? {
+            None => self.over_parts(&Aggregate { fold: Fold::No, ..count.clone() }, outer, needed),
+            seen => Ok(seen),
+        }
     }
 
     fn call(&mut self, function: Function, arguments: &[Expr], scope: &Scope, needed: NodeId) -> Attempt<NodeId> {
@@ -228,6 +236,7 @@ impl<'a> Compiler<'a> {
         match &aggregate.range {
             _ if aggregate.fold.is_ordered() => Err(NO_LANE.into()),
             Range::Neighbours => self.over_neighbours(aggregate, outer, needed),
+            Range::Board if let Some(value) = self.over_parts(aggregate, outer, needed)? => Ok(value),
             Range::Board => self.over_group(aggregate, outer, needed),
             Range::Sight { headings, stop } => self.over_sight(aggregate, headings, stop, outer, needed),
             Range::Route => Err(NO_LANE.into()),

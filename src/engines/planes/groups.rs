@@ -22,8 +22,10 @@ use super::totals::{Totals, VisitFacts, identity, result};
 use super::{Attempt, NO_LANE};
 use crate::base::bits::accelerated;
 use crate::base::geometry::Place;
+use crate::base::lists::Lists;
 use crate::engines::cell_range::{CellRange, reads_outer, reads_own_cell};
-use crate::language::rules::{Aggregate, Arithmetic, Atom, Comparison, Connected, Connection, Expr, Fold};
+use crate::engines::separate::PlainTie;
+use crate::language::rules::{Aggregate, Arithmetic, Atom, Connected, Connection, Expr, Fold};
 use crate::meaning::Scene;
 
 /// The operands of A's `and`, by what they read.
@@ -42,23 +44,17 @@ struct SortedOperands<'e> {
 }
 
 fn all_of(conditions: &[&Expr]) -> Expr {
-    conditions.iter().fold(Expr::TRUE, |all, &condition| all.and(condition.clone()))
+    Expr::all_of(conditions.iter().copied())
 }
 
 impl<'e> SortedOperands<'e> {
     fn of(among: &'e Expr) -> Self {
         let mut split = Self::default();
-        let is_key = |[own, outer]: &[&Expr; 2]| !reads_outer(own) && !reads_own_cell(outer);
         for part in among.conjuncts().into_iter().filter(|&part| *part != Expr::TRUE) {
-            let sides = if let Expr::Compare(Comparison::Equal, both) = part {
-                vec![[&both[0], &both[1]], [&both[1], &both[0]]]
-            } else {
-                Vec::new()
-            };
-            match sides.into_iter().find(is_key) {
+            match PlainTie::of(part).filter(PlainTie::is_key) {
                 _ if !reads_outer(part) => split.filters.push(part),
                 _ if !reads_own_cell(part) => split.gates.push(part),
-                Some(key) => split.keys.push(key),
+                Some(key) => split.keys.push([key.own, key.limit]),
                 None => split.mixed.push(part),
             }
         }
@@ -78,14 +74,8 @@ enum GroupContents {
     /// By slot, the function's value.
     Folded(PlaneSource, Bounds),
     Ranked(Rc<RankedMembers>),
-    Members(Rc<Members>),
-}
-
-/// The places of each group, in order.
-struct Members {
-    /// By slot, where its places start, and lastly where they all end.
-    starts: Vec<u32>,
-    places: Vec<Place>,
+    /// By slot, its places in order.
+    Members(Rc<Lists<Place>>),
 }
 
 impl Compiler<'_> {
@@ -256,36 +246,23 @@ fn sort_into_groups(scene: &Scene, aggregate: &Aggregate, split: &SortedOperands
                 Ok(())
             })
         })?;
-        GroupContents::Members(Rc::new(Members::new(&members, numbering.count())))
+        GroupContents::Members(Rc::new(Lists::collect(
+            numbering.count(),
+            members.iter().map(|&(slot, place)| (slot as usize, place)),
+        )))
     };
     Ok(Groups { keys: bounds, slots: numbering.finish(), contents })
-}
-
-impl Members {
-    /// A counting sort of pairs of a slot and a place.
-    fn new(members: &[(u32, Place)], slots: usize) -> Self {
-        let mut starts = vec![0; slots + 1];
-        members.iter().for_each(|&(slot, _)| starts[slot as usize] += 1);
-        (1..=slots).for_each(|slot| starts[slot] += starts[slot - 1]);
-        let mut places = vec![Place(0); members.len()];
-        for &(slot, place) in members.iter().rev() {
-            starts[slot as usize] -= 1;
-            places[starts[slot as usize] as usize] = place;
-        }
-        Self { starts, places }
-    }
 }
 
 /// Its own argument is the slot of each lane.
 struct OverMembers {
     inner: Inner,
-    members: Rc<Members>,
+    members: Rc<Lists<Place>>,
 }
 
 impl LaneTask for OverMembers {
     fn run(&self, scene: &Scene, arguments: &[Vec<i64>], lanes: usize) -> Attempt<Vec<i64>> {
-        let Members { starts, places } = &*self.members;
-        let of_slot = |slot: i64| &places[starts[slot as usize] as usize..starts[slot as usize + 1] as usize];
+        let of_slot = |slot: i64| &self.members[slot as usize];
         let mut pairs = CellPairs::new(
             &self.inner,
             scene,

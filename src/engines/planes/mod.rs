@@ -30,6 +30,7 @@ mod program;
 mod ranks;
 mod rectangles;
 mod scope;
+mod separated;
 mod sight;
 mod sight_sweep;
 mod slots;

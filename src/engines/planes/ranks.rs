@@ -1,6 +1,6 @@
 //! A function over the members of a group that are less than the enclosing cell in some way, or greater.
 //!
-//! `count(same row: value < outer.value)` is one. Each group is sorted once, and keeps its total so far at each member.
+//! `count(same row: value < outer.value)` is one. Each group is sorted once, and keeps its total so far at each rank.
 //! A lane finds its place there by bisection.
 
 use std::rc::Rc;
@@ -9,8 +9,10 @@ use super::Attempt;
 use super::bounds::Bounds;
 use super::graph::LaneTask;
 use super::totals::{add, identity, result};
-use crate::engines::cell_range::{reads_outer, reads_own_cell};
-use crate::language::rules::{Aggregate, Comparison, Expr, Fold, Type};
+use crate::base::lists::Lists;
+use crate::engines::cell_range::reads_outer;
+use crate::engines::separate::{PlainTie, RankOrder};
+use crate::language::rules::{Aggregate, Expr, Fold, Type};
 use crate::meaning::Scene;
 
 /// `own < limit`, or another comparison of order, where only the limit reads the enclosing cell.
@@ -20,18 +22,15 @@ pub struct RankTest<'e> {
     pub order: RankOrder,
 }
 
-#[derive(Clone, Copy)]
-pub struct RankOrder {
-    is_below: bool,
-    takes_equal: bool,
-}
+/// A member's slot, its rank and its operand.
+type RankedMember = (usize, i64, i64);
 
 /// Its arguments are a group's slot and the limit.
 pub struct RankedMembers {
     order: RankOrder,
-    /// By slot, where its members start, and lastly where they all end.
+    /// By slot, where its ranks start, and lastly where they all end.
     starts: Vec<usize>,
-    /// By member, its rank, and the function's value over the members up to it.
+    /// Each rank that a group has, and the function's value over the members up to it.
     ranks: Vec<i64>,
     values: Vec<i64>,
     over_none: i64,
@@ -41,62 +40,46 @@ pub struct RankedMembers {
 impl<'e> RankTest<'e> {
     /// `mixed` is what A says of both cells together.
     pub fn of(scene: &Scene, aggregate: &Aggregate, mixed: &[&'e Expr]) -> Option<Self> {
-        let [Expr::Compare(comparison, both)] = mixed else { return None };
-        let (is_less, takes_equal) = match comparison {
-            Comparison::Less => (true, false),
-            Comparison::AtMost => (true, true),
-            Comparison::Greater => (false, false),
-            Comparison::AtLeast => (false, true),
-            Comparison::Equal | Comparison::Unequal => return None,
-        };
-        let is_left = reads_own_cell(&both[0]);
-        let (own, limit) = (&both[usize::from(!is_left)], &both[usize::from(is_left)]);
-        let is_apt = !reads_outer(own)
-            && !reads_own_cell(limit)
-            && scene.problem.puzzle.sort_of(own) == Type::Number
+        let [only] = mixed else { return None };
+        let tie @ PlainTie { own, limit, .. } = PlainTie::of(only)?;
+        let is_apt = scene.problem.puzzle.sort_of(own) == Type::Number
             && aggregate.each.is_none()
             && aggregate.fold != Fold::Distinct
             && !reads_outer(&aggregate.body);
-        is_apt.then_some(Self { own, limit, order: RankOrder { is_below: is_less == is_left, takes_equal } })
-    }
-}
-
-impl RankOrder {
-    /// A number's rank. Those that pass the test come first.
-    #[inline(always)]
-    pub fn rank(self, number: i64) -> i64 {
-        if self.is_below { number } else { !number }
-    }
-
-    /// Whether one rank passes the test, against that of the limit.
-    #[inline(always)]
-    pub fn passes(self, rank: i64, limit: i64) -> bool {
-        rank < limit || self.takes_equal && rank == limit
+        is_apt.then_some(Self { own, limit, order: tie.order()? })
     }
 }
 
 impl RankedMembers {
-    /// Takes each member as its slot, its rank and its operand.
-    pub fn new(test: &RankTest, fold: Fold, mut members: Vec<(usize, i64, i64)>, slots: usize) -> Attempt<Self> {
+    pub fn new(test: &RankTest, fold: Fold, mut members: Vec<RankedMember>, slots: usize) -> Attempt<Self> {
         members.iter_mut().for_each(|member| member.1 = test.order.rank(member.1));
-        members.sort_unstable();
-        let (over_none, mut values) = (result(fold, identity(fold)), Vec::with_capacity(members.len()));
-        for group in members.chunk_by(|one, other| one.0 == other.0) {
+        let (mut starts, mut ranks, mut values) = (Vec::new(), Vec::new(), Vec::new());
+        for group in sorted(members, slots).chunk_by(|one, other| one.0 == other.0) {
+            starts.resize(group[0].0 + 1, ranks.len());
             let mut total = identity(fold);
-            for &(_, _, operand) in group {
-                total = add(fold, total, operand)?;
+            for equals in group.chunk_by(|one, other| one.1 == other.1) {
+                total = equals.iter().try_fold(total, |total, member| add(fold, total, member.2))?;
+                ranks.push(equals[0].1);
                 values.push(result(fold, total));
             }
         }
-        Ok(Self {
-            order: test.order,
-            starts: (0..=slots).map(|slot| members.partition_point(|member| member.0 < slot)).collect(),
-            ranks: members.iter().map(|member| member.1).collect(),
-            bounds: Bounds::of(values.iter().copied().chain([over_none])),
-            values,
-            over_none,
-        })
+        starts.resize(slots + 1, ranks.len());
+        let over_none = result(fold, identity(fold));
+        let bounds = Bounds::of(values.iter().copied().chain([over_none]));
+        Ok(Self { order: test.order, starts, ranks, values, over_none, bounds })
     }
+}
+
+/// By slot and then by rank. Where there are few pairs of those, counting them is several times as fast.
+fn sorted(mut members: Vec<RankedMember>, slots: usize) -> Vec<RankedMember> {
+    let ranks = Bounds::of(members.iter().map(|member| member.1));
+    let width = ranks.size().map_or(usize::MAX, |size| size.try_into().unwrap_or(usize::MAX));
+    if width.saturating_mul(slots) > 4 * members.len() {
+        members.sort_unstable();
+        return members;
+    }
+    let pairs = members.iter().map(|&member| (member.0 * width + (member.1 - ranks.low) as usize, member));
+    Lists::collect(width * slots, pairs).into_items()
 }
 
 impl LaneTask for Rc<RankedMembers> {

@@ -75,7 +75,7 @@ impl CellShare {
             Fold::Max => (body.is_had(), negated(body), Value::Infinite),
             Fold::Product | Fold::Distinct | Fold::List | Fold::Runs => return None,
         };
-        let counts = conditions.iter().cloned().chain([counts]).fold(Expr::TRUE, Expr::and);
+        let counts = Expr::all_of(conditions).and(counts);
         let amount = Expr::If(Box::new([counts, amount, Expr::Constant(otherwise)]));
         let varies = Needs::ENCLOSING | Needs::HEADING | Needs::REGISTERS;
         let stands_alone = aggregate.each.is_none() && !amount.needs().any(varies);

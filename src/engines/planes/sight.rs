@@ -14,6 +14,7 @@ use super::totals::{identity, result};
 use super::{Attempt, Halt, NO_LANE};
 use crate::base::geometry::{Heading, Headings};
 use crate::base::topology::RowCol;
+use crate::engines::cell_range::CellRange;
 use crate::language::rules::{Aggregate, Behaviour, Expr, Facing, Fold, RIM, Range};
 use crate::meaning::Scene;
 
@@ -51,7 +52,7 @@ impl Compiler<'_> {
         origin: &Scope,
         needed: NodeId,
     ) -> Attempt<NodeId> {
-        let (passages, own) = self.lines(aggregate, facings, origin, needed)?;
+        let (passages, mut own) = self.lines(aggregate, facings, origin, needed)?;
         let headings = self.fixed_headings(&own[2..]);
         if let Some(headings) = headings.filter(|_| aggregate.each.is_none() && aggregate.fold != Fold::Distinct) {
             let sight = Sight { aggregate, stop, headings, passages: &passages };
@@ -68,10 +69,25 @@ impl Compiler<'_> {
             }
         }
 
+        if let Some(value) = self.over_parts(aggregate, origin, needed)? {
+            return Ok(value);
+        }
+
         let standing = if aggregate.visits_rim { Standing::Visited } else { Standing::Cell };
         let inner = self.inner(aggregate, &aggregate.among, stop, standing, origin, needed)?;
+        let window = CellRange::of(&Expr::all_of(aggregate.unordered_conditions()));
+        let window = window.filter(|_| !aggregate.visits_rim && self.is_safe(stop, origin));
+        own.extend(
+            window.iter().map(|window| self.edges(window, origin, needed)).next().transpose()?.into_iter().flatten(),
+        );
         let (arguments, bounds) = (inner.arguments(&own), inner.bounds);
-        let task = OverLines { inner, passages, facings: facings.len(), has_stop: *stop != Expr::FALSE };
+        let task = OverLines {
+            inner,
+            passages,
+            facings: facings.len(),
+            has_stop: *stop != Expr::FALSE,
+            has_window: window.is_some(),
+        };
         Ok(self.graph.task(task, needed, &arguments, bounds))
     }
 
@@ -123,12 +139,13 @@ impl Compiler<'_> {
     }
 }
 
-/// Its own arguments are the row and the column of each origin, and the code of each facing.
+/// Its own arguments are the row and the column of each origin, the code of each facing, and the edges of any window.
 struct OverLines {
     inner: Inner,
     passages: Vec<Passage>,
     facings: usize,
     has_stop: bool,
+    has_window: bool,
 }
 
 /// A line that is being followed, at the latest place that it has entered.
@@ -137,6 +154,17 @@ struct SightLine {
     lane: usize,
     position: RowCol,
     heading: Heading,
+}
+
+impl SightLine {
+    /// Whether it is past an edge of its lane's window, and will never come back.
+    fn has_left(&self, edges: &[Vec<i64>]) -> bool {
+        let (down, right) = self.heading.delta();
+        let is_past = |axis: usize, place: i64, step: isize| {
+            step <= 0 && place < edges[2 * axis][self.lane] || step >= 0 && place > edges[2 * axis + 1][self.lane]
+        };
+        is_past(0, self.position.0, down) || is_past(1, self.position.1, right)
+    }
 }
 
 impl LaneTask for OverLines {
@@ -175,7 +203,7 @@ impl LaneTask for OverLines {
                 lines.retain(|line| {
                     topology.is_cell(line.position) || topology.is_cell(topology.ahead(line.position, line.heading))
                 });
-                self.follow(scene, lines, &mut pairs)?;
+                self.follow(scene, lines, self.has_window.then(|| &arguments[2 + self.facings..]), &mut pairs)?;
             }
         }
         pairs.results()
@@ -183,7 +211,13 @@ impl LaneTask for OverLines {
 }
 
 impl OverLines {
-    fn follow(&self, scene: &Scene, mut lines: Vec<SightLine>, pairs: &mut CellPairs) -> Attempt<()> {
+    fn follow(
+        &self,
+        scene: &Scene,
+        mut lines: Vec<SightLine>,
+        edges: Option<&[Vec<i64>]>,
+        pairs: &mut CellPairs,
+    ) -> Attempt<()> {
         let shape = scene.problem.shape;
         let passage = |line: &SightLine| {
             let place = shape.place(line.position.0 as usize, line.position.1 as usize);
@@ -193,7 +227,7 @@ impl OverLines {
             lines.retain_mut(|line| {
                 let (down, right) = line.heading.delta();
                 line.position = (line.position.0 + down as i64, line.position.1 + right as i64);
-                passage(line) != Passage::Unseen
+                passage(line) != Passage::Unseen && !edges.is_some_and(|edges| line.has_left(edges))
             });
             if lines.is_empty() {
                 return Ok(());

@@ -40,7 +40,7 @@ impl Compiler<'_> {
         outer: &Scope,
         needed: NodeId,
     ) -> Attempt<NodeId> {
-        let (shape, beside) = (self.scene.problem.shape, outer.enclose(outer.clone()));
+        let beside = outer.enclose(outer.clone());
         let mut share = CellShare::of(aggregate, &window.rest);
         for term in window.terms.iter().filter(|_| share.is_some()).collect::<Vec<_>>() {
             let term = self.value(term, &beside, needed)?;
@@ -54,6 +54,15 @@ impl Compiler<'_> {
         if let Some(value) = self.over_stencil(aggregate, stencil.filter(|_| share.is_none()), outer, needed)? {
             return Ok(value);
         }
+        let edges = self.edges(window, outer, needed)?;
+        let inner = self.inner(aggregate, &aggregate.among, &Expr::FALSE, Standing::Cell, outer, needed)?;
+        let (arguments, bounds) = (inner.arguments(&edges), inner.bounds);
+        Ok(self.graph.task(OverWindow { inner, share }, needed, &arguments, bounds))
+    }
+
+    /// The first and the last row of a window, and likewise the columns.
+    pub fn edges(&mut self, window: &CellRange, outer: &Scope, needed: NodeId) -> Attempt<Vec<NodeId>> {
+        let (shape, beside) = (self.scene.problem.shape, outer.enclose(outer.clone()));
         let mut edges = Vec::new();
         for (axis, size) in [shape.rows as i64, shape.cols as i64].into_iter().enumerate() {
             for (bounds, widest, tighter) in [(&window.least[axis], 1, Op::Max), (&window.most[axis], size, Op::Min)] {
@@ -69,9 +78,7 @@ impl Compiler<'_> {
                 edges.push(edge);
             }
         }
-        let inner = self.inner(aggregate, &aggregate.among, &Expr::FALSE, Standing::Cell, outer, needed)?;
-        let (arguments, bounds) = (inner.arguments(&edges), inner.bounds);
-        Ok(self.graph.task(OverWindow { inner, share }, needed, &arguments, bounds))
+        Ok(edges)
     }
 
     /// The places of a window, if it is worth writing out.

@@ -4,7 +4,7 @@ use std::cell::{OnceCell, RefCell};
 
 use rustc_hash::FxHashMap;
 
-use super::far_cells::FarCells;
+use super::far_cells::{FarCells, FarPrefix};
 use super::formula::{CompiledTerms, Formula, INFINITE};
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Place};
@@ -60,6 +60,7 @@ pub struct Hubs {
     /// The cost of the state that is being expanded.
     pub spent: u64,
     first_uses: FxHashMap<HubUse, FirstUse>,
+    prefixes: FxHashMap<HubUse, ReachedPrefix>,
 }
 
 /// All that a move to a group depends on: the item of the table by its address, the group, and the state but for its place.
@@ -71,9 +72,20 @@ struct FirstUse {
     left_out: Option<Place>,
 }
 
+/// How many cells of a group in order the earlier moves have reached, but for one that such a move left.
+#[derive(Default)]
+struct ReachedPrefix {
+    length: usize,
+    left_out: Option<usize>,
+}
+
+fn hub_use(item: &FarCells, key: i64, from: &At) -> HubUse {
+    (std::ptr::from_ref(item).addr(), key, from.tile, from.heading, from.registers)
+}
+
 impl Hubs {
     pub fn new(sharing: Sharing) -> Self {
-        Self { sharing, spent: 0, first_uses: FxHashMap::default() }
+        Self { sharing, spent: 0, first_uses: FxHashMap::default(), prefixes: FxHashMap::default() }
     }
 
     /// If an earlier move to this group can stand for this one, the cell that it did not reach, if any.
@@ -81,13 +93,28 @@ impl Hubs {
         if self.sharing == Sharing::Never {
             return None;
         }
-        let this_use = (std::ptr::from_ref(item).addr(), key, from.tile, from.heading, from.registers);
+        let this_use = hub_use(item, key, from);
         if let Some(first) = self.first_uses.get(&this_use) {
             return (self.sharing == Sharing::Always || self.spent > first.spent).then_some(first.left_out);
         }
         let left_out = cells.binary_search(&from.place).ok().map(|_| from.place);
         self.first_uses.insert(this_use, FirstUse { spent: self.spent, left_out });
         None
+    }
+
+    /// The cells that a move reaches and no earlier one has, if the item's groups are in order.
+    fn unreached_in_order(&mut self, item: &FarCells, from: &At) -> Option<Vec<Place>> {
+        let FarPrefix { key, cells, length } = (self.sharing == Sharing::Always).then(|| item.prefix(from))??;
+        let reached = self.prefixes.entry(hub_use(item, key, from)).or_default();
+        let mut unreached = Vec::new();
+        for index in reached.left_out.take_if(|index| *index < length).into_iter().chain(reached.length..length) {
+            match cells[index].1 {
+                cell if cell == from.place => reached.left_out = Some(index),
+                cell => unreached.push(cell),
+            }
+        }
+        reached.length = reached.length.max(length);
+        Some(unreached)
     }
 }
 
@@ -192,6 +219,12 @@ impl BranchReader for BranchInSearch<'_, '_> {
             FarList::OfJump(jump) => (&jumps[jump].places, *has_hubs && origins.is_empty()),
         };
         for item in items {
+            let in_order = has_hubs.then(|| self.hubs.borrow_mut().unreached_in_order(item, from)).flatten();
+            if let Some(cells) = in_order {
+                scene.problem.watch.spend(cells.len())?;
+                cells.into_iter().try_for_each(&mut visit)?;
+                continue;
+            }
             let group = item.group(from)?;
             let key = group.key.filter(|_| has_hubs);
             let unreached = key.and_then(|key| self.hubs.borrow_mut().unreached(item, key, &group.cells, from));

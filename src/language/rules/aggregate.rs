@@ -84,7 +84,7 @@ impl Aggregate {
     }
 
     /// The expressions that are evaluated at the cells visited.
-    fn about_visited(&self) -> impl Iterator<Item = &Expr> {
+    pub fn about_visited(&self) -> impl Iterator<Item = &Expr> {
         let stop = if let Range::Sight { stop, .. } = &self.range { Some(stop) } else { None };
         [&self.among, &self.body].into_iter().chain(&self.each).chain(stop)
     }

@@ -66,10 +66,19 @@ impl<F: Fn(Atom) -> Result<Value>> Context for F {
     }
 }
 
+impl std::ops::Not for Expr {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self::Not(Box::new(self))
+    }
+}
+
 impl Expr {
     pub const TRUE: Self = Self::Constant(Value::Bool(true));
     pub const FALSE: Self = Self::Constant(Value::Bool(false));
     pub const ZERO: Self = Self::Constant(Value::Int(0));
+    pub const ONE: Self = Self::Constant(Value::Int(1));
 
     /// Both conditions, leaving out one that is plainly true.
     pub fn and(self, other: Self) -> Self {
@@ -77,6 +86,23 @@ impl Expr {
             (Self::Constant(Value::Bool(true)), only) | (only, Self::Constant(Value::Bool(true))) => only,
             (first, second) => Self::And(Box::new([first, second])),
         }
+    }
+
+    pub fn all_of<'a>(conditions: impl IntoIterator<Item = &'a Self>) -> Self {
+        conditions.into_iter().cloned().fold(Self::TRUE, Self::and)
+    }
+
+    pub fn or(self, other: Self) -> Self {
+        Self::Or(Box::new([self, other]))
+    }
+
+    pub fn compare(self, comparison: Comparison, other: Self) -> Self {
+        Self::Compare(comparison, Box::new([self, other]))
+    }
+
+    /// An operation that stands nowhere in the spec.
+    pub fn arithmetic(self, operator: Arithmetic, other: Self) -> Self {
+        Self::Arithmetic(operator, Box::new([self, other]), Origin::default())
     }
 
     /// The condition `has X`, with this as X.

@@ -110,7 +110,7 @@ impl BitLowering<'_, '_> {
 /// What a function adds up over the places of its range, and whether it only asks if the total is 0.
 fn summand(Aggregate { fold, range, among, each, body, .. }: &Aggregate) -> Option<(bool, Expr)> {
     let is_implied = |part: &Expr| *range == Range::Neighbours && *part == Expr::Atom(Atom::Adjacent);
-    let among = among.conjuncts().into_iter().filter(|part| !is_implied(part)).cloned().fold(Expr::TRUE, Expr::and);
+    let among = Expr::all_of(among.conjuncts().into_iter().filter(|part| !is_implied(part)));
     match fold {
         _ if each.is_some() => None,
         Fold::Count | Fold::No => Some((*fold == Fold::No, among.and(body.clone()))),
