@@ -227,6 +227,28 @@ fn an_error_in_a_lane_that_is_needed_is_reported() {
     assert_eq!(spec("max(col - 40 + 9223372036854775807)").solve(grid.as_str()).unwrap(), "9223372036854775807\n");
 }
 
+#[test]
+fn an_error_is_reported_though_the_answer_does_not_depend_on_it() {
+    let grid = "4".repeat(99) + "0";
+    for goal in [
+        "count(6 / value > 1 or row > 0)",
+        "count(6 / value > 1 and row > 1)",
+        "count(row > 0 and min(6 / value, 1) < 2)",
+        "sum(if 6 / value > 1 then col else col)",
+        "count(any(adjacent: 6 / value > 1 or row > 0))",
+        "count(count(same row: 6 / (value + outer.value) > 1) >= 0)",
+        "count(all(6 / value != outer.value or outer.row - row <= 2: outer.digit or row > 1))",
+        "count(count(along right: 6 / (value * outer.value) > 1 or row > 0) == 0)",
+        "count(steps(6 / value > 1 or row > 0) == 0)",
+    ] {
+        let spec = parse(&format!("input {{ grid of chars }}; cells {{ '0'..'9' digit: pass }}; goal g: {goal}"));
+        for method in [None, Some("reference")] {
+            let error = solve_by(&spec, &grid, method, false).expect_err(goal);
+            assert!(error.to_string().contains("division by zero"), "{goal}: {error}");
+        }
+    }
+}
+
 /// Functions that see the enclosing cell only by its offset, or only by its rank.
 #[test]
 fn stencils_and_ranks() {

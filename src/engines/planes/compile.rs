@@ -44,10 +44,22 @@ impl<'a> Compiler<'a> {
         if self.parts > MOST_PARTS {
             return Err(Halt::Unrelated);
         }
+        let due = self.graph.due.len();
         match self.vector(expr, scope, needed) {
-            Err(Halt::Declined(_)) => self.lane_by_lane(expr, scope, needed),
+            Err(Halt::Declined(_)) => {
+                self.graph.due.truncate(due);
+                self.lane_by_lane(expr, scope, needed)
+            }
             compiled => compiled,
         }
+    }
+
+    /// Compiles something only to look at it. Its tasks do not run.
+    pub fn as_trial<T>(&mut self, compile: impl FnOnce(&mut Self) -> T) -> T {
+        let due = self.graph.due.len();
+        let compiled = compile(self);
+        self.graph.due.truncate(due);
+        compiled
     }
 
     /// Those of the lanes that are `needed` in which a condition holds.

@@ -81,6 +81,8 @@ pub struct OpGraph {
     pub nodes: Vec<OpNode>,
     pub sources: Vec<PlaneSource>,
     pub tasks: Vec<Rc<dyn LaneTask>>,
+    /// The nodes of the tasks that a program is yet to run. A task runs even if its value is folded away, as it may fail.
+    pub due: Vec<NodeId>,
     known: FxHashMap<(Op, Vec<NodeId>), NodeId>,
     implications: FxHashSet<(NodeId, NodeId)>,
     known_sources: FxHashMap<PlaneSource, usize>,
@@ -88,7 +90,7 @@ pub struct OpGraph {
 
 impl OpGraph {
     pub fn node(&mut self, op: Op, operands: &[NodeId], bounds: Bounds) -> NodeId {
-        if bounds.low == bounds.top() && !matches!(op, Op::Constant(_)) {
+        if bounds.low == bounds.top() && !matches!(op, Op::Constant(_) | Op::Task(_)) {
             return self.constant(bounds.low);
         }
         let own_depth = if let Op::Input { depth, .. } = op { depth } else { 0 };
@@ -315,6 +317,11 @@ impl OpGraph {
         bounds: Bounds,
     ) -> NodeId {
         self.tasks.push(Rc::new(task));
-        self.node(Op::Task(self.tasks.len() - 1), &[&[needed], arguments].concat(), bounds.union(Bounds::finite(0, 0)))
+        let operands = [&[needed], arguments].concat();
+        let node = self.node(Op::Task(self.tasks.len() - 1), &operands, bounds.union(Bounds::finite(0, 0)));
+        if self.as_constant(needed) != Some(0) {
+            self.due.push(node);
+        }
+        node
     }
 }

@@ -45,8 +45,11 @@ impl Compiler<'_> {
         let (stop, visit) = outputs?;
         // A line of sight may cross a cell in each heading.
         let most_visits = self.scene.problem.shape.place_count() * self.scene.problem.topology.compass.len();
+        let program = PlaneProgram::new(&self.graph, &[&visit.outputs()[..], &[stop]].concat(), self.depth + 1);
+        // The tasks that do not read the place visited are left to an outer program.
+        self.graph.due.retain(|&task| self.graph.nodes[task].depth <= self.depth);
         Ok(Inner {
-            program: PlaneProgram::new(&self.graph, &[&visit.outputs()[..], &[stop]].concat(), self.depth + 1),
+            program,
             fold: aggregate.fold,
             has_each: aggregate.each.is_some(),
             bounds: result_bounds(aggregate.fold, self.graph.bounds(visit.operand), most_visits),

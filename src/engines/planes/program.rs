@@ -62,9 +62,15 @@ struct Assembler<'g> {
 impl PlaneProgram {
     /// Whatever does not depend on an input of this depth is left to the outer program, which works it out once.
     pub fn new(graph: &OpGraph, outputs: &[NodeId], depth: usize) -> Self {
+        let due: Vec<NodeId> = graph.due.iter().copied().filter(|&task| graph.nodes[task].depth == depth).collect();
+        Self::with_tasks(graph, outputs, &due, depth)
+    }
+
+    /// A program that runs some tasks, whether or not its outputs need them.
+    pub fn with_tasks(graph: &OpGraph, outputs: &[NodeId], tasks: &[NodeId], depth: usize) -> Self {
         let is_captured = |id: NodeId| graph.nodes[id].depth < depth && graph.as_constant(id).is_none();
         let operands = |id: NodeId| if is_captured(id) { &[] } else { &graph.nodes[id].operands[..] };
-        let order = depth_first(graph.nodes.len(), outputs, operands);
+        let order = depth_first(graph.nodes.len(), &[outputs, tasks].concat(), operands);
         // An output is used to the end.
         let mut last_use = vec![None; graph.nodes.len()];
         order.iter().for_each(|&id| operands(id).iter().for_each(|&operand| last_use[operand] = Some(id)));

@@ -40,8 +40,7 @@ impl Compiler<'_> {
         let (tasks, always) = (self.graph.tasks.len(), self.graph.constant(1));
         self.depth += 1;
         let scope = outer.enclose(self.input_scope(0, Standing::Cell, true));
-        // Nothing uses this value, so it never runs.
-        let value = self.value(expr, &scope, always);
+        let value = self.as_trial(|this| this.value(expr, &scope, always));
         self.depth -= 1;
         let most = INFINITE / 2 / self.scene.problem.shape.cell_count() as i64;
         let bounds = value.ok().filter(|_| self.graph.tasks.len() == tasks).map(|value| self.graph.bounds(value));

@@ -43,12 +43,12 @@ impl Compiler<'_> {
         let beside = outer.enclose(outer.clone());
         let mut share = CellShare::of(aggregate, &window.rest);
         for term in window.terms.iter().filter(|_| share.is_some()).collect::<Vec<_>>() {
-            let term = self.value(term, &beside, needed)?;
+            let term = self.as_trial(|this| this.value(term, &beside, needed))?;
             let bounds = self.graph.bounds(term);
             share = share.filter(|_| bounds.low >= -TAME && bounds.top() <= TAME);
         }
         let most_places = if share.is_some() || stencil.is_some() { MOST_PLACES_WITHOUT_TABLE } else { usize::MAX };
-        if let Some(places) = self.fixed_window(aggregate, window, most_places, outer, needed)? {
+        if let Some(places) = self.as_trial(|this| this.fixed_window(aggregate, window, most_places, outer, needed))? {
             return self.over_places(aggregate, &places, needed);
         }
         if let Some(value) = self.over_stencil(aggregate, stencil.filter(|_| share.is_none()), outer, needed)? {
@@ -122,7 +122,7 @@ impl Compiler<'_> {
         };
         let offsets = spans[0].clone().flat_map(|rows| spans[1].clone().map(move |cols| (rows, cols)));
         let places: Vec<Scope> = offsets.map(|(rows, cols)| place(rows, cols)).collect();
-        // One place is tried, to see how large the whole would grow. Nothing uses it, so it never runs.
+        // One place is tried, to see how large the whole would grow.
         let before = self.parts;
         self.visit(aggregate, &aggregate.among, &place(0, 0), needed)?;
         Ok((self.parts + (self.parts - before) * area < MOST_PARTS / 2).then_some(places))
@@ -135,7 +135,7 @@ impl Compiler<'_> {
         }
         let (shape, mut count) = (self.scene.problem.shape, 0);
         if self.depth == 0 {
-            let program = PlaneProgram::new(&self.graph, &[condition], 0);
+            let program = PlaneProgram::with_tasks(&self.graph, &[condition], &[], 0);
             Pass::new(self.scene, PassPlaces::Cells).run_program(&program, &mut |machine, _| {
                 count += machine.output(0).sum() as usize;
                 Ok(())
