@@ -264,3 +264,21 @@ fn boards_that_share_a_model_get_their_own_answers() {
     }
     assert!(seen.iter().all(|&count| count >= 10), "{seen:?}");
 }
+
+#[test]
+fn an_error_is_reported_though_the_symbol_decides_the_condition() {
+    let spec = |rule: &str| {
+        let cells = "input { grid of chars }; cells { '0' hole: pass; '4' ground: pass }";
+        support::parse(&format!("{cells}; choose x: 0..1; require {rule}; goal g: count solutions"))
+    };
+    for method in [None, Some("reference")] {
+        for rule in
+            ["all(6 / (value + x) > 0 or hole)", "no(6 / (value + x) > 1 and ground)", "all(6 / (value + x) > 0: true)"]
+        {
+            let error = support::solve_by(&spec(rule), "444\n404\n444", method, false).expect_err(rule);
+            assert!(error.to_string().contains("division by zero"), "{rule}: {error}");
+        }
+        let ruled_out = spec("all(no(same row and 6 / (value + x) > 6 and ground))");
+        assert_eq!(support::solve_by(&ruled_out, "444\n404\n444", method, false).unwrap().0, "512\n");
+    }
+}

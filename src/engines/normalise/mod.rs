@@ -17,6 +17,7 @@ mod reach;
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
+pub use self::failure::cannot_fail;
 use super::enumerate::PIECE_GOALS;
 use crate::base::error::Result;
 use crate::language::features::Uses;

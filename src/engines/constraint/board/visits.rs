@@ -12,6 +12,7 @@ use crate::base::bits::ByteSet;
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Place};
 use crate::engines::cell_range::CellRange;
+use crate::engines::normalise::cannot_fail;
 use crate::language::rules::{
     Aggregate, Atom, Connected, Domain, Expr, Fingerprint, Fold, Needs, RIM, Range, TileId, Value,
 };
@@ -145,7 +146,7 @@ impl Planner {
         };
         let needs: Needs =
             [&among, &general.test].into_iter().chain(&general.amount).chain(&each).map(Expr::needs).collect();
-        let folder = Folder { scene, choices };
+        let folder = Folder { scene, choices, filters: aggregate.unordered_conditions() };
         let (mut residuals, mut residual_indices) = (Vec::new(), Vec::new());
         if general.test.needs().any(Needs::TILE) {
             residuals.push(Residual::new(Expr::FALSE, None));
@@ -283,6 +284,8 @@ fn group(key: &Expr, with_rim: bool, scene: &Scene) -> Result<PlacesByValue> {
 struct Folder<'a> {
     scene: &'a Scene<'a>,
     choices: &'a Choices<'a>,
+    /// The conditions that rule a cell out even if an earlier one is an error there.
+    filters: Vec<&'a Expr>,
 }
 
 impl Folder<'_> {
@@ -290,7 +293,8 @@ impl Folder<'_> {
         if symbol == RIM {
             return general.clone();
         }
-        let test = self.fold(&general.test, symbol);
+        let is_ruled_out = self.filters.iter().any(|filter| self.fold(filter, symbol) == Expr::FALSE);
+        let test = if is_ruled_out { Expr::FALSE } else { self.fold(&general.test, symbol) };
         let amount = general.amount.as_ref().filter(|_| test != Expr::FALSE).map(|amount| self.fold(amount, symbol));
         Residual { passing: self.passing(&test, symbol), test, amount }
     }
@@ -355,7 +359,8 @@ fn not(condition: Expr) -> Expr {
 fn and(first: Expr, second: Expr) -> Expr {
     match (first, second) {
         (Expr::Constant(value), other) | (other, Expr::Constant(value)) if value.is_true() => other,
-        (Expr::Constant(_), _) | (_, Expr::Constant(_)) => Expr::FALSE,
+        (Expr::Constant(_), _) => Expr::FALSE,
+        (first, Expr::Constant(_)) if cannot_fail(&first) => Expr::FALSE,
         (first, second) => Expr::And(Box::new([first, second])),
     }
 }
