@@ -64,8 +64,8 @@ impl CostScale {
 
 #[derive(Clone, Copy)]
 struct SignedObjective {
-    /// It holds in the solutions where the objective is finite.
     scale: CostScale,
+    /// It holds in the solutions where the objective is infinite.
     infinite: Lit,
 }
 
