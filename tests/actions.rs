@@ -303,3 +303,18 @@ fn a_few_things_slide_on_a_large_board() {
         assert_eq!(by(&large, "actions-stepwise"), by(&small, "reference"), "seed {seed}");
     }
 }
+
+#[test]
+fn a_thing_that_is_drawn_backwards_stops_at_a_rim_that_absorbs() {
+    for (rule, board) in [("empty ball -> ball empty", "oo..O..\n"), ("ball empty -> empty ball", "....O..\n")] {
+        let spec = parse(&format!(
+            "input {{ grid of chars }}; thing ball
+             cells {{ '.' floor: pass; 'o' floor: holds ball; 'O' pit: absorb; rim: absorb }}
+             action {{ repeat every {rule} }}; follow right; finish after 1
+             goal g: find prints \"{{board}}\""
+        ));
+        for method in [None, Some("reference"), Some("actions-stepwise")] {
+            assert_eq!(solve_by(&spec, ".o.oO.o", method, false).unwrap().0, board, "{rule}, {method:?}");
+        }
+    }
+}

@@ -5,7 +5,7 @@ use super::rule::CompiledRewrite;
 use crate::base::geometry::Heading;
 use crate::engines::{Attempt, Decline, speculate};
 use crate::language::rules::actions::{PutSource, Rewrite, Stage};
-use crate::language::rules::{Expr, ThingSet};
+use crate::language::rules::{Expr, RIM, ThingSet};
 use crate::meaning::Scene;
 use crate::meaning::things::Schedule;
 
@@ -123,7 +123,9 @@ impl<'a> StepCompiler<'_, 'a> {
     fn as_slide(&self, repeated: &[Operation]) -> Option<Operation<'a>> {
         let [Operation::Every(rules)] = repeated else { return None };
         let [CompiledRewrite { rewrite, heading, .. }] = &rules[..] else { return None };
-        let (things, heading) = rewrite.as_slide(*heading)?;
-        (!self.has_joined && !self.scene.problem.topology.wraps).then_some(Operation::Slide(things, heading))
+        let ((things, towards), problem) = (rewrite.as_slide(*heading)?, self.scene.problem);
+        // A rule's first term lies on a cell, so `empty X -> X empty` stops short of a rim that would take the thing.
+        let stops_at_open_rim = towards != *heading && !problem.rules.piece(RIM).blocks();
+        (!self.has_joined && !problem.topology.wraps && !stops_at_open_rim).then_some(Operation::Slide(things, towards))
     }
 }
