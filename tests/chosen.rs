@@ -275,10 +275,10 @@ fn an_error_is_reported_though_the_symbol_decides_the_condition() {
         for rule in
             ["all(6 / (value + x) > 0 or hole)", "no(6 / (value + x) > 1 and ground)", "all(6 / (value + x) > 0: true)"]
         {
-            let error = support::solve_by(&spec(rule), "444\n404\n444", method, false).expect_err(rule);
+            let error = solve_by(&spec(rule), "444\n404\n444", method, false).expect_err(rule);
             assert!(error.to_string().contains("division by zero"), "{rule}: {error}");
         }
         let ruled_out = spec("all(no(same row and 6 / (value + x) > 6 and ground))");
-        assert_eq!(support::solve_by(&ruled_out, "444\n404\n444", method, false).unwrap().0, "512\n");
+        assert_eq!(solve_by(&ruled_out, "444\n404\n444", method, false).unwrap().0, "512\n");
     }
 }
