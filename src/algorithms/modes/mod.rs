@@ -15,7 +15,7 @@ mod table;
 use rustc_hash::FxHashMap;
 
 pub use self::search::{ModeSearch, Visit};
-use crate::base::bits::ByteSet;
+use crate::base::bits::{Buffer, ByteSet};
 use crate::base::error::Result;
 use crate::base::geometry::Place;
 
@@ -56,15 +56,32 @@ pub struct ModeMachine {
     pub footings: Vec<Footing>,
     /// By place, the modes that finish there. A traveller that finishes goes no further.
     pub finishes: FxHashMap<Place, ByteSet>,
-    /// The distinct costs of the moves that a [`MoveReferee`] may add.
+    /// The distinct costs of the moves that a [`Leaper`] may add.
     pub leap_costs: Vec<u64>,
+    /// The tiles that such moves are made from.
+    pub leap_tiles: ByteSet,
 }
 
-/// Whatever a table by tile cannot say about a traveller with one mode.
-pub trait MoveReferee {
-    /// Sees the states of one cost, cheapest first and the starts before all others. It drops those that come too late,
-    /// and adds the place and the cost of each further move from the rest.
-    fn review(&mut self, cost: u64, visits: &mut Vec<Visit>, leaps: &mut Vec<(Place, u64)>) -> Result<()>;
+/// The moves that a table by tile cannot hold, for a traveller with one mode.
+pub trait Leaper {
+    /// Adds the place and the cost of each such move from a place. The cheapest places are asked about first.
+    fn leap(&mut self, from: Place, leaps: &mut Vec<(Place, u64)>) -> Result<()>;
+}
+
+/// What the cost of entering each place has to stay below. The starts are not entered.
+pub struct Deadlines {
+    pub by_place: Buffer<u32>,
+    /// This one stands for no deadline, and is the greatest.
+    pub never: u32,
+}
+
+impl Deadlines {
+    /// The test of whether a state of some cost is in time.
+    #[inline(always)]
+    fn met_at(&self, cost: u64) -> impl Fn(&Visit) -> bool {
+        let (by_place, cost) = (&self.by_place[..], cost.min(u64::from(self.never) - 1) as u32);
+        move |visit| cost < by_place[visit.place.index()]
+    }
 }
 
 impl ModeMachine {

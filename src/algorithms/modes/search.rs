@@ -6,10 +6,10 @@
 
 use std::cell::RefCell;
 
-use super::marks::{MarkWord, ModeMarks, TILE_BITS};
+use super::marks::{MarkWord, ModeMarks, tile_bits};
 use super::simulation::Covering;
 use super::table::{FINISHED, MENU_WIDTH, Menu, MoveRows, Outlook};
-use super::{ModeMachine, MoveReferee, SearchExtent};
+use super::{Deadlines, Leaper, ModeMachine, SearchExtent};
 use crate::algorithms::kernels::TileGrid;
 use crate::algorithms::search::StepQueue;
 use crate::base::bits::{accelerated, ones};
@@ -57,7 +57,8 @@ pub struct ModeSearch<'a> {
     scope: SearchExtent,
     /// Each with its cost.
     starts: Vec<(Visit, u64)>,
-    pub referee: Option<RefCell<Box<dyn MoveReferee + 'a>>>,
+    pub leaper: Option<RefCell<Box<dyn Leaper + 'a>>>,
+    pub deadlines: Option<Deadlines>,
 }
 
 impl ModeSearch<'_> {
@@ -71,13 +72,15 @@ impl ModeSearch<'_> {
             (Visit { place, outlook: rows.outlook_at_start(mode, rows.tile(board, place)) }, cost)
         };
         let starts = starts.iter().map(visit).collect();
-        Some(Self { machine, rows, covering, scope, starts, referee: None })
+        Some(Self { machine, rows, covering, scope, starts, leaper: None, deadlines: None })
     }
 
     /// The least cost of a finish. The search ends there, unless its scope is everywhere.
     pub fn run(&self, grid: TileGrid, listener: Option<StateListener>) -> Result<Option<u64>> {
-        match TILE_BITS + self.machine.modes {
-            ..=32 => self.run_with::<u32, 1>(grid, listener),
+        match tile_bits(&self.rows) + self.machine.modes {
+            ..=8 => self.run_with::<u8, 1>(grid, listener),
+            9..=16 => self.run_with::<u16, 1>(grid, listener),
+            17..=32 => self.run_with::<u32, 1>(grid, listener),
             33..=64 => self.run_with::<u64, 1>(grid, listener),
             _ => self.run_with::<u64, 4>(grid, listener),
         }
@@ -123,18 +126,37 @@ impl ModeSearch<'_> {
         let only_cost = steps.next().filter(|&first| steps.all(|step| step == first));
         let (entries, mut tries) = (&self.rows.entries[..], [0; ROOM + MENU_WIDTH]);
         let mut leaps = Vec::new();
-        let mut found = [Visit::unpacked(0); ROOM];
+        let mut buffers = [[Visit::unpacked(0); ROOM]; 2];
         let (mut foreseen, mut patterns) = (0_usize, [0; 2]);
-        while let Some(cost) = queue.pop_all(&mut batch) {
+        // With these, a batch is all that waits, and nobody else needs to see it.
+        let corridor_step =
+            only_cost.filter(|_| N == 1 && first_ways_win && self.leaper.is_none() && listener.is_none());
+        let mut has_started = false;
+        while let Some(mut cost) = queue.pop_all(&mut batch) {
             watch.spend(batch.len())?;
+            if let Some(step) = corridor_step.filter(|_| foreseen > 0 && batch.len() <= CHUNK) {
+                watch.spend(FORESEEN_BATCHES * batch.len())?;
+                if self.follow(&mut buffers, marks, &mut batch, &mut cost, costs[step]) {
+                    return Ok(Some(cost));
+                }
+                queue.skip_to(cost);
+                foreseen = 0;
+            }
             match first_ways_win {
                 // Of two states on one cell, the later is the better. Going first, it leaves the other no useful move.
                 true if only_cost.is_some() => batch.reverse(),
                 true => {}
                 false => settle(&mut batch, marks, self.scope == SearchExtent::BestRoutes),
             }
-            if let Some(referee) = &self.referee {
-                referee.borrow_mut().review(cost, &mut batch, &mut leaps)?;
+            if let (Some(deadlines), true) = (&self.deadlines, std::mem::replace(&mut has_started, true)) {
+                batch.retain(deadlines.met_at(cost));
+            }
+            if let Some(leaper) = &self.leaper {
+                let (mut leaper, tile) = (leaper.borrow_mut(), marks.tiles());
+                for visit in batch.iter().filter(|visit| self.machine.leap_tiles.contains(tile(visit.place.0) as u8)) {
+                    leaper.leap(visit.place, &mut leaps)?;
+                }
+                drop(tile);
                 for (place, step) in
                     leaps.drain(..).filter(|&(place, _)| !first_ways_win || marks.insert(place, 0, false))
                 {
@@ -146,9 +168,9 @@ impl ModeSearch<'_> {
             let mut pattern = 0_u64;
             for chunk in batch.chunks(CHUNK) {
                 if let Some(step) = only_cost.filter(|_| N == 1 && first_ways_win && foreseen > 0) {
-                    let (count, finishes) = marks.advance(&self.rows, chunk, &mut found);
+                    let (count, finishes) = marks.advance(&self.rows, chunk.iter().copied(), &mut buffers[0]);
                     least = least.or(finishes.then_some(cost));
-                    queue.line(step).extend_from_slice(&found[..count]);
+                    queue.line(step).extend_from_slice(&buffers[0][..count]);
                     continue;
                 }
                 let (count, finishes) = list_moves(&self.rows.menus, chunk, &mut tries);
@@ -179,6 +201,35 @@ impl ModeSearch<'_> {
             }
         }
         Ok(least)
+    }
+
+    /// Takes a small batch and its cost some steps further, with no queue. Says whether a state of that cost finishes.
+    #[inline(always)]
+    fn follow<W: MarkWord, const N: usize>(
+        &self,
+        [front, next]: &mut [[Visit; ROOM]; 2],
+        marks: &mut ModeMarks<W, N>,
+        batch: &mut Vec<Visit>,
+        cost: &mut u64,
+        step: u64,
+    ) -> bool {
+        let (mut front, mut next, mut count) = (front, next, batch.len());
+        front[..count].copy_from_slice(batch);
+        for _ in 0..FORESEEN_BATCHES {
+            let is_in_time = self.deadlines.as_ref().map(|deadlines| deadlines.met_at(*cost));
+            let visits = front[..count].iter().rev().filter(|visit| is_in_time.as_ref().is_none_or(|test| test(visit)));
+            let (found, finishes) = marks.advance(&self.rows, visits.copied(), next);
+            if finishes {
+                return true;
+            }
+            (front, next, count, *cost) = (next, front, found, *cost + step);
+            if !(1..=CHUNK).contains(&count) {
+                break;
+            }
+        }
+        batch.clear();
+        batch.extend_from_slice(&front[..count]);
+        false
     }
 }
 

@@ -40,6 +40,11 @@ impl<T: Copy> StepQueue<T> {
         &mut self.lines[step].items
     }
 
+    /// Takes the latest batch to be of this cost. Nothing may be waiting.
+    pub fn skip_to(&mut self, cost: u64) {
+        self.now = cost;
+    }
+
     /// Replaces `batch` by all the cheapest items, in the order that they came, and gives their cost.
     #[inline]
     pub fn pop_all(&mut self, batch: &mut Vec<T>) -> Option<u64> {

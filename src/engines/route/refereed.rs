@@ -1,7 +1,7 @@
 //! `route-table` for a traveller with far jumps or deadlines, if nothing reads its heading and it has no registers.
 //!
-//! The steps go in the table as usual. A [`MoveReferee`] sees the states of each cost before they move. It drops those
-//! that have missed their cell's deadline, and makes the jumps of the rest.
+//! The steps go in the table as usual. Before the states of each cost move, the search drops those that have missed
+//! their cell's deadline, and asks a [`Leaper`] for the jumps of the rest.
 
 use std::cell::RefCell;
 
@@ -10,9 +10,9 @@ use rustc_hash::FxHashMap;
 use super::automaton::{Automaton, is_named_finish};
 use super::compiled::{CompiledRules, Hubs, Sharing};
 use crate::algorithms::modes::{
-    Footing, MAX_COST, ModeMachine, ModeMove, ModeSearch, MoveReferee, SearchExtent, Sequel, Visit,
+    Deadlines, Footing, Leaper, MAX_COST, ModeMachine, ModeMove, ModeSearch, SearchExtent, Sequel,
 };
-use crate::base::bits::{Buffer, ByteSet};
+use crate::base::bits::ByteSet;
 use crate::base::error::Result;
 use crate::base::geometry::{Heading, Place};
 use crate::engines::{Attempt, Decline, planes, speculate};
@@ -25,16 +25,12 @@ const UNTABULATED: Decline =
 /// By the tile that a move lands on, what comes of it.
 type Sequels = Vec<Option<Sequel>>;
 
-struct JumpReferee<'a> {
+struct FarJumps<'a> {
     scene: &'a Scene<'a>,
     compiled: CompiledRules<'a>,
     hubs: Hubs,
-    /// By tile, the rows of its table that jump, each by its index. It is empty if there are none at all.
+    /// By tile, the rows of its table that jump, each by its index.
     jumps: Vec<Vec<(usize, Sequels)>>,
-    finishes: FxHashMap<Place, ByteSet>,
-    /// By place, what the cost of entering has to stay below, or else [`planes::NO_DEADLINE`].
-    deadlines: Option<Buffer<u32>>,
-    has_started: bool,
 }
 
 pub fn is_needed(scene: &Scene) -> bool {
@@ -71,8 +67,9 @@ pub fn search<'a>(scene: &'a Scene<'a>, scope: SearchExtent) -> Attempt<ModeSear
         tiles,
         moves: Vec::new(),
         footings: Vec::new(),
-        finishes: finishes.clone(),
+        finishes,
         leap_costs: Vec::new(),
+        leap_tiles: ByteSet::default(),
     };
     for &tile in &ground {
         let mut exits = Vec::new();
@@ -86,6 +83,7 @@ pub fn search<'a>(scene: &'a Scene<'a>, scope: SearchExtent) -> Attempt<ModeSear
             }
             if branch.goes_far() {
                 machine.leap_costs.extend(sequels.iter().flatten().map(|sequel| u64::from(sequel.cost)));
+                machine.leap_tiles.insert(tile);
                 jumps[usize::from(tile)].push((index, sequels));
             }
         }
@@ -96,22 +94,15 @@ pub fn search<'a>(scene: &'a Scene<'a>, scope: SearchExtent) -> Attempt<ModeSear
     }
     machine.leap_costs.sort_unstable();
     machine.leap_costs.dedup();
-    jumps.truncate(if machine.leap_costs.is_empty() { 0 } else { tiles });
 
     let starts: Vec<_> = scene.start_states().map(|start| (start.place, 0, 0)).collect();
     let mut search = ModeSearch::new(&scene.tiles, machine, &starts, scope)
         .ok_or(Decline::because("there are too many moves to tabulate"))?;
-    let (compiled, hubs, deadlines) =
-        (CompiledRules::new(scene), Hubs::new(Sharing::Always), deadlines(scene, &ground)?);
-    search.referee = Some(RefCell::new(Box::new(JumpReferee {
-        scene,
-        compiled,
-        hubs,
-        jumps,
-        finishes,
-        deadlines,
-        has_started: false,
-    })));
+    search.deadlines = deadlines(scene, &ground)?;
+    if jumps.iter().any(|rows| !rows.is_empty()) {
+        let (compiled, hubs) = (CompiledRules::new(scene), Hubs::new(Sharing::Always));
+        search.leaper = Some(RefCell::new(Box::new(FarJumps { scene, compiled, hubs, jumps })));
+    }
     Ok(search)
 }
 
@@ -151,35 +142,24 @@ fn finishes(scene: &Scene) -> Attempt<FxHashMap<Place, ByteSet>> {
     Ok(finishes)
 }
 
-fn deadlines(scene: &Scene, ground: &[TileId]) -> Attempt<Option<Buffer<u32>>> {
+fn deadlines(scene: &Scene, ground: &[TileId]) -> Attempt<Option<Deadlines>> {
     let deadline = |tile| scene.problem.rules.piece(tile).terms.before.as_ref();
     let timed: Vec<(TileId, &Expr)> = ground.iter().filter_map(|&tile| Some((tile, deadline(tile)?))).collect();
     let is_of_cell = |(_, before): &(TileId, &Expr)| !before.needs().any(Needs::VIEWPOINT.without(Needs::CELL));
     (deadline(RIM).is_none() && timed.iter().all(is_of_cell)).then_some(()).ok_or(UNTABULATED)?;
-    (!timed.is_empty()).then(|| planes::deadlines(scene, &timed)).transpose()
+    let by_place = (!timed.is_empty()).then(|| planes::deadlines(scene, &timed)).transpose()?;
+    Ok(by_place.map(|by_place| Deadlines { by_place, never: planes::NO_DEADLINE }))
 }
 
-impl MoveReferee for JumpReferee<'_> {
-    fn review(&mut self, cost: u64, visits: &mut Vec<Visit>, leaps: &mut Vec<(Place, u64)>) -> Result<()> {
-        if let (Some(deadlines), true) = (&self.deadlines, std::mem::replace(&mut self.has_started, true)) {
-            let (deadlines, cost) = (&deadlines[..], cost.min(u64::from(planes::NO_DEADLINE) - 1) as u32);
-            let is_in_time = |visit: &Visit| cost < deadlines[visit.place.index()];
-            if !visits.iter().all(is_in_time) {
-                visits.retain(is_in_time);
-            }
-        }
-        let (scene, tiles) = (self.scene, &self.scene.tiles[..]);
-        for &Visit { place, .. } in visits.iter().take_while(|_| !self.jumps.is_empty()) {
-            let tile = tiles[place.index()];
-            for (row, sequels) in self.jumps[usize::from(tile)].iter().filter(|_| !self.finishes.contains_key(&place)) {
-                let (from, branch) =
-                    (scene.at(place).heading(Heading::UP), &self.compiled.rows(tile, Heading::UP)[*row][0]);
-                branch.landings(&from, &mut self.hubs, &mut |landing| {
-                    let sequel = sequels[usize::from(tiles[landing.place.index()])];
-                    leaps.extend(sequel.map(|sequel| (landing.place, sequel.cost.into())));
-                    Ok(())
-                })?;
-            }
+impl Leaper for FarJumps<'_> {
+    fn leap(&mut self, from: Place, leaps: &mut Vec<(Place, u64)>) -> Result<()> {
+        let (tiles, from) = (&self.scene.tiles[..], self.scene.at(from).heading(Heading::UP));
+        for (row, sequels) in &self.jumps[usize::from(from.tile)] {
+            self.compiled.rows(from.tile, Heading::UP)[*row][0].landings(&from, &mut self.hubs, &mut |landing| {
+                let sequel = sequels[usize::from(tiles[landing.place.index()])];
+                leaps.extend(sequel.map(|sequel| (landing.place, sequel.cost.into())));
+                Ok(())
+            })?;
         }
         Ok(())
     }

@@ -180,6 +180,7 @@ impl<'a> Tabulation<'a> {
             footings,
             finishes,
             leap_costs: Vec::new(),
+            leap_tiles: ByteSet::default(),
         })
     }
 
