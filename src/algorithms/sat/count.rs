@@ -116,7 +116,7 @@ impl ModelCounter<'_> {
         if (1..MIN_GROUPS_TO_LIST).contains(&model.groups.len()) {
             return Ok(None);
         }
-        let found = list(Task { model, lazy: None, watch: self.watch }, FEW_SOLUTIONS)?;
+        let found = list(Task::new(model, self.watch), FEW_SOLUTIONS)?;
         Ok((found < FEW_SOLUTIONS).then(|| found.into()))
     }
 

@@ -19,7 +19,7 @@ impl Lit {
         Self(index)
     }
 
-    pub(super) fn variable(self) -> usize {
+    pub fn variable(self) -> usize {
         self.index() / 2
     }
 

@@ -255,6 +255,10 @@ impl Model {
         self.clauses.len() + self.exclusions.len() + self.gates.len() + self.sums.len() + self.graphs.len()
     }
 
+    pub fn has_graphs(&self) -> bool {
+        !self.graphs.is_empty()
+    }
+
     /// The literals that must hold, if nothing else is required.
     pub fn facts(&self) -> Option<&[Lit]> {
         let are_all = self.constraint_count() == self.clauses.len() && self.clauses.iter().all(|lits| lits.len() == 1);

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use batsat::{Callbacks, ClauseKind, Solver, SolverInterface, SolverOpts, lbool};
 
 use super::counter::Counter;
+use super::frontier::Ranks;
 use super::literal::{Lit, Solution};
 use super::model::Model;
 use super::probe::Prober;
@@ -23,10 +24,16 @@ pub type Lazy<'a> = dyn Fn(&Solution) -> Vec<Vec<Lit>> + Sync + 'a;
 pub struct Task<'a> {
     pub model: &'a Model,
     pub lazy: Option<&'a Lazy<'a>>,
+    /// Without these, no frontier is swept.
+    pub ranks: Option<&'a Ranks<'a>>,
     pub watch: &'a Watch,
 }
 
 impl<'a> Task<'a> {
+    pub fn new(model: &'a Model, watch: &'a Watch) -> Self {
+        Self { model, lazy: None, ranks: None, watch }
+    }
+
     /// Whether some constraint is one that unit propagation does not see.
     pub fn has_hidden_constraints(self) -> bool {
         self.lazy.is_some() || !self.model.graphs.is_empty()

@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 
 use num_bigint::BigUint;
 
+use super::frontier::Ranks;
 use super::literal::{Lit, Solution};
 use super::model::Model;
 use super::optimise::{Incumbent, Optima, Optimiser, PartTotals, improve, reduce};
@@ -39,6 +40,8 @@ pub struct ModelSearch<'a> {
     pub model: &'a Model,
     /// May read and mention only literals given to [`Model::expose`].
     pub lazy: Option<&'a Lazy<'a>>,
+    /// The orders in which an optimum may be sought by a sweep.
+    pub ranks: Option<&'a Ranks<'a>>,
     pub watch: &'a Watch,
     /// A method to do without, so that its worth can be measured.
     pub without: Option<Optimiser>,
@@ -58,7 +61,7 @@ impl From<Error> for EarlyEnd {
 
 impl<'a> ModelSearch<'a> {
     pub fn new(model: &'a Model, watch: &'a Watch) -> Self {
-        Self { model, lazy: None, watch, without: None }
+        Self { model, lazy: None, ranks: None, watch, without: None }
     }
 
     /// Any solution, whatever it costs.
@@ -246,7 +249,7 @@ impl<'a> ModelSearch<'a> {
     }
 
     fn task<'b>(&'b self, model: &'b Model) -> Task<'b> {
-        Task { model, lazy: self.lazy, watch: self.watch }
+        Task { model, lazy: self.lazy, ranks: self.ranks, watch: self.watch }
     }
 
     fn split(&self, costs: SoftClauses) -> Result<Option<Split>> {
@@ -277,7 +280,9 @@ impl<'a> ModelSearch<'a> {
 
     fn on_part<T>(&self, split: &Split, part: &Part, work: impl FnOnce(Task) -> T) -> T {
         let lazy = self.lazy_of(split, part);
-        work(Task { model: &part.model, lazy: lazy.as_deref(), watch: self.watch })
+        let ranks = self.ranks.map(|ranks| move |variable| ranks(part.in_whole(variable)));
+        let ranks = ranks.as_ref().map(|ranks| ranks as &Ranks);
+        work(Task { model: &part.model, lazy: lazy.as_deref(), ranks, watch: self.watch })
     }
 
     fn for_parts<T: Send, E: Send + From<Error>>(

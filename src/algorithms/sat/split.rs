@@ -32,6 +32,11 @@ impl Part {
         local
     }
 
+    /// The whole model's name for a variable that this part had when it was split off.
+    pub fn in_whole(&self, variable: usize) -> usize {
+        self.variables[variable] as usize
+    }
+
     /// This part's name for a literal of the whole model, if it has one.
     pub fn local(&self, lit: Lit) -> Option<Lit> {
         let variable = self.variables.binary_search(&(lit.variable() as u32));

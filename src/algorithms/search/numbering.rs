@@ -59,6 +59,15 @@ impl<S: Hash + Eq> HashNumbering<S> {
         &self.states
     }
 
+    /// Forgets every state, and keeps room for about as many.
+    pub fn clear(&mut self) {
+        match self.slots.len() > 16 * self.states.len().max(4) {
+            true => self.slots = Buffer::modest(self.slots.len() / 4),
+            false => self.slots.fill(0),
+        }
+        self.states.clear();
+    }
+
     #[inline(always)]
     fn tag(state: &S) -> u32 {
         // The multiplication spreads packed states, which often differ in only a few bits.

@@ -7,71 +7,66 @@ use std::cell::LazyCell;
 
 use num_bigint::BigUint;
 
-use super::board::NumberVariables;
 use super::lowered::Lowered;
-use crate::algorithms::sat::{FrontierSweep, Lit, ModelSearch};
-use crate::base::error::{Error, Stop};
-use crate::base::geometry::Place;
+use crate::algorithms::sat::{FrontierSweep, Model, ModelSearch};
+use crate::base::error::{Error, Result, Stop};
 use crate::engines::Attempt;
 
 /// On a model up to this size, a sweep of so many states costs less than a few branchings, and comes first.
 const SMALL_MODEL: usize = 1 << 12;
-const FIRST_BUDGET: usize = 1 << 16;
-/// How many branchings each bounded search gets, times the size of the model.
-const SEARCH_BUDGETS: [usize; 2] = [1 << 13, 1 << 25];
-/// How many states the sweep after each may take in all: if its frontier is narrow, and if not.
-const NARROW_BUDGETS: [usize; 2] = [1 << 24, 1 << 30];
-const WIDE_BUDGETS: [usize; 2] = [1 << 14, 1 << 22];
+const FIRST_BUDGET: u64 = 1 << 16;
+
+/// One turn of each method.
+struct CountingTurn {
+    /// How many of its watch's checks the search may pass.
+    checks: usize,
+    /// How many states the sweep after it may take in all: if its frontier is narrow, and if not.
+    narrow_states: u64,
+    wide_states: u64,
+}
+
+fn turns(model: &Model) -> Vec<CountingTurn> {
+    if model.has_graphs() {
+        // The search has to list such solutions one by one, so even a wide frontier is the better hope.
+        let turn = |scale: u32| {
+            let states = 1 << 17 << scale;
+            CountingTurn { checks: 8 << scale, narrow_states: states, wide_states: states }
+        };
+        return (0..16).step_by(3).map(turn).collect();
+    }
+    // The search checks at each branching, which takes a pass over the model.
+    let checks = |literals: usize| literals / model.size() + 4;
+    vec![
+        CountingTurn { checks: checks(1 << 13), narrow_states: 1 << 24, wide_states: 1 << 14 },
+        CountingTurn { checks: checks(1 << 25), narrow_states: 1 << 30, wide_states: 1 << 22 },
+    ]
+}
 
 pub fn count_solutions(lowered: &Lowered) -> Attempt<BigUint> {
-    let (model, watch) = (&lowered.draft.model, lowered.problem.watch);
-    let sweep = LazyCell::new(|| FrontierSweep::new(model, &orders(lowered)));
-    let count = |search: ModelSearch| {
-        if search.lazy.is_none()
-            && model.size() <= SMALL_MODEL
-            && let Some(sweep) = &*sweep
-            && let Some(count) = sweep.count(FIRST_BUDGET, watch)?
+    Ok(lowered.ask(&[], |search| if search.lazy.is_some() { search.count() } else { take_turns(search) })??)
+}
+
+fn take_turns(search: ModelSearch) -> Result<BigUint> {
+    let ModelSearch { model, watch, ranks, .. } = search;
+    let sweep = LazyCell::new(|| FrontierSweep::new(model, ranks?));
+    if model.size() <= SMALL_MODEL
+        && let Some(sweep) = &*sweep
+        && let Some(count) = sweep.count(FIRST_BUDGET, watch)?
+    {
+        return Ok(count);
+    }
+    for turn in turns(model) {
+        let rationed = watch.rationed(turn.checks as i64);
+        match ModelSearch::new(model, &rationed).count() {
+            Err(Error::Stopped(Stop::Time)) if rationed.checks_left().is_some_and(|left| left < 0) => {}
+            counted => return counted,
+        }
+        let Some(sweep) = &*sweep else { break };
+        if let Some(count) =
+            sweep.count(if sweep.is_narrow() { turn.narrow_states } else { turn.wide_states }, watch)?
         {
             return Ok(count);
         }
-        for turn in (0..SEARCH_BUDGETS.len()).filter(|&turn| search.lazy.is_none() && (turn == 0 || sweep.is_some())) {
-            let rationed = watch.rationed((SEARCH_BUDGETS[turn] / model.size() + 4) as i64);
-            match ModelSearch::new(model, &rationed).count() {
-                Err(Error::Stopped(Stop::Time)) if rationed.checks_left().is_some_and(|left| left < 0) => {}
-                counted => return counted,
-            }
-            if let Some(sweep) = &*sweep
-                && let Some(count) =
-                    sweep.count(if sweep.is_narrow() { NARROW_BUDGETS } else { WIDE_BUDGETS }[turn], watch)?
-            {
-                return Ok(count);
-            }
-        }
-        search.count()
-    };
-    Ok(lowered.ask(&[], count)??)
-}
-
-/// A literal of each choice that is made on a cell: row by row, and column by column.
-fn orders(lowered: &Lowered) -> [Vec<Lit>; 2] {
-    let (problem, choices) = (lowered.problem, &lowered.choices);
-    let mut placed: Vec<(Place, Lit)> = Vec::new();
-    placed.extend(choices.open.iter().filter_map(|&cell| Some((cell, choices.options(cell).first()?.1))));
-    for (field, open) in problem.open_fields.iter().enumerate() {
-        placed.extend(open.sides.iter().map(|side| side.cells[0]).zip(choices.fields.sides(field).iter().copied()));
-        for &(cell, _) in &open.ranges {
-            let weighted = choices.fields.number(field, cell).map(|number| match number {
-                NumberVariables::Options { options, .. } => options,
-                NumberVariables::Bits { bits, .. } => bits,
-            });
-            placed.extend(weighted.into_iter().flatten().map(|&(_, lit)| (cell, lit)));
-        }
     }
-    [false, true].map(|by_columns| {
-        placed.sort_by_cached_key(|&(cell, _)| match problem.shape.coordinates(cell) {
-            (row, col) if by_columns => col * (problem.shape.rows + 1) + row,
-            _ => cell.index(),
-        });
-        placed.iter().map(|&(_, lit)| lit).collect()
-    })
+    search.count()
 }

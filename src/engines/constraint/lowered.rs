@@ -1,6 +1,6 @@
 //! A goal as a finished model, and the way to put a question to it.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 use super::board::Choices;
 use super::circuit::{Draft, NEEDS_WHOLE_RANGE, NO_CIRCUIT};
@@ -81,7 +81,10 @@ impl<'a> Lowered<'a> {
         });
         let search = ModelSearch::new(narrowed.as_ref().unwrap_or(&self.draft.model), problem.watch);
         let is_lazy = !lazy.is_empty() || !checked.is_empty();
-        question(ModelSearch { lazy: is_lazy.then_some(&cuts), without: self.without, ..search });
+        let variables = self.draft.model.variable_count();
+        let ranks = LazyLock::new(|| choices.ranks(variables));
+        let ranks = |variable: usize| ranks[variable];
+        question(ModelSearch { lazy: is_lazy.then_some(&cuts), ranks: Some(&ranks), without: self.without, ..search });
         match failure.into_inner().unwrap_or_else(PoisonError::into_inner) {
             None => Ok(()),
             // Enumeration may have its answer before it comes to that configuration.

@@ -63,6 +63,7 @@ pub const VARIANTS: &[Search] = &[
     without!("constraint-no-pricing", Pricing),
     without!("constraint-no-cores", Cores),
     without!("constraint-no-hitting", Hitting),
+    without!("constraint-no-frontier", Frontier),
 ];
 
 /// Lowering a traveller's states takes about as long as tracing them this many times.

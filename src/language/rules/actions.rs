@@ -146,14 +146,18 @@ impl Rewrite {
     }
 
     /// If all that the rule does in a heading is move a thing to the empty cell beside it: which things, and which way.
-    pub fn as_slide(&self, heading: Heading) -> Option<(ThingSet, Heading)> {
+    /// They then leave the board if and only if the rim is open.
+    pub fn as_slide(&self, heading: Heading, is_rim_open: bool) -> Option<(ThingSet, Heading)> {
         let Self { spots, run: None, puts, terms, .. } = self else { return None };
         let &[Put { offset, source: PutSource::Spot(from), value: None }] = &puts[..] else { return None };
         let is_pair = spots.iter().map(|spot| (spot.offset.row, spot.offset.col)).eq([(0, 0), (0, 1)]);
         let (mover, target) = is_pair.then(|| (&spots[from], &spots[1 - from]))?;
         let take = mover.take.filter(|take| !take.is_mark && mover.test == Expr::TRUE)?;
         let is_open = target.take.is_none() && target.test == ThingAtom::Empty.into() && offset == target.offset;
-        (is_open && terms.is_empty()).then_some((take.things, if from == 0 { heading } else { heading.opposite() }))
+        // A rule's first term lies on a cell, so `empty X -> X empty` stops short of a rim that would take the thing.
+        let stops_at_open_rim = from == 1 && is_rim_open;
+        (is_open && terms.is_empty() && !stops_at_open_rim)
+            .then_some((take.things, if from == 0 { heading } else { heading.opposite() }))
     }
 
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {

@@ -46,7 +46,7 @@ impl MemberGraph {
     }
 
     /// By node, each neighbour with the literal of the edge to it.
-    pub(super) fn neighbours(&self) -> Lists<(u32, Lit)> {
+    pub(in crate::algorithms::sat) fn neighbours(&self) -> Lists<(u32, Lit)> {
         let ends =
             |&(one, other, step): &(u32, u32, Lit)| [(one as usize, (other, step)), (other as usize, (one, step))];
         Lists::collect(self.members.len(), self.edges.iter().flat_map(ends))

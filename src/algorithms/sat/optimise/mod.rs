@@ -24,11 +24,14 @@ mod views;
 pub use dominance::{Optima, reduce};
 pub use progress::{Incumbent, PartTotals};
 
+use std::cell::LazyCell;
+
 use self::cores::Cores;
 use self::hitting::Hitting;
 use self::objective::Objective;
 use self::priced::Priced;
 use self::pricing::Relaxation;
+use super::frontier::FrontierSweep;
 use super::model::Model;
 use super::oracle::Task;
 use crate::base::error::Result;
@@ -46,6 +49,7 @@ pub enum Optimiser {
     Pricing,
     Cores,
     Hitting,
+    Frontier,
 }
 
 type OneShot = fn(&Model, &mut Incumbent, &Watch) -> Result<()>;
@@ -66,11 +70,22 @@ fn take_turns(task: Task, best: &mut Incumbent, uses: impl Fn(Optimiser) -> bool
     let is_priced = uses(Optimiser::Pricing) && Relaxation::suits(task.model);
     let bundled = is_priced.then(|| bundles::bundle(task.model, task.watch)).transpose()?;
     let mut priced = bundled.as_ref().map(|model| Priced::new(Task { model, ..task }));
+    let ranks = task.ranks.filter(|_| uses(Optimiser::Frontier) && task.lazy.is_none());
+    let sweep = LazyCell::new(|| FrontierSweep::new(task.model, ranks?));
     let mut plain = None;
     let mut effort = FIRST_EFFORT * task.model.size() as u64;
     while !best.is_optimal() {
         if let Some(priced) = &mut priced {
             turn(best, |best| priced.run(best, effort))?;
+        }
+        // A sweep gains nothing unless it comes to its end, but it soon knows whether it will.
+        if !best.is_optimal()
+            && let Some(sweep) = &*sweep
+            && let Some(solution) = sweep.cheapest(effort, task.watch)?
+        {
+            let cost = task.model.cost(&solution);
+            best.offer(cost, solution);
+            best.raise_bound(cost);
         }
         // One of the two searches that can prove any optimum has to run.
         if uses(Optimiser::Cores) || !is_priced {

@@ -12,7 +12,8 @@ fn check(least_accepted: usize, method: impl Fn(Task, &mut Incumbent) -> bool) {
     let mut accepted = 0;
     for seed in 0..1000 {
         let case = Case::new(Shape::ALL[seed as usize % Shape::ALL.len()], seed);
-        let task = Task { model: &case.model, lazy: None, watch: &Watch::default() };
+        let watch = &Watch::default();
+        let task = Task::new(&case.model, watch);
         let Some(&least) = case.solutions.values().min().filter(|_| !case.has_lazy_clauses()) else {
             continue;
         };
@@ -129,7 +130,7 @@ fn the_whole_method_agrees_with_plain_cores_past_brute_force() {
         let first = model.taking(std::iter::repeat(0));
         let (cost, progress) = (model.cost(&first), PartTotals::new(0, 0, &|_, _| {}));
         let mut best = Incumbent::new(first, cost, 0, &progress);
-        prove_by_cores(Task { model, lazy: None, watch }, &mut best);
+        prove_by_cores(Task::new(model, watch), &mut best);
         assert_eq!(model.cost(&optimum), best.cost(), "seed {seed}");
     }
 }

@@ -123,9 +123,8 @@ impl<'a> StepCompiler<'_, 'a> {
     fn as_slide(&self, repeated: &[Operation]) -> Option<Operation<'a>> {
         let [Operation::Every(rules)] = repeated else { return None };
         let [CompiledRewrite { rewrite, heading, .. }] = &rules[..] else { return None };
-        let ((things, towards), problem) = (rewrite.as_slide(*heading)?, self.scene.problem);
-        // A rule's first term lies on a cell, so `empty X -> X empty` stops short of a rim that would take the thing.
-        let stops_at_open_rim = towards != *heading && !problem.rules.piece(RIM).blocks();
-        (!self.has_joined && !problem.topology.wraps && !stops_at_open_rim).then_some(Operation::Slide(things, towards))
+        let problem = self.scene.problem;
+        let (things, towards) = rewrite.as_slide(*heading, !problem.rules.piece(RIM).blocks())?;
+        (!self.has_joined && !problem.topology.wraps).then_some(Operation::Slide(things, towards))
     }
 }

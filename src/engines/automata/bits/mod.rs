@@ -53,7 +53,8 @@ impl<'a> BitAutomaton<'a> {
             return Err(Decline::because("the board wraps, and is so narrow that a pattern may meet itself").into());
         }
         let patterns: Vec<_> = script.steps.iter().map(|step| step.patterns.clone()).collect();
-        let slides = patterns.iter().map(|all| as_roll(all)).collect();
+        let is_rim_open = !scene.problem.rules.piece(RIM).blocks();
+        let slides = patterns.iter().map(|all| as_roll(all, is_rim_open)).collect();
         let (state, passes) = (BitState::new(scene, &mut guesses)?, patterns.iter().map(|_| None).collect());
         let journal = keeps_journal.then(MoveJournal::default);
         let mut automaton = Self { scene, state, fixed: Fixed::default(), passes, patterns, slides, guesses, journal };
@@ -109,9 +110,9 @@ impl<'a> BitAutomaton<'a> {
 }
 
 /// The one kind of thing that a step slides, and its heading, if that is along a row or a column.
-fn as_roll(patterns: &[TurnedRule]) -> Option<(ThingId, Heading)> {
+fn as_roll(patterns: &[TurnedRule], is_rim_open: bool) -> Option<(ThingId, Heading)> {
     let [TurnedRule { rewrite, heading, .. }] = patterns else { return None };
-    let (things, heading) = rewrite.as_slide(*heading)?;
+    let (things, heading) = rewrite.as_slide(*heading, is_rim_open)?;
     (things.iter().count() == 1 && Headings::FOUR.contains(heading)).then_some((things.first(), heading))
 }
 

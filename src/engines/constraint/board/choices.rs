@@ -123,6 +123,27 @@ impl<'a> Choices<'a> {
         named
     }
 
+    /// For the constant and so many variables, where the cell of each one's choice comes by rows and by columns.
+    pub fn ranks(&self, variables: usize) -> Vec<[u32; 2]> {
+        let (shape, mut ranks) = (self.problem.shape, vec![[0; 2]; variables + 1]);
+        let mut place = |cell: Place, lit: Lit| {
+            let (row, col) = shape.coordinates(cell);
+            ranks[lit.variable()] = [cell.0, (col * (shape.rows + 1) + row) as u32];
+        };
+        self.open.iter().for_each(|&cell| self.options(cell).iter().for_each(|option| place(cell, option.1)));
+        for (field, open) in self.problem.open_fields.iter().enumerate() {
+            open.sides.iter().zip(self.fields.sides(field)).for_each(|(side, &joined)| place(side.cells[0], joined));
+            for &(cell, _) in &open.ranges {
+                let weighted = self.fields.number(field, cell).map(|number| match number {
+                    NumberVariables::Options { options, .. } => options,
+                    NumberVariables::Bits { bits, .. } => bits,
+                });
+                weighted.into_iter().flatten().for_each(|&(_, lit)| place(cell, lit));
+            }
+        }
+        ranks
+    }
+
     /// The options of every choice.
     pub fn all_options(&self) -> Vec<Lit> {
         self.piece_options()
