@@ -1,4 +1,4 @@
-//! Counting solutions by sweeping a frontier: known counts on boards far too long to search, and random local rules.
+//! Sweeping a frontier: known counts and optima on boards far too large to search, and random rules.
 
 mod support;
 
@@ -26,6 +26,35 @@ fn narrow_boards_are_counted_whichever_way_they_lie() {
     let kings =
         "headings 8; piece p = shown '*'; place 16 p on floor; goal g: count solutions where no(p: any(adjacent: p))";
     assert_eq!(count(kings, 8, 8), "281571");
+}
+
+/// The numbers are those of A003763, A007764, A007341, A059525, A145835 and A004003 in the OEIS.
+#[test]
+fn loops_trees_shapes_and_tilings_are_counted() {
+    let links = |rule| format!("choose line: link; goal g: count solutions where {rule}");
+    assert_eq!(count(&links("all(count(line) == 2) and connected(true: line)"), 10, 10), "467260456608");
+    let corner_to_corner = "all(row + col == 2 or row + col == r + c: count(line) == 1) and connected(any(line): line)
+        and all(row + col in 3..r + c - 1 and any(line): count(line) == 2)";
+    assert_eq!(count(&links(corner_to_corner), 7, 7), "575780564");
+    assert_eq!(count(&links("connected(true: line) and sum(count(line)) == 2 * r * c - 2"), 5, 5), "557568000");
+
+    let shapes = "piece p = shown '*'; place any p on floor; goal g: count solutions where connected(p) and any(p)";
+    assert_eq!(count(shapes, 7, 7), "4872949974666");
+    assert_eq!(count("choose patch: part; goal g: count solutions", 5, 5), "19719299768");
+    let dominoes = "choose patch: part; goal g: count solutions where all(each patch: count(same patch) == 2)";
+    assert_eq!(count(dominoes, 10, 10), "258584046368");
+}
+
+#[test]
+fn optima_of_narrow_boards_are_proven() {
+    // Five rows are dominated by (6 n + 8) / 5 cells, rounded down.
+    let guards = "piece p = shown '*'; place any p on floor
+        goal g: minimize count(p) where all(p or any(adjacent: p))";
+    assert_eq!(count(guards, 5, 101), "122");
+    // The four corners are joined by one long side and both short ones.
+    let roads = "piece p = shown '*'; place any p on floor
+        goal g: minimize count(p) where connected(p) and all((row == 1 or row == r) and (col == 1 or col == c): p)";
+    assert_eq!(count(roads, 60, 6), "70");
 }
 
 #[test]

@@ -152,6 +152,49 @@ fn a_placed_obstacle() {
 }
 
 #[test]
+fn a_cell_that_joins_or_leaves_regions() {
+    const NUMBERS: &[&str] = &[
+        "count(each r)",
+        "max(each r: count(same r))",
+        "max(count(same r))",
+        "max(extra: count(same r))",
+        "min(each r: sum(same r: value - 1))",
+        "max(each r in k4: -count(same r))",
+        "sum(each r: count(same r) * count(same r: not extra))",
+        "sum(row > 1: count(same r: k4) + 1)",
+        "count(has r and not any(same r: k4))",
+        "count(each r: count(same r) % 2 == 0)",
+        "(count(each r) + count(each region(not k1 and not extra)))",
+        "(count(each r) + price + count(extra and col > 2))",
+    ];
+    const CONDITIONS: &[&str] = &[
+        "connected(MEMBERS)",
+        "not connected(MEMBERS)",
+        "all(each r: count(same r) > 1)",
+        "all(k4: all(same r: not k2))",
+        "no(extra and count(same r) < 3)",
+        "count(each r) > 2",
+    ];
+    let accepts = |&seed: &u64| {
+        let rng = &mut Rng::with_seed(seed);
+        let members = pick(rng, &["k0 and not extra", "not k1 and not extra", "not k0 or extra", "k1 or k4 or block"]);
+        let step = pick(rng, &["", "", ": same symbol", ": value <= outer.value + 1 and row + col != 5"]);
+        let spec = format!(
+            "{}piece extra = {} price row shown 'X'\nplace 1 extra{} on {}\nr = region(MEMBERS)\n{}",
+            legend(rng, |rng, _| pick(rng, &["pass", "block"]).into()),
+            pick(rng, &["pass", "block"]),
+            pick(rng, &["", "", " | block shown 'Y'"]),
+            pick(rng, &["k0", "k0 or k1", "row > 1"]),
+            goal(rng, NUMBERS, CONDITIONS, "")
+        );
+        let size = (rng.usize(1..8), rng.usize(1..8));
+        holds("merge-split", &spec.replace("MEMBERS", &format!("{members}{step}")), &grid(rng, size))
+    };
+    let (accepted, tried) = (seeds(900).filter(accepts).count(), seeds(900).count());
+    assert!(5 * accepted > 4 * tried, "`merge-split` accepted only {accepted} of {tried}");
+}
+
+#[test]
 fn goals_without_the_facts_are_declined() {
     let accepts = |method, odd: &str, rest: &str| {
         let spec = format!("input {{ grid of chars }}\ncells {{ '.' air: pass; 'x' odd: {odd} }}\n{rest}");
@@ -179,6 +222,18 @@ fn goals_without_the_facts_are_declined() {
         "slash",
         &format!("{wall}finish at air if count(adjacent: wall) > 0\ngoal g: minimize distance")
     ));
+
+    let regions = |among, number| {
+        format!("piece p = shown '*'\nplace 1 p on air\nr = region({among})\ngoal g: maximize {number}")
+    };
+    assert!(accepts("merge-split", "block", &regions("odd or p", "max(each r: count(same r))")));
+    assert!(!accepts("merge-split", "block", &regions("odd or p or rim", "count(each r)")));
+    assert!(!accepts("merge-split", "block", &regions("odd or right.p", "count(each r)")));
+    assert!(!accepts("merge-split", "block", &regions("air: not p", "count(each r)")));
+    assert!(!accepts("merge-split", "block", &regions("odd or p", "max(each r: row + count(same r))")));
+    assert!(!accepts("merge-split", "block", &regions("odd or p", "max(each r: count(same r and same row))")));
+    assert!(!accepts("merge-split", "block", &regions("odd or p", "max(count(r == outer.r))")));
+    assert!(!accepts("merge-split", "block; rim: wrap", &regions("odd or p", "count(each r)")));
 
     let rim = "start at any rim heading inward\n";
     assert!(accepts("starts", "{ up, down }", &format!("{rim}goal g: maximize count(visited)")));

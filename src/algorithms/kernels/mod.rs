@@ -4,6 +4,7 @@
 //! costs the same", and hands those over with a [`TileGrid`].
 
 pub mod beams;
+pub mod cut_cells;
 pub mod layers;
 pub mod path_sums;
 pub mod regions;

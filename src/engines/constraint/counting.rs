@@ -14,7 +14,7 @@ use crate::engines::Attempt;
 
 /// On a model up to this size, a sweep of so many states costs less than a few branchings, and comes first.
 const SMALL_MODEL: usize = 1 << 12;
-const FIRST_BUDGET: u64 = 1 << 16;
+const FIRST_BUDGET: u64 = 1 << 15;
 
 /// One turn of each method.
 struct CountingTurn {
@@ -29,7 +29,7 @@ fn turns(model: &Model) -> Vec<CountingTurn> {
     if model.has_graphs() {
         // The search has to list such solutions one by one, so even a wide frontier is the better hope.
         let turn = |scale: u32| {
-            let states = 1 << 17 << scale;
+            let states = 1 << 15 << scale;
             CountingTurn { checks: 8 << scale, narrow_states: states, wide_states: states }
         };
         return (0..16).step_by(3).map(turn).collect();
@@ -37,8 +37,9 @@ fn turns(model: &Model) -> Vec<CountingTurn> {
     // The search checks at each branching, which takes a pass over the model.
     let checks = |literals: usize| literals / model.size() + 4;
     vec![
-        CountingTurn { checks: checks(1 << 13), narrow_states: 1 << 24, wide_states: 1 << 14 },
-        CountingTurn { checks: checks(1 << 25), narrow_states: 1 << 30, wide_states: 1 << 22 },
+        CountingTurn { checks: checks(1 << 13), narrow_states: 1 << 22, wide_states: 1 << 14 },
+        CountingTurn { checks: checks(1 << 22), narrow_states: 1 << 26, wide_states: 1 << 20 },
+        CountingTurn { checks: checks(1 << 25), narrow_states: 1 << 30, wide_states: 1 << 25 },
     ]
 }
 

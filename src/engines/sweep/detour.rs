@@ -3,9 +3,9 @@
 //! [`Detours`] gives each candidate's journeys in constant time, and a cell that the traveller never
 //! came to leaves them as they were.
 
-use super::cell_sums::{add_all, change, require_local, weighted_cells};
+use super::cell_sums::require_local;
 use super::inputs::GoalInputs;
-use super::placing::{OnePlacement, PriceInput};
+use super::placing::{OnePlacement, OwnCellInputs};
 use super::scorer::{Candidate, Scorer};
 use super::starts::Starts;
 use crate::algorithms::kernels::beams::Detours;
@@ -44,33 +44,21 @@ pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attemp
         let graph = pose_graph(&scene, table)?;
         let starts = Starts::new(&scene, &picks)?;
         let (mut detours, mut scorer) = (Detours::new(&graph)?, Scorer::new(&scene, &inputs, request, &picks));
-        let (ordinary, price) = (weighted_cells(&scene, inputs.aggregates())?, PriceInput::of(&scene, &inputs)?);
-        let mut as_read = vec![0; inputs.list.len()];
-        add_all(&ordinary, &mut as_read);
-        let own_cells = |option| -> Attempt<_> {
-            Ok(if ordinary.is_empty() {
-                Vec::new()
-            } else {
-                change(&ordinary, &weighted_cells(&placing.everywhere(option), inputs.aggregates())?)
-            })
-        };
-        let own = (0..placing.options).map(own_cells).collect::<Attempt<Vec<_>>>()?;
+        let own_cell = OwnCellInputs::new(&scene, &inputs, &Vec::from_iter(inputs.aggregates()), &placing)?;
+        let mut as_read = own_cell.as_read.clone();
         let mut readings = as_read.clone();
         for (pick, &start) in picks.iter().enumerate() {
             let unchanged = problem.scene(&Config { start, ..Config::default() });
             let visited = unchanged.marked(Measure::Visited)?;
             inputs.read_journeys(&detours.journeys(starts.of(pick), None), &mut as_read);
-            for (option, own) in own.iter().enumerate() {
+            for option in 0..placing.options {
                 for cell in placing.cells.iter() {
                     let tile = placing.tile(graph.tile(cell), option);
                     readings.iter_mut().zip(&as_read).for_each(|(reading, &start)| *reading = start);
                     if visited.contains(cell) || graph.table.blockers.contains(graph.tile(cell)) {
                         inputs.read_journeys(&detours.journeys(starts.of(pick), Some((cell, tile))), &mut readings);
                     }
-                    own.iter().for_each(|weighted| weighted.add_cell(cell, &mut readings));
-                    if let Some(price) = &price {
-                        price.read(cell, tile, &mut readings)?;
-                    }
+                    own_cell.add(cell, option, tile, &mut readings)?;
                     scorer.offer(Candidate { pick, placed: Some((cell, tile)) }, &readings)?;
                 }
             }

@@ -4,20 +4,26 @@
 //! works out one number for each input of each candidate, its *reading*, and the goal is evaluated on those.
 
 use crate::algorithms::kernels::beams::{Journeys, Pose};
-use crate::base::error::Result;
+use crate::base::error::{Result, Span};
 use crate::engines::Decline;
-use crate::language::rules::{Aggregate, Atom, Context, End, EndPart, Expr, Goal, Measure, Needs, Type, Value};
+use crate::language::rules::{
+    Aggregate, Atom, Connected, Connection, Context, End, EndPart, Expr, Goal, Measure, Needs, Type, Value,
+};
 use crate::meaning::Scene;
 
 /// The reading of an input whose value is infinite.
 pub const INFINITE: i64 = i64::MAX;
 
+const WHOLE_TRACE: &str = "the goal takes a whole trace of each candidate";
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum GoalInput<'a> {
     /// Reads as a number, as 0 or 1, or for one end of a route as a [`Pose`].
     Atom(Atom),
-    /// Reads as the count or the sum; for `all` and `no`, as the number of cells that break it.
+    /// Reads as its number; for `all` and `no`, as the number of cells that break it.
     Cells(&'a Aggregate),
+    /// Reads as the number of regions.
+    Connected(&'a Connection),
 }
 
 pub struct GoalInputs<'a> {
@@ -31,9 +37,19 @@ pub fn is_operator(expr: &Expr) -> bool {
 }
 
 impl<'a> GoalInputs<'a> {
-    /// The parts of a goal that have any of the needs that vary.
+    /// The parts of a goal that have any of the needs that vary. They are atoms and functions over cells.
     pub fn of(goal: &'a Goal, varying: Needs) -> Result<Self, Decline> {
-        let mut pending: Vec<_> = goal.expressions().collect();
+        let inputs = Self::among(goal.expressions().collect(), varying)?;
+        for input in &inputs.list {
+            if let GoalInput::Connected(regions) = input {
+                return Err(Decline::at(regions.span, WHOLE_TRACE));
+            }
+        }
+        Ok(inputs)
+    }
+
+    /// The same for any expressions, and with `connected`.
+    pub fn among(mut pending: Vec<(&'a Expr, Span)>, varying: Needs) -> Result<Self, Decline> {
         let mut list = Vec::new();
         while let Some((expr, span)) = pending.pop() {
             let input = match expr {
@@ -44,7 +60,8 @@ impl<'a> GoalInputs<'a> {
                 }
                 Expr::Atom(atom) => GoalInput::Atom(*atom),
                 Expr::Aggregate(aggregate) => GoalInput::Cells(aggregate),
-                _ => return Err(Decline::at(span, "the goal takes a whole trace of each candidate")),
+                Expr::Connection(regions) if regions.kind == Connected::IsOne => GoalInput::Connected(regions),
+                _ => return Err(Decline::at(span, WHOLE_TRACE)),
             };
             if !list.contains(&input) {
                 list.push(input);
@@ -60,14 +77,14 @@ impl<'a> GoalInputs<'a> {
     pub fn atoms(&self) -> impl Iterator<Item = (usize, Atom)> {
         self.list.iter().enumerate().filter_map(|(index, input)| match input {
             GoalInput::Atom(atom) => Some((index, *atom)),
-            GoalInput::Cells(_) => None,
+            GoalInput::Cells(_) | GoalInput::Connected(_) => None,
         })
     }
 
     pub fn aggregates(&self) -> impl Iterator<Item = (usize, &'a Aggregate)> {
         self.list.iter().enumerate().filter_map(|(index, input)| match input {
             GoalInput::Cells(aggregate) => Some((index, *aggregate)),
-            GoalInput::Atom(_) => None,
+            GoalInput::Atom(_) | GoalInput::Connected(_) => None,
         })
     }
 
@@ -123,12 +140,19 @@ impl Context for Readings<'_> {
     }
 
     fn compound(&self, expr: &Expr) -> Result<Value> {
-        let is_this =
-            |(_, aggregate): &(usize, &Aggregate)| matches!(expr, Expr::Aggregate(own) if **own == **aggregate);
-        match self.inputs.aggregates().find(is_this) {
-            Some((input, aggregate)) if aggregate.sort == Type::Condition => Ok(Value::Bool(self.readings[input] == 0)),
-            Some((input, _)) => Ok(Value::Int(self.readings[input])),
-            None => self.scene.value(expr),
-        }
+        let input = match expr {
+            Expr::Aggregate(aggregate) => GoalInput::Cells(aggregate),
+            Expr::Connection(regions) => GoalInput::Connected(regions),
+            _ => return self.scene.value(expr),
+        };
+        let Some((_, &reading)) = self.inputs.list.iter().zip(self.readings).find(|(own, _)| **own == input) else {
+            return self.scene.value(expr);
+        };
+        Ok(match input {
+            GoalInput::Connected(_) => Value::Bool(reading <= 1),
+            GoalInput::Cells(aggregate) if aggregate.sort == Type::Condition => Value::Bool(reading == 0),
+            _ if reading == INFINITE => Value::Infinite,
+            _ => Value::Int(reading),
+        })
     }
 }

@@ -6,7 +6,9 @@ mod cell_sums;
 mod detour;
 mod emitter;
 mod inputs;
+mod merge_split;
 mod placing;
+mod region_folds;
 mod regions;
 mod scorer;
 mod shared_floods;
@@ -24,6 +26,11 @@ pub const SEARCHES: &[Search] = &[
     sweep("starts", "traces every start, sharing what their traces have in common", starts::prepare),
     sweep("emitter", "sums what is in sight of every cell, one heading at a time", emitter::prepare),
     sweep("detour", "jumps along the traveller's old paths between meetings with the placed piece", detour::prepare),
+    sweep(
+        "merge-split",
+        "finds the regions once, and which of them each cell would merge or split",
+        merge_split::prepare,
+    ),
 ];
 
 const fn sweep(name: &'static str, summary: &'static str, prepare: Prepare) -> Search {

@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 
+use super::cell_sums::{WeightedCells, add_all, change, weighted_cells};
 use super::inputs::{GoalInputs, INFINITE};
 use crate::base::bits::Plane;
 use crate::base::geometry::Place;
 use crate::engines::select::tiles_meeting;
 use crate::engines::{Attempt, Decline, Halt, speculate};
-use crate::language::rules::{Atom, Expr, TileId};
+use crate::language::rules::{Aggregate, Atom, Expr, TileId};
 use crate::meaning::{At, Problem, Quota, Scene};
 
 pub struct OnePlacement<'a> {
@@ -54,6 +55,39 @@ impl<'a> OnePlacement<'a> {
         }
         scene.tiles = Cow::Owned(scene.tiles.iter().map(|&tile| replacements[usize::from(tile)]).collect());
         scene
+    }
+}
+
+/// The inputs that a candidate changes only on its own cell: `price`, and some functions over cells.
+pub struct OwnCellInputs<'a> {
+    /// The readings of those functions on the board as read. All others are 0.
+    pub as_read: Vec<i64>,
+    /// By option, what each cell adds by taking it.
+    changes: Vec<Vec<WeightedCells>>,
+    price: Option<PriceInput<'a>>,
+}
+
+impl<'a> OwnCellInputs<'a> {
+    pub fn new(
+        scene: &'a Scene<'a>,
+        inputs: &GoalInputs,
+        functions: &[(usize, &Aggregate)],
+        placing: &OnePlacement,
+    ) -> Attempt<Self> {
+        let (ordinary, mut as_read) = (weighted_cells(scene, functions.iter().copied())?, vec![0; inputs.list.len()]);
+        add_all(&ordinary, &mut as_read);
+        let mut changes = vec![Vec::new(); placing.options];
+        for (option, own) in changes.iter_mut().enumerate().filter(|_| !ordinary.is_empty()) {
+            *own = change(&ordinary, &weighted_cells(&placing.everywhere(option), functions.iter().copied())?);
+        }
+        Ok(Self { as_read, changes, price: PriceInput::of(scene, inputs)? })
+    }
+
+    /// Turns those readings into a candidate's, whose option makes a cell into the `placed` tile.
+    #[inline(always)]
+    pub fn add(&self, cell: Place, option: usize, placed: TileId, readings: &mut [i64]) -> Attempt<()> {
+        self.changes[option].iter().for_each(|weighted| weighted.add_cell(cell, readings));
+        self.price.as_ref().map_or(Ok(()), |price| price.read(cell, placed, readings))
     }
 }
 

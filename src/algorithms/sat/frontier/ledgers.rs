@@ -4,9 +4,14 @@ use num_bigint::BigUint;
 
 use super::schedule::StageCrossing;
 
+const MAX_MERIT: u64 = 16;
+
 pub trait Ledger {
     /// Whether two ways that differ only in a helper would make it wrong.
     fn needs_settled_helpers(&self) -> bool;
+
+    /// How many times its budget the sweep deserves, by what it has shown so far.
+    fn merit(&self) -> u64;
 
     /// Hears of a way to a state of the next stage. Those are numbered in the order that they are met.
     fn add(&mut self, crossing: &StageCrossing, to: usize);
@@ -34,6 +39,12 @@ impl WayCounts {
 impl Ledger for WayCounts {
     fn needs_settled_helpers(&self) -> bool {
         true
+    }
+
+    /// A sweep beats a search by as much as it brings many ways to one state.
+    fn merit(&self) -> u64 {
+        let ways = self.present.iter().sum::<BigUint>() / self.present.len().max(1);
+        u64::try_from(ways).unwrap_or(u64::MAX).clamp(1, MAX_MERIT)
     }
 
     fn add(&mut self, crossing: &StageCrossing, to: usize) {
@@ -81,6 +92,10 @@ impl WayCosts {
 impl Ledger for WayCosts {
     fn needs_settled_helpers(&self) -> bool {
         false
+    }
+
+    fn merit(&self) -> u64 {
+        1
     }
 
     fn add(&mut self, &StageCrossing { from, options, cost, .. }: &StageCrossing, to: usize) {

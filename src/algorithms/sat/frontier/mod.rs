@@ -68,8 +68,8 @@ impl<'a> FrontierSweep<'a> {
         LENGTH_PER_WIDTH * (open_bits / decisions) <= decisions
     }
 
-    /// `None` as soon as it looks like taking more than so many states in all, or if the options of a solution do not
-    /// settle its helper variables.
+    /// `None` as soon as it looks like taking more than so many states in all, or some times that if each state stands for
+    /// many ways. Also if the options of a solution do not settle its helper variables.
     pub fn count(&self, budget: u64, watch: &Watch) -> Result<Option<BigUint>> {
         let mut counts = WayCounts::new();
         Ok(self.sweep(budget, &mut counts, watch)?.then(|| counts.total()))
@@ -96,7 +96,8 @@ impl<'a> FrontierSweep<'a> {
         present.number(FrontierState::NONE)?;
         for (index, stage) in self.schedule.stages.iter().enumerate() {
             let (states, stages_left) = (present.states(), (self.schedule.stages.len() - index) as u64);
-            if spent + states.len() as u64 * stages_left > budget {
+            let foreseen = spent + states.len() as u64 * stages_left;
+            if foreseen > budget && foreseen / ledger.merit() > budget {
                 return Ok(false);
             }
             spent += states.len() as u64;

@@ -16,7 +16,7 @@ mod objective;
 mod priced;
 mod pricing;
 mod progress;
-
+mod sweeps;
 #[cfg(test)]
 mod tests;
 mod views;
@@ -24,14 +24,12 @@ mod views;
 pub use dominance::{Optima, reduce};
 pub use progress::{Incumbent, PartTotals};
 
-use std::cell::LazyCell;
-
 use self::cores::Cores;
 use self::hitting::Hitting;
 use self::objective::Objective;
 use self::priced::Priced;
 use self::pricing::Relaxation;
-use super::frontier::FrontierSweep;
+use self::sweeps::SweepTurns;
 use super::model::Model;
 use super::oracle::Task;
 use crate::base::error::Result;
@@ -67,47 +65,47 @@ pub fn improve(task: Task, best: &mut Incumbent, without: Option<Optimiser>) -> 
 }
 
 fn take_turns(task: Task, best: &mut Incumbent, uses: impl Fn(Optimiser) -> bool) -> Result<()> {
+    let sweeps = &mut SweepTurns::new(Task { ranks: task.ranks.filter(|_| uses(Optimiser::Frontier)), ..task });
+    sweeps.go_first(best)?;
+    if best.is_optimal() {
+        return Ok(());
+    }
     let is_priced = uses(Optimiser::Pricing) && Relaxation::suits(task.model);
     let bundled = is_priced.then(|| bundles::bundle(task.model, task.watch)).transpose()?;
     let mut priced = bundled.as_ref().map(|model| Priced::new(Task { model, ..task }));
-    let ranks = task.ranks.filter(|_| uses(Optimiser::Frontier) && task.lazy.is_none());
-    let sweep = LazyCell::new(|| FrontierSweep::new(task.model, ranks?));
     let mut plain = None;
     let mut effort = FIRST_EFFORT * task.model.size() as u64;
     while !best.is_optimal() {
         if let Some(priced) = &mut priced {
-            turn(best, |best| priced.run(best, effort))?;
-        }
-        // A sweep gains nothing unless it comes to its end, but it soon knows whether it will.
-        if !best.is_optimal()
-            && let Some(sweep) = &*sweep
-            && let Some(solution) = sweep.cheapest(effort, task.watch)?
-        {
-            let cost = task.model.cost(&solution);
-            best.offer(cost, solution);
-            best.raise_bound(cost);
+            turn(best, sweeps, effort, |best| priced.run(best, effort))?;
         }
         // One of the two searches that can prove any optimum has to run.
         if uses(Optimiser::Cores) || !is_priced {
-            turn(best, |best| match &mut plain {
+            turn(best, sweeps, effort, |best| match &mut plain {
                 Some(cores) => Cores::run(cores, best, effort),
                 none => none.insert(Cores::new(task, &Objective::plain(task.model))?).run(best, effort),
             })?;
         }
         if let Some(mut hitting) = Hitting::new(task.model).filter(|_| uses(Optimiser::Hitting)) {
-            turn(best, |best| hitting.run(best, effort, task.watch))?;
+            turn(best, sweeps, effort, |best| hitting.run(best, effort, task.watch))?;
         }
         effort = effort.saturating_mul(2);
     }
     Ok(())
 }
 
-/// A method goes again for as long as it closes a good share of the gap.
-fn turn(best: &mut Incumbent, mut method: impl FnMut(&mut Incumbent) -> Result<()>) -> Result<()> {
+/// A method goes again for as long as it closes a good share of the gap. Each go takes so much effort.
+fn turn(
+    best: &mut Incumbent,
+    sweeps: &mut SweepTurns,
+    effort: u64,
+    mut method: impl FnMut(&mut Incumbent) -> Result<()>,
+) -> Result<()> {
     const GOOD_SHARE: i64 = 64;
     while !best.is_optimal() {
         let gap = best.cost() - best.bound();
         method(best)?;
+        sweeps.keep_up(effort, best)?;
         if gap - (best.cost() - best.bound()) <= gap / GOOD_SHARE {
             break;
         }
