@@ -56,7 +56,7 @@ impl Excerpt {
             let local = |offset: usize| offset.saturating_sub(*here.start()).min(line.len());
             let mut kept: Vec<usize> =
                 (0..labels.len()).filter(|&label| here.contains(&labels[label].0.start)).collect();
-            kept.sort_by_key(|&label| labels[label].0.start);
+            kept.sort_by_cached_key(|&label| labels[label].0.start);
             // The stretches of the line to show: around each label's start.
             let mut shown_to = 0;
             let reach = if line.len() > LONG_LINE { REACH } else { LONG_LINE };

@@ -1,4 +1,5 @@
 //! Sorting that shares its code. Each use of the standard sorts with a key of its own takes ten kilobytes of the program.
+//! `sort_by_cached_key` is shared too, among all keys of one type, so most lists are sorted by a `usize`.
 
 /// Sorts by a pair of numbers, and keeps the order of equals. It is for lists whose sorting takes little of a run.
 pub fn sort_by_numbers<T>(items: &mut Vec<T>, key: impl Fn(&T) -> (u64, u64)) {

@@ -34,6 +34,6 @@ pub fn in_parallel<J: Send, R: Send>(jobs: Vec<J>, work: impl Fn(J) -> R + Sync)
         }
         results
     });
-    results.sort_unstable_by_key(|&(index, _)| index);
+    results.sort_by_cached_key(|&(index, _)| index);
     results.into_iter().map(|(_, result)| result).collect()
 }

@@ -67,7 +67,7 @@ impl Ends {
             places.append(&mut resolve(scene, item, span)?);
         }
         if items.len() > 1 {
-            places.sort_by_key(|&place| scene.problem.place_order(place));
+            places.sort_by_cached_key(|&place| scene.problem.place_order(place));
             places.dedup();
         }
         let mut ends = Self { places, ..Self::default() };

@@ -81,7 +81,7 @@ impl Pebbles {
     fn groups(&self, size: usize) -> Vec<Vec<usize>> {
         let (hole, mut groups) = (self.hole(&self.homes), Vec::new());
         let mut left: Vec<usize> = (0..self.homes.len()).collect();
-        left.sort_by_key(|&thing| self.homes[thing].abs_diff(hole));
+        left.sort_by_cached_key(|&thing| self.homes[thing].abs_diff(hole));
         while let Some(&first) = left.first() {
             let mut cells = vec![if groups.is_empty() { hole } else { self.homes[first] }];
             let mut group = Vec::from_iter((!groups.is_empty()).then(|| left.remove(0)));

@@ -157,7 +157,7 @@ impl Analysis {
             is_visible && fits
         });
         let mut all: Vec<_> = all.collect();
-        all.sort_unstable_by_key(|declaration| declaration.token);
+        all.sort_by_cached_key(|declaration| declaration.token);
         let items = all.into_iter().map(|declaration| Completion {
             label: self.word(declaration.token).to_owned(),
             category: Category::Name,

@@ -8,6 +8,7 @@ use super::Game;
 use crate::answers::render::page::View;
 use crate::answers::wording::counted;
 use crate::base::error::{Diagnostic, Result};
+use crate::base::order::sort_by_numbers;
 use crate::base::watch::Budget;
 use crate::language::rules::Measure;
 use crate::meaning::Scene;
@@ -88,7 +89,7 @@ impl Game {
 fn offers(scene: &Scene, plays: &[Play]) -> Vec<OfferedMove> {
     let heading = |play: &Play| play.first_chosen().map_or(play.heading, |firing| firing.heading);
     let mut cheapest_first: Vec<_> = plays.iter().enumerate().collect();
-    cheapest_first.sort_by_key(|(_, play)| play.cost);
+    sort_by_numbers(&mut cheapest_first, |(_, play)| (play.cost.abs_diff(i64::MIN), 0));
     let mut seen = rustc_hash::FxHashSet::default();
     let distinct = cheapest_first.into_iter().filter(|(_, play)| seen.insert((heading(play), &play.after)));
     let offer = |(index, play): (usize, &Play)| OfferedMove {

@@ -1,9 +1,8 @@
 //! The ground under things. A symbol such as `$` says what stood on a cell at first, so it cannot be drawn there
 //! once the things have moved. Such cells are drawn by their kind instead.
 
-use std::cmp::Reverse;
-
 use super::glyph::{Form, Glyph};
+use crate::base::order::sort_by_numbers;
 use crate::language::rules::{KindId, TileId};
 use crate::meaning::Scene;
 
@@ -17,7 +16,7 @@ pub fn restyle(scene: &Scene, glyphs: &mut [Glyph]) {
         let alike = scene.present_tiles().filter(|&tile| kind(tile) == Some(wanted));
         alike.map(|tile| scene.counts[usize::from(tile)]).sum::<usize>()
     };
-    kinds.sort_by_cached_key(|&kind| (Reverse(count(kind)), kind.0));
+    sort_by_numbers(&mut kinds, |&kind| (!(count(kind) as u64), kind.0 as u64));
     kinds.dedup();
     let rank = |tile| kinds.iter().position(|&other| kind(tile) == Some(other));
     let has_floor =

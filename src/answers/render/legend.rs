@@ -27,7 +27,7 @@ impl Figure<'_> {
     /// A line for each sort of piece but the floor, then for each thing, trail and badge.
     pub fn legend(&self) -> Vec<(Sample, String)> {
         let mut tiles: Vec<TileId> = self.scene.present_tiles().collect();
-        tiles.sort_by_key(|&tile| self.scene.problem.rules.tile(tile).symbol);
+        tiles.sort_by_cached_key(|&tile| usize::from(self.scene.problem.rules.tile(tile).symbol));
         let mut labels = FxHashSet::default();
         let is_new = |&cell: &Place| self.needs_key(cell) && labels.insert(&self.glyph(cell).label);
         let line = |cell| {

@@ -74,7 +74,7 @@ impl<F: FnMut(&mut [Case]) -> Result<bool>> Shrinker<'_, F> {
             cuts.extend(spans(cols).filter(is_paired).map(|down| (across.clone(), down)));
         }
         cuts.retain(|(across, down)| across.len() < rows && down.len() < cols);
-        cuts.sort_by_key(|(across, down)| (rows - across.len()) * (cols - down.len()));
+        cuts.sort_by_cached_key(|(across, down)| (rows - across.len()) * (cols - down.len()));
         for (across, down) in cuts {
             if self.attempt(|cases| cut(&mut cases[case], &across, &down))? {
                 return Ok(true);

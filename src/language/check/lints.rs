@@ -4,6 +4,7 @@ use super::Checker;
 use super::names::Binding;
 use super::site::Site;
 use crate::base::error::{Diagnostic, Span};
+use crate::base::order::sort_by_numbers;
 use crate::language::rules::{Atom, Needs, Rules, Table};
 use crate::language::syntax::tree::StatementKind as Kind;
 
@@ -86,7 +87,7 @@ impl<'t> Checker<'t> {
             }
         }
         unused.retain(|(_, (span, _))| !self.used.contains(span));
-        unused.sort_by_key(|(_, (span, _))| *span);
+        unused.sort_by_cached_key(|(_, (span, _))| span.start);
         self.without_using(|checker| {
             unused.iter().for_each(|&(name, (span, binding))| checker.check_alone(name, span, binding));
         });
@@ -145,7 +146,7 @@ impl<'t> Checker<'t> {
                 );
             }
         }
-        warnings.sort_by_key(|warning| warning.labels[0].0);
+        sort_by_numbers(&mut warnings, |warning| (warning.labels[0].0.start as u64, warning.labels[0].0.end as u64));
         warnings
     }
 }

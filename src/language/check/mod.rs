@@ -54,7 +54,7 @@ pub fn check(source: Arc<Source>, settings: &[(String, String)]) -> Result<Puzzl
     checker.note_unparsed(&tree);
     let puzzle = checker.puzzle(&source);
     let mut errors = checker.errors;
-    errors.sort_by_key(|error| error.labels.first().map(|(span, _)| span.start));
+    errors.sort_by_cached_key(|error| error.labels.first().map_or(0, |(span, _)| span.start + 1));
     match puzzle {
         Some(puzzle) if errors.is_empty() => Ok(puzzle),
         _ => Err(Error::Invalid(errors).within(&source)),

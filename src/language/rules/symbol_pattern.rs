@@ -10,7 +10,7 @@ pub struct Spellings(Vec<(String, Heading)>);
 impl Spellings {
     pub fn new(compass: Headings, spelling: &[String; 8]) -> Self {
         let mut all: Vec<_> = compass.iter().map(|heading| (spelling[heading.index()].clone(), heading)).collect();
-        all.sort_by_key(|(text, _)| std::cmp::Reverse(text.len()));
+        all.sort_by_cached_key(|(text, _)| usize::MAX - text.len());
         Self(all)
     }
 

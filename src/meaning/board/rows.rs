@@ -81,7 +81,7 @@ impl<'a> RowReader<'a> {
         let is_words_layout = puzzle.format.layout() == Layout::Words && !style.runs_together;
         let by_words = is_words_layout && !legend.cell_symbols().all(|(_, symbol)| symbol.text.is_single());
         let mut clusters: Vec<&str> = by_text.keys().copied().filter(|text| text.chars().count() > 1).collect();
-        clusters.sort_unstable_by_key(|text| std::cmp::Reverse(text.len()));
+        clusters.sort_by_cached_key(|text| usize::MAX - text.len());
 
         let mut is_separator_byte = [false; 256];
         // The fifth is the end-of-file mark that Windows tools leave.

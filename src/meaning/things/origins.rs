@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::base::geometry::Place;
+use crate::base::order::sort_by_numbers;
 use crate::language::rules::ThingId;
 
 /// For each item that was put down, by its latest cell and its thing, the cell where it began the move unless
@@ -31,7 +32,7 @@ impl Origins {
     pub fn tracks(&self) -> Vec<Track> {
         let moved = self.0.iter().filter_map(|(&(to, thing), &from)| Some(Track { from: from?, to, thing }));
         let mut tracks: Vec<Track> = moved.filter(|track| track.from != track.to).collect();
-        tracks.sort_unstable_by_key(|track| (track.to, track.thing));
+        sort_by_numbers(&mut tracks, |track| (track.to.0.into(), track.thing.index() as u64));
         tracks
     }
 }

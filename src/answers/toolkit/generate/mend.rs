@@ -64,7 +64,7 @@ impl Generator<'_> {
             regions.entry(scene.value_at(&region, scene.at(cell))?).or_default().push(cell);
         }
         let mut regions: Vec<Vec<Place>> = regions.into_values().collect();
-        regions.sort_by_key(Vec::len);
+        regions.sort_by_cached_key(Vec::len);
         regions.pop();
         Ok(self.take_out(scene, among, &regions.concat(), case))
     }

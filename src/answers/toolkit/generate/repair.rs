@@ -76,7 +76,7 @@ impl Generator<'_> {
         let (is_adding, ground) = (wanted > count, self.palette.ground);
         let mut cells: Vec<Place> = case.shape.cells().filter(|&cell| members.contains(cell) != is_adding).collect();
         self.rng.shuffle(&mut cells);
-        cells.sort_by_key(|cell| scene.tiles[cell.index()] != ground.0);
+        cells.sort_by_cached_key(|cell| usize::from(scene.tiles[cell.index()] != ground.0));
 
         let faults = self.faults();
         let glyphs = self.palette.glyphs(scene.problem.puzzle, &mut self.rng);

@@ -8,6 +8,7 @@ use super::output::{Output, OutputCursor};
 use super::pattern::OutputPattern;
 use crate::answers::solve::{drawn_cell, link_glyph};
 use crate::base::geometry::{Heading, Headings, Place};
+use crate::base::order::sort_by_numbers;
 use crate::language::rules::{Domain, TileId, Value};
 use crate::meaning::{Choice, Config, Problem};
 
@@ -130,7 +131,7 @@ pub struct DrawnBoards<'a> {
 
 impl<'a> DrawnBoards<'a> {
     pub fn new(problem: &'a Problem<'a>, mut drawn: Vec<(Place, usize, Drawn)>) -> Self {
-        drawn.sort_by_key(|&(cell, slot, _)| (cell, slot));
+        sort_by_numbers(&mut drawn, |&(cell, slot, _)| (cell.0.into(), slot as u64));
         Self { problem, drawn }
     }
 

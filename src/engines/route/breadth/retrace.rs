@@ -6,6 +6,7 @@
 use super::{Breadth, Departure};
 use crate::base::bits::Plane;
 use crate::base::geometry::{Heading, Place};
+use crate::base::order::sort_by_numbers;
 use crate::engines::{Attempt, Decline, Job};
 use crate::meaning::Reading;
 
@@ -35,7 +36,7 @@ impl Breadth<'_> {
         })?;
         let (levels, mut best) = (extent.levels.expect("they were to be noted"), Plane::of(problem.shape, &front));
         firsts.retain(|&(level, _)| level < least.unwrap_or(0));
-        firsts.sort_unstable_by_key(|&(level, _)| level);
+        sort_by_numbers(&mut firsts, |&(level, _)| (level, 0));
         let mut earlier: Vec<Place> = Vec::new();
         for level in (0..least.unwrap_or(0)).rev() {
             problem.watch.spend(front.len())?;

@@ -22,7 +22,7 @@ impl Designer<'_, '_> {
         let mut places: Vec<Place> = shape.cells().chain(shape.rim(self.generator.toolkit.puzzle().compass)).collect();
         places.retain(|&place| self.orbit(shape, place)[0] == place);
         self.generator.rng.shuffle(&mut places);
-        places.sort_by_key(|&place| !shape.is_cell(place));
+        places.sort_by_cached_key(|&place| usize::from(!shape.is_cell(place)));
         for place in places {
             let mut case = draft.layout.case.clone();
             self.orbit(shape, place).into_iter().for_each(|place| self.take_clue(&mut case, place));
