@@ -95,6 +95,10 @@ const CONTESTS: &[Contest] = {
         contest("greedy", "constraint", "recolour", Drawn(Board::Square(300, "ABCD", "")))
             .edited(&[("find else", "find prints \"found\" else")]),
         contest("detour", "enumerate", "guard-patrol", Yardstick("classic", 130)).on("part2"),
+        contest("merge-split", "enumerate", "bigger-shape", Yardstick("noise", 100)).edited(&[
+            ("shape = region(one)", "piece new = pass\nplace 1 new on zero\nshape = region(one or new)"),
+            ("max(zero: 1 + sum(each shape in adjacent: count(same shape)))", "maximize max(count(same shape))"),
+        ]),
     ]
 };
 
