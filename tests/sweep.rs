@@ -195,6 +195,26 @@ fn a_cell_that_joins_or_leaves_regions() {
 }
 
 #[test]
+fn a_few_pieces_in_one_shape() {
+    let accepts = |&seed: &u64| {
+        let rng = &mut Rng::with_seed(seed);
+        let numbers = ["sum(extra: value - 2)", "price", "count(extra and row > 1)", "count(k0 and not extra)"];
+        let conditions = ["any(extra: k1)", "no(extra: col == 2)", "sum(extra: row) > 6"];
+        let spec = format!(
+            "{}piece extra = pass price row * col shown 'X'\nplace {} extra on {}\nrequire connected(extra)\n{}",
+            legend(rng, |rng, _| pick(rng, &["pass", "block price 2"]).into()),
+            rng.u8(2..6),
+            pick(rng, &["true", "not k2", "row + col != 4"]),
+            goal(rng, &numbers, &conditions, "")
+        );
+        let size = (rng.usize(1..5), rng.usize(2..5));
+        holds("shapes", &spec, &grid(rng, size))
+    };
+    let (accepted, tried) = (seeds(300).filter(accepts).count(), seeds(300).count());
+    assert!(4 * accepted > 3 * tried, "`shapes` accepted only {accepted} of {tried}");
+}
+
+#[test]
 fn goals_without_the_facts_are_declined() {
     let accepts = |method, odd: &str, rest: &str| {
         let spec = format!("input {{ grid of chars }}\ncells {{ '.' air: pass; 'x' odd: {odd} }}\n{rest}");
@@ -234,6 +254,13 @@ fn goals_without_the_facts_are_declined() {
     assert!(!accepts("merge-split", "block", &regions("odd or p", "max(each r: count(same r and same row))")));
     assert!(!accepts("merge-split", "block", &regions("odd or p", "max(count(r == outer.r))")));
     assert!(!accepts("merge-split", "block; rim: wrap", &regions("odd or p", "count(each r)")));
+
+    let shape = |rule| format!("piece p = shown '*'\nplace 3 p on air\ngoal g: count solutions where {rule}");
+    assert!(accepts("shapes", "block", &shape("connected(p)")));
+    for rule in ["not connected(p)", "connected(p or odd)", "connected(p and row > 1)", "connected(p: same row)"] {
+        assert!(!accepts("shapes", "block", &shape(rule)), "{rule}");
+    }
+    assert!(!accepts("shapes", "block; rim: wrap", &shape("connected(p)")));
 
     let rim = "start at any rim heading inward\n";
     assert!(accepts("starts", "{ up, down }", &format!("{rim}goal g: maximize count(visited)")));

@@ -5,7 +5,7 @@
 
 use super::cell_sums::require_local;
 use super::inputs::GoalInputs;
-use super::placing::{OnePlacement, OwnCellInputs};
+use super::placing::{ExactPlacement, OwnCellInputs};
 use super::scorer::{Candidate, Scorer};
 use super::starts::Starts;
 use crate::algorithms::kernels::beams::Detours;
@@ -16,7 +16,7 @@ use crate::language::rules::{Measure, Mover, Needs};
 use crate::meaning::{Config, Outcome, Problem, Request};
 
 pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attempt<Job<'a, Outcome>> {
-    let placing = OnePlacement::of(problem)?;
+    let placing = ExactPlacement::of(problem, 1..=1)?;
     let inputs = GoalInputs::of(problem.goal, Needs::CONFIGURATION)?;
     if !inputs.atoms().any(|(_, atom)| atom.needs().any(Needs::TRAVELLER)) {
         return Err(Halt::Unrelated);
@@ -59,7 +59,7 @@ pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attemp
                         inputs.read_journeys(&detours.journeys(starts.of(pick), Some((cell, tile))), &mut readings);
                     }
                     own_cell.add(cell, option, tile, &mut readings)?;
-                    scorer.offer(Candidate { pick, placed: Some((cell, tile)) }, &readings)?;
+                    scorer.offer(Candidate { pick, placed: &[(cell, tile)] }, &readings)?;
                 }
             }
         }

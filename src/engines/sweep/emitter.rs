@@ -6,7 +6,7 @@
 
 use super::cell_sums::{WeightedCells, add_all, cells_with, change, require_local, supposing, weighted_cells};
 use super::inputs::GoalInputs;
-use super::placing::{OnePlacement, PriceInput};
+use super::placing::{ExactPlacement, PriceInput};
 use super::scorer::{Candidate, Scorer};
 use crate::algorithms::kernels::beams::{Flood, MoveTable, PoseGraph, UndoLog, count_in_sight};
 use crate::base::bits::Plane;
@@ -19,7 +19,7 @@ use crate::language::rules::{Atom, Measure, Mover, Needs, TileId};
 use crate::meaning::{Outcome, Problem, Request, Scene, StartPick};
 
 pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attempt<Job<'a, Outcome>> {
-    let placing = OnePlacement::of(problem)?;
+    let placing = ExactPlacement::of(problem, 1..=1)?;
     let inputs = GoalInputs::of(problem.goal, Needs::CONFIGURATION)?;
     if !inputs.aggregates().any(|(_, aggregate)| aggregate.needs.any(Needs::LIGHT)) {
         return Err(Halt::Unrelated);
@@ -56,7 +56,7 @@ fn turns(scene: &Scene, table: &MoveTable, tile: TileId) -> bool {
 /// Declines unless the light of each candidate is the board's own, and the flood of the placed
 /// piece's rays over the board as read. So it is if no light can come to the cell, or if what would
 /// leave it differs only in headings that the piece emits anyway.
-fn require_only_emits(scene: &Scene, table: &MoveTable, placing: &OnePlacement) -> Result<(), Decline> {
+fn require_only_emits(scene: &Scene, table: &MoveTable, placing: &ExactPlacement) -> Result<(), Decline> {
     let (rules, compass) = (scene.problem.rules, scene.problem.puzzle.compass);
     let may_arrive = scene.present_tiles().any(|tile| !rules.piece(tile).emits.is_empty() || turns(scene, table, tile));
     for (&symbol, option) in
@@ -80,7 +80,7 @@ struct EmitterSweep<'a> {
     scene: &'a Scene<'a>,
     graph: &'a PoseGraph<'a>,
     inputs: &'a GoalInputs<'a>,
-    placing: &'a OnePlacement<'a>,
+    placing: &'a ExactPlacement<'a>,
     /// What each cell adds on the board as read, and once new light has come to it.
     unreached: Vec<WeightedCells>,
     reached: Vec<WeightedCells>,
@@ -94,7 +94,7 @@ impl<'a> EmitterSweep<'a> {
         scene: &'a Scene<'a>,
         graph: &'a PoseGraph<'a>,
         inputs: &'a GoalInputs<'a>,
-        placing: &'a OnePlacement<'a>,
+        placing: &'a ExactPlacement<'a>,
     ) -> Attempt<Self> {
         let lit = cells_with(scene, |piece| !piece.blocks() || !piece.emits.is_empty());
         let all_reached =
@@ -168,7 +168,7 @@ impl<'a> EmitterSweep<'a> {
             if let Some(price) = &price {
                 price.read(cell, tile, &mut readings)?;
             }
-            scorer.offer(Candidate { pick: 0, placed: Some((cell, tile)) }, &readings)?;
+            scorer.offer(Candidate { pick: 0, placed: &[(cell, tile)] }, &readings)?;
         }
         Ok(())
     }

@@ -5,7 +5,7 @@
 
 use super::cell_sums::{WeightedCells, require_local, weighted_cells};
 use super::inputs::{GoalInput, GoalInputs, INFINITE};
-use super::placing::{OnePlacement, OwnCellInputs};
+use super::placing::{ExactPlacement, OwnCellInputs};
 use super::region_folds::{RegionFold, chosen_regions};
 use super::scorer::{Candidate, Scorer};
 use crate::algorithms::kernels::cut_cells::{CutCells, RegionChange, WeightedBoard};
@@ -17,7 +17,7 @@ use crate::language::rules::{Atom, Expr, Fold, Needs};
 use crate::meaning::{Outcome, Problem, Request, Scene, StartPick};
 
 pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attempt<Job<'a, Outcome>> {
-    let placing = OnePlacement::of(problem)?;
+    let placing = ExactPlacement::of(problem, 1..=1)?;
     let inputs = GoalInputs::among(problem.goal.expressions().collect(), Needs::CONFIGURATION);
     let inputs = inputs.map_err(|_| Halt::Unrelated)?;
     let (mut folds, mut local) = (Vec::new(), Vec::new());
@@ -54,7 +54,7 @@ pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attemp
                 for (input, own) in &mut of_regions {
                     readings[*input] = own.next().expect("each candidate has a reading");
                 }
-                scorer.offer(Candidate { pick: 0, placed: Some((cell, tile)) }, &readings)?;
+                scorer.offer(Candidate { pick: 0, placed: &[(cell, tile)] }, &readings)?;
             }
         }
         Ok(scorer.outcome()?)
@@ -93,7 +93,7 @@ fn joins(scene: &Scene, step: &Expr, cells: &Plane) -> Attempt<Vec<Headings>> {
 }
 
 /// The reading of each candidate, option by option.
-fn readings_of(fold: &mut RegionFold, scene: &Scene, placing: &OnePlacement) -> Attempt<Vec<i64>> {
+fn readings_of(fold: &mut RegionFold, scene: &Scene, placing: &ExactPlacement) -> Attempt<Vec<i64>> {
     let (shape, width, watch) = (scene.problem.shape, fold.sums.len(), scene.problem.watch);
     watch.afford(shape.place_count() * (16 * width + 32))?;
     let ((members, weighted), mut weights) = (weigh(fold, scene)?, vec![0; shape.place_count() * width]);

@@ -1,4 +1,4 @@
-//! Goals with few candidates, one for each start or each cell, whose traces share their work.
+//! Goals with few candidates, one or a few for each start or each cell, whose traces share their work.
 //!
 //! `docs/engines/sweep.md` describes the methods.
 
@@ -11,6 +11,7 @@ mod placing;
 mod region_folds;
 mod regions;
 mod scorer;
+mod shapes;
 mod shared_floods;
 mod starts;
 
@@ -31,6 +32,7 @@ pub const SEARCHES: &[Search] = &[
         "finds the regions once, and which of them each cell would merge or split",
         merge_split::prepare,
     ),
+    sweep("shapes", "grows each connected shape of the placed pieces, a cell at a time", shapes::prepare),
 ];
 
 const fn sweep(name: &'static str, summary: &'static str, prepare: Prepare) -> Search {

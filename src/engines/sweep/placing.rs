@@ -1,6 +1,7 @@
-//! The candidates of a goal whose only choice of piece is one `place 1`.
+//! The candidates of a goal whose only choice of piece is one `place N`.
 
 use std::borrow::Cow;
+use std::ops::RangeInclusive;
 
 use super::cell_sums::{WeightedCells, add_all, change, weighted_cells};
 use super::inputs::{GoalInputs, INFINITE};
@@ -11,7 +12,7 @@ use crate::engines::{Attempt, Decline, Halt, speculate};
 use crate::language::rules::{Aggregate, Atom, Expr, TileId};
 use crate::meaning::{At, Problem, Quota, Scene};
 
-pub struct OnePlacement<'a> {
+pub struct ExactPlacement<'a> {
     problem: &'a Problem<'a>,
     /// The cells that may be taken.
     pub cells: &'a Plane,
@@ -19,16 +20,17 @@ pub struct OnePlacement<'a> {
     pub symbols: Vec<TileId>,
     /// How many pieces are on offer.
     pub options: usize,
+    /// How many are to be placed.
+    pub count: usize,
 }
 
-impl<'a> OnePlacement<'a> {
-    pub fn of(problem: &'a Problem<'a>) -> Attempt<Self> {
-        let ([placement], [Quota { cells, least: 1, most: 1, .. }]) =
-            (&problem.rules.placements[..], &problem.quotas[..])
+impl<'a> ExactPlacement<'a> {
+    pub fn of(problem: &'a Problem<'a>, counts: RangeInclusive<usize>) -> Attempt<Self> {
+        let ([placement], [Quota { cells, least, most, .. }]) = (&problem.rules.placements[..], &problem.quotas[..])
         else {
             return Err(Halt::Unrelated);
         };
-        if super::has_options(problem) || placement.demands.len() != 1 {
+        if least != most || !counts.contains(most) || super::has_options(problem) || placement.demands.len() != 1 {
             return Err(Halt::Unrelated);
         }
         let scene = problem.as_read();
@@ -36,7 +38,7 @@ impl<'a> OnePlacement<'a> {
         let symbols: Vec<_> =
             scene.present_tiles().filter(|&symbol| allowed.is_none_or(|tiles| tiles.contains(symbol))).collect();
         let options = symbols.first().map_or(0, |&symbol| placement.tiles[usize::from(symbol)].len());
-        Ok(Self { problem, cells, symbols, options })
+        Ok(Self { problem, cells, symbols, options, count: *most })
     }
 
     /// The tile that an option makes of a symbol.
@@ -60,7 +62,7 @@ impl<'a> OnePlacement<'a> {
 
 /// The inputs that a candidate changes only on its own cell: `price`, and some functions over cells.
 pub struct OwnCellInputs<'a> {
-    /// The readings of those functions on the board as read. All others are 0.
+    /// Their readings on the board as read. All others are 0.
     pub as_read: Vec<i64>,
     /// By option, what each cell adds by taking it.
     changes: Vec<Vec<WeightedCells>>,
@@ -72,7 +74,7 @@ impl<'a> OwnCellInputs<'a> {
         scene: &'a Scene<'a>,
         inputs: &GoalInputs,
         functions: &[(usize, &Aggregate)],
-        placing: &OnePlacement,
+        placing: &ExactPlacement,
     ) -> Attempt<Self> {
         let (ordinary, mut as_read) = (weighted_cells(scene, functions.iter().copied())?, vec![0; inputs.list.len()]);
         add_all(&ordinary, &mut as_read);
@@ -80,7 +82,9 @@ impl<'a> OwnCellInputs<'a> {
         for (option, own) in changes.iter_mut().enumerate().filter(|_| !ordinary.is_empty()) {
             *own = change(&ordinary, &weighted_cells(&placing.everywhere(option), functions.iter().copied())?);
         }
-        Ok(Self { as_read, changes, price: PriceInput::of(scene, inputs)? })
+        let price = PriceInput::of(scene, inputs)?;
+        price.iter().for_each(|price| as_read[price.input] = price.as_read);
+        Ok(Self { as_read, changes, price })
     }
 
     /// Turns those readings into a candidate's, whose option makes a cell into the `placed` tile.

@@ -21,10 +21,11 @@ const COUNT: i64 = 2;
 
 /// One configuration of a sweep.
 #[derive(Clone, Copy)]
-pub struct Candidate {
+pub struct Candidate<'a> {
     /// An index into the start picks.
     pub pick: usize,
-    pub placed: Option<(Place, TileId)>,
+    /// In any order. For `find all` there may be only one.
+    pub placed: &'a [(Place, TileId)],
 }
 
 pub struct Scorer<'a> {
@@ -38,7 +39,7 @@ pub struct Scorer<'a> {
     best: Best<'a>,
     /// The solutions of `count solutions`, and those of `find all`.
     count: usize,
-    listed: Vec<Candidate>,
+    listed: Vec<(usize, Option<(Place, TileId)>)>,
 }
 
 impl<'a> Scorer<'a> {
@@ -86,27 +87,33 @@ impl<'a> Scorer<'a> {
         Ok(match question {
             Question::Count => COUNT,
             Question::FindAll => {
-                self.listed.push(candidate);
+                self.listed.push((candidate.pick, candidate.placed.first().copied()));
                 EVALUATE
             }
             Question::Value(_) | Question::Minimize(_) | Question::Maximize(_) | Question::Find => {
                 let score = question.objective().unwrap_or(&Expr::TRUE).evaluate(&context)?;
-                if self.best.offer(score, || problem.config(candidate.placed, picks[candidate.pick])) {
-                    EVALUATE
-                } else {
-                    IGNORE
-                }
+                let config = || {
+                    let mut placed = candidate.placed.to_vec();
+                    placed.sort_by_cached_key(|(cell, _)| cell.index());
+                    problem.config(placed, picks[candidate.pick])
+                };
+                if self.best.offer(score, config) { EVALUATE } else { IGNORE }
             }
         })
     }
 
+    /// Whether no other candidate can change the outcome.
+    pub fn is_final(&self) -> bool {
+        self.best.is_final()
+    }
+
     pub fn outcome(mut self) -> Result<Outcome> {
         // Each cell tries its own piece first, so the last cell is the first to be taken.
-        sort_by_numbers(&mut self.listed, |found| {
-            (found.pick as u64, found.placed.map_or(u64::MAX, |(cell, _)| u64::from(!cell.0)))
+        sort_by_numbers(&mut self.listed, |&(pick, placed)| {
+            (pick as u64, placed.map_or(u64::MAX, |(cell, _)| u64::from(!cell.0)))
         });
-        for found in &self.listed {
-            let config: Config = self.scene.problem.config(found.placed, self.picks[found.pick]);
+        for &(pick, placed) in &self.listed {
+            let config: Config = self.scene.problem.config(placed, self.picks[pick]);
             if (self.request.each)(&config)?.is_break() {
                 break;
             }

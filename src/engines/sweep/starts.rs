@@ -87,7 +87,7 @@ pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attemp
                     };
                 }
             }
-            scorer.offer(Candidate { pick, placed: None }, readings)?;
+            scorer.offer(Candidate { pick, placed: &[] }, readings)?;
         }
         Ok(scorer.outcome()?)
     }))
