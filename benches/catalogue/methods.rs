@@ -99,7 +99,7 @@ const CONTESTS: &[Contest] = {
             ("shape = region(one)", "piece new = pass\nplace 1 new on zero\nshape = region(one or new)"),
             ("max(zero: 1 + sum(each shape in adjacent: count(same shape)))", "maximize max(count(same shape))"),
         ]),
-        contest("shapes", "constraint", "bigger-shape", Yardstick("noise", 30)).edited(&[
+        contest("shapes", "constraint", "bigger-shape", Yardstick("noise", 12)).edited(&[
             ("shape = region(one)", "piece tile = pass\nplace 4 tile on true\nrequire connected(tile)"),
             (
                 "max(zero: 1 + sum(each shape in adjacent: count(same shape)))",
