@@ -1,4 +1,4 @@
-//! WayCounts solutions, or finds the cheapest, by sweeping a frontier across the model, as a transfer matrix does across a
+//! Counts solutions, or finds the cheapest, by sweeping a frontier across the model, as a transfer matrix does across a
 //! narrow board.
 //!
 //! The groups are decided in a given [`order`]. All that the rest of the model can see of the decisions so far is how
@@ -33,6 +33,8 @@ use crate::base::watch::Watch;
 const MAX_STATES: usize = 1 << 22;
 /// A search for the cheapest keeps the way to every state, and so takes no more than this many in all.
 const MAX_TRACED: u64 = 1 << 26;
+/// Without so many bytes to spare for each state, a sweep leaves the model to a search that needs less.
+const ROOM_PER_STATE: usize = 256;
 /// So many states cross a stage together.
 const BATCH: usize = 64;
 /// A frontier is narrow if the model has this many decisions for each bit of a state.
@@ -97,7 +99,8 @@ impl<'a> FrontierSweep<'a> {
         for (index, stage) in self.schedule.stages.iter().enumerate() {
             let (states, stages_left) = (present.states(), (self.schedule.stages.len() - index) as u64);
             let foreseen = spent + states.len() as u64 * stages_left;
-            if foreseen > budget && foreseen / ledger.merit() > budget {
+            let is_too_long = foreseen > budget && foreseen / ledger.merit() > budget;
+            if is_too_long || watch.afford(ROOM_PER_STATE * states.len()).is_err() {
                 return Ok(false);
             }
             spent += states.len() as u64;
