@@ -36,8 +36,10 @@ fn edits_of_the_bundled_specs() {
     let used: BTreeSet<&str> = seeds(600).filter_map(agreeing).flatten().collect();
     // Boards that change are too slow to enumerate once edited, and have generators of their own.
     let is_for_things = |method: &str| method.starts_with("actions-") || method.starts_with("automata-");
+    // No bundled spec has a `place N` with regions, so no edit of one comes to these.
+    let is_out_of_reach = |method: &str| is_for_things(method) || ["merge-split", "shapes"].contains(&method);
     let idle: Vec<&str> =
-        puzzler::methods().filter(|method| !used.contains(method) && !is_for_things(method)).collect();
+        puzzler::methods().filter(|method| !used.contains(method) && !is_out_of_reach(method)).collect();
     // Each engine's own tests cover it; this only keeps the edits from drifting away from them all.
     assert!(idle.len() <= 4, "these were never put to the test: {idle:?}");
 }
