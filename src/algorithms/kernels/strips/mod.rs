@@ -192,7 +192,7 @@ impl Swarm {
     ) -> usize {
         let (strips, mut work) = (self.make_room(before, reach), barriers.len());
         let mut waiting: SmallVec<[&Barrier; 16]> = barriers.iter().collect();
-        waiting.sort_by_cached_key(|barrier| usize::MAX - barrier.rows.start);
+        waiting.sort_unstable_by_key(|barrier| std::cmp::Reverse(barrier.rows.start));
         // The rows are cut into bands, from the top, in each of which the same barriers stand.
         let (mut standing, mut top) = (SmallVec::<[&Barrier; 16]>::new(), 0);
         while top < open.shape.rows {
