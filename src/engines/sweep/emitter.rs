@@ -15,7 +15,7 @@ use crate::engines::flood::light::{emitted, emitting_tiles};
 use crate::engines::flood::tables::{move_table, pose_graph};
 use crate::engines::select::cells_holding;
 use crate::engines::{Attempt, Decline, Halt, Job};
-use crate::language::rules::{Atom, Measure, Mover, Needs, TileId};
+use crate::language::rules::{Measure, Mover, Needs, TileId};
 use crate::meaning::{Outcome, Problem, Request, Scene, StartPick};
 
 pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attempt<Job<'a, Outcome>> {
@@ -24,7 +24,7 @@ pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attemp
     if !inputs.aggregates().any(|(_, aggregate)| aggregate.needs.any(Needs::LIGHT)) {
         return Err(Halt::Unrelated);
     }
-    if problem.rules.chooses_start() || inputs.atoms().any(|(_, atom)| atom != Atom::Price) {
+    if inputs.concern_traveller(problem.rules) {
         return Err(Decline::because("the goal concerns the traveller as well as the light").into());
     }
     for (_, aggregate) in inputs.aggregates() {

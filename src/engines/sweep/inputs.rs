@@ -7,7 +7,7 @@ use crate::algorithms::kernels::beams::{Journeys, Pose};
 use crate::base::error::{Result, Span};
 use crate::engines::Decline;
 use crate::language::rules::{
-    Aggregate, Atom, Connected, Connection, Context, End, EndPart, Expr, Goal, Measure, Needs, Type, Value,
+    Aggregate, Atom, Connected, Connection, Context, End, EndPart, Expr, Goal, Measure, Needs, Rules, Type, Value,
 };
 use crate::meaning::Scene;
 
@@ -68,6 +68,11 @@ impl<'a> GoalInputs<'a> {
             }
         }
         Ok(Self { list })
+    }
+
+    /// Whether the start is chosen, or some input is an atom other than `price`.
+    pub fn concern_traveller(&self, rules: &Rules) -> bool {
+        rules.chooses_start() || self.atoms().any(|(_, atom)| atom != Atom::Price)
     }
 
     pub fn index_of(&self, atom: Atom) -> Option<usize> {

@@ -13,7 +13,7 @@ use crate::base::bits::Plane;
 use crate::base::geometry::{Heading, Headings, Place};
 use crate::base::order::sort_by_numbers;
 use crate::engines::{Attempt, Decline, Halt, Job, speculate};
-use crate::language::rules::{Atom, Expr, Fold, Needs};
+use crate::language::rules::{Expr, Fold, Needs};
 use crate::meaning::{Outcome, Problem, Request, Scene, StartPick};
 
 pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attempt<Job<'a, Outcome>> {
@@ -34,7 +34,7 @@ pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attemp
     if folds.is_empty() {
         return Err(Halt::Unrelated);
     }
-    if problem.rules.chooses_start() || inputs.atoms().any(|(_, atom)| atom != Atom::Price) {
+    if inputs.concern_traveller(problem.rules) {
         return Err(Decline::because("the goal concerns the traveller as well as the regions").into());
     }
     local.iter().try_for_each(|(_, aggregate)| require_local(aggregate, Needs::CONFIGURATION, &[]))?;
@@ -63,7 +63,7 @@ pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attemp
 
 /// The members of a scene's regions, and what each cell adds to each sum.
 fn weigh(fold: &RegionFold, scene: &Scene) -> Attempt<(Plane, Vec<WeightedCells>)> {
-    let members = speculate(scene.instruments.select(scene, &fold.members.among))?;
+    let members = speculate(scene.instruments.select(scene, &fold.regions.among))?;
     Ok((members, weighted_cells(scene, fold.sums.iter().enumerate())?))
 }
 

@@ -16,8 +16,6 @@ const NOT_OF_SUMS: &str = "a function of regions reads more than sums over each"
 
 pub struct RegionFold<'a> {
     pub regions: &'a Connection,
-    /// Counts the cells that are in a region.
-    pub members: Aggregate,
     /// The sums, each as a function over the board that reads one cell at a time.
     pub sums: Vec<Aggregate>,
     pub fold: Fold,
@@ -80,11 +78,9 @@ impl<'a> RegionFold<'a> {
         if regions.step.needs().any(Needs::CONFIGURATION) {
             return Err(Decline::at(regions.span, "the placed piece changes which cells are joined"));
         }
-        let members = over_board(Fold::Count, regions.among.clone(), Expr::TRUE, regions.span)?;
         Ok(Self {
             regions,
-            sums: vec![members.clone()],
-            members,
+            sums: vec![over_board(Fold::Count, regions.among.clone(), Expr::TRUE, regions.span)?],
             fold: Fold::Count,
             is_each: true,
             filters: Vec::new(),

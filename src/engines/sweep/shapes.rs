@@ -11,7 +11,7 @@ use super::scorer::{Candidate, Scorer};
 use crate::base::error::Result;
 use crate::base::geometry::{Headings, Place, Shape};
 use crate::engines::{Attempt, Decline, Halt, Job, speculate};
-use crate::language::rules::{Atom, Connection, Expr, Needs, Question, TileId};
+use crate::language::rules::{Connection, Expr, Needs, Question, TileId};
 use crate::meaning::{Outcome, Problem, Request, Scene, StartPick};
 
 /// With four headings and with eight, the most pieces. They make a few thousand shapes for each cell.
@@ -35,7 +35,7 @@ pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attemp
         return decline("so many pieces make too many shapes");
     } else if placing.options != 1 || matches!(problem.goal.question, Question::FindAll) {
         return decline("it takes one sort of piece, and does not list solutions");
-    } else if problem.rules.chooses_start() || inputs.atoms().any(|(_, atom)| atom != Atom::Price) {
+    } else if inputs.concern_traveller(problem.rules) {
         return decline("the goal concerns the traveller as well as the pieces");
     }
     inputs.aggregates().try_for_each(|(_, aggregate)| require_local(aggregate, Needs::CONFIGURATION, &[]))?;
@@ -57,8 +57,9 @@ pub fn prepare<'a>(problem: &'a Problem<'a>, request: &'a Request<'a>) -> Attemp
 /// Declines unless the goal requires outright that the placed pieces, and nothing else, are connected.
 fn require_one_shape(scene: &Scene, regions: &Connection, placing: &ExactPlacement) -> Attempt<()> {
     let mut required = scene.problem.goal.conditions.iter().flat_map(|condition| condition.expr.conjuncts());
-    let members = RegionFold::counting(regions)?.members.among;
-    let members_in = |scene: &Scene| speculate(scene.instruments.select(scene, &members));
+    // This declines unless each cell's own piece says whether it is a member.
+    RegionFold::counting(regions)?;
+    let members_in = |scene: &Scene| speculate(scene.instruments.select(scene, &regions.among));
     let is_one_shape = required.any(|part| matches!(part, Expr::Connection(own) if **own == *regions))
         && regions.step == Expr::TRUE
         && members_in(scene)?.count() == 0
