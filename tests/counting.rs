@@ -28,7 +28,7 @@ fn narrow_boards_are_counted_whichever_way_they_lie() {
     assert_eq!(count(kings, 8, 8), "281571");
 }
 
-/// The numbers follow from A003763, A007764, A007341, A059525, A145835 and A004003 in the OEIS.
+/// Hamiltonian cycles, self-avoiding walks, spanning trees, connected sets, connected partitions and domino tilings.
 #[test]
 fn loops_trees_shapes_and_tilings_are_counted() {
     let links = |rule| format!("choose line: link; goal g: count solutions where {rule}");

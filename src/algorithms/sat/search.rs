@@ -40,7 +40,7 @@ pub struct ModelSearch<'a> {
     pub model: &'a Model,
     /// May read and mention only literals given to [`Model::expose`].
     pub lazy: Option<&'a Lazy<'a>>,
-    /// The orders in which an optimum may be sought by a sweep.
+    /// The orders in which a frontier may be swept.
     pub ranks: Option<&'a Ranks<'a>>,
     pub watch: &'a Watch,
     /// A method to do without, so that its worth can be measured.
